@@ -1,0 +1,34 @@
+gemmlab_find_fibers()
+if(NOT TARGET Boost::context)
+  gemmlab_leave_out(cpu "Boost.Context was not found (Debian: libboost-context-dev)")
+  return()
+endif()
+
+# Shared, because a user's module runs on the same scheduler as the shipped one.
+add_library(gemmlab_cpu_runtime SHARED
+  launch_limits.cpp memory.cpp scheduler.cpp static_shared.cpp streams.cpp)
+set_target_properties(gemmlab_cpu_runtime PROPERTIES
+  LIBRARY_OUTPUT_DIRECTORY ${GEMMLAB_MODULE_DIR} CXX_VISIBILITY_PRESET hidden)
+target_include_directories(gemmlab_cpu_runtime
+  PUBLIC ${PROJECT_SOURCE_DIR}/core/include/gemmlab/compat/cpu)
+target_compile_options(gemmlab_cpu_runtime PRIVATE ${GEMMLAB_WARNINGS})
+target_link_libraries(gemmlab_cpu_runtime PRIVATE gemmlab_machine Boost::context Threads::Threads)
+
+find_library(GEMMLAB_OPENBLAS openblas)
+find_path(GEMMLAB_OPENBLAS_HEADERS openblas_config.h PATH_SUFFIXES openblas)
+set(blas "")
+if(GEMMLAB_OPENBLAS AND GEMMLAB_OPENBLAS_HEADERS)
+  add_library(gemmlab_openblas INTERFACE)
+  target_include_directories(gemmlab_openblas SYSTEM INTERFACE ${GEMMLAB_OPENBLAS_HEADERS})
+  target_link_libraries(gemmlab_openblas INTERFACE ${GEMMLAB_OPENBLAS})
+  set(blas gemmlab_openblas)
+endif()
+
+# Kernels pun types for wide loads and let integers wrap, as GPU compilers allow.
+gemmlab_add_module(cpu LANGUAGE CXX SOURCES cpu_backend.cpp
+  BLAS ${blas} BLAS_NAME OpenBLAS COMPAT cpu cuda_names
+  OPTIONS -fno-strict-aliasing -fwrapv -Wno-unknown-pragmas
+  RECIPE -fPIC -fvisibility=hidden -g1 -x c++
+  RECIPE_LINK -L{modules} -lgemmlab_cpu_runtime)
+target_compile_options(gemmlab_cpu BEFORE PRIVATE ${GEMMLAB_WARNINGS})
+target_link_libraries(gemmlab_cpu PRIVATE gemmlab_cpu_runtime gemmlab_machine)

@@ -1,0 +1,32 @@
+// What the parts of the cpu runtime, and the backend above it, share.
+#pragma once
+
+#include <hip/hip_runtime.h>
+
+#include <functional>
+#include <string>
+
+#include "backends/arch.hpp"
+
+namespace gemmlab::cpu {
+
+GEMMLAB_CPU_API void stand_in_for(const Arch& arch);
+const Arch& current_arch();
+
+// Sets the error that hipGetLastError reports, and returns it.
+hipError_t fail(hipError_t error, const std::string& cause);
+
+// The stream that launches are given. Its work runs at once.
+GEMMLAB_CPU_API hipStream_t timed_stream();
+void submit(hipStream_t stream, std::function<void()> work);
+
+// Memory with unmapped pages on both sides, so that a stray access faults. Null if there is none.
+GEMMLAB_CPU_API void* map_fenced(std::size_t bytes);
+GEMMLAB_CPU_API bool unmap_fenced(void* memory);
+
+void run_grid(const LaunchConfig& config, int wave, const std::function<void()>& thread_body);
+
+// The bytes of the __shared__ variables that a kernel declares in its own body.
+std::size_t static_shared_bytes(const void* kernel);
+
+}  // namespace gemmlab::cpu

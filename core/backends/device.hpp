@@ -1,0 +1,81 @@
+// All that the core knows about a backend.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <gemmlab/module.hpp>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace gemmlab {
+
+struct DeviceInfo {
+  std::string backend, name, arch;
+  int index = 0;
+  int multiprocessors = 0;
+  std::uint64_t memory_bytes = 0;
+  bool emulated = false;
+  bool shares_host_memory = false;
+};
+
+// Equally spaced rows of device memory. All three sizes but `rows` are in bytes.
+struct Region {
+  std::byte* start = nullptr;
+  std::size_t pitch = 0, width = 0, rows = 1;
+
+  static Region flat(std::byte* start, std::size_t bytes) { return {start, bytes, bytes, 1}; }
+};
+
+using DeviceMemory = std::shared_ptr<std::byte>;
+
+// Calls are ordered on one stream. They throw std::runtime_error when the runtime reports one.
+class Device {
+ public:
+  virtual ~Device() = default;
+
+  [[nodiscard]] virtual const DeviceInfo& info() const = 0;
+  [[nodiscard]] virtual std::uint64_t free_bytes() const = 0;
+
+  // Gets ready for a kernel that needs one of `archs` (any, if empty), and returns the
+  // architecture that will run it. Throws Declined when there is none.
+  virtual std::string admit(const std::vector<std::string>& archs) = 0;
+
+  virtual DeviceMemory allocate(std::size_t bytes) = 0;
+  virtual void fill(const Region& region, std::uint8_t byte) = 0;
+  virtual void copy(const Region& to, const std::byte* dense_rows) = 0;
+  // These two return when the host's side of the copy is done.
+  virtual void upload(std::byte* to, const void* from, std::size_t bytes) = 0;
+  virtual void download(void* to, const std::byte* from, std::size_t bytes) = 0;
+
+  virtual void* stream() = 0;
+  // Keeps the stream busy for a set time, so that the host can queue work behind it.
+  virtual void hold(double seconds) = 0;
+  virtual void evict_caches() = 0;
+  virtual void start_clock() = 0;
+  virtual void stop_clock() = 0;
+  virtual double elapsed_ms() = 0;
+  virtual void throw_if_launch_failed() = 0;
+  // Waits for every stream of the device.
+  virtual void wait_idle() = 0;
+  // False after a fault that only a new process recovers from.
+  virtual bool usable() = 0;
+
+  // Clock, power and throttling now. Empty where they cannot be read.
+  virtual Fields telemetry() { return {}; }
+  // Runs one FP64 matrix instruction, throws if its result is wrong, and returns its name.
+  virtual std::string check_matrix_instruction() = 0;
+};
+
+class Backend {
+ public:
+  virtual ~Backend() = default;
+
+  // Throws when the runtime cannot tell, as with a driver that is missing or too old.
+  virtual std::vector<DeviceInfo> devices() = 0;
+  virtual Fields versions() = 0;
+  // `arch` is the GPU to stand in for. Only an emulating backend reads it.
+  virtual std::unique_ptr<Device> open(int index, const std::string& arch) = 0;
+};
+
+}  // namespace gemmlab

@@ -1,0 +1,195 @@
+// The Device of the hip and cuda backends.
+#include <gemmlab/runtime.hpp>
+#include <type_traits>
+
+#include "backends/arch.hpp"
+#include "backends/device.hpp"
+#include "backends/gpu/platform.hpp"
+#include "backends/matrix_check.hpp"
+
+namespace gemmlab {
+namespace {
+
+// It ends by itself, unlike a kernel that waits for the host, which deadlocks when the next
+// launch loads its code lazily.
+__global__ void gemmlab_hold(long long cycles) {
+  const long long start = clock64();
+  while (clock64() - start < cycles) {
+  }
+}
+
+// At or above the clock of every current card, so that a hold is never too short.
+constexpr double kCyclesPerSecond = 2.5e9;
+
+hipDeviceProp_t properties_of(int index) {
+  hipDeviceProp_t properties{};
+  check(hipGetDeviceProperties(&properties, index), "hipGetDeviceProperties");
+  return properties;
+}
+
+DeviceInfo describe(int index) {
+  const hipDeviceProp_t properties = properties_of(index);
+  const std::string arch = platform::arch_of(properties);
+  // Some ROCm releases leave the name empty.
+  const std::string name = properties.name[0] != '\0' ? properties.name : arch;
+  return {GEMMLAB_BACKEND,
+          name,
+          arch,
+          index,
+          properties.multiProcessorCount,
+          properties.totalGlobalMem,
+          false,
+          platform::shares_host_memory(properties)};
+}
+
+template <class Handle>
+using Owned = std::shared_ptr<std::remove_pointer_t<Handle>>;
+
+Owned<hipEvent_t> make_event() {
+  hipEvent_t event = nullptr;
+  check(hipEventCreate(&event), "hipEventCreate");
+  return {event, [](hipEvent_t owned) { static_cast<void>(hipEventDestroy(owned)); }};
+}
+
+// A blocking stream: work on the default stream is ordered with it, and so is timed.
+Owned<hipStream_t> make_stream() {
+  hipStream_t stream = nullptr;
+  check(hipStreamCreate(&stream), "hipStreamCreate");
+  return {stream, [](hipStream_t owned) { static_cast<void>(hipStreamDestroy(owned)); }};
+}
+
+class GpuDevice final : public Device {
+ public:
+  explicit GpuDevice(int index)
+      : info_(describe(index)), telemetry_(platform::open_telemetry(index)) {
+    hipLaunchKernelGGL(gemmlab_hold, 1, 1, 0, stream_.get(), 0);
+    if (const hipError_t status = hipGetLastError(); status != hipSuccess) {
+      throw std::runtime_error(
+          "a first kernel did not start on " + info_.name + " (" + hipGetErrorString(status) +
+          "); this build is for " GEMMLAB_TARGETS ", so try `make ARCH=" + info_.arch + "`");
+    }
+  }
+
+  [[nodiscard]] const DeviceInfo& info() const override { return info_; }
+
+  [[nodiscard]] std::uint64_t free_bytes() const override {
+    std::size_t free = 0;
+    std::size_t total = 0;
+    check(hipMemGetInfo(&free, &total), "hipMemGetInfo");
+    return free;
+  }
+
+  std::string admit(const std::vector<std::string>& archs) override {
+    if (!archs.empty() && std::find(archs.begin(), archs.end(), info_.arch) == archs.end()) {
+      throw Declined(arch_refusal(archs, info_.arch));
+    }
+    return info_.arch;
+  }
+
+  DeviceMemory allocate(std::size_t bytes) override { return workspace<std::byte>(bytes); }
+
+  void fill(const Region& to, std::uint8_t byte) override {
+    if (to.width == 0 || to.rows == 0) return;
+    check(to.pitch == to.width
+              ? hipMemsetAsync(to.start, byte, to.width * to.rows, stream_.get())
+              : hipMemset2DAsync(to.start, to.pitch, byte, to.width, to.rows, stream_.get()),
+          "filling device memory");
+  }
+
+  void copy(const Region& to, const std::byte* from) override {
+    const hipMemcpyKind kind = hipMemcpyDeviceToDevice;
+    check(to.pitch == to.width
+              ? hipMemcpyAsync(to.start, from, to.width * to.rows, kind, stream_.get())
+              : hipMemcpy2DAsync(to.start, to.pitch, from, to.width, to.width, to.rows, kind,
+                                 stream_.get()),
+          "copying on the device");
+  }
+
+  void upload(std::byte* to, const void* from, std::size_t bytes) override {
+    check(hipMemcpyAsync(to, from, bytes, hipMemcpyHostToDevice, stream_.get()), "copying in");
+    check(hipStreamSynchronize(stream_.get()), "copying in");
+  }
+
+  void download(void* to, const std::byte* from, std::size_t bytes) override {
+    check(hipMemcpyAsync(to, from, bytes, hipMemcpyDeviceToHost, stream_.get()), "the kernel");
+    check(hipStreamSynchronize(stream_.get()), "the kernel");
+  }
+
+  void* stream() override { return stream_.get(); }
+
+  void hold(double seconds) override {
+    hipLaunchKernelGGL(gemmlab_hold, 1, 1, 0, stream_.get(),
+                       static_cast<long long>(seconds * kCyclesPerSecond));
+    check(hipGetLastError(), "holding the stream");
+  }
+
+  void evict_caches() override {
+    if (!scratch_) scratch_ = allocate(scratch_bytes_);
+    fill(Region::flat(scratch_.get(), scratch_bytes_), 0);
+  }
+
+  void start_clock() override {
+    check(hipEventRecord(start_.get(), stream_.get()), "hipEventRecord");
+  }
+  void stop_clock() override { check(hipEventRecord(stop_.get(), stream_.get()), "the launch"); }
+
+  double elapsed_ms() override {
+    float milliseconds = 0;
+    check(hipEventSynchronize(stop_.get()), "the kernel");
+    check(hipEventElapsedTime(&milliseconds, start_.get(), stop_.get()), "hipEventElapsedTime");
+    return milliseconds;
+  }
+
+  void throw_if_launch_failed() override { check(hipGetLastError(), "the launch"); }
+  void wait_idle() override { check(hipDeviceSynchronize(), "the kernel"); }
+
+  bool usable() override {
+    static_cast<void>(hipGetLastError());
+    return hipDeviceSynchronize() == hipSuccess;
+  }
+
+  Fields telemetry() override { return telemetry_(); }
+  std::string check_matrix_instruction() override {
+    return check_matrix_instruction_of(info_.arch);
+  }
+
+ private:
+  DeviceInfo info_;
+  std::function<Fields()> telemetry_;
+  Owned<hipStream_t> stream_ = make_stream();
+  Owned<hipEvent_t> start_ = make_event(), stop_ = make_event();
+  std::size_t scratch_bytes_ = platform::eviction_bytes(properties_of(info_.index));
+  DeviceMemory scratch_;
+};
+
+class GpuBackend final : public Backend {
+ public:
+  GpuBackend() { this_module().backend = this; }
+
+  std::vector<DeviceInfo> devices() override {
+    int count = 0;
+    const hipError_t status = hipGetDeviceCount(&count);
+    if (status == hipErrorNoDevice) return {};
+    check(status, "looking for devices");
+    std::vector<DeviceInfo> found;
+    found.reserve(count);
+    for (int index = 0; index < count; ++index) found.push_back(describe(index));
+    return found;
+  }
+
+  Fields versions() override {
+    Fields fields = platform::versions();
+    fields.emplace_back("built_for", GEMMLAB_TARGETS);
+    return fields;
+  }
+
+  std::unique_ptr<Device> open(int index, const std::string& /*arch*/) override {
+    check(hipSetDevice(index), "hipSetDevice");
+    return std::make_unique<GpuDevice>(index);
+  }
+};
+
+GpuBackend backend;
+
+}  // namespace
+}  // namespace gemmlab

@@ -1,0 +1,45 @@
+// Atomics. They are real ones, because blocks run on several host threads at once.
+#pragma once
+
+#include <type_traits>
+
+namespace gemmlab::cpu {
+
+template <class T, class Update>
+T atomic_update(T* address, Update update) {
+  T seen;
+  __atomic_load(address, &seen, __ATOMIC_RELAXED);
+  T next = update(seen);
+  while (
+      !__atomic_compare_exchange(address, &seen, &next, true, __ATOMIC_SEQ_CST, __ATOMIC_RELAXED)) {
+    next = update(seen);
+  }
+  return seen;
+}
+
+}  // namespace gemmlab::cpu
+
+#define GEMMLAB_ATOMIC_(name, result)                                                        \
+  template <class T>                                                                         \
+  T name(T* address, std::type_identity_t<T> value) {                                        \
+    return gemmlab::cpu::atomic_update(address,                                              \
+                                       [=]([[maybe_unused]] T old) -> T { return result; }); \
+  }
+
+GEMMLAB_ATOMIC_(atomicAdd, (old + value))
+GEMMLAB_ATOMIC_(unsafeAtomicAdd, (old + value))
+GEMMLAB_ATOMIC_(atomicSub, (old - value))
+GEMMLAB_ATOMIC_(atomicExch, (value))
+GEMMLAB_ATOMIC_(atomicMin, (value < old ? value : old))
+GEMMLAB_ATOMIC_(atomicMax, (value > old ? value : old))
+GEMMLAB_ATOMIC_(atomicAnd, (old & value))
+GEMMLAB_ATOMIC_(atomicOr, (old | value))
+GEMMLAB_ATOMIC_(atomicXor, (old ^ value))
+GEMMLAB_ATOMIC_(atomicInc, (old >= value ? 0 : old + 1))
+GEMMLAB_ATOMIC_(atomicDec, (old == 0 || old > value ? value : old - 1))
+#undef GEMMLAB_ATOMIC_
+
+template <class T>
+T atomicCAS(T* address, std::type_identity_t<T> expected, std::type_identity_t<T> value) {
+  return gemmlab::cpu::atomic_update(address, [=](T old) { return old == expected ? value : old; });
+}

@@ -1,0 +1,19 @@
+// HIP for the host compiler: each GPU thread is a fiber, and blocks spread over the cores.
+#pragma once
+
+// The standard headers come first, because some use the words that language.hpp defines.
+#include <cmath>
+#include <cstdint>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "../atomics.hpp"
+#include "../host_api.hpp"
+#include "../language.hpp"
+#include "../launch.hpp"
+#include "../math.hpp"
+#include "../wave.hpp"

@@ -1,0 +1,83 @@
+// The part of HIP's host interface that factories and small programs use.
+#pragma once
+
+#include <cstddef>
+
+#include "language.hpp"
+
+enum hipError_t {
+  hipSuccess,
+  hipErrorInvalidValue,
+  hipErrorOutOfMemory,
+  hipErrorInvalidConfiguration,
+  hipErrorNoDevice,
+  hipErrorNotReady
+};
+enum hipMemcpyKind {
+  hipMemcpyHostToHost,
+  hipMemcpyHostToDevice,
+  hipMemcpyDeviceToHost,
+  hipMemcpyDeviceToDevice,
+  hipMemcpyDefault
+};
+enum hipDeviceAttribute_t {
+  hipDeviceAttributeMultiprocessorCount,
+  hipDeviceAttributeWarpSize,
+  hipDeviceAttributeMaxSharedMemoryPerBlock,
+  hipDeviceAttributeMaxThreadsPerBlock
+};
+enum hipFuncAttribute {
+  hipFuncAttributeMaxDynamicSharedMemorySize,
+  hipFuncAttributePreferredSharedMemoryCarveout
+};
+inline constexpr unsigned hipStreamDefault = 0, hipStreamNonBlocking = 1;
+inline constexpr unsigned hipEventDefault = 0, hipEventDisableTiming = 2;
+
+using hipStream_t = struct GemmlabStream*;
+using hipEvent_t = struct GemmlabEvent*;
+
+struct hipDeviceProp_t {
+  char name[256], gcnArchName[256];
+  std::size_t totalGlobalMem, totalConstMem, sharedMemPerBlock, sharedMemPerMultiprocessor;
+  int major, minor, multiProcessorCount, warpSize, regsPerBlock, regsPerMultiprocessor;
+  int maxThreadsPerBlock, maxThreadsPerMultiProcessor, maxThreadsDim[3], maxGridSize[3];
+  int clockRate, memoryClockRate, memoryBusWidth, l2CacheSize;
+};
+
+#pragma GCC visibility push(default)
+// An inline namespace keeps these symbols apart from ROCm's, should both be in one process.
+inline namespace gemmlab_cpu_api {
+
+const char* hipGetErrorString(hipError_t error);
+hipError_t hipGetLastError();
+hipError_t hipPeekAtLastError();
+
+hipError_t hipGetDeviceProperties(hipDeviceProp_t* properties, int device);
+hipError_t hipDeviceGetAttribute(int* value, hipDeviceAttribute_t attribute, int device);
+hipError_t hipDeviceSynchronize();
+hipError_t hipFuncSetAttribute(const void* kernel, hipFuncAttribute attribute, int value);
+
+hipError_t hipMalloc(void** memory, std::size_t bytes);
+hipError_t hipFree(void* memory);
+hipError_t hipMemGetInfo(std::size_t* free, std::size_t* total);
+hipError_t hipMemcpy2DAsync(void* to, std::size_t to_pitch, const void* from,
+                            std::size_t from_pitch, std::size_t width, std::size_t height,
+                            hipMemcpyKind kind, hipStream_t stream = nullptr);
+hipError_t hipMemset2DAsync(void* to, std::size_t pitch, int byte, std::size_t width,
+                            std::size_t height, hipStream_t stream = nullptr);
+
+hipError_t hipStreamCreateWithFlags(hipStream_t* stream, unsigned flags);
+hipError_t hipStreamDestroy(hipStream_t stream);
+hipError_t hipStreamSynchronize(hipStream_t stream);
+hipError_t hipStreamWaitEvent(hipStream_t stream, hipEvent_t event, unsigned flags = 0);
+
+hipError_t hipEventCreate(hipEvent_t* event);
+hipError_t hipEventDestroy(hipEvent_t event);
+hipError_t hipEventRecord(hipEvent_t event, hipStream_t stream = nullptr);
+hipError_t hipEventSynchronize(hipEvent_t event);
+hipError_t hipEventElapsedTime(float* milliseconds, hipEvent_t start, hipEvent_t stop);
+
+}  // namespace gemmlab_cpu_api
+#pragma GCC visibility pop
+
+#include "host_shorthands.hpp"

@@ -1,0 +1,90 @@
+// HIP's host calls that are simple cases of those in host_api.hpp.
+#pragma once
+
+#include "host_api.hpp"
+
+#define HIP_SYMBOL(symbol) symbol
+
+inline const char* hipGetErrorName(hipError_t error) { return hipGetErrorString(error); }
+inline hipError_t hipSetDevice(int device) { return device == 0 ? hipSuccess : hipErrorNoDevice; }
+inline hipError_t hipDeviceReset() { return hipDeviceSynchronize(); }
+inline hipError_t hipGetDevice(int* device) {
+  *device = 0;
+  return hipSuccess;
+}
+inline hipError_t hipGetDeviceCount(int* count) {
+  *count = 1;
+  return hipSuccess;
+}
+template <class... Parameters>
+hipError_t hipFuncSetAttribute(void (*kernel)(Parameters...), hipFuncAttribute attribute,
+                               int value) {
+  return hipFuncSetAttribute(reinterpret_cast<const void*>(kernel), attribute, value);
+}
+template <class Kernel>
+hipError_t hipOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, Kernel /*kernel*/,
+                                                        int /*threads*/, std::size_t /*shared*/) {
+  *blocks = 1;
+  return hipSuccess;
+}
+
+template <class T>
+hipError_t hipMalloc(T** memory, std::size_t bytes) {
+  return hipMalloc(reinterpret_cast<void**>(memory), bytes);
+}
+template <class T>
+hipError_t hipMallocManaged(T** memory, std::size_t bytes, unsigned /*flags*/ = 0) {
+  return hipMalloc(memory, bytes);
+}
+template <class T>
+hipError_t hipHostMalloc(T** memory, std::size_t bytes, unsigned /*flags*/ = 0) {
+  return hipMalloc(memory, bytes);
+}
+template <class T>
+hipError_t hipMallocAsync(T** memory, std::size_t bytes, hipStream_t /*stream*/) {
+  return hipMalloc(memory, bytes);
+}
+template <class T>
+hipError_t hipMallocPitch(T** memory, std::size_t* pitch, std::size_t width, std::size_t height) {
+  *pitch = (width + 255) / 256 * 256;
+  return hipMalloc(memory, *pitch * height);
+}
+inline hipError_t hipHostFree(void* memory) { return hipFree(memory); }
+inline hipError_t hipFreeAsync(void* memory, hipStream_t /*stream*/) { return hipFree(memory); }
+
+inline hipError_t hipMemcpyAsync(void* to, const void* from, std::size_t bytes, hipMemcpyKind kind,
+                                 hipStream_t stream = nullptr) {
+  return hipMemcpy2DAsync(to, bytes, from, bytes, bytes, 1, kind, stream);
+}
+inline hipError_t hipMemcpy(void* to, const void* from, std::size_t bytes, hipMemcpyKind kind) {
+  return hipMemcpyAsync(to, from, bytes, kind);
+}
+inline hipError_t hipMemcpy2D(void* to, std::size_t to_pitch, const void* from,
+                              std::size_t from_pitch, std::size_t width, std::size_t height,
+                              hipMemcpyKind kind) {
+  return hipMemcpy2DAsync(to, to_pitch, from, from_pitch, width, height, kind);
+}
+template <class T>
+hipError_t hipMemcpyToSymbol(T& symbol, const void* from, std::size_t bytes, std::size_t offset = 0,
+                             hipMemcpyKind kind = hipMemcpyHostToDevice) {
+  return hipMemcpy(reinterpret_cast<char*>(&symbol) + offset, from, bytes, kind);
+}
+template <class T>
+hipError_t hipMemcpyFromSymbol(void* to, const T& symbol, std::size_t bytes, std::size_t offset = 0,
+                               hipMemcpyKind kind = hipMemcpyDeviceToHost) {
+  return hipMemcpy(to, reinterpret_cast<const char*>(&symbol) + offset, bytes, kind);
+}
+inline hipError_t hipMemsetAsync(void* to, int byte, std::size_t bytes,
+                                 hipStream_t stream = nullptr) {
+  return hipMemset2DAsync(to, bytes, byte, bytes, 1, stream);
+}
+inline hipError_t hipMemset(void* to, int byte, std::size_t bytes) {
+  return hipMemsetAsync(to, byte, bytes);
+}
+
+inline hipError_t hipStreamCreate(hipStream_t* stream) {
+  return hipStreamCreateWithFlags(stream, hipStreamDefault);
+}
+inline hipError_t hipEventCreateWithFlags(hipEvent_t* event, unsigned /*flags*/) {
+  return hipEventCreate(event);
+}

@@ -1,0 +1,47 @@
+// The one header that a gemm variant needs.
+#pragma once
+
+#include <algorithm>
+#include <gemmlab/operands.hpp>
+#include <gemmlab/variant.hpp>
+
+namespace gemmlab {
+
+inline constexpr unsigned kMostGridRows = 65535;
+
+// The grid with one block for each tile.x columns and tile.y rows of C.
+inline dim3 cover(const Shape& shape, dim3 tile) {
+  if (tile.x == 0 || tile.y == 0) throw Declined("a tile needs at least one row and one column");
+  const dim3 grid(ceil_div<unsigned>(shape.n, tile.x), ceil_div<unsigned>(shape.m, tile.y));
+  if (grid.y > kMostGridRows) throw Declined("m needs more than 65535 rows of blocks");
+  return grid;
+}
+
+// Launches `kernel` with one block for each tile of C. A matrix that is too tall for one grid
+// is done in bands of rows.
+template <class T>
+Launch<Gemm<T>> tiled_launch(void (*kernel)(Gemm<T>), dim3 block, dim3 tile,
+                             std::size_t shared_bytes = 0) {
+  if (tile.x == 0 || tile.y == 0) throw Declined("a tile needs at least one row and one column");
+  if (shared_bytes > 0) allow_dynamic_shared(kernel, shared_bytes);
+  return {[=](const Gemm<T>& g, hipStream_t stream) {
+    const std::int64_t band_rows = std::int64_t{kMostGridRows} * tile.y;
+    for (std::int64_t first = 0; first < g.m; first += band_rows) {
+      Gemm<T> band = g;
+      band.m = static_cast<int>(std::min<std::int64_t>(band_rows, g.m - first));
+      band.a += first * g.lda;
+      band.c += first * g.ldc;
+      const dim3 grid(ceil_div<unsigned>(g.n, tile.x), ceil_div<unsigned>(band.m, tile.y));
+      hipLaunchKernelGGL(kernel, grid, block, shared_bytes, stream, band);
+    }
+  }};
+}
+
+// Stores alpha * sum + beta * C. At beta = 0, C may hold anything, so it is not read.
+template <class T>
+__device__ inline void store_result(const Gemm<T>& g, int row, int column, T sum) {
+  T& entry = g.c[row * g.ldc + column];
+  entry = g.beta == T(0) ? g.alpha * sum : g.alpha * sum + g.beta * entry;
+}
+
+}  // namespace gemmlab

@@ -1,0 +1,121 @@
+// What a loadable module hands to the runner. Variant files use variant.hpp instead.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <initializer_list>
+#include <map>
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#define GEMMLAB_EXPORT __attribute__((visibility("default")))
+
+namespace gemmlab {
+
+// Changes whenever the layout of anything in this header, or of Backend, does.
+inline constexpr int kModuleInterface = 1;
+
+// Sizes and row pitches, in elements. Pitches are 64-bit so that `row * ld` cannot overflow.
+struct Shape {
+  int m = 0, n = 0, k = 0;
+  std::int64_t lda = 0, ldb = 0, ldc = 0;
+};
+
+// Thrown by a factory that cannot run a case. The case is skipped with this reason.
+struct Declined : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+struct Param {
+  std::string name;
+  int default_value = 0;
+  // The values that were compiled in. Empty for a run-time parameter.
+  std::vector<int> built = {};
+};
+
+class Params {
+ public:
+  Params() = default;
+  explicit Params(std::map<std::string, int> values) : values_(std::move(values)) {}
+
+  int operator[](const std::string& name) const {
+    const auto found = values_.find(name);
+    if (found == values_.end()) {
+      throw std::logic_error("the variant reads parameter '" + name + "' without declaring it");
+    }
+    return found->second;
+  }
+
+ private:
+  std::map<std::string, int> values_;
+};
+
+// Cases outside these limits are skipped before the factory is called.
+struct Limits {
+  int m_multiple = 1, n_multiple = 1, k_multiple = 1;
+  int pitch_multiple = 1;
+  bool square = false;        // m = n = k
+  bool dense = false;         // no padding between rows
+  bool product_only = false;  // alpha = 1 and beta = 0
+  // Architectures such as gfx942 or sm_90. Empty for a portable kernel.
+  std::vector<std::string> archs = {};
+};
+
+struct VariantInfo {
+  std::string name;
+  std::string summary = {};
+  std::vector<Param> params = {};
+  Limits limits = {};
+  // The launch is host code that runs natively, so its time on the cpu backend is real.
+  bool host = false;
+};
+
+// Extra values that a launch or a variant adds to the record.
+using Fields = std::vector<std::pair<std::string, std::variant<std::int64_t, double, std::string>>>;
+
+struct ErasedLaunch {
+  std::function<void(const void* operands, void* stream)> run;
+  std::function<Fields()> report;
+  bool synchronises = false;
+};
+
+struct VariantEntry {
+  VariantInfo info;
+  std::string problem, dtype, source;
+  std::function<ErasedLaunch(const Shape&, const Params&)> factory;
+};
+
+// A variant file as the build saw it. `absence` says why it was left out of this module.
+struct SourceFile {
+  std::string path, name, problem, hash, absence;
+};
+
+class Backend;
+
+struct Module {
+  // First, and never moved: it is read before anything else is trusted.
+  int interface_version = kModuleInterface;
+  std::string toolchain;
+  std::vector<VariantEntry> variants;
+  std::vector<SourceFile> sources;
+  std::vector<std::pair<std::string, std::function<std::string()>>> library_versions;
+  Backend* backend = nullptr;  // null in a module that only adds variants
+};
+
+// Hidden, so that two modules in one process never share it.
+__attribute__((visibility("hidden"))) inline Module& this_module() {
+  static Module instance;
+  return instance;
+}
+
+}  // namespace gemmlab
+
+#if defined(GEMMLAB_BACKEND) && !defined(__HIP_DEVICE_COMPILE__)
+extern "C" GEMMLAB_EXPORT __attribute__((used)) inline const gemmlab::Module* gemmlab_module() {
+  return &gemmlab::this_module();
+}
+#endif

@@ -1,0 +1,72 @@
+// Small helpers over the HIP runtime, for factories and kernels.
+#pragma once
+
+#include <hip/hip_runtime.h>
+
+#include <cstddef>
+#include <gemmlab/module.hpp>
+#include <memory>
+#include <string>
+
+namespace gemmlab {
+
+inline void check(hipError_t status, const char* action = "a runtime call") {
+  if (status == hipSuccess) return;
+  static_cast<void>(hipGetLastError());  // or the next launch would be blamed for it
+  throw std::runtime_error(std::string(action) + " failed: " + hipGetErrorString(status));
+}
+
+template <class Integer, class Divisor>
+__host__ __device__ constexpr Integer ceil_div(Integer value, Divisor divisor) {
+  const auto by = static_cast<Integer>(divisor);
+  return value / by + (value % by != 0 ? 1 : 0);
+}
+
+template <class Integer, class Divisor>
+__host__ __device__ constexpr Integer round_up(Integer value, Divisor divisor) {
+  return ceil_div(value, divisor) * static_cast<Integer>(divisor);
+}
+
+// Device memory for a launch to capture. The case is skipped when it does not fit.
+template <class T>
+std::shared_ptr<T> workspace(std::size_t count) {
+  void* memory = nullptr;
+  const std::size_t bytes = (count > 0 ? count : 1) * sizeof(T);
+  if (hipMalloc(&memory, bytes) != hipSuccess) {
+    static_cast<void>(hipGetLastError());
+    throw Declined("its workspace of " + std::to_string(bytes) + " bytes does not fit");
+  }
+  return {static_cast<T*>(memory), [](T* owned) { static_cast<void>(hipFree(owned)); }};
+}
+
+inline int device_attribute(hipDeviceAttribute_t attribute) {
+  int device = 0;
+  int value = 0;
+  check(hipGetDevice(&device), "hipGetDevice");
+  check(hipDeviceGetAttribute(&value, attribute, device), "hipDeviceGetAttribute");
+  return value;
+}
+
+// Compute units on AMD, streaming multiprocessors on NVIDIA.
+inline int multiprocessors() { return device_attribute(hipDeviceAttributeMultiprocessorCount); }
+
+// NVIDIA wants to be asked before a kernel uses more than 48 KiB of dynamic shared memory.
+template <class Kernel>
+void allow_dynamic_shared(Kernel* kernel, std::size_t bytes) {
+  check(hipFuncSetAttribute(reinterpret_cast<const void*>(kernel),
+                            hipFuncAttributeMaxDynamicSharedMemorySize, static_cast<int>(bytes)),
+        "reserving shared memory");
+}
+
+// The block's dynamic shared memory. It stands in for `extern __shared__`, which g++ lacks.
+template <class T>
+__device__ inline T* dynamic_shared() {
+#ifdef GEMMLAB_BACKEND_CPU_
+  return static_cast<T*>(cpu::dynamic_shared_memory());
+#else
+  extern __shared__ __attribute__((aligned(16))) unsigned char gemmlab_dynamic_shared[];
+  return reinterpret_cast<T*>(gemmlab_dynamic_shared);
+#endif
+}
+
+}  // namespace gemmlab

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <gemmlab/module.hpp>
+#include <nlohmann/json.hpp>
+#include <string>
+
+namespace gemmlab {
+
+// Ordered, so that records read in the documented order.
+using Json = nlohmann::ordered_json;
+
+// Compiler messages and file names need not be UTF-8. Such bytes are replaced, not fatal.
+inline std::string to_text(const Json& value, int indent = -1) {
+  return value.dump(indent, ' ', false, Json::error_handler_t::replace);
+}
+
+inline Json to_object(const Fields& fields) {
+  Json object = Json::object();
+  for (const auto& field : fields) {
+    std::visit([&](const auto& value) { object[field.first] = value; }, field.second);
+  }
+  return object;
+}
+
+}  // namespace gemmlab
+
+// NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE, which before 3.12 does not serve ordered_json.
+#define GEMMLAB_JSON_FIELDS(Type, ...)                                                 \
+  inline void to_json(gemmlab::Json& nlohmann_json_j, const Type& nlohmann_json_t) {   \
+    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(NLOHMANN_JSON_TO, __VA_ARGS__))           \
+  }                                                                                    \
+  inline void from_json(const gemmlab::Json& nlohmann_json_j, Type& nlohmann_json_t) { \
+    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(NLOHMANN_JSON_FROM, __VA_ARGS__))         \
+  }

@@ -1,0 +1,27 @@
+#include "support/parallel.hpp"
+
+#include <algorithm>
+#include <future>
+#include <vector>
+
+#include "support/machine.hpp"
+
+namespace gemmlab {
+
+// Not OpenMP: its idle threads spin, and would compete with a host kernel that is being timed.
+void parallel_for(std::size_t count, std::size_t item_cost,
+                  const std::function<void(std::size_t, std::size_t)>& work) {
+  constexpr std::size_t kCostWorthAThread = 500'000;
+  static const std::size_t cores = std::min<std::size_t>(usable_cores(), 32);
+  const std::size_t parts =
+      std::max<std::size_t>(1, std::min({cores, count, count * item_cost / kCostWorthAThread}));
+  std::vector<std::future<void>> others;
+  for (std::size_t part = 1; part < parts; ++part) {
+    others.push_back(
+        std::async(std::launch::async, work, count * part / parts, count * (part + 1) / parts));
+  }
+  work(0, count / parts);
+  for (auto& other : others) other.get();
+}
+
+}  // namespace gemmlab

@@ -1,0 +1,157 @@
+#include "support/text.hpp"
+
+#include <fnmatch.h>
+
+#include <algorithm>
+#include <cctype>
+#include <numeric>
+
+#include "support/errors.hpp"
+
+namespace gemmlab {
+namespace {
+
+std::size_t edit_distance(std::string_view from, std::string_view to) {
+  std::vector<std::size_t> row(to.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : from) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t j = 1; j < row.size(); ++j) {
+      const std::size_t changed = diagonal + (letter == to[j - 1] ? 0 : 1);
+      diagonal = std::exchange(row[j], std::min({changed, row[j] + 1, row[j - 1] + 1}));
+    }
+  }
+  return row.back();
+}
+
+template <class Change>
+std::string mapped(std::string_view text, Change change) {
+  std::string result(text);
+  for (char& letter : result)
+    letter = static_cast<char>(change(static_cast<unsigned char>(letter)));
+  return result;
+}
+
+}  // namespace
+
+std::string trimmed(std::string_view text) {
+  const std::size_t first = text.find_first_not_of(" \t\r\n");
+  if (first == std::string_view::npos) return {};
+  return std::string(text.substr(first, text.find_last_not_of(" \t\r\n") - first + 1));
+}
+
+std::string lowercase(std::string_view text) {
+  return mapped(text, [](int letter) { return std::tolower(letter); });
+}
+std::string uppercase(std::string_view text) {
+  return mapped(text, [](int letter) { return std::toupper(letter); });
+}
+std::string printable(std::string_view text) {
+  return mapped(text, [](int letter) { return std::iscntrl(letter) != 0 ? ' ' : letter; });
+}
+
+Strings split(std::string_view text, char separator) {
+  Strings parts;
+  for (std::size_t end = 0; (end = text.find(separator)) != std::string_view::npos;
+       text.remove_prefix(end + 1)) {
+    parts.emplace_back(text.substr(0, end));
+  }
+  parts.emplace_back(text);
+  return parts;
+}
+
+std::string joined(const Strings& parts, std::string_view separator) {
+  std::string text;
+  for (const std::string& part : parts)
+    text.append(&part == parts.data() ? "" : separator).append(part);
+  return text;
+}
+
+std::string replaced(std::string text, std::string_view from, std::string_view to) {
+  for (std::size_t at = 0; (at = text.find(from, at)) != std::string::npos; at += to.size()) {
+    text.replace(at, from.size(), to);
+  }
+  return text;
+}
+
+bool contains(std::string_view text, std::string_view part) {
+  return text.find(part) != std::string_view::npos;
+}
+bool contains(const Strings& list, std::string_view item) {
+  return std::ranges::find(list, item) != list.end();
+}
+
+void add_once(Strings& list, const std::string& item) {
+  if (!contains(list, item)) list.push_back(item);
+}
+
+bool matches_glob(const std::string& name, const std::string& pattern) {
+  return name == pattern || fnmatch(pattern.c_str(), name.c_str(), 0) == 0;
+}
+
+std::string suggestion(std::string_view typed, const Strings& candidates) {
+  if (candidates.empty()) return {};
+  const std::string wanted = lowercase(typed.substr(0, 64));
+  const auto distance = [&](const std::string& name) {
+    const bool is_part = wanted.size() >= 3 && contains(lowercase(name), wanted);
+    return std::min<std::size_t>(edit_distance(wanted, lowercase(name)), is_part ? 2 : SIZE_MAX);
+  };
+  const std::string& nearest = *std::ranges::min_element(candidates, {}, distance);
+  if (distance(nearest) <= std::max<std::size_t>(1, std::min(wanted.size(), nearest.size()) / 2)) {
+    return "; did you mean '" + nearest + "'?";
+  }
+  return "; the choices are " + joined(candidates);
+}
+
+std::string shown(std::string_view text) {
+  constexpr std::size_t kLongest = 60;
+  return "'" + printable(text.substr(0, kLongest)) + (text.size() > kLongest ? "...'" : "'");
+}
+
+std::string shell_line(const Strings& words) {
+  Strings safe;
+  for (const std::string& word : words) {
+    const bool plain = !word.empty() && std::ranges::all_of(word, [](unsigned char letter) {
+      return std::isalnum(letter) != 0 ||
+             std::string_view("_-+=:,./@%").find(static_cast<char>(letter)) !=
+                 std::string_view::npos;
+    });
+    safe.push_back(plain ? word : "'" + replaced(word, "'", R"('\'')") + "'");
+  }
+  return joined(safe, " ");
+}
+
+Strings shell_words(std::string_view line) {
+  Strings words;
+  bool in_word = false;
+  char quote = '\0';
+  for (std::size_t at = 0; at < line.size(); ++at) {
+    const char letter = line[at];
+    if (quote == '\0' && std::isspace(static_cast<unsigned char>(letter)) != 0) {
+      in_word = false;
+      continue;
+    }
+    if (!std::exchange(in_word, true)) words.emplace_back();
+    if (letter == '\\' && quote != '\'' && at + 1 < line.size()) {
+      words.back() += line[++at];
+    } else if (quote == '\0' && (letter == '\'' || letter == '"')) {
+      quote = letter;
+    } else if (letter == quote) {
+      quote = '\0';
+    } else {
+      words.back() += letter;
+    }
+  }
+  if (quote != '\0') throw InputError("{} has a quote that is never closed", shown(line));
+  return words;
+}
+
+std::string fingerprint(std::string_view text) {
+  // FNV-1a with 128 bits, folded so that the first digits depend on the last bytes too.
+  __uint128_t hash = __uint128_t{0x6C62272E07BB0142} << 64 | 0x62B821756295C58D;
+  for (const unsigned char byte : text) hash = (hash ^ byte) * (__uint128_t{1} << 88 | 0x13B);
+  const auto low = static_cast<std::uint64_t>(hash);
+  return fmt::format("{:016x}{:016x}", static_cast<std::uint64_t>(hash >> 64) ^ low, low);
+}
+
+}  // namespace gemmlab

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace gemmlab {
+
+using Strings = std::vector<std::string>;
+
+std::string trimmed(std::string_view text);
+std::string lowercase(std::string_view text);
+std::string uppercase(std::string_view text);
+Strings split(std::string_view text, char separator);
+std::string joined(const Strings& parts, std::string_view separator = ", ");
+std::string replaced(std::string text, std::string_view from, std::string_view to);
+bool contains(std::string_view text, std::string_view part);
+bool contains(const Strings& list, std::string_view item);
+void add_once(Strings& list, const std::string& item);
+bool matches_glob(const std::string& name, const std::string& pattern);
+
+// "; did you mean 'x'?" for the nearest candidate, or the list of candidates if none is near.
+std::string suggestion(std::string_view typed, const Strings& candidates);
+// A user's text for a message: quoted, cut short, and without control characters.
+std::string shown(std::string_view text);
+// Control characters become spaces, so that text cannot drive the terminal.
+std::string printable(std::string_view text);
+// A command line that a POSIX shell splits back into the same words.
+std::string shell_line(const Strings& words);
+// The words of a command line, with its quotes and backslashes undone. Nothing is expanded.
+Strings shell_words(std::string_view line);
+// 32 hexadecimal digits that change with the text. Not for use against an adversary.
+std::string fingerprint(std::string_view text);
+
+}  // namespace gemmlab
