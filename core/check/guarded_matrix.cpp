@@ -1,0 +1,87 @@
+#include "check/guarded_matrix.hpp"
+
+#include <spdlog/fmt/fmt.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "support/parallel.hpp"
+
+namespace gemmlab {
+
+std::size_t GuardedMatrix::Layout::guard_bytes() const {
+  // A forgotten edge test overruns by up to a tile of rows. Whole pages keep the alignment.
+  constexpr std::size_t kPage = 4096;
+  const std::size_t tile_of_rows = 128 * pitch * element_bytes;
+  return std::min<std::size_t>(tile_of_rows / kPage + 1, 4096) * kPage;
+}
+
+GuardedMatrix::GuardedMatrix(Device& device, std::string name, const Layout& layout,
+                             std::uint8_t guard_byte)
+    : device_(device),
+      name_(std::move(name)),
+      layout_(layout),
+      guard_byte_(guard_byte),
+      memory_(device.allocate(layout.total_bytes())) {
+  paint_guards();
+}
+
+Region GuardedMatrix::entries() const {
+  return {memory_.get() + layout_.guard_bytes(), layout_.pitch * layout_.element_bytes,
+          layout_.columns * layout_.element_bytes, layout_.rows};
+}
+
+void GuardedMatrix::paint_guards() {
+  device_.fill(Region::flat(memory_.get(), layout_.total_bytes()), guard_byte_);
+}
+
+std::string GuardedMatrix::fetch(std::byte* image) const {
+  device_.download(image, memory_.get(), layout_.total_bytes());
+  const auto disturbed = [&](std::byte byte) { return byte != std::byte{guard_byte_}; };
+  const auto elements = [&](std::ptrdiff_t bytes) {
+    return static_cast<std::size_t>(bytes) / layout_.element_bytes;
+  };
+  const Region region = entries();
+  const std::byte* first = entries_in(image);
+  const std::byte* end = first + region.rows * region.pitch;
+
+  const auto lowest = std::make_reverse_iterator<const std::byte*>(image);
+  const auto before = std::find_if(std::make_reverse_iterator(first), lowest, disturbed);
+  if (before != lowest)
+    return fmt::format("it writes before {0}, at {0}[-{1}]", name_,
+                       elements(first - before.base()) + 1);
+  for (std::size_t row = 0; row < region.rows && region.pitch != region.width; ++row) {
+    const std::byte* start = first + row * region.pitch;
+    const std::byte* found = std::find_if(start + region.width, start + region.pitch, disturbed);
+    if (found != start + region.pitch) {
+      return fmt::format("it writes into the padding of {0}, at {0}[{1}][{2}]", name_, row,
+                         elements(found - start));
+    }
+  }
+  const std::byte* after = std::find_if(end, end + layout_.guard_bytes(), disturbed);
+  if (after == end + layout_.guard_bytes()) return {};
+  return fmt::format("it writes after {0}, at {0}[{1}][{2}] of {3} rows", name_,
+                     elements(after - first) / layout_.pitch,
+                     elements(after - first) % layout_.pitch, layout_.rows);
+}
+
+std::string GuardedMatrix::first_change(const std::byte* image, const void* dense_rows) const {
+  const Region region = entries();
+  const auto now = [&](std::size_t row) { return entries_in(image) + row * region.pitch; };
+  const auto before = [&](std::size_t row) {
+    return static_cast<const std::byte*>(dense_rows) + row * region.width;
+  };
+  std::vector<char> changed(region.rows);
+  parallel_for(region.rows, layout_.columns, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t row = begin; row < end; ++row)
+      changed[row] = std::memcmp(now(row), before(row), region.width) != 0 ? 1 : 0;
+  });
+  const std::size_t row = std::ranges::find(changed, 1) - changed.begin();
+  if (row == region.rows) return {};
+  const std::size_t byte =
+      std::mismatch(now(row), now(row) + region.width, before(row)).first - now(row);
+  return fmt::format("it alters its input {0}, first at {0}[{1}][{2}]", name_, row,
+                     byte / layout_.element_bytes);
+}
+
+}  // namespace gemmlab

@@ -1,0 +1,48 @@
+// A matrix on the device, between guard bands. The padding of its rows counts as guard too.
+#pragma once
+
+#include <string>
+
+#include "backends/device.hpp"
+
+namespace gemmlab {
+
+class GuardedMatrix {
+ public:
+  struct Layout {
+    std::size_t rows, columns, pitch, element_bytes;
+
+    [[nodiscard]] std::size_t guard_bytes() const;
+    [[nodiscard]] std::size_t total_bytes() const {
+      return rows * pitch * element_bytes + 2 * guard_bytes();
+    }
+  };
+
+  // NaN as a float and as a double, so that a stray read spoils the result.
+  static constexpr std::uint8_t kInputGuard = 0xFF;
+  // Tiny but finite, so that a stray `+=` changes it.
+  static constexpr std::uint8_t kOutputGuard = 0x2B;
+
+  GuardedMatrix(Device& device, std::string name, const Layout& layout, std::uint8_t guard_byte);
+
+  [[nodiscard]] Region entries() const;
+  void paint_guards();
+
+  // Copies all of it to `image`, which has room for total_bytes(). Returns what disturbed the
+  // guards, or nothing.
+  [[nodiscard]] std::string fetch(std::byte* image) const;
+  [[nodiscard]] const std::byte* entries_in(const std::byte* image) const {
+    return image + layout_.guard_bytes();
+  }
+  // Returns the first entry of a fetched image that is not as in `dense_rows`, or nothing.
+  [[nodiscard]] std::string first_change(const std::byte* image, const void* dense_rows) const;
+
+ private:
+  Device& device_;
+  std::string name_;
+  Layout layout_;
+  std::uint8_t guard_byte_;
+  DeviceMemory memory_;
+};
+
+}  // namespace gemmlab

@@ -1,0 +1,197 @@
+#include "check/verdict.hpp"
+
+#include <spdlog/fmt/fmt.h>
+
+#include <algorithm>
+#include <cstring>
+#include <set>
+
+#include "check/projection.hpp"
+#include "support/random.hpp"
+
+namespace gemmlab {
+namespace {
+
+using Indices = std::vector<std::size_t>;
+
+// The spot check takes this many rows and columns, and compares where they cross.
+constexpr std::size_t kSampledLines = 48;
+
+Indices sample_lines(std::size_t count, const RandomField& random) {
+  std::set<std::size_t> chosen{0, count - 1};
+  for (std::size_t draw = 0; chosen.size() < std::min(count, kSampledLines); ++draw)
+    chosen.insert(random.below(count, draw));
+  return {chosen.begin(), chosen.end()};
+}
+
+template <class T>
+std::vector<T> gather_rows(const MatrixView<T>& matrix, const Indices& rows) {
+  std::vector<T> dense(rows.size() * matrix.columns);
+  for (std::size_t column = 0; column < matrix.columns; ++column) {
+    for (std::size_t i = 0; i < rows.size(); ++i)
+      dense[i * matrix.columns + column] = matrix(rows[i], column);
+  }
+  return dense;
+}
+
+// Fills in the error figures, and returns the rows in which a sampled entry is wrong.
+template <class T>
+Indices spot_check(const Product<T>& product, const MatrixView<T>& c, std::uint64_t seed,
+                   Finding& finding) {
+  const Indices rows = sample_lines(c.rows, RandomField(seed).branch(0));
+  const Indices columns = sample_lines(c.columns, RandomField(seed).branch(1));
+  const std::vector<T> b_columns = gather_rows(product.b.transposed(), columns);
+  std::vector<Expected> expected(rows.size() * columns.size());
+  parallel_for(expected.size(), product.a.columns, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t at = begin; at < end; ++at) {
+      // B with this one column in every place, which reads without strides.
+      Product<T> narrowed = product;
+      narrowed.b = {&b_columns[at % columns.size() * product.b.rows], product.b.rows, c.columns, 1,
+                    0};
+      expected[at] = narrowed.entry(rows[at / columns.size()], columns[at % columns.size()]);
+    }
+  });
+
+  Indices wrong;
+  long double squares = 0;
+  for (std::size_t at = 0; at < expected.size(); ++at) {
+    const std::size_t row = rows[at / columns.size()];
+    const T got = c(row, columns[at % columns.size()]);
+    if (!product.accepts(got, expected[at]) && (wrong.empty() || wrong.back() != row))
+      wrong.push_back(row);
+    const long double error = std::fabs(got - expected[at].value);
+    squares += error * error;
+    if (expected[at].magnitude > 0) {
+      const auto units =
+          static_cast<double>(error / expected[at].magnitude / Product<T>::kUnitRoundoff);
+      finding.error_max_units = std::max(finding.error_max_units, units);
+    }
+  }
+  finding.error_rms =
+      static_cast<double>(std::sqrt(squares / static_cast<long double>(expected.size())));
+  return wrong;
+}
+
+template <class T>
+Indices wrong_in_row(const Product<T>& product, const MatrixView<T>& c, std::size_t row) {
+  const std::vector<Expected> expected = product.row_part(row, 0, c.columns);
+  Indices wrong;
+  for (std::size_t column = 0; column < c.columns; ++column) {
+    if (!product.accepts(c(row, column), expected[column])) wrong.push_back(column);
+  }
+  return wrong;
+}
+
+std::string span_of(const Indices& found, std::size_t total, const char* noun) {
+  if (found.size() == 1) return fmt::format("{} {}", noun, found.front());
+  if (found.size() == total) return fmt::format("all {} {}s", total, noun);
+  return fmt::format("{} of {} {}s ({} to {})", found.size(), total, noun, found.front(),
+                     found.back());
+}
+
+// A cause counts only if it explains each of the first few wrong entries of the row.
+template <class T>
+std::string likely_cause(const Product<T>& product, const MatrixView<T>& c, std::size_t row,
+                         const Indices& columns) {
+  constexpr std::size_t kWitnesses = 8;
+  constexpr std::size_t kLongestStep = 64;
+  if (columns.size() < 3) return {};
+  const auto explains = [&](auto test) {
+    return std::all_of(
+        columns.begin(),
+        columns.begin() + static_cast<std::ptrdiff_t>(std::min(kWitnesses, columns.size())),
+        [&](std::size_t column) { return test(c(row, column), column); });
+  };
+  const auto is_result_of = [&](const Product<T>& other) {
+    return explains(
+        [&](T got, std::size_t column) { return other.accepts(got, other.entry(row, column)); });
+  };
+
+  if (c.rows == c.columns) {
+    if (is_result_of(product.transposed())) return "the result is transposed";
+    Product<T> other = product;
+    other.b = product.b.transposed();
+    if (c.rows == product.a.columns && is_result_of(other)) return "B is read transposed";
+    other = product;
+    other.a = product.a.transposed();
+    if (c.rows == product.a.columns && is_result_of(other)) return "A is read transposed";
+    other.a = product.b;
+    other.b = product.a;
+    if (c.rows == product.a.columns && is_result_of(other))
+      return "it is B * A, as from a column-major kernel";
+  }
+  for (std::size_t dropped = 1; dropped <= std::min(kLongestStep, product.a.columns - 1);
+       ++dropped) {
+    Product<T> shorter = product;
+    shorter.a.columns -= dropped;
+    if (is_result_of(shorter))
+      return fmt::format("the sum lacks the last {} of its {} steps of k", dropped,
+                         product.a.columns);
+  }
+  const auto is_close = [&](T got, std::size_t column) {
+    const Expected entry = product.entry(row, column);
+    return std::fabs(got - entry.value) <=
+           entry.magnitude * Product<T>::kUnitRoundoff * (sizeof(T) == 8 ? 0x1p34 : 0x1p17);
+  };
+  return explains(is_close) ? "errors of this size come from arithmetic in a lower precision" : "";
+}
+
+template <class T>
+std::string describe_row(const Product<T>& product, const MatrixView<T>& c, const Indices& rows) {
+  const std::size_t row = rows.front();
+  const Indices columns = wrong_in_row(product, c, row);
+  if (columns.empty())
+    return fmt::format("the errors in row {} of C add up to more than rounding allows", row);
+  const std::string cause = likely_cause(product, c, row, columns);
+  return fmt::format("{}; found in {}, and within row {} in {}{}",
+                     describe_entry(product, row, columns.front(), c(row, columns.front())),
+                     span_of(rows, c.rows, "row"), row, span_of(columns, c.columns, "column"),
+                     cause.empty() ? "" : "; " + cause);
+}
+
+}  // namespace
+
+template <class T>
+std::string describe_entry(const Product<T>& product, std::size_t row, std::size_t column, T got) {
+  const Expected entry = product.entry(row, column);
+  const std::string place = fmt::format("C[{}][{}]", row, column);
+  T poison;
+  std::memset(&poison, kPoisonByte, sizeof poison);
+  if (product.beta == 0 && got == poison)
+    return place + " was never written (or only added to, though beta is 0)";
+  if (product.beta != 0 && got == product.c0(row, column)) return place + " was never written";
+  if (std::isnan(got)) {
+    return fmt::format(
+        "{} is NaN, not {} (a read outside A or B gives NaN, as their guard bands and padding hold "
+        "it)",
+        place, static_cast<T>(entry.value));
+  }
+  const std::string text = fmt::format("{} is {}, not {}", place, got, static_cast<T>(entry.value));
+  return product.exact ? text
+                       : fmt::format("{} (rounding allows {:.2g})", text,
+                                     static_cast<double>(product.tolerance(entry)));
+}
+
+template <class T>
+Finding judge(const Product<T>& product, const MatrixView<T>& c, std::uint64_t sample_seed) {
+  Finding finding;
+  Indices rows = rows_that_disagree(product, c);
+  if (rows.empty() && !product.exact) rows = spot_check(product, c, sample_seed, finding);
+  if (rows.empty() && !product.exact) {
+    // From the other side too: a column of small numbers hides behind its rows' thresholds.
+    const Indices columns = rows_that_disagree(product.transposed(), c.transposed());
+    if (!columns.empty())
+      rows = wrong_in_row(product.transposed(), c.transposed(), columns.front());
+  }
+  if (!rows.empty()) finding.fault = describe_row(product, c, rows);
+  return finding;
+}
+
+template Finding judge(const Product<double>&, const MatrixView<double>&, std::uint64_t);
+template Finding judge(const Product<float>&, const MatrixView<float>&, std::uint64_t);
+template Finding judge(const Product<int>&, const MatrixView<int>&, std::uint64_t);
+template std::string describe_entry(const Product<double>&, std::size_t, std::size_t, double);
+template std::string describe_entry(const Product<float>&, std::size_t, std::size_t, float);
+template std::string describe_entry(const Product<int>&, std::size_t, std::size_t, int);
+
+}  // namespace gemmlab

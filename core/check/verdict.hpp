@@ -1,0 +1,29 @@
+// Decides whether a matrix is the product, and if not, says what is wrong and where.
+#pragma once
+
+#include <string>
+
+#include "check/product.hpp"
+
+namespace gemmlab {
+
+struct Finding {
+  std::string fault;  // empty when nothing is wrong
+  // Over the sampled entries: the root mean square of the error, and the largest error in units
+  // of u |A||B|.
+  double error_rms = 0, error_max_units = 0;
+};
+
+// Every byte of C holds this before a launch at beta = 0. It is huge as a float and as a double,
+// and finite, because many kernels multiply it by that zero.
+inline constexpr std::uint8_t kPoisonByte = 0x7B;
+
+// `sample_seed` picks the entries that are compared one by one in higher precision.
+template <class T>
+Finding judge(const Product<T>& product, const MatrixView<T>& c, std::uint64_t sample_seed);
+
+// "C[3][7] is 1.5, not 2.25", with a likely cause where the numbers show one.
+template <class T>
+std::string describe_entry(const Product<T>& product, std::size_t row, std::size_t column, T got);
+
+}  // namespace gemmlab

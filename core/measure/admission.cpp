@@ -1,0 +1,61 @@
+#include "measure/admission.hpp"
+
+#include <spdlog/fmt/fmt.h>
+
+#include <algorithm>
+
+namespace gemmlab {
+
+std::string outside_limits(const Limits& limits, const Task& task) {
+  const auto multiple = [](const char* name, std::int64_t value, int of) {
+    return of <= 1 || value % of == 0
+               ? std::string()
+               : fmt::format("it needs {} to be a multiple of {}, and {} is not", name, of, value);
+  };
+  const Shape shape = task.shape();
+  for (const std::string& refusal :
+       {multiple("m", task.m, limits.m_multiple), multiple("n", task.n, limits.n_multiple),
+        multiple("k", task.k, limits.k_multiple),
+        multiple("the pitch of A", shape.lda, limits.pitch_multiple),
+        multiple("the pitch of B and C", shape.ldb, limits.pitch_multiple)}) {
+    if (!refusal.empty()) return refusal;
+  }
+  if (limits.square && (task.m != task.n || task.n != task.k))
+    return "it takes one size, so it needs m = n = k";
+  if (limits.dense && task.settings.pad != 0) return "it takes no pitches, so it needs pad = 0";
+  if (limits.product_only && (task.settings.alpha != 1 || task.settings.beta != 0)) {
+    return "it takes no alpha or beta, so it needs alpha = 1 and beta = 0";
+  }
+  return {};
+}
+
+std::string too_large(const Footprint& needed, const Footprint& free, bool one_pool) {
+  const auto refusal = [](double bytes, double room, const char* place) {
+    if (bytes <= room) return std::string();
+    return fmt::format("it needs {:.0f} bytes ({:.1f} GiB) of {} memory, and {:.1f} GiB are free",
+                       bytes, bytes / 0x1p30, place, room / 0x1p30);
+  };
+  if (one_pool)
+    return refusal(needed.device + needed.host, std::min(free.device, free.host),
+                   "shared host and device");
+  const std::string on_device = refusal(needed.device, free.device, "device");
+  return on_device.empty() ? refusal(needed.host, free.host, "host") : on_device;
+}
+
+std::string too_slow_to_emulate(double seconds_a_launch, const Protocol& protocol) {
+  const double seconds = seconds_a_launch * protocol.fewest_launches();
+  if (seconds <= protocol.timeout) return {};
+  return fmt::format(
+      "it is too slow to emulate: {} launches would take about {:.3g} s, over the timeout of {:g} "
+      "s; lower the size or raise --timeout",
+      protocol.fewest_launches(), seconds, protocol.timeout);
+}
+
+double emulated_seconds(const Task& task, int cores) {
+  // About what the quicker kernels of the ladder reach on one core.
+  constexpr double kOperationsPerSecond = 2e9;
+  return problem_named(task.problem).operations(task) / kOperationsPerSecond /
+         std::clamp(cores, 1, 16);
+}
+
+}  // namespace gemmlab

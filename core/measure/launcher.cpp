@@ -1,0 +1,54 @@
+#include "measure/launcher.hpp"
+
+#include <algorithm>
+
+#include "support/stopwatch.hpp"
+
+namespace gemmlab {
+namespace {
+
+// Two readings of a clock can be equal, and a speed must not divide by zero.
+constexpr double kShortestMs = 1e-6;
+
+}  // namespace
+
+void Launcher::stage(unsigned draw) {
+  workload_.stage(draw);
+  if (cold_) device_.evict_caches();
+}
+
+void Launcher::launch() {
+  launch_.run(workload_.operands(), device_.stream());
+  device_.throw_if_launch_failed();
+}
+
+Launcher::Sample Launcher::in_stream(unsigned draw) {
+  if (launch_.synchronises) return fenced(draw);
+  // The stream is held for longer than the host took to queue all this last time. The device then
+  // finds the launch waiting, and the host's cost stays out of the time.
+  constexpr double kMargin = 100e-6;
+  constexpr double kLongestHold = 5e-3;
+  device_.hold(std::min(2 * queueing_seconds_ + kMargin, kLongestHold));
+  const Stopwatch stopwatch;
+  stage(draw);
+  device_.start_clock();
+  launch();
+  device_.stop_clock();
+  queueing_seconds_ = stopwatch.seconds();
+  std::string fault = workload_.glance();
+  const double milliseconds = device_.elapsed_ms();
+  device_.wait_idle();
+  return {std::max(milliseconds, kShortestMs), std::move(fault)};
+}
+
+Launcher::Sample Launcher::fenced(unsigned draw) {
+  stage(draw);
+  device_.wait_idle();
+  const Stopwatch stopwatch;
+  launch();
+  device_.wait_idle();
+  const double milliseconds = stopwatch.seconds() * 1e3;
+  return {std::max(milliseconds, kShortestMs), workload_.glance()};
+}
+
+}  // namespace gemmlab

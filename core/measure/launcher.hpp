@@ -1,0 +1,37 @@
+// One launch of a kernel on fresh inputs, with its time.
+#pragma once
+
+#include <string>
+
+#include "problems/problem.hpp"
+
+namespace gemmlab {
+
+class Launcher {
+ public:
+  struct Sample {
+    double milliseconds = 0;
+    std::string fault;  // what the glance at the result found
+  };
+
+  Launcher(Device& device, Workload& workload, const ErasedLaunch& launch, bool cold)
+      : device_(device), workload_(workload), launch_(launch), cold_(cold) {}
+
+  // Relies on the stream's order alone. Inputs arrive just before the clock starts and the result
+  // is read just after it stops, so work that is done outside those times gives a wrong answer.
+  Sample in_stream(unsigned draw);
+  // Waits for the whole device before and after.
+  Sample fenced(unsigned draw);
+
+ private:
+  void stage(unsigned draw);
+  void launch();
+
+  Device& device_;
+  Workload& workload_;
+  const ErasedLaunch& launch_;
+  bool cold_;
+  double queueing_seconds_ = 1e-3;
+};
+
+}  // namespace gemmlab

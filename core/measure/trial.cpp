@@ -1,0 +1,257 @@
+#include "measure/trial.hpp"
+
+#include <spdlog/fmt/fmt.h>
+
+#include <algorithm>
+#include <list>
+#include <numeric>
+
+#include "measure/admission.hpp"
+#include "measure/launcher.hpp"
+#include "support/machine.hpp"
+#include "support/random.hpp"
+#include "support/stopwatch.hpp"
+
+namespace gemmlab {
+namespace {
+
+// `repetitions: auto` gives up on a restless median after this much.
+constexpr std::size_t kMostAutoRounds = 1000;
+constexpr double kMostAutoMs = 2000;
+
+// NOLINTNEXTLINE(bugprone-exception-escape): Json's destructor allocates
+struct Entrant {
+  int index = 0;
+  const Contender* contender = nullptr;
+  ErasedLaunch launch = {};
+  std::unique_ptr<Launcher> launcher = {};
+  Outcome outcome = {status::kPass};
+  int launches = 0;
+  std::size_t examined_round = 0;
+  double checking_seconds = 0;
+};
+
+struct WrongResult {
+  std::string reason;
+};
+
+class Trial {
+ public:
+  Trial(const Task& task, const Protocol& protocol, Device& device, TrialObserver& observer)
+      : task_(task),
+        protocol_(protocol),
+        device_(device),
+        observer_(observer),
+        problem_(problem_named(task.problem)) {}
+
+  void run(const std::vector<Contender>& contenders) {
+    for (const Contender& contender : contenders) {
+      const int index = static_cast<int>(entrants_.size());
+      entrants_.emplace_back().index = index;
+      entrants_.back().contender = &contender;
+    }
+    for_each([&](Entrant& entrant) { prepare(entrant); });
+    if (!protocol_.dry_run) {
+      check();
+      if (protocol_.timed) time();
+    }
+    for_each([&](Entrant& entrant) {
+      if (!protocol_.dry_run) add_extras(entrant);
+      entrant.launch = {};  // its destructors are the variant's code too
+      observer_.finished(entrant.index, entrant.outcome);
+    });
+  }
+
+ private:
+  // Runs one step for each case that is still in. A case that fails it leaves.
+  template <class Step>
+  void for_each(Step step) {
+    for (auto entrant = entrants_.begin(); entrant != entrants_.end();) {
+      observer_.running(entrant->index);
+      const Outcome failure = attempt([&] { step(*entrant); });
+      if (failure.status.empty()) {
+        ++entrant;
+        continue;
+      }
+      observer_.finished(entrant->index, failure);
+      if (failure.status == status::kCrashed) throw DeviceLost{};
+      entrant = entrants_.erase(entrant);
+      observer_.running(TrialObserver::kNobody);
+      if (workload_ && !entrants_.empty()) workload_->repair();
+    }
+    observer_.running(TrialObserver::kNobody);
+  }
+
+  template <class Action>
+  Outcome attempt(Action action) {
+    try {
+      action();
+      return {};
+    } catch (const WrongResult& wrong) {
+      return {status::kWrong, wrong.reason};
+    } catch (const Declined& declined) {
+      return {status::kSkipped, declined.what()};
+    } catch (const std::exception& error) {
+      return {device_.usable() ? status::kFailed : status::kCrashed, error.what()};
+    }
+  }
+
+  static void decline_if(const std::string& reason) {
+    if (!reason.empty()) throw Declined(reason);
+  }
+
+  [[nodiscard]] bool is_emulated(const Entrant& entrant) const {
+    return device_.info().emulated && !entrant.contender->variant->info.host;
+  }
+  std::string admit(const Entrant& entrant) {
+    return device_.admit(entrant.contender->variant->info.limits.archs);
+  }
+
+  void prepare(Entrant& entrant) {
+    const VariantEntry& variant = *entrant.contender->variant;
+    entrant.outcome.extras["arch"] = admit(entrant);
+    decline_if(outside_limits(variant.info.limits, task_));
+    const auto require_room = [&] {
+      const Footprint free{static_cast<double>(device_.free_bytes()), free_on_host_};
+      decline_if(too_large(problem_.footprint(task_), free, device_.info().shares_host_memory));
+    };
+    require_room();
+    if (is_emulated(entrant))
+      decline_if(
+          too_slow_to_emulate(emulated_seconds(task_, device_.info().multiprocessors), protocol_));
+    entrant.launch = variant.factory(task_.shape(), entrant.contender->params);
+    device_.throw_if_launch_failed();
+    require_room();  // again, now that it has its workspace
+  }
+
+  // Exact data first, and fenced, since a first launch may load code. Then the real data.
+  void check() {
+    if (entrants_.empty()) return;
+    workload_ = problem_.make_workload(task_, device_);
+    workload_->generate(Workload::Data::kExact);
+    for_each([&](Entrant& entrant) {
+      entrant.launcher = std::make_unique<Launcher>(device_, *workload_, entrant.launch,
+                                                    task_.settings.cache == "cold");
+      admit(entrant);
+      const Launcher::Sample sample = entrant.launcher->fenced(0);
+      ++entrant.launches;
+      examine(entrant, sample, "on small integers, where the result is exact");
+      if (is_emulated(entrant))
+        decline_if(too_slow_to_emulate(sample.milliseconds / 1e3, protocol_));
+    });
+    if (entrants_.empty()) return;
+    workload_->generate(Workload::Data::kMeasured);
+    for_each([&](Entrant& entrant) {
+      // Draw 0 for all, so that their errors compare.
+      const Finding finding =
+          examine(entrant, launch(entrant, 0), "on " + task_.settings.inputs + " data");
+      entrant.outcome.extras["error_rms"] = finding.error_rms;
+      entrant.outcome.extras["error_max_units"] = finding.error_max_units;
+      if (!protocol_.timed)
+        examine(entrant, launch(entrant, ++draws_), "on a third launch, after two right ones");
+    });
+  }
+
+  void time() {
+    for (Entrant& entrant : entrants_)
+      entrant.examined_round = RandomField::secret().below(protocol_.fewest_rounds(), 0);
+    for (int round = 0; round < protocol_.warmup; ++round) {
+      for_each([&](Entrant& entrant) { sample(entrant, false); });
+    }
+    for (std::size_t round = 0; wants_round(round); ++round) {
+      for_each([&](Entrant& entrant) {
+        if (round >= static_cast<std::size_t>(protocol_.fewest_rounds()) && out_of_time(entrant))
+          return;
+        entrant.outcome.samples_ms.push_back(sample(entrant, round == entrant.examined_round));
+      });
+      // Each case takes each place in the round, so that drift and neighbours hit all alike.
+      if (!entrants_.empty()) entrants_.splice(entrants_.end(), entrants_, entrants_.begin());
+    }
+  }
+
+  [[nodiscard]] bool wants_round(std::size_t round) const {
+    if (entrants_.empty()) return false;
+    if (round < static_cast<std::size_t>(protocol_.fewest_rounds())) return true;
+    if (protocol_.repetitions != Protocol::kAuto || round >= kMostAutoRounds) return false;
+    return std::ranges::any_of(entrants_, [&](const Entrant& entrant) {
+      return !out_of_time(entrant) && !median_is_stable(entrant.outcome.samples_ms);
+    });
+  }
+
+  [[nodiscard]] bool out_of_time(const Entrant& entrant) const {
+    const Samples& samples = entrant.outcome.samples_ms;
+    return is_emulated(entrant) || std::reduce(samples.begin(), samples.end()) >
+                                       std::min(kMostAutoMs, protocol_.timeout * 1e3 / 4);
+  }
+
+  double sample(Entrant& entrant, bool examined) {
+    const Launcher::Sample result = launch(entrant, ++draws_);
+    if (entrant.outcome.samples_ms.size() + 1 ==
+        static_cast<std::size_t>(protocol_.fewest_rounds())) {
+      if (const Fields telemetry = device_.telemetry(); !telemetry.empty())
+        entrant.outcome.extras["telemetry"] = to_object(telemetry);
+    }
+    if (examined || !result.fault.empty()) {
+      examine(entrant, result,
+              fmt::format("on launch {}, after {} that looked right", entrant.launches,
+                          entrant.launches - 1));
+    }
+    return result.milliseconds;
+  }
+
+  Launcher::Sample launch(Entrant& entrant, unsigned draw) {
+    admit(entrant);
+    ++entrant.launches;
+    return entrant.launcher->in_stream(draw);
+  }
+
+  Finding examine(Entrant& entrant, const Launcher::Sample& sample, const std::string& when) {
+    const Stopwatch stopwatch;
+    Finding finding = workload_->examine();
+    entrant.checking_seconds += stopwatch.seconds();
+    if (finding.fault.empty() && sample.fault.empty()) return finding;
+    if (entrant.launches > 1 && !sample.fault.empty() && ignores_its_stream(entrant)) {
+      throw WrongResult{
+          "C is right only if the whole device is waited for, so part of the work is on another "
+          "stream, which the timer does not see; "
+          "launch on the given stream, or fork from it and join it with events (" +
+          sample.fault + ")"};
+    }
+    throw WrongResult{when + ": " + (finding.fault.empty() ? sample.fault : finding.fault)};
+  }
+
+  // Several times over, so that a race is not mistaken for this.
+  bool ignores_its_stream(Entrant& entrant) {
+    for (int probe = 0; probe < 3; ++probe) {
+      if (!entrant.launcher->fenced(++draws_).fault.empty() ||
+          entrant.launcher->in_stream(++draws_).fault.empty())
+        return false;
+    }
+    return true;
+  }
+
+  static void add_extras(Entrant& entrant) {
+    entrant.outcome.extras["check_s"] = entrant.checking_seconds;
+    if (entrant.launch.report)
+      entrant.outcome.extras["reported"] = to_object(entrant.launch.report());
+  }
+
+  const Task& task_;
+  const Protocol& protocol_;
+  Device& device_;
+  TrialObserver& observer_;
+  const Problem& problem_;
+  double free_on_host_ = static_cast<double>(free_host_bytes());
+  std::unique_ptr<Workload> workload_;
+  std::list<Entrant> entrants_;
+  unsigned draws_ = 0;
+};
+
+}  // namespace
+
+void run_trial(const Task& task, const Protocol& protocol, Device& device,
+               const std::vector<Contender>& contenders, TrialObserver& observer) {
+  Trial(task, protocol, device, observer).run(contenders);
+}
+
+}  // namespace gemmlab

@@ -1,0 +1,114 @@
+#include "problems/gemm/inputs.hpp"
+
+#include <algorithm>
+
+#include "support/parallel.hpp"
+#include "support/random.hpp"
+
+namespace gemmlab {
+namespace {
+
+RandomField field_for(Operand operand, const Task& task) {
+  return RandomField(task.seed).branch(task.m).branch(task.n).branch(task.k).branch(
+      static_cast<int>(operand));
+}
+
+template <class T, class Make>
+void fill_with(std::span<T> values, Make make) {
+  parallel_for(values.size(), 2, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t at = begin; at < end; ++at) values[at] = static_cast<T>(make(at));
+  });
+}
+
+// Two of every five rows of A, or columns of B: neighbours, so that one survives a draw's shift.
+bool in_zero_line(Operand operand, const Task& task, std::size_t at) {
+  if (operand == Operand::kC) return false;
+  return (operand == Operand::kA ? at / task.k : at % task.n) % 5 >= 3;
+}
+
+template <class T>
+void fill_real(std::span<T> values, Operand operand, const Task& task) {
+  const RandomField random = field_for(operand, task);
+  const RandomField exponents = random.branch(0);
+  const std::string& kind = task.settings.inputs;
+  // Products then stay half of the exponent range away from both ends.
+  const int far = std::numeric_limits<T>::max_exponent / 4 * (operand == Operand::kC ? 2 : 1);
+  if (kind == "normal") {
+    fill_with(values, [&](std::size_t at) { return random.normal(at); });
+  } else if (kind == "wide") {
+    fill_with(values, [&](std::size_t at) {
+      return random.uniform(at) / 2 * std::exp(4 * std::clamp(exponents.normal(at), -5.0, 5.0));
+    });
+  } else if (kind == "skewed" && operand != Operand::kC) {
+    // A D and D^-1 B, for a wide diagonal D: every term of a sum matters, whatever its factors.
+    const RandomField diagonal = field_for(Operand::kA, task).branch(1);
+    fill_with(values, [&](std::size_t at) {
+      const bool is_a = operand == Operand::kA;
+      const auto exponent =
+          static_cast<int>(diagonal.uniform(is_a ? at % task.k : at / task.n) * far / 2);
+      return std::ldexp(random.uniform(at), is_a ? exponent : -exponent);
+    });
+  } else if (kind == "zero_rows") {
+    fill_with(values, [&](std::size_t at) {
+      return in_zero_line(operand, task, at) ? 0 : random.uniform(at);
+    });
+  } else {
+    const double scale = std::ldexp(1.0, kind == "tiny" ? -far : kind == "huge" ? far : 0);
+    fill_with(values, [&](std::size_t at) { return random.uniform(at) * scale; });
+  }
+}
+
+}  // namespace
+
+const Strings& input_kinds() {
+  static const Strings kinds{"uniform", "normal", "wide",      "tiny",
+                             "huge",    "skewed", "zero_rows", "nan_c"};
+  return kinds;
+}
+
+template <class T>
+void fill_measured(std::span<T> values, Operand operand, const Task& task) {
+  if constexpr (std::is_integral_v<T>) {
+    const RandomField random = field_for(operand, task);
+    const bool zeros = task.settings.inputs == "zero_rows";
+    fill_with(values, [&](std::size_t at) {
+      return zeros && in_zero_line(operand, task, at) ? 0 : random.bits(at);
+    });
+  } else {
+    fill_real(values, operand, task);
+  }
+}
+
+template <class T>
+void fill_exact(std::span<T> values, Operand operand, const Task& task) {
+  constexpr std::size_t kLargeEvery = 509;  // a prime, so that they fall in every column
+  const RandomField random = field_for(operand, task).branch(2);
+  // The small terms and the large ones each get this much. With alpha = 3 that is under half of
+  // what T holds exactly, which leaves a bit for methods that add before they multiply.
+  const double budget = std::ldexp(1.0, std::numeric_limits<T>::digits - 4);
+  const double small = std::clamp(std::floor(std::sqrt(budget / task.k)), 1.0, 4.0);
+  const auto thinning = static_cast<std::size_t>(std::ceil(task.k / budget));
+  const double large =
+      std::max(1.0, std::floor(budget / small / std::ceil(1.0 * task.k / kLargeEvery)));
+  fill_with(values, [&](std::size_t at) {
+    double limit = small;
+    if (operand == Operand::kA && at % thinning != 0) return 0.0;
+    if (operand == Operand::kA && at % kLargeEvery == 0 && thinning == 1) limit = large;
+    // Never zero, so that every term that a kernel drops shows.
+    const double drawn = random.uniform(at) * limit;
+    return std::copysign(std::max(1.0, std::ceil(std::fabs(drawn))), drawn);
+  });
+}
+
+double exact_scalar(double scalar) {
+  return scalar == 0 || std::fabs(scalar) == 1 ? scalar : std::copysign(3.0, scalar);
+}
+
+template void fill_measured(std::span<double>, Operand, const Task&);
+template void fill_measured(std::span<float>, Operand, const Task&);
+template void fill_measured(std::span<int>, Operand, const Task&);
+template void fill_exact(std::span<double>, Operand, const Task&);
+template void fill_exact(std::span<float>, Operand, const Task&);
+template void fill_exact(std::span<int>, Operand, const Task&);
+
+}  // namespace gemmlab

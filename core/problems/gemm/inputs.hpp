@@ -1,0 +1,28 @@
+// The data that kernels are given.
+#pragma once
+
+#include <span>
+
+#include "problems/problem.hpp"
+
+namespace gemmlab {
+
+enum class Operand : std::uint8_t { kA, kB, kC };
+
+// The values of the `inputs` key.
+const Strings& input_kinds();
+
+// Fills `values`, which are the operand's dense rows and then a few more.
+template <class T>
+void fill_measured(std::span<T> values, Operand operand, const Task& task);
+
+// Integers, sized so that every partial sum is exact in T. A few entries of A are as large as that
+// allows, and have more digits than the next lower precision can hold.
+template <class T>
+void fill_exact(std::span<T> values, Operand operand, const Task& task);
+
+// The integer that stands in for alpha or beta on exact data. 0 and 1 stay, since kernels take
+// other paths for them.
+double exact_scalar(double scalar);
+
+}  // namespace gemmlab
