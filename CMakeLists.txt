@@ -1,0 +1,43 @@
+cmake_minimum_required(VERSION 3.22)
+project(gemmlab VERSION 0.1.0 LANGUAGES CXX
+  DESCRIPTION "A workbench for matrix-multiply kernels")
+
+set(GEMMLAB_ARCH "" CACHE STRING
+  "GPU targets, such as gfx90a or sm_80. Empty: gfx942, and the NVIDIA card found or sm_90")
+set(GEMMLAB_BACKENDS "hip;cuda;cpu" CACHE STRING "The backends to build where their tools are found")
+set(GEMMLAB_SOURCES "" CACHE PATH "A folder with the sources of missing libraries, for use offline")
+option(GEMMLAB_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(GEMMLAB_WERROR "Treat warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+
+# The runner finds its modules by this path from its own, so the tree can move.
+set(GEMMLAB_MODULE_DIR ${PROJECT_BINARY_DIR}/lib/gemmlab)
+set(GEMMLAB_WARNINGS -Wall -Wextra -Wshadow)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  list(APPEND GEMMLAB_WARNINGS -Wno-restrict) # GCC 12 warns about its own std::string
+endif()
+if(GEMMLAB_WERROR)
+  list(APPEND GEMMLAB_WARNINGS -Werror)
+endif()
+
+include(Dependencies)
+include(Toolchains)
+include(Modules)
+include(HostCode)
+
+add_subdirectory(core)
+add_subdirectory(runner)
+if(GEMMLAB_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,97 @@
+# Builds one loadable module for each backend, from every file under variants/.
+
+# The same layout as an installed tree, so that one recipe serves both.
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/include ${PROJECT_BINARY_DIR}/share/gemmlab ${GEMMLAB_MODULE_DIR})
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/core/include/gemmlab ${PROJECT_BINARY_DIR}/include/gemmlab SYMBOLIC)
+foreach(folder variants examples configs)
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${PROJECT_BINARY_DIR}/share/gemmlab/${folder} SYMBOLIC)
+endforeach()
+
+# Sets `result` to the value of `key=` on the file's "// gemmlab:" line, or to `fallback`.
+function(gemmlab_read_tag result file key fallback)
+  file(STRINGS ${file} line REGEX "^// gemmlab:.* ${key}=" LIMIT_COUNT 1)
+  set(${result} "${fallback}" PARENT_SCOPE)
+  if(line MATCHES " ${key}=([^ \r]+)")
+    set(${result} "${CMAKE_MATCH_1}" PARENT_SCOPE)
+  endif()
+endfunction()
+
+# Notes why a backend is missing, for `runner doctor`, and removes what an earlier build left.
+function(gemmlab_leave_out backend reason)
+  message(STATUS "gemmlab: no ${backend} backend: ${reason}")
+  file(REMOVE ${GEMMLAB_MODULE_DIR}/${backend}.so ${GEMMLAB_MODULE_DIR}/${backend}.recipe)
+  file(WRITE ${GEMMLAB_MODULE_DIR}/${backend}.absent "${reason}")
+endfunction()
+
+# ARCHS      what it is compiled for
+# BLAS       the vendor's library, if it was found, and BLAS_NAME what to call it if not
+# COMPAT     the folders of gemmlab/compat that it needs
+# OPTIONS    compiler flags, for the build and for the recipe
+# RECIPE     further flags for a compilation on demand, and RECIPE_LINK those after the source
+function(gemmlab_add_module backend)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "LANGUAGE;BLAS_NAME" "SOURCES;ARCHS;BLAS;COMPAT;OPTIONS;RECIPE;RECIPE_LINK")
+  set(target gemmlab_${backend})
+  file(REMOVE ${GEMMLAB_MODULE_DIR}/${backend}.absent)
+
+  set(variants ${PROJECT_SOURCE_DIR}/variants)
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${variants} ${variants}/*.hip)
+  file(GLOB_RECURSE headers CONFIGURE_DEPENDS ${variants}/*.hpp ${PROJECT_SOURCE_DIR}/core/include/*)
+  set(listing "")
+  foreach(file IN LISTS files)
+    set(path ${variants}/${file})
+    list(APPEND headers ${path})
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path}) # its tags may change
+    get_filename_component(stem ${file} NAME_WE)
+    gemmlab_read_tag(name ${path} name ${stem})
+    gemmlab_read_tag(backends ${path} backends ${backend})
+    gemmlab_read_tag(needs ${path} needs "")
+    gemmlab_read_tag(only_for ${path} arch "")
+    set(absence "")
+    if(NOT ",${backends}," MATCHES ",${backend},")
+      string(REPLACE "," " and " backends ${backends})
+      set(absence "it is written for ${backends}, and this is the ${backend} backend")
+    elseif(needs STREQUAL "blas" AND NOT arg_BLAS)
+      set(absence "${arg_BLAS_NAME} was not found when gemmlab was built")
+    elseif(only_for AND NOT arg_ARCHS STREQUAL only_for AND NOT backend STREQUAL "cpu")
+      set(absence "it is only part of a build with ARCH=${only_for}")
+    else()
+      list(APPEND arg_SOURCES ${path})
+      set_source_files_properties(${path} PROPERTIES COMPILE_DEFINITIONS "GEMMLAB_SOURCE_FILE_=\"${file}\"")
+    endif()
+    string(APPEND listing "${file}|${name}|${absence}\n")
+  endforeach()
+
+  set(language ${arg_LANGUAGE})
+  set(toolchain "${CMAKE_${language}_COMPILER_ID} ${CMAKE_${language}_COMPILER_VERSION}")
+  set(manifest ${CMAKE_CURRENT_BINARY_DIR}/manifest.cpp)
+  file(CONFIGURE OUTPUT listing.txt CONTENT "${listing}" @ONLY)
+  add_custom_command(OUTPUT ${manifest} VERBATIM
+    COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DLISTING=listing.txt
+      "-DTOOLCHAIN=${toolchain}" -DOUTPUT=${manifest} -P ${PROJECT_SOURCE_DIR}/cmake/WriteManifest.cmake
+    DEPENDS ${headers} ${CMAKE_CURRENT_BINARY_DIR}/listing.txt ${PROJECT_SOURCE_DIR}/cmake/WriteManifest.cmake)
+
+  # The sources go in directly: a static library would drop the variants' registrations.
+  list(APPEND arg_SOURCES ${PROJECT_SOURCE_DIR}/core/backends/matrix_check.hip ${manifest})
+  set_source_files_properties(${arg_SOURCES} PROPERTIES LANGUAGE ${language})
+  set_source_files_properties(${manifest} PROPERTIES LANGUAGE CXX)
+  add_library(${target} MODULE ${arg_SOURCES})
+  set_target_properties(${target} PROPERTIES PREFIX "" OUTPUT_NAME ${backend}
+    LIBRARY_OUTPUT_DIRECTORY ${GEMMLAB_MODULE_DIR} BUILD_RPATH_USE_ORIGIN ON UNITY_BUILD OFF
+    ${language}_STANDARD 20 ${language}_VISIBILITY_PRESET hidden CXX_VISIBILITY_PRESET hidden)
+  string(REPLACE ";" "," targets "${arg_ARCHS}")
+  target_compile_definitions(${target} PRIVATE GEMMLAB_BACKEND="${backend}" GEMMLAB_TARGETS="${targets}")
+  target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:${language}>:${arg_OPTIONS}>")
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/core ${PROJECT_SOURCE_DIR}/core/include)
+  target_link_libraries(${target} PRIVATE ${arg_BLAS})
+  set(includes -I{include})
+  foreach(folder IN LISTS arg_COMPAT)
+    target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/core/include/gemmlab/compat/${folder})
+    list(APPEND includes -I{include}/gemmlab/compat/${folder})
+  endforeach()
+
+  # One argument a line. The runner fills in the names in braces.
+  string(JOIN "\n" recipe ${CMAKE_${language}_COMPILER} -std=c++20 -O3 -shared ${arg_OPTIONS} ${includes}
+    "-DGEMMLAB_BACKEND=\"${backend}\"" ${arg_RECIPE} {flags} {source} -o {output} ${arg_RECIPE_LINK})
+  file(CONFIGURE OUTPUT ${GEMMLAB_MODULE_DIR}/${backend}.recipe CONTENT "${toolchain}\n${recipe}\n" @ONLY)
+  set_property(GLOBAL APPEND PROPERTY GEMMLAB_MODULES ${target})
+endfunction()

@@ -1,0 +1,52 @@
+# Run at build time. Writes the source that tells a module which variant files exist, why some
+# are not in it, and the hash of each one's code.
+cmake_minimum_required(VERSION 3.22)
+
+# Adds `file`, and the project's headers that it includes, to the list `seen`.
+function(collect file)
+  get_filename_component(file ${file} ABSOLUTE)
+  if(file IN_LIST seen OR NOT EXISTS ${file})
+    return()
+  endif()
+  list(APPEND seen ${file})
+  get_filename_component(folder ${file} DIRECTORY)
+  file(STRINGS ${file} lines REGEX "^#include ")
+  foreach(line IN LISTS lines)
+    if(line MATCHES "\"(.+)\"")
+      collect(${folder}/${CMAKE_MATCH_1})
+    elseif(line MATCHES "<(gemmlab/.+)>")
+      collect(${ROOT}/core/include/${CMAKE_MATCH_1})
+    endif()
+  endforeach()
+  set(seen ${seen} PARENT_SCOPE)
+endfunction()
+
+set(entries "")
+file(STRINGS ${LISTING} rows)
+foreach(row IN LISTS rows)
+  string(REGEX MATCH "^(([^/|]*)[^|]*)\\|([^|]*)\\|(.*)$" row "${row}")
+  set(path ${CMAKE_MATCH_1})
+  set(problem ${CMAKE_MATCH_2})
+  set(name ${CMAKE_MATCH_3})
+  set(absence "${CMAKE_MATCH_4}")
+  set(seen "")
+  collect(${ROOT}/variants/${path})
+  set(hashes "")
+  foreach(file IN LISTS seen)
+    file(SHA256 ${file} hash)
+    string(APPEND hashes ${hash})
+  endforeach()
+  string(SHA256 hash "${hashes}")
+  string(SUBSTRING ${hash} 0 16 hash)
+  string(APPEND entries "      {\"${path}\", \"${name}\", \"${problem}\", \"${hash}\", \"${absence}\"},\n")
+endforeach()
+
+file(WRITE ${OUTPUT} "#include <gemmlab/module.hpp>
+
+[[maybe_unused]] static const bool described = [] {
+  gemmlab::this_module().toolchain = \"${TOOLCHAIN}\";
+  gemmlab::this_module().sources = {
+${entries}  };
+  return true;
+}();
+")

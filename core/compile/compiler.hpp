@@ -1,0 +1,53 @@
+// The one service that compiles on demand. It follows a backend's recipe, and keeps the modules
+// in a cache that concurrent jobs can share.
+#pragma once
+
+#include <future>
+#include <map>
+#include <mutex>
+#include <string>
+
+#include "support/files.hpp"
+#include "support/text.hpp"
+
+namespace gemmlab {
+
+struct CompileJob {
+  std::string preamble;  // goes before line 1
+  std::string source;
+  fs::path file;  // named in messages and line tables; its folder is searched for includes
+};
+
+struct BuiltModule {
+  std::string path;       // empty if it did not build
+  std::string code_hash;  // of the source and the user's own headers
+  std::string log;        // the compiler's messages, if it did not build
+};
+
+// `--cache-dir`, else GEMMLAB_CACHE_DIR, else gemmlab/ in the user's cache folder.
+fs::path cache_folder(const std::string& from_flag);
+
+class Compiler {
+ public:
+  Compiler(std::string backend, fs::path cache)
+      : backend_(std::move(backend)), cache_(std::move(cache)) {}
+
+  [[nodiscard]] const std::string& backend() const { return backend_; }
+  // Safe to call from several threads. Equal jobs are built once.
+  BuiltModule build(const CompileJob& job);
+
+ private:
+  [[nodiscard]] BuiltModule find_cached(const std::string& key, const CompileJob& job) const;
+  [[nodiscard]] BuiltModule compile(const std::string& key, const CompileJob& job,
+                                    const std::string& text, const Strings& recipe) const;
+
+  std::string backend_;
+  fs::path cache_;
+  std::mutex mutex_;
+  std::map<std::string, std::shared_future<BuiltModule>> started_;
+};
+
+// The first line of a compiler's log that says "error".
+std::string first_error(const std::string& log);
+
+}  // namespace gemmlab

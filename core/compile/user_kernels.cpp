@@ -1,0 +1,226 @@
+#include "compile/user_kernels.hpp"
+
+#include <spdlog/spdlog.h>
+
+#include <algorithm>
+
+#include "compile/rewrite.hpp"
+#include "plan/values.hpp"
+#include "support/errors.hpp"
+
+namespace gemmlab {
+namespace {
+
+constexpr std::size_t kMostSourceBytes = std::size_t{16} << 20;
+constexpr int kDefaultBlock = 16;
+
+std::string signature_help() {
+  return fmt::format(
+      "A plain kernel takes one of these, with double, float or int elements:\n"
+      "    (A, B, C, n)\n    (A, B, C, m, n, k)\n    (m, n, k, alpha, A, B, beta, C)\n"
+      "For anything else, start from the variant template {}",
+      fs::weakly_canonical(install_prefix() / "share" / "gemmlab" / "examples" /
+                           "variant_template.hip")
+          .string());
+}
+
+KernelFile open_kernel_file(const std::string& argument) {
+  KernelFile file{argument, {}, {}, {}};
+  std::error_code unreadable;
+  const std::size_t colon = argument.rfind(':');
+  if (colon != std::string::npos && !fs::exists(argument, unreadable))
+    file = {argument.substr(0, colon), {}, {}, argument.substr(colon + 1)};
+  file.source = read_text_file(file.typed, kMostSourceBytes);
+  file.path =
+      fs::canonical(fs::absolute(file.typed).parent_path()) / fs::path(file.typed).filename();
+  return file;
+}
+
+// From "// gemmlab: block=32 tile=64" above a kernel.
+ParamValues annotation(const KernelFile& file, const Function& kernel) {
+  ParamValues values;
+  const std::string where = fmt::format("{}:{}", file.typed, kernel.line);
+  for (std::string line : split(kernel.comment, '\n')) {
+    const std::size_t mark = line.find("gemmlab:");
+    if (mark == std::string::npos) continue;
+    line = replaced(replaced(printable(line.substr(mark + 8)), "*/", ""), ", ", " ");
+    for (const std::string& word : split(replaced(replaced(line, " =", "="), "= ", "="), ' ')) {
+      if (word.empty()) continue;
+      const Strings parts = split(word, '=');
+      if (parts.size() != 2)
+        throw InputError("{}: a gemmlab comment holds name=value pairs, not {}", where,
+                         shown(word));
+      const std::string name = param_key({parts[0], where}).substr(kParamPrefix.size());
+      values[name] = static_cast<int>(parse_integer(
+          {parts[1], where}, name, name == "block" || name == "tile" ? 1 : 0, INT32_MAX));
+    }
+  }
+  return values;
+}
+
+// The plain kernels of one file.
+class PlainFile {
+ public:
+  PlainFile(KernelFile file, Compiler& compiler)
+      : file_(std::move(file)), compiler_(compiler), functions_(scan_functions(file_.source)) {
+    const std::string code = code_only(file_.source);
+    const std::set<std::string> words = identifiers_in(code);
+    // A header of the user's own may read the macros too.
+    reads_macros_ = contains(code, "GEMMLAB_") || contains(replaced(code, " ", ""), "#include\"");
+    mentioned_ = words;
+  }
+
+  [[nodiscard]] const KernelFile& file() const { return file_; }
+  [[nodiscard]] const std::vector<Function>& functions() const { return functions_; }
+  [[nodiscard]] bool mentions(const std::string& word) const { return mentioned_.contains(word); }
+
+  // A template runs only as the instance that FILE:NAME<...> spells out.
+  [[nodiscard]] std::string variant_name(const Function& kernel) const {
+    if (!kernel.is_template) return kernel.name;
+    return file_.only.starts_with(kernel.name + "<") ? file_.only : "";
+  }
+
+  [[nodiscard]] std::string alone(const Function& kernel) const {
+    return isolate(file_.source, functions_, kernel);
+  }
+
+  // The whole file if that builds, and otherwise this kernel with only what it needs.
+  [[nodiscard]] BuiltModule build(const Function& kernel, const ParamValues& values) const {
+    const std::string preamble = (reads_macros_ ? parameter_macros(values) : "") +
+                                 "#include <cuda_runtime.h>\n#include <gemmlab/plain.hpp>\n";
+    const bool shared_is_given = values.contains("shared");
+    const BuiltModule whole = compiler_.build(
+        {preamble, with_registrations(file_.source, nullptr, shared_is_given), file_.path});
+    return !whole.path.empty()
+               ? whole
+               : compiler_.build({preamble,
+                                  with_registrations(alone(kernel), &kernel, shared_is_given),
+                                  file_.path});
+  }
+
+ private:
+  // Each goes right after its kernel's closing brace, and so shares its namespace and its #if.
+  [[nodiscard]] std::string with_registrations(std::string source, const Function* only,
+                                               bool shared_is_given) const {
+    for (auto kernel = functions_.rbegin(); kernel != functions_.rend(); ++kernel) {
+      const std::string name = variant_name(*kernel);
+      if (!kernel->is_kernel || name.empty() || (only != nullptr && only->begin != kernel->begin))
+        continue;
+      const std::set<std::string> words = identifiers_in(code_only(alone(*kernel)));
+      const bool dynamic = (words.contains("extern") && words.contains("__shared__")) ||
+                           words.contains("HIP_DYNAMIC_SHARED");
+      const std::string pointer = kernel->is_template ? name
+                                                      : fmt::format("static_cast<void (*)({})>({})",
+                                                                    kernel->parameters, name);
+      source.insert(kernel->end, fmt::format(" [[maybe_unused]] static const bool gemmlab_added_{} "
+                                             "= ::gemmlab::plain::add({}, {}, {}, {});",
+                                             kernel->begin, string_literal(name), pointer,
+                                             dynamic ? 2 : 0, shared_is_given));
+    }
+    return source;
+  }
+
+  KernelFile file_;
+  Compiler& compiler_;
+  std::vector<Function> functions_;
+  std::set<std::string> mentioned_;
+  bool reads_macros_ = false;
+};
+
+Kernel declare(const std::shared_ptr<const PlainFile>& plain, const Function& function,
+               const Config& config) {
+  ParamValues defaults = annotation(plain->file(), function);
+  defaults.try_emplace("block", kDefaultBlock);
+  defaults.try_emplace("tile", 0);  // follows block
+  for (const auto& [name, sweep] : config.params) {
+    if (sweep.from_flag || plain->mentions("GEMMLAB_" + uppercase(name)))
+      defaults.try_emplace(name, sweep.values.front());
+  }
+  Kernel kernel{{}, plain->file().typed, true, [plain, function](const ParamValues& values) {
+                  return plain->build(function, values);
+                }};
+  kernel.offer.name = plain->variant_name(function);
+  kernel.offer.problem = "gemm";
+  for (const auto& [name, value] : defaults) kernel.offer.params.push_back({name, value});
+  return kernel;
+}
+
+BuiltModule first_that_builds(const Kernel& kernel, const Config& config) {
+  constexpr std::size_t kMostAttempts = 8;
+  const std::vector<ParamValues> all = combinations(kernel, config);
+  BuiltModule first = kernel.build(all.front());
+  for (std::size_t i = 1; first.path.empty() && i < std::min(all.size(), kMostAttempts); ++i) {
+    if (BuiltModule other = kernel.build(all[i]); !other.path.empty()) return other;
+  }
+  return first;
+}
+
+std::vector<Kernel> load_plain_file(const KernelFile& file, const Config& config,
+                                    Compiler& compiler, Worker& worker) {
+  const auto plain = std::make_shared<const PlainFile>(file, compiler);
+  std::vector<Kernel> kernels;
+  Strings names;
+  Strings refusals;
+  for (const Function& function : plain->functions()) {
+    if (!function.is_kernel) continue;
+    names.push_back(function.name);
+    if (!file.only.empty() && file.only != function.name &&
+        file.only != plain->variant_name(function))
+      continue;
+    if (plain->variant_name(function).empty()) {
+      refusals.push_back(
+          fmt::format("{0}:{1}: {2} is a template; name an instance, as in --kernel '{0}:{2}<16>'",
+                      file.typed, function.line, function.name));
+      continue;
+    }
+    Kernel kernel = declare(plain, function, config);
+    const BuiltModule built = first_that_builds(kernel, config);
+    if (built.path.empty()) {
+      const std::string foreign = foreign_construct(plain->alone(function), compiler.backend());
+      if (foreign.empty())
+        throw InputError("{} does not compile for {}:\n{}", file.typed, compiler.backend(),
+                         trimmed(built.log));
+      kernel.offer.absence =
+          fmt::format("the {} backend cannot build it, as it uses {}", compiler.backend(), foreign);
+      kernels.push_back(kernel);
+      continue;
+    }
+    for (const Offer& offer : worker.offers_in(compiler.backend(), built.path)) {
+      const bool listed = std::ranges::any_of(kernels, [&](const Kernel& other) {
+        return other.offer.name == offer.name && other.offer.dtype == offer.dtype;
+      });
+      if (offer.name != kernel.offer.name || listed) continue;
+      if (!offer.absence.empty()) {
+        refusals.push_back(fmt::format("{}:{}: {}({}) has no known signature", file.typed,
+                                       function.line, function.name, function.parameters));
+        continue;
+      }
+      kernel.offer.dtype = offer.dtype;
+      kernel.offer.module = built.path;
+      kernel.offer.code_hash = built.code_hash;
+      kernels.push_back(kernel);
+    }
+  }
+  if (!kernels.empty()) {
+    if (!refusals.empty())
+      spdlog::warn("left out:\n{}\n{}", joined(refusals, "\n"), signature_help());
+    return kernels;
+  }
+  if (!refusals.empty()) throw InputError("{}\n{}", joined(refusals, "\n"), signature_help());
+  if (!file.only.empty() && !names.empty())
+    throw InputError("{} has no kernel {}{}", file.typed, shown(file.only),
+                     suggestion(file.only, names));
+  throw InputError("{} defines no __global__ function. {}", file.typed, signature_help());
+}
+
+}  // namespace
+
+std::vector<Kernel> load_user_kernels(const std::string& argument, const Config& config,
+                                      Compiler& compiler, Worker& worker) {
+  const KernelFile file = open_kernel_file(argument);
+  const std::set<std::string> words = identifiers_in(code_only(file.source));
+  const bool is_variant_file = words.contains("gemmlab") && words.contains("Variant");
+  return (is_variant_file ? load_variant_file : load_plain_file)(file, config, compiler, worker);
+}
+
+}  // namespace gemmlab

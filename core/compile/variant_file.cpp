@@ -1,0 +1,120 @@
+#include "compile/variant_file.hpp"
+
+#include <algorithm>
+
+#include "compile/rewrite.hpp"
+#include "support/errors.hpp"
+
+namespace gemmlab {
+namespace {
+
+std::string macro_name(const std::string& parameter) { return "GEMMLAB_" + uppercase(parameter); }
+
+bool is_built(const Offer& offer, const ParamValues& values) {
+  return std::ranges::all_of(offer.params, [&](const Param& param) {
+    return param.built.empty() ||
+           std::ranges::find(param.built, values.at(param.name)) != param.built.end();
+  });
+}
+
+// Only what the code can depend on, so that run-time parameters do not cause a build each.
+std::string preamble_for(const Offer& offer, const ParamValues& values,
+                         const std::set<std::string>& words) {
+  ParamValues read_as_macros;
+  std::string chosen = ";";
+  for (const Param& param : offer.params) {
+    if (words.contains(macro_name(param.name))) read_as_macros[param.name] = values.at(param.name);
+    if (!param.built.empty()) chosen += fmt::format("{}={};", param.name, values.at(param.name));
+  }
+  return parameter_macros(read_as_macros) +
+         (is_built(offer, values) ? ""
+                                  : fmt::format("#define GEMMLAB_CHOSEN_VALUES_ \"{}\"\n", chosen));
+}
+
+// The value of `key=` on the file's "// gemmlab:" line, as CMake reads it.
+std::string tag(const std::string& source, const std::string& key) {
+  for (const std::string& line : split(source, '\n')) {
+    if (!line.starts_with("// gemmlab:")) continue;
+    for (const std::string& word : split(line, ' ')) {
+      if (word.starts_with(key + "=")) return word.substr(key.size() + 1);
+    }
+  }
+  return {};
+}
+
+Kernel absent(const KernelFile& file, std::string reason) {
+  Offer offer;
+  offer.name = !file.only.empty()                  ? file.only
+               : !tag(file.source, "name").empty() ? tag(file.source, "name")
+                                                   : file.path.stem().string();
+  offer.problem = "gemm";
+  offer.absence = std::move(reason);
+  return {offer, file.typed};
+}
+
+}  // namespace
+
+std::string parameter_macros(const ParamValues& params) {
+  std::string macros;
+  for (const auto& [name, value] : params)
+    macros += fmt::format("#define {} {}\n", macro_name(name), value);
+  return macros;
+}
+
+Kernel shipped_kernel(const Offer& offer, Compiler& compiler) {
+  return {offer, "", false, [offer, &compiler](const ParamValues& values) {
+            if (is_built(offer, values)) return BuiltModule{offer.module, offer.code_hash, ""};
+            const fs::path file = fs::weakly_canonical(install_prefix() / "share" / "gemmlab" /
+                                                       "variants" / offer.source);
+            return compiler.build({preamble_for(offer, values, {}), read_text_file(file), file});
+          }};
+}
+
+std::vector<Kernel> load_variant_file(const KernelFile& file, const Config& config,
+                                      Compiler& compiler, Worker& worker) {
+  const std::string backends = tag(file.source, "backends");
+  if (!backends.empty() && !contains(split(backends, ','), compiler.backend())) {
+    return {absent(file, fmt::format("it is written for {}, and this is the {} backend",
+                                     replaced(backends, ",", " and "), compiler.backend()))};
+  }
+  const std::set<std::string> words = identifiers_in(code_only(file.source));
+  ParamValues first_values;
+  for (const auto& [name, sweep] : config.params) {
+    if (words.contains(macro_name(name))) first_values[name] = sweep.values.front();
+  }
+  const BuiltModule built =
+      compiler.build({parameter_macros(first_values), file.source, file.path});
+  if (built.path.empty()) {
+    const std::string foreign = foreign_construct(file.source, compiler.backend());
+    if (foreign.empty())
+      throw InputError("{} does not compile for {}:\n{}", file.typed, compiler.backend(),
+                       trimmed(built.log));
+    return {absent(file, fmt::format("the {} backend cannot build it, as it uses {}",
+                                     compiler.backend(), foreign))};
+  }
+
+  std::vector<Kernel> kernels;
+  Strings names;
+  for (Offer offer : worker.offers_in(compiler.backend(), built.path)) {
+    add_once(names, offer.name);
+    if (!file.only.empty() && offer.name != file.only) continue;
+    for (const auto& [name, value] : first_values) {
+      if (std::ranges::find(offer.params, name, &Param::name) == offer.params.end())
+        offer.params.push_back({name, value});
+    }
+    offer.code_hash = built.code_hash;
+    kernels.push_back({offer, file.typed, false, [=, &compiler](const ParamValues& values) {
+                         return compiler.build(
+                             {preamble_for(offer, values, words), file.source, file.path});
+                       }});
+  }
+  if (names.empty())
+    throw InputError("{} registers no variant; it needs a static gemmlab::Variant object",
+                     file.typed);
+  if (kernels.empty())
+    throw InputError("{} has no variant {}{}", file.typed, shown(file.only),
+                     suggestion(file.only, names));
+  return kernels;
+}
+
+}  // namespace gemmlab

@@ -1,0 +1,142 @@
+#include "plan/cases.hpp"
+
+#include <algorithm>
+#include <atomic>
+
+#include "plan/values.hpp"
+#include "support/errors.hpp"
+#include "support/parallel.hpp"
+
+namespace gemmlab {
+namespace {
+
+bool is_users(const Kernel& kernel) { return !kernel.file.empty(); }
+
+Strings chosen_names(const std::vector<Kernel>& kernels, const Config& config,
+                     const Selection& selection) {
+  Strings known;
+  Strings chosen;
+  for (const Kernel& kernel : kernels) {
+    if (kernel.offer.problem == config.problem) add_once(known, kernel.offer.name);
+    if (is_users(kernel)) add_once(chosen, kernel.offer.name);
+  }
+  const bool has_users = !chosen.empty();
+  if (config.variants.empty() && !has_users) return known;
+  for (const Item& pattern : config.variants) {
+    Strings matched = known;
+    std::erase_if(matched, [&](const std::string& name) {
+      return !matches_glob(name, pattern.text) && lowercase(name) != lowercase(pattern.text);
+    });
+    if (matched.empty() && pattern.text.find_first_of("*?[") != std::string::npos) {
+      throw InputError("{}: {} matches no variant; the choices are {}", pattern.where,
+                       shown(pattern.text), joined(known));
+    }
+    if (matched.empty())
+      throw InputError("{}: unknown variant {}{}", pattern.where, shown(pattern.text),
+                       suggestion(pattern.text, known));
+    for (const std::string& name : matched) add_once(chosen, name);
+  }
+  if (has_users && selection.baseline_beside_user_kernels && contains(known, kBaseline))
+    add_once(chosen, kBaseline);
+  return chosen;
+}
+
+// A user's kernel runs in its own type unless a flag says otherwise, and the baseline follows it.
+Strings dtypes_for(const std::string& name, const std::vector<Kernel>& kernels,
+                   const Config& config, const Selection& selection) {
+  if (config.flagged.contains("dtype")) return config.dtypes;
+  Strings own;
+  bool users = false;
+  for (const Kernel& kernel : kernels) {
+    if (kernel.offer.name != name) continue;
+    users = is_users(kernel);
+    if (!kernel.offer.dtype.empty()) add_once(own, kernel.offer.dtype);
+  }
+  const bool given = config.given.contains("dtype");
+  const bool has_one_asked_for = std::ranges::any_of(
+      config.dtypes, [&](const std::string& dtype) { return contains(own, dtype); });
+  const bool takes_own = given ? users && !has_one_asked_for : users || selection.every_dtype;
+  return takes_own && !own.empty() ? own : config.dtypes;
+}
+
+void add_setups(std::vector<Setup>& setups, const std::vector<Kernel>& kernels,
+                const std::string& name, const std::string& dtype, const Config& config) {
+  const auto named = [&](const Kernel& kernel) {
+    return kernel.offer.name == name && kernel.offer.problem == config.problem;
+  };
+  const auto exact = std::ranges::find_if(
+      kernels, [&](const Kernel& kernel) { return named(kernel) && kernel.offer.dtype == dtype; });
+  if (exact != kernels.end()) {
+    for (ParamValues& params : combinations(*exact, config))
+      setups.push_back({&*exact, dtype, std::move(params)});
+    return;
+  }
+  const auto other = std::ranges::find_if(kernels, named);
+  if (other == kernels.end())
+    throw InputError("{} is not a kernel for the problem {}", name, config.problem);
+  const std::string& absence = other->offer.absence;
+  setups.push_back(
+      {&*other, dtype, {}, absence.empty() ? fmt::format("it has no {} form", dtype) : absence});
+}
+
+}  // namespace
+
+std::vector<Setup> choose_setups(const std::vector<Kernel>& kernels, const Config& config,
+                                 const Selection& selection) {
+  const Strings names = chosen_names(kernels, config, selection);
+  const bool has_users = std::ranges::any_of(kernels, is_users);
+  std::vector<Setup> setups;
+  for (const std::string& name : names) {
+    Strings dtypes = dtypes_for(name, kernels, config, selection);
+    if (name == kBaseline && has_users && !setups.empty()) {
+      dtypes.clear();
+      for (const Setup& setup : setups) add_once(dtypes, setup.dtype);
+    }
+    for (const std::string& dtype : dtypes) add_setups(setups, kernels, name, dtype, config);
+  }
+  const double cases = config.task_count() * static_cast<double>(setups.size());
+  if (cases > kMostCases) {
+    const std::string where =
+        config.params.empty() ? "" : config.params.begin()->second.where + ": ";
+    throw InputError("{}the lists multiply out to {:.0f} cases, over the limit of {}", where, cases,
+                     kMostCases);
+  }
+  return setups;
+}
+
+void build_modules(std::vector<Setup>& setups) {
+  constexpr std::size_t kCostOfABuild = 1'000'000;
+  std::atomic<std::size_t> next = 0;
+  parallel_for(setups.size(), kCostOfABuild, [&](std::size_t /*begin*/, std::size_t /*end*/) {
+    for (std::size_t at = next++; at < setups.size(); at = next++) {
+      Setup& setup = setups[at];
+      if (!setup.refusal.empty()) continue;
+      const Kernel& kernel = *setup.kernel;
+      setup.module = kernel.build ? kernel.build(setup.params)
+                                  : BuiltModule{kernel.offer.module, kernel.offer.code_hash, ""};
+      if (setup.module.path.empty())
+        setup.refusal = fmt::format("it does not compile with {}: {}", describe(setup.params),
+                                    first_error(setup.module.log));
+    }
+  });
+}
+
+std::vector<Task> plan_tasks(const Config& config, const std::vector<Setup>& setups) {
+  Strings dtypes;
+  for (const Setup& setup : setups) add_once(dtypes, setup.dtype);
+  std::vector<Task> tasks;
+  for (const std::string& dtype : dtypes) {
+    for (const auto& [m, n, k] : config.all_shapes()) {
+      for (const Settings& settings : config.all_settings()) {
+        for (const double scalar : {settings.alpha, settings.beta}) {
+          if (dtype == "i32" && scalar != std::floor(scalar))
+            throw InputError("alpha and beta must be whole numbers for i32, not {}", scalar);
+        }
+        tasks.push_back({config.problem, dtype, m, n, k, settings, config.seed});
+      }
+    }
+  }
+  return tasks;
+}
+
+}  // namespace gemmlab

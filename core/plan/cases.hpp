@@ -1,0 +1,33 @@
+// Chooses the kernels and multiplies the lists out.
+#pragma once
+
+#include "plan/kernel.hpp"
+
+namespace gemmlab {
+
+// A kernel with one value for each parameter, in one data type.
+struct Setup {
+  const Kernel* kernel = nullptr;
+  std::string dtype;
+  ParamValues params;
+  std::string refusal = {};  // why it is skipped at every size
+  BuiltModule module = {};
+};
+
+struct Selection {
+  bool baseline_beside_user_kernels = true;
+  // With no `dtype` given, take each kernel in every type that it has.
+  bool every_dtype = false;
+};
+
+// `kernels` holds users' kernels, which are always chosen, and the shipped ones.
+std::vector<Setup> choose_setups(const std::vector<Kernel>& kernels, const Config& config,
+                                 const Selection& selection);
+
+// Compiles, in parallel, the modules that the setups lack.
+void build_modules(std::vector<Setup>& setups);
+
+// One task for each shape, setting and data type among the setups.
+std::vector<Task> plan_tasks(const Config& config, const std::vector<Setup>& setups);
+
+}  // namespace gemmlab

@@ -1,0 +1,136 @@
+#include "plan/config_file.hpp"
+
+#include <cctype>
+
+#include "plan/config.hpp"
+#include "plan/values.hpp"
+#include "plan/yaml_tree.hpp"
+#include "support/errors.hpp"
+#include "support/files.hpp"
+
+namespace gemmlab {
+namespace {
+
+using Kind = YamlNode::Kind;
+
+// YAML takes `n:1024` for one word, and its own error would point at the next line.
+void require_space_after_keys(const std::string& text, const std::string& name) {
+  int number = 0;
+  int open_brackets = 0;
+  for (const std::string& raw : split(text, '\n')) {
+    ++number;
+    const std::string line = trimmed(raw.substr(0, raw.find('#')));
+    const std::size_t colon =
+        line.find_first_not_of("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789");
+    const bool glued = colon > 0 && colon != std::string::npos && colon + 1 < line.size() &&
+                       line[colon] == ':' &&
+                       std::isspace(static_cast<unsigned char>(line[colon + 1])) == 0;
+    if (glued && open_brackets == 0) {
+      throw InputError("{}:{}: {} needs a space after the colon: {}", name, number, shown(line),
+                       shown(line.substr(0, colon + 1) + " " + line.substr(colon + 1)));
+    }
+    open_brackets +=
+        static_cast<int>(std::ranges::count(line, '[') - std::ranges::count(line, ']'));
+  }
+}
+
+class Reader {
+ public:
+  explicit Reader(const std::string& name) : name_(name) {}
+
+  Layers read(const YamlNode& root) {
+    if (root.kind == Kind::kNull)
+      throw InputError("{}:1: the file has no keys; a config has lines such as 'n: 1024'", name_);
+    read_map(root, layers_.file, "a config");
+    return std::move(layers_);
+  }
+
+ private:
+  [[nodiscard]] Item item(const YamlNode& node) const {
+    return {node.text, fmt::format("{}:{}", name_, node.line)};
+  }
+
+  template <class Visit>
+  void for_each_key(const YamlNode& map, const std::string& what, Visit visit) const {
+    if (map.kind != Kind::kMap && map.kind != Kind::kNull) {
+      throw InputError("{}: {} is made of 'key: value' pairs", item(map).where, what);
+    }
+    for (std::size_t at = 0; at + 1 < map.children.size(); at += 2) {
+      const Item key = item(map.children[at]);
+      if (contains(key.text, ":"))
+        throw InputError("{}: {} needs a space after the colon", key.where, shown(key.text));
+      visit(key, map.children[at + 1]);
+    }
+  }
+
+  static void claim(std::map<std::string, std::string>& seen, const std::string& key,
+                    const Item& typed) {
+    const auto [first, is_new] = seen.try_emplace(key, typed.where);
+    if (!is_new)
+      throw InputError("{}: the key {} is repeated; it is first set at {}", typed.where,
+                       shown(typed.text), first->second);
+  }
+
+  // NOLINTNEXTLINE(misc-no-recursion): once, for without_gpu
+  void read_map(const YamlNode& map, Layer& layer, const std::string& what) {
+    std::map<std::string, std::string> seen;
+    for_each_key(map, what, [&](const Item& typed, const YamlNode& value) {
+      const std::string key = canonical_key(typed);
+      claim(seen, key, typed);
+      if (&layer == &layers_.without_gpu && (key == "without_gpu" || key == "device")) {
+        throw InputError("{}: {} cannot be set inside without_gpu", typed.where, key);
+      }
+      if (key == "without_gpu") {
+        read_map(value, layers_.without_gpu, key);
+      } else if (key == "params") {
+        for_each_key(value, key, [&](const Item& name, const YamlNode& values) {
+          claim(seen, param_key(name), name);
+          layer[param_key(name)] = items_of(name, values);
+        });
+      } else {
+        layer[key] = items_of(typed, value);
+      }
+    });
+  }
+
+  [[nodiscard]] Items items_of(const Item& key, const YamlNode& value) const {
+    if (value.kind == Kind::kScalar) return split_list(item(value), true);
+    if (value.kind == Kind::kMap)
+      throw InputError("{}: {} takes a value or a list, not further keys", key.where,
+                       shown(key.text));
+    if (value.children.empty()) throw InputError("{}: {} has no value", key.where, shown(key.text));
+    Items items;
+    const YamlNode* previous = nullptr;
+    for (const YamlNode& child : value.children) {
+      if (child.kind != Kind::kScalar)
+        throw InputError("{}: the list of {} must hold plain values", item(child).where,
+                         shown(key.text));
+      // YAML has already cut [4,096] in two.
+      if (previous != nullptr && previous->offset + previous->text.size() + 1 == child.offset) {
+        split_list({previous->text + "," + child.text, item(child).where}, false);
+      }
+      for (Item& part : split_list(item(child), true)) items.push_back(std::move(part));
+      previous = &child;
+    }
+    return items;
+  }
+
+  const std::string& name_;
+  Layers layers_;
+};
+
+}  // namespace
+
+Layers parse_config(const std::string& text, const std::string& name) {
+  // Text pasted from a web page or a chat has these in place of plain spaces and quotes.
+  std::string plain = replaced(text, "\u00A0", " ");
+  for (const char* quote : {"\u201C", "\u201D"}) plain = replaced(std::move(plain), quote, "\"");
+  require_space_after_keys(plain, name);
+  return Reader(name).read(parse_yaml(plain, name));
+}
+
+Layers read_config_file(const std::string& path) {
+  return parse_config(read_text_file(path, kMostConfigBytes), path);
+}
+
+}  // namespace gemmlab

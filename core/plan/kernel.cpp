@@ -1,0 +1,42 @@
+#include "plan/kernel.hpp"
+
+#include "plan/values.hpp"
+#include "support/errors.hpp"
+
+namespace gemmlab {
+
+std::vector<ParamValues> combinations(const Kernel& kernel, const Config& config) {
+  std::vector<ParamValues> all{{}};
+  for (const Param& param : kernel.offer.params) {
+    const auto sweep = config.params.find(param.name);
+    // A config's block and tile are for the shipped kernels, which mean other things by them.
+    const bool is_geometry = kernel.plain && (param.name == "block" || param.name == "tile");
+    const bool applies = sweep != config.params.end() && (sweep->second.from_flag || !is_geometry);
+    const std::vector<int> values =
+        applies ? sweep->second.values : std::vector{param.default_value};
+    if (applies && all.size() * values.size() > kMostCases) {
+      throw InputError("{}: the parameters of {} multiply out to more than the limit of {} cases",
+                       sweep->second.where, kernel.offer.name, kMostCases);
+    }
+    std::vector<ParamValues> next;
+    for (ParamValues partial : all) {
+      for (const int value : values) {
+        partial[param.name] = value;
+        next.push_back(partial);
+      }
+    }
+    all = std::move(next);
+  }
+  for (ParamValues& values : all) {
+    if (kernel.plain && values["tile"] == 0) values["tile"] = values["block"];
+  }
+  return all;
+}
+
+std::string describe(const ParamValues& params) {
+  Strings parts;
+  for (const auto& [name, value] : params) parts.push_back(fmt::format("{}={}", name, value));
+  return joined(parts, " ");
+}
+
+}  // namespace gemmlab

@@ -1,0 +1,28 @@
+// A kernel that a run can choose, shipped or a user's, and its cases.
+#pragma once
+
+#include <functional>
+
+#include "compile/compiler.hpp"
+#include "plan/config.hpp"
+#include "worker/messages.hpp"
+
+namespace gemmlab {
+
+inline constexpr const char* kBaseline = "vendor";
+
+struct Kernel {
+  Offer offer;
+  std::string file = {};  // as given to --kernel; empty for a shipped one
+  bool plain = false;     // a bare __global__ function, whose geometry the runner decides
+  // Gives the module that runs it with these parameters. Unset where `offer.module` always does.
+  std::function<BuiltModule(const ParamValues&)> build = {};
+};
+
+// Every combination of the parameters that the kernel declares. Throws if there are too many.
+std::vector<ParamValues> combinations(const Kernel& kernel, const Config& config);
+
+// "block=16 tile=32"
+std::string describe(const ParamValues& params);
+
+}  // namespace gemmlab

@@ -1,0 +1,27 @@
+// Settings as they were typed, before any of them is understood. A config file, its
+// `without_gpu` part and the flags each make one layer.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+namespace gemmlab {
+
+struct Item {
+  std::string text;
+  std::string where;  // "file.yaml:3" or "--n", for messages
+};
+
+using Items = std::vector<Item>;
+
+// A variant's parameter has the key "params.NAME".
+using Layer = std::map<std::string, Items>;
+
+inline constexpr std::string_view kParamPrefix = "params.";
+
+struct Layers {
+  Layer file, without_gpu, flags;
+};
+
+}  // namespace gemmlab

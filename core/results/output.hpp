@@ -1,0 +1,41 @@
+// Where records go: standard output, and perhaps a file.
+#pragma once
+
+#include "results/formats.hpp"
+#include "support/files.hpp"
+
+namespace gemmlab {
+
+struct OutputRequest {
+  std::string format = "table";
+  std::string file;
+  bool overwrite = false;
+};
+
+// Throws InputError unless `path` can be written without losing what is there.
+void require_writable(const fs::path& path, bool overwrite);
+// Throws InputError when standard output does not take it.
+void print_results(std::string_view text);
+
+class Output {
+ public:
+  // Refuses a bad path now, before any work is done.
+  explicit Output(OutputRequest request);
+
+  // JSON lines go out at once, and reach the disk before this returns.
+  void add(const std::vector<Record>& records);
+  // Writes the other formats. `table` stands in for the usual one on standard output.
+  void finish(const std::function<std::string()>& table = {});
+
+  [[nodiscard]] const std::vector<Record>& records() const { return records_; }
+
+ private:
+  void append_to_file(const std::string& lines);
+
+  OutputRequest request_;
+  Format format_, file_format_;
+  FileDescriptor journal_;
+  std::vector<Record> records_;
+};
+
+}  // namespace gemmlab

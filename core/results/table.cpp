@@ -1,0 +1,83 @@
+#include <spdlog/fmt/fmt.h>
+
+#include <map>
+
+#include "results/formats.hpp"
+#include "results/text_table.hpp"
+#include "worker/messages.hpp"
+
+namespace gemmlab {
+namespace {
+
+std::string unusual_settings(const Record& record) {
+  const Json usual = Settings{};
+  Json unusual = Json::object();
+  for (const auto& [name, value] : record.at("settings").items()) {
+    if (usual.value(name, Json()) != value) unusual[name] = value;
+  }
+  return pairs_text(unusual);
+}
+
+// Four significant digits, and never an exponent.
+std::string figure(const Json& value) {
+  if (value.is_null()) return {};
+  const double number = value.get<double>();
+  return fmt::format(
+      "{:.{}f}", number,
+      std::clamp(3 - static_cast<int>(std::floor(std::log10(std::max(number, 1e-9)))), 0, 6));
+}
+
+std::string heading(const Record& record, bool any_emulated) {
+  const auto text = [&](const char* path) {
+    return record.value(Json::json_pointer(path), std::string());
+  };
+  if (text("/backend") != "cpu")
+    return fmt::format("{} ({}, {})\n\n", text("/device"), text("/backend"),
+                       text("/provenance/arch"));
+  return fmt::format(
+      "{} (cpu){}\n\n", text("/device"),
+      any_emulated
+          ? "\nAn emulated kernel is really checked, but its time says nothing about a GPU."
+          : "");
+}
+
+}  // namespace
+
+std::string render_table(std::span<const Record> records) {
+  if (records.empty()) return {};
+  TextTable table({"variant", "params", "dtype", "m x n x k", "settings", "status", ">median ms",
+                   ">spread", ">GFLOP/s", ">vs vendor", "note"});
+  std::map<std::string, std::size_t> note_numbers;
+  std::string notes;
+  std::string last_task;
+  bool any_emulated = false;
+  for (const Record& record : records) {
+    const auto text = [&](const char* field) { return record.at(field).get<std::string>(); };
+    const std::string task = text("dtype") + shape_text(record) + unusual_settings(record);
+    if (!last_task.empty() && last_task != task) table.add_gap();
+    last_task = task;
+
+    const bool emulated = record.at("emulated").get<bool>() && text("status") == status::kPass;
+    any_emulated = any_emulated || emulated;
+    std::string note = emulated ? "emulated" : "";
+    if (!record.at("reason").is_null()) {
+      const auto [place, is_new] = note_numbers.try_emplace(text("variant") + ": " + text("reason"),
+                                                            note_numbers.size() + 1);
+      note = fmt::format("[{}]", place->second);
+      if (is_new) notes += fmt::format("{} {}\n", note, printable(place->first));
+    }
+    const auto formatted = [&](const char* field, double scale, int decimals, const char* unit) {
+      return record.value(field, Json()).is_null()
+                 ? ""
+                 : fmt::format("{:.{}f}{}", record.at(field).get<double>() * scale, decimals, unit);
+    };
+    table.add({text("variant"), pairs_text(record.at("params")), text("dtype"), shape_text(record),
+               unusual_settings(record), text("status"), figure(record.at("median_ms")),
+               formatted("spread", 100, 1, "%"), figure(record.at("gflops")),
+               formatted("vs_vendor", 1, 3, ""), note});
+  }
+  return heading(records.front(), any_emulated) + table.render() +
+         (notes.empty() ? "" : "\n" + notes);
+}
+
+}  // namespace gemmlab

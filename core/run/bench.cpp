@@ -1,0 +1,165 @@
+#include "run/bench.hpp"
+
+#include <spdlog/spdlog.h>
+
+#include <algorithm>
+
+#include "compile/user_kernels.hpp"
+#include "plan/device_choice.hpp"
+#include "support/errors.hpp"
+#include "support/machine.hpp"
+
+namespace gemmlab {
+namespace {
+
+// Cases that are timed together all hold their workspace at once.
+constexpr std::size_t kMostTogether = 64;
+
+void add_param_names(Strings& names, const Offer& offer) {
+  for (const Param& param : offer.params) add_once(names, param.name);
+}
+
+void add_user_kernel(std::vector<Kernel>& kernels, Kernel added) {
+  if (added.offer.name == kBaseline)
+    throw InputError("{}: the name '{}' is the baseline's; choose another", added.file, kBaseline);
+  for (const Kernel& other : kernels) {
+    if (other.offer.name == added.offer.name && other.offer.dtype == added.offer.dtype) {
+      throw InputError("{} and {} both define {}; rename one", other.file, added.file,
+                       added.offer.name);
+    }
+  }
+  kernels.push_back(std::move(added));
+}
+
+}  // namespace
+
+Bench::Bench(BenchRequest request)
+    : request_(std::move(request)),
+      config_(make_config(request_.layers, false)),
+      worker_(request_.in_process) {}
+
+const BackendStatus& Bench::probe(const std::string& backend) {
+  if (!probed_.contains(backend)) probed_[backend] = worker_.probe(backend);
+  return probed_.at(backend);
+}
+
+void Bench::open_device() {
+  const bool in_slurm_job =
+      !environment("SLURM_JOB_ID").empty() || !environment("SLURM_JOBID").empty();
+  const ChosenDevice chosen = choose_device(
+      {config_.device, environment("DEVICE"), in_slurm_job},
+      [this](const std::string& backend) -> const BackendStatus& { return probe(backend); });
+  if (chosen.fell_back) {
+    config_ = make_config(request_.layers, true);
+    Strings changes;
+    for (const auto& [key, items] : request_.layers.without_gpu) {
+      Strings texts;
+      for (const Item& item : items) texts.push_back(item.text);
+      if (!request_.layers.flags.contains(key)) changes.push_back(key + ": " + joined(texts));
+    }
+    spdlog::warn(
+        "no GPU found (`runner doctor` says why); running on the cpu backend{}",
+        changes.empty() ? "" : ", with the config's without_gpu {" + joined(changes) + "}");
+  }
+  choice_ = {chosen.backend, chosen.index, config_.arch};
+  device_ = worker_.open(choice_);
+  load_kernels(chosen.backend);
+}
+
+void Bench::load_kernels(const std::string& backend) {
+  const BackendStatus& status = probe(backend);
+  if (!status.load_error.empty())
+    throw InputError("the {} backend cannot be used: {}", backend, status.load_error);
+  kernels_.clear();
+  compiler_ = std::make_unique<Compiler>(backend, cache_folder(request_.cache_dir));
+  for (const std::string& file : request_.kernel_files) {
+    for (Kernel& kernel : load_user_kernels(file, config_, *compiler_, worker_))
+      add_user_kernel(kernels_, std::move(kernel));
+  }
+  for (const Offer& offer : status.offers) {
+    const auto same_name = std::ranges::find(
+        kernels_, offer.name, [](const Kernel& kernel) { return kernel.offer.name; });
+    const bool hidden_by_users = same_name != kernels_.end() && !same_name->file.empty();
+    if (!hidden_by_users) kernels_.push_back(shipped_kernel(offer, *compiler_));
+  }
+  require_declared_params();
+}
+
+void Bench::require_declared_params() {
+  Strings declared;
+  for (const Kernel& kernel : kernels_) add_param_names(declared, kernel.offer);
+  for (const auto& [name, sweep] : config_.params) {
+    // One config serves several machines, so another backend's variants count too.
+    for (const std::string& backend : backend_names()) {
+      if (contains(declared, name)) break;
+      for (const Offer& offer : probe(backend).offers) add_param_names(declared, offer);
+    }
+    if (!contains(declared, name))
+      throw InputError("{}: no variant has a parameter {}{}", sweep.where, shown(name),
+                       suggestion(name, declared));
+  }
+}
+
+std::vector<Setup> Bench::setups(const Selection& selection) {
+  std::vector<Setup> chosen = choose_setups(kernels_, config_, selection);
+  build_modules(chosen);
+  return chosen;
+}
+
+std::vector<Task> Bench::tasks(const std::vector<Setup>& setups) {
+  if (config_.n.empty()) config_.n = {device_.emulated ? 256 : 1024};
+  return plan_tasks(config_, setups);
+}
+
+std::vector<Record> Bench::run(const Task& task, const Protocol& protocol,
+                               const std::vector<Setup>& setups) {
+  std::vector<Record> records;
+  std::vector<const Setup*> batch;
+  const auto flush = [&] {
+    for (Record& record : run_together(task, protocol, std::exchange(batch, {})))
+      records.push_back(std::move(record));
+  };
+  for (const Setup& setup : setups) {
+    if (setup.dtype == task.dtype) batch.push_back(&setup);
+    if (batch.size() == kMostTogether) flush();
+  }
+  flush();
+  return records;
+}
+
+std::vector<Record> Bench::run_together(const Task& task, const Protocol& protocol,
+                                        const std::vector<const Setup*>& setups) {
+  std::vector<Entry> entries;
+  bool any_real_time = false;
+  for (const Setup* setup : setups) {
+    if (!setup->refusal.empty()) continue;
+    entries.push_back({setup->module.path, setup->kernel->offer.name, setup->params});
+    any_real_time = any_real_time || !device_.emulated || setup->kernel->offer.host;
+  }
+  const std::size_t baseline_at =
+      std::ranges::find(entries, kBaseline, &Entry::variant) - entries.begin();
+  for (const Kernel& kernel : kernels_) {
+    const bool is_baseline = kernel.offer.name == kBaseline && kernel.offer.dtype == task.dtype &&
+                             kernel.offer.problem == task.problem;
+    if (is_baseline && baseline_at == entries.size() && any_real_time && protocol.timed &&
+        !protocol.dry_run) {
+      entries.push_back({kernel.offer.module, kBaseline, {}});
+    }
+  }
+
+  const std::vector<Outcome> outcomes = worker_.run_trial(choice_, task, protocol, entries);
+  const Samples baseline =
+      baseline_at < outcomes.size() ? outcomes[baseline_at].samples_ms : Samples{};
+  const Site site{device_, probe(choice_.backend).versions};
+  std::vector<Record> records;
+  auto outcome = outcomes.begin();
+  for (const Setup* setup : setups) {
+    records.push_back(
+        make_record(task, *setup,
+                    setup->refusal.empty() ? *outcome++ : Outcome{status::kSkipped, setup->refusal},
+                    baseline, site));
+  }
+  return records;
+}
+
+}  // namespace gemmlab

@@ -1,0 +1,61 @@
+// A device with its kernels, ready to turn tasks into records.
+#pragma once
+
+#include <map>
+#include <memory>
+
+#include "plan/cases.hpp"
+#include "results/record.hpp"
+#include "worker/worker.hpp"
+
+namespace gemmlab {
+
+struct BenchRequest {
+  Layers layers;
+  Strings kernel_files;
+  std::string cache_dir;
+  bool in_process = false;
+};
+
+class Bench {
+ public:
+  explicit Bench(BenchRequest request);
+
+  const BackendStatus& probe(const std::string& backend);
+  Worker& worker() { return worker_; }
+  Config& config() { return config_; }
+
+  // Opens the device that the config asks for, and loads the kernels for its backend.
+  void open_device();
+  // Loads the kernels for a backend, which needs no device.
+  void load_kernels(const std::string& backend);
+
+  [[nodiscard]] const DeviceInfo& device() const { return device_; }
+  [[nodiscard]] const std::vector<Kernel>& kernels() const { return kernels_; }
+
+  // With their modules built.
+  std::vector<Setup> setups(const Selection& selection);
+  // Sizes that the config leaves open get the default for this device.
+  std::vector<Task> tasks(const std::vector<Setup>& setups);
+
+  // One record for each setup of the task's data type. They are timed beside the baseline, whether
+  // or not it is one of them.
+  std::vector<Record> run(const Task& task, const Protocol& protocol,
+                          const std::vector<Setup>& setups);
+
+ private:
+  void require_declared_params();
+  std::vector<Record> run_together(const Task& task, const Protocol& protocol,
+                                   const std::vector<const Setup*>& setups);
+
+  BenchRequest request_;
+  Config config_;
+  Worker worker_;
+  std::map<std::string, BackendStatus> probed_;
+  std::unique_ptr<Compiler> compiler_;
+  std::vector<Kernel> kernels_;
+  DeviceChoice choice_;
+  DeviceInfo device_;
+};
+
+}  // namespace gemmlab

@@ -1,0 +1,107 @@
+#include "run/survey.hpp"
+
+#include <algorithm>
+
+namespace gemmlab {
+namespace {
+
+using Size = std::array<int, 3>;
+
+std::vector<Size> awkward_shapes() {
+  std::vector<Size> shapes;
+  // One, then each usual tile less one, exactly, and plus one; primes; several tiles.
+  for (const int side : {1, 2, 7, 8, 9, 15, 16, 17, 31, 32, 33, 63, 64, 65, 97, 127, 128, 129, 256})
+    shapes.push_back({side, side, side});
+  shapes.insert(shapes.end(), {{1, 1, 67},
+                               {1, 67, 1},
+                               {67, 1, 1},
+                               {3, 5, 7},
+                               {37, 53, 19},
+                               {64, 32, 16},
+                               {16, 64, 128},
+                               {131, 67, 257},
+                               {130, 258, 34},
+                               {257, 33, 3},
+                               {5, 3, 1031},
+                               {1153, 130, 18}});
+  return shapes;
+}
+
+// The product alone comes with each kind of data, because plain kernels take nothing more.
+std::vector<Settings> awkward_settings() {
+  return {{1, 0, 0, "tiny"},   {1, 0, 0, "huge"},     {1, 0, 0, "zero_rows"},
+          {1, 0, 0, "wide"},   {1, 0, 0, "skewed"},   {1, 0, 1, "uniform"},
+          {1, 1, 0, "normal"}, {-2, 3, 0, "uniform"}, {3, -1, 6, "uniform"},
+          {0, 2, 0, "uniform"}};
+}
+
+std::vector<Task> simpler_than(const Task& task) {
+  std::vector<Task> simpler;
+  const auto with = [&](auto change) {
+    Task changed = task;
+    change(changed);
+    if (changed != task) simpler.push_back(changed);
+  };
+  with([](Task& t) { t.settings = {}; });
+  with([](Task& t) { t.settings.inputs = "uniform"; });
+  with([](Task& t) { t.settings.pad = 0; });
+  with([](Task& t) { t.settings.alpha = 1; });
+  with([](Task& t) { t.settings.beta = 0; });
+  const std::array<int (*)(int), 4> steps{
+      [](int) { return 1; }, [](int size) { return (size + 1) / 2; },
+      [](int size) { return size - size / 4; }, [](int size) { return std::max(1, size - 1); }};
+  for (const auto step : steps) {
+    with([&](Task& t) {
+      t = {t.problem, t.dtype, step(t.m), step(t.n), step(t.k), t.settings, t.seed};
+    });
+    for (const auto size : {&Task::m, &Task::n, &Task::k})
+      with([&](Task& t) { t.*size = step(t.*size); });
+  }
+  return simpler;
+}
+
+}  // namespace
+
+std::vector<Task> awkward_tasks(const Config& config, const std::string& dtype) {
+  Config sized = config;
+  if (sized.n.empty()) sized.n = {64};
+  const std::vector<Size> shapes = config.has_sizes() ? sized.all_shapes() : awkward_shapes();
+  std::vector<Task> tasks;
+  std::set<Task> seen;
+  const auto add = [&](const Size& size, const Settings& own) {
+    for (Settings settings : config.all_settings()) {
+      if (!config.given.contains("alpha")) settings.alpha = own.alpha;
+      if (!config.given.contains("beta")) settings.beta = own.beta;
+      if (!config.given.contains("pad")) settings.pad = own.pad;
+      if (!config.given.contains("inputs")) settings.inputs = own.inputs;
+      const Task task{config.problem, dtype, size[0], size[1], size[2], settings, config.seed};
+      if (seen.insert(task).second) tasks.push_back(task);
+    }
+  };
+  for (const Size& size : shapes) add(size, {});
+  // Square and a multiple of every tile, for kernels that take nothing else; then ragged.
+  for (const Size& size : config.has_sizes()
+                              ? shapes
+                              : std::vector<Size>{{128, 128, 128}, {33, 33, 33}, {70, 45, 38}}) {
+    for (const Settings& settings : awkward_settings()) add(size, settings);
+  }
+  return tasks;
+}
+
+Task shrink(Task failing, const std::function<bool(const Task&)>& fails, int most_attempts) {
+  std::set<Task> tried;
+  for (bool progress = true; progress;) {
+    progress = false;
+    for (const Task& candidate : simpler_than(failing)) {
+      if (!tried.insert(candidate).second) continue;
+      if (most_attempts-- <= 0) return failing;
+      if (!fails(candidate)) continue;
+      failing = candidate;
+      progress = true;
+      break;
+    }
+  }
+  return failing;
+}
+
+}  // namespace gemmlab

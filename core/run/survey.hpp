@@ -1,0 +1,17 @@
+// `runner check`: awkward tasks, and the search for a small one that still fails.
+#pragma once
+
+#include <functional>
+
+#include "plan/config.hpp"
+
+namespace gemmlab {
+
+// A key that the config sets replaces the survey's own choices for it.
+std::vector<Task> awkward_tasks(const Config& config, const std::string& dtype);
+
+// Returns the simplest task that it finds for which `fails` holds, asking at most `most_attempts`
+// times.
+Task shrink(Task failing, const std::function<bool(const Task&)>& fails, int most_attempts);
+
+}  // namespace gemmlab

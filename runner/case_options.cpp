@@ -1,0 +1,88 @@
+#include "case_options.hpp"
+
+#include <spdlog/spdlog.h>
+
+#include "plan/config_file.hpp"
+#include "plan/values.hpp"
+#include "support/errors.hpp"
+
+namespace runner {
+
+using namespace gemmlab;
+
+namespace {
+
+std::string flag_of(const std::string& key) { return key == "variants" ? "--variant" : "--" + key; }
+
+// A list that is given twice grows. Of a single value, the last counts.
+void add_values(Layer& flags, const std::string& key, const Item& item) {
+  const bool is_single = contains(
+      Strings{"device", "problem", "arch", "seed", "warmup", "repetitions", "timeout"}, key);
+  if (is_single) flags.erase(key);
+  std::string text = trimmed(item.text);
+  if (key != "variants" && text.starts_with('[') && text.ends_with(']'))
+    text = text.substr(1, text.size() - 2);
+  for (Item& value : split_list({text, item.where}, false)) flags[key].push_back(std::move(value));
+}
+
+}  // namespace
+
+void CaseOptions::declare(std::vector<Option>& options) {
+  const std::string group = "What to run (a flag wins over the config's key of the same name)";
+  options.push_back({"--config,-c", "FILE", "A YAML file of the keys below", &config_file_, group});
+  options.push_back({"--kernel", "FILE[:NAME]", "Your own HIP or CUDA file, compiled on demand",
+                     &request_.kernel_files, group});
+  for (const KeyHelp& key : config_keys()) {
+    options.push_back({flag_of(key.name) + (key.name == "variants" ? ",--variants" : ""), key.value,
+                       key.help, &keys_[key.name], group});
+  }
+  options.push_back({"--set", "NAME=VALUES", "A variant's own parameter, as in unroll=2,4",
+                     &assignments_, group});
+  options.push_back({"--cache-dir", "FOLDER", "Where compiled kernels are kept (~/.cache/gemmlab)",
+                     &request_.cache_dir});
+  options.push_back({"--in-process", "", "Use no worker process, for a profiler or a debugger",
+                     &request_.in_process});
+}
+
+BenchRequest CaseOptions::request() const {
+  BenchRequest request = request_;
+  if (!config_file_.empty()) request.layers = read_config_file(config_file_);
+  for (const auto& [key, values] : keys_) {
+    for (const std::string& value : values)
+      add_values(request.layers.flags, canonical_key({key, ""}), {value, flag_of(key)});
+  }
+  for (const std::string& assignment : assignments_) {
+    const std::size_t equals = assignment.find('=');
+    if (equals == std::string::npos)
+      throw InputError("--set: {} needs the form NAME=VALUES", shown(assignment));
+    add_values(request.layers.flags, param_key({assignment.substr(0, equals), "--set"}),
+               {assignment.substr(equals + 1), "--set"});
+  }
+  return request;
+}
+
+void ResultOptions::declare(std::vector<Option>& options) {
+  const std::string group = "Results";
+  options.push_back({"--format", "FORMAT",
+                     "For standard output: " + joined(format_names()) + " (table)", &output.format,
+                     group});
+  options.push_back({"--output,-o", "FILE", "Also write them here: .jsonl, .json, .csv or .txt",
+                     &output.file, group});
+  options.push_back(
+      {"--overwrite", "", "Replace that file if it exists", &output.overwrite, group});
+  options.push_back({"--fail-on-skip", "", "Exit 1 if any case is skipped", &fail_on_skip, group});
+}
+
+int ResultOptions::exit_status(const std::vector<Record>& records) const {
+  const auto is_skipped = [](const Record& record) {
+    return record.at("status") == status::kSkipped;
+  };
+  if (std::ranges::any_of(records, is_failure)) return exit_code::kCaseFailed;
+  if (fail_on_skip && std::ranges::any_of(records, is_skipped)) return exit_code::kCaseFailed;
+  if (records.empty() || !std::ranges::all_of(records, is_skipped)) return exit_code::kOk;
+  spdlog::error("nothing could run: every case was skipped, the first because {}",
+                records.front().at("reason").get<std::string>());
+  return exit_code::kBadInput;
+}
+
+}  // namespace runner

@@ -1,0 +1,32 @@
+// The options that say which cases to run, shared by every command that runs any.
+#pragma once
+
+#include <map>
+
+#include "command.hpp"
+#include "results/output.hpp"
+#include "run/bench.hpp"
+
+namespace runner {
+
+class CaseOptions {
+ public:
+  void declare(std::vector<Option>& options);
+  [[nodiscard]] gemmlab::BenchRequest request() const;
+
+ private:
+  std::string config_file_;
+  std::map<std::string, gemmlab::Strings> keys_;
+  gemmlab::Strings assignments_;
+  gemmlab::BenchRequest request_;
+};
+
+struct ResultOptions {
+  void declare(std::vector<Option>& options);
+  [[nodiscard]] int exit_status(const std::vector<gemmlab::Record>& records) const;
+
+  gemmlab::OutputRequest output;
+  bool fail_on_skip = false;
+};
+
+}  // namespace runner

@@ -1,0 +1,160 @@
+// `runner check`: awkward cases, no timing, and the smallest failure that can be found.
+#include <spdlog/spdlog.h>
+
+#include "case_options.hpp"
+#include "plan/device_choice.hpp"
+#include "progress.hpp"
+#include "results/text_table.hpp"
+#include "run/survey.hpp"
+
+namespace runner {
+
+using namespace gemmlab;
+
+namespace {
+
+struct CheckOptions {
+  CaseOptions cases;
+  ResultOptions results;
+};
+
+struct Tally {
+  int passed = 0, skipped = 0;
+  std::string first_skip, failure;
+};
+
+class Check {
+ public:
+  explicit Check(const BenchRequest& request) : bench_(request), cache_dir_(request.cache_dir) {}
+
+  void run(Output& output) {
+    bench_.open_device();
+    protocol_ = bench_.config().protocol;
+    protocol_.timed = false;
+    setups_ = bench_.setups({.baseline_beside_user_kernels = false, .every_dtype = true});
+    tallies_.resize(setups_.size());
+    std::vector<Task> tasks;
+    for (const char* dtype : {"f64", "f32", "i32"}) {
+      if (std::ranges::find(setups_, dtype, &Setup::dtype) == setups_.end()) continue;
+      std::ranges::copy(awkward_tasks(bench_.config(), dtype), std::back_inserter(tasks));
+    }
+    run_tasks(
+        tasks, [this](const Task& task) { return check(task); }, output,
+        [this] { return summary(); });
+  }
+
+ private:
+  // A setup is dropped at its first failure: one small case says more than fifty large ones.
+  std::vector<Record> check(const Task& task) {
+    std::vector<Setup> remaining;
+    std::vector<Tally*> tallies;
+    for (std::size_t i = 0; i < setups_.size(); ++i) {
+      const bool already_refused = !setups_[i].refusal.empty() && tallies_[i].skipped > 0;
+      if (setups_[i].dtype != task.dtype || !tallies_[i].failure.empty() || already_refused)
+        continue;
+      remaining.push_back(setups_[i]);
+      tallies.push_back(&tallies_[i]);
+    }
+    std::vector<Record> records = bench_.run(task, protocol_, remaining);
+    for (std::size_t i = 0; i < records.size(); ++i) {
+      Tally& tally = *tallies[i];
+      if (is_failure(records[i])) {
+        records[i] = smallest_failure(task, remaining[i], records[i]);
+        const auto text = [&](const char* field) { return records[i][field].get<std::string>(); };
+        tally.failure =
+            fmt::format("{}: {} at {}: {}\n  repeat: {}\n", text("variant"), text("status"),
+                        shape_text(records[i]), printable(text("reason")), text("repeat"));
+      } else if (records[i]["status"] == status::kPass) {
+        ++tally.passed;
+      } else if (tally.skipped++ == 0) {
+        tally.first_skip = records[i]["reason"].get<std::string>();
+      }
+    }
+    return records;
+  }
+
+  Record smallest_failure(const Task& task, const Setup& setup, Record failure) {
+    // Each attempt at a hang costs a whole timeout, and each at a crash a new worker.
+    const int attempts = failure["status"] == status::kTimeout   ? 1
+                         : failure["status"] == status::kCrashed ? 30
+                                                                 : 200;
+    const auto fails = [&](const Task& candidate) {
+      Record record = bench_.run(candidate, protocol_, {setup}).front();
+      if (!is_failure(record)) return false;
+      failure = std::move(record);
+      return true;
+    };
+    const Task smallest = shrink(task, fails, attempts);
+    failure["repeat"] = repeat_command(smallest, setup);
+    return failure;
+  }
+
+  std::string repeat_command(const Task& task, const Setup& setup) {
+    const Kernel& kernel = *setup.kernel;
+    Strings words{program_invocation_name, "check", "--device", device_label(bench_.device())};
+    const auto add = [&](const char* flag, const auto& value) {
+      words.insert(words.end(), {flag, fmt::format("{}", value)});
+    };
+    if (bench_.config().given.contains("arch")) add("--arch", bench_.config().arch);
+    if (kernel.file.empty()) {
+      add("--variant", kernel.offer.name);
+    } else {
+      add("--kernel", kernel.file + ":" + kernel.offer.name);
+    }
+    for (const auto& [name, value] : setup.params) add("--set", fmt::format("{}={}", name, value));
+    add("--dtype", task.dtype);
+    add("--shapes", fmt::format("{}x{}x{}", task.m, task.n, task.k));
+    add("--alpha", task.settings.alpha);
+    add("--beta", task.settings.beta);
+    add("--pad", task.settings.pad);
+    add("--inputs", task.settings.inputs);
+    add("--seed", task.seed);
+    if (bench_.config().given.contains("timeout")) add("--timeout", protocol_.timeout);
+    if (!cache_dir_.empty()) add("--cache-dir", cache_dir_);
+    return shell_line(words);
+  }
+
+  [[nodiscard]] std::string summary() const {
+    TextTable table(
+        {"variant", "params", "dtype", "verdict", ">passed", ">skipped", "first skipped because"});
+    std::string failures;
+    for (std::size_t i = 0; i < setups_.size(); ++i) {
+      const Tally& tally = tallies_[i];
+      const char* verdict = !tally.failure.empty() ? "FAIL"
+                            : tally.passed > 0     ? status::kPass
+                                                   : status::kSkipped;
+      table.add({setups_[i].kernel->offer.name, describe(setups_[i].params), setups_[i].dtype,
+                 verdict, std::to_string(tally.passed), std::to_string(tally.skipped),
+                 tally.first_skip});
+      if (!tally.failure.empty()) failures += "\n" + tally.failure;
+    }
+    return fmt::format("{} ({})\n\n{}{}", bench_.device().name, device_label(bench_.device()),
+                       table.render(), failures);
+  }
+
+  Bench bench_;
+  std::string cache_dir_;
+  Protocol protocol_;
+  std::vector<Setup> setups_;
+  std::vector<Tally> tallies_;
+};
+
+}  // namespace
+
+Command check_command() {
+  const auto options = std::make_shared<CheckOptions>();
+  Command command{"check",
+                  "Test kernels on awkward shapes, pitches and data, without timing them",
+                  {},
+                  [options] {
+                    Check check(options->cases.request());
+                    Output output(options->results.output);
+                    check.run(output);
+                    return options->results.exit_status(output.records());
+                  }};
+  options->cases.declare(command.options);
+  options->results.declare(command.options);
+  return command;
+}
+
+}  // namespace runner

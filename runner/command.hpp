@@ -1,0 +1,43 @@
+// A command declares its options here, and only command_line.cpp sees CLI11, which is slow to
+// compile.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace runner {
+
+namespace exit_code {
+inline constexpr int kOk = 0;
+inline constexpr int kCaseFailed = 1;
+inline constexpr int kBadInput = 2;
+}  // namespace exit_code
+
+struct Option {
+  std::string names;  // "--n", or "PATH" for a positional argument
+  std::string value;  // what the help calls its value
+  std::string help;
+  // A flag, one value, or a value for each time that the option is given.
+  std::variant<bool*, std::string*, std::vector<std::string>*> target;
+  std::string group = "Options";
+};
+
+struct Command {
+  std::string name, summary;
+  std::vector<Option> options;
+  std::function<int()> run;
+};
+
+// The main job, which needs no command's name.
+Command run_command();
+Command check_command();
+Command list_command();
+Command devices_command();
+Command doctor_command();
+
+// Parses the arguments and runs the command that they name, or the first.
+int dispatch(const std::vector<Command>& commands, int argc, char** argv);
+
+}  // namespace runner

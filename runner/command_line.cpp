@@ -1,0 +1,95 @@
+#include <spdlog/spdlog.h>
+
+#include <CLI/CLI.hpp>
+
+#include "command.hpp"
+#include "support/errors.hpp"
+#include "support/text.hpp"
+
+namespace runner {
+namespace {
+
+constexpr const char* kExamples = R"(Examples:
+  runner --config configs/mi300.yaml
+  runner --variant 'matmul_*,vendor' --n 1024,2048 --tile 16,32
+  runner --kernel my_kernel.hip --n 4096
+
+Exit status: 0 all cases passed or were skipped; 1 a case was wrong, failed, crashed or timed out;
+2 bad usage, bad input, or nothing could run.)";
+
+void declare(CLI::App& app, const Option& option) {
+  CLI::Option* declared = nullptr;
+  if (bool* const* flag = std::get_if<bool*>(&option.target)) {
+    declared = app.add_flag(option.names, **flag, option.help);
+  } else if (std::string* const* one = std::get_if<std::string*>(&option.target)) {
+    declared = app.add_option(option.names, **one, option.help)->take_last();
+  } else {
+    // Plain strings: CLI11's own lists would strip brackets from a user's text.
+    auto* many = std::get<std::vector<std::string>*>(option.target);
+    declared = app.add_option(
+                      option.names,
+                      [many](const CLI::results_t& values) { return !(*many = values).empty(); },
+                      option.help)
+                   ->take_all();
+    if (!option.names.starts_with('-')) declared->expected(-1)->allow_extra_args();
+  }
+  if (!option.value.empty()) declared->type_name(option.value);
+  if (option.names.starts_with('-')) declared->group(option.group);
+}
+
+[[noreturn]] void reject(const std::string& word, const Command& command,
+                         const std::vector<Command>& commands) {
+  gemmlab::Strings known;
+  if (word.starts_with('-')) {
+    for (const Option& option : command.options)
+      known.push_back(gemmlab::split(option.names, ',').front());
+    throw gemmlab::InputError("unknown option {}{}", gemmlab::shown(word),
+                              gemmlab::suggestion(word.substr(0, word.find('=')), known));
+  }
+  for (const Command& other : commands) known.push_back(other.name);
+  throw gemmlab::InputError(
+      "unexpected argument {}; a list takes commas, as in --n 512,1024, a config takes --config, "
+      "and the commands are {}",
+      gemmlab::shown(word), gemmlab::joined(known));
+}
+
+}  // namespace
+
+int dispatch(const std::vector<Command>& commands, int argc, char** argv) {
+  const auto named = std::ranges::find(commands, argc > 1 ? argv[1] : "", &Command::name);
+  const bool is_main_job = named == commands.end();
+  const Command& command = is_main_job ? commands.front() : *named;
+
+  CLI::App app(command.summary, is_main_job ? "runner" : "runner " + command.name);
+  app.allow_extras();
+  app.set_version_flag("--version", "gemmlab " GEMMLAB_VERSION);
+  bool verbose = false;
+  bool quiet = false;
+  for (const Option& option : command.options) declare(app, option);
+  app.add_flag("-v,--verbose", verbose, "Log more, such as compiler commands");
+  app.add_flag("-q,--quiet", quiet, "Log only warnings and errors");
+  if (is_main_job) {
+    std::string footer = "Other commands (each has its own --help):\n";
+    for (auto other = commands.begin() + 1; other != commands.end(); ++other)
+      footer += fmt::format("  {:<10}{}\n", other->name, other->summary);
+    app.footer(footer + "\n" + kExamples);
+  }
+
+  const int skipped = is_main_job ? 0 : 1;
+  try {
+    app.parse(argc - skipped, argv + skipped);
+  } catch (const CLI::Success& shown) {
+    return app.exit(shown);
+  } catch (const CLI::ParseError& error) {
+    throw gemmlab::InputError("{}; see `{} --help`", error.what(), app.get_name());
+  }
+  for (const std::string& word : app.remaining()) {
+    if (word != "--") reject(word, command, commands);
+  }
+  spdlog::set_level(verbose ? spdlog::level::debug
+                    : quiet ? spdlog::level::warn
+                            : spdlog::level::info);
+  return command.run();
+}
+
+}  // namespace runner

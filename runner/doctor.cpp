@@ -1,0 +1,118 @@
+// `runner doctor`: one report to paste into a bug.
+#include <sys/utsname.h>
+
+#include "command.hpp"
+#include "compile/compiler.hpp"
+#include "plan/device_choice.hpp"
+#include "plan/kernel.hpp"
+#include "results/output.hpp"
+#include "support/errors.hpp"
+#include "support/machine.hpp"
+#include "worker/worker.hpp"
+
+namespace runner {
+
+using namespace gemmlab;
+
+namespace {
+
+class Doctor {
+ public:
+  int run() {
+    utsname system{};
+    uname(&system);
+    print_results(fmt::format("gemmlab {} (record schema {}, module interface {})\n",
+                              GEMMLAB_VERSION, kRecordSchema, kModuleInterface));
+    line("system", fmt::format("{} {} {}", system.sysname, system.release, system.machine));
+    line("modules", module_folder().string());
+    line("kernel cache", cache_folder("").string());
+    for (const char* name :
+         {"DEVICE", "SLURM_JOB_ID", "ROCM_PATH", "ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES",
+          "CUDA_VISIBLE_DEVICES", "HSA_OVERRIDE_GFX_VERSION"}) {
+      if (std::getenv(name) != nullptr)
+        line("environment", fmt::format("{}={}", name, environment(name)));
+    }
+    for (const std::string& backend : backend_names()) examine(worker_.probe(backend));
+    print_results(healthy_ ? "\nNo fault found.\n" : "\nThe lines marked FAULT need attention.\n");
+    return healthy_ ? exit_code::kOk : exit_code::kCaseFailed;
+  }
+
+ private:
+  // Each line goes out at once, so a step that hangs shows where.
+  static void line(const std::string& topic, const std::string& text) {
+    print_results(fmt::format("  {:<20}{}\n", topic, printable(text)));
+  }
+
+  void fault(const std::string& topic, const std::string& text) {
+    healthy_ = false;
+    line(topic, "FAULT: " + text);
+  }
+
+  void examine(const BackendStatus& status) {
+    print_results(fmt::format("\n{} backend\n", status.name));
+    const auto problem = [&](const std::string& topic, const std::string& text) {
+      status.driver_present ? fault(topic, text) : line(topic, text);
+    };
+    if (status.name != "cpu") line("GPU driver", status.driver_present ? "present" : "not present");
+    if (!status.load_error.empty()) {
+      problem("module", "does not load: " + status.load_error);
+      return;
+    }
+    line("module", "loads");
+    for (const auto& [topic, version] : status.versions.items()) {
+      if (version.is_string()) line(replaced(topic, "_", " "), version.get<std::string>());
+    }
+    const auto vendor = std::ranges::find(status.offers, kBaseline, &Offer::name);
+    const bool has_vendor = vendor != status.offers.end() && vendor->absence.empty();
+    line("vendor library",
+         has_vendor ? replaced(pairs_text(status.versions.at("libraries")), "=", " ")
+                    : "none: " + (vendor != status.offers.end() ? vendor->absence
+                                                                : "no variant has that name"));
+    const std::string compiler =
+        split(read_file(module_folder() / (status.name + ".recipe")), '\n').at(1);
+    line("compiler", compiler + (find_program(compiler)
+                                     ? ""
+                                     : " (not on this machine, so --kernel needs a filled cache)"));
+    if (status.name != "cpu") {
+      const std::string profiler = status.name == "hip" ? "rocprofv3" : "ncu";
+      const auto found =
+          find_program(profiler, {fs::path(compiler).parent_path(), "/opt/rocm/bin"});
+      line("profiler", found ? found->string() : profiler + " was not found");
+    }
+    if (!status.device_error.empty()) problem("devices", "none: " + status.device_error);
+    if (status.device_error.empty() && status.devices.empty()) line("devices", "none");
+    for (const DeviceInfo& device : status.devices) examine(device);
+  }
+
+  void examine(const DeviceInfo& device) {
+    line(device_label(device),
+         fmt::format("{}, {}{} units, {:.1f} GiB", device.name,
+                     device.emulated ? "" : device.arch + ", ", device.multiprocessors,
+                     static_cast<double>(device.memory_bytes) / 0x1p30));
+    for (const std::string& arch :
+         device.emulated ? Strings{"gfx942", "sm_90"} : Strings{device.arch}) {
+      try {
+        line("matrix instruction",
+             worker_.check_matrix_instruction({device.backend, device.index, arch}) + " is right" +
+                 (device.emulated ? " (emulated)" : ""));
+      } catch (const InputError& error) {
+        contains(error.what(), "has no FP64") ? line("matrix instruction", error.what())
+                                              : fault("matrix instruction", error.what());
+        worker_.stop();
+      }
+    }
+  }
+
+  Worker worker_{false};
+  bool healthy_ = true;
+};
+
+}  // namespace
+
+Command doctor_command() {
+  return {"doctor", "Report which backends work, and why not, to paste into a bug", {}, [] {
+            return Doctor().run();
+          }};
+}
+
+}  // namespace runner

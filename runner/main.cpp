@@ -1,0 +1,28 @@
+#include <spdlog/sinks/stdout_color_sinks.h>
+#include <spdlog/spdlog.h>
+
+#include <csignal>
+
+#include "command.hpp"
+#include "support/process.hpp"
+#include "worker/host.hpp"
+
+int main(int argc, char** argv) try {
+  if (argc == 2 && std::string_view(argv[1]) == "worker") return gemmlab::serve_requests();
+
+  spdlog::set_default_logger(spdlog::stderr_color_mt("runner"));
+  spdlog::set_pattern("%^%l%$: %v");
+  gemmlab::catch_interrupts();
+  std::signal(SIGXFSZ, SIG_IGN);  // a file-size limit then shows as an error that can be reported
+  using namespace runner;
+  return dispatch(
+      {run_command(), check_command(), list_command(), devices_command(), doctor_command()}, argc,
+      argv);
+} catch (const gemmlab::Interrupted& interrupt) {
+  spdlog::warn("interrupted; the finished cases were kept");
+  std::signal(interrupt.signal, SIG_DFL);
+  std::raise(interrupt.signal);  // so that a calling script stops too
+} catch (const std::exception& error) {
+  spdlog::error("{}", error.what());
+  return runner::exit_code::kBadInput;
+}

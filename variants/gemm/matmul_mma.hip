@@ -1,0 +1,78 @@
+// Step 5, on NVIDIA. Warps multiply on the FP64 tensor cores, while asynchronous copies keep a
+// ring of stages full. Two blocks fit a multiprocessor, so one works during the other's barrier.
+// gemmlab: backends=cuda,cpu
+#include <gemmlab/gemm.hpp>
+
+#include "tiles/epilogue.hpp"
+#include "tiles/mma_tile.hpp"
+#include "tiles/tile_order.hpp"
+
+namespace {
+
+namespace nvidia = gemmlab::nvidia;
+
+constexpr int kRows = 128;
+constexpr int kColumns = 64;
+constexpr int kWarpRows = 32;
+constexpr int kThreads = kRows / kWarpRows * nvidia::kWarp;
+
+using Stage = tiles::SwizzledStage<kRows, kColumns>;
+
+template <int Stages, bool Aligned>
+__global__ void __launch_bounds__(kThreads, 2)
+    matmul_mma(gemmlab::Gemm<double> g, tiles::TileGrid grid) {
+  static_assert(Stages >= 2, "one stage is multiplied while another fills");
+  auto* stages = gemmlab::dynamic_shared<Stage>();
+  const int thread = static_cast<int>(threadIdx.x);
+  const tiles::TilePlace place = grid.place(static_cast<int>(blockIdx.x));
+  const int row0 = place.row * kRows;
+  const int column0 = place.column * kColumns;
+  const int warp_row = thread / nvidia::kWarp * kWarpRows;
+  const int steps = gemmlab::ceil_div(g.k, tiles::kStageDepth);
+
+  // Past the end the group is empty, which keeps the count of groups in flight the same.
+  const auto start_filling = [&](int step) {
+    if (step < steps) {
+      tiles::copy_stage_async<kThreads, Aligned>(stages[step % Stages], g, row0, column0,
+                                                 step * tiles::kStageDepth, thread);
+    }
+    nvidia::commit_copies();
+  };
+
+  for (int step = 0; step < Stages - 1; ++step) start_filling(step);
+  tiles::MmaTile<kWarpRows, kColumns> tile;
+  for (int step = 0; step < steps; ++step) {
+    // After the barrier this step's stage is full, and the last step's is free.
+    nvidia::wait_for_copies<Stages - 2>();
+    __syncthreads();
+    start_filling(step + Stages - 1);
+    const Stage& stage = stages[step % Stages];
+    tile.multiply(stage.a + warp_row, stage.b[0]);
+  }
+  tiles::store_tile(g, tile, row0 + warp_row, column0);
+}
+
+using Stages = gemmlab::Compiled<"stages", 3, 4>;
+
+template <int Count>
+gemmlab::Launch<gemmlab::Gemm<double>> make_launch(const gemmlab::Shape& shape) {
+  const auto grid = tiles::TileGrid::over(shape, kRows, kColumns);
+  const auto kernel =
+      tiles::rows_are_aligned<double>(shape) ? matmul_mma<Count, true> : matmul_mma<Count, false>;
+  gemmlab::allow_dynamic_shared(kernel, Count * sizeof(Stage));
+  return {[=](const gemmlab::Gemm<double>& g, hipStream_t stream) {
+    hipLaunchKernelGGL(kernel, grid.count(), kThreads, Count * sizeof(Stage), stream, g, grid);
+  }};
+}
+
+const gemmlab::Variant<gemmlab::Gemm<double>> variant{
+    {.name = "matmul_mma",
+     .summary = "NVIDIA FP64 tensor cores, pipelined",
+     .params = {Stages::param(4)},
+     .limits = {.archs = {"sm_90", "sm_80"}}},
+    [](const gemmlab::Shape& shape, const gemmlab::Params& params) {
+      return Stages::select(params,
+                            [&](auto count) { return make_launch<decltype(count)::value>(shape); });
+    }};
+
+}  // namespace

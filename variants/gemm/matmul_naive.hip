@@ -1,0 +1,29 @@
+// Step 1. One thread for each entry of C; every operand comes from global memory.
+#include <gemmlab/gemm.hpp>
+
+template <class T>
+__global__ void matmul_naive(gemmlab::Gemm<T> g) {
+  const unsigned row = blockIdx.y * blockDim.y + threadIdx.y;
+  const unsigned column = blockIdx.x * blockDim.x + threadIdx.x;
+  if (row >= static_cast<unsigned>(g.m) || column >= static_cast<unsigned>(g.n)) return;
+
+  T sum = 0;
+  // Left rolled, so that matmul_mid shows what unrolling is worth.
+#pragma unroll 1
+  for (int i = 0; i < g.k; ++i) sum += g.a[row * g.lda + i] * g.b[i * g.ldb + column];
+  gemmlab::store_result(g, row, column, sum);
+}
+
+template <class T>
+static gemmlab::Variant<gemmlab::Gemm<T>> variant() {
+  return {{.name = "matmul_naive",
+           .summary = "One output a thread, operands from global memory",
+           .params = {{"block", 16}}},
+          [](const gemmlab::Shape&, const gemmlab::Params& params) {
+            const dim3 block(params["block"], params["block"]);
+            return gemmlab::tiled_launch(matmul_naive<T>, block, block);
+          }};
+}
+
+static const auto f64 = variant<double>();
+static const auto f32 = variant<float>();

@@ -1,0 +1,59 @@
+// The baseline on NVIDIA.
+// gemmlab: name=vendor backends=cuda needs=blas
+#include <cublas_v2.h>
+
+#include <cstdlib>
+#include <gemmlab/gemm.hpp>
+
+namespace {
+
+void check_blas(cublasStatus_t status) {
+  if (status == CUBLAS_STATUS_SUCCESS) return;
+  throw std::runtime_error(std::string("cuBLAS failed: ") + cublasGetStatusString(status));
+}
+
+// One for the process, as making a handle takes longer than most cases do.
+cublasHandle_t handle() {
+  static cublasHandle_t shared = [] {
+    // The baseline is native arithmetic, whatever the user's shell asks cuBLAS for.
+    setenv("CUBLAS_EMULATE_DOUBLE_PRECISION", "0", 1);
+    setenv("CUBLAS_EMULATE_SINGLE_PRECISION", "0", 1);
+    setenv("NVIDIA_TF32_OVERRIDE", "0", 1);
+    cublasHandle_t made = nullptr;
+    check_blas(cublasCreate(&made));
+    return made;
+  }();
+  return shared;
+}
+
+template <class T, auto CublasGemm>
+gemmlab::Variant<gemmlab::Gemm<T>> variant() {
+  return {{.name = "vendor", .summary = "cuBLAS"},
+          [](const gemmlab::Shape& shape, const gemmlab::Params&) {
+            if (std::max({shape.lda, shape.ldb, shape.ldc}) > INT32_MAX)
+              throw gemmlab::Declined("cuBLAS takes 32-bit pitches");
+            return [blas = handle()](const gemmlab::Gemm<T>& g, hipStream_t stream) {
+              check_blas(cublasSetStream(blas, stream));
+              // Column-major B * A is row-major A * B.
+              check_blas(CublasGemm(blas, CUBLAS_OP_N, CUBLAS_OP_N, g.n, g.m, g.k, &g.alpha, g.b,
+                                    static_cast<int>(g.ldb), g.a, static_cast<int>(g.lda), &g.beta,
+                                    g.c, static_cast<int>(g.ldc)));
+            };
+          }};
+}
+
+const auto f64 = variant<double, cublasDgemm>();
+const auto f32 = variant<float, cublasSgemm>();
+
+const gemmlab::Library library{
+    "cuBLAS", [] {
+      std::string version;
+      for (const auto part : {MAJOR_VERSION, MINOR_VERSION, PATCH_LEVEL}) {
+        int number = 0;
+        check_blas(cublasGetProperty(part, &number));
+        version += (version.empty() ? "" : ".") + std::to_string(number);
+      }
+      return version;
+    }};
+
+}  // namespace

@@ -1,0 +1,29 @@
+// The baseline on the CPU. It runs natively, so its time is real.
+// gemmlab: name=vendor backends=cpu needs=blas
+#include <cblas.h>
+
+#include <gemmlab/gemm.hpp>
+
+namespace {
+
+template <class T, auto CblasGemm>
+gemmlab::Variant<gemmlab::Gemm<T>> variant() {
+  return {{.name = "vendor", .summary = "OpenBLAS", .host = true},
+          [](const gemmlab::Shape& shape, const gemmlab::Params&) {
+            if (std::max({shape.lda, shape.ldb, shape.ldc}) > INT32_MAX)
+              throw gemmlab::Declined("OpenBLAS takes 32-bit pitches");
+            return [](const gemmlab::Gemm<T>& g, hipStream_t) {
+              CblasGemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, g.m, g.n, g.k, g.alpha, g.a,
+                        static_cast<int>(g.lda), g.b, static_cast<int>(g.ldb), g.beta, g.c,
+                        static_cast<int>(g.ldc));
+            };
+          }};
+}
+
+const auto f64 = variant<double, cblas_dgemm>();
+const auto f32 = variant<float, cblas_sgemm>();
+
+// The text names the kernel that OpenBLAS chose for this processor.
+const gemmlab::Library library{"OpenBLAS", [] { return std::string(openblas_get_config()); }};
+
+}  // namespace

@@ -1,0 +1,50 @@
+// The baseline on AMD.
+// gemmlab: name=vendor backends=hip needs=blas
+#include <rocblas/rocblas.h>
+
+#include <array>
+#include <gemmlab/gemm.hpp>
+
+namespace {
+
+void check(rocblas_status status) {
+  if (status == rocblas_status_success) return;
+  throw std::runtime_error(std::string("rocBLAS failed: ") + rocblas_status_to_string(status));
+}
+
+// One for the process, as making a handle takes longer than most cases do.
+rocblas_handle handle() {
+  static rocblas_handle shared = [] {
+    rocblas_handle made = nullptr;
+    check(rocblas_create_handle(&made));
+    return made;
+  }();
+  return shared;
+}
+
+template <class T, auto RocblasGemm>
+gemmlab::Variant<gemmlab::Gemm<T>> variant() {
+  return {{.name = "vendor", .summary = "rocBLAS"},
+          [](const gemmlab::Shape& shape, const gemmlab::Params&) {
+            if (std::max({shape.lda, shape.ldb, shape.ldc}) > INT32_MAX)
+              throw gemmlab::Declined("rocBLAS takes 32-bit pitches");
+            return [blas = handle()](const gemmlab::Gemm<T>& g, hipStream_t stream) {
+              check(rocblas_set_stream(blas, stream));
+              // Column-major B * A is row-major A * B.
+              check(RocblasGemm(blas, rocblas_operation_none, rocblas_operation_none, g.n, g.m, g.k,
+                                &g.alpha, g.b, static_cast<int>(g.ldb), g.a,
+                                static_cast<int>(g.lda), &g.beta, g.c, static_cast<int>(g.ldc)));
+            };
+          }};
+}
+
+const auto f64 = variant<double, rocblas_dgemm>();
+const auto f32 = variant<float, rocblas_sgemm>();
+
+const gemmlab::Library library{"rocBLAS", [] {
+                                 std::array<char, 256> version{};
+                                 check(rocblas_get_version_string(version.data(), version.size()));
+                                 return std::string(version.data());
+                               }};
+
+}  // namespace
