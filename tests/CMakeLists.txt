@@ -1,0 +1,33 @@
+gemmlab_find_googletest()
+include(GoogleTest)
+
+file(GLOB sources CONFIGURE_DEPENDS support/*.cpp unit/*.cpp cli/*.cpp)
+add_executable(gemmlab_tests)
+gemmlab_add_host_sources(gemmlab_tests SOURCES ${sources})
+target_include_directories(gemmlab_tests PRIVATE .)
+target_compile_options(gemmlab_tests PRIVATE $<$<CONFIG:Release>:-O0>)
+target_compile_definitions(gemmlab_tests PRIVATE
+  GEMMLAB_PROJECT="${PROJECT_SOURCE_DIR}" GEMMLAB_BUILD="${PROJECT_BINARY_DIR}"
+  GEMMLAB_CMAKE="${CMAKE_COMMAND}")
+target_link_libraries(gemmlab_tests PRIVATE gemmlab_core GTest::gmock_main)
+add_dependencies(gemmlab_tests runner)
+gtest_discover_tests(gemmlab_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 900)
+
+# These are kernels themselves, so they are built as the cpu backend's variants are.
+if(TARGET gemmlab_cpu_runtime)
+  file(GLOB sources CONFIGURE_DEPENDS emulation/*.cpp)
+  add_executable(gemmlab_emulation_tests)
+  gemmlab_add_host_sources(gemmlab_emulation_tests SOURCES ${sources})
+  target_include_directories(gemmlab_emulation_tests PRIVATE ${PROJECT_SOURCE_DIR}/variants)
+  target_compile_options(gemmlab_emulation_tests PRIVATE -fno-strict-aliasing -Wno-unknown-pragmas)
+  target_link_libraries(gemmlab_emulation_tests PRIVATE gemmlab_cpu_runtime gemmlab_machine GTest::gmock_main)
+  gtest_discover_tests(gemmlab_emulation_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 900)
+endif()
+
+# Kernel files that the tests compile on demand. This target is never built: it tells clang-tidy
+# how to read them.
+file(GLOB kernels CONFIGURE_DEPENDS kernels/*.hip ${PROJECT_SOURCE_DIR}/examples/*.hip)
+add_library(gemmlab_test_kernels OBJECT EXCLUDE_FROM_ALL ${kernels})
+set_source_files_properties(${kernels} PROPERTIES LANGUAGE CXX)
+target_include_directories(gemmlab_test_kernels PRIVATE
+  ${PROJECT_SOURCE_DIR}/core/include ${PROJECT_SOURCE_DIR}/core/include/gemmlab/compat/cpu)

@@ -1,0 +1,48 @@
+// The build, as a kernel author uses it.
+#include "support/runner_test.hpp"
+
+namespace gemmlab {
+namespace {
+
+class Building : public CpuTest {
+ protected:
+  void copy_project() const {
+    for (const char* part : {"CMakeLists.txt", "Makefile", "cmake", "core", "runner", "variants",
+                             "examples", "configs", "scripts"}) {
+      fs::copy(kProject / part, path(part), fs::copy_options::recursive);
+    }
+  }
+
+  [[nodiscard]] Ran make(const std::string& arguments) const {
+    return run(
+        "MAKEFLAGS= -s INSTALL_DEPS=no 'CMAKE_FLAGS=-DGEMMLAB_BACKENDS=cpu -DGEMMLAB_TESTS=OFF "
+        "-DCMAKE_BUILD_TYPE=None' " +
+            arguments,
+        "make");
+  }
+};
+
+TEST_F(Building, AddingAVariantIsAddingOneFile) {
+  if (fs::exists(fs::path(GEMMLAB_BUILD) / "libraries"))
+    GTEST_SKIP() << "a second build would have to fetch the libraries again";
+  copy_project();
+  const Ran first = make("");
+  ASSERT_EQ(first.exit_code, 0) << first.err;
+  const fs::path runner = path("build/bin/runner");
+  EXPECT_THAT(run("list", runner).out, Not(HasSubstr("my_matmul")));
+
+  fs::copy(kProject / "examples/variant_template.hip", path("variants/gemm/my_matmul.hip"));
+  ASSERT_EQ(make("").exit_code, 0);
+  EXPECT_THAT(run("--device cpu --variant 'my_*' --n 20 --format jsonl", runner).column("status"),
+              ElementsAre("pass"));
+}
+
+TEST_F(Building, NamingATargetWithNoCompilerIsAnError) {
+  copy_project();
+  const Ran ran = make("ARCH=gfx90a");
+  EXPECT_NE(ran.exit_code, 0);
+  EXPECT_THAT(ran.err, HasSubstr("ARCH=gfx90a needs ROCm's HIP compiler"));
+}
+
+}  // namespace
+}  // namespace gemmlab

@@ -1,0 +1,153 @@
+// `--kernel`.
+#include <future>
+
+#include "support/runner_test.hpp"
+
+namespace gemmlab {
+namespace {
+
+const std::string kBody = R"((const double* a, const double* b, double* c, int n) {
+  const int i = blockIdx.y * blockDim.y + threadIdx.y, j = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i >= n || j >= n) return;
+  double sum = 0;
+  for (int s = 0; s < n; ++s) sum += a[i * n + s] * b[s * n + j];
+  c[i * n + j] = sum + (OFFSET);
+}
+)";
+
+std::string plain_kernel(const std::string& name, const std::string& offset = "0") {
+  return "__global__ void " + name + replaced(kBody, "OFFSET", offset);
+}
+
+using OwnFile = DeviceTest;
+
+TEST_P(OwnFile, AWholeCudaProgramRunsAsItIs) {
+  const Ran ran =
+      on_device("--n 33 --repetitions 1 --kernel " + in_project("tests/kernels/tutorial.cu"));
+  EXPECT_EQ(ran.exit_code, 0) << ran.err;
+  EXPECT_THAT(ran.err, HasSubstr("fill("));
+  EXPECT_EQ(ran.record_of("sgemm")["status"], "pass");
+  EXPECT_EQ(ran.record_of("sgemm")["dtype"], "f32");
+  EXPECT_EQ(ran.record_of("sgemm")["params"], Json({{"block", 8}, {"tile", 8}}));
+  EXPECT_EQ(ran.record_of("dynamic")["status"], "pass");
+  EXPECT_EQ(ran.record_of("dynamic")["dtype"], "i32");
+  EXPECT_EQ(ran.record_of("vendor")["dtype"], "f32");
+  const Record ptx = ran.record_of("with_ptx");
+  EXPECT_THAT(to_text(ptx["reason"]), HasSubstr(ptx["backend"] == "cuda" ? "null" : "inline PTX"));
+}
+
+TEST_P(OwnFile, TheExamplesPass) {
+  const Ran ran = on_device("check --kernel " + in_project("examples/plain_kernels.hip") +
+                            " --kernel " + in_project("examples/variant_template.hip"));
+  EXPECT_EQ(ran.exit_code, 0) << ran.out << ran.err;
+  for (const char* name : {"simple", "four_each", "my_matmul"})
+    EXPECT_EQ(ran.record_of(name)["status"], "pass");
+  EXPECT_THAT(ran.column("reason"), testing::Contains(HasSubstr("m = n = k")));
+}
+
+TEST_P(OwnFile, AnAwkwardPathStaysText) {
+  const std::string file = "it's a \"dir\", $(touch pwned)/k;1.hip";
+  write(file, "#include \"offset.h\"\n" + plain_kernel("mine", "kOffset"));
+  write(fs::path(file).replace_filename("offset.h"), "constexpr int kOffset = 0;\n");
+  const Ran ran = on_device("--n 8 --cache-dir 'my cache' --kernel " + shell_line({file}));
+  EXPECT_EQ(ran.record_of("mine")["status"], "pass");
+  EXPECT_FALSE(fs::exists(path("pwned")));
+}
+
+TEST_P(OwnFile, AValueOutsideTheBuiltListIsCompiledOnDemand) {
+  const Ran ran = on_device("--variant matmul_fast --tile 12,16,64 --n 29 --repetitions 1");
+  EXPECT_THAT(ran.column("status"), ElementsAre("pass", "pass", "skipped"));
+  EXPECT_THAT(ran.column("reason").back(), HasSubstr("at most 1024"));
+}
+
+GEMMLAB_ON_EACH_DEVICE(OwnFile);
+
+using PlainKernels = CpuTest;
+
+TEST_F(PlainKernels, TheCacheFollowsTheSourceAndItsHeaders) {
+  write("k.hip", "#include \"sub/offset.h\"\n" + plain_kernel("mine", "kOffset"));
+  write("sub/offset.h", "constexpr int kOffset = 0;\n");
+  const std::string arguments = "--kernel k.hip --n 8 --cache-dir cache";
+  EXPECT_THAT(on_cpu(arguments + " --compile-only").err, HasSubstr("compiling"));
+  const Ran cached = on_cpu(arguments);
+  EXPECT_THAT(cached.err, Not(HasSubstr("compiling")));
+  EXPECT_EQ(cached.record_of("mine")["status"], "pass");
+
+  write("sub/offset.h", "constexpr int kOffset = 1;\n");
+  const Record changed = on_cpu(arguments).record_of("mine");
+  EXPECT_EQ(changed["status"], "wrong");
+  EXPECT_NE(changed["provenance"]["code_hash"],
+            cached.record_of("mine")["provenance"]["code_hash"]);
+}
+
+TEST_F(PlainKernels, ConcurrentJobsShareACache) {
+  write("k.hip", plain_kernel("mine"));
+  const auto job = [&] { return on_cpu("--kernel k.hip --n 8 --cache-dir cache"); };
+  auto other = std::async(std::launch::async, job);
+  EXPECT_EQ(job().exit_code, 0);
+  EXPECT_EQ(other.get().exit_code, 0);
+  EXPECT_EQ(std::distance(fs::directory_iterator(path("cache")), {}), 2);
+}
+
+TEST_F(PlainKernels, ParametersArriveAsMacros) {
+  write("k.hip", plain_kernel("mine", "GEMMLAB_UNROLL - 4 + GEMMLAB_TILE - GEMMLAB_BLOCK"));
+  const Strings statuses = on_cpu("--kernel k.hip --n 8 --set unroll=4,5").column("status");
+  EXPECT_EQ(statuses.at(0), "pass");
+  EXPECT_EQ(statuses.at(1), "wrong");
+}
+
+TEST_F(PlainKernels, GeometryComesFromFlagsNeverFromAConfig) {
+  write("k.hip", plain_kernel("matmul_naive"));
+  write("c.yaml", "tile: 32\nn: 40\nvariants: matmul_fast\n");
+  EXPECT_EQ(on_cpu("--kernel k.hip --config c.yaml").record_of("matmul_naive")["status"], "pass");
+  const Record flagged =
+      on_cpu("--kernel k.hip --config c.yaml --tile 32").record_of("matmul_naive");
+  EXPECT_THAT(to_text(flagged["reason"]),
+              HasSubstr("16x16 threads a block, x along columns, and one block for each 32x32"));
+}
+
+TEST_F(PlainKernels, TheLimitsAreThoseOfTheArch) {
+  write("k.hip", replaced(plain_kernel("big", "0 * pile[0]"), "{\n",
+                          "{ __shared__ volatile double pile[7000]; pile[0] = 0;\n"));
+  EXPECT_EQ(on_cpu("--kernel k.hip --n 8").record_of("big")["status"], "pass");
+  EXPECT_THAT(on_cpu("--kernel k.hip --n 8 --arch sm_90").column("reason").at(0),
+              HasSubstr("56000 bytes of shared memory a block is over the limit of 49152"));
+  EXPECT_THAT(on_cpu("--kernel k.hip --n 8 --block 33").column("reason").at(0),
+              HasSubstr("over the limit of 1024"));
+}
+
+TEST_F(PlainKernels, ATemplateRunsAsANamedInstance) {
+  write("k.hip", "template <int Offset>\n" + plain_kernel("mine", "Offset"));
+  EXPECT_THAT(on_cpu("--kernel k.hip").err, HasSubstr("is a template"));
+  EXPECT_EQ(on_cpu("--kernel 'k.hip:mine<0>' --n 8").record_of("mine<0>")["status"], "pass");
+}
+
+TEST_F(PlainKernels, MistakesInTheFileAreExplained) {
+  write("typo.hip", "\n\n" + plain_kernel("mine", "undeclared"));
+  write("odd.hip", "__global__ void odd(double* c, int n) {}\n");
+  write("empty.hip", "int x;\n");
+  const std::map<std::string, Strings> causes{
+      {"typo.hip", {"typo.hip:8", "undeclared"}},
+      {"odd.hip", {"odd.hip:1", "(A, B, C, m, n, k)", "variant_template.hip"}},
+      {"odd.hip:od", {"did you mean 'odd'?"}},
+      {"empty.hip", {"no __global__ function"}},
+      {"missing.hip", {"cannot read missing.hip"}}};
+  for (const auto& [file, parts] : causes) {
+    const Ran ran = on_cpu("--kernel " + file);
+    EXPECT_EQ(ran.exit_code, 2) << file;
+    for (const std::string& part : parts) EXPECT_THAT(ran.err, HasSubstr(part));
+  }
+}
+
+using LoginNode = RunnerTest;
+
+TEST_F(LoginNode, CompilesForAGpuThatIsNotThere) {
+  if (!has_backend("hip") && !has_backend("cuda")) GTEST_SKIP() << "no GPU backend was built";
+  const Ran ran = run("--compile-only --device gpu --cache-dir cache --kernel " +
+                      in_project("tests/kernels/tutorial.cu"));
+  EXPECT_EQ(ran.exit_code, 0) << ran.err;
+  EXPECT_FALSE(fs::is_empty(path("cache")));
+}
+
+}  // namespace
+}  // namespace gemmlab

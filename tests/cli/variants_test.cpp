@@ -1,0 +1,77 @@
+// The shipped kernels.
+#include "support/runner_test.hpp"
+
+namespace gemmlab {
+namespace {
+
+class Variants : public DeviceTest {
+ protected:
+  // Skips are for what this device lacks, never for a shape.
+  static void expect_all_right(const Ran& ran) {
+    EXPECT_EQ(ran.exit_code, 0) << ran.err;
+    for (const Record& record : ran.records()) {
+      if (record["status"] == "pass") continue;
+      EXPECT_EQ(record["status"], "skipped") << record;
+      EXPECT_THAT(to_text(record["reason"]),
+                  testing::ContainsRegex("written for|was not found|it needs (gfx|sm_)|ARCH="))
+          << record;
+    }
+    EXPECT_EQ(ran.record_of("matmul_regtile")["status"], "pass");
+  }
+};
+
+TEST_P(Variants, PassOnAwkwardShapesPitchesAndData) {
+  const Ran ran = on_device("check");
+  expect_all_right(ran);
+  Strings shapes;
+  for (const Record& record : ran.records()) add_once(shapes, shape_text(record));
+  EXPECT_THAT(shapes, testing::IsSupersetOf({"1x1x1", "15x15x15", "17x17x17", "127x127x127",
+                                             "129x129x129", "131x67x257"}));
+  EXPECT_THAT(ran.column("dtype"), testing::Contains("f32"));
+}
+
+TEST_P(Variants, PassWithEveryBuiltParameter) {
+  expect_all_right(
+      on_device("check --shapes 1x1x1,7x9x33,65x63x31,130x131x97 --alpha -2 --beta 3 --pad 0,3 "
+                "--inputs uniform "
+                "--block 5,32 --tile 8,32 --set tile_m=64,128 --set tile_n=64,128 --set stages=3"));
+}
+
+TEST_P(Variants, DoNotReadCAtBetaZero) {
+  expect_all_right(
+      on_device("check --shapes 128x128x20,37x29x11 --inputs nan_c --alpha 1 --beta 0 --pad 0"));
+}
+
+TEST_P(Variants, TakeMoreRowsThanOneGridHolds) {
+  const Ran ran =
+      on_device("--variant matmul_naive --block 1 --shapes 70000x2x2 --repetitions 1 --warmup 0");
+  EXPECT_THAT(ran.column("status"), ElementsAre("pass"));
+}
+
+GEMMLAB_ON_EACH_DEVICE(Variants);
+
+using ShippedConfigs = CpuTest;
+
+TEST_F(ShippedConfigs, Mi300FallsBackToTheCpuAndSaysSo) {
+  if (has_device("gpu")) GTEST_SKIP() << "there is a GPU";
+  const Ran ran = run("--format jsonl --config " + in_project("configs/mi300.yaml"));
+  EXPECT_EQ(ran.exit_code, 0);
+  EXPECT_THAT(ran.err, AllOf(HasSubstr("no GPU found"), HasSubstr("n: 256")));
+  const Record mfma = ran.record_of("matmul_mfma");
+  EXPECT_EQ(mfma["status"], "pass");
+  EXPECT_EQ(mfma["n"], 256);
+  EXPECT_EQ(mfma["samples_ms"].size(), 3);
+  EXPECT_EQ(mfma["emulated"], true);
+  EXPECT_TRUE(mfma["gflops"].is_null() && mfma["vs_vendor"].is_null());
+}
+
+TEST_F(ShippedConfigs, AllAreValid) {
+  for (const auto& file : fs::directory_iterator(kProject / "configs")) {
+    const Ran ran = on_cpu("--dry-run --config " + shell_line({file.path().string()}));
+    EXPECT_EQ(ran.exit_code, 0) << file << ran.err;
+    EXPECT_FALSE(ran.records().empty()) << file;
+  }
+}
+
+}  // namespace
+}  // namespace gemmlab

@@ -1,0 +1,55 @@
+#include "support/runner_test.hpp"
+
+namespace gemmlab {
+
+std::vector<Record> Ran::records() const {
+  std::vector<Record> found;
+  for (const std::string& line : split(out, '\n')) {
+    if (!line.empty()) found.push_back(Json::parse(line));
+  }
+  return found;
+}
+
+Record Ran::record_of(const std::string& variant) const {
+  for (const Record& record : records()) {
+    if (record.at("variant") == variant) return record;
+  }
+  throw std::runtime_error("no record of " + variant + " in:\n" + out + err);
+}
+
+Strings Ran::column(const std::string& field) const {
+  Strings values;
+  for (const Record& record : records())
+    values.push_back(record.at(field).is_string() ? record.at(field).get<std::string>()
+                                                  : to_text(record.at(field)));
+  return values;
+}
+
+Ran RunnerTest::run(const std::string& arguments, const fs::path& program) const {
+  const Strings words = shell_words(arguments);
+  const auto first = std::ranges::find_if(
+      words, [](const std::string& word) { return word.starts_with('-') || !contains(word, "="); });
+  Strings command{
+      "env",          "-u", "DEVICE",      "-u",
+      "SLURM_JOB_ID", "-u", "SLURM_JOBID", "GEMMLAB_CACHE_DIR=" GEMMLAB_BUILD "/test-cache"};
+  command.insert(command.end(), words.begin(), first);
+  command.push_back(program.string());
+  command.insert(command.end(), first, words.end());
+  return {run_program(command, scratch_.path())};
+}
+
+void RunnerTest::write(const std::string& name, const std::string& content) const {
+  fs::create_directories(path(name).parent_path());
+  replace_file(path(name), content);
+}
+
+bool RunnerTest::has_backend(const std::string& backend) {
+  return fs::exists(fs::path(GEMMLAB_BUILD) / "lib" / "gemmlab" / (backend + ".so"));
+}
+
+bool RunnerTest::has_device(const std::string& device) const {
+  return device == "cpu" ? has_backend(device)
+                         : contains(run("devices --format jsonl").column("emulated"), "false");
+}
+
+}  // namespace gemmlab

@@ -1,0 +1,80 @@
+#include "plan/device_choice.hpp"
+
+#include <gmock/gmock.h>
+
+#include "backends/hip/hwmon.hpp"
+#include "measure/admission.hpp"
+#include "support/errors.hpp"
+#include "support/files.hpp"
+
+namespace gemmlab {
+namespace {
+
+using testing::HasSubstr;
+
+class DeviceChoosing : public testing::Test {
+ protected:
+  DeviceChoosing() { backends_["cpu"].devices = {{"cpu", "Host", ""}}; }
+
+  std::string choose(const std::string& device, const std::string& variable = "",
+                     bool slurm = false) {
+    try {
+      const ChosenDevice chosen = choose_device(
+          {{device, ""}, variable, slurm},
+          [&](const std::string& name) -> const BackendStatus& { return backends_[name]; });
+      return fmt::format("{}:{}{}", chosen.backend, chosen.index,
+                         chosen.fell_back ? " fell back" : "");
+    } catch (const InputError& error) {
+      return error.what();
+    }
+  }
+
+  std::map<std::string, BackendStatus> backends_;
+};
+
+TEST_F(DeviceChoosing, TheEnvironmentPicksTheNumberUnlessItIsGiven) {
+  backends_["hip"].devices = {{"hip", "First", "gfx942", 0}, {"hip", "Second", "gfx942", 1}};
+  EXPECT_EQ(choose("auto"), "hip:0");
+  EXPECT_EQ(choose("auto", "1"), "hip:1");
+  EXPECT_EQ(choose("hip:0", "1"), "hip:0");
+  EXPECT_EQ(choose("cpu", "1"), "cpu:0");
+  EXPECT_THAT(
+      choose("gpu", "2"),
+      HasSubstr("no device hip:2; the devices here are hip:0 (First), hip:1 (Second), cpu (Host)"));
+  EXPECT_THAT(choose("auto", "one"), HasSubstr("DEVICE in the environment"));
+}
+
+TEST_F(DeviceChoosing, AutoFallsBackOnlyWhereNoGpuIsExpected) {
+  backends_["hip"].load_error = "libamdhip64.so.6: cannot open";
+  EXPECT_EQ(choose("auto"), "cpu:0 fell back");
+  EXPECT_THAT(choose("gpu"), HasSubstr("there is no GPU"));
+  EXPECT_THAT(choose("auto", "", true), HasSubstr("Slurm"));
+  backends_["hip"].driver_present = true;
+  EXPECT_THAT(choose("auto"),
+              HasSubstr("driver is present, but the hip backend does not work: libamdhip64.so.6"));
+  EXPECT_EQ(choose("cpu", "", true), "cpu:0");
+}
+
+TEST(Admission, HostAndDeviceMayShareOnePool) {
+  EXPECT_EQ(too_large({60, 60}, {100, 100}, false), "");
+  EXPECT_THAT(too_large({60, 60}, {100, 100}, true), HasSubstr("needs 120 bytes"));
+  EXPECT_THAT(too_large({60, 160}, {100, 100}, false), HasSubstr("of host memory"));
+}
+
+TEST(Admission, DeclaredMultiplesAreEnforced) {
+  EXPECT_EQ(outside_limits({.k_multiple = 4}, {.k = 8, .settings = {}}), "");
+  EXPECT_EQ(outside_limits({.k_multiple = 4}, {.k = 9, .settings = {}}),
+            "it needs k to be a multiple of 4, and 9 is not");
+}
+
+TEST(AmdSensors, AreReadInTheDriversUnits) {
+  const ScratchFolder folder;
+  EXPECT_TRUE(read_hwmon(folder.path() / "none").empty());
+  fs::create_directory(folder.path() / "hwmon3");
+  replace_file(folder.path() / "hwmon3/freq1_input", "2100000000\n");
+  replace_file(folder.path() / "hwmon3/power1_average", "550500000\n");
+  EXPECT_EQ(to_text(to_object(read_hwmon(folder.path()))), R"({"clock_mhz":2100,"power_w":550.5})");
+}
+
+}  // namespace
+}  // namespace gemmlab

@@ -1,0 +1,63 @@
+#include <gmock/gmock.h>
+
+#include "plan/cases.hpp"
+#include "results/formats.hpp"
+#include "support/random.hpp"
+
+namespace gemmlab {
+namespace {
+
+Record gpu_record(const Outcome& outcome, const Samples& baseline) {
+  Kernel kernel;
+  kernel.offer.name = "=1+1";
+  const DeviceInfo device{"cuda", "a\"b,c", "sm_90"};
+  return make_record({"gemm", "f64", 1000, 1000, 1000, {}, 1}, {&kernel, "f64", {}}, outcome,
+                     baseline, {device, Json::object()});
+}
+
+TEST(Records, SpeedsFollowFromTheMedians) {
+  const Record record = gpu_record({status::kPass, "", {4, 1, 2}}, {3, 3, 9});
+  EXPECT_EQ(record["median_ms"], 2);
+  EXPECT_EQ(record["gflops"], 1000);
+  EXPECT_EQ(record["vs_vendor"], 1.5);
+  EXPECT_LT(record["vs_vendor_interval"][0], 1.5);
+  EXPECT_GT(record["vs_vendor_interval"][1], 1.5);
+  EXPECT_TRUE(gpu_record({status::kPass, "", {1}}, {})["vs_vendor"].is_null());
+}
+
+TEST(Records, AWrongKernelNeverGetsASpeed) {
+  const Record record = gpu_record({status::kWrong, "C[0][0]", {1, 2, 3}}, {1});
+  for (const char* field : {"samples_ms", "median_ms", "gflops", "vs_vendor"})
+    EXPECT_TRUE(record.at(field).is_null()) << field;
+}
+
+TEST(Csv, TextStaysText) {
+  const std::vector<Record> records{gpu_record({status::kPass, "", {1}}, {})};
+  EXPECT_THAT(render_csv(records), testing::AllOf(testing::HasSubstr("\n1,'=1+1,gemm,"),
+                                                  testing::HasSubstr(R"(,"a""b,c",)")));
+  EXPECT_EQ(csv_cell(-2), "-2");
+  EXPECT_EQ(csv_cell(" @SUM(A1)"), "' @SUM(A1)");
+}
+
+TEST(Statistics, TheRatiosIntervalCoversTheTruthAbout95TimesIn100) {
+  int covered = 0;
+  for (std::uint64_t seed = 0; seed < 1000; ++seed) {
+    Samples slow;
+    Samples fast;
+    for (int i = 0; i < 20; ++i) {
+      slow.push_back(2 * std::exp(0.1 * RandomField(seed).normal(i)));
+      fast.push_back(std::exp(0.1 * RandomField(seed).normal(100 + i)));
+    }
+    const Interval interval = ratio_interval(slow, fast);
+    covered += interval.low <= 2 && 2 <= interval.high ? 1 : 0;
+  }
+  EXPECT_THAT(covered, testing::AllOf(testing::Ge(930), testing::Le(995)));
+}
+
+TEST(Statistics, AnOutlierDoesNotUnsettleTheMedian) {
+  EXPECT_TRUE(median_is_stable({1, 1, 1.001, 1, 1, 1.002, 1, 1, 50, 1}));
+  EXPECT_FALSE(median_is_stable({1, 1.1, 1.2, 1.3, 1.4, 1.5, 1.6, 1.7, 1.8, 1.9}));
+}
+
+}  // namespace
+}  // namespace gemmlab

@@ -1,0 +1,116 @@
+// The timing loop's schedule, on a device whose clock the test sets.
+#include "measure/trial.hpp"
+
+#include <gmock/gmock.h>
+
+#include <cstring>
+#include <gemmlab/operands.hpp>
+
+namespace gemmlab {
+namespace {
+
+// It logs a letter for each step, and its clock reads whatever the last launch set.
+class ScriptedDevice final : public Device, public TrialObserver {
+ public:
+  std::string log;
+  double clock_ms = 1;
+  std::map<int, Outcome> outcomes;
+
+  [[nodiscard]] const DeviceInfo& info() const override { return info_; }
+  [[nodiscard]] std::uint64_t free_bytes() const override { return 1 << 30; }
+  std::string admit(const Strings& /*archs*/) override { return {}; }
+  DeviceMemory allocate(std::size_t bytes) override {
+    return {new std::byte[bytes], std::default_delete<std::byte[]>()};
+  }
+  void fill(const Region& to, std::uint8_t byte) override { std::memset(to.start, byte, to.width); }
+  void copy(const Region& to, const std::byte* from) override {
+    std::memcpy(to.start, from, to.width);
+  }
+  void upload(std::byte* to, const void* from, std::size_t bytes) override {
+    std::memcpy(to, from, bytes);
+  }
+  void download(void* to, const std::byte* from, std::size_t bytes) override {
+    std::memcpy(to, from, bytes);
+  }
+  void* stream() override { return nullptr; }
+  void hold(double /*seconds*/) override { log += 'h'; }
+  void evict_caches() override { log += 'e'; }
+  void start_clock() override { log += '['; }
+  void stop_clock() override { log += ']'; }
+  double elapsed_ms() override { return clock_ms; }
+  void throw_if_launch_failed() override {}
+  void wait_idle() override {}
+  bool usable() override { return true; }
+  std::string check_matrix_instruction() override { return {}; }
+  void running(int /*contender*/) override {}
+  void finished(int contender, const Outcome& outcome) override { outcomes[contender] = outcome; }
+
+ private:
+  DeviceInfo info_;
+};
+
+class TrialLoop : public testing::Test {
+ protected:
+  // Right kernels for 1x1x1, one for each letter.
+  void run(const std::string& letters, const Protocol& protocol, const char* cache,
+           const std::function<double(int)>& time_of_launch) {
+    std::vector<VariantEntry> variants;
+    for (const char letter : letters) {
+      const auto launch = [&, letter](const void* operands, void* /*stream*/) {
+        const auto& g = *static_cast<const Gemm<double>*>(operands);
+        *g.c = *g.a * *g.b;
+        inputs_.insert(*g.a);
+        device_.log += letter;
+        device_.clock_ms = time_of_launch(++launches_);
+      };
+      variants.push_back({{}, "gemm", "f64", "", [launch](const Shape&, const Params&) {
+                            return ErasedLaunch{launch, {}};
+                          }});
+    }
+    std::vector<Contender> contenders;
+    contenders.reserve(variants.size());
+    for (const VariantEntry& variant : variants) contenders.push_back({&variant, {}});
+    run_trial({.settings = {.cache = cache}}, protocol, device_, contenders, device_);
+  }
+
+  ScriptedDevice device_;
+  std::set<double> inputs_;
+  int launches_ = 0;
+};
+
+TEST_F(TrialLoop, RoundsAreInterleavedAndRotatedOnChangingInputs) {
+  run("ABC", {.repetitions = 3, .warmup = 1}, "warm", [](int launch) { return launch; });
+  std::erase_if(device_.log, [](char step) { return std::isupper(step) == 0; });
+  EXPECT_EQ(device_.log,
+            "ABC"
+            "ABC"
+            "ABC"
+            "ABC"
+            "BCA"
+            "CAB");
+  EXPECT_THAT(device_.outcomes[0].samples_ms, testing::ElementsAre(10, 15, 17));
+  EXPECT_EQ(inputs_.size(), 2 + 12);
+}
+
+TEST_F(TrialLoop, OnlyTheLaunchIsBetweenTheClocks) {
+  run("A", {.repetitions = 1, .warmup = 0}, "cold", [](int) { return 1; });
+  EXPECT_EQ(device_.log,
+            "eA"
+            "he[A]"
+            "he[A]");
+}
+
+TEST_F(TrialLoop, AutoStopsEarlyOnASteadyKernel) {
+  run("A", {.repetitions = Protocol::kAuto}, "warm", [](int) { return 1; });
+  EXPECT_EQ(device_.outcomes[0].samples_ms.size(), Protocol::kFewestAutoRounds);
+}
+
+TEST_F(TrialLoop, AutoGoesOnUntilANoisyMedianSettles) {
+  run("A", {.repetitions = Protocol::kAuto}, "warm",
+      [](int launch) { return 1 + 0.1 * (launch * 37 % 101) / 101; });
+  EXPECT_GT(device_.outcomes[0].samples_ms.size(), 30);
+  EXPECT_TRUE(median_is_stable(device_.outcomes[0].samples_ms));
+}
+
+}  // namespace
+}  // namespace gemmlab
