@@ -38,7 +38,13 @@ foreach(row IN LISTS rows)
   endforeach()
   string(SHA256 hash "${hashes}")
   string(SUBSTRING ${hash} 0 16 hash)
-  string(APPEND entries "      {\"${path}\", \"${name}\", \"${problem}\", \"${hash}\", \"${absence}\"},\n")
+  # So that a config may set the parameters of a variant that this machine lacks.
+  file(READ ${ROOT}/variants/${path} text)
+  string(REGEX MATCHALL "(Compiled<|{)\"[a-z0-9_]+\", *[0-9]" params "${text}")
+  list(TRANSFORM params REPLACE ".*(\".*\").*" "{\\1}")
+  list(JOIN params ", " params)
+  string(APPEND entries
+    "      {\"${path}\", \"${name}\", \"${problem}\", \"${hash}\", \"${absence}\", {${params}}},\n")
 endforeach()
 
 file(WRITE ${OUTPUT} "#include <gemmlab/module.hpp>

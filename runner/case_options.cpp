@@ -40,6 +40,8 @@ void CaseOptions::declare(std::vector<Option>& options) {
                      &assignments_, group});
   options.push_back({"--cache-dir", "FOLDER", "Where compiled kernels are kept (~/.cache/gemmlab)",
                      &request_.cache_dir});
+  options.push_back(
+      {"--no-vendor", "", "Run the vendor's library only if it is named", &request_.no_vendor});
   options.push_back({"--in-process", "", "Use no worker process, for a profiler or a debugger",
                      &request_.in_process});
 }
@@ -59,6 +61,30 @@ BenchRequest CaseOptions::request() const {
                {assignment.substr(equals + 1), "--set"});
   }
   return request;
+}
+
+Strings case_flags(const Task& task, const Setup& setup, const Config& config,
+                   const std::string& cache_dir) {
+  const Kernel& kernel = *setup.kernel;
+  Strings words;
+  const auto add = [&](const char* flag, const auto& value) {
+    words.insert(words.end(), {flag, fmt::format("{}", value)});
+  };
+  add(kernel.file.empty() ? "--variant" : "--kernel",
+      (kernel.file.empty() ? "" : kernel.file + ":") + kernel.offer.name);
+  for (const auto& [name, value] : setup.params) add("--set", fmt::format("{}={}", name, value));
+  add("--dtype", task.dtype);
+  add("--shapes", fmt::format("{}x{}x{}", task.m, task.n, task.k));
+  add("--alpha", task.settings.alpha);
+  add("--beta", task.settings.beta);
+  add("--pad", task.settings.pad);
+  add("--inputs", task.settings.inputs);
+  if (config.given.contains("cache")) add("--cache", task.settings.cache);
+  if (config.given.contains("seed")) add("--seed", task.seed);
+  if (config.given.contains("arch")) add("--arch", config.arch);
+  if (config.given.contains("timeout")) add("--timeout", config.protocol.timeout);
+  if (!cache_dir.empty()) add("--cache-dir", cache_dir);
+  return words;
 }
 
 void ResultOptions::declare(std::vector<Option>& options) {

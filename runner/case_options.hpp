@@ -21,6 +21,10 @@ class CaseOptions {
   gemmlab::BenchRequest request_;
 };
 
+// The flags that make another runner do exactly this case.
+gemmlab::Strings case_flags(const gemmlab::Task& task, const gemmlab::Setup& setup,
+                            const gemmlab::Config& config, const std::string& cache_dir);
+
 struct ResultOptions {
   void declare(std::vector<Option>& options);
   [[nodiscard]] int exit_status(const std::vector<gemmlab::Record>& records) const;

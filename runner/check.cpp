@@ -90,28 +90,9 @@ class Check {
   }
 
   std::string repeat_command(const Task& task, const Setup& setup) {
-    const Kernel& kernel = *setup.kernel;
-    Strings words{program_invocation_name, "check", "--device", device_label(bench_.device())};
-    const auto add = [&](const char* flag, const auto& value) {
-      words.insert(words.end(), {flag, fmt::format("{}", value)});
-    };
-    if (bench_.config().given.contains("arch")) add("--arch", bench_.config().arch);
-    if (kernel.file.empty()) {
-      add("--variant", kernel.offer.name);
-    } else {
-      add("--kernel", kernel.file + ":" + kernel.offer.name);
-    }
-    for (const auto& [name, value] : setup.params) add("--set", fmt::format("{}={}", name, value));
-    add("--dtype", task.dtype);
-    add("--shapes", fmt::format("{}x{}x{}", task.m, task.n, task.k));
-    add("--alpha", task.settings.alpha);
-    add("--beta", task.settings.beta);
-    add("--pad", task.settings.pad);
-    add("--inputs", task.settings.inputs);
-    add("--seed", task.seed);
-    if (bench_.config().given.contains("timeout")) add("--timeout", protocol_.timeout);
-    if (!cache_dir_.empty()) add("--cache-dir", cache_dir_);
-    return shell_line(words);
+    return shell_line(
+               {program_invocation_name, "check", "--device", device_label(bench_.device())}) +
+           " " + shell_line(case_flags(task, setup, bench_.config(), cache_dir_));
   }
 
   [[nodiscard]] std::string summary() const {

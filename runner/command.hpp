@@ -33,6 +33,9 @@ struct Command {
 // The main job, which needs no command's name.
 Command run_command();
 Command check_command();
+Command inspect_command();
+Command profile_command();
+Command hotspots_command();
 Command list_command();
 Command devices_command();
 Command doctor_command();

@@ -5,6 +5,7 @@
 #include "compile/compiler.hpp"
 #include "plan/device_choice.hpp"
 #include "plan/kernel.hpp"
+#include "profile/profiler.hpp"
 #include "results/output.hpp"
 #include "support/errors.hpp"
 #include "support/machine.hpp"
@@ -68,16 +69,13 @@ class Doctor {
          has_vendor ? replaced(pairs_text(status.versions.at("libraries")), "=", " ")
                     : "none: " + (vendor != status.offers.end() ? vendor->absence
                                                                 : "no variant has that name"));
-    const std::string compiler =
-        split(read_file(module_folder() / (status.name + ".recipe")), '\n').at(1);
+    const std::string compiler = Compiler(status.name, {}).program();
     line("compiler", compiler + (find_program(compiler)
                                      ? ""
                                      : " (not on this machine, so --kernel needs a filled cache)"));
     if (status.name != "cpu") {
-      const std::string profiler = status.name == "hip" ? "rocprofv3" : "ncu";
-      const auto found =
-          find_program(profiler, {fs::path(compiler).parent_path(), "/opt/rocm/bin"});
-      line("profiler", found ? found->string() : profiler + " was not found");
+      const auto found = find_profiler(status.name, compiler);
+      line("profiler", found ? found->string() : how_to_install_profiler(status.name));
     }
     if (!status.device_error.empty()) problem("devices", "none: " + status.device_error);
     if (status.device_error.empty() && status.devices.empty()) line("devices", "none");

@@ -27,6 +27,14 @@ struct Region {
   static Region flat(std::byte* start, std::size_t bytes) { return {start, bytes, bytes, 1}; }
 };
 
+// One kernel of a launch. A backend fills in what it knows.
+struct KernelUse {
+  std::string symbol;
+  int block_threads = 0, dynamic_shared_bytes = 0;
+  int registers = 0, shared_bytes = 0, spill_bytes = 0;
+  double occupancy = 0;  // resident threads over the most that a multiprocessor holds
+};
+
 using DeviceMemory = std::shared_ptr<std::byte>;
 
 // Calls are ordered on one stream. They throw std::runtime_error when the runtime reports one.
@@ -60,6 +68,14 @@ class Device {
   virtual void wait_idle() = 0;
   // False after a fault that only a new process recovers from.
   virtual bool usable() = 0;
+
+  // The kernels that `launch` queues on the stream that it is given. They are not run.
+  virtual std::vector<KernelUse> capture(const std::function<void(void* stream)>& /*launch*/) {
+    return {};
+  }
+  // Named ranges for a profiler's timeline, where its marker library is present.
+  virtual void begin_range(const std::string& /*name*/) {}
+  virtual void end_range() {}
 
   // Clock, power and throttling now. Empty where they cannot be read.
   virtual Fields telemetry() { return {}; }

@@ -23,7 +23,7 @@ class SafePaths {
   explicit SafePaths(fs::path folder) : folder_(std::move(folder)) {}
 
   std::string operator()(const fs::path& path) {
-    const std::string text = path.string();
+    std::string text = path.string();
     if (std::ranges::all_of(text, [](char letter) {
           return is_word_character(letter) || contains("/.-+", {&letter, 1});
         }))
@@ -70,7 +70,37 @@ Strings read_recipe(const std::string& backend) {
   return split(trimmed(read_file(module_folder() / (backend + ".recipe"))), '\n');
 }
 
+// The same flags as for a module, so that the machine code is the same.
+Strings for_device_code(Strings recipe, const std::string& backend, const std::string& arch) {
+  recipe.erase(std::ranges::find(recipe, "{output}") + 1, recipe.end());
+  std::erase_if(recipe, [](const std::string& word) {
+    return word == "-shared" || word.starts_with("--offload-arch=") ||
+           word.starts_with("-gencode=");
+  });
+  if (backend == "hip") {
+    recipe.insert(recipe.end(),
+                  {"--offload-arch=" + arch, "--cuda-device-only", "--no-gpu-bundle-output", "-c"});
+  } else {
+    recipe.insert(recipe.end(), {"-cubin", fmt::format("-gencode=arch=compute_{0},code=sm_{0}",
+                                                       arch == "sm_90" ? "90a" : arch.substr(3))});
+  }
+  return recipe;
+}
+
+// NVIDIA's assembler stops at a file name with a quote or a byte outside ASCII.
+std::string name_in_line_tables(const fs::path& file, const std::string& backend) {
+  std::string name = file.string();
+  if (backend == "cuda")
+    std::ranges::replace_if(
+        name,
+        [](unsigned char byte) { return byte < ' ' || byte > '~' || byte == '"' || byte == '\\'; },
+        '_');
+  return name;
+}
+
 }  // namespace
+
+fs::path Compiler::program() const { return read_recipe(backend_).at(1); }
 
 fs::path cache_folder(const std::string& from_flag) {
   for (const std::string& chosen : {from_flag, environment("GEMMLAB_CACHE_DIR")}) {
@@ -90,11 +120,14 @@ std::string first_error(const std::string& log) {
 }
 
 BuiltModule Compiler::build(const CompileJob& job) {
-  const Strings recipe = read_recipe(backend_);
-  const std::string text =
-      fmt::format("{}\n#line 1 {}\n{}\n", job.preamble, string_literal(job.file.string()),
-                  backend_ == "cpu" ? rewrite_for_cpu(job.source) : job.source);
-  const std::string key = fingerprint(joined(recipe, "\n") + install_prefix().string() + text);
+  const Strings recipe = job.device_arch.empty()
+                             ? read_recipe(backend_)
+                             : for_device_code(read_recipe(backend_), backend_, job.device_arch);
+  const std::string text = fmt::format(
+      "{}\n#line 1 {}\n{}\n", job.preamble, string_literal(name_in_line_tables(job.file, backend_)),
+      backend_ == "cpu" ? rewrite_for_cpu(job.source) : job.source);
+  const std::string key =
+      fingerprint(joined(recipe, "\n") + install_prefix().string() + job.file.string() + text);
   std::unique_lock lock(mutex_);
   const auto [place, is_new] = started_.try_emplace(key);
   if (is_new) {
@@ -153,13 +186,16 @@ BuiltModule Compiler::compile(const std::string& key, const CompileJob& job,
   spdlog::info("compiling {} for {}", job.file.filename().string(), backend_);
   spdlog::debug("{}", shell_line(command));
   const Finished finished = run_program(command, scratch.path());
-  if (finished.exit_code != 0) return {"", "", safe.restored(finished.out + finished.err)};
+  if (finished.exit_code != 0)
+    return {"", "",
+            replaced(safe.restored(finished.out + finished.err),
+                     name_in_line_tables(job.file, backend_), job.file.string())};
 
   Strings headers = listed_headers(read_file(scratch.path() / "headers.d"), safe);
   // nvcc lists the toolkit's headers too. The recipe's first line stands for those.
   const std::string toolkit = fs::canonical(command[0]).parent_path().parent_path().string() + "/";
   std::erase_if(headers, [&](const std::string& header) {
-    return header == job.file.string() ||
+    return header == name_in_line_tables(job.file, backend_) ||
            (backend_ == "cuda" && toolkit != "/usr/" &&
             fs::weakly_canonical(header).string().starts_with(toolkit));
   });

@@ -16,6 +16,8 @@ struct CompileJob {
   std::string preamble;  // goes before line 1
   std::string source;
   fs::path file;  // named in messages and line tables; its folder is searched for includes
+  // If set, the result is not a module but only the machine code for this architecture.
+  std::string device_arch = {};
 };
 
 struct BuiltModule {
@@ -33,6 +35,8 @@ class Compiler {
       : backend_(std::move(backend)), cache_(std::move(cache)) {}
 
   [[nodiscard]] const std::string& backend() const { return backend_; }
+  // The compiler itself, beside which its other tools are.
+  [[nodiscard]] fs::path program() const;
   // Safe to call from several threads. Equal jobs are built once.
   BuiltModule build(const CompileJob& job);
 

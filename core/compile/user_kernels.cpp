@@ -85,12 +85,14 @@ class PlainFile {
   }
 
   // The whole file if that builds, and otherwise this kernel with only what it needs.
-  [[nodiscard]] BuiltModule build(const Function& kernel, const ParamValues& values) const {
+  [[nodiscard]] BuiltModule build(const Function& kernel, const ParamValues& values,
+                                  const std::string& device_arch) const {
     const std::string preamble = (reads_macros_ ? parameter_macros(values) : "") +
                                  "#include <cuda_runtime.h>\n#include <gemmlab/plain.hpp>\n";
     const bool shared_is_given = values.contains("shared");
-    const BuiltModule whole = compiler_.build(
-        {preamble, with_registrations(file_.source, nullptr, shared_is_given), file_.path});
+    const BuiltModule whole =
+        compiler_.build({preamble, with_registrations(file_.source, nullptr, shared_is_given),
+                         file_.path, device_arch});
     return !whole.path.empty()
                ? whole
                : compiler_.build({preamble,
@@ -102,7 +104,8 @@ class PlainFile {
   // Each goes right after its kernel's closing brace, and so shares its namespace and its #if.
   [[nodiscard]] std::string with_registrations(std::string source, const Function* only,
                                                bool shared_is_given) const {
-    for (auto kernel = functions_.rbegin(); kernel != functions_.rend(); ++kernel) {
+    for (std::size_t left = functions_.size(); left > 0; --left) {
+      const Function* kernel = &functions_[left - 1];
       const std::string name = variant_name(*kernel);
       if (!kernel->is_kernel || name.empty() || (only != nullptr && only->begin != kernel->begin))
         continue;
@@ -136,8 +139,11 @@ Kernel declare(const std::shared_ptr<const PlainFile>& plain, const Function& fu
     if (sweep.from_flag || plain->mentions("GEMMLAB_" + uppercase(name)))
       defaults.try_emplace(name, sweep.values.front());
   }
-  Kernel kernel{{}, plain->file().typed, true, [plain, function](const ParamValues& values) {
-                  return plain->build(function, values);
+  Kernel kernel{{},
+                plain->file().typed,
+                true,
+                [plain, function](const ParamValues& values, const std::string& device_arch) {
+                  return plain->build(function, values, device_arch);
                 }};
   kernel.offer.name = plain->variant_name(function);
   kernel.offer.problem = "gemm";
@@ -148,9 +154,9 @@ Kernel declare(const std::shared_ptr<const PlainFile>& plain, const Function& fu
 BuiltModule first_that_builds(const Kernel& kernel, const Config& config) {
   constexpr std::size_t kMostAttempts = 8;
   const std::vector<ParamValues> all = combinations(kernel, config);
-  BuiltModule first = kernel.build(all.front());
+  BuiltModule first = kernel.build(all.front(), "");
   for (std::size_t i = 1; first.path.empty() && i < std::min(all.size(), kMostAttempts); ++i) {
-    if (BuiltModule other = kernel.build(all[i]); !other.path.empty()) return other;
+    if (BuiltModule other = kernel.build(all[i], ""); !other.path.empty()) return other;
   }
   return first;
 }

@@ -62,11 +62,14 @@ std::string parameter_macros(const ParamValues& params) {
 }
 
 Kernel shipped_kernel(const Offer& offer, Compiler& compiler) {
-  return {offer, "", false, [offer, &compiler](const ParamValues& values) {
-            if (is_built(offer, values)) return BuiltModule{offer.module, offer.code_hash, ""};
+  return {offer, "", false,
+          [offer, &compiler](const ParamValues& values, const std::string& device_arch) {
+            if (is_built(offer, values) && device_arch.empty())
+              return BuiltModule{offer.module, offer.code_hash, ""};
             const fs::path file = fs::weakly_canonical(install_prefix() / "share" / "gemmlab" /
                                                        "variants" / offer.source);
-            return compiler.build({preamble_for(offer, values, {}), read_text_file(file), file});
+            return compiler.build(
+                {preamble_for(offer, values, {}), read_text_file(file), file, device_arch});
           }};
 }
 
@@ -103,9 +106,10 @@ std::vector<Kernel> load_variant_file(const KernelFile& file, const Config& conf
         offer.params.push_back({name, value});
     }
     offer.code_hash = built.code_hash;
-    kernels.push_back({offer, file.typed, false, [=, &compiler](const ParamValues& values) {
-                         return compiler.build(
-                             {preamble_for(offer, values, words), file.source, file.path});
+    kernels.push_back({offer, file.typed, false,
+                       [=, &compiler](const ParamValues& values, const std::string& device_arch) {
+                         return compiler.build({preamble_for(offer, values, words), file.source,
+                                                file.path, device_arch});
                        }});
   }
   if (names.empty())

@@ -18,6 +18,8 @@ void Launcher::stage(unsigned draw) {
 }
 
 void Launcher::launch() {
+  device_.begin_range(range_);
+  const std::shared_ptr<void> ends_range(nullptr, [this](void*) { device_.end_range(); });
   launch_.run(workload_.operands(), device_.stream());
   device_.throw_if_launch_failed();
 }

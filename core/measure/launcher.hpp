@@ -23,6 +23,9 @@ class Launcher {
   // Waits for the whole device before and after.
   Sample fenced(unsigned draw);
 
+  // Later launches show under this name in a profiler.
+  void name_range(std::string name) { range_ = std::move(name); }
+
  private:
   void stage(unsigned draw);
   void launch();
@@ -31,6 +34,7 @@ class Launcher {
   Workload& workload_;
   const ErasedLaunch& launch_;
   bool cold_;
+  std::string range_ = "untimed";
   double queueing_seconds_ = 1e-3;
 };
 

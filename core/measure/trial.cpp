@@ -8,6 +8,7 @@
 
 #include "measure/admission.hpp"
 #include "measure/launcher.hpp"
+#include "measure/resources.hpp"
 #include "support/machine.hpp"
 #include "support/random.hpp"
 #include "support/stopwatch.hpp"
@@ -54,12 +55,12 @@ class Trial {
     if (!protocol_.dry_run) {
       check();
       if (protocol_.timed) time();
+      for_each([&](Entrant& entrant) { add_extras(entrant); });
     }
-    for_each([&](Entrant& entrant) {
-      if (!protocol_.dry_run) add_extras(entrant);
-      entrant.launch = {};  // its destructors are the variant's code too
-      observer_.finished(entrant.index, entrant.outcome);
-    });
+    if (protocol_.list_kernels) list_kernels();
+    for (const Entrant& entrant : entrants_) observer_.finished(entrant.index, entrant.outcome);
+    // Last, and as an afterthought to outcomes that stand, so that it cannot cost a result.
+    if (protocol_.timed && !protocol_.dry_run && !device_.info().emulated) add_resources();
   }
 
  private:
@@ -68,7 +69,9 @@ class Trial {
   void for_each(Step step) {
     for (auto entrant = entrants_.begin(); entrant != entrants_.end();) {
       observer_.running(entrant->index);
+      device_.begin_range(entrant->contender->label);
       const Outcome failure = attempt([&] { step(*entrant); });
+      device_.end_range();
       if (failure.status.empty()) {
         ++entrant;
         continue;
@@ -116,7 +119,7 @@ class Trial {
       decline_if(too_large(problem_.footprint(task_), free, device_.info().shares_host_memory));
     };
     require_room();
-    if (is_emulated(entrant))
+    if (is_emulated(entrant) && !protocol_.list_kernels)
       decline_if(
           too_slow_to_emulate(emulated_seconds(task_, device_.info().multiprocessors), protocol_));
     entrant.launch = variant.factory(task_.shape(), entrant.contender->params);
@@ -162,6 +165,7 @@ class Trial {
       for_each([&](Entrant& entrant) {
         if (round >= static_cast<std::size_t>(protocol_.fewest_rounds()) && out_of_time(entrant))
           return;
+        entrant.launcher->name_range("timed");
         entrant.outcome.samples_ms.push_back(sample(entrant, round == entrant.examined_round));
       });
       // Each case takes each place in the round, so that drift and neighbours hit all alike.
@@ -223,11 +227,33 @@ class Trial {
   // Several times over, so that a race is not mistaken for this.
   bool ignores_its_stream(Entrant& entrant) {
     for (int probe = 0; probe < 3; ++probe) {
-      if (!entrant.launcher->fenced(++draws_).fault.empty() ||
-          entrant.launcher->in_stream(++draws_).fault.empty())
-        return false;
+      if (!entrant.launcher->fenced(++draws_).fault.empty()) return false;
+      if (entrant.launcher->in_stream(++draws_).fault.empty()) return false;
     }
     return true;
+  }
+
+  std::vector<KernelUse> capture(const Entrant& entrant) {
+    admit(entrant);
+    if (entrant.contender->variant->info.host || entrant.launch.synchronises) return {};
+    return device_.capture(
+        [&](void* stream) { entrant.launch.run(workload_->operands(), stream); });
+  }
+
+  void list_kernels() {
+    if (entrants_.empty()) return;
+    workload_ = problem_.make_workload(task_, device_);
+    for_each([&](Entrant& entrant) { entrant.outcome.extras["kernels"] = capture(entrant); });
+  }
+
+  void add_resources() {
+    for (Entrant& entrant : entrants_) {
+      observer_.running(entrant.index);
+      const std::vector<KernelUse> kernels = capture(entrant);
+      if (kernels.empty()) continue;
+      entrant.outcome.extras["resources"] = resources_of(kernels);
+      observer_.finished(entrant.index, entrant.outcome);
+    }
   }
 
   static void add_extras(Entrant& entrant) {

@@ -18,6 +18,8 @@ struct Protocol {
   double timeout = 120;  // seconds a case
   bool timed = true;
   bool dry_run = false;
+  // With a dry run: list the kernels that each launch would queue.
+  bool list_kernels = false;
 
   [[nodiscard]] int fewest_rounds() const {
     return repetitions == kAuto ? kFewestAutoRounds : repetitions;
@@ -44,6 +46,7 @@ struct Outcome {
 struct Contender {
   const VariantEntry* variant;
   Params params;
+  std::string label = {};  // names the case in a profiler
 };
 
 // Told whose code is about to run, so that a crash or a hang can be blamed on that case.

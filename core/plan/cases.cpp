@@ -111,9 +111,7 @@ void build_modules(std::vector<Setup>& setups) {
     for (std::size_t at = next++; at < setups.size(); at = next++) {
       Setup& setup = setups[at];
       if (!setup.refusal.empty()) continue;
-      const Kernel& kernel = *setup.kernel;
-      setup.module = kernel.build ? kernel.build(setup.params)
-                                  : BuiltModule{kernel.offer.module, kernel.offer.code_hash, ""};
+      setup.module = setup.kernel->build(setup.params, "");
       if (setup.module.path.empty())
         setup.refusal = fmt::format("it does not compile with {}: {}", describe(setup.params),
                                     first_error(setup.module.log));

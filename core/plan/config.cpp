@@ -129,7 +129,7 @@ const std::vector<KeyHelp>& config_keys() {
       {"cache", "STATES", "warm or cold (warm)"},
       {"seed", "NUMBER", "Picks the input data (1)"},
       {"timeout", "SECONDS", "The limit for one case (120)"},
-      {"arch", "ARCH", "The GPU that the cpu backend stands in for (gfx942)"},
+      {"arch", "ARCH", "The GPU to emulate or inspect for (gfx942)"},
       {"problem", "NAME", "The operation (gemm)"},
   };
   return keys;

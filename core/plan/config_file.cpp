@@ -71,7 +71,6 @@ class Reader {
                        shown(typed.text), first->second);
   }
 
-  // NOLINTNEXTLINE(misc-no-recursion): once, for without_gpu
   void read_map(const YamlNode& map, Layer& layer, const std::string& what) {
     std::map<std::string, std::string> seen;
     for_each_key(map, what, [&](const Item& typed, const YamlNode& value) {

@@ -15,8 +15,8 @@ struct Kernel {
   Offer offer;
   std::string file = {};  // as given to --kernel; empty for a shipped one
   bool plain = false;     // a bare __global__ function, whose geometry the runner decides
-  // Gives the module that runs it with these parameters. Unset where `offer.module` always does.
-  std::function<BuiltModule(const ParamValues&)> build = {};
+  // Gives the module that runs it with these parameters or, for an architecture, its machine code.
+  std::function<BuiltModule(const ParamValues&, const std::string& device_arch)> build = {};
 };
 
 // Every combination of the parameters that the kernel declares. Throws if there are too many.

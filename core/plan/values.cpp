@@ -124,7 +124,7 @@ std::array<int, 3> parse_shape(const Item& item) {
 }
 
 std::string parse_dtype(const Item& item) {
-  const std::string text = lowercase(item.text);
+  std::string text = lowercase(item.text);
   if (contains(Strings{"fp64", "double", "float64"}, text)) return "f64";
   if (contains(Strings{"fp32", "float", "single", "float32"}, text)) return "f32";
   if (contains(Strings{"int", "int32"}, text)) return "i32";

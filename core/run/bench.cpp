@@ -15,10 +15,6 @@ namespace {
 // Cases that are timed together all hold their workspace at once.
 constexpr std::size_t kMostTogether = 64;
 
-void add_param_names(Strings& names, const Offer& offer) {
-  for (const Param& param : offer.params) add_once(names, param.name);
-}
-
 void add_user_kernel(std::vector<Kernel>& kernels, Kernel added) {
   if (added.offer.name == kBaseline)
     throw InputError("{}: the name '{}' is the baseline's; choose another", added.file, kBaseline);
@@ -87,20 +83,20 @@ void Bench::load_kernels(const std::string& backend) {
 
 void Bench::require_declared_params() {
   Strings declared;
-  for (const Kernel& kernel : kernels_) add_param_names(declared, kernel.offer);
+  const auto note = [&](const Offer& offer) {
+    for (const Param& param : offer.params) add_once(declared, param.name);
+  };
+  for (const Kernel& kernel : kernels_) note(kernel.offer);
+  for (const Offer& offer : probe(compiler_->backend()).offers) note(offer);
   for (const auto& [name, sweep] : config_.params) {
-    // One config serves several machines, so another backend's variants count too.
-    for (const std::string& backend : backend_names()) {
-      if (contains(declared, name)) break;
-      for (const Offer& offer : probe(backend).offers) add_param_names(declared, offer);
-    }
     if (!contains(declared, name))
       throw InputError("{}: no variant has a parameter {}{}", sweep.where, shown(name),
                        suggestion(name, declared));
   }
 }
 
-std::vector<Setup> Bench::setups(const Selection& selection) {
+std::vector<Setup> Bench::setups(Selection selection) {
+  if (request_.no_vendor) selection.baseline_beside_user_kernels = false;
   std::vector<Setup> chosen = choose_setups(kernels_, config_, selection);
   build_modules(chosen);
   return chosen;
@@ -142,7 +138,7 @@ std::vector<Record> Bench::run_together(const Task& task, const Protocol& protoc
     const bool is_baseline = kernel.offer.name == kBaseline && kernel.offer.dtype == task.dtype &&
                              kernel.offer.problem == task.problem;
     if (is_baseline && baseline_at == entries.size() && any_real_time && protocol.timed &&
-        !protocol.dry_run) {
+        !protocol.dry_run && !request_.no_vendor) {
       entries.push_back({kernel.offer.module, kBaseline, {}});
     }
   }

@@ -15,6 +15,7 @@ struct BenchRequest {
   Strings kernel_files;
   std::string cache_dir;
   bool in_process = false;
+  bool no_vendor = false;
 };
 
 class Bench {
@@ -31,10 +32,10 @@ class Bench {
   void load_kernels(const std::string& backend);
 
   [[nodiscard]] const DeviceInfo& device() const { return device_; }
-  [[nodiscard]] const std::vector<Kernel>& kernels() const { return kernels_; }
+  [[nodiscard]] const Compiler& compiler() const { return *compiler_; }
 
   // With their modules built.
-  std::vector<Setup> setups(const Selection& selection);
+  std::vector<Setup> setups(Selection selection);
   // Sizes that the config leaves open get the default for this device.
   std::vector<Task> tasks(const std::vector<Setup>& setups);
 

@@ -113,6 +113,13 @@ Finished run_program(const Strings& command, const fs::path& folder) {
           read_file(scratch.path() / "out"), read_file(scratch.path() / "err")};
 }
 
+std::string output_of(const Strings& command) {
+  Finished finished = run_program(command);
+  if (finished.exit_code != 0)
+    throw InputError("`{}` failed: {}", shell_line(command), trimmed(finished.err + finished.out));
+  return std::move(finished.out);
+}
+
 std::optional<fs::path> find_program(const std::string& name,
                                      const std::vector<fs::path>& other_folders) {
   std::vector<fs::path> candidates;

@@ -54,6 +54,8 @@ struct Finished {
 
 // Throws InputError when the program cannot be started.
 Finished run_program(const Strings& command, const fs::path& folder = {});
+// The same, but an exit status other than 0 is an InputError too. Returns its standard output.
+std::string output_of(const Strings& command);
 // Looks in PATH, then in `other_folders`.
 std::optional<fs::path> find_program(const std::string& name,
                                      const std::vector<fs::path>& other_folders = {});

@@ -1,9 +1,11 @@
 #include "support/text.hpp"
 
+#include <cxxabi.h>
 #include <fnmatch.h>
 
 #include <algorithm>
 #include <cctype>
+#include <memory>
 #include <numeric>
 
 #include "support/errors.hpp"
@@ -144,6 +146,32 @@ Strings shell_words(std::string_view line) {
   }
   if (quote != '\0') throw InputError("{} has a quote that is never closed", shown(line));
   return words;
+}
+
+std::string html_escaped(std::string text) {
+  for (const auto& [letter, entity] :
+       {std::pair{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}, {"\"", "&quot;"}, {"'", "&#39;"}}) {
+    text = replaced(std::move(text), letter, entity);
+  }
+  return text;
+}
+
+std::string demangled(const std::string& symbol) {
+  const std::unique_ptr<char, void (*)(void*)> plain(
+      symbol.starts_with("_Z") ? abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr)
+                               : nullptr,
+      std::free);
+  std::string name = plain ? plain.get() : symbol;
+  for (const char* noise : {"(anonymous namespace)::", "<unnamed>::", "(int)"})
+    name = replaced(std::move(name), noise, "");
+  name = replaced(replaced(std::move(name), "(bool)1", "true"), "(bool)0", "false");
+  if (name.starts_with("void ")) name.erase(0, 5);
+  int depth = 0;
+  for (std::size_t at = 0; at < name.size(); ++at) {
+    depth += name[at] == '<' ? 1 : name[at] == '>' ? -1 : 0;
+    if (name[at] == '(' && depth == 0) name.resize(at);
+  }
+  return name;
 }
 
 std::string fingerprint(std::string_view text) {

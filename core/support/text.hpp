@@ -29,6 +29,9 @@ std::string printable(std::string_view text);
 std::string shell_line(const Strings& words);
 // The words of a command line, with its quotes and backslashes undone. Nothing is expanded.
 Strings shell_words(std::string_view line);
+std::string html_escaped(std::string text);
+// A C++ symbol's name as it is written, without its parameters and its anonymous namespaces.
+std::string demangled(const std::string& symbol);
 // 32 hexadecimal digits that change with the text. Not for use against an adversary.
 std::string fingerprint(std::string_view text);
 

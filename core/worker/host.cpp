@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <set>
 
+#include "plan/kernel.hpp"
 #include "support/errors.hpp"
 #include "support/files.hpp"
 #include "worker/channel.hpp"
@@ -51,7 +52,7 @@ std::vector<Offer> offers_in(const std::string& path) {
     const VariantInfo& info = variant.info;
     offers.push_back({info.name, info.summary, variant.problem, variant.dtype, info.params,
                       info.host, path, variant.source,
-                      file != module.sources.end() ? file->hash : "", ""});
+                      file != module.sources.end() ? file->hash : "", "", info.kernel_regex});
     names.insert(info.name);
   }
   // Of several files with one name, the one that is meant for this backend explains best.
@@ -60,8 +61,8 @@ std::vector<Offer> offers_in(const std::string& path) {
       if (file.absence.empty() || file.absence.starts_with("it is written for") == meant_for_here)
         continue;
       if (names.insert(file.name).second)
-        offers.push_back(
-            {file.name, "", file.problem, "", {}, false, "", file.path, file.hash, file.absence});
+        offers.push_back({file.name, "", file.problem, "", file.params, false, "", file.path,
+                          file.hash, file.absence});
     }
   }
   return offers;
@@ -70,8 +71,9 @@ std::vector<Offer> offers_in(const std::string& path) {
 BackendStatus probe(const std::string& name) {
   BackendStatus status;
   status.name = name;
-  const Module& module = load_module(backend_path(name));
-  status.offers = offers_in(backend_path(name));
+  const std::string path = backend_path(name);
+  const Module& module = load_module(path);
+  status.offers = offers_in(path);
   try {
     status.devices = module.backend->devices();
   } catch (const std::exception& error) {
@@ -111,7 +113,9 @@ void run_requested_trial(const Json& request, const EventSink& emit) {
     });
     if (variant == variants.end())
       throw InputError("its module has no {} form of {}", task.dtype, entry.variant);
-    contenders.push_back({&*variant, Params(entry.params)});
+    contenders.push_back({&*variant, Params(entry.params),
+                          fmt::format("{} {}x{}x{} {} {}", entry.variant, task.m, task.n, task.k,
+                                      task.dtype, describe(entry.params))});
   }
   run_trial(task, request.at("protocol").get<Protocol>(), device, contenders, announcer);
 }

@@ -17,6 +17,7 @@ struct Offer {
   std::vector<Param> params;
   bool host = false;
   std::string module, source, code_hash, absence;
+  std::string kernel_regex = {};
 };
 
 // NOLINTNEXTLINE(bugprone-exception-escape): Json's destructor allocates
@@ -41,8 +42,7 @@ struct Entry {
 };
 
 GEMMLAB_JSON_FIELDS(Param, name, default_value, built)
-GEMMLAB_JSON_FIELDS(Offer, name, summary, problem, dtype, params, host, module, source, code_hash,
-                    absence)
+GEMMLAB_JSON_FIELDS(Offer, name, summary, problem, dtype, params, host, module, source, code_hash, absence, kernel_regex)
 GEMMLAB_JSON_FIELDS(DeviceInfo, backend, name, arch, index, multiprocessors, memory_bytes, emulated,
                     shares_host_memory)
 GEMMLAB_JSON_FIELDS(BackendStatus, name, load_error, device_error, devices, offers, versions)
@@ -50,7 +50,7 @@ GEMMLAB_JSON_FIELDS(DeviceChoice, backend, index, arch)
 GEMMLAB_JSON_FIELDS(Entry, module, variant, params)
 GEMMLAB_JSON_FIELDS(Settings, alpha, beta, pad, inputs, cache)
 GEMMLAB_JSON_FIELDS(Task, problem, dtype, m, n, k, settings, seed)
-GEMMLAB_JSON_FIELDS(Protocol, repetitions, warmup, timeout, timed, dry_run)
+GEMMLAB_JSON_FIELDS(Protocol, repetitions, warmup, timeout, timed, dry_run, list_kernels)
 GEMMLAB_JSON_FIELDS(Outcome, status, reason, samples_ms, extras)
 
 }  // namespace gemmlab

@@ -187,7 +187,7 @@ std::vector<Outcome> Worker::run_trial(const DeviceChoice& device, const Task& t
 
     stop();
     const Outcome fault = outcome_of_fault(ending, protocol.timeout);
-    if (ledger.running() != TrialObserver::kNobody && !ending.contains("lost"))
+    if (ledger.running() != TrialObserver::kNobody && open.at(ledger.running())->status.empty())
       *open.at(ledger.running()) = fault;
     if (ledger.running() != TrialObserver::kNobody && !in_process_) continue;
     const std::string cause =

@@ -30,8 +30,10 @@ Ran RunnerTest::run(const std::string& arguments, const fs::path& program) const
   const auto first = std::ranges::find_if(
       words, [](const std::string& word) { return word.starts_with('-') || !contains(word, "="); });
   Strings command{
-      "env",          "-u", "DEVICE",      "-u",
-      "SLURM_JOB_ID", "-u", "SLURM_JOBID", "GEMMLAB_CACHE_DIR=" GEMMLAB_BUILD "/test-cache"};
+      "env",          "-u",
+      "DEVICE",       "-u",
+      "SLURM_JOB_ID", "-u",
+      "SLURM_JOBID",  "GEMMLAB_CACHE_DIR=" + (fs::path(GEMMLAB_BUILD) / "test-cache").string()};
   command.insert(command.end(), words.begin(), first);
   command.push_back(program.string());
   command.insert(command.end(), first, words.end());

@@ -24,6 +24,9 @@ const auto f64 = variant<double, cblas_dgemm>();
 const auto f32 = variant<float, cblas_sgemm>();
 
 // The text names the kernel that OpenBLAS chose for this processor.
-const gemmlab::Library library{"OpenBLAS", [] { return std::string(openblas_get_config()); }};
+const gemmlab::Library library{"OpenBLAS", [] {
+                                 const std::string config = openblas_get_config();
+                                 return config.substr(config.find(' ') + 1);
+                               }};
 
 }  // namespace

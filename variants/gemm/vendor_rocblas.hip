@@ -24,7 +24,7 @@ rocblas_handle handle() {
 
 template <class T, auto RocblasGemm>
 gemmlab::Variant<gemmlab::Gemm<T>> variant() {
-  return {{.name = "vendor", .summary = "rocBLAS"},
+  return {{.name = "vendor", .summary = "rocBLAS", .kernel_regex = "Cijk_|rocblas"},
           [](const gemmlab::Shape& shape, const gemmlab::Params&) {
             if (std::max({shape.lda, shape.ldb, shape.ldc}) > INT32_MAX)
               throw gemmlab::Declined("rocBLAS takes 32-bit pitches");

@@ -76,6 +76,15 @@ class CpuDevice final : public Device {
     return hipDeviceSynchronize() == hipSuccess;
   }
 
+  std::vector<KernelUse> capture(const std::function<void(void*)>& launch) override {
+    std::vector<KernelUse> kernels;
+    const std::shared_ptr<void> ends_capture(nullptr, [](void*) { cpu::capture_into(nullptr); });
+    cpu::capture_into(&kernels);
+    launch(stream());
+    throw_if_launch_failed();
+    return kernels;
+  }
+
   std::string check_matrix_instruction() override { return check_matrix_instruction_of(admit({})); }
 
  private:

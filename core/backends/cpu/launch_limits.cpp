@@ -9,6 +9,7 @@ namespace gemmlab::cpu {
 namespace {
 
 const Arch* stood_in_for = find_arch("gfx942");
+std::vector<KernelUse>* captured = nullptr;
 hipError_t last_error = hipSuccess;
 std::map<hipError_t, std::string> causes;
 std::map<const void*, std::size_t> granted_shared_bytes;
@@ -31,7 +32,7 @@ std::string geometry_refusal(const LaunchConfig& config) {
 
 std::string shared_memory_refusal(const LaunchConfig& config, const void* kernel) {
   const Arch& arch = current_arch();
-  const std::size_t fixed = static_shared_bytes(kernel);
+  const std::size_t fixed = symbol_of(kernel).shared_bytes;
   const std::size_t total = fixed + config.shared_bytes;
   const bool granted = kernel == nullptr || granted_shared_bytes[kernel] >= config.shared_bytes;
   const bool extended = granted && fixed <= static_cast<std::size_t>(arch.plain_shared_bytes);
@@ -46,6 +47,9 @@ std::string shared_memory_refusal(const LaunchConfig& config, const void* kernel
 void stand_in_for(const Arch& arch) { stood_in_for = &arch; }
 const Arch& current_arch() { return *stood_in_for; }
 
+void capture_into(std::vector<KernelUse>* kernels) { captured = kernels; }
+bool is_capturing() { return captured != nullptr; }
+
 hipError_t fail(hipError_t error, const std::string& cause) {
   causes[error] = cause;
   return last_error = error;
@@ -58,6 +62,11 @@ void enqueue_grid(const LaunchConfig& config, const void* kernel,
   if (!refusal.empty()) {
     fail(hipErrorInvalidConfiguration, refusal + " on " + std::string(current_arch().name));
     return;
+  }
+  if (is_capturing()) {
+    captured->push_back({symbol_of(kernel).name,
+                         static_cast<int>(config.block.x * config.block.y * config.block.z),
+                         static_cast<int>(config.shared_bytes)});
   }
   submit(config.stream, [config, wave = current_arch().wave, body = std::move(thread_body)] {
     run_grid(config, wave, body);

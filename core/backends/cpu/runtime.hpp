@@ -7,6 +7,7 @@
 #include <string>
 
 #include "backends/arch.hpp"
+#include "backends/device.hpp"
 
 namespace gemmlab::cpu {
 
@@ -26,7 +27,15 @@ GEMMLAB_CPU_API bool unmap_fenced(void* memory);
 
 void run_grid(const LaunchConfig& config, int wave, const std::function<void()>& thread_body);
 
-// The bytes of the __shared__ variables that a kernel declares in its own body.
-std::size_t static_shared_bytes(const void* kernel);
+// While `kernels` is set, launches are listed there and no queued work runs.
+GEMMLAB_CPU_API void capture_into(std::vector<KernelUse>* kernels);
+bool is_capturing();
+
+struct KernelSymbol {
+  std::string name;
+  std::size_t shared_bytes = 0;  // of the __shared__ variables that its own body declares
+};
+
+const KernelSymbol& symbol_of(const void* kernel);
 
 }  // namespace gemmlab::cpu

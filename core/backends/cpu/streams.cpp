@@ -37,7 +37,7 @@ void drain(GemmlabStream& stream) {
 }
 
 void reach(const std::shared_ptr<GemmlabEvent::Mark>& mark) {
-  while (mark && !mark->reached) run_next(*mark->stream);
+  while (mark && !mark->reached && !is_capturing()) run_next(*mark->stream);
 }
 
 }  // namespace
@@ -48,6 +48,7 @@ hipStream_t timed_stream() {
 }
 
 void submit(hipStream_t stream, std::function<void()> work) {
+  if (is_capturing()) return;
   if (stream != nullptr && stream != timed_stream()) {
     stream->pending.push_back(std::move(work));
     return;

@@ -1,18 +1,28 @@
 #include "backends/gpu/platform.hpp"
 
-#include <dlfcn.h>
+#include <cuda.h>
+#if __has_include(<nvtx3/nvToolsExt.h>)
+#include <nvtx3/nvToolsExt.h>
+#endif
 
 #include <array>
+
+#include "backends/gpu/optional_library.hpp"
 
 namespace gemmlab::platform {
 namespace {
 
-// NVML comes with the driver, not the toolkit, so it is loaded by name.
+// These two come with the driver, not the toolkit. Both return 0 for success.
 template <class... Arguments>
 bool nvml(const char* function, Arguments... arguments) {
-  static void* const library = dlopen("libnvidia-ml.so.1", RTLD_NOW | RTLD_LOCAL);
-  void* symbol = library != nullptr ? dlsym(library, function) : nullptr;
-  return symbol != nullptr && reinterpret_cast<int (*)(Arguments...)>(symbol)(arguments...) == 0;
+  static const OptionalLibrary library({"libnvidia-ml.so.1"});
+  return library.call(function, arguments...) == 0;
+}
+
+template <class... Arguments>
+bool driver(const char* function, Arguments... arguments) {
+  static const OptionalLibrary library({"libcuda.so.1"});
+  return library.call(function, arguments...) == 0;
 }
 
 bool nvml_ready() {
@@ -53,10 +63,6 @@ std::string dotted(int version) {
 
 }  // namespace
 
-std::string arch_of(const hipDeviceProp_t& properties) {
-  return "sm_" + std::to_string(properties.major) + std::to_string(properties.minor);
-}
-
 bool shares_host_memory(const hipDeviceProp_t& properties) { return properties.integrated != 0; }
 
 std::size_t eviction_bytes(const hipDeviceProp_t& properties) {
@@ -69,14 +75,49 @@ Fields versions() {
   int version = 0;
   if (hipRuntimeGetVersion(&version) == hipSuccess)
     fields.emplace_back("runtime", "CUDA " + dotted(version));
-  std::array<char, 96> driver{};
-  if (nvml_ready() && nvml("nvmlSystemGetDriverVersion", driver.data(), unsigned{driver.size()})) {
-    fields.emplace_back("driver", driver.data());
+  std::array<char, 96> release{};
+  if (nvml_ready() &&
+      nvml("nvmlSystemGetDriverVersion", release.data(), unsigned{release.size()})) {
+    fields.emplace_back("driver", release.data());
   } else if (hipDriverGetVersion(&version) == hipSuccess && version != 0) {
     fields.emplace_back("driver", "for CUDA " + dotted(version));
   }
   return fields;
 }
+
+// Through the driver, which unlike the runtime also knows cuBLAS's kernels.
+KernelUse describe_node(hipGraphNode_t node, const hipDeviceProp_t& properties) {
+  CUDA_KERNEL_NODE_PARAMS launch{};
+  if (!driver("cuGraphKernelNodeGetParams_v2", node, &launch)) return {};
+  if (launch.func == nullptr && !driver("cuKernelGetFunction", &launch.func, launch.kern))
+    return {};
+  const auto attribute = [&](CUfunction_attribute wanted) {
+    int value = 0;
+    return driver("cuFuncGetAttribute", &value, wanted, launch.func) ? value : 0;
+  };
+  const auto threads = static_cast<int>(launch.blockDimX * launch.blockDimY * launch.blockDimZ);
+  const auto dynamic = static_cast<int>(launch.sharedMemBytes);
+  int blocks = 0;
+  const char* symbol = "";
+  driver("cuOccupancyMaxActiveBlocksPerMultiprocessor", &blocks, launch.func, threads,
+         std::size_t{launch.sharedMemBytes});
+  driver("cuFuncGetName", &symbol, launch.func);
+  return {symbol,
+          threads,
+          dynamic,
+          attribute(CU_FUNC_ATTRIBUTE_NUM_REGS),
+          attribute(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES) + dynamic,
+          attribute(CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES),
+          occupancy(blocks, threads, properties)};
+}
+
+#ifdef NVTX_VERSION
+void begin_range(const char* name) { nvtxRangePushA(name); }
+void end_range() { nvtxRangePop(); }
+#else
+void begin_range(const char* /*name*/) {}
+void end_range() {}
+#endif
 
 std::function<Fields()> open_telemetry(int device) {
   // By bus address: NVML numbers the cards without regard to CUDA_VISIBLE_DEVICES.

@@ -29,7 +29,7 @@ hipDeviceProp_t properties_of(int index) {
 
 DeviceInfo describe(int index) {
   const hipDeviceProp_t properties = properties_of(index);
-  const std::string arch = platform::arch_of(properties);
+  const std::string arch = arch_of(properties);
   // Some ROCm releases leave the name empty.
   const std::string name = properties.name[0] != '\0' ? properties.name : arch;
   return {GEMMLAB_BACKEND,
@@ -51,11 +51,27 @@ Owned<hipEvent_t> make_event() {
   return {event, [](hipEvent_t owned) { static_cast<void>(hipEventDestroy(owned)); }};
 }
 
-// A blocking stream: work on the default stream is ordered with it, and so is timed.
-Owned<hipStream_t> make_stream() {
+Owned<hipStream_t> make_stream(unsigned flags) {
   hipStream_t stream = nullptr;
-  check(hipStreamCreate(&stream), "hipStreamCreate");
+  check(hipStreamCreateWithFlags(&stream, flags), "hipStreamCreate");
   return {stream, [](hipStream_t owned) { static_cast<void>(hipStreamDestroy(owned)); }};
+}
+
+Owned<hipGraph_t> capture_graph(const std::function<void(void*)>& launch) {
+  // Kept, since a library may remember the last stream that it was given.
+  static const auto* const stream = new Owned<hipStream_t>(make_stream(hipStreamNonBlocking));
+  check(hipStreamBeginCapture(stream->get(), hipStreamCaptureModeRelaxed));
+  std::exception_ptr failure;
+  try {
+    launch(stream->get());
+  } catch (const std::exception&) {
+    failure = std::current_exception();
+  }
+  hipGraph_t graph = nullptr;
+  check(hipStreamEndCapture(stream->get(), &graph));
+  Owned<hipGraph_t> owned(graph, [](hipGraph_t made) { static_cast<void>(hipGraphDestroy(made)); });
+  if (failure) std::rethrow_exception(failure);
+  return owned;
 }
 
 class GpuDevice final : public Device {
@@ -148,6 +164,29 @@ class GpuDevice final : public Device {
     return hipDeviceSynchronize() == hipSuccess;
   }
 
+  // A launch that cannot be captured, such as one that waits, gives nothing.
+  std::vector<KernelUse> capture(const std::function<void(void*)>& launch) override {
+    std::vector<KernelUse> kernels;
+    try {
+      const Owned<hipGraph_t> graph = capture_graph(launch);
+      std::size_t count = 0;
+      check(hipGraphGetNodes(graph.get(), nullptr, &count));
+      std::vector<hipGraphNode_t> nodes(count);
+      if (count > 0) check(hipGraphGetNodes(graph.get(), nodes.data(), &count));
+      for (hipGraphNode_t node : nodes)
+        kernels.push_back(platform::describe_node(node, properties_));
+      std::erase_if(kernels, [](const KernelUse& kernel) { return kernel.block_threads == 0; });
+    } catch (const std::exception&) {
+      kernels.clear();
+    }
+    static_cast<void>(hipGetLastError());
+    wait_idle();  // for what it queued elsewhere
+    return kernels;
+  }
+
+  void begin_range(const std::string& name) override { platform::begin_range(name.c_str()); }
+  void end_range() override { platform::end_range(); }
+
   Fields telemetry() override { return telemetry_(); }
   std::string check_matrix_instruction() override {
     return check_matrix_instruction_of(info_.arch);
@@ -156,9 +195,11 @@ class GpuDevice final : public Device {
  private:
   DeviceInfo info_;
   std::function<Fields()> telemetry_;
-  Owned<hipStream_t> stream_ = make_stream();
+  // A blocking stream: work on the default stream is ordered with it, and so is timed.
+  Owned<hipStream_t> stream_ = make_stream(hipStreamDefault);
   Owned<hipEvent_t> start_ = make_event(), stop_ = make_event();
-  std::size_t scratch_bytes_ = platform::eviction_bytes(properties_of(info_.index));
+  hipDeviceProp_t properties_ = properties_of(info_.index);
+  std::size_t scratch_bytes_ = platform::eviction_bytes(properties_);
   DeviceMemory scratch_;
 };
 

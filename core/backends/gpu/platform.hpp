@@ -7,14 +7,24 @@
 #include <gemmlab/module.hpp>
 #include <string>
 
+#include "backends/device.hpp"
+
 namespace gemmlab::platform {
 
-std::string arch_of(const hipDeviceProp_t& properties);
 bool shares_host_memory(const hipDeviceProp_t& properties);
 // Writing this many bytes leaves nothing older in any cache.
 std::size_t eviction_bytes(const hipDeviceProp_t& properties);
 Fields versions();
+// Gives no threads for a node that is not a kernel, or that the runtime cannot describe.
+KernelUse describe_node(hipGraphNode_t node, const hipDeviceProp_t& properties);
+void begin_range(const char* name);
+void end_range();
 // Returns a function that reads clock, power and throttling. It gives no fields if it cannot.
 std::function<Fields()> open_telemetry(int device);
+
+inline double occupancy(int blocks, int threads, const hipDeviceProp_t& properties) {
+  const int waves = (threads + properties.warpSize - 1) / properties.warpSize;
+  return 1.0 * blocks * waves * properties.warpSize / properties.maxThreadsPerMultiProcessor;
+}
 
 }  // namespace gemmlab::platform

@@ -23,5 +23,6 @@ gemmlab_add_module(hip LANGUAGE HIP SOURCES ../gpu/gpu_backend.hip platform.hip
   OPTIONS -g -gdwarf-4
   RECIPE ${GEMMLAB_HIP_RECIPE_FLAGS} ${offload} -fPIC -fvisibility=hidden -x hip
   RECIPE_LINK -L${runtime_folder} -lamdhip64 ${link_blas})
+target_link_libraries(gemmlab_hip PRIVATE ${CMAKE_DL_LIBS})
 target_compile_options(gemmlab_hip PRIVATE ${GEMMLAB_WARNINGS}
   $<$<COMPILE_LANGUAGE:HIP>:-Wno-unknown-warning-option>)

@@ -4,13 +4,47 @@
 #include <array>
 #include <cctype>
 
+#include "backends/gpu/optional_library.hpp"
 #include "backends/hip/hwmon.hpp"
 
 namespace gemmlab::platform {
 
-std::string arch_of(const hipDeviceProp_t& properties) {
-  const std::string full = properties.gcnArchName;  // as in gfx942:sramecc+:xnack-
-  return full.substr(0, full.find(':'));
+namespace {
+
+const OptionalLibrary& roctx() {
+  static const OptionalLibrary library(
+      {"librocprofiler-sdk-roctx.so.1", "librocprofiler-sdk-roctx.so.0", "libroctx64.so.4"});
+  return library;
+}
+
+}  // namespace
+
+void begin_range(const char* name) { roctx().call("roctxRangePushA", name); }
+void end_range() { roctx().call("roctxRangePop"); }
+
+KernelUse describe_node(hipGraphNode_t node, const hipDeviceProp_t& properties) {
+  hipGraphNodeType type{};
+  hipKernelNodeParams launch{};
+  hipFuncAttributes attributes{};
+  if (hipGraphNodeGetType(node, &type) != hipSuccess || type != hipGraphNodeTypeKernel ||
+      hipGraphKernelNodeGetParams(node, &launch) != hipSuccess ||
+      hipFuncGetAttributes(&attributes, launch.func) != hipSuccess) {
+    return {};
+  }
+  const auto threads = static_cast<int>(launch.blockDim.x * launch.blockDim.y * launch.blockDim.z);
+  const auto dynamic = static_cast<int>(launch.sharedMemBytes);
+  int blocks = 0;
+  if (hipOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, launch.func, threads, dynamic) !=
+      hipSuccess)
+    return {};
+  const char* symbol = hipKernelNameRefByPtr(launch.func, nullptr);
+  return {symbol != nullptr ? symbol : "",
+          threads,
+          dynamic,
+          attributes.numRegs,
+          static_cast<int>(attributes.sharedSizeBytes) + dynamic,
+          static_cast<int>(attributes.localSizeBytes),
+          occupancy(blocks, threads, properties)};
 }
 
 bool shares_host_memory(const hipDeviceProp_t& properties) {

@@ -72,6 +72,8 @@ struct VariantInfo {
   Limits limits = {};
   // The launch is host code that runs natively, so its time on the cpu backend is real.
   bool host = false;
+  // For profilers: a regex that finds its device functions, if their names lack the variant's.
+  std::string kernel_regex = {};
 };
 
 // Extra values that a launch or a variant adds to the record.
@@ -92,6 +94,7 @@ struct VariantEntry {
 // A variant file as the build saw it. `absence` says why it was left out of this module.
 struct SourceFile {
   std::string path, name, problem, hash, absence;
+  std::vector<Param> params = {};  // their names only, as far as the text shows them
 };
 
 class Backend;

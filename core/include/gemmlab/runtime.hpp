@@ -50,6 +50,24 @@ inline int device_attribute(hipDeviceAttribute_t attribute) {
 // Compute units on AMD, streaming multiprocessors on NVIDIA.
 inline int multiprocessors() { return device_attribute(hipDeviceAttributeMultiprocessorCount); }
 
+inline std::string arch_of(const hipDeviceProp_t& properties) {
+#ifdef GEMMLAB_BACKEND_CUDA_
+  return "sm_" + std::to_string(properties.major) + std::to_string(properties.minor);
+#else
+  const std::string full = properties.gcnArchName;  // as in gfx942:sramecc+:xnack-
+  return full.substr(0, full.find(':'));
+#endif
+}
+
+// Such as gfx942 or sm_90. On the cpu backend, the one that it stands in for.
+inline std::string device_arch() {
+  int device = 0;
+  hipDeviceProp_t properties{};
+  check(hipGetDevice(&device), "hipGetDevice");
+  check(hipGetDeviceProperties(&properties, device), "hipGetDeviceProperties");
+  return arch_of(properties);
+}
+
 // NVIDIA wants to be asked before a kernel uses more than 48 KiB of dynamic shared memory.
 template <class Kernel>
 void allow_dynamic_shared(Kernel* kernel, std::size_t bytes) {

@@ -52,6 +52,20 @@ class Variant {
   }
 };
 
+// Makes another variant of the same module, with its default parameters. Throws Declined if the
+// module has none of that name and type.
+template <class Operands>
+Launch<Operands> launch_of(const std::string& name, const Shape& shape) {
+  for (const VariantEntry& entry : this_module().variants) {
+    if (entry.info.name != name || entry.dtype != Operands::kDtype || entry.problem != Operands::kProblem) continue;
+    std::map<std::string, int> defaults;
+    for (const Param& param : entry.info.params) defaults[param.name] = param.default_value;
+    ErasedLaunch made = entry.factory(shape, Params(defaults));
+    return {[run = std::move(made.run)](const Operands& operands, hipStream_t stream) { run(&operands, stream); }, std::move(made.report), made.synchronises};
+  }
+  throw Declined(name + " is not part of this build");
+}
+
 // Names a library that a variant calls, for `runner doctor` and each record's provenance.
 struct Library {
   Library(std::string name, std::function<std::string()> version) {

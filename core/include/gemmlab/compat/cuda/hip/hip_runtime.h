@@ -3,6 +3,8 @@
 
 #include <cuda_runtime.h>
 
+#define GEMMLAB_BACKEND_CUDA_ 1
+
 #define HIP_KERNEL_NAME(...) __VA_ARGS__
 #define HIP_SYMBOL(symbol) symbol
 #define HIP_DYNAMIC_SHARED(type, name) extern __shared__ type name[];
@@ -107,3 +109,10 @@
 #define hipErrorOutOfMemory cudaErrorMemoryAllocation
 #define hipHostFree cudaFreeHost
 #define hipHostMalloc cudaMallocHost
+#define hipGraph_t cudaGraph_t
+#define hipGraphNode_t cudaGraphNode_t
+#define hipGraphGetNodes cudaGraphGetNodes
+#define hipGraphDestroy cudaGraphDestroy
+#define hipStreamBeginCapture cudaStreamBeginCapture
+#define hipStreamEndCapture cudaStreamEndCapture
+#define hipStreamCaptureModeRelaxed cudaStreamCaptureModeRelaxed

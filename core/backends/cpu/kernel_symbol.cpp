@@ -50,16 +50,16 @@ std::string local_prefix(std::string_view function) {
   return "_ZZ" + std::to_string(function.size()) + std::string(function) + "E";
 }
 
-std::size_t measure(const void* kernel) {
+KernelSymbol look_up(const void* kernel) {
   Dl_info module{};
-  if (dladdr(kernel, &module) == 0) return 0;
+  if (dladdr(kernel, &module) == 0) return {};
   const SymbolTable table = read_symbols(module.dli_fname);
   const auto address = static_cast<Elf64_Addr>(static_cast<const char*>(kernel) -
                                                static_cast<char*>(module.dli_fbase));
   const auto function = std::ranges::find_if(table.symbols, [&](const Elf64_Sym& symbol) {
     return ELF64_ST_TYPE(symbol.st_info) == STT_FUNC && symbol.st_value == address;
   });
-  if (function == table.symbols.end()) return 0;
+  if (function == table.symbols.end()) return {};
   const std::string prefix = local_prefix(table.name_of(*function));
   std::map<std::string_view, std::size_t> sizes;  // by name: two files may use the same ones
   for (const Elf64_Sym& symbol : table.symbols) {
@@ -70,15 +70,15 @@ std::size_t measure(const void* kernel) {
   }
   std::size_t total = 0;
   for (const auto& [name, size] : sizes) total += size;
-  return total;
+  return {std::string(table.name_of(*function)), total};
 }
 
 }  // namespace
 
-std::size_t static_shared_bytes(const void* kernel) {
-  static std::map<const void*, std::size_t> known;
-  const auto [place, is_new] = known.try_emplace(kernel, 0);
-  if (is_new && kernel != nullptr) place->second = measure(kernel);
+const KernelSymbol& symbol_of(const void* kernel) {
+  static std::map<const void*, KernelSymbol> known;
+  const auto [place, is_new] = known.try_emplace(kernel);
+  if (is_new && kernel != nullptr) place->second = look_up(kernel);
   return place->second;
 }
 

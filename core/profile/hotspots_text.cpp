@@ -1,0 +1,108 @@
+#include <spdlog/fmt/fmt.h>
+
+#include "profile/hotspots.hpp"
+#include "results/text_table.hpp"
+
+namespace gemmlab {
+namespace {
+
+std::string percent(double share) { return fmt::format("{:.1f}%", 100 * share); }
+
+std::string cut_to(const std::string& text, std::size_t longest) {
+  return text.size() <= longest ? text : text.substr(0, longest - 3) + "...";
+}
+
+Json counts_json(const Cost& cost) {
+  return {{"hitcount", cost.hitcount},
+          {"latency", cost.latency},
+          {"stall", cost.stall},
+          {"idle", cost.idle}};
+}
+
+Json one_json(const Hotspots& one) {
+  Json causes = Json::object();
+  for (std::size_t i = 0; i < kCauseKeys.size(); ++i)
+    causes[kCauseKeys.at(i)] = one.totals.by_cause.at(i);
+  Json lines = Json::array();
+  for (const HotLine& line : one.lines) {
+    Json entry{{"file", line.place.file}, {"line", line.place.line}};
+    entry.update(counts_json(line.cost));
+    entry.update({{"share", one.share(line.cost.latency)},
+                  {"cause", main_cause(line.cost)},
+                  {"text", line.text}});
+    lines.push_back(std::move(entry));
+  }
+  return {{"unit", one.unit()},
+          {"instructions", one.instructions},
+          {"totals", counts_json(one.totals)},
+          {"causes", causes},
+          {"lines", lines}};
+}
+
+Hotspots sum_of(const std::vector<Hotspots>& all) {
+  Hotspots sum{"", "", all.front().sampled};
+  std::map<SourcePlace, std::size_t> index_of;
+  for (const Hotspots& one : all) {
+    sum.instructions += one.instructions;
+    sum.totals += one.totals;
+    for (const HotLine& line : one.lines) {
+      const auto [place, is_new] = index_of.try_emplace(line.place, sum.lines.size());
+      if (is_new) sum.lines.push_back({line.place, line.text, {}});
+      sum.lines[place->second].cost += line.cost;
+    }
+  }
+  std::ranges::stable_sort(sum.lines, std::greater{},
+                           [](const HotLine& line) { return line.cost.latency; });
+  return sum;
+}
+
+}  // namespace
+
+std::string hotspots_text(const std::vector<Hotspots>& all, std::size_t top) {
+  Strings headings{"time by cause"};
+  for (const Hotspots& one : all) headings.push_back(">" + cut_to(one.label, 36));
+  TextTable causes(headings);
+  const auto add_row = [&](const std::string& name, const auto& cell) {
+    Strings cells{name};
+    for (const Hotspots& one : all) cells.push_back(cell(one));
+    causes.add(cells);
+  };
+  for (std::size_t i = 0; i < kCauseNames.size(); ++i) {
+    add_row(kCauseNames.at(i),
+            [&](const Hotspots& one) { return percent(one.share(one.totals.by_cause.at(i))); });
+  }
+  add_row("total",
+          [](const Hotspots& one) { return fmt::format("{} {}", one.totals.latency, one.unit()); });
+
+  std::string text = causes.render();
+  for (const Hotspots& one : all) {
+    TextTable lines({">share", "mostly", "line", "source"});
+    for (std::size_t i = 0; i < std::min(top, one.lines.size()); ++i) {
+      const HotLine& line = one.lines[i];
+      if (line.cost.latency > 0 || i == 0)
+        lines.add({percent(one.share(line.cost.latency)), main_cause(line.cost), line.place.brief(),
+                   cut_to(line.text, 80)});
+    }
+    text += fmt::format("\n{}{}\n{}", printable(cut_to(one.label, 120)),
+                        one.waves > 0 ? fmt::format(" ({} waves traced)", one.waves) : "",
+                        lines.render());
+  }
+  return text;
+}
+
+Json hotspots_json(const std::vector<Hotspots>& all) {
+  // Cycles and samples do not add up.
+  const bool one_unit = std::ranges::all_of(
+      all, [&](const Hotspots& one) { return one.sampled == all.front().sampled; });
+  Json result = one_unit ? one_json(sum_of(all)) : Json::object();
+  for (const Hotspots& one : all) {
+    Json entry{{"kernel", one.label},
+               {"path", one.file.string()},
+               {"waves", one.waves > 0 ? Json(one.waves) : Json()}};
+    entry.update(one_json(one));
+    result["traces"].push_back(std::move(entry));
+  }
+  return result;
+}
+
+}  // namespace gemmlab
