@@ -104,8 +104,8 @@ class NcuReader {
         index_at_.try_emplace(sheet_.text(address), trace.instructions.size());
     const std::string text = trimmed(sheet_.text(sheet_.column("Source", address)));
     // A NOP only lets the instruction before it finish.
- if (text != "NOP") unit_ = own_unit(text);
- if (is_new) trace.instructions.push_back({text, {}, cost_in(sheet_, unit_)});
+    if (text != "NOP") unit_ = own_unit(text);
+    if (is_new) trace.instructions.push_back({text, {}, cost_in(sheet_, unit_)});
     if (place_.line > 0) trace.instructions[known->second].frames.push_back(place_);
   }
 

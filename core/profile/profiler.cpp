@@ -83,7 +83,8 @@ Strings profiler_command(const ProfileJob& job) {
     words.emplace_back("--att");
     if (job.arch.starts_with("gfx9")) add("--att-activity", "8");
     words.insert(words.end(), {"-d", job.folder});
-    add("--kernel-include-regex", job.kernel_regex.empty() ? regex_for(job.variant) : job.kernel_regex);
+    add("--kernel-include-regex",
+        job.kernel_regex.empty() ? regex_for(job.variant) : job.kernel_regex);
     add("--kernel-iteration-range", std::to_string(job.timed_launch));
   } else {
     add("--clock-control", "none");

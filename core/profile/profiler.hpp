@@ -15,7 +15,7 @@ std::string how_to_install_profiler(const std::string& backend);
 struct ProfileJob {
   std::string backend, arch, profiler;
   std::string variant, kernel_regex;  // the regex may be empty, for the variant's name
-  int timed_launch = 1;  // counted from 1
+  int timed_launch = 1;               // counted from 1
   fs::path folder;
   Strings extra_arguments;
   Strings program;  // with its launcher in front

@@ -42,7 +42,8 @@ struct Entry {
 };
 
 GEMMLAB_JSON_FIELDS(Param, name, default_value, built)
-GEMMLAB_JSON_FIELDS(Offer, name, summary, problem, dtype, params, host, module, source, code_hash, absence, kernel_regex)
+GEMMLAB_JSON_FIELDS(Offer, name, summary, problem, dtype, params, host, module, source, code_hash,
+                    absence, kernel_regex)
 GEMMLAB_JSON_FIELDS(DeviceInfo, backend, name, arch, index, multiprocessors, memory_bytes, emulated,
                     shares_host_memory)
 GEMMLAB_JSON_FIELDS(BackendStatus, name, load_error, device_error, devices, offers, versions)

@@ -41,13 +41,13 @@ __global__ void __launch_bounds__(kThreads, 2)
 
   for (int step = 0; step < Stages - 1; ++step) start_filling(step);
   tiles::MmaTile<kWarpRows, kColumns> tile;
+  const auto offsets = decltype(tile)::Offsets::in(stages, warp_row, 0);
   for (int step = 0; step < steps; ++step) {
     // After the barrier this step's stage is full, and the last step's is free.
     nvidia::wait_for_copies<Stages - 2>();
     __syncthreads();
     start_filling(step + Stages - 1);
-    const Stage& stage = stages[step % Stages];
-    tile.multiply(stage.a + warp_row, stage.b[0]);
+    tile.multiply(&stages[step % Stages], offsets);
   }
   tiles::store_tile(g, tile, row0 + warp_row, column0);
 }

@@ -57,11 +57,16 @@ class Variant {
 template <class Operands>
 Launch<Operands> launch_of(const std::string& name, const Shape& shape) {
   for (const VariantEntry& entry : this_module().variants) {
-    if (entry.info.name != name || entry.dtype != Operands::kDtype || entry.problem != Operands::kProblem) continue;
+    if (entry.info.name != name || entry.dtype != Operands::kDtype ||
+        entry.problem != Operands::kProblem)
+      continue;
     std::map<std::string, int> defaults;
     for (const Param& param : entry.info.params) defaults[param.name] = param.default_value;
     ErasedLaunch made = entry.factory(shape, Params(defaults));
-    return {[run = std::move(made.run)](const Operands& operands, hipStream_t stream) { run(&operands, stream); }, std::move(made.report), made.synchronises};
+    return {[run = std::move(made.run)](const Operands& operands, hipStream_t stream) {
+              run(&operands, stream);
+            },
+            std::move(made.report), made.synchronises};
   }
   throw Declined(name + " is not part of this build");
 }

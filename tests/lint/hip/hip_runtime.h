@@ -19,3 +19,27 @@ extern const uint3 threadIdx, blockIdx, blockDim, gridDim;
 void __syncthreads();
 void __syncwarp();
 void __threadfence();
+[[noreturn]] void __trap();
+size_t __cvta_generic_to_shared(const void* pointer);
+unsigned __dp4a(unsigned a, unsigned b, unsigned sum);
+unsigned __byte_perm(unsigned a, unsigned b, unsigned selector);
+int __double2hiint(double value);
+int __double2loint(double value);
+double __hiloint2double(int high, int low);
+double __dadd_rn(double a, double b);
+long long __double2ll_rn(double value);
+int atomicAdd(int* address, int value);
+template <class T>
+T __shfl_sync(unsigned mask, T value, int lane);
+template <class T>
+T __shfl_xor_sync(unsigned mask, T value, int lanes);
+template <class T>
+T __ldg(const T* address);
+template <class T>
+T __ldcs(const T* address);
+template <class T>
+void __stcs(T* address, T value);
+
+// PTX's operand constraints mean nothing to a host compiler.
+#define asm
+#define volatile(...)

@@ -18,7 +18,7 @@ struct TileGrid {
   static TileGrid over(const gemmlab::Shape& shape, int tile_rows, int tile_columns) {
     const TileGrid grid{gemmlab::ceil_div(shape.m, tile_rows),
                         gemmlab::ceil_div(shape.n, tile_columns)};
-    if (std::int64_t{grid.rows} * grid.columns > INT32_MAX / 1024)
+    if (std::int64_t{grid.rows} * grid.columns > INT32_MAX / 16)
       throw gemmlab::Declined("C has too many tiles for one grid");
     return grid;
   }

@@ -1,0 +1,64 @@
+// The fastest of our kernels for this shape and device.
+#include <gemmlab/gemm.hpp>
+
+namespace {
+
+// The INT8 route multiplies faster, but pays for each value that it converts and rebuilds.
+// The rates, a microsecond, are those of an H100 or H200.
+bool int8_pays(const gemmlab::Shape& shape) {
+  constexpr double kNativeProducts = 31e6, kInt8Products = 57e6;
+  constexpr double kConverted = 100e3, kRebuilt = 85e3;
+  constexpr double kLaunchesMicroseconds = 25;
+  const double m = shape.m, n = shape.n, k = shape.k;
+  const double padded_m = gemmlab::round_up<std::int64_t>(shape.m, 256),
+               padded_n = gemmlab::round_up<std::int64_t>(shape.n, 256);
+  const double int8 = padded_m * padded_n * (k / kInt8Products + 1 / kRebuilt) +
+                      (padded_m + padded_n) * k / kConverted + kLaunchesMicroseconds;
+  return shape.k < 1 << 17 && int8 < m * n * k / kNativeProducts;
+}
+
+// Best first. Each later one stands in if an earlier one declines, as for lack of memory.
+std::vector<std::string> ranking(const gemmlab::Shape& shape, const std::string& arch) {
+  std::vector<std::string> names;
+  if (arch == "sm_90" && int8_pays(shape)) names.emplace_back("matmul_ozaki");
+  if (arch == "sm_90") names.emplace_back("matmul_hopper");
+  if (arch == "sm_90" || arch == "sm_80") names.emplace_back("matmul_mma");
+  if (arch == "gfx942" || arch == "gfx90a") names.emplace_back("matmul_mfma");
+  // Its large tiles leave most of a card idle on a small C.
+  if (1.0 * shape.m * shape.n >= 768.0 * 768) names.emplace_back("matmul_regtile");
+  names.emplace_back("matmul_fast");
+  return names;
+}
+
+template <class T>
+gemmlab::Launch<gemmlab::Gemm<T>> best_launch(const gemmlab::Shape& shape,
+                                              const gemmlab::Params& /*params*/) {
+  std::string refusal;
+  for (const std::string& name : ranking(shape, gemmlab::device_arch())) {
+    try {
+      auto launch = gemmlab::launch_of<gemmlab::Gemm<T>>(name, shape);
+      launch.report = [name, report = launch.report] {
+        gemmlab::Fields fields = report ? report() : gemmlab::Fields{};
+        fields.emplace(fields.begin(), "chosen", name);
+        return fields;
+      };
+      return launch;
+    } catch (const gemmlab::Declined& declined) {
+      refusal = declined.what();
+    }
+  }
+  throw gemmlab::Declined(refusal);
+}
+
+template <class T>
+gemmlab::Variant<gemmlab::Gemm<T>> variant() {
+  return {{.name = "matmul_auto",
+           .summary = "The fastest of our kernels for this shape and device",
+           .kernel_regex = "matmul_"},
+          best_launch<T>};
+}
+
+const auto f64 = variant<double>();
+const auto f32 = variant<float>();
+
+}  // namespace

@@ -1,0 +1,66 @@
+// Hopper's warpgroup instruction for bytes. It reads both operands from shared memory, and runs
+// on after it is issued.
+#pragma once
+
+#include "../hopper/instructions.hpp"
+
+namespace ozaki {
+
+// 64 x 256 sums over a warpgroup. With w the warp, g = lane / 4 and t = lane % 4, register i holds
+// row 16w + g + 8 (i / 2 % 2) and column 8 (i / 4) + 2t + i % 2.
+using WarpgroupSums = int[128];
+
+// Describes swizzled lines of 128 bytes. Adding 2 moves on by 32 bytes along k.
+__device__ inline std::uint64_t describe_lines(const void* shared) {
+  constexpr std::uint64_t kSwizzle128 = std::uint64_t{1} << 62;
+  constexpr std::uint64_t kEightLinesApart = std::uint64_t{1024 / 16} << 32;
+  return kSwizzle128 | kEightLinesApart | 1U << 16 |
+         (hopper::shared_address(shared) & 0x3FFFF) / 16;
+}
+
+#define OZAKI_4_(i) "+r"(d[i]), "+r"(d[i + 1]), "+r"(d[i + 2]), "+r"(d[i + 3])
+#define OZAKI_16_(i) OZAKI_4_(i), OZAKI_4_(i + 4), OZAKI_4_(i + 8), OZAKI_4_(i + 12)
+#define OZAKI_64_(i) OZAKI_16_(i), OZAKI_16_(i + 16), OZAKI_16_(i + 32), OZAKI_16_(i + 48)
+
+// d = a * b^T over 32 bytes of k, added to d if `accumulate`. Sums wrap; they do not saturate.
+__device__ inline void wgmma_s8_64x256x32(WarpgroupSums& d, std::uint64_t a, std::uint64_t b,
+                                          bool accumulate) {
+  asm volatile(
+      "{ .reg .pred keep; setp.ne.b32 keep, %130, 0;"
+      "wgmma.mma_async.sync.aligned.m64n256k32.s32.s8.s8 {"
+      "%0,%1,%2,%3,%4,%5,%6,%7,%8,%9,%10,%11,%12,%13,%14,%15,"
+      "%16,%17,%18,%19,%20,%21,%22,%23,%24,%25,%26,%27,%28,%29,%30,%31,"
+      "%32,%33,%34,%35,%36,%37,%38,%39,%40,%41,%42,%43,%44,%45,%46,%47,"
+      "%48,%49,%50,%51,%52,%53,%54,%55,%56,%57,%58,%59,%60,%61,%62,%63,"
+      "%64,%65,%66,%67,%68,%69,%70,%71,%72,%73,%74,%75,%76,%77,%78,%79,"
+      "%80,%81,%82,%83,%84,%85,%86,%87,%88,%89,%90,%91,%92,%93,%94,%95,"
+      "%96,%97,%98,%99,%100,%101,%102,%103,%104,%105,%106,%107,%108,%109,%110,%111,"
+      "%112,%113,%114,%115,%116,%117,%118,%119,%120,%121,%122,%123,%124,%125,%126,%127"
+      "}, %128, %129, keep; }"
+      : OZAKI_64_(0), OZAKI_64_(64)
+      : "l"(a), "l"(b), "r"(accumulate ? 1 : 0));
+}
+
+#undef OZAKI_4_
+#undef OZAKI_16_
+#undef OZAKI_64_
+
+__device__ inline void begin_wgmma_group() {
+  asm volatile("wgmma.fence.sync.aligned;" ::: "memory");
+}
+__device__ inline void commit_wgmma_group() {
+  asm volatile("wgmma.commit_group.sync.aligned;" ::: "memory");
+}
+
+template <int Pending>
+__device__ inline void wait_for_wgmma() {
+  asm volatile("wgmma.wait_group.sync.aligned %0;" ::"n"(Pending) : "memory");
+}
+
+// Keeps the compiler from reading the sums before the wait that precedes this.
+__device__ inline void pin(WarpgroupSums& sums) {
+#pragma unroll
+  for (int& sum : sums) asm volatile("" : "+r"(sum)::"memory");
+}
+
+}  // namespace ozaki
