@@ -166,10 +166,11 @@ TEST_F(HotspotsCommand, AFolderGoesSideBySideWithTheTracedSource) {
 }
 
 TEST_F(HotspotsCommand, NcuListsAnInlinedInstructionTwiceButItCountsOnce) {
-  const std::string columns = R"("Function Name","void <unnamed>::k<(int)4>(double*)"
+  const std::string columns = R"csv("Function Name","void <unnamed>::k<(int)4>(double*)"
 "Line No","Source","Address","Source","# Samples","Instructions Executed","stall_long_sb","stall_math","stall_selected"
-)";
-  const std::string shared_rows = R"("","","0x10","   DMMA.16x8x8 R0, R4, R8, R0","6","2","0","5","1"
+)csv";
+  const std::string shared_rows =
+      R"("","","0x10","   DMMA.16x8x8 R0, R4, R8, R0","6","2","0","5","1"
 "","","0x20","   NOP","2","2","0","2","0"
 )";
   const std::string csv = "\"File Path\",\"/k.hip\"\n" + columns +

@@ -23,6 +23,7 @@ __device__ inline void multiply_stages(typename L::Tile& tile, typename L::Stage
   int used = -1;
 #pragma unroll 1
   for (; count > 0; --count) {
+    __syncwarp();
     if (releases && used >= 0) ring.empty[used].arrive();
     used = place.index;
     place.advance(L::kTeams);

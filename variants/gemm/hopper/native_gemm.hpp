@@ -24,7 +24,11 @@ __global__ void __launch_bounds__(kBlockThreads, 1)
   // The block starts with 168 registers a thread, and the consumers' sums alone take 128.
   if (threadIdx.x < kProducerThreads) {
     shrink_registers<Aligned ? 40 : 56>();
-    produce<L, Aligned>(job, shared.ring);
+    if constexpr (Aligned) {
+      produce_by_engine<L>(job, shared.ring);
+    } else {
+      produce_by_threads<L>(job, shared.ring);
+    }
   } else {
     grow_registers<Aligned ? 232 : 224>();
     consume<L>(job, shared);

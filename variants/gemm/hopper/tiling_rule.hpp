@@ -17,16 +17,17 @@ inline constexpr std::array<TileChoice, 5> kTileChoices{
     {{128, 128, 0.98}, {128, 64, 0.96}, {64, 128, 0.96}, {64, 64, 0.92}, {64, 32, 0.88}}};
 
 // In cycles of one multiprocessor.
-inline double modelled_cycles(const Schedule& schedule, const TileChoice& tile, int blocks) {
+inline double modelled_cycles(const Schedule& schedule, const TileChoice& tile, int blocks,
+                              bool aligned) {
   constexpr double kProductsPerCycle = 128;
   constexpr double kStoresPerCycle = 4;
   constexpr double kSummedPerCycle = 250;  // by the whole card, when the parts are added up
   constexpr double kSecondKernel = 5000;
   const double entries = 1.0 * tile.rows * tile.columns;
-  const auto piece = [&](int steps) {
-    return steps * tiles::kStageDepth * entries / kProductsPerCycle / tile.rate +
-           entries / kStoresPerCycle;
-  };
+  // Copies of single values take about a cycle a line from the warps that multiply.
+  const double step = tiles::kStageDepth * entries / kProductsPerCycle / tile.rate +
+                      (aligned ? 0 : tile.rows + tile.columns);
+  const auto piece = [&](int steps) { return steps * step + entries / kStoresPerCycle; };
   const double whole = gemmlab::ceil_div(schedule.whole_tiles, blocks) * piece(schedule.steps);
   if (schedule.slots() == 0) return whole;
   return whole +
@@ -52,7 +53,8 @@ inline Tiling choose_tiling(const gemmlab::Shape& shape, int blocks, Tiling want
          parts <= (wanted.parts != 0 ? wanted.parts : blocks); ++parts) {
       const Schedule schedule = Schedule::over(shape, tile.rows, tile.columns, blocks, parts);
       if (wanted.parts == 0 && schedule.slots() > kMostRoundsOfParts * blocks) break;
-      const double cycles = modelled_cycles(schedule, tile, blocks);
+      const double cycles =
+          modelled_cycles(schedule, tile, blocks, tiles::rows_are_aligned<double>(shape));
       if (best.rows != 0 && cycles >= least) continue;
       best = {tile.rows, tile.columns, schedule.parts};
       least = cycles;
