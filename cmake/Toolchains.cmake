@@ -78,6 +78,7 @@ if(cuda IN_LIST GEMMLAB_BACKENDS)
     set(CMAKE_CUDA_ARCHITECTURES OFF)
     set(CMAKE_CUDA_RUNTIME_LIBRARY Shared)
     enable_language(CUDA)
+    set(CMAKE_CUDA_USE_RESPONSE_FILE_FOR_INCLUDES OFF) # so that the lint can read the commands
     if(NOT CMAKE_CUDA20_STANDARD_COMPILE_OPTION) # known to CMake from 3.25.2
       set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
       set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)

@@ -10,13 +10,16 @@ namespace gemmlab {
 namespace {
 
 // With `doubled`, a quote inside a string is written twice, and a lone one makes the line invalid.
-// Without, any quote that no delimiter follows is part of the string.
+// Without, a quote is part of the string unless a delimiter and a number or a string follow it.
 std::optional<Strings> split_cells(const std::string& line, char delimiter, bool doubled) {
   Strings cells{""};
   bool quoted = false;
   for (std::size_t at = 0; at < line.size(); ++at) {
     const std::size_t after = std::min(line.find_first_not_of(' ', at + 1), line.size());
-    const bool ends_cell = after == line.size() || line[after] == delimiter;
+    const bool is_last = after + 1 >= line.size();
+    const bool could_start_cell =
+        doubled || is_last || contains("\"-0123456789,;\t", line.substr(after + 1, 1));
+    const bool ends_cell = after == line.size() || (line[after] == delimiter && could_start_cell);
     if (!quoted && line[at] == delimiter) {
       cells.emplace_back();
     } else if (line[at] == '"' && !quoted && trimmed(cells.back()).empty()) {
@@ -87,7 +90,7 @@ bool CsvSheet::next() {
 
 bool CsvSheet::mend(std::size_t column) {
   if (cells_.size() <= header_.size()) return false;
-  cells_[column] += delimiter_ + cells_[column + 1];
+  cells_[column] += fmt::format("\"{}\"{}", delimiter_, cells_[column + 1]);
   cells_.erase(cells_.begin() + static_cast<std::ptrdiff_t>(column) + 1);
   return true;
 }

@@ -29,11 +29,11 @@ TEST_F(Hopper, EveryTileIsRightWholeAndCut) {
 
 TEST_F(Hopper, OzakiIsAsAccurateAsTheVendorAndSaysWhichPathRan) {
   const Ran ran = on_gpu(
-      "--variant matmul_ozaki,vendor --repetitions 1 --inputs uniform,normal,zero_rows,wide,skewed "
+      "--variant matmul_ozaki,vendor --repetitions 1 --inputs uniform,normal,wide,skewed "
       "--shapes 2048x2048x1024,300x500x40,128x128x60000");
   EXPECT_EQ(ran.exit_code, 0);
   const std::vector<Record> records = ran.records();
-  ASSERT_EQ(records.size(), 30);
+  ASSERT_EQ(records.size(), 24);
   for (std::size_t i = 0; i < records.size(); i += 2) {
     const bool is_hostile =
         records[i]["settings"]["inputs"] == "wide" || records[i]["settings"]["inputs"] == "skewed";

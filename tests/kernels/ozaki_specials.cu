@@ -5,10 +5,12 @@
 
 namespace {
 
-// A and B are all ones, but for A[0][0]. Returns the path, C[0][0] - 63 and C[1][0].
+// A and B are all ones, but for A[0][0] and a third row of zeros. Returns the path, C[0][0] - 63,
+// and whether the next two rows start right.
 std::string with_corner(double corner) {
   constexpr int kSide = 64;
   std::vector<double> host(3 * kSide * kSide, 1.0);
+  std::fill_n(&host[2 * kSide], kSide, 0.0);
   host[0] = corner;
   const auto memory = gemmlab::workspace<double>(host.size());
   double* a = memory.get();
@@ -25,7 +27,7 @@ std::string with_corner(double corner) {
                                : std::to_string(std::lround(value));
   };
   return std::get<std::string>(gemm.report()[0].second) + " " + text(host[0] - 63) + " " +
-         (host[kSide] == kSide ? "exact" : "inexact");
+         (host[kSide] == kSide && host[2 * kSide] == 0 ? "exact" : "inexact");
 }
 
 gemmlab::Fields try_specials() {

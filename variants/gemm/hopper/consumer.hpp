@@ -16,7 +16,7 @@ __device__ inline void multiply_stages(typename L::Tile& tile, typename L::Stage
                                        typename L::Stages::Place& place,
                                        const typename L::Tile::Offsets& offsets, int count) {
   if (count == 0) return;
-  const bool releases = threadIdx.x % 32 == 0;
+  const bool releases = threadIdx.x % 32 < L::kReleasingLanes;
   const void* next = &ring.wait_until_full(place);
   typename L::Tile::Head head;
   head.load(next, offsets, 0);

@@ -6,6 +6,7 @@
 
 #include <cstdint>
 
+// NOLINTBEGIN(misc-unused-parameters): clang-tidy reads this file without its PTX
 namespace hopper {
 
 __device__ inline unsigned shared_address(const void* pointer) {
@@ -146,3 +147,4 @@ cudaError_t launch_early(void (*kernel)(Parameters...), dim3 grid, dim3 block, c
 }
 
 }  // namespace hopper
+// NOLINTEND(misc-unused-parameters)

@@ -37,6 +37,9 @@ struct Layout {
   static_assert(kTeams * kTeamWarps == kConsumerWarps && kStages >= 3 * kTeams,
                 "a team holds two stages while a third fills");
   using Stages = Ring<Stage, kStages>;
+  // One lane could release a stage for its warp in any case, but where threads do the copying,
+  // compute-sanitizer's racecheck wants to see every reader arrive.
+  static constexpr int kReleasingLanes = Aligned ? 1 : 32;
 
   struct Shared {
     Stages ring;

@@ -16,7 +16,7 @@ __global__ void __launch_bounds__(kBlockThreads, 1)
   auto& shared = aligned_for_swizzle<typename L::Shared>(gemmlab::dynamic_shared<unsigned char>());
   if (Aligned && threadIdx.x == 32) prefetch_map(job.a);
   if (Aligned && threadIdx.x == 64) prefetch_map(job.b);
-  shared.ring.init(Aligned ? 1 : kProducerThreads, L::kTeamWarps);
+  shared.ring.init(Aligned ? 1 : kProducerThreads, L::kTeamWarps * L::kReleasingLanes);
   if (job.run_if != nullptr && *job.run_if == 0) return;
   __syncthreads();
   let_next_kernel_start();

@@ -44,7 +44,6 @@ __device__ inline void produce_by_threads(const NativeJob& job, typename L::Stag
   const auto announce = [&] {
     ring.full[oldest.index].arrive();
     oldest.advance();
-    --unannounced;
   };
   for_each_piece(job.schedule, [&](const Piece& piece) {
 #pragma unroll 1
@@ -55,11 +54,12 @@ __device__ inline void produce_by_threads(const NativeJob& job, typename L::Stag
           static_cast<int>(threadIdx.x));
       gemmlab::nvidia::commit_copies();
       gemmlab::nvidia::wait_for_copies<kAhead>();
-      if (++unannounced > kAhead) announce();
+      if (unannounced == kAhead) announce();
+      unannounced = min(unannounced + 1, kAhead);
     }
   });
   gemmlab::nvidia::wait_for_copies<0>();
-  while (unannounced > 0) announce();
+  for (; unannounced > 0; --unannounced) announce();
 }
 
 }  // namespace hopper

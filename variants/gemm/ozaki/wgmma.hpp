@@ -4,6 +4,7 @@
 
 #include "../hopper/instructions.hpp"
 
+// NOLINTBEGIN(misc-unused-parameters): clang-tidy reads this file without its PTX
 namespace ozaki {
 
 // 64 x 256 sums over a warpgroup. With w the warp, g = lane / 4 and t = lane % 4, register i holds
@@ -64,3 +65,4 @@ __device__ inline void pin(WarpgroupSums& sums) {
 }
 
 }  // namespace ozaki
+// NOLINTEND(misc-unused-parameters)
