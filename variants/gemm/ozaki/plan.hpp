@@ -71,8 +71,8 @@ inline double guard_level(const Basis& basis, double k) {
 inline std::size_t lay_out(Plan& plan, const gemmlab::Shape& shape, std::uintptr_t base) {
   std::size_t used = 0;
   const auto take = [&]<class T>(T*& pointer, std::size_t count) {
-    pointer = reinterpret_cast<T*>(
-        base + used);  // NOLINT(performance-no-int-to-ptr): the first pass has no memory
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): the first pass has no memory
+    pointer = reinterpret_cast<T*>(base + used);
     used += gemmlab::round_up(count * sizeof(T), 1024);
   };
   plan.k = shape.k;
