@@ -37,6 +37,7 @@ include(HostCode)
 
 add_subdirectory(core)
 add_subdirectory(runner)
+include(Install)
 if(GEMMLAB_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -31,7 +31,9 @@ void CaseOptions::declare(std::vector<Option>& options) {
   const std::string group = "What to run (a flag wins over the config's key of the same name)";
   options.push_back({"--config,-c", "FILE", "A YAML file of the keys below", &config_file_, group});
   options.push_back({"--kernel", "FILE[:NAME]", "Your own HIP or CUDA file, compiled on demand",
-                     &request_.kernel_files, group});
+                     &kernel_files_, group});
+  options.push_back(
+      {"--plugin", "FILE", "A module that another project has built", &plugins_, group});
   for (const KeyHelp& key : config_keys()) {
     options.push_back({flag_of(key.name) + (key.name == "variants" ? ",--variants" : ""), key.value,
                        key.help, &keys_[key.name], group});
@@ -49,6 +51,8 @@ void CaseOptions::declare(std::vector<Option>& options) {
 BenchRequest CaseOptions::request() const {
   BenchRequest request = request_;
   if (!config_file_.empty()) request.layers = read_config_file(config_file_);
+  if (!kernel_files_.empty()) request.layers.kernel_files = kernel_files_;
+  if (!plugins_.empty()) request.layers.plugins = plugins_;
   for (const auto& [key, values] : keys_) {
     for (const std::string& value : values)
       add_values(request.layers.flags, canonical_key({key, ""}), {value, flag_of(key)});
@@ -70,8 +74,10 @@ Strings case_flags(const Task& task, const Setup& setup, const Config& config,
   const auto add = [&](const char* flag, const auto& value) {
     words.insert(words.end(), {flag, fmt::format("{}", value)});
   };
-  add(kernel.file.empty() ? "--variant" : "--kernel",
-      (kernel.file.empty() ? "" : kernel.file + ":") + kernel.offer.name);
+  const bool has_source = !kernel.file.empty() && !kernel.from_plugin;
+  if (kernel.from_plugin) add("--plugin", kernel.file);
+  add(has_source ? "--kernel" : "--variant",
+      (has_source ? kernel.file + ":" : "") + kernel.offer.name);
   for (const auto& [name, value] : setup.params) add("--set", fmt::format("{}={}", name, value));
   add("--dtype", task.dtype);
   add("--shapes", fmt::format("{}x{}x{}", task.m, task.n, task.k));

@@ -17,7 +17,7 @@ class CaseOptions {
  private:
   std::string config_file_;
   std::map<std::string, gemmlab::Strings> keys_;
-  gemmlab::Strings assignments_;
+  gemmlab::Strings assignments_, kernel_files_, plugins_;
   gemmlab::BenchRequest request_;
 };
 

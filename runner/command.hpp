@@ -33,6 +33,10 @@ struct Command {
 // The main job, which needs no command's name.
 Command run_command();
 Command check_command();
+Command tune_command();
+Command compare_command();
+Command merge_command();
+Command report_command();
 Command inspect_command();
 Command profile_command();
 Command hotspots_command();

@@ -1,5 +1,6 @@
 #include "listing.hpp"
 
+#include "plan/values.hpp"
 #include "results/output.hpp"
 #include "results/text_table.hpp"
 
@@ -10,10 +11,13 @@ using namespace gemmlab;
 namespace {
 
 std::string plain_text(const Json& value) {
+  if (value.is_null()) return {};
   if (value.is_object()) return pairs_text(value);
   if (value.is_array()) return joined(value.get<Strings>(), " ");
   return value.is_string() ? value.get<std::string>() : to_text(value);
 }
+
+}  // namespace
 
 std::string render_rows(Format format, const std::vector<Json>& rows) {
   if (format == Format::kJson || format == Format::kJsonl) return render(format, rows);
@@ -32,7 +36,10 @@ std::string render_rows(Format format, const std::vector<Json>& rows) {
   return format == Format::kCsv ? csv : table.render();
 }
 
-}  // namespace
+Format listing_format(const std::string& name) {
+  return format_named(
+      parse_choice({name, "--format"}, "format", {"table", "csv", "json", "jsonl"}));
+}
 
 Command listing_command(std::string name, std::string summary,
                         std::function<std::vector<Json>()> find_rows) {
@@ -41,7 +48,7 @@ Command listing_command(std::string name, std::string summary,
           std::move(summary),
           {{"--format", "FORMAT", "table, csv, json or jsonl (table)", format.get()}},
           [format, find_rows = std::move(find_rows)] {
-            const Format chosen = format_named(*format);
+            const Format chosen = listing_format(*format);
             print_results(render_rows(chosen, find_rows()));
             return exit_code::kOk;
           }};

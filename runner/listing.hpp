@@ -1,10 +1,13 @@
-// Prints what `list` and `devices` find: flat objects that all have the same fields.
+// Prints what `list`, `devices` and `compare` find: flat objects that all have the same fields.
 #pragma once
 
 #include "command.hpp"
-#include "support/json.hpp"
+#include "results/formats.hpp"
 
 namespace runner {
+
+gemmlab::Format listing_format(const std::string& name);
+std::string render_rows(gemmlab::Format format, const std::vector<gemmlab::Json>& rows);
 
 // A command whose only option is --format.
 Command listing_command(std::string name, std::string summary,

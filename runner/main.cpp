@@ -16,7 +16,8 @@ int main(int argc, char** argv) try {
   std::signal(SIGXFSZ, SIG_IGN);  // a file-size limit then shows as an error that can be reported
   using namespace runner;
   return dispatch({run_command(), check_command(), inspect_command(), profile_command(),
-                   hotspots_command(), list_command(), devices_command(), doctor_command()},
+                   hotspots_command(), tune_command(), compare_command(), merge_command(),
+                   report_command(), list_command(), devices_command(), doctor_command()},
                   argc, argv);
 } catch (const gemmlab::Interrupted& interrupt) {
   spdlog::warn("interrupted; the finished cases were kept");

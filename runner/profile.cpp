@@ -29,16 +29,14 @@ class Profile {
 
   int run() {
     choose_platform();
-    const std::vector<Setup> setups = bench_.setups({.baseline_beside_user_kernels = false});
-    const std::vector<Task> tasks = bench_.tasks(setups);
+    const std::vector<Group> groups = bench_.groups({.baseline_beside_user_kernels = false});
     // A new folder for each run, so that old traces are neither lost nor mistaken for new ones.
     for (int number = 1; folder_.empty() || fs::exists(folder_); ++number)
       folder_ = fs::path(options_.folder) / fmt::format("run-{}", number);
-    for (const Task& task : tasks) {
+    for (const auto& [task, setups] : groups) {
       for (const Setup& setup : setups) {
-        if (setup.dtype != task.dtype) continue;
         std::string label = trimmed(setup.kernel->offer.name + " " + describe(setup.params));
-        if (tasks.size() > 1)
+        if (groups.size() > 1)
           label += fmt::format(" {} {}x{}x{}", task.dtype, task.m, task.n, task.k);
         setup.refusal.empty() ? profile(task, setup, label)
                               : spdlog::warn("{} is skipped: {}", label, setup.refusal);

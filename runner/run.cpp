@@ -3,9 +3,9 @@
 
 #include "case_options.hpp"
 #include "plan/device_choice.hpp"
-#include "progress.hpp"
 #include "results/text_table.hpp"
 #include "support/errors.hpp"
+#include "sweep.hpp"
 
 namespace runner {
 
@@ -16,6 +16,7 @@ namespace {
 struct RunOptions {
   CaseOptions cases;
   ResultOptions results;
+  std::string shard;
   bool dry_run = false, compile_only = false;
 };
 
@@ -27,10 +28,14 @@ int compile_only(Bench& bench) {
     const bool implied = wanted == "auto" || (wanted == "gpu" && backend != "cpu");
     if (backend != wanted && !(implied && bench.probe(backend).load_error.empty())) continue;
     bench.load_kernels(backend);
-    for (const Setup& setup : bench.setups({})) {
-      if (!setup.refusal.empty())
-        spdlog::warn("{} on {}: {}", setup.kernel->offer.name, backend, setup.refusal);
+    Strings refusals;
+    for (const Group& group : bench.groups({})) {
+      for (const Setup& setup : group.setups) {
+        if (!setup.refusal.empty())
+          add_once(refusals, setup.kernel->offer.name + ": " + setup.refusal);
+      }
     }
+    for (const std::string& refusal : refusals) spdlog::warn("on {}, {}", backend, refusal);
     done.push_back(backend);
   }
   if (done.empty())
@@ -40,13 +45,12 @@ int compile_only(Bench& bench) {
   return exit_code::kOk;
 }
 
-int dry_run(Bench& bench, const std::vector<Task>& tasks, const std::vector<Setup>& setups,
-            Format format) {
+int dry_run(Bench& bench, const std::vector<Group>& groups, Format format) {
   Protocol protocol = bench.config().protocol;
   protocol.dry_run = true;
   TextTable table({"variant", "params", "dtype", "m x n x k", "settings", "plan"});
   std::vector<Record> records;
-  for (const Task& task : tasks) {
+  for (const auto& [task, setups] : groups) {
     for (Record& record : bench.run(task, protocol, setups)) {
       // Nothing ran, so nothing may look as if it had passed.
       const bool would_run = record["status"] == status::kPass;
@@ -64,19 +68,40 @@ int dry_run(Bench& bench, const std::vector<Task>& tasks, const std::vector<Setu
   return exit_code::kOk;
 }
 
-int run(const RunOptions& options) {
-  Bench bench(options.cases.request());
-  if (options.compile_only) return compile_only(bench);
-  Output output(options.results.output);
-  bench.open_device();
-  const std::vector<Setup> setups = bench.setups({});
-  const std::vector<Task> tasks = bench.tasks(setups);
-  if (options.dry_run)
-    return dry_run(bench, tasks, setups, format_named(options.results.output.format));
+OutputRequest output_for(OutputRequest request, const std::optional<Shard>& shard,
+                         bool from_slurm) {
+  const bool has_mark = contains(request.file, "{shard}");
+  if (has_mark && !shard) throw InputError("--output: {{shard}} needs --shard");
+  if (from_slurm && !has_mark && !request.file.empty())
+    throw InputError("--output: every task would write {}; put {{shard}} in its name",
+                     request.file);
+  if (shard) request.file = replaced(request.file, "{shard}", std::to_string(shard->index));
+  return request;
+}
 
-  run_tasks(
-      tasks, [&](const Task& task) { return bench.run(task, bench.config().protocol, setups); },
-      output);
+int run(const RunOptions& options) {
+  const std::optional<Shard> shard =
+      options.shard.empty() ? std::nullopt : std::optional(Shard::parse(options.shard));
+  BenchRequest request = options.cases.request();
+  request.gpu_for_each_task = lowercase(options.shard) == "slurm";
+  Bench bench(request);
+  if (options.compile_only) return compile_only(bench);
+  const OutputRequest destination =
+      output_for(options.results.output, shard, request.gpu_for_each_task);
+  const Format format = format_named(destination.format);
+  Output output(destination);
+  bench.open_device();
+  const std::vector<Group> sweep = bench.groups({});
+  if (options.dry_run) return dry_run(bench, share_of(sweep, shard.value_or(Shard{})), format);
+
+  // They are for results that are kept, and would only be noise in a profiler.
+  const bool is_kept =
+      !request.in_process && (format != Format::kTable || !destination.file.empty());
+  const auto runs_natively = [](const Setup& setup) { return setup.kernel->offer.host; };
+  if (is_kept &&
+      (!bench.device().emulated || std::ranges::any_of(sweep.front().setups, runs_natively)))
+    bench.measure_ceilings();
+  run_sweep(bench, sweep, shard, output);
   return options.results.exit_status(output.records());
 }
 
@@ -91,6 +116,11 @@ Command run_command() {
       [options] { return run(*options); }};
   options->cases.declare(command.options);
   options->results.declare(command.options);
+  command.options.push_back({"--resume", "", "Run only what that .jsonl file lacks",
+                             &options->results.output.resume, "Results"});
+  command.options.push_back({"--shard", "I/N|slurm",
+                             "Run one share of the sweep; {shard} in --output becomes I",
+                             &options->shard});
   command.options.push_back(
       {"--dry-run", "", "Print each case, and why it would or would not run", &options->dry_run});
   command.options.push_back({"--compile-only", "",

@@ -22,6 +22,10 @@ if(TARGET gemmlab_cpu_runtime)
   target_compile_options(gemmlab_emulation_tests PRIVATE -fno-strict-aliasing -Wno-unknown-pragmas)
   target_link_libraries(gemmlab_emulation_tests PRIVATE gemmlab_cpu_runtime gemmlab_machine GTest::gmock_main)
   gtest_discover_tests(gemmlab_emulation_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 900)
+
+  add_test(NAME Slurm.AJobArrayIsCancelledResumedAndMerged
+    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/slurm/job_array.sh $<TARGET_FILE:runner>)
+  set_tests_properties(Slurm.AJobArrayIsCancelledResumedAndMerged PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)
 endif()
 
 # Kernel files that the tests compile on demand. This target is never built: it tells clang-tidy

@@ -36,6 +36,13 @@ inline const Arch* find_arch(std::string_view name) {
   return found == kArchs.end() ? nullptr : found;
 }
 
+inline bool has_mfma_f64(const std::string& arch) {
+  return arch == "gfx90a" || arch.starts_with("gfx94") || arch == "gfx950";
+}
+inline bool has_mma_f64(const std::string& arch) {
+  return arch.starts_with("sm_") && std::stoi(arch.substr(3)) >= 80;
+}
+
 inline std::string arch_refusal(const std::vector<std::string>& needed, const std::string& have) {
   std::string list;
   for (const std::string& name : needed) list += (list.empty() ? "" : " or ") + name;

@@ -77,6 +77,8 @@ class Device {
   virtual void begin_range(const std::string& /*name*/) {}
   virtual void end_range() {}
 
+  // `copy_gbs`, and the peak of each type, as `f64_gflops`.
+  virtual Fields measure_ceilings() { return {}; }
   // Clock, power and throttling now. Empty where they cannot be read.
   virtual Fields telemetry() { return {}; }
   // Runs one FP64 matrix instruction, throws if its result is wrong, and returns its name.

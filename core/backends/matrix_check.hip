@@ -5,6 +5,7 @@
 #include <gemmlab/instructions/mma.hpp>
 #include <gemmlab/runtime.hpp>
 
+#include "backends/arch.hpp"
 #include "backends/matrix_check.hpp"
 
 namespace gemmlab {
@@ -60,10 +61,10 @@ std::string verify(const std::string& name, void (*kernel)(double*), int lanes, 
 }  // namespace
 
 std::string check_matrix_instruction_of(const std::string& arch) {
-  if (arch == "gfx90a" || arch.starts_with("gfx94") || arch == "gfx950") {
+  if (has_mfma_f64(arch)) {
     return verify("v_mfma_f64_16x16x4", one_mfma, amd::kWave, 16, 4);
   }
-  if (arch.starts_with("sm_") && std::stoi(arch.substr(3)) >= 80) {
+  if (has_mma_f64(arch)) {
     return verify("mma.sync f64", one_mma, nvidia::kWarp, 8, 8);
   }
   throw Declined(arch + " has no FP64 matrix instruction");

@@ -53,14 +53,15 @@ class Trial {
     }
     for_each([&](Entrant& entrant) { prepare(entrant); });
     if (!protocol_.dry_run) {
-      check();
+      protocol_.screening ? screen() : check();
       if (protocol_.timed) time();
       for_each([&](Entrant& entrant) { add_extras(entrant); });
     }
     if (protocol_.list_kernels) list_kernels();
     for (const Entrant& entrant : entrants_) observer_.finished(entrant.index, entrant.outcome);
     // Last, and as an afterthought to outcomes that stand, so that it cannot cost a result.
-    if (protocol_.timed && !protocol_.dry_run && !device_.info().emulated) add_resources();
+    if (protocol_.timed && !protocol_.dry_run && !protocol_.screening && !device_.info().emulated)
+      add_resources();
   }
 
  private:
@@ -127,17 +128,13 @@ class Trial {
     require_room();  // again, now that it has its workspace
   }
 
-  // Exact data first, and fenced, since a first launch may load code. Then the real data.
+  // Exact data first, and then the real data.
   void check() {
     if (entrants_.empty()) return;
     workload_ = problem_.make_workload(task_, device_);
     workload_->generate(Workload::Data::kExact);
     for_each([&](Entrant& entrant) {
-      entrant.launcher = std::make_unique<Launcher>(device_, *workload_, entrant.launch,
-                                                    task_.settings.cache == "cold");
-      admit(entrant);
-      const Launcher::Sample sample = entrant.launcher->fenced(0);
-      ++entrant.launches;
+      const Launcher::Sample sample = first_launch(entrant);
       examine(entrant, sample, "on small integers, where the result is exact");
       if (is_emulated(entrant))
         decline_if(too_slow_to_emulate(sample.milliseconds / 1e3, protocol_));
@@ -155,6 +152,25 @@ class Trial {
     });
   }
 
+  void screen() {
+    if (entrants_.empty()) return;
+    workload_ = problem_.make_workload(task_, device_);
+    workload_->generate(Workload::Data::kMeasured);
+    for_each([&](Entrant& entrant) {
+      const Launcher::Sample sample = first_launch(entrant);
+      if (!sample.fault.empty()) examine(entrant, sample, "on " + task_.settings.inputs + " data");
+    });
+  }
+
+  // Fenced, since it may load code.
+  Launcher::Sample first_launch(Entrant& entrant) {
+    entrant.launcher = std::make_unique<Launcher>(device_, *workload_, entrant.launch,
+                                                  task_.settings.cache == "cold");
+    admit(entrant);
+    ++entrant.launches;
+    return entrant.launcher->fenced(0);
+  }
+
   void time() {
     for (Entrant& entrant : entrants_)
       entrant.examined_round = RandomField::secret().below(protocol_.fewest_rounds(), 0);
@@ -166,7 +182,8 @@ class Trial {
         if (round >= static_cast<std::size_t>(protocol_.fewest_rounds()) && out_of_time(entrant))
           return;
         entrant.launcher->name_range("timed");
-        entrant.outcome.samples_ms.push_back(sample(entrant, round == entrant.examined_round));
+        entrant.outcome.samples_ms.push_back(
+            sample(entrant, round == entrant.examined_round && !protocol_.screening));
       });
       // Each case takes each place in the round, so that drift and neighbours hit all alike.
       if (!entrants_.empty()) entrants_.splice(entrants_.end(), entrants_, entrants_.begin());
@@ -190,8 +207,8 @@ class Trial {
 
   double sample(Entrant& entrant, bool examined) {
     const Launcher::Sample result = launch(entrant, ++draws_);
-    if (entrant.outcome.samples_ms.size() + 1 ==
-        static_cast<std::size_t>(protocol_.fewest_rounds())) {
+    if (!protocol_.screening && entrant.outcome.samples_ms.size() + 1 ==
+                                    static_cast<std::size_t>(protocol_.fewest_rounds())) {
       if (const Fields telemetry = device_.telemetry(); !telemetry.empty())
         entrant.outcome.extras["telemetry"] = to_object(telemetry);
     }

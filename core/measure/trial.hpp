@@ -20,6 +20,8 @@ struct Protocol {
   bool dry_run = false;
   // With a dry run: list the kernels that each launch would queue.
   bool list_kernels = false;
+  // Only glances, for a tuner to rank by. Such times are never published.
+  bool screening = false;
 
   [[nodiscard]] int fewest_rounds() const {
     return repetitions == kAuto ? kFewestAutoRounds : repetitions;

@@ -18,7 +18,8 @@ Strings chosen_names(const std::vector<Kernel>& kernels, const Config& config,
   Strings chosen;
   for (const Kernel& kernel : kernels) {
     if (kernel.offer.problem == config.problem) add_once(known, kernel.offer.name);
-    if (is_users(kernel)) add_once(chosen, kernel.offer.name);
+    if (is_users(kernel) && (!selection.only_named || config.variants.empty()))
+      add_once(chosen, kernel.offer.name);
   }
   const bool has_users = !chosen.empty();
   if (config.variants.empty() && !has_users) return known;
@@ -60,14 +61,15 @@ Strings dtypes_for(const std::string& name, const std::vector<Kernel>& kernels,
 }
 
 void add_setups(std::vector<Setup>& setups, const std::vector<Kernel>& kernels,
-                const std::string& name, const std::string& dtype, const Config& config) {
+                const std::string& name, const std::string& dtype, const Config& config,
+                const Selection& selection) {
   const auto named = [&](const Kernel& kernel) {
     return kernel.offer.name == name && kernel.offer.problem == config.problem;
   };
   const auto exact = std::ranges::find_if(
       kernels, [&](const Kernel& kernel) { return named(kernel) && kernel.offer.dtype == dtype; });
   if (exact != kernels.end()) {
-    for (ParamValues& params : combinations(*exact, config))
+    for (ParamValues& params : combinations(*exact, config, selection.every_built_value))
       setups.push_back({&*exact, dtype, std::move(params)});
     return;
   }
@@ -92,7 +94,8 @@ std::vector<Setup> choose_setups(const std::vector<Kernel>& kernels, const Confi
       dtypes.clear();
       for (const Setup& setup : setups) add_once(dtypes, setup.dtype);
     }
-    for (const std::string& dtype : dtypes) add_setups(setups, kernels, name, dtype, config);
+    for (const std::string& dtype : dtypes)
+      add_setups(setups, kernels, name, dtype, config, selection);
   }
   const double cases = config.task_count() * static_cast<double>(setups.size());
   if (cases > kMostCases) {

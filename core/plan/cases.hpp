@@ -18,6 +18,16 @@ struct Selection {
   bool baseline_beside_user_kernels = true;
   // With no `dtype` given, take each kernel in every type that it has.
   bool every_dtype = false;
+  // For a parameter with no values given, take all that are compiled in, not the default.
+  bool every_built_value = false;
+  // Users' kernels too must be named to be chosen.
+  bool only_named = false;
+};
+
+// The cases that are timed together.
+struct Group {
+  Task task;
+  std::vector<Setup> setups;
 };
 
 // `kernels` holds users' kernels, which are always chosen, and the shipped ones.

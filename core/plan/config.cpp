@@ -139,7 +139,7 @@ std::string canonical_key(const Item& typed) {
   std::string key = replaced(lowercase(trimmed(typed.text)), "-", "_");
   if (key == "variant" || key == "shape") key += 's';
   if (key == "block" || key == "tile") return param_key(typed);
-  Strings known{"params", "without_gpu"};
+  Strings known{"params", "without_gpu", "cases", "kernel", "plugin"};
   for (const KeyHelp& entry : config_keys()) known.push_back(entry.name);
   if (contains(known, key)) return key;
   throw InputError("{}: unknown key {}{}", typed.where, shown(typed.text), suggestion(key, known));
@@ -159,14 +159,18 @@ std::string param_key(const Item& name) {
   return std::string(kParamPrefix) + lower;
 }
 
-Config make_config(const Layers& layers, bool without_gpu) {
+Config make_config(const Layers& layers, bool without_gpu, const Layer& one_case) {
   // A mistake is reported even where a layer above hides it, or on a machine that skips its layer.
   understand(layers.file, {});
   understand(layers.without_gpu, {});
   Layer merged = layers.file;
+  overlay(merged, one_case);
   if (without_gpu) overlay(merged, layers.without_gpu);
   overlay(merged, layers.flags);
-  Config config = understand(merged, layers.flags);
+  // A case is about one kernel, so its values bind as a flag's do.
+  Layer binding = layers.flags;
+  binding.insert(one_case.begin(), one_case.end());
+  Config config = understand(merged, binding);
   if (config.task_count() > kMostCases) {
     const std::string& where = merged
                                    .at(merged.contains("shapes") ? "shapes"

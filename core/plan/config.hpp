@@ -52,6 +52,6 @@ const std::vector<KeyHelp>& config_keys();
 std::string canonical_key(const Item& typed);
 std::string param_key(const Item& name);
 
-Config make_config(const Layers& layers, bool without_gpu);
+Config make_config(const Layers& layers, bool without_gpu, const Layer& one_case = {});
 
 }  // namespace gemmlab

@@ -76,11 +76,23 @@ class Reader {
     for_each_key(map, what, [&](const Item& typed, const YamlNode& value) {
       const std::string key = canonical_key(typed);
       claim(seen, key, typed);
-      if (&layer == &layers_.without_gpu && (key == "without_gpu" || key == "device")) {
-        throw InputError("{}: {} cannot be set inside without_gpu", typed.where, key);
-      }
+      const bool is_case = what == "a case";
+      const bool is_global =
+          contains(Strings{"without_gpu", "device", "cases", "kernel", "plugin"}, key) ||
+          (is_case && contains(Strings{"arch", "repetitions", "warmup", "timeout"}, key));
+      if (&layer != &layers_.file && is_global)
+        throw InputError("{}: {} cannot be set inside {}", typed.where, key, what);
       if (key == "without_gpu") {
         read_map(value, layers_.without_gpu, key);
+      } else if (key == "cases") {
+        if (value.kind != Kind::kList || value.children.empty())
+          throw InputError("{}: cases takes a list of {{key: value}} entries", typed.where);
+        for (const YamlNode& entry : value.children)
+          read_map(entry, layers_.cases.emplace_back(), "a case");
+      } else if (key == "kernel" || key == "plugin") {
+        (key == "kernel" ? layers_.kernel_files : layers_.plugins) = paths_in(value);
+      } else if (is_case && key == "variants" && value.kind == Kind::kScalar) {
+        layer[key] = {item(value)};  // one name, which may hold commas
       } else if (key == "params") {
         for_each_key(value, key, [&](const Item& name, const YamlNode& values) {
           claim(seen, param_key(name), name);
@@ -90,6 +102,17 @@ class Reader {
         layer[key] = items_of(typed, value);
       }
     });
+  }
+
+  // They count from the config's own folder.
+  [[nodiscard]] Strings paths_in(const YamlNode& value) const {
+    Strings paths;
+    for (const YamlNode& node : value.kind == Kind::kList ? value.children : std::vector{value}) {
+      if (node.kind != Kind::kScalar)
+        throw InputError("{}: this must be a file's name", item(node).where);
+      paths.push_back(fs::path(name_).parent_path() / node.text);
+    }
+    return paths;
   }
 
   [[nodiscard]] Items items_of(const Item& key, const YamlNode& value) const {

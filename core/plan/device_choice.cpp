@@ -97,6 +97,9 @@ ChosenDevice choose_device(const DeviceRequest& request, const Probe& probe) {
     chosen = {gpu.value_or("cpu"), chosen.index, !gpu};
   }
   const BackendStatus& status = probe(chosen.backend);
+  if (colon == std::string::npos && request.index_variable.empty() && !status.devices.empty()) {
+    chosen.index = request.local_task % static_cast<int>(status.devices.size());
+  }
   if (static_cast<std::size_t>(chosen.index) >= status.devices.size()) {
     throw InputError("{}: there is no device {}:{}{}; {}", where, chosen.backend, chosen.index,
                      status.devices.empty() ? " (" + why_no_device(status) + ")" : "",

@@ -15,6 +15,7 @@ struct DeviceRequest {
   Item device;                 // `where` is empty when no flag or key set it
   std::string index_variable;  // DEVICE in the environment
   bool in_slurm_job = false;
+  int local_task = 0;  // picks among the visible GPUs when nothing else does
 };
 
 struct ChosenDevice {

@@ -5,15 +5,18 @@
 
 namespace gemmlab {
 
-std::vector<ParamValues> combinations(const Kernel& kernel, const Config& config) {
+std::vector<ParamValues> combinations(const Kernel& kernel, const Config& config,
+                                      bool every_built_value) {
   std::vector<ParamValues> all{{}};
   for (const Param& param : kernel.offer.params) {
     const auto sweep = config.params.find(param.name);
     // A config's block and tile are for the shipped kernels, which mean other things by them.
     const bool is_geometry = kernel.plain && (param.name == "block" || param.name == "tile");
     const bool applies = sweep != config.params.end() && (sweep->second.from_flag || !is_geometry);
-    const std::vector<int> values =
-        applies ? sweep->second.values : std::vector{param.default_value};
+    std::vector<int> values{param.default_value};
+    if (every_built_value && param.name == "block" && !kernel.plain) values = {8, 16, 32};
+    if (every_built_value && !param.built.empty()) values = param.built;
+    if (applies) values = sweep->second.values;
     if (applies && all.size() * values.size() > kMostCases) {
       throw InputError("{}: the parameters of {} multiply out to more than the limit of {} cases",
                        sweep->second.where, kernel.offer.name, kMostCases);

@@ -17,10 +17,12 @@ struct Kernel {
   bool plain = false;     // a bare __global__ function, whose geometry the runner decides
   // Gives the module that runs it with these parameters or, for an architecture, its machine code.
   std::function<BuiltModule(const ParamValues&, const std::string& device_arch)> build = {};
+  bool from_plugin = false;
 };
 
 // Every combination of the parameters that the kernel declares. Throws if there are too many.
-std::vector<ParamValues> combinations(const Kernel& kernel, const Config& config);
+std::vector<ParamValues> combinations(const Kernel& kernel, const Config& config,
+                                      bool every_built_value = false);
 
 // "block=16 tile=32"
 std::string describe(const ParamValues& params);

@@ -22,6 +22,9 @@ inline constexpr std::string_view kParamPrefix = "params.";
 
 struct Layers {
   Layer file, without_gpu, flags;
+  // Each is a sweep of its own, with the file's other keys as its defaults.
+  std::vector<Layer> cases;
+  std::vector<std::string> kernel_files, plugins;
 };
 
 }  // namespace gemmlab

@@ -7,7 +7,7 @@
 namespace gemmlab {
 
 const Strings& format_names() {
-  static const Strings names{"table", "csv", "json", "jsonl"};  // in the order of Format
+  static const Strings names{"table", "csv", "json", "jsonl", "gbench"};  // in the order of Format
   return names;
 }
 
@@ -28,6 +28,7 @@ Format format_of_file(const std::string& path) {
 std::string render(Format format, std::span<const Record> records) {
   if (format == Format::kTable) return render_table(records);
   if (format == Format::kCsv) return render_csv(records);
+  if (format == Format::kGbench) return render_gbench(records);
   Strings lines;
   for (const Record& record : records) lines.push_back(to_text(record));
   if (format == Format::kJson) return "[\n" + joined(lines, ",\n") + "\n]\n";

@@ -7,7 +7,7 @@
 
 namespace gemmlab {
 
-enum class Format : std::uint8_t { kTable, kCsv, kJson, kJsonl };
+enum class Format : std::uint8_t { kTable, kCsv, kJson, kJsonl, kGbench };
 
 const Strings& format_names();
 Format format_named(const std::string& name);
@@ -16,6 +16,7 @@ Format format_of_file(const std::string& path);
 
 std::string render(Format format, std::span<const Record> records);
 std::string render_table(std::span<const Record> records);
+std::string render_gbench(std::span<const Record> records);
 std::string render_csv(std::span<const Record> records);
 
 // Quoted as needed. Text that a spreadsheet would run as a formula gets a leading apostrophe.

@@ -1,6 +1,7 @@
 #include "results/output.hpp"
 
 #include <fcntl.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include <cstring>
@@ -34,25 +35,58 @@ Output::Output(OutputRequest request)
     : request_(std::move(request)),
       format_(format_named(request_.format)),
       file_format_(request_.file.empty() ? format_ : format_of_file(request_.file)) {
-  if (!request_.file.empty()) require_writable(request_.file, request_.overwrite);
+  if (request_.resume &&
+      (request_.file.empty() || file_format_ != Format::kJsonl || request_.overwrite)) {
+    throw InputError("--resume needs --output FILE.jsonl, and no --overwrite");
+  }
+  if (!request_.file.empty())
+    require_writable(request_.file, request_.overwrite || request_.resume);
+  if (request_.resume && fs::is_regular_file(request_.file))
+    earlier_ = read_records(fs::path(request_.file));
 }
 
-void Output::append_to_file(const std::string& lines) {
-  // Opened late, so that a run which fails to start leaves the old results alone.
-  if (journal_.get() < 0)
-    journal_ = FileDescriptor(
-        open(request_.file.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0666));
-  if (journal_.get() < 0 || !journal_.write_all(lines) ||
-      (fdatasync(journal_.get()) != 0 && errno != EINVAL)) {
+// Opened late, so that a run which fails to start leaves the old results alone.
+void Output::open_journal() {
+  journal_ =
+      FileDescriptor(open(request_.file.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666));
+  if (journal_.get() >= 0 && flock(journal_.get(), LOCK_EX | LOCK_NB) != 0 &&
+      errno == EWOULDBLOCK) {
+    throw InputError("another run is writing {}", request_.file);
+  }
+  const std::string old = earlier_.whole_bytes > 0 ? read_file(request_.file) : "";
+  const std::size_t last_line = old.rfind('\n') + 1;
+  // A last line that lacks only its line end is a whole record.
+  const bool is_whole = Json::accept(std::string_view(old).substr(last_line));
+  if (old.starts_with('['))
+    throw InputError("{} is a JSON array, and cannot be resumed", request_.file);
+  if (journal_.get() < 0 ||
+      (ftruncate(journal_.get(), static_cast<off_t>(is_whole ? old.size() : last_line)) != 0 &&
+       errno != EINVAL) ||
+      !journal_.write_all(is_whole ? "\n" : "")) {
     throw InputError("cannot write {}: {}", request_.file, std::strerror(errno));
   }
 }
 
+void Output::append_to_file(const std::string& lines) {
+  if (journal_.get() < 0) open_journal();
+  if (!journal_.write_all(lines) || (fdatasync(journal_.get()) != 0 && errno != EINVAL)) {
+    throw InputError(
+        "cannot write {}: {}. What was finished is kept, and --resume goes on from there",
+        request_.file, std::strerror(errno));
+  }
+}
+
+void Output::begin(const std::vector<Record>& kept) {
+  if (!request_.file.empty() && file_format_ == Format::kJsonl) open_journal();
+  records_ = kept;
+  if (format_ == Format::kJsonl) print_results(render(format_, kept));
+}
+
 void Output::add(const std::vector<Record>& records) {
   records_.insert(records_.end(), records.begin(), records.end());
-  if (format_ == Format::kJsonl) print_results(render(format_, records));
   if (!request_.file.empty() && file_format_ == Format::kJsonl)
     append_to_file(render(file_format_, records));
+  if (format_ == Format::kJsonl) print_results(render(format_, records));
 }
 
 void Output::finish(const std::function<std::string()>& table) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "results/formats.hpp"
-#include "support/files.hpp"
+#include "results/stored.hpp"
 
 namespace gemmlab {
 
@@ -10,6 +10,7 @@ struct OutputRequest {
   std::string format = "table";
   std::string file;
   bool overwrite = false;
+  bool resume = false;
 };
 
 // Throws InputError unless `path` can be written without losing what is there.
@@ -22,6 +23,10 @@ class Output {
   // Refuses a bad path now, before any work is done.
   explicit Output(OutputRequest request);
 
+  // What the file held, when resuming.
+  [[nodiscard]] const std::vector<StoredRecord>& earlier() const { return earlier_.records; }
+  // Starts the file. `kept` are the earlier records that belong to this run.
+  void begin(const std::vector<Record>& kept);
   // JSON lines go out at once, and reach the disk before this returns.
   void add(const std::vector<Record>& records);
   // Writes the other formats. `table` stands in for the usual one on standard output.
@@ -30,11 +35,13 @@ class Output {
   [[nodiscard]] const std::vector<Record>& records() const { return records_; }
 
  private:
+  void open_journal();
   void append_to_file(const std::string& lines);
 
   OutputRequest request_;
   Format format_, file_format_;
   FileDescriptor journal_;
+  StoredFile earlier_;
   std::vector<Record> records_;
 };
 

@@ -29,6 +29,7 @@ Json provenance(const Setup& setup, const Outcome& outcome, const Site& site) {
           {"slurm_job", text_or_null(environment("SLURM_JOB_ID"))},
           {"gemmlab", GEMMLAB_VERSION},
           {"arch", outcome.extras.value("arch", site.device.arch)},
+          {"device_arch", site.device.arch},
           {"device_index", site.device.index},
           {"toolchain", site.versions.value("toolchain", Json())},
           {"runtime", site.versions.value("runtime", Json())},
@@ -91,6 +92,7 @@ Record make_record(const Task& task, const Setup& setup, const Outcome& outcome,
   for (const auto& [field, value] : outcome.extras.items()) {
     if (field != "arch") record[field] = value;
   }
+  if (!emulated && !site.ceilings.empty()) record["ceilings"] = site.ceilings;
   record["provenance"] = provenance(setup, outcome, site);
   return record;
 }

@@ -13,9 +13,11 @@ using Record = Json;
 
 struct Setup;
 
+// NOLINTNEXTLINE(bugprone-exception-escape): Json's destructor allocates
 struct Site {
   const DeviceInfo& device;
   const Json& versions;
+  Json ceilings = {};
 };
 
 // `baseline` holds the vendor's samples from the same rounds, if it passed.

@@ -3,20 +3,11 @@
 #include <map>
 
 #include "results/formats.hpp"
+#include "results/stored.hpp"
 #include "results/text_table.hpp"
-#include "worker/messages.hpp"
 
 namespace gemmlab {
 namespace {
-
-std::string unusual_settings(const Record& record) {
-  const Json usual = Settings{};
-  Json unusual = Json::object();
-  for (const auto& [name, value] : record.at("settings").items()) {
-    if (usual.value(name, Json()) != value) unusual[name] = value;
-  }
-  return pairs_text(unusual);
-}
 
 // Four significant digits, and never an exponent.
 std::string figure(const Json& value) {

@@ -4,8 +4,11 @@
 
 #include <algorithm>
 
+#include "compile/plugin.hpp"
 #include "compile/user_kernels.hpp"
 #include "plan/device_choice.hpp"
+#include "plan/values.hpp"
+#include "results/stored.hpp"
 #include "support/errors.hpp"
 #include "support/machine.hpp"
 
@@ -32,7 +35,9 @@ void add_user_kernel(std::vector<Kernel>& kernels, Kernel added) {
 Bench::Bench(BenchRequest request)
     : request_(std::move(request)),
       config_(make_config(request_.layers, false)),
-      worker_(request_.in_process) {}
+      worker_(request_.in_process) {
+  for (const Layer& one_case : request_.layers.cases) make_config(request_.layers, false, one_case);
+}
 
 const BackendStatus& Bench::probe(const std::string& backend) {
   if (!probed_.contains(backend)) probed_[backend] = worker_.probe(backend);
@@ -43,8 +48,10 @@ void Bench::open_device() {
   const bool in_slurm_job =
       !environment("SLURM_JOB_ID").empty() || !environment("SLURM_JOBID").empty();
   const ChosenDevice chosen = choose_device(
-      {config_.device, environment("DEVICE"), in_slurm_job},
+      {config_.device, environment("DEVICE"), in_slurm_job,
+       request_.gpu_for_each_task ? std::atoi(environment("SLURM_LOCALID").c_str()) : 0},
       [this](const std::string& backend) -> const BackendStatus& { return probe(backend); });
+  fell_back_ = chosen.fell_back;
   if (chosen.fell_back) {
     config_ = make_config(request_.layers, true);
     Strings changes;
@@ -68,7 +75,16 @@ void Bench::load_kernels(const std::string& backend) {
     throw InputError("the {} backend cannot be used: {}", backend, status.load_error);
   kernels_.clear();
   compiler_ = std::make_unique<Compiler>(backend, cache_folder(request_.cache_dir));
-  for (const std::string& file : request_.kernel_files) {
+  // The cases' parameters count too: users' files declare those that they read as macros.
+  for (const Layer& one_case : request_.layers.cases) {
+    for (const auto& [name, sweep] : make_config(request_.layers, false, one_case).params)
+      config_.params.try_emplace(name, ParamSweep{sweep.values, sweep.where});
+  }
+  for (const std::string& file : request_.layers.plugins) {
+    for (Kernel& kernel : load_plugin(file, backend, worker_))
+      add_user_kernel(kernels_, std::move(kernel));
+  }
+  for (const std::string& file : request_.layers.kernel_files) {
     for (Kernel& kernel : load_user_kernels(file, config_, *compiler_, worker_))
       add_user_kernel(kernels_, std::move(kernel));
   }
@@ -96,15 +112,63 @@ void Bench::require_declared_params() {
 }
 
 std::vector<Setup> Bench::setups(Selection selection) {
-  if (request_.no_vendor) selection.baseline_beside_user_kernels = false;
+  if (!request_.layers.cases.empty())
+    throw InputError(
+        "a config with `cases` can be run, tuned and profiled; here, name the variants with flags");
   std::vector<Setup> chosen = choose_setups(kernels_, config_, selection);
   build_modules(chosen);
   return chosen;
 }
 
 std::vector<Task> Bench::tasks(const std::vector<Setup>& setups) {
-  if (config_.n.empty()) config_.n = {device_.emulated ? 256 : 1024};
+  if (config_.n.empty()) config_.n = {default_size()};
   return plan_tasks(config_, setups);
+}
+
+std::vector<Group> Bench::groups(Selection selection) {
+  selection.only_named = !request_.layers.cases.empty();
+  if (request_.no_vendor) selection.baseline_beside_user_kernels = false;
+  std::vector<Group> found;
+  std::map<Task, std::size_t> place_of;
+  double cases = 0;
+  for (const Layer& one_case :
+       selection.only_named ? request_.layers.cases : std::vector<Layer>(1)) {
+    Config config = make_config(request_.layers, fell_back_, one_case);
+    if (config.n.empty()) config.n = {default_size()};
+    std::vector<Setup> chosen = choose_setups(kernels_, config, selection);
+    cases += config.task_count() * static_cast<double>(chosen.size());
+    if (cases > kMostCases)
+      throw InputError("the config's cases add up to more than the limit of {}", kMostCases);
+    build_modules(chosen);
+    for (const Task& task : plan_tasks(config, chosen)) {
+      const auto [place, is_new] = place_of.try_emplace(task, found.size());
+      if (is_new) found.push_back({task, {}});
+      std::vector<Setup>& group = found[place->second].setups;
+      for (const Setup& setup : chosen) {
+        const auto is_same = [&](const Setup& other) {
+          return other.kernel == setup.kernel && other.params == setup.params;
+        };
+        if (setup.dtype == task.dtype && (is_new || std::ranges::none_of(group, is_same)))
+          group.push_back(setup);
+      }
+    }
+  }
+  return found;
+}
+
+void Bench::measure_ceilings() {
+  try {
+    ceilings_ = worker_.measure_ceilings(choice_);
+  } catch (const InputError& error) {
+    spdlog::warn("the device's ceilings were not measured: {}", error.what());
+    worker_.stop();
+  }
+}
+
+std::string Bench::identity(const Task& task, const Setup& setup) {
+  return unpack(make_record(task, setup, {status::kSkipped}, {},
+                            {device_, probe(choice_.backend).versions}))
+      .identity;
 }
 
 std::vector<Record> Bench::run(const Task& task, const Protocol& protocol,
@@ -138,7 +202,7 @@ std::vector<Record> Bench::run_together(const Task& task, const Protocol& protoc
     const bool is_baseline = kernel.offer.name == kBaseline && kernel.offer.dtype == task.dtype &&
                              kernel.offer.problem == task.problem;
     if (is_baseline && baseline_at == entries.size() && any_real_time && protocol.timed &&
-        !protocol.dry_run && !request_.no_vendor) {
+        !protocol.dry_run && !protocol.screening && !request_.no_vendor) {
       entries.push_back({kernel.offer.module, kBaseline, {}});
     }
   }
@@ -146,7 +210,7 @@ std::vector<Record> Bench::run_together(const Task& task, const Protocol& protoc
   const std::vector<Outcome> outcomes = worker_.run_trial(choice_, task, protocol, entries);
   const Samples baseline =
       baseline_at < outcomes.size() ? outcomes[baseline_at].samples_ms : Samples{};
-  const Site site{device_, probe(choice_.backend).versions};
+  const Site site{device_, probe(choice_.backend).versions, ceilings_};
   std::vector<Record> records;
   auto outcome = outcomes.begin();
   for (const Setup* setup : setups) {

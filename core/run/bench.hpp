@@ -12,10 +12,10 @@ namespace gemmlab {
 
 struct BenchRequest {
   Layers layers;
-  Strings kernel_files;
   std::string cache_dir;
   bool in_process = false;
   bool no_vendor = false;
+  bool gpu_for_each_task = false;  // of srun's tasks on this node
 };
 
 class Bench {
@@ -39,12 +39,20 @@ class Bench {
   // Sizes that the config leaves open get the default for this device.
   std::vector<Task> tasks(const std::vector<Setup>& setups);
 
+  // The whole sweep, with a config's `cases`.
+  std::vector<Group> groups(Selection selection);
+  // Later records carry them.
+  void measure_ceilings();
+  // What a finished record of this case has as its identity.
+  std::string identity(const Task& task, const Setup& setup);
+
   // One record for each setup of the task's data type. They are timed beside the baseline, whether
   // or not it is one of them.
   std::vector<Record> run(const Task& task, const Protocol& protocol,
                           const std::vector<Setup>& setups);
 
  private:
+  [[nodiscard]] int default_size() const { return device_.emulated ? 256 : 1024; }
   void require_declared_params();
   std::vector<Record> run_together(const Task& task, const Protocol& protocol,
                                    const std::vector<const Setup*>& setups);
@@ -57,6 +65,8 @@ class Bench {
   std::vector<Kernel> kernels_;
   DeviceChoice choice_;
   DeviceInfo device_;
+  bool fell_back_ = false;
+  Json ceilings_;
 };
 
 }  // namespace gemmlab

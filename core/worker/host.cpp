@@ -129,10 +129,16 @@ Json answer(const Json& request, const EventSink& emit) {
   }
   if (action == "offers") {
     load_module(backend_path(request.at("backend").get<std::string>()));  // brings in the runtime
-    return offers_in(request.at("module").get<std::string>());
+    const auto path = request.at("module").get<std::string>();
+    const std::string built_for = load_module(path).backend_name;
+    if (request.at("backend") != built_for)
+      throw InputError("{} was built for the {} backend, and this run uses {}", path, built_for,
+                       request.at("backend").get<std::string>());
+    return offers_in(path);
   }
   Device& device = open_device(request.at("device").get<DeviceChoice>());
   if (action == "check_matrix_instruction") return device.check_matrix_instruction();
+  if (action == "ceilings") return to_object(device.measure_ceilings());
   return device.info();
 }
 

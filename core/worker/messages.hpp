@@ -51,7 +51,7 @@ GEMMLAB_JSON_FIELDS(DeviceChoice, backend, index, arch)
 GEMMLAB_JSON_FIELDS(Entry, module, variant, params)
 GEMMLAB_JSON_FIELDS(Settings, alpha, beta, pad, inputs, cache)
 GEMMLAB_JSON_FIELDS(Task, problem, dtype, m, n, k, settings, seed)
-GEMMLAB_JSON_FIELDS(Protocol, repetitions, warmup, timeout, timed, dry_run, list_kernels)
+GEMMLAB_JSON_FIELDS(Protocol, repetitions, warmup, timeout, timed, dry_run, list_kernels, screening)
 GEMMLAB_JSON_FIELDS(Outcome, status, reason, samples_ms, extras)
 
 }  // namespace gemmlab

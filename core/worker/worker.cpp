@@ -152,6 +152,10 @@ DeviceInfo Worker::open(const DeviceChoice& device) {
   return ask({{"action", "open"}, {"device", device}}).get<DeviceInfo>();
 }
 
+Json Worker::measure_ceilings(const DeviceChoice& device) {
+  return ask({{"action", "ceilings"}, {"device", device}});
+}
+
 std::string Worker::check_matrix_instruction(const DeviceChoice& device) {
   return ask({{"action", "check_matrix_instruction"}, {"device", device}}).get<std::string>();
 }

@@ -23,6 +23,7 @@ class Worker {
   // These throw InputError.
   std::vector<Offer> offers_in(const std::string& backend, const std::string& module);
   DeviceInfo open(const DeviceChoice& device);
+  Json measure_ceilings(const DeviceChoice& device);
   std::string check_matrix_instruction(const DeviceChoice& device);
 
   // One outcome for each entry. After a crash or a time-out, that case is blamed and the

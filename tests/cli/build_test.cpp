@@ -6,13 +6,6 @@ namespace {
 
 class Building : public CpuTest {
  protected:
-  void copy_project() const {
-    for (const char* part : {"CMakeLists.txt", "Makefile", "cmake", "core", "runner", "variants",
-                             "examples", "configs", "scripts"}) {
-      fs::copy(kProject / part, path(part), fs::copy_options::recursive);
-    }
-  }
-
   [[nodiscard]] Ran make(const std::string& arguments) const {
     return run(
         "MAKEFLAGS= -s INSTALL_DEPS=no 'CMAKE_FLAGS=-DGEMMLAB_BACKENDS=cpu -DGEMMLAB_TESTS=OFF "
@@ -25,7 +18,7 @@ class Building : public CpuTest {
 TEST_F(Building, AddingAVariantIsAddingOneFile) {
   if (fs::exists(fs::path(GEMMLAB_BUILD) / "libraries"))
     GTEST_SKIP() << "a second build would have to fetch the libraries again";
-  copy_project();
+  copy_project_to(".");
   const Ran first = make("");
   ASSERT_EQ(first.exit_code, 0) << first.err;
   const fs::path runner = path("build/bin/runner");
@@ -38,7 +31,7 @@ TEST_F(Building, AddingAVariantIsAddingOneFile) {
 }
 
 TEST_F(Building, NamingATargetWithNoCompilerIsAnError) {
-  copy_project();
+  copy_project_to(".");
   const Ran ran = make("ARCH=gfx90a");
   EXPECT_NE(ran.exit_code, 0);
   EXPECT_THAT(ran.err, HasSubstr("ARCH=gfx90a needs ROCm's HIP compiler"));

@@ -45,6 +45,14 @@ void RunnerTest::write(const std::string& name, const std::string& content) cons
   replace_file(path(name), content);
 }
 
+void RunnerTest::copy_project_to(const std::string& folder) const {
+  fs::create_directories(path(folder));
+  for (const char* part : {"CMakeLists.txt", "Makefile", "cmake", "core", "runner", "variants",
+                           "examples", "configs", "scripts"}) {
+    fs::copy(kProject / part, path(folder) / part, fs::copy_options::recursive);
+  }
+}
+
 bool RunnerTest::has_backend(const std::string& backend) {
   return fs::exists(fs::path(GEMMLAB_BUILD) / "lib" / "gemmlab" / (backend + ".so"));
 }

@@ -31,6 +31,9 @@ class RunnerTest : public testing::Test {
   [[nodiscard]] fs::path path(const std::string& name) const { return scratch_.path() / name; }
   void write(const std::string& name, const std::string& content) const;
 
+  // All that a build needs.
+  void copy_project_to(const std::string& folder) const;
+
   [[nodiscard]] bool has_device(const std::string& device) const;
   static bool has_backend(const std::string& backend);
   // Quoted for `run`.

@@ -55,6 +55,16 @@ TEST_F(DeviceChoosing, AutoFallsBackOnlyWhereNoGpuIsExpected) {
   EXPECT_EQ(choose("cpu", "", true), "cpu:0");
 }
 
+TEST_F(DeviceChoosing, SrunsTasksTakeAGpuEach) {
+  backends_["hip"].devices = {{"hip", "First", "gfx942", 0}, {"hip", "Second", "gfx942", 1}};
+  const auto probe = [&](const std::string& name) -> const BackendStatus& {
+    return backends_[name];
+  };
+  EXPECT_EQ(choose_device({{"auto", ""}, "", true, 1}, probe).index, 1);
+  backends_["hip"].devices.pop_back();  // as when Slurm has bound one to each task
+  EXPECT_EQ(choose_device({{"auto", ""}, "", true, 1}, probe).index, 0);
+}
+
 TEST(Admission, HostAndDeviceMayShareOnePool) {
   EXPECT_EQ(too_large({60, 60}, {100, 100}, false), "");
   EXPECT_THAT(too_large({60, 60}, {100, 100}, true), HasSubstr("needs 120 bytes"));

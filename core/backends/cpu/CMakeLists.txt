@@ -30,5 +30,6 @@ gemmlab_add_module(cpu LANGUAGE CXX SOURCES cpu_backend.cpp
   OPTIONS -fno-strict-aliasing -fwrapv -Wno-unknown-pragmas
   RECIPE -fPIC -fvisibility=hidden -g1 -x c++
   RECIPE_LINK -L{modules} -lgemmlab_cpu_runtime)
+set_property(SOURCE cpu_backend.cpp APPEND PROPERTY COMPILE_OPTIONS -O2 -ffp-contract=fast) # its peak loop
 target_compile_options(gemmlab_cpu BEFORE PRIVATE ${GEMMLAB_WARNINGS})
 target_link_libraries(gemmlab_cpu PRIVATE gemmlab_cpu_runtime gemmlab_machine)

@@ -3,6 +3,7 @@
 #include <gemmlab/runtime.hpp>
 #include <vector>
 
+#include "backends/cpu/ceilings.hpp"
 #include "backends/cpu/runtime.hpp"
 #include "backends/device.hpp"
 #include "backends/matrix_check.hpp"
@@ -85,6 +86,7 @@ class CpuDevice final : public Device {
     return kernels;
   }
 
+  Fields measure_ceilings() override { return measure_host_ceilings(*this); }
   std::string check_matrix_instruction() override { return check_matrix_instruction_of(admit({})); }
 
  private:

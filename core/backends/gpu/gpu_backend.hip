@@ -4,6 +4,7 @@
 
 #include "backends/arch.hpp"
 #include "backends/device.hpp"
+#include "backends/gpu/ceilings.hpp"
 #include "backends/gpu/platform.hpp"
 #include "backends/matrix_check.hpp"
 
@@ -187,6 +188,7 @@ class GpuDevice final : public Device {
   void begin_range(const std::string& name) override { platform::begin_range(name.c_str()); }
   void end_range() override { platform::end_range(); }
 
+  Fields measure_ceilings() override { return measure_gpu_ceilings(*this); }
   Fields telemetry() override { return telemetry_(); }
   std::string check_matrix_instruction() override {
     return check_matrix_instruction_of(info_.arch);

@@ -102,7 +102,7 @@ class Backend;
 struct Module {
   // First, and never moved: it is read before anything else is trusted.
   int interface_version = kModuleInterface;
-  std::string toolchain;
+  std::string backend_name, toolchain;
   std::vector<VariantEntry> variants;
   std::vector<SourceFile> sources;
   std::vector<std::pair<std::string, std::function<std::string()>>> library_versions;
@@ -119,6 +119,7 @@ __attribute__((visibility("hidden"))) inline Module& this_module() {
 
 #if defined(GEMMLAB_BACKEND) && !defined(__HIP_DEVICE_COMPILE__)
 extern "C" GEMMLAB_EXPORT __attribute__((used)) inline const gemmlab::Module* gemmlab_module() {
+  gemmlab::this_module().backend_name = GEMMLAB_BACKEND;
   return &gemmlab::this_module();
 }
 #endif

@@ -1,0 +1,29 @@
+# The installed tree has the build folder's layout, and can be moved.
+get_property(modules GLOBAL PROPERTY GEMMLAB_MODULES)
+if(TARGET gemmlab_cpu_runtime)
+  list(APPEND modules gemmlab_cpu_runtime)
+endif()
+set_target_properties(runner ${modules} PROPERTIES INSTALL_RPATH "$ORIGIN" INSTALL_RPATH_USE_LINK_PATH ON)
+
+install(TARGETS runner DESTINATION bin)
+install(TARGETS ${modules} DESTINATION lib/gemmlab)
+install(DIRECTORY ${GEMMLAB_MODULE_DIR}/ DESTINATION lib/gemmlab
+  FILES_MATCHING PATTERN *.recipe PATTERN *.absent PATTERN *.bc)
+install(DIRECTORY core/include/gemmlab DESTINATION include)
+# The variants' sources serve `inspect`, and builds on demand.
+install(DIRECTORY configs examples variants DESTINATION share/gemmlab)
+
+include(CMakePackageConfigHelpers)
+write_basic_package_version_file(gemmlabConfigVersion.cmake COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
+install(FILES cmake/gemmlabConfig.cmake cmake/Plugin.cmake ${PROJECT_BINARY_DIR}/gemmlabConfigVersion.cmake
+  DESTINATION lib/cmake/gemmlab)
+
+# For a project that has this one as a subfolder.
+add_executable(gemmlab::runner ALIAS runner)
+set_property(GLOBAL PROPERTY GEMMLAB_PREFIX ${PROJECT_BINARY_DIR})
+include(Plugin)
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CPACK_GENERATOR TGZ)
+  include(CPack)
+endif()

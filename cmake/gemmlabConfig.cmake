@@ -1,0 +1,7 @@
+get_filename_component(gemmlab_PREFIX "${CMAKE_CURRENT_LIST_DIR}/../../.." ABSOLUTE)
+set_property(GLOBAL PROPERTY GEMMLAB_PREFIX "${gemmlab_PREFIX}")
+if(NOT TARGET gemmlab::runner)
+  add_executable(gemmlab::runner IMPORTED)
+  set_target_properties(gemmlab::runner PROPERTIES IMPORTED_LOCATION "${gemmlab_PREFIX}/bin/runner")
+endif()
+include("${CMAKE_CURRENT_LIST_DIR}/Plugin.cmake")

@@ -1,0 +1,72 @@
+#include "run/tuner.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+namespace gemmlab {
+namespace {
+
+struct Heat {
+  int launches;
+  double most_behind;  // the leader's time, times this
+  std::size_t fewest_kept, most_kept;
+};
+
+// One launch tells the plainly slow from the rest, and five tell the finalists.
+constexpr Heat kFirstHeat{1, 1.15, 8, 24};
+constexpr Heat kSecondHeat{5, 1.03, 2, 4};
+
+}  // namespace
+
+Tuned tune(std::size_t candidates, const Protocol& full, const Measure& measure) {
+  std::vector<Record> dropped;
+  std::vector<Record> latest(candidates);
+  std::vector<std::size_t> remaining(candidates);
+  std::iota(remaining.begin(), remaining.end(), 0);
+  const auto time_of = [&](std::size_t candidate) {
+    return latest[candidate].at("median_ms").get<double>();
+  };
+
+  // Returns those that pass, the fastest first.
+  const auto race = [&](std::vector<std::size_t> field, const Protocol& protocol) {
+    const std::vector<Record> records = measure(field, protocol);
+    for (std::size_t i = 0; i < field.size(); ++i) latest[field[i]] = records.at(i);
+    const auto is_out = [&](std::size_t candidate) {
+      return !latest[candidate].is_null() && latest[candidate].at("status") != status::kPass;
+    };
+    std::ranges::copy_if(records, std::back_inserter(dropped),
+                         [](const Record& record) { return record.at("status") != status::kPass; });
+    std::erase_if(field, is_out);
+    std::erase_if(remaining, is_out);
+    std::ranges::sort(field, {}, time_of);
+    return field;
+  };
+  const auto screening = [&](const Heat& heat) {
+    return Protocol{
+        .repetitions = heat.launches, .warmup = 0, .timeout = full.timeout, .screening = true};
+  };
+  const auto leaders = [&](std::vector<std::size_t> field, const Heat& heat) {
+    std::ranges::sort(field, {}, time_of);
+    std::size_t kept = std::min(heat.fewest_kept, field.size());
+    while (kept < std::min(heat.most_kept, field.size()) &&
+           time_of(field[kept]) <= heat.most_behind * time_of(field[0]))
+      ++kept;
+    field.resize(kept);
+    return field;
+  };
+
+  race(remaining, screening(kFirstHeat));
+  // A finalist that fails may have pushed out a right one, so the choice is then made again.
+  std::vector<std::size_t> finalists;
+  for (std::size_t before = 0; !remaining.empty() && before != remaining.size();) {
+    before = remaining.size();
+    finalists = race(
+        leaders(race(leaders(remaining, kFirstHeat), screening(kSecondHeat)), kSecondHeat), full);
+  }
+  Tuned tuned{{}, !finalists.empty()};
+  for (const std::size_t finalist : finalists) tuned.records.push_back(latest[finalist]);
+  tuned.records.insert(tuned.records.end(), dropped.begin(), dropped.end());
+  return tuned;
+}
+
+}  // namespace gemmlab

@@ -1,0 +1,51 @@
+// `runner report`: results as one page.
+#include "command.hpp"
+#include "report/figures.hpp"
+#include "report/page.hpp"
+#include "results/output.hpp"
+#include "support/errors.hpp"
+
+namespace runner {
+
+using namespace gemmlab;
+
+namespace {
+
+struct ReportOptions {
+  Strings files;
+  std::string output = "report.html";
+  bool overwrite = false;
+};
+
+std::string first_chart(const std::vector<StoredRecord>& records) {
+  const std::map<std::string, Panel> panels = panels_of(records);
+  if (panels.empty()) throw InputError("no record has a speed to draw; emulated ones do not");
+  return render_svg(speed_chart(panels.begin()->first, panels.begin()->second));
+}
+
+int report(const ReportOptions& options) {
+  if (options.files.empty())
+    throw InputError("name the results: runner report RESULTS... --output report.html");
+  const std::string extension = lowercase(fs::path(options.output).extension().string());
+  if (extension != ".html" && extension != ".svg")
+    throw InputError("--output: {} must end in .html or .svg", options.output);
+  require_writable(options.output, options.overwrite);
+  const std::vector<StoredRecord> records = read_records(options.files);
+  replace_file(options.output, extension == ".svg" ? first_chart(records) : report_page(records));
+  return exit_code::kOk;
+}
+
+}  // namespace
+
+Command report_command() {
+  const auto options = std::make_shared<ReportOptions>();
+  return {"report",
+          "Write results as one HTML page, with charts",
+          {{"RESULTS", "", ".jsonl or .json results", &options->files},
+           {"--output,-o", "FILE", "The page, or an .svg of its first chart (report.html)",
+            &options->output},
+           {"--overwrite", "", "Replace that file if it exists", &options->overwrite}},
+          [options] { return report(*options); }};
+}
+
+}  // namespace runner

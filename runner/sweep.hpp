@@ -1,0 +1,15 @@
+// Runs a sweep, or a shard of one, leaving out what an earlier run has finished.
+#pragma once
+
+#include <optional>
+
+#include "results/output.hpp"
+#include "run/bench.hpp"
+#include "run/shard.hpp"
+
+namespace runner {
+
+void run_sweep(gemmlab::Bench& bench, const std::vector<gemmlab::Group>& whole,
+               const std::optional<gemmlab::Shard>& shard, gemmlab::Output& output);
+
+}  // namespace runner

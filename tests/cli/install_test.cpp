@@ -1,0 +1,68 @@
+// The installed tree, the package, and other projects' modules.
+#include "support/runner_test.hpp"
+
+namespace gemmlab {
+namespace {
+
+class Installing : public CpuTest {
+ protected:
+  void succeed(const std::string& arguments, const fs::path& program = GEMMLAB_CMAKE) const {
+    const Ran ran = run("MAKEFLAGS= " + arguments, program);
+    ASSERT_EQ(ran.exit_code, 0) << arguments << "\n" << ran.out << ran.err;
+  }
+
+  void expect_plugin_runs(const fs::path& runner, const std::string& plugin) const {
+    EXPECT_EQ(run("--device cpu --n 9 --format jsonl --plugin " + plugin, runner)
+                  .record_of("my_matmul")["status"],
+              "pass");
+  }
+};
+
+TEST_F(Installing, ThePackageMovesAndServesFindPackage) {
+  succeed("--config " + shell_line({GEMMLAB_BUILD "/CPackConfig.cmake"}) +
+              " -B . -D CPACK_PACKAGE_FILE_NAME=package",
+          fs::path(GEMMLAB_CMAKE).replace_filename("cpack"));
+  succeed("-E tar xf package.tar.gz");
+  fs::rename(path("package"), path("it's moved"));
+  succeed("-S \"it's moved/share/gemmlab/examples/plugin\" -B mine " +
+          shell_line({"-DCMAKE_PREFIX_PATH=" + path("it's moved").string()}));
+  succeed("--build mine");
+  expect_plugin_runs(path("it's moved/bin/runner"), "mine/my_kernels.so");
+}
+
+TEST_F(Installing, FetchContentBuildsAPluginAndItsInstallOutlivesTheCheckout) {
+  if (!find_program("git") || fs::exists(fs::path(GEMMLAB_BUILD) / "libraries"))
+    GTEST_SKIP() << "this needs git, and the libraries installed";
+  copy_project_to("checkout");
+  for (const char* step :
+       {"init --quiet --initial-branch main", "add .",
+        "-c user.name=test -c user.email=test@example.invalid commit --quiet --message all"}) {
+    succeed(std::string("-C checkout ") + step, "git");
+  }
+  succeed("-S checkout/examples/plugin -B mine -DGEMMLAB_BACKENDS=cpu " +
+          shell_line({"-DGEMMLAB_REPOSITORY=file://" + path("checkout").string()}));
+  succeed("--build mine --parallel 2");
+  expect_plugin_runs(path("mine/_deps/gemmlab-build/bin/runner"), "mine/my_kernels.so");
+
+  succeed("--install mine --prefix first");
+  fs::rename(path("first"), path("tree"));
+  for (const char* folder : {"checkout", "mine"}) fs::remove_all(path(folder));
+  succeed("--config tree/share/gemmlab/configs/mi300.yaml --n 16", path("tree/bin/runner"));
+  succeed(
+      "--device cpu --n 16 --cache-dir cache --kernel "
+      "tree/share/gemmlab/examples/plain_kernels.hip",
+      path("tree/bin/runner"));
+}
+
+TEST_F(Installing, AModuleOfAnotherInterfaceIsRefused) {
+  write(
+      "old.cpp",
+      R"(extern "C" const int* gemmlab_module() { static const int version = 999; return &version; })");
+  succeed("-shared -fPIC old.cpp -o old.so", "c++");
+  const Ran ran = on_cpu("--plugin old.so");
+  EXPECT_EQ(ran.exit_code, 2);
+  EXPECT_THAT(ran.err, HasSubstr("built for module interface 999"));
+}
+
+}  // namespace
+}  // namespace gemmlab

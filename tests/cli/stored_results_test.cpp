@@ -1,0 +1,112 @@
+// The commands that read results: compare, merge and report.
+#include "support/runner_test.hpp"
+
+namespace gemmlab {
+namespace {
+
+class StoredResults : public RunnerTest {
+ protected:
+  // Schema 1 as it was released. Every later release must read these.
+  static std::vector<Record> released() {
+    return Ran{{0, read_file(kProject / "tests/data/schema1.jsonl"), ""}}.records();
+  }
+
+  void store(const std::string& name, const std::vector<Record>& records) const {
+    std::string text;
+    for (const Record& record : records) text += to_text(record) + "\n";
+    write(name, text);
+  }
+
+  static Record with_samples(const Samples& samples, int n = 64) {
+    Record record = released().front();
+    record.update({{"samples_ms", samples}, {"n", n}});
+    return record;
+  }
+};
+
+TEST_F(StoredResults, ReleasedRecordsPassThroughWhole) {
+  const Ran ran = run("merge " + in_project("tests/data/schema1.jsonl"));
+  EXPECT_EQ(ran.exit_code, 0) << ran.err;
+  EXPECT_EQ(ran.records(), released());
+  store("future.jsonl", {Json{{"schema", 2}}});
+  EXPECT_THAT(run("merge future.jsonl").err, HasSubstr("future.jsonl:1: its schema is 2"));
+  write("part.jsonl", "\n{\"schema\": 1}\n");
+  EXPECT_THAT(run("report part.jsonl").err, HasSubstr("part.jsonl:2: this is not a whole record"));
+}
+
+TEST_F(StoredResults, CompareNeedsBothTheThresholdAndTheSamples) {
+  const Samples steady{1, 1.01, 0.99, 1, 1};
+  store("old.jsonl", {with_samples(steady, 1), with_samples(steady, 2), with_samples(steady, 3),
+                      with_samples(steady, 4), with_samples(steady, 5)});
+  store("new.jsonl", {with_samples({0.5, 0.5, 0.5}, 1), with_samples({1.03, 1.03, 1.03}, 2),
+                      with_samples({0.8, 1.2, 1.9}, 3), with_samples(steady, 6)});
+  const Ran ran = run("compare old.jsonl new.jsonl --format jsonl");
+  EXPECT_THAT(ran.column("verdict"),
+              ElementsAre("faster", "tie", "tie", "new", "missing", "missing"));
+  EXPECT_EQ(ran.exit_code, 0);
+  EXPECT_EQ(ran.err, "");
+  const Ran strict = run("compare old.jsonl new.jsonl --format jsonl --threshold 2");
+  EXPECT_EQ(strict.column("verdict").at(1), "slower");
+  EXPECT_EQ(strict.exit_code, 1);
+}
+
+TEST_F(StoredResults, CompareFailsACaseThatNoLongerPassesAndWarnsOfAnotherDevice) {
+  Record broken = with_samples({1});
+  store("old.jsonl", {broken});
+  broken.update(
+      {{"status", "wrong"}, {"reason", "C[0][0]"}, {"samples_ms", nullptr}, {"device", "Another"}});
+  store("new.jsonl", {broken});
+  const Ran ran = run("compare old.jsonl new.jsonl");
+  EXPECT_EQ(ran.exit_code, 1);
+  EXPECT_THAT(ran.out, HasSubstr("no longer passes"));
+  EXPECT_THAT(ran.err, HasSubstr("the devices differ"));
+}
+
+TEST_F(StoredResults, GoogleBenchmarksToolReadsGbench) {
+  const fs::path tool = "/usr/share/benchmark/compare.py";
+  if (!has_backend("cpu") || !fs::exists(tool))
+    GTEST_SKIP() << "this needs the cpu backend and libbenchmark-tools";
+  write("a.json", run("--device cpu --variant matmul_naive,matmul_mfma --dtype f32 --n 8 "
+                      "--repetitions 9 --format gbench")
+                      .out);
+  const Ran ran = run(tool.string() + " --no-color benchmarks a.json a.json", "/usr/bin/python3");
+  EXPECT_EQ(ran.exit_code, 0) << ran.err;
+  EXPECT_THAT(ran.out,
+              testing::ContainsRegex("matmul_naive/block=16/f32/8x8x8/emulated +\\+0.0000"));
+}
+
+TEST_F(StoredResults, TheReportWorksInABrowser) {
+  if (!find_program("chromium")) GTEST_SKIP() << "chromium is not installed";
+  std::vector<Record> records = released();
+  const std::string hostile = "</script><script>document.title='pwned'</script>";
+  records[0]["variant"] = hostile;
+  records[1].update({{"variant", "emulated_one"}, {"emulated", true}, {"gflops", 1e9}});
+  records[2].update({{"status", "wrong"}, {"reason", "C[1][2] is <b>off</b>"}});
+  store("r.jsonl", records);
+  ASSERT_EQ(run("report r.jsonl").exit_code, 0);
+  const std::string page = read_file(path("report.html"));
+  EXPECT_THAT(page, Not(testing::ContainsRegex("(src|href)=")));
+  write("probe.html", page + R"(<script>
+    const cell = (column) => table.tBodies[0].rows[0].cells[column].textContent;
+    const charts = [...document.querySelectorAll("svg")].map((svg) => svg.textContent).join();
+    const seen = [document.title, cell(8), charts.includes("emulated_one"), charts.includes("Roofline") && charts.includes("vendor"),
+                  document.querySelectorAll(".heat").length > 0, document.documentElement.scrollWidth <= innerWidth];
+    for (const click of [1, 2]) table.tHead.querySelectorAll("button")[6].click();
+    seen.push(Number(cell(6)) === Number(Math.max(...rows.map((row) => row[6])).toPrecision(4)));
+    document.body.textContent = seen.join("|");</script>)");
+  for (const char* width : {"1400", "500"}) {
+    const Ran ran =
+        run(std::string("--headless --no-sandbox --disable-gpu --disable-background-networking "
+                        "--disable-component-update --no-first-run "
+                        "--user-data-dir=browser --dump-dom --window-size=") +
+                width + ",900 " + shell_line({"file://" + path("probe.html").string()}),
+            "chromium");
+    EXPECT_THAT(
+        ran.out,
+        HasSubstr("gemmlab report|C[1][2] is &lt;b&gt;off&lt;/b&gt;|false|true|true|true|true"))
+        << width;
+  }
+}
+
+}  // namespace
+}  // namespace gemmlab
