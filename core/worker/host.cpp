@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <sys/resource.h>
 
+#include <csignal>
 #include <cstdio>
 #include <set>
 
@@ -160,6 +161,10 @@ int serve_requests() {
   // A sweep over faulty kernels must not fill the disk with core files.
   const rlimit none{0, 0};
   setrlimit(RLIMIT_CORE, &none);
+  // Slurm signals every process of a job. The runner stops its worker itself, and must not take
+  // that signal for a kernel's crash.
+  std::signal(SIGTERM, SIG_IGN);
+  std::signal(SIGINT, SIG_IGN);
   Channel channel{FileDescriptor(kWorkerChannel)};
   while (const std::optional<Json> request = channel.receive(Channel::kForever)) {
     handle_request(*request, [&](const Json& event) { channel.send(event); });

@@ -79,6 +79,12 @@ TEST_F(Sweeping, ASignalKeepsWhatIsFinishedAndLeavesNoProcess) {
   }
 }
 
+TEST_F(Sweeping, AJobsSignalThatReachesTheWorkerFirstIsNoCrash) {
+  write("k.hip", R"(#include <csignal>
+    __global__ void mine(const double* a, const double* b, double* c, int) { raise(SIGTERM); *c = *a * *b; })");
+  EXPECT_EQ(on_cpu("--kernel k.hip --n 1 --block 1").record_of("mine")["status"], "pass");
+}
+
 TEST_F(Sweeping, ShardsAreDealtByShapeAndMergeNamesWhatIsMissingOrDoubled) {
   EXPECT_THAT(on_cpu(kSweep + "--shard 0/2 --output 's{shard}.jsonl'").column("n"),
               ElementsAre("4", "4", "6", "6"));
