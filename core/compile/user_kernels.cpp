@@ -64,15 +64,18 @@ class PlainFile {
   PlainFile(KernelFile file, Compiler& compiler)
       : file_(std::move(file)), compiler_(compiler), functions_(scan_functions(file_.source)) {
     const std::string code = code_only(file_.source);
-    const std::set<std::string> words = identifiers_in(code);
-    // A header of the user's own may read the macros too.
-    reads_macros_ = contains(code, "GEMMLAB_") || contains(replaced(code, " ", ""), "#include\"");
-    mentioned_ = words;
+    has_own_headers_ = contains(replaced(code, " ", ""), "#include\"");
+    reads_macros_ = has_own_headers_ || contains(code, "GEMMLAB_");
+    mentioned_ = identifiers_in(code);
   }
 
   [[nodiscard]] const KernelFile& file() const { return file_; }
   [[nodiscard]] const std::vector<Function>& functions() const { return functions_; }
-  [[nodiscard]] bool mentions(const std::string& word) const { return mentioned_.contains(word); }
+  // A header may read a macro that the file does not, so then a flag is taken at its word.
+  [[nodiscard]] bool takes(const std::string& parameter, bool from_flag) const {
+    return parameter == "shared" || mentioned_.contains("GEMMLAB_" + uppercase(parameter)) ||
+           (from_flag && has_own_headers_);
+  }
 
   // A template runs only as the instance that FILE:NAME<...> spells out.
   [[nodiscard]] std::string variant_name(const Function& kernel) const {
@@ -127,7 +130,7 @@ class PlainFile {
   Compiler& compiler_;
   std::vector<Function> functions_;
   std::set<std::string> mentioned_;
-  bool reads_macros_ = false;
+  bool has_own_headers_ = false, reads_macros_ = false;
 };
 
 Kernel declare(const std::shared_ptr<const PlainFile>& plain, const Function& function,
@@ -136,8 +139,7 @@ Kernel declare(const std::shared_ptr<const PlainFile>& plain, const Function& fu
   defaults.try_emplace("block", kDefaultBlock);
   defaults.try_emplace("tile", 0);  // follows block
   for (const auto& [name, sweep] : config.params) {
-    if (sweep.from_flag || plain->mentions("GEMMLAB_" + uppercase(name)))
-      defaults.try_emplace(name, sweep.values.front());
+    if (plain->takes(name, sweep.from_flag)) defaults.try_emplace(name, sweep.values.front());
   }
   Kernel kernel{{},
                 plain->file().typed,

@@ -94,6 +94,8 @@ TEST_F(PlainKernels, ParametersArriveAsMacros) {
   const Strings statuses = on_cpu("--kernel k.hip --n 8 --set unroll=4,5").column("status");
   EXPECT_EQ(statuses.at(0), "pass");
   EXPECT_EQ(statuses.at(1), "wrong");
+  EXPECT_THAT(on_cpu("--kernel k.hip --set unroll=4 --set unrol=5").err,
+              HasSubstr("did you mean 'unroll'?"));
 }
 
 TEST_F(PlainKernels, GeometryComesFromFlagsNeverFromAConfig) {
