@@ -62,10 +62,12 @@ int dispatch(const std::vector<Command>& commands, int argc, char** argv) {
 
   CLI::App app(command.summary, is_main_job ? "runner" : "runner " + command.name);
   app.allow_extras();
-  app.set_version_flag("--version", "gemmlab " GEMMLAB_VERSION);
+  app.set_help_flag();  // and back below, so that the help starts with what to run
   bool verbose = false;
   bool quiet = false;
   for (const Option& option : command.options) declare(app, option);
+  app.set_help_flag("-h,--help", "Print this help");
+  app.set_version_flag("--version", "gemmlab " GEMMLAB_VERSION);
   app.add_flag("-v,--verbose", verbose, "Log more, such as compiler commands");
   app.add_flag("-q,--quiet", quiet, "Log only warnings and errors");
   if (is_main_job) {

@@ -141,7 +141,7 @@ StoredFile read_records(const fs::path& file) {
         stored.records[at].text = contains(slices[at], "\n") ? to_text(record) : slices[at];
       } catch (const InputError& error) {
         throw InputError("{}:{}: {}", file.string(),
-                         1 + std::count(text.data(), slices[at].data(), '\n'), error.what());
+                         1 + std::count(text.data(), &slices[at].front(), '\n'), error.what());
       }
     }
   });
