@@ -4,8 +4,9 @@
 #   make test | lint | clean
 # SOURCES=FOLDER takes missing libraries from unpacked sources. INSTALL_DEPS=no installs nothing.
 
-BUILD ?= build
-CONFIG ?= configs/ladder.yaml
+# Not from the environment, where Conda and others put these names to other uses.
+BUILD = build
+CONFIG = configs/ladder.yaml
 JOBS ?= $(shell nproc | awk '{ print ($$1 > 16 ? 16 : $$1) }')
 INSTALL_DEPS ?= yes
 

@@ -8,7 +8,8 @@ class Building : public CpuTest {
  protected:
   [[nodiscard]] Ran make(const std::string& arguments) const {
     return run(
-        "MAKEFLAGS= -s INSTALL_DEPS=no 'CMAKE_FLAGS=-DGEMMLAB_BACKENDS=cpu -DGEMMLAB_TESTS=OFF "
+        "MAKEFLAGS= -s ARCH= INSTALL_DEPS=no 'CMAKE_FLAGS=-DGEMMLAB_BACKENDS=cpu "
+        "-DGEMMLAB_TESTS=OFF "
         "-DCMAKE_BUILD_TYPE=None' " +
             arguments,
         "make");
