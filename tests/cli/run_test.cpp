@@ -154,7 +154,9 @@ TEST_F(Running, ListDevicesAndDoctorDescribeTheBuild) {
 }
 
 TEST_F(Running, ATerminalGetsAProgressBar) {
-  if (!find_program("script")) GTEST_SKIP() << "script(1) is not installed";
+  if (run("-qec true /dev/null", "script").exit_code != 0) {
+    GTEST_SKIP() << "script(1) is not installed, or there is no pseudo-terminal";
+  }
   const std::string command = shell_line({kRunner.string()}) + " --device cpu " + kQuick;
   EXPECT_THAT(run("TERM=xterm -qec " + shell_line({command}) + " /dev/null", "script").out,
               HasSubstr("] 1/1  f64 8x8x8"));
