@@ -14,6 +14,12 @@ namespace {
 
 std::string flag_of(const std::string& key) { return key == "variants" ? "--variant" : "--" + key; }
 
+// Both spellings of a key of two words work.
+std::string flags_of(const std::string& key) {
+  if (key == "variants") return "--variant,--variants";
+  return flag_of(key) + (contains(key, "_") ? ",--" + replaced(key, "_", "-") : "");
+}
+
 // A list that is given twice grows. Of a single value, the last counts.
 void add_values(Layer& flags, const std::string& key, const Item& item) {
   const bool is_single = contains(
@@ -35,8 +41,8 @@ void CaseOptions::declare(std::vector<Option>& options) {
   options.push_back(
       {"--plugin", "FILE", "A module that another project has built", &plugins_, group});
   for (const KeyHelp& key : config_keys()) {
-    options.push_back({flag_of(key.name) + (key.name == "variants" ? ",--variants" : ""), key.value,
-                       key.help, &keys_[key.name], group});
+    options.push_back({flags_of(key.name), key.value, key.help, &keys_[key.name],
+                       key.is_main ? group : "Further keys", key.is_switch});
   }
   options.push_back({"--set", "NAME=VALUES", "A variant's own parameter, as in unroll=2,4",
                      &assignments_, group});
@@ -79,12 +85,17 @@ Strings case_flags(const Task& task, const Setup& setup, const Config& config,
   add(has_source ? "--kernel" : "--variant",
       (has_source ? kernel.file + ":" : "") + kernel.offer.name);
   for (const auto& [name, value] : setup.params) add("--set", fmt::format("{}={}", name, value));
+  if (task.problem != "gemm") add("--problem", task.problem);
+  for (const auto& [name, value] : task.keys) add(flag_of(name).c_str(), value);
   add("--dtype", task.dtype);
   add("--shapes", fmt::format("{}x{}x{}", task.m, task.n, task.k));
   add("--alpha", task.settings.alpha);
   add("--beta", task.settings.beta);
   add("--pad", task.settings.pad);
   add("--inputs", task.settings.inputs);
+  if (task.settings.batch != 1) add("--batch", task.settings.batch);
+  if (task.settings.threads != 1 || config.given.contains("threads"))
+    add("--threads", task.settings.threads);
   if (config.given.contains("cache")) add("--cache", task.settings.cache);
   if (config.given.contains("seed")) add("--seed", task.seed);
   if (config.given.contains("arch")) add("--arch", config.arch);

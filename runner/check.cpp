@@ -19,8 +19,9 @@ struct CheckOptions {
 };
 
 struct Tally {
+  Setup setup;
   int passed = 0, skipped = 0;
-  std::string first_skip, failure;
+  std::string first_skip = {}, failure = {};
 };
 
 class Check {
@@ -31,29 +32,42 @@ class Check {
     bench_.open_device();
     protocol_ = bench_.config().protocol;
     protocol_.timed = false;
-    setups_ = bench_.setups({.baseline_beside_user_kernels = false, .every_dtype = true});
-    tallies_.resize(setups_.size());
     std::vector<Task> tasks;
-    for (const char* dtype : {"f64", "f32", "i32"}) {
-      if (std::ranges::find(setups_, dtype, &Setup::dtype) == setups_.end()) continue;
-      std::ranges::copy(awkward_tasks(bench_.config(), dtype), std::back_inserter(tasks));
-    }
+    for (const Plan& plan :
+         bench_.plans({.baseline_beside_user_kernels = false, .every_dtype = true}))
+      add_cases(plan, tasks);
     run_tasks(
         tasks, [this](const Task& task) { return check(task); }, output,
         [this] { return summary(); });
   }
 
  private:
+  void add_cases(const Plan& plan, std::vector<Task>& tasks) {
+    std::map<std::string, std::vector<Task>> of_dtype;
+    for (const Setup& setup : plan.setups) {
+      auto tally = std::ranges::find_if(tallies_, [&](const Tally& other) {
+        return other.setup.kernel == setup.kernel && other.setup.dtype == setup.dtype &&
+               other.setup.params == setup.params;
+      });
+      if (tally == tallies_.end()) tally = tallies_.insert(tally, {setup});
+      if (!of_dtype.contains(setup.dtype))
+        of_dtype[setup.dtype] = awkward_tasks(plan.config, setup.dtype);
+      for (const Task& task : of_dtype[setup.dtype]) {
+        if (!takers_.contains(task)) tasks.push_back(task);
+        takers_[task].insert(tally - tallies_.begin());
+      }
+    }
+  }
+
   // A setup is dropped at its first failure: one small case says more than fifty large ones.
   std::vector<Record> check(const Task& task) {
     std::vector<Setup> remaining;
     std::vector<Tally*> tallies;
-    for (std::size_t i = 0; i < setups_.size(); ++i) {
-      const bool already_refused = !setups_[i].refusal.empty() && tallies_[i].skipped > 0;
-      if (setups_[i].dtype != task.dtype || !tallies_[i].failure.empty() || already_refused)
-        continue;
-      remaining.push_back(setups_[i]);
-      tallies.push_back(&tallies_[i]);
+    for (const std::size_t taker : takers_.at(task)) {
+      Tally& tally = tallies_[taker];
+      if (!tally.failure.empty() || (!tally.setup.refusal.empty() && tally.skipped > 0)) continue;
+      remaining.push_back(tally.setup);
+      tallies.push_back(&tally);
     }
     std::vector<Record> records = bench_.run(task, protocol_, remaining);
     for (std::size_t i = 0; i < records.size(); ++i) {
@@ -99,12 +113,11 @@ class Check {
     TextTable table(
         {"variant", "params", "dtype", "verdict", ">passed", ">skipped", "first skipped because"});
     std::string failures;
-    for (std::size_t i = 0; i < setups_.size(); ++i) {
-      const Tally& tally = tallies_[i];
+    for (const Tally& tally : tallies_) {
       const char* verdict = !tally.failure.empty() ? "FAIL"
                             : tally.passed > 0     ? status::kPass
                                                    : status::kSkipped;
-      table.add({setups_[i].kernel->offer.name, describe(setups_[i].params), setups_[i].dtype,
+      table.add({tally.setup.kernel->offer.name, describe(tally.setup.params), tally.setup.dtype,
                  verdict, std::to_string(tally.passed), std::to_string(tally.skipped),
                  tally.first_skip});
       if (!tally.failure.empty()) failures += "\n" + tally.failure;
@@ -116,8 +129,8 @@ class Check {
   Bench bench_;
   std::string cache_dir_;
   Protocol protocol_;
-  std::vector<Setup> setups_;
   std::vector<Tally> tallies_;
+  std::map<Task, std::set<std::size_t>> takers_;  // places in `tallies_`
 };
 
 }  // namespace

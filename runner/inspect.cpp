@@ -30,16 +30,19 @@ class Inspect {
   int run() {
     choose_arch();
     bench_.load_kernels(backend());
-    const std::vector<Setup> setups = bench_.setups({.baseline_beside_user_kernels = false});
-    const std::vector<Task> tasks = bench_.tasks(setups);
+    const std::vector<Group> groups = bench_.groups({.baseline_beside_user_kernels = false});
     open_launch_reader();
     Strings refusals;
-    for (const Setup& setup : setups) {
-      const std::string refusal =
-          inspect(setup, *std::ranges::find(tasks, setup.dtype, &Task::dtype));
-      if (!refusal.empty())
-        refusals.push_back(
-            fmt::format("{} on {}: {}", setup.kernel->offer.name, arch_->name, refusal));
+    std::set<std::tuple<const Kernel*, std::string, ParamValues, KeyValues>> seen;
+    for (const auto& [task, setups] : groups) {
+      for (const Setup& setup : setups) {
+        // Once, at its first shape.
+        if (!seen.emplace(setup.kernel, setup.dtype, setup.params, task.keys).second) continue;
+        if (const std::string refusal = inspect(setup, task); !refusal.empty()) {
+          add_once(refusals,
+                   fmt::format("{} on {}: {}", setup.kernel->offer.name, arch_->name, refusal));
+        }
+      }
     }
     if (found_.empty()) throw InputError("there is nothing to inspect. {}", joined(refusals, "; "));
     for (const std::string& refusal : refusals) spdlog::info("left out {}", refusal);
@@ -79,7 +82,8 @@ class Inspect {
     try {
       reader_ = std::make_unique<Bench>(request);
       reader_->open_device();
-      reader_setups_ = reader_->setups({.baseline_beside_user_kernels = false});
+      for (const Plan& plan : reader_->plans({.baseline_beside_user_kernels = false}))
+        std::ranges::copy(plan.setups, std::back_inserter(reader_setups_));
     } catch (const InputError& error) {
       spdlog::debug("launches cannot be read: {}", error.what());
     }
@@ -88,7 +92,7 @@ class Inspect {
   std::vector<KernelUse> launches_of(const Setup& setup, const Task& task) {
     for (const Setup& twin : reader_setups_) {
       if (twin.kernel->offer.name != setup.kernel->offer.name || twin.dtype != setup.dtype ||
-          twin.params != setup.params)
+          twin.params != setup.params || twin.kernel->offer.source != setup.kernel->offer.source)
         continue;
       const Record record =
           reader_->run(task, {.dry_run = true, .list_kernels = true}, {twin}).front();

@@ -6,6 +6,7 @@
 #include "hotspot_options.hpp"
 #include "plan/device_choice.hpp"
 #include "profile/profiler.hpp"
+#include "results/task_text.hpp"
 #include "support/errors.hpp"
 
 namespace runner {
@@ -36,8 +37,7 @@ class Profile {
     for (const auto& [task, setups] : groups) {
       for (const Setup& setup : setups) {
         std::string label = trimmed(setup.kernel->offer.name + " " + describe(setup.params));
-        if (groups.size() > 1)
-          label += fmt::format(" {} {}x{}x{}", task.dtype, task.m, task.n, task.k);
+        if (groups.size() > 1) label += " " + task_name(task_fields(task));
         setup.refusal.empty() ? profile(task, setup, label)
                               : spdlog::warn("{} is skipped: {}", label, setup.refusal);
       }

@@ -3,6 +3,7 @@
 
 #include "case_options.hpp"
 #include "plan/device_choice.hpp"
+#include "results/task_text.hpp"
 #include "results/text_table.hpp"
 #include "support/errors.hpp"
 #include "sweep.hpp"
@@ -57,7 +58,7 @@ int dry_run(Bench& bench, const std::vector<Group>& groups, Format format) {
       const std::string plan = would_run ? "would run on " + device_label(bench.device())
                                          : "would not run: " + record["reason"].get<std::string>();
       table.add({record["variant"].get<std::string>(), pairs_text(record["params"]), task.dtype,
-                 shape_text(record), pairs_text(record["settings"]), plan});
+                 shape_text(record), unusual_settings(record), plan});
       record.update({{"status", status::kSkipped},
                      {"reason", "dry run: it " + plan},
                      {"would_run", would_run}});

@@ -3,6 +3,7 @@
 
 #include "case_options.hpp"
 #include "progress.hpp"
+#include "results/task_text.hpp"
 #include "run/tuner.hpp"
 #include "support/errors.hpp"
 
@@ -77,10 +78,9 @@ class Tune {
       params.push_back(name + ": " + to_text(value));
     Strings keys{"variant: " + literal(kernel.offer.name), "shape: " + shape_text(winner),
                  "dtype: " + task.dtype, "params: {" + joined(params) + "}"};
-    const Json usual = Settings{};
-    for (const auto& [name, value] : winner.at("settings").items()) {
-      if (usual.at(name) != value) keys.push_back(name + ": " + to_text(value));
-    }
+    if (task.problem != "gemm") keys.push_back("problem: " + task.problem);
+    const Json unusual = unusual_values(winner);
+    for (const auto& [name, value] : unusual.items()) keys.push_back(name + ": " + to_text(value));
     cases_ += "  - {" + joined(keys) + "}\n";
     if (!kernel.file.empty()) {
       const std::string path =

@@ -37,6 +37,10 @@ class GuardedMatrix {
   // Returns the first entry of a fetched image that is not as in `dense_rows`, or nothing.
   [[nodiscard]] std::string first_change(const std::byte* image, const void* dense_rows) const;
 
+ protected:
+  [[nodiscard]] Device& device() const { return device_; }
+  [[nodiscard]] const Layout& layout() const { return layout_; }
+
  private:
   Device& device_;
   std::string name_;

@@ -36,17 +36,21 @@ struct Product {
   T alpha = 1, beta = 0;
   // The data are integers that no order of summation can round.
   bool exact = std::is_integral_v<T>;
+  // Its name in messages. Only a result that is named C starts as `c0`.
+  char result = 'C';
+  // How many times the terms are added to the result, one by one. `alpha` includes that factor.
+  std::size_t passes = 1;
 
   static constexpr double kUnitRoundoff = std::numeric_limits<T>::epsilon() / 2.0;
 
   [[nodiscard]] Product transposed() const {
-    return {b.transposed(), a.transposed(), c0.transposed(), alpha, beta, exact};
+    return {b.transposed(), a.transposed(), c0.transposed(), alpha, beta, exact, result, passes};
   }
 
   // However the k terms are summed, with or without FMA, each passes through at most k roundings,
   // and alpha and beta add two. So |error| <= ((1 + u)^(k + 2) - 1) * magnitude.
   [[nodiscard]] double relative_bound() const {
-    const auto roundings = static_cast<double>(a.columns + 2);
+    const auto roundings = static_cast<double>(passes * a.columns + 2);
     const auto own_error =
         static_cast<double>(roundings * std::numeric_limits<long double>::epsilon());
     return exact ? 0 : std::expm1(roundings * std::log1p(kUnitRoundoff)) + own_error;

@@ -128,6 +128,7 @@ std::string likely_cause(const Product<T>& product, const MatrixView<T>& c, std:
       return fmt::format("the sum lacks the last {} of its {} steps of k", dropped,
                          product.a.columns);
   }
+  if (std::is_integral_v<T>) return {};
   const auto is_close = [&](T got, std::size_t column) {
     const Expected entry = product.entry(row, column);
     return std::fabs(got - entry.value) <=
@@ -154,12 +155,13 @@ std::string describe_row(const Product<T>& product, const MatrixView<T>& c, cons
 template <class T>
 std::string describe_entry(const Product<T>& product, std::size_t row, std::size_t column, T got) {
   const Expected entry = product.entry(row, column);
-  const std::string place = fmt::format("C[{}][{}]", row, column);
+  const std::string place = fmt::format("{}[{}][{}]", product.result, row, column);
   T poison;
   std::memset(&poison, kPoisonByte, sizeof poison);
   if (product.beta == 0 && got == poison)
     return place + " was never written (or only added to, though beta is 0)";
-  if (product.beta != 0 && got == product.c0(row, column)) return place + " was never written";
+  if (product.beta != 0 && got == (product.result == 'C' ? product.c0(row, column) : poison))
+    return place + " was never written";
   if (std::isnan(got)) {
     return fmt::format(
         "{} is NaN, not {} (a read outside A or B gives NaN, as their guard bands and padding hold "
@@ -184,6 +186,7 @@ Finding judge(const Product<T>& product, const MatrixView<T>& c, std::uint64_t s
       rows = wrong_in_row(product.transposed(), c.transposed(), columns.front());
   }
   if (!rows.empty()) finding.fault = describe_row(product, c, rows);
+  finding.wrong_rows = rows.size();
   return finding;
 }
 

@@ -12,6 +12,7 @@ struct Finding {
   // Over the sampled entries: the root mean square of the error, and the largest error in units
   // of u |A||B|.
   double error_rms = 0, error_max_units = 0;
+  std::size_t wrong_rows = 0;
 };
 
 // Every byte of C holds this before a launch at beta = 0. It is huge as a float and as a double,

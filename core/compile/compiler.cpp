@@ -8,6 +8,7 @@
 #include <algorithm>
 
 #include "compile/rewrite.hpp"
+#include "problems/problem.hpp"
 #include "support/errors.hpp"
 #include "support/machine.hpp"
 #include "support/process.hpp"
@@ -169,9 +170,11 @@ BuiltModule Compiler::compile(const std::string& key, const CompileJob& job,
   for (auto word = recipe.begin() + 1; word != recipe.end();
        ++word) {  // the first line names the toolchain
     if (*word == "{flags}") {
-      command.insert(command.end(), {"-I" + safe(job.file.parent_path()),
-                                     "-I" + safe(install_prefix()) + "/share/gemmlab/variants/gemm",
-                                     "-MMD", "-MF", "headers.d"});
+      command.insert(command.end(),
+                     {"-MMD", "-MF", "headers.d", "-I" + safe(job.file.parent_path())});
+      // So that a copy of a shipped file finds its headers.
+      for (const std::string& problem : problem_names())
+        command.push_back("-I" + safe(install_prefix()) + "/share/gemmlab/variants/" + problem);
     } else {
       std::string filled = replaced(replaced(*word, "{source}", kDraft), "{output}", "module.so");
       command.push_back(replaced(replaced(filled, "{include}", safe(install_prefix()) + "/include"),

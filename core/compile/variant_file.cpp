@@ -42,12 +42,12 @@ std::string tag(const std::string& source, const std::string& key) {
   return {};
 }
 
-Kernel absent(const KernelFile& file, std::string reason) {
+Kernel absent(const KernelFile& file, const Config& config, std::string reason) {
   Offer offer;
   offer.name = !file.only.empty()                  ? file.only
                : !tag(file.source, "name").empty() ? tag(file.source, "name")
                                                    : file.path.stem().string();
-  offer.problem = "gemm";
+  offer.problem = config.problem;
   offer.absence = std::move(reason);
   return {offer, file.typed};
 }
@@ -77,8 +77,9 @@ std::vector<Kernel> load_variant_file(const KernelFile& file, const Config& conf
                                       Compiler& compiler, Worker& worker) {
   const std::string backends = tag(file.source, "backends");
   if (!backends.empty() && !contains(split(backends, ','), compiler.backend())) {
-    return {absent(file, fmt::format("it is written for {}, and this is the {} backend",
-                                     replaced(backends, ",", " and "), compiler.backend()))};
+    return {absent(file, config,
+                   fmt::format("it is written for {}, and this is the {} backend",
+                               replaced(backends, ",", " and "), compiler.backend()))};
   }
   const std::set<std::string> words = identifiers_in(code_only(file.source));
   ParamValues first_values;
@@ -92,8 +93,9 @@ std::vector<Kernel> load_variant_file(const KernelFile& file, const Config& conf
     if (foreign.empty())
       throw InputError("{} does not compile for {}:\n{}", file.typed, compiler.backend(),
                        trimmed(built.log));
-    return {absent(file, fmt::format("the {} backend cannot build it, as it uses {}",
-                                     compiler.backend(), foreign))};
+    return {absent(
+        file, config,
+        fmt::format("the {} backend cannot build it, as it uses {}", compiler.backend(), foreign))};
   }
 
   std::vector<Kernel> kernels;

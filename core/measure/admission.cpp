@@ -42,13 +42,15 @@ std::string too_large(const Footprint& needed, const Footprint& free, bool one_p
   return on_device.empty() ? refusal(needed.host, free.host, "host") : on_device;
 }
 
-std::string too_slow_to_emulate(double seconds_a_launch, const Protocol& protocol) {
-  const double seconds = seconds_a_launch * protocol.fewest_launches();
+std::string too_slow_to_emulate(double seconds_a_launch, const Protocol& protocol, int batch) {
+  // The first two are never batches.
+  const double launches = 2 + (protocol.fewest_launches() - 2.0) * batch;
+  const double seconds = seconds_a_launch * launches;
   if (seconds <= protocol.timeout) return {};
   return fmt::format(
       "it is too slow to emulate: {} launches would take about {:.3g} s, over the timeout of {:g} "
       "s; lower the size or raise --timeout",
-      protocol.fewest_launches(), seconds, protocol.timeout);
+      launches, seconds, protocol.timeout);
 }
 
 double emulated_seconds(const Task& task, int cores) {

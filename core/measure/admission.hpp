@@ -9,7 +9,7 @@ namespace gemmlab {
 
 std::string outside_limits(const Limits& limits, const Task& task);
 std::string too_large(const Footprint& needed, const Footprint& free, bool one_pool);
-std::string too_slow_to_emulate(double seconds_a_launch, const Protocol& protocol);
+std::string too_slow_to_emulate(double seconds_a_launch, const Protocol& protocol, int batch);
 // A guess, for before the first launch.
 double emulated_seconds(const Task& task, int cores);
 

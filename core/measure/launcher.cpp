@@ -12,45 +12,45 @@ constexpr double kShortestMs = 1e-6;
 
 }  // namespace
 
-void Launcher::stage(unsigned draw) {
-  workload_.stage(draw);
+void Launcher::stage(unsigned draw, int launches) {
+  workload_.stage(draw, launches);
   if (cold_) device_.evict_caches();
 }
 
-void Launcher::launch() {
+void Launcher::launch(int launches) {
   device_.begin_range(range_);
   const std::shared_ptr<void> ends_range(nullptr, [this](void*) { device_.end_range(); });
-  launch_.run(workload_.operands(), device_.stream());
+  for (int i = 0; i < launches; ++i) launch_.run(workload_.operands(), device_.stream());
   device_.throw_if_launch_failed();
 }
 
-Launcher::Sample Launcher::in_stream(unsigned draw) {
-  if (launch_.synchronises) return fenced(draw);
+Launcher::Sample Launcher::in_stream(unsigned draw, int launches) {
+  if (launch_.synchronises) return fenced(draw, launches);
   // The stream is held for longer than the host took to queue all this last time. The device then
   // finds the launch waiting, and the host's cost stays out of the time.
   constexpr double kMargin = 100e-6;
   constexpr double kLongestHold = 5e-3;
-  device_.hold(std::min(2 * queueing_seconds_ + kMargin, kLongestHold));
+  device_.hold(std::min(2 * queueing_seconds_ * launches + kMargin, kLongestHold));
   const Stopwatch stopwatch;
-  stage(draw);
+  stage(draw, launches);
   device_.start_clock();
-  launch();
+  launch(launches);
   device_.stop_clock();
-  queueing_seconds_ = stopwatch.seconds();
+  queueing_seconds_ = stopwatch.seconds() / launches;
   std::string fault = workload_.glance();
   const double milliseconds = device_.elapsed_ms();
   device_.wait_idle();
-  return {std::max(milliseconds, kShortestMs), std::move(fault)};
+  return {std::max(milliseconds / launches, kShortestMs), std::move(fault)};
 }
 
-Launcher::Sample Launcher::fenced(unsigned draw) {
-  stage(draw);
+Launcher::Sample Launcher::fenced(unsigned draw, int launches) {
+  stage(draw, launches);
   device_.wait_idle();
   const Stopwatch stopwatch;
-  launch();
+  launch(launches);
   device_.wait_idle();
   const double milliseconds = stopwatch.seconds() * 1e3;
-  return {std::max(milliseconds, kShortestMs), workload_.glance()};
+  return {std::max(milliseconds / launches, kShortestMs), workload_.glance()};
 }
 
 }  // namespace gemmlab

@@ -19,23 +19,24 @@ class Launcher {
 
   // Relies on the stream's order alone. Inputs arrive just before the clock starts and the result
   // is read just after it stops, so work that is done outside those times gives a wrong answer.
-  Sample in_stream(unsigned draw);
+  // With several `launches`, they run back to back, and the time is that of one.
+  Sample in_stream(unsigned draw, int launches = 1);
   // Waits for the whole device before and after.
-  Sample fenced(unsigned draw);
+  Sample fenced(unsigned draw, int launches = 1);
 
   // Later launches show under this name in a profiler.
   void name_range(std::string name) { range_ = std::move(name); }
 
  private:
-  void stage(unsigned draw);
-  void launch();
+  void stage(unsigned draw, int launches);
+  void launch(int launches);
 
   Device& device_;
   Workload& workload_;
   const ErasedLaunch& launch_;
   bool cold_;
   std::string range_ = "untimed";
-  double queueing_seconds_ = 1e-3;
+  double queueing_seconds_ = 1e-3;  // for each launch
 };
 
 }  // namespace gemmlab

@@ -121,23 +121,28 @@ class Trial {
     };
     require_room();
     if (is_emulated(entrant) && !protocol_.list_kernels)
-      decline_if(
-          too_slow_to_emulate(emulated_seconds(task_, device_.info().multiprocessors), protocol_));
+      decline_if(too_slow_to_emulate(emulated_seconds(task_, device_.info().multiprocessors),
+                                     protocol_, task_.settings.batch));
     entrant.launch = variant.factory(task_.shape(), entrant.contender->params);
     device_.throw_if_launch_failed();
     require_room();  // again, now that it has its workspace
   }
 
+  // False if no case is left to need it.
+  bool make_workload() {
+    if (!entrants_.empty()) workload_ = problem_.make_workload(task_, device_);
+    return !entrants_.empty();
+  }
+
   // Exact data first, and then the real data.
   void check() {
-    if (entrants_.empty()) return;
-    workload_ = problem_.make_workload(task_, device_);
+    if (!make_workload()) return;
     workload_->generate(Workload::Data::kExact);
     for_each([&](Entrant& entrant) {
       const Launcher::Sample sample = first_launch(entrant);
       examine(entrant, sample, "on small integers, where the result is exact");
       if (is_emulated(entrant))
-        decline_if(too_slow_to_emulate(sample.milliseconds / 1e3, protocol_));
+        decline_if(too_slow_to_emulate(sample.milliseconds / 1e3, protocol_, task_.settings.batch));
     });
     if (entrants_.empty()) return;
     workload_->generate(Workload::Data::kMeasured);
@@ -148,13 +153,13 @@ class Trial {
       entrant.outcome.extras["error_rms"] = finding.error_rms;
       entrant.outcome.extras["error_max_units"] = finding.error_max_units;
       if (!protocol_.timed)
-        examine(entrant, launch(entrant, ++draws_), "on a third launch, after two right ones");
+        examine(entrant, launch(entrant, ++draws_, task_.settings.batch),
+                "on a third launch, after two right ones");
     });
   }
 
   void screen() {
-    if (entrants_.empty()) return;
-    workload_ = problem_.make_workload(task_, device_);
+    if (!make_workload()) return;
     workload_->generate(Workload::Data::kMeasured);
     for_each([&](Entrant& entrant) {
       const Launcher::Sample sample = first_launch(entrant);
@@ -201,12 +206,13 @@ class Trial {
 
   [[nodiscard]] bool out_of_time(const Entrant& entrant) const {
     const Samples& samples = entrant.outcome.samples_ms;
-    return is_emulated(entrant) || std::reduce(samples.begin(), samples.end()) >
-                                       std::min(kMostAutoMs, protocol_.timeout * 1e3 / 4);
+    return is_emulated(entrant) ||
+           std::reduce(samples.begin(), samples.end()) * task_.settings.batch >
+               std::min(kMostAutoMs, protocol_.timeout * 1e3 / 4);
   }
 
   double sample(Entrant& entrant, bool examined) {
-    const Launcher::Sample result = launch(entrant, ++draws_);
+    const Launcher::Sample result = launch(entrant, ++draws_, task_.settings.batch);
     if (!protocol_.screening && entrant.outcome.samples_ms.size() + 1 ==
                                     static_cast<std::size_t>(protocol_.fewest_rounds())) {
       if (const Fields telemetry = device_.telemetry(); !telemetry.empty())
@@ -220,10 +226,10 @@ class Trial {
     return result.milliseconds;
   }
 
-  Launcher::Sample launch(Entrant& entrant, unsigned draw) {
+  Launcher::Sample launch(Entrant& entrant, unsigned draw, int launches = 1) {
     admit(entrant);
     ++entrant.launches;
-    return entrant.launcher->in_stream(draw);
+    return entrant.launcher->in_stream(draw, launches);
   }
 
   Finding examine(Entrant& entrant, const Launcher::Sample& sample, const std::string& when) {
@@ -258,8 +264,7 @@ class Trial {
   }
 
   void list_kernels() {
-    if (entrants_.empty()) return;
-    workload_ = problem_.make_workload(task_, device_);
+    if (!make_workload()) return;
     for_each([&](Entrant& entrant) { entrant.outcome.extras["kernels"] = capture(entrant); });
   }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 
+#include "plan/problem_choice.hpp"
 #include "plan/values.hpp"
 #include "support/errors.hpp"
 #include "support/parallel.hpp"
@@ -16,8 +17,11 @@ Strings chosen_names(const std::vector<Kernel>& kernels, const Config& config,
                      const Selection& selection) {
   Strings known;
   Strings chosen;
+  Strings of_any_problem;
   for (const Kernel& kernel : kernels) {
-    if (kernel.offer.problem == config.problem) add_once(known, kernel.offer.name);
+    add_once(of_any_problem, kernel.offer.name);
+    if (kernel.offer.problem != config.problem) continue;
+    add_once(known, kernel.offer.name);
     if (is_users(kernel) && (!selection.only_named || config.variants.empty()))
       add_once(chosen, kernel.offer.name);
   }
@@ -25,16 +29,15 @@ Strings chosen_names(const std::vector<Kernel>& kernels, const Config& config,
   if (config.variants.empty() && !has_users) return known;
   for (const Item& pattern : config.variants) {
     Strings matched = known;
-    std::erase_if(matched, [&](const std::string& name) {
-      return !matches_glob(name, pattern.text) && lowercase(name) != lowercase(pattern.text);
-    });
+    std::erase_if(matched, [&](const std::string& name) { return !is_named_by(pattern, name); });
+    if (lowercase(pattern.text) == kBaseline) matched = {kBaseline};  // skipped if there is none
     if (matched.empty() && pattern.text.find_first_of("*?[") != std::string::npos) {
       throw InputError("{}: {} matches no variant; the choices are {}", pattern.where,
                        shown(pattern.text), joined(known));
     }
     if (matched.empty())
       throw InputError("{}: unknown variant {}{}", pattern.where, shown(pattern.text),
-                       suggestion(pattern.text, known));
+                       suggestion(pattern.text, of_any_problem));
     for (const std::string& name : matched) add_once(chosen, name);
   }
   if (has_users && selection.baseline_beside_user_kernels && contains(known, kBaseline))
@@ -42,21 +45,30 @@ Strings chosen_names(const std::vector<Kernel>& kernels, const Config& config,
   return chosen;
 }
 
+bool is_spelt_out(const std::string& name, const Config& config) {
+  return std::ranges::any_of(config.variants, [&](const Item& pattern) {
+    return lowercase(pattern.text) == lowercase(name);
+  });
+}
+
 // A user's kernel runs in its own type unless a flag says otherwise, and the baseline follows it.
+// So does a shipped one that is named, if it lacks the default type.
 Strings dtypes_for(const std::string& name, const std::vector<Kernel>& kernels,
                    const Config& config, const Selection& selection) {
   if (config.flagged.contains("dtype")) return config.dtypes;
   Strings own;
   bool users = false;
   for (const Kernel& kernel : kernels) {
-    if (kernel.offer.name != name) continue;
+    if (kernel.offer.name != name || kernel.offer.problem != config.problem) continue;
     users = is_users(kernel);
     if (!kernel.offer.dtype.empty()) add_once(own, kernel.offer.dtype);
   }
   const bool given = config.given.contains("dtype");
   const bool has_one_asked_for = std::ranges::any_of(
       config.dtypes, [&](const std::string& dtype) { return contains(own, dtype); });
-  const bool takes_own = given ? users && !has_one_asked_for : users || selection.every_dtype;
+  const bool takes_own =
+      given ? users && !has_one_asked_for
+            : users || selection.every_dtype || (!has_one_asked_for && is_spelt_out(name, config));
   return takes_own && !own.empty() ? own : config.dtypes;
 }
 
@@ -74,11 +86,34 @@ void add_setups(std::vector<Setup>& setups, const std::vector<Kernel>& kernels,
     return;
   }
   const auto other = std::ranges::find_if(kernels, named);
-  if (other == kernels.end())
-    throw InputError("{} is not a kernel for the problem {}", name, config.problem);
+  if (other == kernels.end()) {
+    setups.push_back(
+        {&*std::ranges::find(kernels, name, [](const Kernel& kernel) { return kernel.offer.name; }),
+         dtype,
+         {},
+         fmt::format("it has no form for the problem {}", config.problem)});
+    return;
+  }
   const std::string& absence = other->offer.absence;
   setups.push_back(
       {&*other, dtype, {}, absence.empty() ? fmt::format("it has no {} form", dtype) : absence});
+}
+
+std::vector<Task> plan_tasks(const Plan& plan, int default_n) {
+  const Config& config = plan.config;
+  Strings dtypes;
+  for (const Setup& setup : plan.setups) add_once(dtypes, setup.dtype);
+  std::vector<Task> tasks;
+  for (const std::string& dtype : dtypes) {
+    for (const auto& [m, n, k] : config.all_shapes(default_n)) {
+      for (const KeyValues& keys : config.all_key_values()) {
+        for (const Settings& settings : config.all_settings())
+          tasks.push_back(
+              made_valid({config.problem, dtype, m, n, k, settings, config.seed, keys}));
+      }
+    }
+  }
+  return tasks;
 }
 
 }  // namespace
@@ -122,22 +157,24 @@ void build_modules(std::vector<Setup>& setups) {
   });
 }
 
-std::vector<Task> plan_tasks(const Config& config, const std::vector<Setup>& setups) {
-  Strings dtypes;
-  for (const Setup& setup : setups) add_once(dtypes, setup.dtype);
-  std::vector<Task> tasks;
-  for (const std::string& dtype : dtypes) {
-    for (const auto& [m, n, k] : config.all_shapes()) {
-      for (const Settings& settings : config.all_settings()) {
-        for (const double scalar : {settings.alpha, settings.beta}) {
-          if (dtype == "i32" && scalar != std::floor(scalar))
-            throw InputError("alpha and beta must be whole numbers for i32, not {}", scalar);
-        }
-        tasks.push_back({config.problem, dtype, m, n, k, settings, config.seed});
+std::vector<Group> group_cases(const std::vector<Plan>& plans, int default_n) {
+  std::vector<Group> groups;
+  std::map<Task, std::size_t> place_of;
+  for (const Plan& plan : plans) {
+    for (const Task& task : plan_tasks(plan, default_n)) {
+      const auto [place, is_new] = place_of.try_emplace(task, groups.size());
+      if (is_new) groups.push_back({task, {}});
+      std::vector<Setup>& group = groups[place->second].setups;
+      for (const Setup& setup : plan.setups) {
+        const auto is_same = [&](const Setup& other) {
+          return other.kernel == setup.kernel && other.params == setup.params;
+        };
+        if (setup.dtype == task.dtype && (is_new || std::ranges::none_of(group, is_same)))
+          group.push_back(setup);
       }
     }
   }
-  return tasks;
+  return groups;
 }
 
 }  // namespace gemmlab

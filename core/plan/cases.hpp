@@ -24,6 +24,12 @@ struct Selection {
   bool only_named = false;
 };
 
+// One problem's part of a config, or of one of its `cases`, with the kernels that it chooses.
+struct Plan {
+  Config config;
+  std::vector<Setup> setups;
+};
+
 // The cases that are timed together.
 struct Group {
   Task task;
@@ -37,7 +43,7 @@ std::vector<Setup> choose_setups(const std::vector<Kernel>& kernels, const Confi
 // Compiles, in parallel, the modules that the setups lack.
 void build_modules(std::vector<Setup>& setups);
 
-// One task for each shape, setting and data type among the setups.
-std::vector<Task> plan_tasks(const Config& config, const std::vector<Setup>& setups);
+// One group for each task: each shape, key, setting and data type of the plans.
+std::vector<Group> group_cases(const std::vector<Plan>& plans, int default_n);
 
 }  // namespace gemmlab

@@ -6,7 +6,7 @@
 
 #include "backends/arch.hpp"
 #include "plan/values.hpp"
-#include "problems/gemm/inputs.hpp"
+#include "problems/inputs.hpp"
 #include "support/errors.hpp"
 
 namespace gemmlab {
@@ -14,6 +14,7 @@ namespace {
 
 constexpr int kMostRepetitions = 100'000;
 constexpr int kMostPad = 1 << 20;
+constexpr int kMostThreads = 1024;
 
 template <class T>
 std::vector<T> without_repeats(std::vector<T> values) {
@@ -82,6 +83,15 @@ void apply_key(Config& config, const std::string& key, const Items& items) {
   if (key == "alpha") config.alphas = parse_scalars(items, key);
   if (key == "beta") config.betas = parse_scalars(items, key);
   if (key == "pad") config.pads = integers(key, 0, kMostPad);
+  if (key == "batch") config.batches = integers(key, 1, kMostRepetitions);
+  if (key == "threads") config.threads = integers(key, 1, kMostThreads);
+  if (const auto own = std::ranges::find(problem_keys(), key, &ProblemKey::name);
+      own != problem_keys().end()) {
+    config.problem_keys[key] =
+        own->is_switch()
+            ? parse_each(items, [&](const Item& item) { return parse_switch(item, key) ? 1 : 0; })
+            : integers(key, own->least, own->most);
+  }
   if (key == "inputs") config.inputs = choices(input_kinds());
   if (key == "cache") config.caches = choices({"warm", "cold"});
   if (key == "seed")
@@ -101,7 +111,7 @@ Config understand(const Layer& merged, const Layer& flags) {
   Config config;
   for (const auto& [key, items] : flags) config.flagged.insert(key);
   for (const auto& [key, items] : merged) {
-    config.given.insert(key);
+    config.given[key] = items.at(0).where;
     apply_key(config, key, items);
   }
   return config;
@@ -110,28 +120,38 @@ Config understand(const Layer& merged, const Layer& flags) {
 }  // namespace
 
 const std::vector<KeyHelp>& config_keys() {
-  static const std::vector<KeyHelp> keys{
-      {"variants", "GLOBS", "Kernels to run, as in 'matmul_*,vendor' (default: all)"},
-      {"n", "SIZES", "Columns of C: a list, 256..4096..256 or 256..8192*2 (1024; 256 on the CPU)"},
-      {"m", "SIZES", "Rows of C (default: n)"},
-      {"k", "SIZES", "Length of each sum (default: n)"},
-      {"shapes", "MxNxK", "Whole shapes, in place of n, m and k"},
-      {"dtype", "TYPES", "f64, f32 or i32 (f64)"},
-      {"device", "DEVICE", "auto, gpu, cpu, hip:1, cuda:0 (auto)"},
-      {"block", "VALUES", "Threads along each side of a block"},
-      {"tile", "VALUES", "Entries of C along each side of a block's tile"},
-      {"repetitions", "COUNT", "Timed launches, or auto (20)"},
-      {"warmup", "COUNT", "Untimed launches before them (2)"},
-      {"alpha", "VALUES", "C = alpha A B + beta C (1)"},
-      {"beta", "VALUES", "See alpha (0)"},
-      {"pad", "VALUES", "Elements added to every row pitch (0)"},
-      {"inputs", "KINDS", "uniform, normal, wide, tiny, huge, skewed, zero_rows, nan_c (uniform)"},
-      {"cache", "STATES", "warm or cold (warm)"},
-      {"seed", "NUMBER", "Picks the input data (1)"},
-      {"timeout", "SECONDS", "The limit for one case (120)"},
-      {"arch", "ARCH", "The GPU to emulate or inspect for (gfx942)"},
-      {"problem", "NAME", "The operation (gemm)"},
-  };
+  static const std::vector<KeyHelp> keys = [] {
+    std::vector<KeyHelp> all{
+        {"variants", "GLOBS", "Kernels to run, as in 'matmul_*,vendor' (default: all)", true},
+        {"n", "SIZES", "Columns of C: a list, 256..4096..256 or 256..8192*2 (1024; 256 on the CPU)",
+         true},
+        {"m", "SIZES", "Rows of C (default: n)", true},
+        {"k", "SIZES", "Length of each sum (default: n)", true},
+        {"shapes", "MxNxK", "Whole shapes, in place of n, m and k", true},
+        {"dtype", "TYPES", "f64, f32 or i32 (f64)", true},
+        {"device", "DEVICE", "auto, gpu, cpu, hip:1, cuda:0 (auto)", true},
+        {"block", "VALUES", "Threads along each side of a block", true},
+        {"tile", "VALUES", "Entries of C along each side of a block's tile", true},
+        {"repetitions", "COUNT", "Timed launches, or auto (20)", true},
+        {"warmup", "COUNT", "Untimed launches before them (2)"},
+        {"alpha", "VALUES", "C = alpha A B + beta C (1)"},
+        {"beta", "VALUES", "See alpha (0)"},
+        {"pad", "VALUES", "Elements added to every row pitch (0)"},
+        {"inputs", "KINDS", joined(input_kinds()) + " (uniform)"},
+        {"cache", "STATES", "warm or cold (warm)"},
+        {"batch", "COUNTS", "Launches back to back in one sample, for stacks (1)"},
+        {"threads", "COUNTS", "For kernels that run on the host (1)"},
+        {"seed", "NUMBER", "Picks the input data (1)"},
+        {"timeout", "SECONDS", "The limit for one case (120)"},
+        {"arch", "ARCH", "The GPU to emulate or inspect for (gfx942)"},
+        {"problem", "NAME", joined(problem_names()) + " (that of the variants, or gemm)"},
+    };
+    for (const ProblemKey& key : problem_keys()) {
+      all.push_back({key.name, key.is_switch() ? "true|false" : "VALUES",
+                     joined(problems_with(key.name)) + ": " + key.help, false, key.is_switch()});
+    }
+    return all;
+  }();
   return keys;
 }
 
@@ -181,46 +201,6 @@ Config make_config(const Layers& layers, bool without_gpu, const Layer& one_case
                      where, config.task_count(), kMostCases);
   }
   return config;
-}
-
-double Config::task_count() const {
-  const auto count = [](const auto& list) {
-    return std::max(1.0, static_cast<double>(list.size()));
-  };
-  const double sizes = shapes.empty() ? count(m) * count(n) * count(k) : count(shapes);
-  return sizes * count(alphas) * count(betas) * count(pads) * count(inputs) * count(caches);
-}
-
-std::vector<std::array<int, 3>> Config::all_shapes() const {
-  if (!shapes.empty()) return shapes;
-  std::vector<std::array<int, 3>> all;
-  for (const int columns : n) {
-    for (const int rows : m.empty() ? std::vector{columns} : m) {
-      for (const int depth : k.empty() ? std::vector{columns} : k)
-        all.push_back({rows, columns, depth});
-    }
-  }
-  return all;
-}
-
-std::vector<Settings> Config::all_settings() const {
-  std::vector<Settings> all{{}};
-  const auto multiply = [&](const auto& values, auto member) {
-    std::vector<Settings> next;
-    for (Settings settings : all) {
-      for (const auto& value : values) {
-        settings.*member = value;
-        next.push_back(settings);
-      }
-    }
-    all = std::move(next);
-  };
-  multiply(alphas, &Settings::alpha);
-  multiply(betas, &Settings::beta);
-  multiply(pads, &Settings::pad);
-  multiply(inputs, &Settings::inputs);
-  multiply(caches, &Settings::cache);
-  return all;
 }
 
 }  // namespace gemmlab

@@ -22,21 +22,25 @@ struct Config {
   std::string arch = "gfx942";
   Strings dtypes{"f64"};
   std::vector<int> m, n, k;
-  std::vector<std::array<int, 3>> shapes;
+  std::vector<Sizes> shapes;
   std::vector<double> alphas{1}, betas{0};
   std::vector<int> pads{0};
   Strings inputs{"uniform"}, caches{"warm"};
+  std::vector<int> batches{1}, threads{1};
+  std::map<std::string, std::vector<int>> problem_keys;
   std::uint64_t seed = 1;
   Protocol protocol;
   Items variants;  // empty: all
   std::map<std::string, ParamSweep> params;
-  // The keys that were set, and those that a flag set.
-  std::set<std::string> given, flagged;
+  std::map<std::string, std::string> given;  // the keys that were set, each with its place
+  std::set<std::string> flagged;             // those that a flag set
 
   [[nodiscard]] bool has_sizes() const {
     return !shapes.empty() || !m.empty() || !n.empty() || !k.empty();
   }
-  [[nodiscard]] std::vector<std::array<int, 3>> all_shapes() const;
+  // With no size given, a problem that has none of its own takes `default_n`.
+  [[nodiscard]] std::vector<Sizes> all_shapes(int default_n = 1) const;
+  [[nodiscard]] std::vector<KeyValues> all_key_values() const;
   [[nodiscard]] std::vector<Settings> all_settings() const;
   // For one data type and one kernel. A double, as it may be huge.
   [[nodiscard]] double task_count() const;
@@ -44,6 +48,8 @@ struct Config {
 
 struct KeyHelp {
   std::string name, value, help;
+  bool is_main = false;  // a first look at the help should find it
+  bool is_switch = false;
 };
 
 // The keys that a config file and the flags share.

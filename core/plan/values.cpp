@@ -123,6 +123,12 @@ std::array<int, 3> parse_shape(const Item& item) {
   return {size(0, "m"), size(1, "n"), size(2, "k")};
 }
 
+bool parse_switch(const Item& item, std::string_view key) {
+  if (contains(Strings{"true", "yes", "on", "1"}, lowercase(item.text))) return true;
+  if (contains(Strings{"false", "no", "off", "0"}, lowercase(item.text))) return false;
+  throw InputError("{}: {} must be true or false, not {}", item.where, key, shown(item.text));
+}
+
 std::string parse_dtype(const Item& item) {
   std::string text = lowercase(item.text);
   if (contains(Strings{"fp64", "double", "float64"}, text)) return "f64";

@@ -23,6 +23,8 @@ std::int64_t parse_integer(const Item& item, std::string_view key, std::int64_t 
 // Takes ranges too: `256..4096..256` and `256..8192*2`.
 std::vector<int> parse_integers(const Items& items, std::string_view key, int least, int most);
 std::array<int, 3> parse_shape(const Item& item);
+// true or false, in any of YAML's spellings, or 1 or 0.
+bool parse_switch(const Item& item, std::string_view key);
 std::string parse_dtype(const Item& item);
 std::string parse_choice(const Item& item, std::string_view key, const Strings& choices);
 const Item& only_item(const Items& items, std::string_view key);

@@ -130,8 +130,9 @@ std::map<std::string, Panel> panels_of(const std::vector<StoredRecord>& records)
     const bool drawable =
         record.gflops > 0 && !record.samples_ms.empty() && std::ranges::min(record.sizes) >= 1;
     if (drawable)
-      panels[trimmed(record.device + ", " + record.dtype + " " + record.settings)].push_back(
-          &record);
+      panels[trimmed(record.device + ", " + (record.problem == "gemm" ? "" : record.problem + " ") +
+                     record.dtype + " " + record.settings)]
+          .push_back(&record);
   }
   return panels;
 }
@@ -145,7 +146,7 @@ Chart speed_chart(const std::string& title, const Panel& panel) {
 Chart roofline_chart(const Panel& panel) {
   const StoredRecord& measured = **std::ranges::max_element(panel, {}, &StoredRecord::peak_gflops);
   const double peak = measured.peak_gflops;
-  if (peak <= 0 || measured.copy_gbs <= 0) return {};
+  if (measured.problem != "gemm" || peak <= 0 || measured.copy_gbs <= 0) return {};
   Chart chart{
       fmt::format("Roofline: {:.0f} GFLOP/s and {:.0f} GB/s, as measured", peak, measured.copy_gbs),
       "operations for each byte of A, B and C", "GFLOP/s", true,

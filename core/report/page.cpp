@@ -82,7 +82,7 @@ std::string table_rows(const std::vector<StoredRecord>& records) {
       if (record.has_failed() != failures) continue;
       const double milliseconds =
           record.samples_ms.empty() || record.emulated ? 0 : median(record.samples_ms);
-      const Json row = Json::array({record.variant, record.params, record.task_name(),
+      const Json row = Json::array({record.variant, record.params, record.task,
                                     record.device + (record.emulated ? ", emulated" : ""),
                                     record.status, figure(milliseconds), figure(record.gflops),
                                     figure(record.vs_vendor), record.reason});

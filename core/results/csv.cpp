@@ -48,7 +48,11 @@ const Strings& columns() {
                              "/provenance/driver",
                              "/provenance/libraries",
                              "/provenance/source",
-                             "/provenance/code_hash"};
+                             "/provenance/code_hash",
+                             "/settings/batch",
+                             "/settings/threads",
+                             "/bits",
+                             "/signed"};
   return paths;
 }
 

@@ -10,8 +10,7 @@ std::string render_gbench(std::span<const Record> records) {
   for (std::size_t family = 0; family < records.size(); ++family) {
     const StoredRecord record = unpack(records[family]);
     const std::string name = replaced(
-        record.kernel_name() + " " + record.task_name() + (record.emulated ? " emulated" : ""), " ",
-        "/");
+        record.kernel_name() + " " + record.task + (record.emulated ? " emulated" : ""), " ", "/");
     Json run{
         {"name", name},     {"family_index", family},  {"per_family_instance_index", 0},
         {"run_name", name}, {"run_type", "iteration"}, {"repetitions", record.samples_ms.size()},

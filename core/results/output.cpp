@@ -53,7 +53,8 @@ void Output::open_journal() {
       errno == EWOULDBLOCK) {
     throw InputError("another run is writing {}", request_.file);
   }
-  const std::string old = earlier_.whole_bytes > 0 ? read_file(request_.file) : "";
+  const std::string old =
+      request_.resume && fs::is_regular_file(request_.file) ? read_file(request_.file) : "";
   const std::size_t last_line = old.rfind('\n') + 1;
   // A last line that lacks only its line end is a whole record.
   const bool is_whole = Json::accept(std::string_view(old).substr(last_line));

@@ -24,7 +24,7 @@ class Output {
   explicit Output(OutputRequest request);
 
   // What the file held, when resuming.
-  [[nodiscard]] const std::vector<StoredRecord>& earlier() const { return earlier_.records; }
+  [[nodiscard]] const std::vector<StoredRecord>& earlier() const { return earlier_; }
   // Starts the file. `kept` are the earlier records that belong to this run.
   void begin(const std::vector<Record>& kept);
   // JSON lines go out at once, and reach the disk before this returns.
@@ -41,7 +41,7 @@ class Output {
   OutputRequest request_;
   Format format_, file_format_;
   FileDescriptor journal_;
-  StoredFile earlier_;
+  std::vector<StoredRecord> earlier_;
   std::vector<Record> records_;
 };
 

@@ -6,6 +6,7 @@
 #include <ctime>
 
 #include "plan/cases.hpp"
+#include "results/task_text.hpp"
 #include "support/machine.hpp"
 
 namespace gemmlab {
@@ -54,21 +55,13 @@ std::string reason_for(const Setup& setup, const Outcome& outcome) {
 Record make_record(const Task& task, const Setup& setup, const Outcome& outcome,
                    const Samples& baseline, const Site& site) {
   const bool emulated = site.device.emulated && !setup.kernel->offer.host;
-  Record record{{"schema", kRecordSchema},
-                {"variant", setup.kernel->offer.name},
-                {"problem", task.problem},
-                {"dtype", task.dtype},
-                {"m", task.m},
-                {"n", task.n},
-                {"k", task.k},
-                {"params", setup.params},
-                {"settings", task.settings},
-                {"seed", task.seed},
-                {"backend", site.device.backend},
-                {"device", site.device.name},
-                {"emulated", emulated},
-                {"status", outcome.status},
-                {"reason", text_or_null(reason_for(setup, outcome))}};
+  Record record{{"schema", kRecordSchema}, {"variant", setup.kernel->offer.name}};
+  record.update(task_fields(task, setup.params));
+  record.update({{"backend", site.device.backend},
+                 {"device", site.device.name},
+                 {"emulated", emulated},
+                 {"status", outcome.status},
+                 {"reason", text_or_null(reason_for(setup, outcome))}});
   for (const char* field :
        {"samples_ms", "median_ms", "spread", "gflops", "vs_vendor", "vs_vendor_interval"})
     record[field] = nullptr;
@@ -79,8 +72,9 @@ Record make_record(const Task& task, const Setup& setup, const Outcome& outcome,
     record["samples_ms"] = samples;
     record["median_ms"] = median(samples);
     record["spread"] = spread(samples);
-    if (!emulated)
-      record["gflops"] = problem_named(task.problem).operations(task) / median(samples) / 1e6;
+    const Problem& problem = problem_named(task.problem);
+    if (!emulated && problem.operations(task) > 0)
+      record["gflops"] = problem.operations(task) / median(samples) / 1e6;
     if (!emulated && !baseline.empty()) {
       const Interval interval = setup.kernel->offer.name == kBaseline
                                     ? Interval{1, 1}

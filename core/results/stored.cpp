@@ -2,9 +2,9 @@
 
 #include <spdlog/spdlog.h>
 
+#include "results/task_text.hpp"
 #include "support/errors.hpp"
 #include "support/parallel.hpp"
-#include "worker/messages.hpp"
 
 namespace gemmlab {
 namespace {
@@ -43,11 +43,6 @@ Slices objects_in_array(std::string_view text, const fs::path& file) {
   return objects;
 }
 
-// In one order, whatever has rewritten the file.
-std::string sorted_pairs(const Json& object) {
-  return pairs_text(object.size() > 1 ? Json(object.get<std::map<std::string, Json>>()) : object);
-}
-
 const Json& field(const Json& object, const char* name) {
   static const Json none;
   return object.is_object() && object.contains(name) ? object.at(name) : none;
@@ -59,20 +54,6 @@ std::string text_or_empty(const Json& value) {
 }
 
 }  // namespace
-
-std::string unusual_settings(const Record& record) {
-  static const Json usual = Settings{};
-  Json unusual = Json::object();
-  for (const auto& [name, value] : record.at("settings").items()) {
-    if (field(usual, name.c_str()) != value) unusual[name] = value;
-  }
-  return sorted_pairs(unusual);
-}
-
-std::string StoredRecord::task_name() const {
-  return trimmed(
-      fmt::format("{} {:.0f}x{:.0f}x{:.0f} {}", dtype, sizes[0], sizes[1], sizes[2], settings));
-}
 
 StoredRecord unpack(const Record& record) try {
   if (field(record, "schema").is_null())
@@ -89,6 +70,7 @@ StoredRecord unpack(const Record& record) try {
   stored.problem = text("problem");
   stored.dtype = text("dtype");
   stored.settings = unusual_settings(record);
+  stored.task = task_name(record);
   stored.device = text("device") + " (" + text("backend") + ")";
   stored.status = text("status");
   stored.reason = text_or_empty(field(record, "reason"));
@@ -118,27 +100,25 @@ StoredRecord unpack(const Record& record) try {
   throw InputError("this is not a whole record: {}", message.substr(message.find("] ") + 2));
 }
 
-StoredFile read_records(const fs::path& file) {
+std::vector<StoredRecord> read_records(const fs::path& file) {
   const std::string text = read_text_file(file);
   const std::size_t first = text.find_first_not_of(" \t\n");
   const bool is_array = first != std::string::npos && text[first] == '[';
   Slices slices = is_array ? objects_in_array(text, file) : lines_in(text);
-  StoredFile stored{{}, text.size()};
   if (!is_array && !slices.empty() && !text.ends_with('\n') && slices.back().starts_with('{') &&
       !Json::accept(slices.back())) {
     spdlog::warn("{}: its last line is cut short, and is left out", file.string());
-    stored.whole_bytes -= slices.back().size();
     slices.pop_back();
   }
-  stored.records.resize(slices.size());
+  std::vector<StoredRecord> stored(slices.size());
   parallel_for(slices.size(), 10'000, [&](std::size_t begin, std::size_t end) {
     for (std::size_t at = begin; at < end; ++at) {
       try {
         const Json record = Json::parse(slices[at], nullptr, false);
         if (record.is_discarded())
           throw InputError("this is not JSON; results are read from .jsonl and .json files");
-        stored.records[at] = unpack(record);
-        stored.records[at].text = contains(slices[at], "\n") ? to_text(record) : slices[at];
+        stored[at] = unpack(record);
+        stored[at].text = contains(slices[at], "\n") ? to_text(record) : slices[at];
       } catch (const InputError& error) {
         throw InputError("{}:{}: {}", file.string(),
                          1 + std::count(text.data(), &slices[at].front(), '\n'), error.what());
@@ -151,7 +131,7 @@ StoredFile read_records(const fs::path& file) {
 std::vector<StoredRecord> read_records(const Strings& files) {
   std::vector<StoredRecord> all;
   for (const std::string& file : files)
-    std::ranges::move(read_records(fs::path(file)).records, std::back_inserter(all));
+    std::ranges::move(read_records(fs::path(file)), std::back_inserter(all));
   if (all.empty()) throw InputError("there are no records in {}", joined(files));
   return all;
 }

@@ -11,7 +11,7 @@ namespace gemmlab {
 
 struct StoredRecord {
   std::string text;  // all of it, on one line
-  std::string variant, params, problem, dtype, settings, device, status, reason;
+  std::string variant, params, task, problem, dtype, settings, device, status, reason;
   std::string identity;  // of the case, its code and its device
   std::string sweep, shard;
   std::array<double, 3> sizes{};
@@ -23,22 +23,13 @@ struct StoredRecord {
     return status != status::kPass && status != status::kSkipped;
   }
   [[nodiscard]] std::string kernel_name() const { return trimmed(variant + " " + params); }
-  [[nodiscard]] std::string task_name() const;
-  [[nodiscard]] std::string case_name() const { return kernel_name() + " at " + task_name(); }
-};
-
-struct StoredFile {
-  std::vector<StoredRecord> records;
-  std::size_t whole_bytes = 0;  // up to a last line that was cut short, if there is one
+  [[nodiscard]] std::string case_name() const { return kernel_name() + " at " + task; }
 };
 
 // Throws InputError if it is not a record of a schema that this release knows.
 StoredRecord unpack(const Record& record);
 // Takes JSON lines or a JSON array. A torn last line is left out, with a warning.
-StoredFile read_records(const fs::path& file);
+std::vector<StoredRecord> read_records(const fs::path& file);
 std::vector<StoredRecord> read_records(const Strings& files);
-
-// "alpha=2 pad=1": those that differ from the defaults.
-std::string unusual_settings(const Record& record);
 
 }  // namespace gemmlab

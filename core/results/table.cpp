@@ -3,7 +3,7 @@
 #include <map>
 
 #include "results/formats.hpp"
-#include "results/stored.hpp"
+#include "results/task_text.hpp"
 #include "results/text_table.hpp"
 
 namespace gemmlab {
@@ -36,15 +36,17 @@ std::string heading(const Record& record, bool any_emulated) {
 
 std::string render_table(std::span<const Record> records) {
   if (records.empty()) return {};
+  const bool all_integers = std::ranges::all_of(
+      records, [](const Record& record) { return record.at("dtype") == "i32"; });
   TextTable table({"variant", "params", "dtype", "m x n x k", "settings", "status", ">median ms",
-                   ">spread", ">GFLOP/s", ">vs vendor", "note"});
+                   ">spread", all_integers ? ">GOP/s" : ">GFLOP/s", ">vs vendor", "note"});
   std::map<std::string, std::size_t> note_numbers;
   std::string notes;
   std::string last_task;
   bool any_emulated = false;
   for (const Record& record : records) {
     const auto text = [&](const char* field) { return record.at(field).get<std::string>(); };
-    const std::string task = text("dtype") + shape_text(record) + unusual_settings(record);
+    const std::string task = task_name(record);
     if (!last_task.empty() && last_task != task) table.add_gap();
     last_task = task;
 

@@ -7,6 +7,7 @@
 #include "compile/plugin.hpp"
 #include "compile/user_kernels.hpp"
 #include "plan/device_choice.hpp"
+#include "plan/problem_choice.hpp"
 #include "plan/values.hpp"
 #include "results/stored.hpp"
 #include "support/errors.hpp"
@@ -111,49 +112,27 @@ void Bench::require_declared_params() {
   }
 }
 
-std::vector<Setup> Bench::setups(Selection selection) {
-  if (!request_.layers.cases.empty())
-    throw InputError(
-        "a config with `cases` can be run, tuned and profiled; here, name the variants with flags");
-  std::vector<Setup> chosen = choose_setups(kernels_, config_, selection);
-  build_modules(chosen);
-  return chosen;
-}
-
-std::vector<Task> Bench::tasks(const std::vector<Setup>& setups) {
-  if (config_.n.empty()) config_.n = {default_size()};
-  return plan_tasks(config_, setups);
-}
-
-std::vector<Group> Bench::groups(Selection selection) {
+std::vector<Plan> Bench::plans(Selection selection) {
   selection.only_named = !request_.layers.cases.empty();
   if (request_.no_vendor) selection.baseline_beside_user_kernels = false;
-  std::vector<Group> found;
-  std::map<Task, std::size_t> place_of;
+  std::vector<Plan> found;
   double cases = 0;
   for (const Layer& one_case :
        selection.only_named ? request_.layers.cases : std::vector<Layer>(1)) {
-    Config config = make_config(request_.layers, fell_back_, one_case);
-    if (config.n.empty()) config.n = {default_size()};
-    std::vector<Setup> chosen = choose_setups(kernels_, config, selection);
-    cases += config.task_count() * static_cast<double>(chosen.size());
-    if (cases > kMostCases)
-      throw InputError("the config's cases add up to more than the limit of {}", kMostCases);
-    build_modules(chosen);
-    for (const Task& task : plan_tasks(config, chosen)) {
-      const auto [place, is_new] = place_of.try_emplace(task, found.size());
-      if (is_new) found.push_back({task, {}});
-      std::vector<Setup>& group = found[place->second].setups;
-      for (const Setup& setup : chosen) {
-        const auto is_same = [&](const Setup& other) {
-          return other.kernel == setup.kernel && other.params == setup.params;
-        };
-        if (setup.dtype == task.dtype && (is_new || std::ranges::none_of(group, is_same)))
-          group.push_back(setup);
-      }
+    for (const Config& config :
+         split_by_problem(kernels_, make_config(request_.layers, fell_back_, one_case))) {
+      found.push_back({config, choose_setups(kernels_, config, selection)});
+      cases += config.task_count() * static_cast<double>(found.back().setups.size());
+      if (cases > kMostCases)
+        throw InputError("the config's cases add up to more than the limit of {}", kMostCases);
+      build_modules(found.back().setups);
     }
   }
   return found;
+}
+
+std::vector<Group> Bench::groups(Selection selection) {
+  return group_cases(plans(selection), default_size());
 }
 
 void Bench::measure_ceilings() {

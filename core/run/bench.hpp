@@ -35,11 +35,8 @@ class Bench {
   [[nodiscard]] const Compiler& compiler() const { return *compiler_; }
 
   // With their modules built.
-  std::vector<Setup> setups(Selection selection);
-  // Sizes that the config leaves open get the default for this device.
-  std::vector<Task> tasks(const std::vector<Setup>& setups);
-
-  // The whole sweep, with a config's `cases`.
+  std::vector<Plan> plans(Selection selection);
+  // The whole sweep. Sizes that the config leaves open get the default for this device.
   std::vector<Group> groups(Selection selection);
   // Later records carry them.
   void measure_ceilings();

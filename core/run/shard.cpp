@@ -3,6 +3,7 @@
 #include <unordered_set>
 
 #include "plan/values.hpp"
+#include "results/task_text.hpp"
 #include "support/errors.hpp"
 #include "support/machine.hpp"
 #include "worker/messages.hpp"
@@ -86,9 +87,8 @@ Json plan_of(const std::vector<Group>& sweep, int shards) {
       kernels.push_back(trimmed(setup.kernel->offer.name + " " + describe(setup.params)));
     const auto [number, is_new] = list_numbers.try_emplace(kernels, lists.size());
     if (is_new) lists.push_back(kernels);
-    const std::string name = fmt::format("{} {}x{}x{} {}", task.dtype, task.m, task.n, task.k,
-                                         unusual_settings({{"settings", task.settings}}));
-    tasks.push_back({trimmed(name), number->second, Shard{owners[i], shards}.name()});
+    tasks.push_back(
+        {task_name(task_fields(task)), number->second, Shard{owners[i], shards}.name()});
   }
   return {{"kernels", lists}, {"tasks", tasks}};
 }

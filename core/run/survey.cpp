@@ -5,10 +5,8 @@
 namespace gemmlab {
 namespace {
 
-using Size = std::array<int, 3>;
-
-std::vector<Size> awkward_shapes() {
-  std::vector<Size> shapes;
+std::vector<Sizes> awkward_shapes() {
+  std::vector<Sizes> shapes;
   // One, then each usual tile less one, exactly, and plus one; primes; several tiles.
   for (const int side : {1, 2, 7, 8, 9, 15, 16, 17, 31, 32, 33, 63, 64, 65, 97, 127, 128, 129, 256})
     shapes.push_back({side, side, side});
@@ -29,10 +27,10 @@ std::vector<Size> awkward_shapes() {
 
 // The product alone comes with each kind of data, because plain kernels take nothing more.
 std::vector<Settings> awkward_settings() {
-  return {{1, 0, 0, "tiny"},   {1, 0, 0, "huge"},     {1, 0, 0, "zero_rows"},
-          {1, 0, 0, "wide"},   {1, 0, 0, "skewed"},   {1, 0, 1, "uniform"},
-          {1, 1, 0, "normal"}, {-2, 3, 0, "uniform"}, {3, -1, 6, "uniform"},
-          {0, 2, 0, "uniform"}};
+  return {{1, 0, 0, "tiny"},    {1, 0, 0, "huge"},     {1, 0, 0, "zero_rows"},
+          {1, 0, 0, "wide"},    {1, 0, 0, "skewed"},   {1, 0, 1, "uniform"},
+          {1, 1, 0, "normal"},  {-2, 3, 0, "uniform"}, {3, -1, 6, "uniform"},
+          {0, 2, 0, "uniform"}, {1, 0, 0, "extreme"}};
 }
 
 std::vector<Task> simpler_than(const Task& task) {
@@ -40,6 +38,7 @@ std::vector<Task> simpler_than(const Task& task) {
   const auto with = [&](auto change) {
     Task changed = task;
     change(changed);
+    changed = made_valid(changed);
     if (changed != task) simpler.push_back(changed);
   };
   with([](Task& t) { t.settings = {}; });
@@ -52,7 +51,7 @@ std::vector<Task> simpler_than(const Task& task) {
       [](int size) { return size - size / 4; }, [](int size) { return std::max(1, size - 1); }};
   for (const auto step : steps) {
     with([&](Task& t) {
-      t = {t.problem, t.dtype, step(t.m), step(t.n), step(t.k), t.settings, t.seed};
+      t = {t.problem, t.dtype, step(t.m), step(t.n), step(t.k), t.settings, t.seed, t.keys};
     });
     for (const auto size : {&Task::m, &Task::n, &Task::k})
       with([&](Task& t) { t.*size = step(t.*size); });
@@ -63,27 +62,39 @@ std::vector<Task> simpler_than(const Task& task) {
 }  // namespace
 
 std::vector<Task> awkward_tasks(const Config& config, const std::string& dtype) {
-  Config sized = config;
-  if (sized.n.empty()) sized.n = {64};
-  const std::vector<Size> shapes = config.has_sizes() ? sized.all_shapes() : awkward_shapes();
+  const ProblemRules& rules = problem_named(config.problem).rules();
+  std::vector<Sizes> shapes = awkward_shapes();
+  // Square and a multiple of every tile, for kernels that take nothing else; then ragged.
+  std::vector<Sizes> few{{128, 128, 128}, {33, 33, 33}, {70, 45, 38}};
+  if (!rules.awkward_shapes.empty()) {
+    shapes = rules.awkward_shapes;
+    few = {shapes.back()};
+  }
+  if (config.has_sizes()) shapes = few = config.all_shapes(64);
+
   std::vector<Task> tasks;
   std::set<Task> seen;
-  const auto add = [&](const Size& size, const Settings& own) {
+  const auto add = [&](const Sizes& size, const Settings& own, const KeyValues& own_keys) {
     for (Settings settings : config.all_settings()) {
       if (!config.given.contains("alpha")) settings.alpha = own.alpha;
       if (!config.given.contains("beta")) settings.beta = own.beta;
       if (!config.given.contains("pad")) settings.pad = own.pad;
       if (!config.given.contains("inputs")) settings.inputs = own.inputs;
-      const Task task{config.problem, dtype, size[0], size[1], size[2], settings, config.seed};
-      if (seen.insert(task).second) tasks.push_back(task);
+      if (!config.given.contains("threads")) settings.threads = own.threads;
+      for (KeyValues keys : config.all_key_values()) {
+        keys.insert(own_keys.begin(), own_keys.end());
+        const Task task = made_valid(
+            {config.problem, dtype, size[0], size[1], size[2], settings, config.seed, keys});
+        if (seen.insert(task).second) tasks.push_back(task);
+      }
     }
   };
-  for (const Size& size : shapes) add(size, {});
-  // Square and a multiple of every tile, for kernels that take nothing else; then ragged.
-  for (const Size& size : config.has_sizes()
-                              ? shapes
-                              : std::vector<Size>{{128, 128, 128}, {33, 33, 33}, {70, 45, 38}}) {
-    for (const Settings& settings : awkward_settings()) add(size, settings);
+  std::size_t turn = 0;
+  const auto next_keys = [&] { return rules.awkward_keys[turn++ % rules.awkward_keys.size()]; };
+  for (const Sizes& size : shapes) add(size, {}, next_keys());
+  for (const Sizes& size : few) {
+    for (const KeyValues& keys : rules.awkward_keys) add(size, {}, keys);
+    for (const Settings& settings : awkward_settings()) add(size, settings, next_keys());
   }
   return tasks;
 }

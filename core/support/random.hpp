@@ -2,6 +2,7 @@
 // seed gives the same data with every standard library.
 #pragma once
 
+#include <atomic>
 #include <cmath>
 #include <cstdint>
 #include <numbers>
@@ -17,7 +18,7 @@ class RandomField {
   static RandomField secret() {
     static const RandomField source(std::uint64_t{std::random_device{}()} << 32 |
                                     std::random_device{}());
-    static std::uint64_t drawn = 0;
+    static std::atomic<std::uint64_t> drawn = 0;
     return source.branch(drawn++);
   }
 

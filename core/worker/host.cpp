@@ -47,21 +47,21 @@ Device& open_device(const DeviceChoice& choice) {
 std::vector<Offer> offers_in(const std::string& path) {
   const Module& module = load_module(path);
   std::vector<Offer> offers;
-  std::set<std::string> names;
+  std::set<std::pair<std::string, std::string>> names;  // with their problems
   for (const VariantEntry& variant : module.variants) {
     const auto file = std::ranges::find(module.sources, variant.source, &SourceFile::path);
     const VariantInfo& info = variant.info;
     offers.push_back({info.name, info.summary, variant.problem, variant.dtype, info.params,
                       info.host, path, variant.source,
                       file != module.sources.end() ? file->hash : "", "", info.kernel_regex});
-    names.insert(info.name);
+    names.emplace(info.name, variant.problem);
   }
   // Of several files with one name, the one that is meant for this backend explains best.
   for (const bool meant_for_here : {true, false}) {
     for (const SourceFile& file : module.sources) {
       if (file.absence.empty() || file.absence.starts_with("it is written for") == meant_for_here)
         continue;
-      if (names.insert(file.name).second)
+      if (names.emplace(file.name, file.problem).second)
         offers.push_back({file.name, "", file.problem, "", file.params, false, "", file.path,
                           file.hash, file.absence});
     }
@@ -114,7 +114,10 @@ void run_requested_trial(const Json& request, const EventSink& emit) {
     });
     if (variant == variants.end())
       throw InputError("its module has no {} form of {}", task.dtype, entry.variant);
-    contenders.push_back({&*variant, Params(entry.params),
+    ParamValues values = entry.params;
+    values.insert(task.keys.begin(), task.keys.end());
+    values.try_emplace("threads", task.settings.threads);
+    contenders.push_back({&*variant, Params(values),
                           fmt::format("{} {}x{}x{} {} {}", entry.variant, task.m, task.n, task.k,
                                       task.dtype, describe(entry.params))});
   }

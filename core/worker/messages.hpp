@@ -49,8 +49,8 @@ GEMMLAB_JSON_FIELDS(DeviceInfo, backend, name, arch, index, multiprocessors, mem
 GEMMLAB_JSON_FIELDS(BackendStatus, name, load_error, device_error, devices, offers, versions)
 GEMMLAB_JSON_FIELDS(DeviceChoice, backend, index, arch)
 GEMMLAB_JSON_FIELDS(Entry, module, variant, params)
-GEMMLAB_JSON_FIELDS(Settings, alpha, beta, pad, inputs, cache)
-GEMMLAB_JSON_FIELDS(Task, problem, dtype, m, n, k, settings, seed)
+GEMMLAB_JSON_FIELDS(Settings, alpha, beta, pad, inputs, cache, batch, threads)
+GEMMLAB_JSON_FIELDS(Task, problem, dtype, m, n, k, settings, seed, keys)
 GEMMLAB_JSON_FIELDS(Protocol, repetitions, warmup, timeout, timed, dry_run, list_kernels, screening)
 GEMMLAB_JSON_FIELDS(Outcome, status, reason, samples_ms, extras)
 

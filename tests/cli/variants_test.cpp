@@ -12,8 +12,9 @@ class Variants : public DeviceTest {
     for (const Record& record : ran.records()) {
       if (record["status"] == "pass") continue;
       EXPECT_EQ(record["status"], "skipped") << record;
-      EXPECT_THAT(to_text(record["reason"]),
-                  testing::ContainsRegex("written for|was not found|it needs (gfx|sm_)|ARCH="))
+      EXPECT_THAT(
+          to_text(record["reason"]),
+          testing::ContainsRegex("written for|has no f64|was not found|it needs (gfx|sm_)|ARCH="))
           << record;
     }
     EXPECT_EQ(ran.record_of("matmul_regtile")["status"], "pass");
@@ -27,7 +28,7 @@ TEST_P(Variants, PassOnAwkwardShapesPitchesAndData) {
   for (const Record& record : ran.records()) add_once(shapes, shape_text(record));
   EXPECT_THAT(shapes, testing::IsSupersetOf({"1x1x1", "15x15x15", "17x17x17", "127x127x127",
                                              "129x129x129", "131x67x257"}));
-  EXPECT_THAT(ran.column("dtype"), testing::Contains("f32"));
+  EXPECT_THAT(ran.column("dtype"), testing::IsSupersetOf({"f32", "i32"}));
 }
 
 TEST_P(Variants, PassWithEveryBuiltParameter) {

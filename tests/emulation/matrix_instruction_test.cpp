@@ -19,28 +19,33 @@ struct Slot {
 using Layout = std::map<std::tuple<char, int, int>, Slot>;  // by matrix, row and column
 
 // From AMD's matrix instruction calculator.
-Layout read_mfma_layout(std::ifstream& file) {
+Layout read_mfma_layout(const std::string& wanted) {
+  std::ifstream file(environment("GEMMLAB_TEST_DATA") + "/mfma_layouts.csv");
   Layout layout;
   for (std::string line; std::getline(file, line);) {
-    if (!line.starts_with("v_mfma_f64_16x16x4")) continue;
+    if (!line.starts_with(wanted)) continue;
     std::ranges::replace(line, ',', ' ');
     std::string instruction;
     char matrix = 0;
-    int block = 0, row = 0, column = 0, lane = 0, first_register = 0;
+    int block = 0, row = 0, column = 0, lane = 0, first_register = 0, byte = 0;
     std::istringstream(line) >> instruction >> matrix >> block >> row >> column >> lane >>
-        first_register;
-    layout[{matrix, row, column}] = {lane, first_register / 2};
+        first_register >> byte;
+    const int bits = wanted.ends_with("f64") ? 64 : matrix == 'A' || matrix == 'B' ? 8 : 32;
+    layout[{matrix, row, column}] = {lane, (32 * first_register + 8 * byte) / bits};
   }
   return layout;
 }
+
+constexpr const char* kNoTable = "GEMMLAB_TEST_DATA does not name a folder with mfma_layouts.csv";
 
 double value_at(int matrix, int row, int column) {
   return (matrix * 131 + row * 37 + column * column * 11) % 97 - 48;
 }
 
-template <class Instruction>
+template <std::size_t Elements = 4, class Instruction>
 void expect_layout(const Layout& layout, const char* arch, int depth, Instruction instruction) {
-  std::map<char, std::array<std::array<double, 4>, 64>> registers{{'A', {}}, {'B', {}}, {'C', {}}};
+  std::map<char, std::array<std::array<double, Elements>, 64>> registers{
+      {'A', {}}, {'B', {}}, {'C', {}}};
   for (const auto& [entry, slot] : layout) {
     const auto [matrix, row, column] = entry;
     registers[matrix].at(slot.lane).at(slot.element) = value_at(matrix, row, column);
@@ -62,10 +67,27 @@ void expect_layout(const Layout& layout, const char* arch, int depth, Instructio
   }
 }
 
+TEST(MatrixInstruction, IntegerMfmaMatchesAmdsTable) {
+  const Layout layout = read_mfma_layout("v_mfma_i32_32x32x16_i8");
+  if (layout.empty()) GTEST_SKIP() << kNoTable;
+  ASSERT_EQ(layout.size(), 512 + 512 + 1024 + 1024);
+  expect_layout<16>(layout, "gfx942", 16, [](auto& d, const auto& a, const auto& b) {
+    const auto bytes_of = [](const auto& values) {
+      std::uint64_t bytes = 0;
+      for (int y = 0; y < 8; ++y)
+        bytes |= static_cast<std::uint64_t>(static_cast<int>(values[y]) & 0xFF) << 8 * y;
+      return bytes;
+    };
+    amd::Int16 sums;
+    std::ranges::copy(d, sums.begin());
+    amd::mfma_i32_32x32x16(sums, bytes_of(a), bytes_of(b));
+    std::ranges::copy(sums, d.begin());
+  });
+}
+
 TEST(MatrixInstruction, MfmaMatchesAmdsTable) {
-  std::ifstream file(environment("GEMMLAB_TEST_DATA") + "/mfma_layouts.csv");
-  if (!file) GTEST_SKIP() << "GEMMLAB_TEST_DATA does not name a folder with mfma_layouts.csv";
-  const Layout layout = read_mfma_layout(file);
+  const Layout layout = read_mfma_layout("v_mfma_f64_16x16x4_f64");
+  if (layout.empty()) GTEST_SKIP() << kNoTable;
   ASSERT_EQ(layout.size(), 64 + 64 + 256 + 256);
   expect_layout(layout, "gfx942", 4, [](auto& d, const auto& a, const auto& b) {
     d = __builtin_amdgcn_mfma_f64_16x16x4f64(a[0], b[0], d, 0, 0, 0);

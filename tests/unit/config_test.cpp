@@ -10,7 +10,7 @@ namespace {
 
 using testing::ElementsAre;
 using testing::HasSubstr;
-using Sizes = std::vector<std::array<int, 3>>;
+using Shapes = std::vector<std::array<int, 3>>;
 
 Config config_of(const std::string& text) {
   const ScratchFolder folder;
@@ -101,17 +101,17 @@ TEST(ConfigFile, HasLimits) {
 }
 
 TEST(ConfigLayers, MAndKFollowNUnlessGiven) {
-  EXPECT_EQ(config_of("n: [2, 3]").all_shapes(), (Sizes{{2, 2, 2}, {3, 3, 3}}));
-  EXPECT_EQ(config_of("n: [2, 3]\nk: 9").all_shapes(), (Sizes{{2, 2, 9}, {3, 3, 9}}));
-  EXPECT_EQ(config_of("n: 2\nshapes: [4x5x6]").all_shapes(), (Sizes{{4, 5, 6}}));
+  EXPECT_EQ(config_of("n: [2, 3]").all_shapes(), (Shapes{{2, 2, 2}, {3, 3, 3}}));
+  EXPECT_EQ(config_of("n: [2, 3]\nk: 9").all_shapes(), (Shapes{{2, 2, 9}, {3, 3, 9}}));
+  EXPECT_EQ(config_of("n: 2\nshapes: [4x5x6]").all_shapes(), (Shapes{{4, 5, 6}}));
 }
 
 TEST(ConfigLayers, AFlagWinsOverWithoutGpuWhichWinsOverTheFile) {
   Layers layers = parse_config("shapes: [4x5x6]\nwithout_gpu: {n: 2, repetitions: 3}", "c.yaml");
-  EXPECT_EQ(make_config(layers, false).all_shapes(), (Sizes{{4, 5, 6}}));
-  EXPECT_EQ(make_config(layers, true).all_shapes(), (Sizes{{2, 2, 2}}));
+  EXPECT_EQ(make_config(layers, false).all_shapes(), (Shapes{{4, 5, 6}}));
+  EXPECT_EQ(make_config(layers, true).all_shapes(), (Shapes{{2, 2, 2}}));
   layers.flags["n"] = {{"7", "--n"}};
-  EXPECT_EQ(make_config(layers, true).all_shapes(), (Sizes{{7, 7, 7}}));
+  EXPECT_EQ(make_config(layers, true).all_shapes(), (Shapes{{7, 7, 7}}));
   EXPECT_EQ(make_config(layers, true).protocol.repetitions, 3);
 }
 

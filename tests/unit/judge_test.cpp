@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include "check/verdict.hpp"
-#include "problems/gemm/inputs.hpp"
+#include "problems/inputs.hpp"
 #include "support/random.hpp"
 
 namespace gemmlab {

@@ -29,3 +29,4 @@ static gemmlab::Variant<gemmlab::Gemm<T>> variant() {
 
 static const auto f64 = variant<double>();
 static const auto f32 = variant<float>();
+static const auto i32 = variant<unsigned>();

@@ -19,7 +19,7 @@ class OzakiGemm {
       : plan_(first_plan(shape)),
         bytes_(ozaki::lay_out(plan_, shape, 0)),
         memory_(gemmlab::workspace<int>(bytes_ / sizeof(int))),
-        product_blocks_(ozaki::resident_product_blocks()),
+        product_blocks_(hopper::BytePipeline::resident_blocks(ozaki::matmul_ozaki_products)),
         native_(shape, 1, memory_.get()) {  // the plan starts with `gave_up`
     ozaki::lay_out(plan_, shape, reinterpret_cast<std::uintptr_t>(memory_.get()));
   }
@@ -40,7 +40,7 @@ class OzakiGemm {
                        kLineThreads, 0, stream, plan);
     // Either the next two do the work, or the last does.
     hipLaunchKernelGGL(matmul_ozaki_products, product_blocks_, kProductThreads,
-                       ProductRing::kSharedBytes, stream, plan);
+                       BytePipeline::Stages::kSharedBytes, stream, plan);
     hipLaunchKernelGGL(results, tile_grid(plan).count() * kClusterBlocks * kChunksPerThread,
                        kSummingThreads, 0, stream, plan, g);
     native_(g, stream);

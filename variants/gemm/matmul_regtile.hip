@@ -110,5 +110,6 @@ gemmlab::Variant<gemmlab::Gemm<T>> variant() {
 
 const auto f64 = variant<double>();
 const auto f32 = variant<float>();
+const auto i32 = variant<unsigned>();
 
 }  // namespace

@@ -17,20 +17,35 @@ inline dim3 cover(const Shape& shape, dim3 tile) {
   return grid;
 }
 
+// The same product for `count` of its rows.
+template <class T>
+Gemm<T> rows_of(Gemm<T> g, std::int64_t first, int count) {
+  g.m = count;
+  g.a += first * g.lda;
+  g.c += first * g.ldc;
+  return g;
+}
+
+inline Packed rows_of(Packed p, std::int64_t first, int count) {
+  p.m = count;
+  p.a += first * p.lda;
+  p.c += first * p.ldc;
+  p.d += first * p.ldc;
+  return p;
+}
+
 // Launches `kernel` with one block for each tile of C. A matrix that is too tall for one grid
 // is done in bands of rows.
-template <class T>
-Launch<Gemm<T>> tiled_launch(void (*kernel)(Gemm<T>), dim3 block, dim3 tile,
-                             std::size_t shared_bytes = 0) {
+template <class Operands>
+Launch<Operands> tiled_launch(void (*kernel)(Operands), dim3 block, dim3 tile,
+                              std::size_t shared_bytes = 0) {
   if (tile.x == 0 || tile.y == 0) throw Declined("a tile needs at least one row and one column");
   if (shared_bytes > 0) allow_dynamic_shared(kernel, shared_bytes);
-  return {[=](const Gemm<T>& g, hipStream_t stream) {
+  return {[=](const Operands& g, hipStream_t stream) {
     const std::int64_t band_rows = std::int64_t{kMostGridRows} * tile.y;
     for (std::int64_t first = 0; first < g.m; first += band_rows) {
-      Gemm<T> band = g;
-      band.m = static_cast<int>(std::min<std::int64_t>(band_rows, g.m - first));
-      band.a += first * g.lda;
-      band.c += first * g.ldc;
+      const Operands band =
+          rows_of(g, first, static_cast<int>(std::min<std::int64_t>(band_rows, g.m - first)));
       const dim3 grid(ceil_div<unsigned>(g.n, tile.x), ceil_div<unsigned>(band.m, tile.y));
       hipLaunchKernelGGL(kernel, grid, block, shared_bytes, stream, band);
     }

@@ -37,6 +37,7 @@ struct Param {
   std::vector<int> built = {};
 };
 
+// A variant's parameters, and with them the problem's own keys and `threads`.
 class Params {
  public:
   Params() = default;

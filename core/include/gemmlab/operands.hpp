@@ -12,11 +12,13 @@ inline constexpr const char* kDtypeName = std::is_same_v<T, double>  ? "f64"
                                                                      : "i32";
 
 // Row-major: C (m x n) = alpha * A (m x k) * B (k x n) + beta * C. The pointers are aligned to
-// 256 bytes, and the pitches count elements.
+// 256 bytes, and the pitches count elements. For i32, `unsigned` is the same bits as `int`, and
+// its overflow is defined.
 template <class T>
 struct Gemm {
-  static_assert(std::is_same_v<T, double> || std::is_same_v<T, float> || std::is_same_v<T, int>,
-                "gemm comes in double, float and int");
+  static_assert(std::is_same_v<T, double> || std::is_same_v<T, float> || std::is_same_v<T, int> ||
+                    std::is_same_v<T, unsigned>,
+                "gemm comes in double, float, int and unsigned");
   static constexpr const char* kProblem = "gemm";
   static constexpr const char* kDtype = kDtypeName<T>;
 
@@ -25,6 +27,23 @@ struct Gemm {
   const T* a;
   const T* b;
   T* c;
+  std::int64_t lda, ldb, ldc;
+};
+
+// Row-major: D = A * B + C modulo 2^32. Entry i = row * ldb + column of B is in word
+// i / (32 / bits), with the first entry in the lowest bits. So `ldb` counts entries, not words, and
+// a row may start inside a word. C and D share a pitch.
+struct Packed {
+  static constexpr const char* kProblem = "packed";
+  static constexpr const char* kDtype = "i32";
+
+  int m, n, k;
+  int bits;
+  bool is_signed;
+  const int* a;
+  const unsigned* b;
+  const int* c;
+  int* d;
   std::int64_t lda, ldb, ldc;
 };
 

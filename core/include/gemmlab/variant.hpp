@@ -3,6 +3,7 @@
 
 #include <hip/hip_runtime.h>
 
+#include <cstring>
 #include <gemmlab/compiled.hpp>
 #include <gemmlab/module.hpp>
 #include <gemmlab/runtime.hpp>
@@ -46,7 +47,9 @@ class Variant {
       launch.run = std::move(made);
     }
     return {[run = std::move(launch.run)](const void* operands, void* stream) {
-              run(*static_cast<const Operands*>(operands), static_cast<hipStream_t>(stream));
+              Operands typed;  // a copy, since the core's Gemm<int> may be read as Gemm<unsigned>
+              std::memcpy(&typed, operands, sizeof typed);
+              run(typed, static_cast<hipStream_t>(stream));
             },
             std::move(launch.report), launch.synchronises};
   }

@@ -21,6 +21,8 @@ void __syncwarp();
 void __threadfence();
 [[noreturn]] void __trap();
 size_t __cvta_generic_to_shared(const void* pointer);
+size_t __cvta_generic_to_global(const void* pointer);
+unsigned __activemask();
 unsigned __dp4a(unsigned a, unsigned b, unsigned sum);
 unsigned __byte_perm(unsigned a, unsigned b, unsigned selector);
 int __double2hiint(double value);
@@ -28,7 +30,8 @@ int __double2loint(double value);
 double __hiloint2double(int high, int low);
 double __dadd_rn(double a, double b);
 long long __double2ll_rn(double value);
-int atomicAdd(int* address, int value);
+template <class T>
+T atomicAdd(T* address, T value);
 template <class T>
 T __shfl_sync(unsigned mask, T value, int lane);
 template <class T>

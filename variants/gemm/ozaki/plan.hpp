@@ -13,17 +13,12 @@
 
 #include <gemmlab/gemm.hpp>
 
+#include "../tiles/byte_block.hpp"
 #include "moduli.hpp"
 
 namespace ozaki {
 
-// Residues are kept in blocks of 128 lines (rows of A, or columns of B) by 128 bytes of k, each
-// already swizzled as the tensor cores read it. A stage is then three plain copies.
-inline constexpr int kBlockSide = 128;
-struct alignas(16) ResidueBlock {
-  uint4 chunks[kBlockSide][kBlockSide / 16];
-};
-
+inline constexpr int kBlockSide = tiles::ByteBlock::kSide;
 inline constexpr int kTileSide = 256;     // of C, for a cluster of two blocks
 inline constexpr int kNormSpan = 1024;    // values of k for one partial norm
 inline constexpr int kShallowest = 32;    // below this the verdict's bound leaves too little room
@@ -44,7 +39,7 @@ struct Lines {
   Norm* partial_norms;  // [span][line]
   int* shifts;
   int* small_counts;
-  ResidueBlock* residues;  // [modulus][block of lines][block of k]
+  tiles::ByteBlock* residues;  // [modulus][block of lines][block of k]
 };
 
 struct Plan {

@@ -34,7 +34,7 @@ __global__ void __launch_bounds__(kLineThreads)
 
   const std::size_t blocks_a_modulus =
       static_cast<std::size_t>(side.padded_count / kBlockSide) * plan.k_blocks;
-  ResidueBlock* block =
+  tiles::ByteBlock* block =
       side.residues + static_cast<std::size_t>(line / kBlockSide) * plan.k_blocks + blockIdx.y;
   for (int l = 0; l < plan.basis.count; ++l, block += blocks_a_modulus) {
     const Modulus& modulus = plan.basis.moduli[l];
@@ -42,7 +42,7 @@ __global__ void __launch_bounds__(kLineThreads)
       return pack_bytes(modulus.of_operand(integers[i]), modulus.of_operand(integers[i + 1]),
                         modulus.of_operand(integers[i + 2]), modulus.of_operand(integers[i + 3]));
     };
-    block->chunks[line % kBlockSide][chunk ^ line % 8] = {word(0), word(4), word(8), word(12)};
+    block->chunk(line % kBlockSide, chunk) = {word(0), word(4), word(8), word(12)};
   }
   if (counts && before + small > plan.k / 3) *plan.gave_up = 1;
 }

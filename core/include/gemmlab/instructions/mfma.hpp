@@ -1,9 +1,10 @@
-// AMD's FP64 matrix instruction, and the same thing lane for lane on the cpu backend.
+// AMD's matrix instructions, and the same lane for lane on the cpu backend.
 #pragma once
 
 #include <hip/hip_runtime.h>
 
 #include <array>
+#include <cstdint>
 
 namespace gemmlab::amd {
 
@@ -11,8 +12,10 @@ inline constexpr int kWave = 64;
 
 #ifdef __HIP__
 using Double4 = double __attribute__((ext_vector_type(4)));
+using Int16 = int __attribute__((ext_vector_type(16)));
 #else
 using Double4 = std::array<double, 4>;
+using Int16 = std::array<int, 16>;
 #endif
 
 // D = A * B + C on one wave, for a 16x4 A and a 4x16 B. Lane l holds
@@ -35,6 +38,32 @@ __device__ inline void mfma_f64_16x16x4(Double4& accumulator, double a, double b
 #else
   // The host pass, or a target without the instruction, where the variant's `archs` skips it.
   accumulator[0] = a * b * __builtin_nan("");
+#endif
+}
+
+// D = A * B + C for signed bytes, a 32x16 A and a 16x32 B. Sums wrap. Lane l holds in byte y
+//   A[l % 32][8 (l / 32) + y]  and  B[8 (l / 32) + y][l % 32],
+// and in element e  D[8 (e / 4) + 4 (l / 32) + e % 4][l % 32].
+__device__ inline void mfma_i32_32x32x16(Int16& accumulator, std::uint64_t a, std::uint64_t b) {
+#if defined(GEMMLAB_BACKEND_CPU_)
+  struct Operands {
+    std::int8_t a[8], b[8];
+  };
+  const cpu::Meeting wave = cpu::meet(std::array{a, b});
+  for (int half = 0; half < kWave; half += 32) {
+    const auto right = wave.from<Operands>(wave.lane % 32 + half);
+    for (int e = 0; e < 16; ++e) {
+      const auto left = wave.from<Operands>(e / 4 * 8 + wave.lane / 32 * 4 + e % 4 + half);
+      unsigned sum = accumulator[e];
+      for (int y = 0; y < 8; ++y) sum += left.a[y] * right.b[y];
+      accumulator[e] = static_cast<int>(sum);
+    }
+  }
+#elif defined(__gfx940__) || defined(__gfx941__) || defined(__gfx942__) || defined(__gfx950__)
+  accumulator = __builtin_amdgcn_mfma_i32_32x32x16_i8(a, b, accumulator, 0, 0, 0);
+#else
+  // As above. On gfx90a the built-in crashes clang 19.
+  accumulator[0] = static_cast<int>(a * b);
 #endif
 }
 

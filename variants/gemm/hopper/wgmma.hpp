@@ -2,10 +2,10 @@
 // on after it is issued.
 #pragma once
 
-#include "../hopper/instructions.hpp"
+#include "instructions.hpp"
 
 // NOLINTBEGIN(misc-unused-parameters): clang-tidy reads this file without its PTX
-namespace ozaki {
+namespace hopper {
 
 // 64 x 256 sums over a warpgroup. With w the warp, g = lane / 4 and t = lane % 4, register i holds
 // row 16w + g + 8 (i / 2 % 2) and column 8 (i / 4) + 2t + i % 2.
@@ -15,13 +15,12 @@ using WarpgroupSums = int[128];
 __device__ inline std::uint64_t describe_lines(const void* shared) {
   constexpr std::uint64_t kSwizzle128 = std::uint64_t{1} << 62;
   constexpr std::uint64_t kEightLinesApart = std::uint64_t{1024 / 16} << 32;
-  return kSwizzle128 | kEightLinesApart | 1U << 16 |
-         (hopper::shared_address(shared) & 0x3FFFF) / 16;
+  return kSwizzle128 | kEightLinesApart | 1U << 16 | (shared_address(shared) & 0x3FFFF) / 16;
 }
 
-#define OZAKI_4_(i) "+r"(d[i]), "+r"(d[i + 1]), "+r"(d[i + 2]), "+r"(d[i + 3])
-#define OZAKI_16_(i) OZAKI_4_(i), OZAKI_4_(i + 4), OZAKI_4_(i + 8), OZAKI_4_(i + 12)
-#define OZAKI_64_(i) OZAKI_16_(i), OZAKI_16_(i + 16), OZAKI_16_(i + 32), OZAKI_16_(i + 48)
+#define HOPPER_4_(i) "+r"(d[i]), "+r"(d[i + 1]), "+r"(d[i + 2]), "+r"(d[i + 3])
+#define HOPPER_16_(i) HOPPER_4_(i), HOPPER_4_(i + 4), HOPPER_4_(i + 8), HOPPER_4_(i + 12)
+#define HOPPER_64_(i) HOPPER_16_(i), HOPPER_16_(i + 16), HOPPER_16_(i + 32), HOPPER_16_(i + 48)
 
 // d = a * b^T over 32 bytes of k, added to d if `accumulate`. Sums wrap; they do not saturate.
 __device__ inline void wgmma_s8_64x256x32(WarpgroupSums& d, std::uint64_t a, std::uint64_t b,
@@ -38,13 +37,13 @@ __device__ inline void wgmma_s8_64x256x32(WarpgroupSums& d, std::uint64_t a, std
       "%96,%97,%98,%99,%100,%101,%102,%103,%104,%105,%106,%107,%108,%109,%110,%111,"
       "%112,%113,%114,%115,%116,%117,%118,%119,%120,%121,%122,%123,%124,%125,%126,%127"
       "}, %128, %129, keep; }"
-      : OZAKI_64_(0), OZAKI_64_(64)
+      : HOPPER_64_(0), HOPPER_64_(64)
       : "l"(a), "l"(b), "r"(accumulate ? 1 : 0));
 }
 
-#undef OZAKI_4_
-#undef OZAKI_16_
-#undef OZAKI_64_
+#undef HOPPER_4_
+#undef HOPPER_16_
+#undef HOPPER_64_
 
 __device__ inline void begin_wgmma_group() {
   asm volatile("wgmma.fence.sync.aligned;" ::: "memory");
@@ -64,5 +63,5 @@ __device__ inline void pin(WarpgroupSums& sums) {
   for (int& sum : sums) asm volatile("" : "+r"(sum)::"memory");
 }
 
-}  // namespace ozaki
+}  // namespace hopper
 // NOLINTEND(misc-unused-parameters)

@@ -1,4 +1,4 @@
-#include "problems/gemm/inputs.hpp"
+#include "problems/inputs.hpp"
 
 #include <algorithm>
 
@@ -26,6 +26,16 @@ bool in_zero_line(Operand operand, const Task& task, std::size_t at) {
   return (operand == Operand::kA ? at / task.k : at % task.n) % 5 >= 3;
 }
 
+// Each row of A and column of B repeats one word whose bytes are at the end of their range, read
+// as unsigned, signed or balanced digits. Sums of their products then overflow at the smallest k.
+std::uint64_t extreme_word(const RandomField& random, Operand operand, const Task& task,
+                           std::size_t at) {
+  constexpr std::array<std::uint32_t, 4> kWords{0xFFFFFFFF, 0x80808080, 0x7F7F7F80, 0x7F7F7F7F};
+  constexpr std::size_t kRandomEvery = 1021;  // so that the draws differ
+  if (at % kRandomEvery == 0 || operand == Operand::kC) return random.bits(at);
+  return kWords[(operand == Operand::kA ? at / task.k : at % task.n) % kWords.size()];
+}
+
 template <class T>
 void fill_real(std::span<T> values, Operand operand, const Task& task) {
   const RandomField random = field_for(operand, task);
@@ -48,6 +58,8 @@ void fill_real(std::span<T> values, Operand operand, const Task& task) {
           static_cast<int>(diagonal.uniform(is_a ? at % task.k : at / task.n) * far / 2);
       return std::ldexp(random.uniform(at), is_a ? exponent : -exponent);
     });
+  } else if (kind == "extreme") {
+    fill_with(values, [&](std::size_t at) { return 1 - std::fabs(random.uniform(at)) / 16; });
   } else if (kind == "zero_rows") {
     fill_with(values, [&](std::size_t at) {
       return in_zero_line(operand, task, at) ? 0 : random.uniform(at);
@@ -61,8 +73,8 @@ void fill_real(std::span<T> values, Operand operand, const Task& task) {
 }  // namespace
 
 const Strings& input_kinds() {
-  static const Strings kinds{"uniform", "normal", "wide",      "tiny",
-                             "huge",    "skewed", "zero_rows", "nan_c"};
+  static const Strings kinds{"uniform", "normal",    "wide",  "tiny",   "huge",
+                             "skewed",  "zero_rows", "nan_c", "extreme"};
   return kinds;
 }
 
@@ -71,7 +83,9 @@ void fill_measured(std::span<T> values, Operand operand, const Task& task) {
   if constexpr (std::is_integral_v<T>) {
     const RandomField random = field_for(operand, task);
     const bool zeros = task.settings.inputs == "zero_rows";
-    fill_with(values, [&](std::size_t at) {
+    const bool extreme = task.settings.inputs == "extreme";
+    fill_with(values, [&](std::size_t at) -> std::uint64_t {
+      if (extreme) return extreme_word(random, operand, task, at);
       return zeros && in_zero_line(operand, task, at) ? 0 : random.bits(at);
     });
   } else {

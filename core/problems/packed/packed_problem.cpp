@@ -1,0 +1,173 @@
+#include "problems/packed/packed_problem.hpp"
+
+#include <gemmlab/operands.hpp>
+
+#include "check/glance.hpp"
+#include "problems/inputs.hpp"
+#include "problems/pooled_matrix.hpp"
+#include "support/errors.hpp"
+
+namespace gemmlab {
+namespace {
+
+// A, B, C and D. B is one row of words, since its rows may start inside a word. So its padding
+// holds values too, which spoil the result of a stray read.
+std::array<Layout, 4> layouts_of(const Task& task) {
+  const Shape shape = task.shape();
+  const std::size_t per_word = 32 / task.keys.at("bits");
+  const std::size_t words = (task.k * shape.ldb + per_word - 1) / per_word;
+  const auto layout = [](std::size_t rows, std::size_t columns, std::size_t pitch) {
+    return Layout{rows, columns, pitch, sizeof(int)};
+  };
+  return {layout(task.m, task.k, shape.lda), layout(1, words, words),
+          layout(task.m, task.n, shape.ldc), layout(task.m, task.n, shape.ldc)};
+}
+
+class PackedWorkload final : public Workload {
+ public:
+  PackedWorkload(const Task& task, Device& device, const std::array<Layout, 4>& layouts)
+      : task_(task),
+        bits_(task.keys.at("bits")),
+        is_signed_(task.keys.at("signed") != 0),
+        a_(device, "A", layouts[0], GuardedMatrix::kInputGuard, kPeriodOfA),
+        b_(device, "B", layouts[1], GuardedMatrix::kInputGuard, kPeriodOfB),
+        c_(device, "C", layouts[2], GuardedMatrix::kInputGuard, kPeriodOfC),
+        d_(device, "D", layouts[3], GuardedMatrix::kOutputGuard, 0),
+        image_(image_for(layouts)),
+        glance_(device) {
+    const Shape shape = task.shape();
+    operands_ = {task.m,
+                 task.n,
+                 task.k,
+                 bits_,
+                 is_signed_,
+                 a_.pointer(),
+                 reinterpret_cast<const unsigned*>(b_.pointer()),
+                 c_.pointer(),
+                 d_.pointer(),
+                 shape.lda,
+                 shape.ldb,
+                 shape.ldc};
+  }
+
+  // B takes its whole range in both kinds of data: it has no smaller one worth trying.
+  void generate(Data data) override {
+    const auto fill = data == Data::kExact ? fill_exact<int> : fill_measured<int>;
+    a_.generate([&](std::span<int> values) { fill(values, Operand::kA, task_); });
+    c_.generate([&](std::span<int> values) { fill(values, Operand::kC, task_); });
+    b_.generate([&](std::span<int> words) { generate_b(words); });
+  }
+
+  void stage(unsigned draw, int /*launches*/) override {
+    for (PooledMatrix<int>* matrix : {&d_, &c_, &a_, &b_}) matrix->stage(draw);
+  }
+
+  [[nodiscard]] const void* operands() const override { return &operands_; }
+
+  std::string glance() override { return glance_.at(product(), d_.entries()); }
+
+  Finding examine() override {
+    for (const PooledMatrix<int>* input : {&a_, &b_, &c_}) {
+      if (std::string fault = input->alteration(image_.get()); !fault.empty()) return {fault};
+    }
+    if (std::string fault = d_.fetch(image_.get()); !fault.empty()) return {fault};
+    return judge(product(), d_.view_of(image_.get()), task_.seed);
+  }
+
+  void repair() override {
+    for (PooledMatrix<int>* matrix : {&a_, &b_, &c_, &d_}) matrix->repair();
+  }
+
+  [[nodiscard]] double checksum() const override { return d_.sum_in(image_.get()); }
+
+ private:
+  [[nodiscard]] std::size_t per_word() const { return 32 / bits_; }
+
+  // The host keeps the values from before they are packed, so it shares no unpacking with a kernel.
+  void generate_b(std::span<int> words) {
+    b_values_.resize(words.size() * per_word());
+    Task padded = task_;
+    padded.n = static_cast<int>(std::min<std::int64_t>(operands_.ldb, INT32_MAX));
+    fill_measured<int>(b_values_, Operand::kB, padded);
+    parallel_for(words.size(), per_word(), [&](std::size_t begin, std::size_t end) {
+      const int range = 1 << bits_;
+      for (std::size_t at = begin; at < end; ++at) {
+        unsigned word = 0;
+        for (std::size_t i = 0; i < per_word(); ++i) {
+          int& value = b_values_[at * per_word() + i];
+          value &= range - 1;
+          word |= static_cast<unsigned>(value) << i * bits_;
+          if (is_signed_ && value >= range / 2) value -= range;
+        }
+        words[at] = static_cast<int>(word);
+      }
+    });
+  }
+
+  [[nodiscard]] Product<int> product() const {
+    const MatrixView<int> b{&b_values_[b_.shift() * per_word()], static_cast<std::size_t>(task_.k),
+                            static_cast<std::size_t>(task_.n),
+                            static_cast<std::size_t>(operands_.ldb)};
+    return {.a = a_.staged(), .b = b, .c0 = c_.staged(), .beta = 1, .result = 'D'};
+  }
+
+  Task task_;
+  int bits_;
+  bool is_signed_;
+  PooledMatrix<int> a_, b_, c_, d_;
+  std::vector<int> b_values_;
+  std::unique_ptr<std::byte[]> image_;
+  Glance<int> glance_;
+  Packed operands_{};
+};
+
+class PackedProblem final : public Problem {
+ public:
+  [[nodiscard]] const ProblemRules& rules() const override { return rules_; }
+
+  [[nodiscard]] Task completed(Task task) const override {
+    const int bits = task.keys.try_emplace("bits", 8).first->second;
+    if (bits != 4 && bits != 8 && bits != 16)
+      throw InputError("bits must be 4, 8 or 16, not {}", bits);
+    task.keys.try_emplace("signed", 0);
+    return task;
+  }
+
+  [[nodiscard]] double operations(const Task& task) const override {
+    return 2.0 * task.m * task.n * task.k;
+  }
+
+  [[nodiscard]] Footprint footprint(const Task& task) const override {
+    Footprint needed = footprint_of(layouts_of(task), 3);
+    needed.host += 1.0 * sizeof(int) * task.k * static_cast<double>(task.shape().ldb);
+    return needed;
+  }
+
+  [[nodiscard]] std::unique_ptr<Workload> make_workload(const Task& task,
+                                                        Device& device) const override {
+    return std::make_unique<PackedWorkload>(task, device, layouts_of(task));
+  }
+
+ private:
+  ProblemRules rules_{.name = "packed",
+                      .usual_dtype = "i32",
+                      .keys = {{"bits", "Of each entry of B: 4, 8 or 16 (8)", 4, 16, true},
+                               {"signed", "Whether B is signed (false)"}},
+                      .settings = {"pad"},
+                      .usual = {.beta = 1},
+                      .awkward_keys = {{{"bits", 4}, {"signed", 0}},
+                                       {{"bits", 8}, {"signed", 1}},
+                                       {{"bits", 16}, {"signed", 0}},
+                                       {{"bits", 4}, {"signed", 1}},
+                                       {{"bits", 8}, {"signed", 0}},
+                                       {{"bits", 16}, {"signed", 1}}}};
+};
+
+}  // namespace
+
+const Problem& packed_problem() {
+  static const PackedProblem problem;
+  return problem;
+}
+
+}  // namespace gemmlab

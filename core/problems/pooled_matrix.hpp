@@ -1,0 +1,112 @@
+// An operand that gets new values for each launch, at the cost of one copy on the device.
+#pragma once
+
+#include <algorithm>
+#include <initializer_list>
+#include <numeric>
+#include <span>
+
+#include "check/guarded_matrix.hpp"
+#include "problems/problem.hpp"
+
+namespace gemmlab {
+
+using Layout = GuardedMatrix::Layout;
+
+// Different primes, so that no combination of three operands' windows comes twice.
+inline constexpr std::size_t kPeriodOfA = 509, kPeriodOfB = 503, kPeriodOfC = 499;
+
+// Its pool of values is on the host and on the device. Each draw is a window that starts a little
+// further in, so it changes every entry, and the host knows them all. With no `period` there is no
+// pool, and the matrix is a pure output.
+template <class T>
+class PooledMatrix : public GuardedMatrix {
+ public:
+  PooledMatrix(Device& device, std::string name, const Layout& layout, std::uint8_t guard_byte,
+               std::size_t period)
+      : GuardedMatrix(device, std::move(name), layout, guard_byte),
+        period_(period),
+        count_(period == 0 ? 0 : layout.rows * layout.columns + period),
+        host_(new T[count_]),
+        on_device_(period == 0 ? nullptr : device.allocate(count_ * sizeof(T))) {}
+
+  [[nodiscard]] T* pointer() const { return reinterpret_cast<T*>(entries().start); }
+
+  // `fill` gets the dense rows and then a few more values.
+  template <class Fill>
+  void generate(Fill fill) {
+    if (count_ > 0) fill(std::span<T>(host_.get(), count_));
+    upload();
+  }
+
+  // Queues the copy of a window, or without a pool a fill with `blank`.
+  void stage(unsigned draw, std::uint8_t blank = kPoisonByte) {
+    if (count_ == 0) return device().fill(entries(), blank);
+    shift_ = draw % period_;
+    device().copy(entries(), on_device_.get() + shift_ * sizeof(T));
+  }
+
+  [[nodiscard]] std::size_t shift() const { return shift_; }
+  [[nodiscard]] MatrixView<T> staged() const {
+    return {host_.get() + shift_, layout().rows, layout().columns, layout().columns};
+  }
+  [[nodiscard]] MatrixView<T> view_of(const std::byte* image) const {
+    return {reinterpret_cast<const T*>(entries_in(image)), layout().rows, layout().columns,
+            layout().pitch};
+  }
+
+  // What a launch has done to it, though it is an input, or nothing.
+  [[nodiscard]] std::string alteration(std::byte* image) const {
+    const std::string fault = fetch(image);
+    return fault.empty() ? first_change(image, staged().data) : fault;
+  }
+
+  [[nodiscard]] double sum_in(const std::byte* image) const {
+    const MatrixView<T> matrix = view_of(image);
+    long double sum = 0;
+    for (std::size_t row = 0; row < matrix.rows; ++row) {
+      const T* first = matrix.data + row * matrix.row_step;
+      sum = std::accumulate(first, first + matrix.columns, sum);
+    }
+    return static_cast<double>(sum);
+  }
+
+  void repair() {
+    paint_guards();
+    upload();  // a stray write may have gone past the guards
+  }
+
+ private:
+  void upload() {
+    if (count_ > 0) device().upload(on_device_.get(), host_.get(), count_ * sizeof(T));
+  }
+
+  std::size_t period_, count_, shift_ = 0;
+  std::unique_ptr<T[]> host_;
+  DeviceMemory on_device_;
+};
+
+// Host memory that can hold the image of any one of these.
+inline std::unique_ptr<std::byte[]> image_for(std::span<const Layout> layouts) {
+  return std::make_unique_for_overwrite<std::byte[]>(
+      std::ranges::max(layouts, {}, &Layout::total_bytes).total_bytes());
+}
+
+// Of these matrices, with pools for the first `pooled` of them, and one image.
+inline Footprint footprint_of(std::span<const Layout> layouts, std::size_t pooled) {
+  double guarded = 0;
+  double pools = 0;
+  double largest = 0;
+  for (std::size_t i = 0; i < layouts.size(); ++i) {
+    const Layout& layout = layouts[i];
+    const auto column_bytes = static_cast<double>(layout.rows * layout.element_bytes);
+    const double bytes = column_bytes * static_cast<double>(layout.pitch) +
+                         2.0 * static_cast<double>(layout.guard_bytes());
+    guarded += bytes;
+    largest = std::max(largest, bytes);
+    if (i < pooled) pools += column_bytes * static_cast<double>(layout.columns);
+  }
+  return {guarded + pools, pools + largest};
+}
+
+}  // namespace gemmlab

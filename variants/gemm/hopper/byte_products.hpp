@@ -1,0 +1,105 @@
+// INT8 products on Hopper. Two blocks form a cluster on a 256 x 256 tile. Each takes 128 rows, and
+// fetches half of B for both, as L2 could not feed them separately.
+#pragma once
+
+#include "../tiles/byte_block.hpp"
+#include "pipeline.hpp"
+#include "wgmma.hpp"
+
+namespace hopper {
+
+inline constexpr int kClusterBlocks = 2;
+inline constexpr int kWgmmaThreads = 256;  // two warpgroups of 64 rows
+inline constexpr int kProductThreads = kWgmmaThreads + 32;
+
+// One thread's end of the pipeline. One thread of each block fetches, and the summing threads
+// multiply, the same products in the same order.
+class BytePipeline {
+ public:
+  struct Stage {
+    tiles::ByteBlock a, b[kClusterBlocks];
+  };
+  using Stages = Ring<Stage, 4>;
+
+  // A whole kernel: calls `fetch` or `sum`, as is this thread's part, with its end of the pipeline.
+  template <class Fetch, class Sum>
+  __device__ static void run(Fetch fetch, Sum sum) {
+    BytePipeline pipeline(aligned_for_swizzle<Stages>(gemmlab::dynamic_shared<unsigned char>()));
+    pipeline.ring_.init(1, kClusterBlocks * kWgmmaThreads / 32);
+    sync_cluster();
+    if (threadIdx.x < kWgmmaThreads) {
+      sum(pipeline);
+    } else if (threadIdx.x == kWgmmaThreads) {
+      fetch(pipeline);
+    }
+    // Neither block may end while the other can still signal it.
+    sync_cluster();
+  }
+
+  __device__ static int rank() { return static_cast<int>(blockIdx.x % kClusterBlocks); }
+  __device__ static int cluster() { return static_cast<int>(blockIdx.x / kClusterBlocks); }
+  __device__ static int clusters() { return static_cast<int>(gridDim.x / kClusterBlocks); }
+
+  // `a` holds this block's rows, and `b` its half of the columns.
+  __device__ void fetch(const tiles::ByteBlock* a, const tiles::ByteBlock* b, int k_blocks) {
+    for (int step = 0; step < k_blocks; ++step, place_.advance()) {
+      Stage& stage = ring_.wait_until_empty(place_);
+      Barrier& landed = ring_.full[place_.index];
+      landed.arrive_expecting(sizeof stage);
+      copy_bytes(&stage.a, a + step, sizeof *a, landed);
+      multicast_bytes(&stage.b[rank()], b + step, sizeof *b, landed, 0b11);
+    }
+  }
+
+  // Sets `sums` to the product of the next `k_blocks` stages, or adds it to them.
+  __device__ void multiply(WarpgroupSums& sums, int k_blocks, bool accumulate) {
+    const unsigned first_row = threadIdx.x / 128 * 64;
+    int previous = 0;
+    for (int step = 0; step < k_blocks; ++step, place_.advance()) {
+      const Stage& stage = ring_.wait_until_full(place_);
+      const std::uint64_t a = describe_lines(stage.a.chunks[first_row]);
+      const std::uint64_t b = describe_lines(stage.b);
+      begin_wgmma_group();
+#pragma unroll
+      for (int i = 0; i < tiles::ByteBlock::kSide / 32; ++i)
+        wgmma_s8_64x256x32(sums, a + 2 * i, b + 2 * i, accumulate || step > 0 || i > 0);
+      commit_wgmma_group();
+      wait_for_wgmma<1>();
+      if (step > 0) release(previous);
+      previous = place_.index;
+    }
+    wait_for_wgmma<0>();
+    pin(sums);
+    release(previous);
+  }
+
+  // How many blocks of `kernel` can run at once. A cluster cannot straddle two groups of
+  // multiprocessors.
+  template <class Kernel>
+  static int resident_blocks(Kernel* kernel) {
+    gemmlab::allow_dynamic_shared(kernel, Stages::kSharedBytes);
+    const cudaLaunchConfig_t config{
+        dim3(gemmlab::round_up(gemmlab::multiprocessors(), kClusterBlocks)),
+        dim3(kProductThreads),
+        Stages::kSharedBytes,
+        nullptr,
+        nullptr,
+        0};
+    int count = 0;
+    gemmlab::check(cudaOccupancyMaxActiveClusters(&count, kernel, &config), "counting clusters");
+    return kClusterBlocks * count;
+  }
+
+ private:
+  __device__ explicit BytePipeline(Stages& ring) : ring_(ring) {}
+
+  // Both blocks write into each stage, so both must hear that it is free.
+  __device__ void release(int stage) {
+    if (threadIdx.x % 32 < kClusterBlocks) ring_.empty[stage].arrive_in_block(threadIdx.x % 32);
+  }
+
+  Stages& ring_;
+  Stages::Place place_;
+};
+
+}  // namespace hopper
