@@ -4,7 +4,7 @@ project(gemmlab VERSION 0.1.0 LANGUAGES CXX
 
 set(GEMMLAB_ARCH "" CACHE STRING
   "GPU targets, such as gfx90a or sm_80. Empty: gfx942, and the NVIDIA card found or sm_90")
-set(GEMMLAB_BACKENDS "hip;cuda;cpu" CACHE STRING "The backends to build where their tools are found")
+set(GEMMLAB_BACKENDS "hip;cuda;opencl;cpu" CACHE STRING "The backends to build where their tools are found")
 set(GEMMLAB_SOURCES "" CACHE PATH "A folder with the sources of missing libraries, for use offline")
 option(GEMMLAB_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(GEMMLAB_WERROR "Treat warnings as errors" OFF)

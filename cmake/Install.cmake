@@ -1,11 +1,14 @@
 # The installed tree has the build folder's layout, and can be moved.
 get_property(modules GLOBAL PROPERTY GEMMLAB_MODULES)
-if(TARGET gemmlab_cpu_runtime)
-  list(APPEND modules gemmlab_cpu_runtime)
-endif()
+foreach(runtime gemmlab_cpu_runtime gemmlab_opencl_runtime)
+  if(TARGET ${runtime})
+    list(APPEND modules ${runtime})
+  endif()
+endforeach()
 set_target_properties(runner ${modules} PROPERTIES INSTALL_RPATH "$ORIGIN" INSTALL_RPATH_USE_LINK_PATH ON)
 
 install(TARGETS runner DESTINATION bin)
+install(FILES ${PROJECT_BINARY_DIR}/bin/acc_bench_smm ${PROJECT_BINARY_DIR}/bin/acc_bench_trans DESTINATION bin)
 install(TARGETS ${modules} DESTINATION lib/gemmlab)
 install(DIRECTORY ${GEMMLAB_MODULE_DIR}/ DESTINATION lib/gemmlab
   FILES_MATCHING PATTERN *.recipe PATTERN *.absent PATTERN *.bc)

@@ -13,7 +13,7 @@ target_link_libraries(gemmlab_core
   PUBLIC gemmlab_machine spdlog::spdlog nlohmann_json::nlohmann_json Threads::Threads
   PRIVATE yaml-cpp::yaml-cpp ${CMAKE_DL_LIBS})
 
-foreach(backend hip cuda cpu)
+foreach(backend hip cuda opencl cpu)
   if(backend IN_LIST GEMMLAB_BACKENDS)
     add_subdirectory(backends/${backend})
   else()

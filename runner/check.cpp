@@ -88,10 +88,12 @@ class Check {
   }
 
   Record smallest_failure(const Task& task, const Setup& setup, Record failure) {
-    // Each attempt at a hang costs a whole timeout, and each at a crash a new worker.
-    const int attempts = failure["status"] == status::kTimeout   ? 1
-                         : failure["status"] == status::kCrashed ? 30
-                                                                 : 200;
+    // Each attempt at a hang costs a whole timeout, each at a specialised kernel a compilation,
+    // and each at a crash a new worker.
+    const int attempts = failure["status"] == status::kTimeout      ? 1
+                         : setup.kernel->offer.built_for != Sizes{} ? 8
+                         : failure["status"] == status::kCrashed    ? 30
+                                                                    : 200;
     const auto fails = [&](const Task& candidate) {
       Record record = bench_.run(candidate, protocol_, {setup}).front();
       if (!is_failure(record)) return false;

@@ -44,8 +44,11 @@ Command hotspots_command();
 Command list_command();
 Command devices_command();
 Command doctor_command();
+Command acc_bench_smm_command();
+Command acc_bench_trans_command();
 
-// Parses the arguments and runs the command that they name, or the first.
+// Parses the arguments and runs the command that the program's name or the first argument
+// names, or else the first command.
 int dispatch(const std::vector<Command>& commands, int argc, char** argv);
 
 }  // namespace runner

@@ -57,7 +57,14 @@ void declare(CLI::App& app, const Option& option) {
 }  // namespace
 
 int dispatch(const std::vector<Command>& commands, int argc, char** argv) {
-  const auto named = std::ranges::find(commands, argc > 1 ? argv[1] : "", &Command::name);
+  // Through a link, DBCSR's scripts find the programs that they know.
+  const std::string_view program = program_invocation_short_name;
+  const bool is_link = program.starts_with("acc_bench_");
+  const auto named = std::ranges::find(commands,
+                                       is_link    ? program
+                                       : argc > 1 ? argv[1]
+                                                  : "",
+                                       &Command::name);
   const bool is_main_job = named == commands.end();
   const Command& command = is_main_job ? commands.front() : *named;
 
@@ -74,11 +81,11 @@ int dispatch(const std::vector<Command>& commands, int argc, char** argv) {
   if (is_main_job) {
     std::string footer = "Other commands (each has its own --help):\n";
     for (auto other = commands.begin() + 1; other != commands.end(); ++other)
-      footer += fmt::format("  {:<10}{}\n", other->name, other->summary);
+      footer += fmt::format("  {:<17}{}\n", other->name, other->summary);
     app.footer(footer + "\n" + kExamples);
   }
 
-  const int skipped = is_main_job ? 0 : 1;
+  const int skipped = is_main_job || is_link ? 0 : 1;
   try {
     app.parse(argc - skipped, argv + skipped);
   } catch (const CLI::Success& shown) {

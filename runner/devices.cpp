@@ -24,7 +24,8 @@ std::vector<Json> find_devices() {
            {"arch", device.arch},
            {"units", device.multiprocessors},
            {"memory_gib", std::round(static_cast<double>(device.memory_bytes) / 0x1p30 * 10) / 10},
-           {"emulated", device.emulated}});
+           {"emulated", device.emulated},
+           {"gpu", device.is_gpu}});
     }
   }
   return rows;

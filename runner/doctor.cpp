@@ -54,7 +54,8 @@ class Doctor {
     const auto problem = [&](const std::string& topic, const std::string& text) {
       status.driver_present ? fault(topic, text) : line(topic, text);
     };
-    if (status.name != "cpu") line("GPU driver", status.driver_present ? "present" : "not present");
+    const bool is_native = status.name == "hip" || status.name == "cuda";
+    if (is_native) line("GPU driver", status.driver_present ? "present" : "not present");
     if (!status.load_error.empty()) {
       problem("module", "does not load: " + status.load_error);
       return;
@@ -63,7 +64,9 @@ class Doctor {
     for (const auto& [topic, version] : status.versions.items()) {
       if (version.is_string()) line(replaced(topic, "_", " "), version.get<std::string>());
     }
-    const auto vendor = std::ranges::find(status.offers, kBaseline, &Offer::name);
+    const auto vendor = std::ranges::find_if(status.offers, [](const Offer& offer) {
+      return offer.name == kBaseline && offer.problem == "gemm";
+    });
     const bool has_vendor = vendor != status.offers.end() && vendor->absence.empty();
     line("vendor library",
          has_vendor ? replaced(pairs_text(status.versions.at("libraries")), "=", " ")
@@ -73,7 +76,7 @@ class Doctor {
     line("compiler", compiler + (find_program(compiler)
                                      ? ""
                                      : " (not on this machine, so --kernel needs a filled cache)"));
-    if (status.name != "cpu") {
+    if (is_native) {
       const auto found = find_profiler(status.name, compiler);
       line("profiler", found ? found->string() : how_to_install_profiler(status.name));
     }

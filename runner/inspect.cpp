@@ -4,6 +4,7 @@
 #include "case_options.hpp"
 #include "inspect/inspection.hpp"
 #include "measure/resources.hpp"
+#include "plan/modules.hpp"
 #include "plan/values.hpp"
 #include "support/errors.hpp"
 
@@ -108,7 +109,8 @@ class Inspect {
     const std::string& name = setup.kernel->offer.name;
     if (name == kBaseline) return "it is a library's code";
     if (!setup.refusal.empty()) return setup.refusal;
-    const BuiltModule built = setup.kernel->build(setup.params, std::string(arch_->name));
+    const BuiltModule built =
+        setup.kernel->build(values_to_build(setup, task), std::string(arch_->name));
     if (built.path.empty()) return "it does not compile: " + first_error(built.log);
     const std::vector<MachineCode> kernels = (arch_->is_amd() ? read_amd_code : read_nvidia_code)(
         built.path, bench_.compiler().program());

@@ -17,13 +17,13 @@ void add_new(Json& list, const std::string& item) {
 
 std::vector<Json> find_variants() {
   Worker worker(false);
-  std::map<std::string, Json> variants;
+  std::map<std::pair<std::string, std::string>, Json> variants;
   for (const std::string& backend : backend_names()) {
     for (const Offer& offer : worker.probe(backend).offers) {
       const Json blank{{"name", offer.name},       {"problem", offer.problem},
                        {"dtypes", Json::array()},  {"backends", Json::array()},
                        {"params", Json::object()}, {"summary", ""}};
-      Json& row = variants.try_emplace(offer.name, blank).first->second;
+      Json& row = variants.try_emplace({offer.problem, offer.name}, blank).first->second;
       if (!offer.absence.empty()) continue;
       add_new(row["dtypes"], offer.dtype);
       add_new(row["backends"], backend);

@@ -3,6 +3,7 @@
 
 #include "case_options.hpp"
 #include "plan/device_choice.hpp"
+#include "plan/modules.hpp"
 #include "results/task_text.hpp"
 #include "results/text_table.hpp"
 #include "support/errors.hpp"
@@ -30,7 +31,9 @@ int compile_only(Bench& bench) {
     if (backend != wanted && !(implied && bench.probe(backend).load_error.empty())) continue;
     bench.load_kernels(backend);
     Strings refusals;
-    for (const Group& group : bench.groups({})) {
+    std::vector<Group> groups = bench.groups({});
+    build_for_shapes(groups);
+    for (const Group& group : groups) {
       for (const Setup& setup : group.setups) {
         if (!setup.refusal.empty())
           add_once(refusals, setup.kernel->offer.name + ": " + setup.refusal);

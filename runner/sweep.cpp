@@ -4,6 +4,7 @@
 
 #include <unordered_map>
 
+#include "plan/modules.hpp"
 #include "progress.hpp"
 #include "support/errors.hpp"
 
@@ -43,6 +44,10 @@ void run_sweep(Bench& bench, const std::vector<Group>& whole, const std::optiona
   }
   if (!finished.empty()) spdlog::info("resuming: {} cases are done already", kept.size());
   output.begin(kept);
+  // Each task would compile its own, but on one core.
+  std::vector<Group> pending;
+  for (const auto& [task, setups] : missing) pending.push_back({task, setups});
+  build_for_shapes(pending);
 
   const auto run_task = [&](const Task& task) {
     std::vector<Record> records = bench.run(task, bench.config().protocol, missing.at(task));

@@ -17,6 +17,7 @@ struct DeviceInfo {
   std::uint64_t memory_bytes = 0;
   bool emulated = false;
   bool shares_host_memory = false;
+  bool is_gpu = true, has_fp64 = true;
 };
 
 // Equally spaced rows of device memory. All three sizes but `rows` are in bytes.
@@ -50,6 +51,10 @@ class Device {
   virtual std::string admit(const std::vector<std::string>& archs) = 0;
 
   virtual DeviceMemory allocate(std::size_t bytes) = 0;
+  // Host memory that the device copies from at full speed.
+  virtual std::shared_ptr<std::byte> allocate_pinned(std::size_t bytes) {
+    return {new std::byte[bytes], std::default_delete<std::byte[]>()};
+  }
   virtual void fill(const Region& region, std::uint8_t byte) = 0;
   virtual void copy(const Region& to, const std::byte* dense_rows) = 0;
   // These two return when the host's side of the copy is done.

@@ -13,9 +13,8 @@ class GuardedMatrix {
     std::size_t rows, columns, pitch, element_bytes;
 
     [[nodiscard]] std::size_t guard_bytes() const;
-    [[nodiscard]] std::size_t total_bytes() const {
-      return rows * pitch * element_bytes + 2 * guard_bytes();
-    }
+    [[nodiscard]] std::size_t entry_bytes() const { return rows * pitch * element_bytes; }
+    [[nodiscard]] std::size_t total_bytes() const { return entry_bytes() + 2 * guard_bytes(); }
   };
 
   // NaN as a float and as a double, so that a stray read spoils the result.

@@ -54,6 +54,7 @@ Indices spot_check(const Product<T>& product, const MatrixView<T>& c, std::uint6
 
   Indices wrong;
   long double squares = 0;
+  long double worst = -1;
   for (std::size_t at = 0; at < expected.size(); ++at) {
     const std::size_t row = rows[at / columns.size()];
     const T got = c(row, columns[at % columns.size()]);
@@ -61,6 +62,11 @@ Indices spot_check(const Product<T>& product, const MatrixView<T>& c, std::uint6
       wrong.push_back(row);
     const long double error = std::fabs(got - expected[at].value);
     squares += error * error;
+    if (error > worst) {
+      worst = error;
+      finding.worst_expected = static_cast<double>(expected[at].value);
+      finding.worst_got = got;
+    }
     if (expected[at].magnitude > 0) {
       const auto units =
           static_cast<double>(error / expected[at].magnitude / Product<T>::kUnitRoundoff);
@@ -186,7 +192,7 @@ Finding judge(const Product<T>& product, const MatrixView<T>& c, std::uint64_t s
       rows = wrong_in_row(product.transposed(), c.transposed(), columns.front());
   }
   if (!rows.empty()) finding.fault = describe_row(product, c, rows);
-  finding.wrong_rows = rows.size();
+  finding.errors = rows.size();
   return finding;
 }
 

@@ -12,7 +12,9 @@ struct Finding {
   // Over the sampled entries: the root mean square of the error, and the largest error in units
   // of u |A||B|.
   double error_rms = 0, error_max_units = 0;
-  std::size_t wrong_rows = 0;
+  // Of those entries, the one with the largest error: what it should be, and what it is.
+  double worst_expected = 0, worst_got = 0;
+  std::size_t errors = 0;  // wrong rows, or in a stack wrong blocks
 };
 
 // Every byte of C holds this before a launch at beta = 0. It is huge as a float and as a double,

@@ -165,6 +165,8 @@ BuiltModule first_that_builds(const Kernel& kernel, const Config& config) {
 
 std::vector<Kernel> load_plain_file(const KernelFile& file, const Config& config,
                                     Compiler& compiler, Worker& worker) {
+  if (compiler.backend() == "opencl")
+    return {absent_kernel(file, config, "it is HIP, and this is the opencl backend")};
   const auto plain = std::make_shared<const PlainFile>(file, compiler);
   std::vector<Kernel> kernels;
   Strings names;

@@ -11,10 +11,11 @@ namespace {
 std::string macro_name(const std::string& parameter) { return "GEMMLAB_" + uppercase(parameter); }
 
 bool is_built(const Offer& offer, const ParamValues& values) {
-  return std::ranges::all_of(offer.params, [&](const Param& param) {
-    return param.built.empty() ||
-           std::ranges::find(param.built, values.at(param.name)) != param.built.end();
-  });
+  return !values.contains(kShapeValues[0]) &&
+         std::ranges::all_of(offer.params, [&](const Param& param) {
+           return param.built.empty() ||
+                  std::ranges::find(param.built, values.at(param.name)) != param.built.end();
+         });
 }
 
 // Only what the code can depend on, so that run-time parameters do not cause a build each.
@@ -25,6 +26,9 @@ std::string preamble_for(const Offer& offer, const ParamValues& values,
   for (const Param& param : offer.params) {
     if (words.contains(macro_name(param.name))) read_as_macros[param.name] = values.at(param.name);
     if (!param.built.empty()) chosen += fmt::format("{}={};", param.name, values.at(param.name));
+  }
+  for (const char* side : kShapeValues) {
+    if (values.contains(side)) chosen += fmt::format("{}={};", side, values.at(side));
   }
   return parameter_macros(read_as_macros) +
          (is_built(offer, values) ? ""
@@ -42,7 +46,9 @@ std::string tag(const std::string& source, const std::string& key) {
   return {};
 }
 
-Kernel absent(const KernelFile& file, const Config& config, std::string reason) {
+}  // namespace
+
+Kernel absent_kernel(const KernelFile& file, const Config& config, std::string reason) {
   Offer offer;
   offer.name = !file.only.empty()                  ? file.only
                : !tag(file.source, "name").empty() ? tag(file.source, "name")
@@ -51,8 +57,6 @@ Kernel absent(const KernelFile& file, const Config& config, std::string reason) 
   offer.absence = std::move(reason);
   return {offer, file.typed};
 }
-
-}  // namespace
 
 std::string parameter_macros(const ParamValues& params) {
   std::string macros;
@@ -75,11 +79,13 @@ Kernel shipped_kernel(const Offer& offer, Compiler& compiler) {
 
 std::vector<Kernel> load_variant_file(const KernelFile& file, const Config& config,
                                       Compiler& compiler, Worker& worker) {
-  const std::string backends = tag(file.source, "backends");
-  if (!backends.empty() && !contains(split(backends, ','), compiler.backend())) {
-    return {absent(file, config,
-                   fmt::format("it is written for {}, and this is the {} backend",
-                               replaced(backends, ",", " and "), compiler.backend()))};
+  std::string backends = tag(file.source, "backends");
+  if (backends.empty())
+    backends = contains(file.source, "<gemmlab/opencl.hpp>") ? "opencl" : "hip,cuda,cpu";
+  if (!contains(split(backends, ','), compiler.backend())) {
+    return {absent_kernel(file, config,
+                          fmt::format("it is written for {}, and this is the {} backend",
+                                      replaced(backends, ",", " and "), compiler.backend()))};
   }
   const std::set<std::string> words = identifiers_in(code_only(file.source));
   ParamValues first_values;
@@ -93,7 +99,7 @@ std::vector<Kernel> load_variant_file(const KernelFile& file, const Config& conf
     if (foreign.empty())
       throw InputError("{} does not compile for {}:\n{}", file.typed, compiler.backend(),
                        trimmed(built.log));
-    return {absent(
+    return {absent_kernel(
         file, config,
         fmt::format("the {} backend cannot build it, as it uses {}", compiler.backend(), foreign))};
   }

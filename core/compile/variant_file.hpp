@@ -13,6 +13,9 @@ struct KernelFile {
   std::string only;  // the NAME of FILE:NAME
 };
 
+// Stands for a file that cannot run here, so that it is listed as skipped.
+Kernel absent_kernel(const KernelFile& file, const Config& config, std::string reason);
+
 // `#define GEMMLAB_TILE 32`, and so on.
 std::string parameter_macros(const ParamValues& params);
 

@@ -26,7 +26,18 @@ std::string outside_limits(const Limits& limits, const Task& task) {
   if (limits.product_only && (task.settings.alpha != 1 || task.settings.beta != 0)) {
     return "it takes no alpha or beta, so it needs alpha = 1 and beta = 0";
   }
+  if (limits.adds_only && (task.settings.alpha != 1 || task.settings.beta != 1))
+    return "it computes C += A B, so it needs alpha = 1 and beta = 1";
   return {};
+}
+
+std::string other_shape(const Sizes& built_for, const Task& task) {
+  if (built_for == Sizes{} || built_for == Sizes{task.m, task.n, task.k}) return {};
+  return fmt::format("it was compiled for {}x{}x{} only", built_for[0], built_for[1], built_for[2]);
+}
+
+std::string beyond_device(const DeviceInfo& device, const Task& task) {
+  return task.dtype == "f64" && !device.has_fp64 ? "this device has no FP64; try --dtype f32" : "";
 }
 
 std::string too_large(const Footprint& needed, const Footprint& free, bool one_pool) {

@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "measure/admission.hpp"
+#include "measure/extras.hpp"
 #include "measure/launcher.hpp"
 #include "measure/resources.hpp"
 #include "support/machine.hpp"
@@ -30,10 +31,12 @@ struct Entrant {
   int launches = 0;
   std::size_t examined_round = 0;
   double checking_seconds = 0;
+  std::vector<Cycles> cycles = {};  // of the timed launches
 };
 
 struct WrongResult {
   std::string reason;
+  std::size_t errors;
 };
 
 class Trial {
@@ -55,7 +58,8 @@ class Trial {
     if (!protocol_.dry_run) {
       protocol_.screening ? screen() : check();
       if (protocol_.timed) time();
-      for_each([&](Entrant& entrant) { add_extras(entrant); });
+      const Fields transfers = measure_transfers();
+      for_each([&](Entrant& entrant) { add_extras(entrant, transfers); });
     }
     if (protocol_.list_kernels) list_kernels();
     for (const Entrant& entrant : entrants_) observer_.finished(entrant.index, entrant.outcome);
@@ -92,7 +96,8 @@ class Trial {
       action();
       return {};
     } catch (const WrongResult& wrong) {
-      return {status::kWrong, wrong.reason};
+      return {
+          status::kWrong, wrong.reason, {}, {{"errors", std::max<std::size_t>(wrong.errors, 1)}}};
     } catch (const Declined& declined) {
       return {status::kSkipped, declined.what()};
     } catch (const std::exception& error) {
@@ -114,7 +119,9 @@ class Trial {
   void prepare(Entrant& entrant) {
     const VariantEntry& variant = *entrant.contender->variant;
     entrant.outcome.extras["arch"] = admit(entrant);
+    decline_if(beyond_device(device_.info(), task_));
     decline_if(outside_limits(variant.info.limits, task_));
+    decline_if(other_shape(variant.info.built_for, task_));
     const auto require_room = [&] {
       const Footprint free{static_cast<double>(device_.free_bytes()), free_on_host_};
       decline_if(too_large(problem_.footprint(task_), free, device_.info().shares_host_memory));
@@ -130,7 +137,11 @@ class Trial {
 
   // False if no case is left to need it.
   bool make_workload() {
-    if (!entrants_.empty()) workload_ = problem_.make_workload(task_, device_);
+    try {
+      if (!entrants_.empty()) workload_ = problem_.make_workload(task_, device_);
+    } catch (const Declined& declined) {
+      for_each([&](Entrant& /*entrant*/) { throw declined; });
+    }
     return !entrants_.empty();
   }
 
@@ -150,8 +161,9 @@ class Trial {
       // Draw 0 for all, so that their errors compare.
       const Finding finding =
           examine(entrant, launch(entrant, 0), "on " + task_.settings.inputs + " data");
-      entrant.outcome.extras["error_rms"] = finding.error_rms;
-      entrant.outcome.extras["error_max_units"] = finding.error_max_units;
+      entrant.outcome.extras.update(fields_of(finding));
+      if (entrant.contender->variant->info.host || entrant.launch.cycles)
+        entrant.outcome.extras["checksum"] = workload_->checksum();
       if (!protocol_.timed)
         examine(entrant, launch(entrant, ++draws_, task_.settings.batch),
                 "on a third launch, after two right ones");
@@ -189,6 +201,7 @@ class Trial {
         entrant.launcher->name_range("timed");
         entrant.outcome.samples_ms.push_back(
             sample(entrant, round == entrant.examined_round && !protocol_.screening));
+        if (entrant.launch.cycles) entrant.cycles.push_back(entrant.launch.cycles());
       });
       // Each case takes each place in the round, so that drift and neighbours hit all alike.
       if (!entrants_.empty()) entrants_.splice(entrants_.end(), entrants_, entrants_.begin());
@@ -242,9 +255,11 @@ class Trial {
           "C is right only if the whole device is waited for, so part of the work is on another "
           "stream, which the timer does not see; "
           "launch on the given stream, or fork from it and join it with events (" +
-          sample.fault + ")"};
+              sample.fault + ")",
+          finding.errors};
     }
-    throw WrongResult{when + ": " + (finding.fault.empty() ? sample.fault : finding.fault)};
+    throw WrongResult{when + ": " + (finding.fault.empty() ? sample.fault : finding.fault),
+                      finding.errors};
   }
 
   // Several times over, so that a race is not mistaken for this.
@@ -278,7 +293,18 @@ class Trial {
     }
   }
 
-  static void add_extras(Entrant& entrant) {
+  Fields measure_transfers() {
+    if (entrants_.empty() || !protocol_.timed || protocol_.screening) return {};
+    try {
+      return workload_->measure_transfers();
+    } catch (const std::exception&) {
+      return {};  // as for lack of memory, which must not cost the results
+    }
+  }
+
+  static void add_extras(Entrant& entrant, const Fields& transfers) {
+    entrant.outcome.extras.update(to_object(transfers));
+    if (!entrant.cycles.empty()) entrant.outcome.extras.update(fields_of(entrant.cycles));
     entrant.outcome.extras["check_s"] = entrant.checking_seconds;
     if (entrant.launch.report)
       entrant.outcome.extras["reported"] = to_object(entrant.launch.report());

@@ -1,12 +1,9 @@
 #include "plan/cases.hpp"
 
 #include <algorithm>
-#include <atomic>
-
 #include "plan/problem_choice.hpp"
 #include "plan/values.hpp"
 #include "support/errors.hpp"
-#include "support/parallel.hpp"
 
 namespace gemmlab {
 namespace {
@@ -140,21 +137,6 @@ std::vector<Setup> choose_setups(const std::vector<Kernel>& kernels, const Confi
                      kMostCases);
   }
   return setups;
-}
-
-void build_modules(std::vector<Setup>& setups) {
-  constexpr std::size_t kCostOfABuild = 1'000'000;
-  std::atomic<std::size_t> next = 0;
-  parallel_for(setups.size(), kCostOfABuild, [&](std::size_t /*begin*/, std::size_t /*end*/) {
-    for (std::size_t at = next++; at < setups.size(); at = next++) {
-      Setup& setup = setups[at];
-      if (!setup.refusal.empty()) continue;
-      setup.module = setup.kernel->build(setup.params, "");
-      if (setup.module.path.empty())
-        setup.refusal = fmt::format("it does not compile with {}: {}", describe(setup.params),
-                                    first_error(setup.module.log));
-    }
-  });
 }
 
 std::vector<Group> group_cases(const std::vector<Plan>& plans, int default_n) {

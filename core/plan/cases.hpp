@@ -40,9 +40,6 @@ struct Group {
 std::vector<Setup> choose_setups(const std::vector<Kernel>& kernels, const Config& config,
                                  const Selection& selection);
 
-// Compiles, in parallel, the modules that the setups lack.
-void build_modules(std::vector<Setup>& setups);
-
 // One group for each task: each shape, key, setting and data type of the plans.
 std::vector<Group> group_cases(const std::vector<Plan>& plans, int default_n);
 

@@ -8,6 +8,7 @@
 #include "plan/values.hpp"
 #include "problems/inputs.hpp"
 #include "support/errors.hpp"
+#include "support/machine.hpp"
 
 namespace gemmlab {
 namespace {
@@ -38,6 +39,14 @@ std::vector<double> parse_scalars(const Items& items, const std::string& key) {
     throw InputError("{}: {} must be 0, or between 1e-9 and 1e9 in size, not {}", item.where, key,
                      shown(item.text));
   });
+}
+
+std::vector<int> parse_threads(Items items) {
+  for (Item& item : items) {
+    if (lowercase(item.text) == "all")
+      item.text = std::to_string(std::min<std::size_t>(usable_cores(), kMostThreads));
+  }
+  return without_repeats(parse_integers(items, "threads", 1, kMostThreads));
 }
 
 Strings arch_names() {
@@ -84,7 +93,7 @@ void apply_key(Config& config, const std::string& key, const Items& items) {
   if (key == "beta") config.betas = parse_scalars(items, key);
   if (key == "pad") config.pads = integers(key, 0, kMostPad);
   if (key == "batch") config.batches = integers(key, 1, kMostRepetitions);
-  if (key == "threads") config.threads = integers(key, 1, kMostThreads);
+  if (key == "threads") config.threads = parse_threads(items);
   if (const auto own = std::ranges::find(problem_keys(), key, &ProblemKey::name);
       own != problem_keys().end()) {
     config.problem_keys[key] =
@@ -129,7 +138,7 @@ const std::vector<KeyHelp>& config_keys() {
         {"k", "SIZES", "Length of each sum (default: n)", true},
         {"shapes", "MxNxK", "Whole shapes, in place of n, m and k", true},
         {"dtype", "TYPES", "f64, f32 or i32 (f64)", true},
-        {"device", "DEVICE", "auto, gpu, cpu, hip:1, cuda:0 (auto)", true},
+        {"device", "DEVICE", "auto, gpu, cpu, hip:1, cuda:0, opencl:0 (auto)", true},
         {"block", "VALUES", "Threads along each side of a block", true},
         {"tile", "VALUES", "Entries of C along each side of a block's tile", true},
         {"repetitions", "COUNT", "Timed launches, or auto (20)", true},
@@ -140,7 +149,7 @@ const std::vector<KeyHelp>& config_keys() {
         {"inputs", "KINDS", joined(input_kinds()) + " (uniform)"},
         {"cache", "STATES", "warm or cold (warm)"},
         {"batch", "COUNTS", "Launches back to back in one sample, for stacks (1)"},
-        {"threads", "COUNTS", "For kernels that run on the host (1)"},
+        {"threads", "COUNTS", "For kernels that run on the host: a number, or all (1)"},
         {"seed", "NUMBER", "Picks the input data (1)"},
         {"timeout", "SECONDS", "The limit for one case (120)"},
         {"arch", "ARCH", "The GPU to emulate or inspect for (gfx942)"},

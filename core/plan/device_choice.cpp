@@ -1,5 +1,6 @@
 #include "plan/device_choice.hpp"
 
+#include <algorithm>
 #include <optional>
 
 #include "plan/values.hpp"
@@ -22,40 +23,43 @@ std::string inventory(const Probe& probe) {
 std::string gpu_excuses(const Probe& probe) {
   Strings excuses;
   for (const std::string& backend : backend_names()) {
-    if (backend != "cpu") excuses.push_back(backend + ": " + why_no_device(probe(backend)));
+    if (backend == "cpu") continue;
+    const BackendStatus& status = probe(backend);
+    excuses.push_back(
+        backend + ": " +
+        (status.devices.empty() ? why_no_device(status) : "it finds no GPU with FP64"));
   }
   return joined(excuses, "; ");
 }
 
-std::optional<std::string> first_gpu_backend(const Probe& probe) {
-  for (const std::string& backend : backend_names()) {
-    if (backend != "cpu" && !probe(backend).devices.empty()) return backend;
-  }
-  return std::nullopt;
+// A broken GPU job must not look like a good one.
+void require_working_backend(const BackendStatus& status, const std::string& backend) {
+  if (!status.driver_present || (status.load_error.empty() && status.device_error.empty())) return;
+  throw InputError(
+      "a GPU driver is present, but the {} backend does not work: {}. Use --device cpu to run "
+      "without the GPU",
+      backend, why_no_device(status));
 }
 
-// A broken GPU job must not look like a good one.
-void require_that_no_gpu_is_expected(const DeviceRequest& request, const Probe& probe) {
-  for (const std::string& backend : backend_names()) {
-    const BackendStatus& status = probe(backend);
-    if (status.driver_present && !(status.load_error.empty() && status.device_error.empty())) {
-      throw InputError(
-          "a GPU driver is present, but the {} backend does not work: {}. Use --device cpu to run "
-          "without the GPU",
-          backend, why_no_device(status));
-    }
+// Each backend lists its GPUs first.
+std::optional<std::string> first_gpu_backend(const Probe& probe, bool is_auto) {
+  for (const char* backend : {"hip", "cuda"}) {
+    if (!probe(backend).devices.empty()) return backend;
   }
-  if (request.in_slurm_job) {
-    throw InputError(
-        "this Slurm job has no usable GPU ({}). Ask for one, as with --gpus=1, or use --device cpu",
-        gpu_excuses(probe));
+  // Before OpenCL, which might reach the same GPU with far fewer kernels, and so hide the fault.
+  for (const char* backend : {"hip", "cuda"}) {
+    if (is_auto) require_working_backend(probe(backend), backend);
   }
+  // Many laptops have one without FP64, on which the default cases could not run.
+  const std::vector<DeviceInfo>& others = probe("opencl").devices;
+  if (!others.empty() && others[0].is_gpu && (others[0].has_fp64 || !is_auto)) return "opencl";
+  return std::nullopt;
 }
 
 }  // namespace
 
 const Strings& backend_names() {
-  static const Strings names{"hip", "cuda", "cpu"};
+  static const Strings names{"hip", "cuda", "opencl", "cpu"};
   return names;
 }
 
@@ -90,15 +94,21 @@ ChosenDevice choose_device(const DeviceRequest& request, const Probe& probe) {
   }
 
   if (kind == "auto" || kind == "gpu") {
-    const std::optional<std::string> gpu = first_gpu_backend(probe);
+    const std::optional<std::string> gpu = first_gpu_backend(probe, kind == "auto");
     if (!gpu && kind == "gpu")
       throw InputError("{}: there is no GPU ({}); {}", where, gpu_excuses(probe), inventory(probe));
-    if (!gpu) require_that_no_gpu_is_expected(request, probe);
+    if (!gpu && request.in_slurm_job) {
+      throw InputError(
+          "this Slurm job has no usable GPU ({}). Ask for one, as with --gpus=1, or use --device "
+          "cpu",
+          gpu_excuses(probe));
+    }
     chosen = {gpu.value_or("cpu"), chosen.index, !gpu};
   }
   const BackendStatus& status = probe(chosen.backend);
   if (colon == std::string::npos && request.index_variable.empty() && !status.devices.empty()) {
-    chosen.index = request.local_task % static_cast<int>(status.devices.size());
+    const auto gpus = std::ranges::count_if(status.devices, &DeviceInfo::is_gpu);
+    chosen.index = request.local_task % std::max(1, static_cast<int>(gpus));
   }
   if (static_cast<std::size_t>(chosen.index) >= status.devices.size()) {
     throw InputError("{}: there is no device {}:{}{}; {}", where, chosen.backend, chosen.index,

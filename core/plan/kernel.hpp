@@ -11,6 +11,9 @@ namespace gemmlab {
 
 inline constexpr const char* kBaseline = "vendor";
 
+// Given beside the parameters, to build a kernel for another shape than its `built_for`.
+inline constexpr std::array<const char*, 3> kShapeValues{"m_", "n_", "k_"};
+
 struct Kernel {
   Offer offer;
   std::string file = {};  // as given to --kernel; empty for a shipped one

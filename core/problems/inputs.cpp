@@ -20,6 +20,11 @@ void fill_with(std::span<T> values, Make make) {
   });
 }
 
+// Never zero, so that every term that a kernel drops shows.
+double nonzero_integer(double drawn) {
+  return std::copysign(std::max(1.0, std::ceil(std::fabs(drawn))), drawn);
+}
+
 // Two of every five rows of A, or columns of B: neighbours, so that one survives a draw's shift.
 bool in_zero_line(Operand operand, const Task& task, std::size_t at) {
   if (operand == Operand::kC) return false;
@@ -108,10 +113,14 @@ void fill_exact(std::span<T> values, Operand operand, const Task& task) {
     double limit = small;
     if (operand == Operand::kA && at % thinning != 0) return 0.0;
     if (operand == Operand::kA && at % kLargeEvery == 0 && thinning == 1) limit = large;
-    // Never zero, so that every term that a kernel drops shows.
-    const double drawn = random.uniform(at) * limit;
-    return std::copysign(std::max(1.0, std::ceil(std::fabs(drawn))), drawn);
+    return nonzero_integer(random.uniform(at) * limit);
   });
+}
+
+template <class T>
+void fill_integers(std::span<T> values, Operand operand, const Task& task, double limit) {
+  const RandomField random = field_for(operand, task).branch(2);
+  fill_with(values, [&](std::size_t at) { return nonzero_integer(random.uniform(at) * limit); });
 }
 
 double exact_scalar(double scalar) {
@@ -121,6 +130,8 @@ double exact_scalar(double scalar) {
 template void fill_measured(std::span<double>, Operand, const Task&);
 template void fill_measured(std::span<float>, Operand, const Task&);
 template void fill_measured(std::span<int>, Operand, const Task&);
+template void fill_integers(std::span<double>, Operand, const Task&, double);
+template void fill_integers(std::span<float>, Operand, const Task&, double);
 template void fill_exact(std::span<double>, Operand, const Task&);
 template void fill_exact(std::span<float>, Operand, const Task&);
 template void fill_exact(std::span<int>, Operand, const Task&);

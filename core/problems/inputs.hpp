@@ -21,6 +21,10 @@ void fill_measured(std::span<T> values, Operand operand, const Task& task);
 template <class T>
 void fill_exact(std::span<T> values, Operand operand, const Task& task);
 
+// Integers from 1 to `limit` in size, of both signs.
+template <class T>
+void fill_integers(std::span<T> values, Operand operand, const Task& task, double limit);
+
 // The integer that stands in for alpha or beta on exact data. 0 and 1 stay, since kernels take
 // other paths for them.
 double exact_scalar(double scalar);

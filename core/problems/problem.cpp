@@ -4,12 +4,14 @@
 
 #include "problems/gemm/gemm_problem.hpp"
 #include "problems/packed/packed_problem.hpp"
+#include "problems/stack/stack_problem.hpp"
 #include "support/errors.hpp"
 
 namespace gemmlab {
 
 const std::vector<const Problem*>& all_problems() {
-  static const std::vector<const Problem*> problems{&gemm_problem(), &packed_problem()};
+  static const std::vector<const Problem*> problems{&gemm_problem(), &packed_problem(),
+                                                    &stack_problem(), &transpose_problem()};
   return problems;
 }
 

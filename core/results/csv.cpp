@@ -52,7 +52,25 @@ const Strings& columns() {
                              "/settings/batch",
                              "/settings/threads",
                              "/bits",
-                             "/signed"};
+                             "/signed",
+                             "/stack_size",
+                             "/nc",
+                             "/na",
+                             "/nb",
+                             "/sorted",
+                             "/padded",
+                             "/offset",
+                             "/gbs",
+                             "/device_copy_gbs",
+                             "/copy_in_ms",
+                             "/copy_in_gbs",
+                             "/errors",
+                             "/checksum",
+                             "/cycles_core",
+                             "/cycles_total",
+                             "/cycle_counter",
+                             "/modelled",
+                             "/fpu_use"};
   return paths;
 }
 

@@ -57,6 +57,8 @@ Record make_record(const Task& task, const Setup& setup, const Outcome& outcome,
   const bool emulated = site.device.emulated && !setup.kernel->offer.host;
   Record record{{"schema", kRecordSchema}, {"variant", setup.kernel->offer.name}};
   record.update(task_fields(task, setup.params));
+  const bool uses_threads = setup.kernel->offer.host || outcome.extras.contains("cycles_core");
+  if (task.settings.threads == 1 && !uses_threads) record["settings"].erase("threads");
   record.update({{"backend", site.device.backend},
                  {"device", site.device.name},
                  {"emulated", emulated},
@@ -75,6 +77,8 @@ Record make_record(const Task& task, const Setup& setup, const Outcome& outcome,
     const Problem& problem = problem_named(task.problem);
     if (!emulated && problem.operations(task) > 0)
       record["gflops"] = problem.operations(task) / median(samples) / 1e6;
+    if (!emulated && problem.bytes_moved(task) > 0)
+      record["gbs"] = problem.bytes_moved(task) / median(samples) / 1e6;
     if (!emulated && !baseline.empty()) {
       const Interval interval = setup.kernel->offer.name == kBaseline
                                     ? Interval{1, 1}

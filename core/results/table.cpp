@@ -18,6 +18,12 @@ std::string figure(const Json& value) {
       std::clamp(3 - static_cast<int>(std::floor(std::log10(std::max(number, 1e-9)))), 0, 6));
 }
 
+std::string over_copy(const Record& record) {
+  if (!record.contains("gbs") || !record.contains("device_copy_gbs")) return {};
+  return fmt::format("{:.3f}",
+                     record.at("gbs").get<double>() / record.at("device_copy_gbs").get<double>());
+}
+
 std::string heading(const Record& record, bool any_emulated) {
   const auto text = [&](const char* path) {
     return record.value(Json::json_pointer(path), std::string());
@@ -39,7 +45,8 @@ std::string render_table(std::span<const Record> records) {
   const bool all_integers = std::ranges::all_of(
       records, [](const Record& record) { return record.at("dtype") == "i32"; });
   TextTable table({"variant", "params", "dtype", "m x n x k", "settings", "status", ">median ms",
-                   ">spread", all_integers ? ">GOP/s" : ">GFLOP/s", ">vs vendor", "note"});
+                   ">spread", all_integers ? ">GOP/s" : ">GFLOP/s", ">GB/s", ">vs copy",
+                   ">vs vendor", ">cycles", ">FPU use", "note"});
   std::map<std::string, std::size_t> note_numbers;
   std::string notes;
   std::string last_task;
@@ -50,9 +57,11 @@ std::string render_table(std::span<const Record> records) {
     if (!last_task.empty() && last_task != task) table.add_gap();
     last_task = task;
 
-    const bool emulated = record.at("emulated").get<bool>() && text("status") == status::kPass;
+    const bool modelled = record.value("modelled", false);
+    const bool emulated =
+        record.at("emulated").get<bool>() && text("status") == status::kPass && !modelled;
     any_emulated = any_emulated || emulated;
-    std::string note = emulated ? "emulated" : "";
+    std::string note = modelled ? "modelled" : emulated ? "emulated" : "";
     if (!record.at("reason").is_null()) {
       const auto [place, is_new] = note_numbers.try_emplace(text("variant") + ": " + text("reason"),
                                                             note_numbers.size() + 1);
@@ -64,10 +73,13 @@ std::string render_table(std::span<const Record> records) {
                  ? ""
                  : fmt::format("{:.{}f}{}", record.at(field).get<double>() * scale, decimals, unit);
     };
-    table.add({text("variant"), pairs_text(record.at("params")), text("dtype"), shape_text(record),
-               unusual_settings(record), text("status"), figure(record.at("median_ms")),
-               formatted("spread", 100, 1, "%"), figure(record.at("gflops")),
-               formatted("vs_vendor", 1, 3, ""), note});
+    table.add(
+        {text("variant"), pairs_text(record.at("params")), text("dtype"), shape_text(record),
+         unusual_settings(record), text("status"), modelled ? "" : figure(record.at("median_ms")),
+         modelled ? "" : formatted("spread", 100, 1, "%"), figure(record.at("gflops")),
+         figure(record.value("gbs", Json())), over_copy(record), formatted("vs_vendor", 1, 3, ""),
+         modelled ? formatted("cycles_total", 1, 0, "") : "", formatted("fpu_use", 100, 1, "%"),
+         note});
   }
   return heading(records.front(), any_emulated) + table.render() +
          (notes.empty() ? "" : "\n" + notes);

@@ -33,6 +33,7 @@ Json task_fields(const Task& task, const std::map<std::string, int>& params) {
     fields[key.name] = key.is_switch() ? Json(value != 0) : Json(value);
   }
   fields.update({{"params", params}, {"settings", task.settings}, {"seed", task.seed}});
+  if (!contains(problems_with("batch"), task.problem)) fields["settings"].erase("batch");
   return fields;
 }
 

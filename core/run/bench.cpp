@@ -7,6 +7,7 @@
 #include "compile/plugin.hpp"
 #include "compile/user_kernels.hpp"
 #include "plan/device_choice.hpp"
+#include "plan/modules.hpp"
 #include "plan/problem_choice.hpp"
 #include "plan/values.hpp"
 #include "results/stored.hpp"
@@ -54,6 +55,7 @@ void Bench::open_device() {
       [this](const std::string& backend) -> const BackendStatus& { return probe(backend); });
   fell_back_ = chosen.fell_back;
   if (chosen.fell_back) {
+    worker_.stop();  // it has loaded runtimes that bring threads and signal handlers of their own
     config_ = make_config(request_.layers, true);
     Strings changes;
     for (const auto& [key, items] : request_.layers.without_gpu) {
@@ -152,13 +154,15 @@ std::string Bench::identity(const Task& task, const Setup& setup) {
 
 std::vector<Record> Bench::run(const Task& task, const Protocol& protocol,
                                const std::vector<Setup>& setups) {
+  Group group{task, setups};
+  build_for_shapes({&group, 1});
   std::vector<Record> records;
   std::vector<const Setup*> batch;
   const auto flush = [&] {
     for (Record& record : run_together(task, protocol, std::exchange(batch, {})))
       records.push_back(std::move(record));
   };
-  for (const Setup& setup : setups) {
+  for (const Setup& setup : group.setups) {
     if (setup.dtype == task.dtype) batch.push_back(&setup);
     if (batch.size() == kMostTogether) flush();
   }

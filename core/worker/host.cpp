@@ -53,7 +53,8 @@ std::vector<Offer> offers_in(const std::string& path) {
     const VariantInfo& info = variant.info;
     offers.push_back({info.name, info.summary, variant.problem, variant.dtype, info.params,
                       info.host, path, variant.source,
-                      file != module.sources.end() ? file->hash : "", "", info.kernel_regex});
+                      file != module.sources.end() ? file->hash : "", "", info.kernel_regex,
+                      info.built_for, info.limits.adds_only});
     names.emplace(info.name, variant.problem);
   }
   // Of several files with one name, the one that is meant for this backend explains best.

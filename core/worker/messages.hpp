@@ -18,6 +18,8 @@ struct Offer {
   bool host = false;
   std::string module, source, code_hash, absence;
   std::string kernel_regex = {};
+  Sizes built_for = {};
+  bool adds_only = false;
 };
 
 // NOLINTNEXTLINE(bugprone-exception-escape): Json's destructor allocates
@@ -43,9 +45,9 @@ struct Entry {
 
 GEMMLAB_JSON_FIELDS(Param, name, default_value, built)
 GEMMLAB_JSON_FIELDS(Offer, name, summary, problem, dtype, params, host, module, source, code_hash,
-                    absence, kernel_regex)
+                    absence, kernel_regex, built_for, adds_only)
 GEMMLAB_JSON_FIELDS(DeviceInfo, backend, name, arch, index, multiprocessors, memory_bytes, emulated,
-                    shares_host_memory)
+                    shares_host_memory, is_gpu, has_fp64)
 GEMMLAB_JSON_FIELDS(BackendStatus, name, load_error, device_error, devices, offers, versions)
 GEMMLAB_JSON_FIELDS(DeviceChoice, backend, index, arch)
 GEMMLAB_JSON_FIELDS(Entry, module, variant, params)

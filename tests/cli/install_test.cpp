@@ -39,7 +39,7 @@ TEST_F(Installing, FetchContentBuildsAPluginAndItsInstallOutlivesTheCheckout) {
         "-c user.name=test -c user.email=test@example.invalid commit --quiet --message all"}) {
     succeed(std::string("-C checkout ") + step, "git");
   }
-  succeed("-S checkout/examples/plugin -B mine -DGEMMLAB_BACKENDS=cpu " +
+  succeed("-S checkout/examples/plugin -B mine -DGEMMLAB_BACKENDS=cpu -DCMAKE_BUILD_TYPE=None " +
           shell_line({"-DGEMMLAB_REPOSITORY=file://" + path("checkout").string()}));
   succeed("--build mine --parallel 2");
   expect_plugin_runs(path("mine/_deps/gemmlab-build/bin/runner"), "mine/my_kernels.so");

@@ -51,6 +51,9 @@ void RunnerTest::copy_project_to(const std::string& folder) const {
                            "examples", "configs", "scripts"}) {
     fs::copy(kProject / part, path(folder) / part, fs::copy_options::recursive);
   }
+  // They would only make the second build longer.
+  for (const char* problem : {"packed", "stack", "transpose"})
+    fs::remove_all(path(folder) / "variants" / problem);
 }
 
 bool RunnerTest::has_backend(const std::string& backend) {
@@ -58,8 +61,10 @@ bool RunnerTest::has_backend(const std::string& backend) {
 }
 
 bool RunnerTest::has_device(const std::string& device) const {
-  return device == "cpu" ? has_backend(device)
-                         : contains(run("devices --format jsonl").column("emulated"), "false");
+  if (device == "cpu") return has_backend(device);
+  const std::string listed = joined(run("devices --format jsonl").column("device"));
+  return device == "gpu" ? contains(listed, "hip:") || contains(listed, "cuda:")
+                         : contains(listed, device + ":");
 }
 
 }  // namespace gemmlab

@@ -55,6 +55,23 @@ TEST_F(DeviceChoosing, AutoFallsBackOnlyWhereNoGpuIsExpected) {
   EXPECT_EQ(choose("cpu", "", true), "cpu:0");
 }
 
+TEST_F(DeviceChoosing, AutoTakesOnlyACapableGpuThroughOpenCl) {
+  DeviceInfo& device = backends_["opencl"].devices.emplace_back(DeviceInfo{"opencl", "Other", ""});
+  EXPECT_EQ(choose("auto"), "opencl:0");
+  device.has_fp64 = false;
+  EXPECT_EQ(choose("auto"), "cpu:0 fell back");
+  EXPECT_EQ(choose("gpu"), "opencl:0");
+  device.has_fp64 = true;
+  device.is_gpu = false;
+  EXPECT_EQ(choose("auto"), "cpu:0 fell back");
+  EXPECT_THAT(choose("gpu"), HasSubstr("there is no GPU"));
+  EXPECT_EQ(choose("opencl"), "opencl:0");
+  device.is_gpu = true;
+  backends_["cuda"].driver_present = true;
+  backends_["cuda"].load_error = "libcudart.so: cannot open";
+  EXPECT_THAT(choose("auto"), HasSubstr("the cuda backend does not work"));
+}
+
 TEST_F(DeviceChoosing, SrunsTasksTakeAGpuEach) {
   backends_["hip"].devices = {{"hip", "First", "gfx942", 0}, {"hip", "Second", "gfx942", 1}};
   const auto probe = [&](const std::string& name) -> const BackendStatus& {

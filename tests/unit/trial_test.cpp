@@ -45,6 +45,8 @@ class ScriptedDevice final : public Device, public TrialObserver {
   void running(int /*contender*/) override {}
   void finished(int contender, const Outcome& outcome) override { outcomes[contender] = outcome; }
 
+  void lose_fp64() { info_.has_fp64 = false; }
+
  private:
   DeviceInfo info_;
 };
@@ -98,6 +100,14 @@ TEST_F(TrialLoop, OnlyTheLaunchIsBetweenTheClocks) {
             "eA"
             "he[A]"
             "he[A]");
+}
+
+TEST_F(TrialLoop, ADeviceWithoutFp64SkipsWithThatReason) {
+  device_.lose_fp64();
+  run("A", {}, "warm", [](int) { return 1; });
+  EXPECT_EQ(device_.outcomes[0].status, status::kSkipped);
+  EXPECT_THAT(device_.outcomes[0].reason, testing::HasSubstr("no FP64"));
+  EXPECT_EQ(launches_, 0);
 }
 
 TEST_F(TrialLoop, AutoStopsEarlyOnASteadyKernel) {

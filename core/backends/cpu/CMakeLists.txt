@@ -6,7 +6,7 @@ endif()
 
 # Shared, because a user's module runs on the same scheduler as the shipped one.
 add_library(gemmlab_cpu_runtime SHARED
-  kernel_symbol.cpp launch_limits.cpp memory.cpp scheduler.cpp streams.cpp)
+  kernel_symbol.cpp launch_limits.cpp memory.cpp scheduler.cpp streams.cpp team.cpp)
 set_target_properties(gemmlab_cpu_runtime PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY ${GEMMLAB_MODULE_DIR} CXX_VISIBILITY_PRESET hidden)
 target_include_directories(gemmlab_cpu_runtime
@@ -24,9 +24,22 @@ if(GEMMLAB_OPENBLAS AND GEMMLAB_OPENBLAS_HEADERS)
   set(blas gemmlab_openblas)
 endif()
 
+find_library(GEMMLAB_XSMM xsmm)
+find_library(GEMMLAB_XSMM_NO_BLAS xsmmnoblas)
+find_path(GEMMLAB_XSMM_HEADERS libxsmm.h)
+set(xsmm "")
+if(GEMMLAB_XSMM AND GEMMLAB_XSMM_HEADERS AND (blas OR GEMMLAB_XSMM_NO_BLAS))
+  add_library(gemmlab_xsmm INTERFACE)
+  target_include_directories(gemmlab_xsmm SYSTEM INTERFACE ${GEMMLAB_XSMM_HEADERS})
+  # It refers to a BLAS, for shapes that it has no kernel for.
+  target_link_libraries(gemmlab_xsmm INTERFACE ${GEMMLAB_XSMM}
+    $<IF:$<BOOL:${blas}>,${blas},${GEMMLAB_XSMM_NO_BLAS}> Threads::Threads ${CMAKE_DL_LIBS})
+  set(xsmm gemmlab_xsmm)
+endif()
+
 # Kernels pun types for wide loads and let integers wrap, as GPU compilers allow.
-gemmlab_add_module(cpu LANGUAGE CXX SOURCES cpu_backend.cpp
-  BLAS ${blas} BLAS_NAME OpenBLAS COMPAT cpu cuda_names
+gemmlab_add_module(cpu LANGUAGE CXX SOURCES cpu_backend.cpp ../matrix_check.hip
+  BLAS ${blas} BLAS_NAME OpenBLAS XSMM ${xsmm} COMPAT cpu cuda_names
   OPTIONS -fno-strict-aliasing -fwrapv -Wno-unknown-pragmas
   RECIPE -fPIC -fvisibility=hidden -g1 -x c++
   RECIPE_LINK -L{modules} -lgemmlab_cpu_runtime)

@@ -13,9 +13,15 @@ namespace gemmlab {
 namespace {
 
 DeviceInfo describe_host(const std::string& arch) {
-  return {
-      "cpu", processor_name(), arch, 0, static_cast<int>(usable_cores()), total_host_bytes(), true,
-      true};
+  return {"cpu",
+          processor_name(),
+          arch,
+          0,
+          static_cast<int>(usable_cores()),
+          total_host_bytes(),
+          true,
+          true,
+          false};
 }
 
 class CpuDevice final : public Device {

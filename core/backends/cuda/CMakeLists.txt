@@ -18,7 +18,7 @@ foreach(arch IN LISTS GEMMLAB_CUDA_ARCHS)
 endforeach()
 
 # The runtime is shared, so that a launch error in a user's module reaches the backend.
-gemmlab_add_module(cuda LANGUAGE CUDA SOURCES ../gpu/gpu_backend.hip platform.cpp
+gemmlab_add_module(cuda LANGUAGE CUDA SOURCES ../gpu/gpu_backend.hip ../matrix_check.hip platform.cpp
   ARCHS ${GEMMLAB_CUDA_ARCHS} BLAS ${blas} BLAS_NAME cuBLAS COMPAT cuda
   OPTIONS ${targets} -lineinfo --expt-relaxed-constexpr
   RECIPE -Xcompiler=-fPIC,-fvisibility=hidden -cudart=shared -x cu RECIPE_LINK ${link_blas})

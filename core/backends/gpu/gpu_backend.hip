@@ -105,6 +105,13 @@ class GpuDevice final : public Device {
 
   DeviceMemory allocate(std::size_t bytes) override { return workspace<std::byte>(bytes); }
 
+  std::shared_ptr<std::byte> allocate_pinned(std::size_t bytes) override {
+    void* memory = nullptr;
+    check(hipHostMalloc(&memory, bytes, 0), "locking host memory");
+    return {static_cast<std::byte*>(memory),
+            [](std::byte* owned) { static_cast<void>(hipHostFree(owned)); }};
+  }
+
   void fill(const Region& to, std::uint8_t byte) override {
     if (to.width == 0 || to.rows == 0) return;
     check(to.pitch == to.width

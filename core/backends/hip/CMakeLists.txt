@@ -18,7 +18,7 @@ endif()
 
 list(TRANSFORM GEMMLAB_HIP_ARCHS PREPEND --offload-arch= OUTPUT_VARIABLE offload)
 # The thread-trace decoder maps instructions to source lines through DWARF 4.
-gemmlab_add_module(hip LANGUAGE HIP SOURCES ../gpu/gpu_backend.hip platform.hip
+gemmlab_add_module(hip LANGUAGE HIP SOURCES ../gpu/gpu_backend.hip ../matrix_check.hip platform.hip
   ARCHS ${GEMMLAB_HIP_ARCHS} BLAS ${blas} BLAS_NAME rocBLAS COMPAT cuda_names
   OPTIONS -g -gdwarf-4
   RECIPE ${GEMMLAB_HIP_RECIPE_FLAGS} ${offload} -fPIC -fvisibility=hidden -x hip

@@ -24,7 +24,8 @@ struct ParamName {
 
 inline constexpr int kNotChosen = -1;
 
-constexpr int chosen_value(std::string_view list, std::string_view name) {
+constexpr int chosen_value(std::string_view list, std::string_view name,
+                           int otherwise = kNotChosen) {
   for (std::size_t at = 0; at + name.size() + 2 < list.size(); ++at) {
     const std::size_t equals = at + 1 + name.size();
     if (list[at] != ';' || list.substr(at + 1, name.size()) != name || list[equals] != '=')
@@ -33,7 +34,7 @@ constexpr int chosen_value(std::string_view list, std::string_view name) {
     for (std::size_t i = equals + 1; list[i] != ';'; ++i) value = value * 10 + (list[i] - '0');
     return value;
   }
-  return kNotChosen;
+  return otherwise;
 }
 
 }  // namespace detail
@@ -74,6 +75,17 @@ class Compiled {
     }
     return use(std::integral_constant<int, Value>{});
   }
+};
+
+// A shape as constants: the one given here, or in a build on demand that of the case.
+//   using Size = gemmlab::CompiledShape<23, 23, 23>;
+//   .built_for = Size::kSizes
+template <int M, int N, int K>
+struct CompiledShape {
+  static constexpr int kM = detail::chosen_value(GEMMLAB_CHOSEN_VALUES_, "m_", M);
+  static constexpr int kN = detail::chosen_value(GEMMLAB_CHOSEN_VALUES_, "n_", N);
+  static constexpr int kK = detail::chosen_value(GEMMLAB_CHOSEN_VALUES_, "k_", K);
+  static constexpr std::array<int, 3> kSizes{kM, kN, kK};
 };
 
 }  // namespace gemmlab

@@ -1,6 +1,7 @@
 // What a loadable module hands to the runner. Variant files use variant.hpp instead.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <initializer_list>
@@ -62,6 +63,7 @@ struct Limits {
   bool square = false;        // m = n = k
   bool dense = false;         // no padding between rows
   bool product_only = false;  // alpha = 1 and beta = 0
+  bool adds_only = false;     // alpha = 1 and beta = 1, which is then the default
   // Architectures such as gfx942 or sm_90. Empty for a portable kernel.
   std::vector<std::string> archs = {};
 };
@@ -75,15 +77,27 @@ struct VariantInfo {
   bool host = false;
   // For profilers: a regex that finds its device functions, if their names lack the variant's.
   std::string kernel_regex = {};
+  // The one m, n and k that its code is for, if any. It is compiled on demand for each other shape.
+  std::array<int, 3> built_for = {};
 };
 
 // Extra values that a launch or a variant adds to the record.
 using Fields = std::vector<std::pair<std::string, std::variant<std::int64_t, double, std::string>>>;
 
+// Of one launch on several cores.
+struct Cycles {
+  std::int64_t core = 0;   // inside the kernel, on the slowest core
+  std::int64_t total = 0;  // with the barriers before and after it
+  std::string counter = {};
+  bool modelled = false;
+  double fpu_use = 0;  // known only to a model
+};
+
 struct ErasedLaunch {
   std::function<void(const void* operands, void* stream)> run;
   std::function<Fields()> report;
   bool synchronises = false;
+  std::function<Cycles()> cycles = {};
 };
 
 struct VariantEntry {

@@ -47,4 +47,39 @@ struct Packed {
   std::int64_t lda, ldb, ldc;
 };
 
+// Where one product's blocks start in their pools, in elements, counted from 1 as in DBCSR.
+struct StackEntry {
+  int a, b, c;
+};
+
+// C += A * B for each entry, and many entries may share one C. Blocks are dense and column-major,
+// and B is stored transposed: A(i, l) is at l * m + i, B(l, j) at l * n + j, C(i, j) at j * m + i.
+// A block is aligned only to its elements.
+template <class T>
+struct Stack {
+  static constexpr const char* kProblem = "stack";
+  static constexpr const char* kDtype = kDtypeName<T>;
+
+  int m, n, k, size;
+  const StackEntry* entries;
+  const T* a;
+  const T* b;
+  T* c;
+};
+
+// Each of the column-major m x n blocks that `offsets` names becomes n x m, in place. The offsets
+// count elements from 0, as in DBCSR.
+template <class T>
+struct Transpose {
+  static constexpr const char* kProblem = "transpose";
+  static constexpr const char* kDtype = kDtypeName<T>;
+
+  int m, n, size;
+  const int* offsets;
+  T* blocks;
+};
+
+// The longest side of a block in those two.
+inline constexpr int kLongestBlockSide = 80;
+
 }  // namespace gemmlab

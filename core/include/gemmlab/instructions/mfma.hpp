@@ -10,6 +10,13 @@ namespace gemmlab::amd {
 
 inline constexpr int kWave = 64;
 
+// Whether this compilation may be for an AMD GPU, or for a stand-in.
+#ifdef GEMMLAB_BACKEND_CUDA_
+inline constexpr bool kIsTarget = false;
+#else
+inline constexpr bool kIsTarget = true;
+#endif
+
 #ifdef __HIP__
 using Double4 = double __attribute__((ext_vector_type(4)));
 using Int16 = int __attribute__((ext_vector_type(16)));

@@ -8,6 +8,13 @@ namespace gemmlab::nvidia {
 
 inline constexpr int kWarp = 32;
 
+// Whether this compilation may be for an NVIDIA GPU, or for a stand-in.
+#ifdef __HIP__
+inline constexpr bool kIsTarget = false;
+#else
+inline constexpr bool kIsTarget = true;
+#endif
+
 // D += A * B for an 8x4 A and a 4x8 B. A lane holds A(g, t), B(t, g), D(g, 2t) and D(g, 2t + 1).
 __device__ inline void mma_f64_8x8x4(double& d0, double& d1, double a, double b) {
 #if defined(GEMMLAB_BACKEND_CPU_)

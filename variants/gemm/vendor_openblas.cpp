@@ -2,21 +2,25 @@
 // gemmlab: name=vendor backends=cpu needs=blas
 #include <cblas.h>
 
-#include <gemmlab/gemm.hpp>
+#include <algorithm>
+#include <gemmlab/host.hpp>
 
 namespace {
 
 template <class T, auto CblasGemm>
 gemmlab::Variant<gemmlab::Gemm<T>> variant() {
   return {{.name = "vendor", .summary = "OpenBLAS", .host = true},
-          [](const gemmlab::Shape& shape, const gemmlab::Params&) {
+          [](const gemmlab::Shape& shape, const gemmlab::Params& params) {
             if (std::max({shape.lda, shape.ldb, shape.ldc}) > INT32_MAX)
               throw gemmlab::Declined("OpenBLAS takes 32-bit pitches");
-            return [](const gemmlab::Gemm<T>& g, hipStream_t) {
-              CblasGemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, g.m, g.n, g.k, g.alpha, g.a,
-                        static_cast<int>(g.lda), g.b, static_cast<int>(g.ldb), g.beta, g.c,
-                        static_cast<int>(g.ldc));
-            };
+            openblas_set_num_threads(params["threads"]);
+            // A team of one, since it has threads of its own.
+            return gemmlab::host::team_launch<gemmlab::Gemm<T>>(
+                1, [](const gemmlab::Gemm<T>& g, int) {
+                  CblasGemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, g.m, g.n, g.k, g.alpha, g.a,
+                            static_cast<int>(g.lda), g.b, static_cast<int>(g.ldb), g.beta, g.c,
+                            static_cast<int>(g.ldc));
+                });
           }};
 }
 

@@ -1,0 +1,69 @@
+#include "problems/stack/blocks.hpp"
+
+#include <cstring>
+#include <gemmlab/operands.hpp>
+
+#include "backends/ceiling.hpp"
+#include "support/errors.hpp"
+
+namespace gemmlab {
+
+std::vector<ProblemKey> stack_keys() {
+  return {{"stack_size", "Entries in the stack (30000)", 1, kMostBlocks},
+          {"sorted", "False shuffles the stack (true)"},
+          {"padded", "Whether blocks lie in padded slots, as in DBCSR's drivers (false)"}};
+}
+
+void complete_stack_keys(Task& task) {
+  if (std::max({task.m, task.n, task.k}) > kLongestBlockSide) {
+    throw InputError("a block of the problem {} has sides of at most {}, and {}x{}x{} is larger",
+                     task.problem, kLongestBlockSide, task.m, task.n, task.k);
+  }
+  task.keys.insert({{"stack_size", kUsualStackSize}, {"sorted", 1}, {"padded", 0}});
+}
+
+Layout pool_layout(const Task& task, std::int64_t count, int rows, int columns) {
+  // The slot is padded, and the data are not: they lie densely at its start.
+  const std::size_t step = task.keys.at("padded") != 0 ? 64 / task.element_bytes() : 1;
+  const std::size_t slot = (rows + step - 1) / step * step * columns;
+  if (count * slot >= INT32_MAX) {
+    throw InputError("{} blocks of {}x{} are more than a stack's 32-bit offsets can reach", count,
+                     rows, columns);
+  }
+  return {static_cast<std::size_t>(count), static_cast<std::size_t>(rows * columns), slot,
+          task.element_bytes()};
+}
+
+Fields measure_copy_in(Device& device, std::size_t bytes) {
+  const std::shared_ptr<std::byte> source = device.allocate_pinned(bytes);
+  std::memset(source.get(), 1, bytes);
+  const DeviceMemory target = device.allocate(bytes);
+  const double seconds =
+      least_seconds(device, [&] { device.upload(target.get(), source.get(), bytes); });
+  return {{"copy_in_ms", seconds * 1e3},
+          {"copy_in_gbs", static_cast<double>(bytes) / seconds / 1e9}};
+}
+
+// Its guards hold zeros, so that a kernel which reads past the end stays near the pools.
+DeviceStack::DeviceStack(Device& device, std::vector<int> words, std::size_t per_entry)
+    : device_(device),
+      words_(std::move(words)),
+      matrix_(device, "stack", layout(words_.size() / per_entry, per_entry), 0) {
+  repair();
+}
+
+const int* DeviceStack::pointer() const {
+  return reinterpret_cast<const int*>(matrix_.entries().start);
+}
+
+std::string DeviceStack::alteration(std::byte* image) const {
+  const std::string fault = matrix_.fetch(image);
+  return fault.empty() ? matrix_.first_change(image, words_.data()) : fault;
+}
+
+void DeviceStack::repair() {
+  matrix_.paint_guards();
+  device_.upload(matrix_.entries().start, words_.data(), bytes());
+}
+
+}  // namespace gemmlab

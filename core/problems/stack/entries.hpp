@@ -1,0 +1,31 @@
+// The stack that DBCSR's benchmark makes: random blocks of A and B, in runs that share a C.
+#pragma once
+
+#include <gemmlab/operands.hpp>
+
+#include "problems/stack/blocks.hpp"
+
+namespace gemmlab {
+
+// Its entries hold the numbers of blocks, from 0. A run has stack_size / nc entries, give or take
+// that less 4. The mean falls half an entry short, so the last C takes a long tail.
+inline std::vector<StackEntry> make_entries(const Task& task) {
+  const RandomField random = RandomField(task.seed).branch(7);
+  const RandomField runs = random.branch(0), of_a = random.branch(1), of_b = random.branch(2);
+  const auto size = static_cast<std::size_t>(task.keys.at("stack_size"));
+  const int na = task.keys.at("na"), nb = task.keys.at("nb"), nc = task.keys.at("nc");
+  const int average = static_cast<int>(size) / nc;
+  const int imbalance = std::max(1, average - 4);
+  std::vector<StackEntry> entries;
+  for (int c = 0; entries.size() < size; ++c) {
+    const std::size_t run = c + 1 == nc ? size : average - imbalance + runs.below(2 * imbalance, c);
+    for (const std::size_t end = std::min(size, entries.size() + run); entries.size() < end;) {
+      entries.push_back({static_cast<int>(of_a.below(na, entries.size())),
+                         static_cast<int>(of_b.below(nb, entries.size())), c});
+    }
+  }
+  if (task.keys.at("sorted") == 0) shuffle(entries, random.branch(3));
+  return entries;
+}
+
+}  // namespace gemmlab

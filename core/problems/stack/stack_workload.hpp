@@ -1,0 +1,195 @@
+// A stack's operands. The products that share a C are one gemm, with their As side by side and
+// their Bs on top of each other, so each block of C gets the verdict of a gemm.
+#pragma once
+
+#include <spdlog/fmt/fmt.h>
+
+#include "check/glance.hpp"
+#include "check/projection.hpp"
+#include "problems/inputs.hpp"
+#include "problems/stack/entries.hpp"
+
+namespace gemmlab {
+
+// A, B, C and the stack.
+inline std::array<Layout, 4> stack_layouts(const Task& task) {
+  return {pool_layout(task, task.keys.at("na"), task.m, task.k),
+          pool_layout(task, task.keys.at("nb"), task.k, task.n),
+          pool_layout(task, task.keys.at("nc"), task.m, task.n),
+          DeviceStack::layout(task.keys.at("stack_size"), 3)};
+}
+
+template <class T>
+class StackWorkload final : public Workload {
+ public:
+  StackWorkload(const Task& task, Device& device)
+      : task_(task),
+        device_(device),
+        layouts_(stack_layouts(task)),
+        entries_(make_entries(task)),
+        runs_(layouts_[2].rows),
+        a_(device, "A", layouts_[0], GuardedMatrix::kInputGuard, kPeriodOfA),
+        b_(device, "B", layouts_[1], GuardedMatrix::kInputGuard, kPeriodOfB),
+        c_(device, "C", layouts_[2], GuardedMatrix::kOutputGuard, kPeriodOfC),
+        stack_(device, offsets(), 3),
+        image_(image_for(layouts_)),
+        glance_(device),
+        operands_{task.m,
+                  task.n,
+                  task.k,
+                  static_cast<int>(entries_.size()),
+                  reinterpret_cast<const StackEntry*>(stack_.pointer()),
+                  a_.pointer(),
+                  b_.pointer(),
+                  c_.pointer()} {
+    for (const StackEntry& entry : entries_) runs_[entry.c].push_back(entry);
+  }
+
+  void generate(Data data) override {
+    // B and C stay within 4, and A takes what that leaves of the integers that T holds exactly.
+    const auto longest = static_cast<double>(std::ranges::max(runs_, {}, &Run::size).size());
+    const double largest =
+        std::floor(std::ldexp(1.0, std::numeric_limits<T>::digits - 3) / longest / task_.k);
+    exact_ = data == Data::kExact && largest >= 1;
+    const auto fill = [&](PooledMatrix<T>& pool, Operand operand, double limit) {
+      pool.generate([&](std::span<T> values) {
+        exact_ ? fill_integers(values, operand, task_, limit)
+               : fill_measured(values, operand, task_);
+      });
+    };
+    fill(a_, Operand::kA, largest);
+    fill(b_, Operand::kB, 4);
+    fill(c_, Operand::kC, 4);
+  }
+
+  void stage(unsigned draw, int launches) override {
+    launches_ = launches;
+    for (PooledMatrix<T>* pool : {&c_, &a_, &b_}) pool->stage(draw);
+  }
+
+  [[nodiscard]] const void* operands() const override { return &operands_; }
+
+  std::string glance() override {
+    const Region pool = c_.entries();
+    for (const int block :
+         {entries_.back().c, entries_[RandomField::secret().below(entries_.size(), 0)].c}) {
+      std::vector<T> gathered;
+      const Region result{pool.start + block * pool.pitch, sizeof(T), sizeof(T)};
+      const std::string fault =
+          glance_.at(product_for(block, gathered), result, task_.m * sizeof(T));
+      if (!fault.empty()) return in_block(block, fault);
+    }
+    return {};
+  }
+
+  Finding examine() override {
+    std::string fault = stack_.alteration(image_.get());
+    if (fault.empty()) fault = a_.alteration(image_.get());
+    if (fault.empty()) fault = b_.alteration(image_.get());
+    if (fault.empty()) fault = c_.fetch(image_.get());
+    return fault.empty() ? judge_blocks() : Finding{fault};
+  }
+
+  void repair() override {
+    for (PooledMatrix<T>* pool : {&a_, &b_, &c_}) pool->repair();
+    stack_.repair();
+  }
+
+  [[nodiscard]] double checksum() const override { return c_.sum_in(image_.get()); }
+
+  Fields measure_transfers() override {
+    return measure_copy_in(device_,
+                           layouts_[0].entry_bytes() + layouts_[1].entry_bytes() + stack_.bytes());
+  }
+
+ private:
+  using Run = std::vector<StackEntry>;
+  // This many blocks are also compared entry by entry, in higher precision.
+  static constexpr std::size_t kSampledBlocks = 16;
+
+  [[nodiscard]] std::vector<int> offsets() const {
+    std::vector<int> words;
+    for (const StackEntry& entry : entries_) {
+      const std::array blocks{entry.a, entry.b, entry.c};
+      for (int i = 0; i < 3; ++i)
+        words.push_back(static_cast<int>(blocks[i] * layouts_[i].pitch + 1));
+    }
+    return words;
+  }
+
+  static std::string in_block(std::size_t block, const std::string& fault) {
+    return fmt::format("in block {} of C, {}", block, fault);
+  }
+
+  [[nodiscard]] MatrixView<T> block_of(const MatrixView<T>& pool, std::size_t block) const {
+    const auto m = static_cast<std::size_t>(task_.m);
+    return {pool.data + block * pool.row_step, m, static_cast<std::size_t>(task_.n), 1, m};
+  }
+
+  // It refers to `gathered`.
+  Product<T> product_for(std::size_t block, std::vector<T>& gathered) const {
+    gathered.clear();
+    const auto append = [&](const MatrixView<T>& pool, int number) {
+      const T* first = pool.data + number * pool.row_step;
+      gathered.insert(gathered.end(), first, first + pool.columns);
+    };
+    for (const StackEntry& entry : runs_[block]) append(a_.staged(), entry.a);
+    for (const StackEntry& entry : runs_[block]) append(b_.staged(), entry.b);
+    const MatrixView<T> c0 = block_of(c_.staged(), block);
+    const std::size_t depth = runs_[block].size() * task_.k;
+    return {.a = {gathered.data(), c0.rows, depth, 1, c0.rows},
+            .b = {gathered.data() + depth * c0.rows, depth, c0.columns, c0.columns},
+            .c0 = c0,
+            .alpha = static_cast<T>(launches_),
+            .beta = 1,
+            .exact = exact_,
+            .passes = static_cast<std::size_t>(launches_)};
+  }
+
+  Finding judge_block(std::size_t block, std::vector<T>& gathered) const {
+    const Product<T> product = product_for(block, gathered);
+    const MatrixView<T> c = block_of(c_.view_of(image_.get()), block);
+    if (runs_[block].empty()) {
+      const bool is_kept = std::equal(c.data, c.data + c.rows * c.columns, product.c0.data);
+      return {is_kept ? "" : "which no entry names, values have changed"};
+    }
+    const bool is_sampled = block % (runs_.size() / kSampledBlocks + 1) == 0;
+    if (!is_sampled && rows_that_disagree(product, c).empty() &&
+        rows_that_disagree(product.transposed(), c.transposed()).empty())
+      return {};
+    return judge(product, c, task_.seed);
+  }
+
+  [[nodiscard]] Finding judge_blocks() const {
+    std::vector<Finding> findings(runs_.size());
+    const std::size_t cost = entries_.size() / runs_.size() * task_.k * (task_.m + task_.n);
+    parallel_for(runs_.size(), cost, [&](std::size_t begin, std::size_t end) {
+      std::vector<T> gathered;
+      for (std::size_t block = begin; block < end; ++block)
+        findings[block] = judge_block(block, gathered);
+    });
+    const auto is_wrong = [](const Finding& finding) { return !finding.fault.empty(); };
+    const auto first = std::ranges::find_if(findings, is_wrong);
+    if (first == findings.end()) return std::ranges::max(findings, {}, &Finding::error_rms);
+    const auto count = static_cast<std::size_t>(std::ranges::count_if(findings, is_wrong));
+    return {.fault = fmt::format("{}; {} of {} blocks are wrong",
+                                 in_block(first - findings.begin(), first->fault), count,
+                                 findings.size()),
+            .errors = count};
+  }
+
+  Task task_;
+  Device& device_;
+  std::array<Layout, 4> layouts_;
+  std::vector<StackEntry> entries_;
+  std::vector<Run> runs_;  // for each block of C
+  PooledMatrix<T> a_, b_, c_;
+  DeviceStack stack_;
+  std::unique_ptr<std::byte[]> image_;
+  Glance<T> glance_;
+  Stack<T> operands_;
+  int launches_ = 1;
+  bool exact_ = false;
+};
+
+}  // namespace gemmlab

@@ -1,0 +1,190 @@
+#include <spdlog/fmt/fmt.h>
+
+#include <gemmlab/operands.hpp>
+
+#include "backends/ceiling.hpp"
+#include "problems/inputs.hpp"
+#include "problems/stack/blocks.hpp"
+#include "problems/stack/stack_problem.hpp"
+
+namespace gemmlab {
+namespace {
+
+// The blocks and the stack.
+std::array<Layout, 2> transpose_layouts(const Task& task) {
+  const int size = task.keys.at("stack_size");
+  return {pool_layout(task, std::int64_t{task.keys.at("offset")} + size, task.m, task.n),
+          DeviceStack::layout(size, 1)};
+}
+
+template <class T>
+class TransposeWorkload final : public Workload {
+ public:
+  TransposeWorkload(const Task& task, Device& device)
+      : task_(task),
+        device_(device),
+        layouts_(transpose_layouts(task)),
+        first_named_(task.keys.at("offset")),
+        blocks_(device, "blocks", layouts_[0], GuardedMatrix::kOutputGuard, kPeriodOfA),
+        stack_(device, offsets(), 1),
+        image_(image_for(layouts_)),
+        operands_{task.m, task.n, task.keys.at("stack_size"), stack_.pointer(), blocks_.pointer()} {
+  }
+
+  // Moving a value never rounds it, so one kind of data serves for both.
+  void generate(Data /*data*/) override {
+    blocks_.generate([&](std::span<T> values) { fill_measured(values, Operand::kA, task_); });
+  }
+
+  void stage(unsigned draw, int launches) override {
+    launches_ = launches;
+    blocks_.stage(draw);
+  }
+
+  [[nodiscard]] const void* operands() const override { return &operands_; }
+
+  std::string glance() override {
+    const Region pool = blocks_.entries();
+    std::vector<T> got(layouts_[0].columns);
+    for (const std::size_t block : {pool.rows - 1, RandomField::secret().below(pool.rows, 0)}) {
+      device_.download(got.data(), pool.start + block * pool.pitch, pool.width);
+      if (std::string fault = fault_in(block, got.data(), origins()); !fault.empty()) return fault;
+    }
+    return {};
+  }
+
+  Finding examine() override {
+    std::string fault = stack_.alteration(image_.get());
+    if (fault.empty()) fault = blocks_.fetch(image_.get());
+    if (!fault.empty()) return {fault};
+    const MatrixView<T> got = blocks_.view_of(image_.get());
+    const std::vector<int>& places = origins();
+    Finding finding;
+    for (std::size_t block = 0; block < got.rows; ++block) {
+      fault = fault_in(block, got.data + block * got.row_step, places);
+      if (!fault.empty() && finding.errors++ == 0) finding.fault = fault;
+    }
+    if (finding.errors > 0)
+      finding.fault += fmt::format("; {} of {} blocks are wrong", finding.errors, got.rows);
+    return finding;
+  }
+
+  void repair() override {
+    blocks_.repair();
+    stack_.repair();
+  }
+
+  [[nodiscard]] double checksum() const override { return blocks_.sum_in(image_.get()); }
+
+  Fields measure_transfers() override {
+    Fields fields = measure_copy_in(device_, layouts_[0].entry_bytes() + stack_.bytes());
+    const std::size_t moved = operands_.size * layouts_[0].columns * sizeof(T);
+    fields.emplace_back("device_copy_gbs", copy_rate(device_, moved, task_.settings.batch));
+    return fields;
+  }
+
+ private:
+  [[nodiscard]] std::vector<int> offsets() const {
+    std::vector<int> words;
+    for (std::size_t block = first_named_; block < layouts_[0].rows; ++block)
+      words.push_back(static_cast<int>(block * layouts_[0].pitch));
+    if (task_.keys.at("sorted") == 0) shuffle(words, RandomField(task_.seed));
+    return words;
+  }
+
+  // For each place in a block, where its value was before the launches.
+  const std::vector<int>& origins() {
+    std::vector<int>& places = origins_after_[launches_];
+    for (auto place = static_cast<int>(places.size()); place < task_.m * task_.n; ++place) {
+      int origin = place;
+      for (int i = 0; i < launches_; ++i) origin = origin % task_.n * task_.m + origin / task_.n;
+      places.push_back(origin);
+    }
+    return places;
+  }
+
+  std::string fault_in(std::size_t block, const T* got, const std::vector<int>& places) const {
+    const MatrixView<T> before = blocks_.staged();
+    const bool is_named = block >= first_named_;
+    for (std::size_t place = 0; place < before.columns; ++place) {
+      const T expected = before(block, is_named ? places[place] : place);
+      if (got[place] == expected) continue;
+      return fmt::format("element {} of block {} is {}, not {}{}", place, block, got[place],
+                         expected,
+                         !is_named                            ? " (no entry names that block)"
+                         : got[place] == before(block, place) ? " (it has not moved)"
+                                                              : "");
+    }
+    return {};
+  }
+
+  Task task_;
+  Device& device_;
+  std::array<Layout, 2> layouts_;
+  std::size_t first_named_;
+  PooledMatrix<T> blocks_;
+  DeviceStack stack_;
+  std::unique_ptr<std::byte[]> image_;
+  Transpose<T> operands_;
+  int launches_ = 1;
+  std::map<int, std::vector<int>> origins_after_;
+};
+
+ProblemRules transpose_rules() {
+  std::vector<ProblemKey> keys = stack_keys();
+  keys.push_back(
+      {"offset", "Blocks before those of the stack, which must stay (0)", 0, kMostBlocks});
+  return {.name = "transpose",
+          .keys = keys,
+          .settings = {"batch"},
+          .usual_m = kUsualBlockSide,
+          .awkward_keys = {{{"stack_size", 101}},
+                           {{"stack_size", 67}, {"sorted", 0}, {"padded", 1}, {"offset", 3}},
+                           {{"stack_size", 1}}},
+          .awkward_shapes = {{1, 7, 1}, {5, 13, 1}, {80, 79, 1}, {32, 4, 1}, {23, 23, 1}}};
+}
+
+class TransposeProblem final : public Problem {
+ public:
+  [[nodiscard]] const ProblemRules& rules() const override { return rules_; }
+
+  [[nodiscard]] Task completed(Task task) const override {
+    task.k = 1;
+    // After an even number of launches a square block would look as if nothing had run.
+    if (task.settings.batch % 2 == 0) --task.settings.batch;
+    complete_stack_keys(task);
+    task.keys.try_emplace("offset", 0);
+    transpose_layouts(task);  // throws if they are too large
+    return task;
+  }
+
+  [[nodiscard]] double operations(const Task& /*task*/) const override { return 0; }
+  [[nodiscard]] double bytes_moved(const Task& task) const override {
+    return 2.0 * task.m * task.n * task.keys.at("stack_size") * task.element_bytes();
+  }
+
+  // Twice, for the copies that it is compared with.
+  [[nodiscard]] Footprint footprint(const Task& task) const override {
+    const Footprint pools = footprint_of(transpose_layouts(task), 2);
+    return {2 * pools.device, 2 * pools.host};
+  }
+
+  [[nodiscard]] std::unique_ptr<Workload> make_workload(const Task& task,
+                                                        Device& device) const override {
+    if (task.dtype == "f64") return std::make_unique<TransposeWorkload<double>>(task, device);
+    if (task.dtype == "f32") return std::make_unique<TransposeWorkload<float>>(task, device);
+    throw Declined("a transpose comes in f64 and f32");
+  }
+
+ private:
+  ProblemRules rules_ = transpose_rules();
+};
+
+}  // namespace
+
+const Problem& transpose_problem() {
+  static const TransposeProblem problem;
+  return problem;
+}
+
+}  // namespace gemmlab

@@ -1,0 +1,36 @@
+// matmul_naive in OpenCL C.
+// gemmlab: backends=opencl
+#include <gemmlab/opencl.hpp>
+
+#include "tiled_launch.hpp"
+
+namespace {
+
+namespace cl = gemmlab::opencl;
+
+constexpr const char* kSource = R"(
+kernel void matmul_naive(int m, int n, int k, T alpha, T beta, global const T* a, global const T* b,
+    global T* c, long lda, long ldb, long ldc) {
+  const long row = get_global_id(1), column = get_global_id(0);
+  if (row >= m || column >= n) return;
+  T sum = 0;
+  for (int i = 0; i < k; ++i) sum += a[row * lda + i] * b[i * ldb + column];
+  global T* entry = c + row * ldc + column;
+  *entry = beta == 0 ? alpha * sum : alpha * sum + beta * *entry;
+})";
+
+template <class T>
+cl::Variant<gemmlab::Gemm<T>> variant() {
+  return {{.name = "matmul_naive",
+           .summary = "One output a thread, operands from global memory",
+           .params = {{"block", 16}}},
+          [](const gemmlab::Shape&, const gemmlab::Params& params) {
+            return opencl_gemm::tiled_launch<T>(kSource, "matmul_naive", params["block"]);
+          }};
+}
+
+const auto f64 = variant<double>();
+const auto f32 = variant<float>();
+const auto i32 = variant<unsigned>();
+
+}  // namespace

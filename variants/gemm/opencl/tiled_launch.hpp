@@ -1,0 +1,20 @@
+// The launch of an OpenCL gemm with one work-item for each entry of C.
+#pragma once
+
+#include <gemmlab/opencl.hpp>
+
+namespace opencl_gemm {
+
+// The kernel takes the members of Gemm<T> in their order, and SIDE is that of its work-groups.
+template <class T>
+auto tiled_launch(const char* source, const char* name, int side) {
+  namespace cl = gemmlab::opencl;
+  const auto size = static_cast<std::size_t>(side);
+  const cl::Kernel kernel(source, name, gemmlab::kDtypeName<T>, {size, size}, {{"SIDE", side}});
+  return [=](const gemmlab::Gemm<T>& g, cl_command_queue queue) {
+    kernel.launch(queue, {cl::groups_for(g.n, size), cl::groups_for(g.m, size)}, g.m, g.n, g.k,
+                  g.alpha, g.beta, g.a, g.b, g.c, g.lda, g.ldb, g.ldc);
+  };
+}
+
+}  // namespace opencl_gemm
