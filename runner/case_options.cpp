@@ -36,7 +36,7 @@ void add_values(Layer& flags, const std::string& key, const Item& item) {
 void CaseOptions::declare(std::vector<Option>& options) {
   const std::string group = "What to run (a flag wins over the config's key of the same name)";
   options.push_back({"--config,-c", "FILE", "A YAML file of the keys below", &config_file_, group});
-  options.push_back({"--kernel", "FILE[:NAME]", "Your own HIP or CUDA file, compiled on demand",
+  options.push_back({"--kernel", "FILE[:NAME]", "Your own HIP, CUDA or C file, compiled on demand",
                      &kernel_files_, group});
   options.push_back(
       {"--plugin", "FILE", "A module that another project has built", &plugins_, group});

@@ -52,7 +52,8 @@ class Check {
       if (tally == tallies_.end()) tally = tallies_.insert(tally, {setup});
       if (!of_dtype.contains(setup.dtype))
         of_dtype[setup.dtype] = awkward_tasks(plan.config, setup.dtype);
-      for (const Task& task : of_dtype[setup.dtype]) {
+      for (const Task& awkward : of_dtype[setup.dtype]) {
+        const Task task = fitted(awkward, setup, plan.config);
         if (!takers_.contains(task)) tasks.push_back(task);
         takers_[task].insert(tally - tallies_.begin());
       }

@@ -88,6 +88,15 @@ Strings for_device_code(Strings recipe, const std::string& backend, const std::s
   return recipe;
 }
 
+// The C++ compiler's driver takes C too. The first two words are the toolchain and that driver.
+Strings for_c(Strings recipe) {
+  for (auto word = recipe.begin() + 2; word != recipe.end(); ++word) {
+    if (*word == "c++") *word = "c";
+    if (word->starts_with("-std=")) *word = "-std=gnu17";
+  }
+  return recipe;
+}
+
 // NVIDIA's assembler stops at a file name with a quote or a byte outside ASCII.
 std::string name_in_line_tables(const fs::path& file, const std::string& backend) {
   std::string name = file.string();
@@ -121,9 +130,9 @@ std::string first_error(const std::string& log) {
 }
 
 BuiltModule Compiler::build(const CompileJob& job) {
-  const Strings recipe = job.device_arch.empty()
-                             ? read_recipe(backend_)
-                             : for_device_code(read_recipe(backend_), backend_, job.device_arch);
+  Strings recipe = read_recipe(backend_);
+  if (!job.device_arch.empty()) recipe = for_device_code(recipe, backend_, job.device_arch);
+  if (job.is_c) recipe = for_c(recipe);
   const std::string text = fmt::format(
       "{}\n#line 1 {}\n{}\n", job.preamble, string_literal(name_in_line_tables(job.file, backend_)),
       backend_ == "cpu" ? rewrite_for_cpu(job.source) : job.source);

@@ -18,6 +18,7 @@ struct CompileJob {
   fs::path file;  // named in messages and line tables; its folder is searched for includes
   // If set, the result is not a module but only the machine code for this architecture.
   std::string device_arch = {};
+  bool is_c = false;  // only for the cpu backend
 };
 
 struct BuiltModule {

@@ -8,8 +8,6 @@
 namespace gemmlab {
 namespace {
 
-std::string macro_name(const std::string& parameter) { return "GEMMLAB_" + uppercase(parameter); }
-
 bool is_built(const Offer& offer, const ParamValues& values) {
   return !values.contains(kShapeValues[0]) &&
          std::ranges::all_of(offer.params, [&](const Param& param) {
@@ -35,35 +33,7 @@ std::string preamble_for(const Offer& offer, const ParamValues& values,
                                   : fmt::format("#define GEMMLAB_CHOSEN_VALUES_ \"{}\"\n", chosen));
 }
 
-// The value of `key=` on the file's "// gemmlab:" line, as CMake reads it.
-std::string tag(const std::string& source, const std::string& key) {
-  for (const std::string& line : split(source, '\n')) {
-    if (!line.starts_with("// gemmlab:")) continue;
-    for (const std::string& word : split(line, ' ')) {
-      if (word.starts_with(key + "=")) return word.substr(key.size() + 1);
-    }
-  }
-  return {};
-}
-
 }  // namespace
-
-Kernel absent_kernel(const KernelFile& file, const Config& config, std::string reason) {
-  Offer offer;
-  offer.name = !file.only.empty()                  ? file.only
-               : !tag(file.source, "name").empty() ? tag(file.source, "name")
-                                                   : file.path.stem().string();
-  offer.problem = config.problem;
-  offer.absence = std::move(reason);
-  return {offer, file.typed};
-}
-
-std::string parameter_macros(const ParamValues& params) {
-  std::string macros;
-  for (const auto& [name, value] : params)
-    macros += fmt::format("#define {} {}\n", macro_name(name), value);
-  return macros;
-}
 
 Kernel shipped_kernel(const Offer& offer, Compiler& compiler) {
   return {offer, "", false,
@@ -79,19 +49,8 @@ Kernel shipped_kernel(const Offer& offer, Compiler& compiler) {
 
 std::vector<Kernel> load_variant_file(const KernelFile& file, const Config& config,
                                       Compiler& compiler, Worker& worker) {
-  std::string backends = tag(file.source, "backends");
-  if (backends.empty())
-    backends = contains(file.source, "<gemmlab/opencl.hpp>") ? "opencl" : "hip,cuda,cpu";
-  if (!contains(split(backends, ','), compiler.backend())) {
-    return {absent_kernel(file, config,
-                          fmt::format("it is written for {}, and this is the {} backend",
-                                      replaced(backends, ",", " and "), compiler.backend()))};
-  }
   const std::set<std::string> words = identifiers_in(code_only(file.source));
-  ParamValues first_values;
-  for (const auto& [name, sweep] : config.params) {
-    if (words.contains(macro_name(name))) first_values[name] = sweep.values.front();
-  }
+  const ParamValues first_values = macros_read(words, config);
   const BuiltModule built =
       compiler.build({parameter_macros(first_values), file.source, file.path});
   if (built.path.empty()) {

@@ -201,11 +201,17 @@ class Trial {
         entrant.launcher->name_range("timed");
         entrant.outcome.samples_ms.push_back(
             sample(entrant, round == entrant.examined_round && !protocol_.screening));
-        if (entrant.launch.cycles) entrant.cycles.push_back(entrant.launch.cycles());
+        if (entrant.launch.cycles) count_cycles(entrant);
       });
       // Each case takes each place in the round, so that drift and neighbours hit all alike.
       if (!entrants_.empty()) entrants_.splice(entrants_.end(), entrants_, entrants_.begin());
     }
+  }
+
+  // How long the host takes to run a model says nothing, so its sample is its cycles at 1 GHz.
+  static void count_cycles(Entrant& entrant) {
+    const Cycles& cycles = entrant.cycles.emplace_back(entrant.launch.cycles());
+    if (cycles.modelled) entrant.outcome.samples_ms.back() = static_cast<double>(cycles.total) / 1e6;
   }
 
   [[nodiscard]] bool wants_round(std::size_t round) const {

@@ -113,11 +113,25 @@ std::vector<Task> plan_tasks(const Plan& plan, int default_n) {
   return tasks;
 }
 
+// What `planned` becomes for the kernels other than the baseline, which follows them.
+std::set<Task> tasks_of_others(const Task& planned, const Plan& plan) {
+  std::set<Task> tasks;
+  for (const Setup& setup : plan.setups) {
+    if (setup.dtype == planned.dtype && setup.kernel->offer.name != kBaseline)
+      tasks.insert(fitted(planned, setup, plan.config));
+  }
+  return tasks.empty() ? std::set{planned} : tasks;
+}
+
 }  // namespace
 
 std::vector<Setup> choose_setups(const std::vector<Kernel>& kernels, const Config& config,
                                  const Selection& selection) {
-  const Strings names = chosen_names(kernels, config, selection);
+  Strings names = chosen_names(kernels, config, selection);
+  for (const Item& pattern : config.left_out) {
+    std::erase_if(names, [&](const std::string& name) { return is_named_by(pattern, name); });
+    if (names.empty()) throw InputError("{}: {} leaves no variant to run", pattern.where, shown("!" + pattern.text));
+  }
   const bool has_users = std::ranges::any_of(kernels, is_users);
   std::vector<Setup> setups;
   for (const std::string& name : names) {
@@ -139,20 +153,28 @@ std::vector<Setup> choose_setups(const std::vector<Kernel>& kernels, const Confi
   return setups;
 }
 
+Task fitted(Task task, const Setup& setup, const Config& config) {
+  if (!setup.kernel->offer.adds_only) return task;
+  if (!config.given.contains("alpha")) task.settings.alpha = 1;
+  if (!config.given.contains("beta")) task.settings.beta = 1;
+  return task;
+}
+
 std::vector<Group> group_cases(const std::vector<Plan>& plans, int default_n) {
   std::vector<Group> groups;
   std::map<Task, std::size_t> place_of;
+  std::set<std::tuple<std::size_t, const Kernel*, ParamValues>> placed;
   for (const Plan& plan : plans) {
-    for (const Task& task : plan_tasks(plan, default_n)) {
-      const auto [place, is_new] = place_of.try_emplace(task, groups.size());
-      if (is_new) groups.push_back({task, {}});
-      std::vector<Setup>& group = groups[place->second].setups;
-      for (const Setup& setup : plan.setups) {
-        const auto is_same = [&](const Setup& other) {
-          return other.kernel == setup.kernel && other.params == setup.params;
-        };
-        if (setup.dtype == task.dtype && (is_new || std::ranges::none_of(group, is_same)))
-          group.push_back(setup);
+    for (const Task& planned : plan_tasks(plan, default_n)) {
+      for (const Task& task : tasks_of_others(planned, plan)) {
+        const auto [place, is_new] = place_of.try_emplace(task, groups.size());
+        if (is_new) groups.push_back({task, {}});
+        for (const Setup& setup : plan.setups) {
+          const bool belongs = setup.dtype == task.dtype && (setup.kernel->offer.name == kBaseline ||
+                               fitted(planned, setup, plan.config) == task);
+          if (belongs && placed.emplace(place->second, setup.kernel, setup.params).second)
+            groups[place->second].setups.push_back(setup);
+        }
       }
     }
   }

@@ -40,6 +40,9 @@ struct Group {
 std::vector<Setup> choose_setups(const std::vector<Kernel>& kernels, const Config& config,
                                  const Selection& selection);
 
+// A kernel that only adds to C takes alpha = 1 and beta = 1, unless the config sets them.
+Task fitted(Task task, const Setup& setup, const Config& config);
+
 // One group for each task: each shape, key, setting and data type of the plans.
 std::vector<Group> group_cases(const std::vector<Plan>& plans, int default_n);
 

@@ -69,6 +69,13 @@ void apply_protocol_key(Protocol& protocol, const std::string& key, const Item& 
   }
 }
 
+void apply_variants(Config& config, const Items& items) {
+  for (const Item& item : items) {
+    item.text.starts_with('!') ? config.left_out.push_back({item.text.substr(1), item.where})
+                               : config.variants.push_back(item);
+  }
+}
+
 void apply_key(Config& config, const std::string& key, const Items& items) {
   const auto integers = [&](const std::string& name, int least, int most) {
     return without_repeats(parse_integers(items, name, least, most));
@@ -105,7 +112,7 @@ void apply_key(Config& config, const std::string& key, const Items& items) {
   if (key == "cache") config.caches = choices({"warm", "cold"});
   if (key == "seed")
     config.seed = parse_integer(only_item(items, key), key, 0, (std::int64_t{1} << 53) - 1);
-  if (key == "variants") config.variants = items;
+  if (key == "variants") apply_variants(config, items);
   if (key == "warmup" || key == "repetitions" || key == "timeout")
     apply_protocol_key(config.protocol, key, only_item(items, key));
 }

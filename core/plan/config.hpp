@@ -31,6 +31,7 @@ struct Config {
   std::uint64_t seed = 1;
   Protocol protocol;
   Items variants;  // empty: all
+  Items left_out;  // the patterns that began with "!"
   std::map<std::string, ParamSweep> params;
   std::map<std::string, std::string> given;  // the keys that were set, each with its place
   std::set<std::string> flagged;             // those that a flag set

@@ -39,6 +39,7 @@ Bench::Bench(BenchRequest request)
       config_(make_config(request_.layers, false)),
       worker_(request_.in_process) {
   for (const Layer& one_case : request_.layers.cases) make_config(request_.layers, false, one_case);
+  for (const std::string& file : request_.layers.kernel_files) files_.push_back(open_kernel_file(file));
 }
 
 const BackendStatus& Bench::probe(const std::string& backend) {
@@ -49,8 +50,13 @@ const BackendStatus& Bench::probe(const std::string& backend) {
 void Bench::open_device() {
   const bool in_slurm_job =
       !environment("SLURM_JOB_ID").empty() || !environment("SLURM_JOBID").empty();
-  const ChosenDevice chosen = choose_device(
-      {config_.device, environment("DEVICE"), in_slurm_job,
+  // Host code and OpenCL C choose their backend, since `auto` would pass it by.
+  Item device = config_.device;
+  const auto is_as_first = [&](const KernelFile& file) { return file.backends == files_[0].backends; };
+  if (lowercase(device.text) == "auto" && !files_.empty() && std::ranges::all_of(files_, is_as_first) &&
+      (files_[0].backends == Strings{"cpu"} || files_[0].backends == Strings{"opencl"}))
+    device = {files_[0].backends[0], files_[0].typed};
+  const ChosenDevice chosen = choose_device({device, environment("DEVICE"), in_slurm_job,
        request_.gpu_for_each_task ? std::atoi(environment("SLURM_LOCALID").c_str()) : 0},
       [this](const std::string& backend) -> const BackendStatus& { return probe(backend); });
   fell_back_ = chosen.fell_back;
@@ -87,7 +93,7 @@ void Bench::load_kernels(const std::string& backend) {
     for (Kernel& kernel : load_plugin(file, backend, worker_))
       add_user_kernel(kernels_, std::move(kernel));
   }
-  for (const std::string& file : request_.layers.kernel_files) {
+  for (const KernelFile& file : files_) {
     for (Kernel& kernel : load_user_kernels(file, config_, *compiler_, worker_))
       add_user_kernel(kernels_, std::move(kernel));
   }

@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 
+#include "compile/kernel_file.hpp"
 #include "plan/cases.hpp"
 #include "results/record.hpp"
 #include "worker/worker.hpp"
@@ -56,6 +57,7 @@ class Bench {
 
   BenchRequest request_;
   Config config_;
+  std::vector<KernelFile> files_;
   Worker worker_;
   std::map<std::string, BackendStatus> probed_;
   std::unique_ptr<Compiler> compiler_;

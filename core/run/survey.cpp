@@ -25,11 +25,12 @@ std::vector<Sizes> awkward_shapes() {
   return shapes;
 }
 
-// The product alone comes with each kind of data, because plain kernels take nothing more.
+// The product alone comes with each kind of data, because plain kernels take nothing more. One
+// setting has three threads.
 std::vector<Settings> awkward_settings() {
   return {{1, 0, 0, "tiny"},    {1, 0, 0, "huge"},     {1, 0, 0, "zero_rows"},
           {1, 0, 0, "wide"},    {1, 0, 0, "skewed"},   {1, 0, 1, "uniform"},
-          {1, 1, 0, "normal"},  {-2, 3, 0, "uniform"}, {3, -1, 6, "uniform"},
+          {1, 1, 0, "normal"},  {-2, 3, 0, "uniform"}, {3, -1, 6, "uniform", "warm", 1, 3},
           {0, 2, 0, "uniform"}, {1, 0, 0, "extreme"}};
 }
 
@@ -44,6 +45,7 @@ std::vector<Task> simpler_than(const Task& task) {
   with([](Task& t) { t.settings = {}; });
   with([](Task& t) { t.settings.inputs = "uniform"; });
   with([](Task& t) { t.settings.pad = 0; });
+  with([](Task& t) { t.settings.threads = 1; });
   with([](Task& t) { t.settings.alpha = 1; });
   with([](Task& t) { t.settings.beta = 0; });
   const std::array<int (*)(int), 4> steps{

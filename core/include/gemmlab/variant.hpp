@@ -21,7 +21,7 @@ Launch<Operands> launch_of(const std::string& name, const Shape& shape) {
     if (entry.info.name != name || entry.dtype != Operands::kDtype ||
         entry.problem != Operands::kProblem)
       continue;
-    std::map<std::string, int> defaults;
+    std::map<std::string, int> defaults{{"threads", 1}};
     for (const Param& param : entry.info.params) defaults[param.name] = param.default_value;
     ErasedLaunch made = entry.factory(shape, Params(defaults));
     return {[run = std::move(made.run)](const Operands& operands, hipStream_t stream) {

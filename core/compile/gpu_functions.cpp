@@ -1,3 +1,4 @@
+// A user's plain __global__ functions.
 #include "compile/user_kernels.hpp"
 
 #include <spdlog/spdlog.h>
@@ -11,7 +12,6 @@
 namespace gemmlab {
 namespace {
 
-constexpr std::size_t kMostSourceBytes = std::size_t{16} << 20;
 constexpr int kDefaultBlock = 16;
 
 std::string signature_help() {
@@ -22,18 +22,6 @@ std::string signature_help() {
       fs::weakly_canonical(install_prefix() / "share" / "gemmlab" / "examples" /
                            "variant_template.hip")
           .string());
-}
-
-KernelFile open_kernel_file(const std::string& argument) {
-  KernelFile file{argument, {}, {}, {}};
-  std::error_code unreadable;
-  const std::size_t colon = argument.rfind(':');
-  if (colon != std::string::npos && !fs::exists(argument, unreadable))
-    file = {argument.substr(0, colon), {}, {}, argument.substr(colon + 1)};
-  file.source = read_text_file(file.typed, kMostSourceBytes);
-  file.path =
-      fs::canonical(fs::absolute(file.typed).parent_path()) / fs::path(file.typed).filename();
-  return file;
 }
 
 // From "// gemmlab: block=32 tile=64" above a kernel.
@@ -73,7 +61,7 @@ class PlainFile {
   [[nodiscard]] const std::vector<Function>& functions() const { return functions_; }
   // A header may read a macro that the file does not, so then a flag is taken at its word.
   [[nodiscard]] bool takes(const std::string& parameter, bool from_flag) const {
-    return parameter == "shared" || mentioned_.contains("GEMMLAB_" + uppercase(parameter)) ||
+    return parameter == "shared" || mentioned_.contains(macro_name(parameter)) ||
            (from_flag && has_own_headers_);
   }
 
@@ -163,10 +151,10 @@ BuiltModule first_that_builds(const Kernel& kernel, const Config& config) {
   return first;
 }
 
-std::vector<Kernel> load_plain_file(const KernelFile& file, const Config& config,
-                                    Compiler& compiler, Worker& worker) {
-  if (compiler.backend() == "opencl")
-    return {absent_kernel(file, config, "it is HIP, and this is the opencl backend")};
+}  // namespace
+
+std::vector<Kernel> load_gpu_functions(const KernelFile& file, const Config& config,
+ Compiler& compiler, Worker& worker) {
   const auto plain = std::make_shared<const PlainFile>(file, compiler);
   std::vector<Kernel> kernels;
   Strings names;
@@ -221,16 +209,6 @@ std::vector<Kernel> load_plain_file(const KernelFile& file, const Config& config
     throw InputError("{} has no kernel {}{}", file.typed, shown(file.only),
                      suggestion(file.only, names));
   throw InputError("{} defines no __global__ function. {}", file.typed, signature_help());
-}
-
-}  // namespace
-
-std::vector<Kernel> load_user_kernels(const std::string& argument, const Config& config,
-                                      Compiler& compiler, Worker& worker) {
-  const KernelFile file = open_kernel_file(argument);
-  const std::set<std::string> words = identifiers_in(code_only(file.source));
-  const bool is_variant_file = words.contains("gemmlab") && words.contains("Variant");
-  return (is_variant_file ? load_variant_file : load_plain_file)(file, config, compiler, worker);
 }
 
 }  // namespace gemmlab

@@ -1,0 +1,47 @@
+// Makes variants of plain C functions. A file of them is compiled as it is, with a few lines added
+// that call these two, so it needs no C++.
+#include <gemmlab/host.hpp>
+
+namespace gemmlab {
+namespace {
+
+// N counts the rows of C, and M its columns.
+using PlainFunction = void (*)(unsigned n, unsigned m, unsigned k, double* a, unsigned lda,
+                               double* b, unsigned ldb, double* c, unsigned ldc);
+
+Launch<Gemm<double>> launch_for(PlainFunction function, const Shape& shape, int threads) {
+  if (std::max(shape.lda, shape.ldc) * threads > UINT32_MAX)
+    throw Declined("its pitches, times the number of threads, do not fit in 32 bits");
+  return host::team_launch<Gemm<double>>(threads, [=](const Gemm<double>& whole, int thread) {
+    const Gemm<double> g = host::dealt_rows(whole, thread, threads);
+    // It may write to its inputs, and the verdict sees if it does.
+    if (g.m > 0) {
+      function(g.m, g.n, g.k, const_cast<double*>(g.a), g.lda, const_cast<double*>(g.b), g.ldb, g.c,
+               g.ldc);
+    }
+  });
+}
+
+}  // namespace
+
+// `slot` belongs to the file, and starts as null.
+extern "C" GEMMLAB_EXPORT void* gemmlab_function_module(void** slot) {
+  if (*slot == nullptr) {
+    auto* made = new Module;
+    made->backend_name = "cpu";
+    *slot = made;
+  }
+  return *slot;
+}
+
+extern "C" GEMMLAB_EXPORT void gemmlab_add_function(void** slot, const char* name,
+                                                    PlainFunction function) {
+  const Variant<Gemm<double>> added(
+      {.name = name, .summary = "A plain C function", .limits = {.adds_only = true}, .host = true},
+      [=](const Shape& shape, const Params& params) {
+        return launch_for(function, shape, params["threads"]);
+      },
+      "", *static_cast<Module*>(gemmlab_function_module(slot)));
+}
+
+}  // namespace gemmlab

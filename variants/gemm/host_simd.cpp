@@ -1,0 +1,89 @@
+// A packed, cache-blocked, register-tiled GEMM for the CPU, on its widest vectors.
+// gemmlab: backends=cpu
+#include <unistd.h>
+
+#include <gemmlab/host.hpp>
+
+#include "simd/blocked_gemm.hpp"
+
+namespace {
+
+using gemmlab::host::start_of_part;
+
+// Threads take columns of C where there are enough, since then none packs what another does.
+struct ThreadGrid {
+  int rows, columns;
+};
+
+ThreadGrid grid_for(const gemmlab::Shape& shape, int most_threads) {
+  // Waking a thread takes about as long as this many multiply-adds.
+  constexpr double kWorthAThread = 1e6;
+  constexpr int kFewestColumns = 96;
+  const auto threads = static_cast<int>(
+      std::clamp(1.0 * shape.m * shape.n * shape.k / kWorthAThread, 1.0, 1.0 * most_threads));
+  int columns = std::clamp(shape.n / kFewestColumns, 1, threads);
+  while (threads % columns != 0) --columns;
+  return {threads / columns, columns};
+}
+
+template <class Tile, class T>
+gemmlab::Gemm<T> part_of(gemmlab::Gemm<T> g, ThreadGrid grid, int thread) {
+  const auto edge = [](int size, int step, int part, int parts) {
+    const std::int64_t steps = start_of_part(gemmlab::ceil_div(size, step), part, parts);
+    return static_cast<int>(std::min<std::int64_t>(steps * step, size));
+  };
+  const int row = edge(g.m, Tile::kRows, thread / grid.columns, grid.rows);
+  const int column = edge(g.n, Tile::kColumns, thread % grid.columns, grid.columns);
+  g.m = edge(g.m, Tile::kRows, thread / grid.columns + 1, grid.rows) - row;
+  g.n = edge(g.n, Tile::kColumns, thread % grid.columns + 1, grid.columns) - column;
+  g.a += row * g.lda;
+  g.b += column;
+  g.c += row * g.ldc + column;
+  return g;
+}
+
+template <class T, int Bytes>
+gemmlab::Launch<gemmlab::Gemm<T>> launch_with(const gemmlab::Shape& shape, const gemmlab::Params& params) {
+  using Blocked = simd::BlockedGemm<T, Bytes>;
+  using Tile = typename Blocked::Tile;
+  // A block of B takes half of the L2 cache. Where its size is unknown, that is taken as 512 KiB.
+  const long l2_bytes = sysconf(_SC_LEVEL2_CACHE_SIZE);
+  const auto fitting = static_cast<int>((l2_bytes > 0 ? l2_bytes : 512 << 10) / 2 / (Tile::kDepth * sizeof(T)));
+  const int width = std::clamp(params["width"] != 0 ? params["width"] : fitting, 1, std::min(shape.n, 1 << 16));
+
+  const ThreadGrid grid = grid_for(shape, params["threads"]);
+  const int threads = grid.rows * grid.columns;
+  std::vector<Blocked> workers;
+  for (int thread = 0; thread < threads; ++thread) workers.emplace_back(width);
+  auto launch = gemmlab::host::team_launch<gemmlab::Gemm<T>>(
+      threads, [=](const gemmlab::Gemm<T>& g, int thread) {
+        const gemmlab::Gemm<T> part = part_of<Tile>(g, grid, thread);
+        if (part.m > 0 && part.n > 0) workers[thread].multiply(part);
+      });
+  launch.report = [=] {
+    return gemmlab::Fields{{"path", gemmlab::host::Instructions<Bytes>::kName}, {"threads_used", threads}};
+  };
+  return launch;
+}
+
+template <class T>
+gemmlab::Variant<gemmlab::Gemm<T>> variant() {
+  return {{.name = "host_simd",
+           .summary = "Packed, blocked for the caches, a register tile of vectors; run natively",
+           .params = {{"vector_bits", 0}, {"width", 0}},
+           .host = true},
+          [](const gemmlab::Shape& shape, const gemmlab::Params& params) {
+            const int widest = 8 * gemmlab::host::widest_vector_bytes();
+            const int bits = params["vector_bits"] != 0 ? params["vector_bits"] : widest;
+            if ((bits != 128 && bits != 256 && bits != 512) || bits > widest)
+              throw gemmlab::Declined("this processor has no vectors of " + std::to_string(bits) + " bits");
+            return gemmlab::host::with_vector_bytes(bits / 8, [&](auto bytes) {
+              return launch_with<T, decltype(bytes)::value>(shape, params);
+            });
+          }};
+}
+
+const auto f64 = variant<double>();
+const auto f32 = variant<float>();
+
+}  // namespace

@@ -1,0 +1,103 @@
+// One thread's product, blocked for its caches. A block of B is packed once and stays in L2. A few
+// rows of A at a time are packed into L1, and sweep across it. So A is never stored packed, and
+// threads share nothing.
+#pragma once
+
+#include <algorithm>
+#include <gemmlab/runtime.hpp>
+
+#include "register_tile.hpp"
+
+namespace simd {
+
+template <class T, int Bytes>
+class BlockedGemm {
+ public:
+  using Tile = RegisterTile<T, Bytes>;
+
+  // `width` is the number of columns in a block of B.
+  explicit BlockedGemm(int width)
+      : width_(gemmlab::round_up(width, Tile::kColumns)),
+        memory_(gemmlab::workspace<T>(kRoomForA + std::size_t{Tile::kDepth} * width_)),
+        a_rows_(memory_.get()),
+        b_block_(a_rows_ + kRoomForA) {
+    std::fill_n(a_rows_, kRoomForA, 0);  // rows past the edge are multiplied, though never stored
+  }
+
+  void multiply(const gemmlab::Gemm<T>& g) const {
+    // Equal blocks, so that the last is not a sliver.
+    const int depth = gemmlab::ceil_div(g.k, gemmlab::ceil_div(g.k, Tile::kDepth));
+    const int width = gemmlab::round_up(gemmlab::ceil_div(g.n, gemmlab::ceil_div(g.n, width_)), Tile::kColumns);
+    for (std::int64_t column = 0; column < g.n; column += width) {
+      for (std::int64_t k0 = 0; k0 < g.k; k0 += depth) {
+        gemmlab::Gemm<T> block = g;
+        block.n = static_cast<int>(std::min<std::int64_t>(width, g.n - column));
+        block.k = static_cast<int>(std::min<std::int64_t>(depth, g.k - k0));
+        block.beta = k0 == 0 ? g.beta : 1;
+        block.a += k0;
+        block.b += k0 * g.ldb + column;
+        block.c += column;
+        gemmlab::host::Instructions<Bytes>::run([&] { multiply_block(block); });
+      }
+    }
+  }
+
+ private:
+  using Vector = typename Tile::Vector;
+  static constexpr int kRoomForA = Tile::kRows * Tile::kPitch;
+  static constexpr int kLine = 64 / sizeof(T);
+
+  static void copy(T* to, const T* from, int count) {
+    int i = 0;
+    for (; i + Tile::kLanes <= count; i += Tile::kLanes)
+      *reinterpret_cast<Vector*>(to + i) = *reinterpret_cast<const Vector*>(from + i);
+    for (; i < count; ++i) to[i] = from[i];
+  }
+
+  // Into strips as wide as the tile, each with its rows one after the other.
+  void pack_b(const gemmlab::Gemm<T>& g) const {
+    constexpr int kRowsAtOnce = 8;  // a few streams to read, and whole lines to write
+    for (int first = 0; first < g.k; first += kRowsAtOnce) {
+      for (int column = 0; column < g.n; column += Tile::kColumns) {
+        for (int i = first; i < std::min(first + kRowsAtOnce, g.k); ++i) {
+          T* to = b_block_ + column * g.k + i * Tile::kColumns;
+          const T* from = g.b + i * g.ldb + column;
+          if (g.n - column >= Tile::kColumns) {
+            copy(to, from, Tile::kColumns);
+          } else {
+            std::fill(std::copy(from, from + (g.n - column), to), to + Tile::kColumns, 0);
+          }
+        }
+      }
+    }
+  }
+
+  void multiply_block(const gemmlab::Gemm<T>& g) const {
+    pack_b(g);
+    const int strips = gemmlab::ceil_div(g.n, Tile::kColumns);
+    const int lines_a_strip = gemmlab::ceil_div(g.k / kLine + 1, strips);
+    for (std::int64_t row = 0; row < g.m; row += Tile::kRows) {
+      const auto rows = static_cast<int>(std::min<std::int64_t>(Tile::kRows, g.m - row));
+      const auto next_rows = std::min<std::int64_t>(Tile::kRows, g.m - row - rows);
+      for (int i = 0; i < rows; ++i) copy(a_rows_ + i * Tile::kPitch, g.a + (row + i) * g.lda, g.k);
+      for (int strip = 0; strip < strips; ++strip) {
+        // The next rows of A come in a little with each tile.
+        const int end = std::min((strip + 1) * lines_a_strip * kLine, g.k);
+        for (int at = strip * lines_a_strip * kLine; at < end; at += kLine) {
+          for (int i = 0; i < next_rows; ++i) __builtin_prefetch(g.a + (row + rows + i) * g.lda + at, 0, 2);
+        }
+        const int column = strip * Tile::kColumns;
+        Tile::multiply({rows, std::min(Tile::kColumns, g.n - column), g.k, g.alpha, g.beta, a_rows_,
+                        b_block_ + column * g.k, g.c + row * g.ldc + column, Tile::kPitch,
+                        Tile::kColumns, g.ldc});
+      }
+    }
+  }
+
+  int width_;
+  std::shared_ptr<T> memory_;
+  T* a_rows_;
+  T* b_block_;
+};
+
+}  // namespace simd
