@@ -18,6 +18,8 @@ if(TARGET gemmlab_cpu_runtime)
   file(GLOB sources CONFIGURE_DEPENDS emulation/*.cpp)
   add_executable(gemmlab_emulation_tests)
   gemmlab_add_host_sources(gemmlab_emulation_tests SOURCES ${sources})
+  file(GLOB snitch_kernels CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/variants/gemm/snitch_*.cpp)
+  target_sources(gemmlab_emulation_tests PRIVATE ${snitch_kernels})
   target_include_directories(gemmlab_emulation_tests PRIVATE ${PROJECT_SOURCE_DIR}/variants)
   target_compile_options(gemmlab_emulation_tests PRIVATE -fno-strict-aliasing -Wno-unknown-pragmas)
   target_link_libraries(gemmlab_emulation_tests PRIVATE gemmlab_cpu_runtime gemmlab_machine GTest::gmock_main)
@@ -30,7 +32,8 @@ endif()
 
 # Kernel files that the tests compile on demand. This target is never built: it tells clang-tidy
 # how to read them.
-file(GLOB kernels CONFIGURE_DEPENDS kernels/*.hip ${PROJECT_SOURCE_DIR}/examples/*.hip)
+file(GLOB kernels CONFIGURE_DEPENDS kernels/*.hip ${PROJECT_SOURCE_DIR}/examples/*.hip
+  ${PROJECT_SOURCE_DIR}/examples/*.cpp)
 add_library(gemmlab_test_kernels OBJECT EXCLUDE_FROM_ALL ${kernels})
 set_source_files_properties(${kernels} PROPERTIES LANGUAGE CXX)
 target_include_directories(gemmlab_test_kernels PRIVATE

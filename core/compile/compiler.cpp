@@ -155,7 +155,8 @@ BuiltModule Compiler::find_cached(const std::string& key, const CompileJob& job)
   std::error_code unreadable;
   const fs::path list = cache_ / (key + ".headers");
   if (!fs::exists(list, unreadable)) return {};
-  const Strings headers = split(read_file(list), '\n');
+  Strings headers = split(read_file(list), '\n');
+  std::erase(headers, "");  // a plain C file may include none
   const fs::path module = cache_ / (fingerprint(key + content_of(headers, {})) + ".so");
   if (!fs::exists(module, unreadable)) return {};
   const std::string own_code =

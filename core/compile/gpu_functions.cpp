@@ -154,7 +154,7 @@ BuiltModule first_that_builds(const Kernel& kernel, const Config& config) {
 }  // namespace
 
 std::vector<Kernel> load_gpu_functions(const KernelFile& file, const Config& config,
- Compiler& compiler, Worker& worker) {
+                                       Compiler& compiler, Worker& worker) {
   const auto plain = std::make_shared<const PlainFile>(file, compiler);
   std::vector<Kernel> kernels;
   Strings names;

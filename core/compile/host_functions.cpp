@@ -45,7 +45,8 @@ bool has_host_signature(const Function& function) {
     const std::set<std::string> words = identifiers_in(parameters[i]);
     const bool is_pointer = parameters[i].find_first_of("*[") != kNone;
     const bool is_matrix = i == 3 || i == 5 || i == 7;
-    if (is_pointer != is_matrix || words.contains("float") || (!is_matrix && words.contains("double")))
+    if (is_pointer != is_matrix || words.contains("float") ||
+        (!is_matrix && words.contains("double")))
       return false;
   }
   return true;
@@ -79,8 +80,10 @@ std::vector<Function> chosen_functions(const KernelFile& file) {
   if (!chosen.empty()) return chosen;
   if (!refusal.empty()) throw InputError("{}. {}", refusal, kHostSignature);
   if (!file.only.empty() && !names.empty())
-    throw InputError("{} has no function {}{}", file.typed, shown(file.only), suggestion(file.only, names));
-  throw InputError("{} defines no __global__ function and no host kernel. {}", file.typed, kHostSignature);
+    throw InputError("{} has no function {}{}", file.typed, shown(file.only),
+                     suggestion(file.only, names));
+  throw InputError("{} defines no __global__ function and no host kernel. {}", file.typed,
+                   kHostSignature);
 }
 
 }  // namespace

@@ -15,8 +15,8 @@ inline std::vector<Kernel> load_user_kernels(const KernelFile& file, const Confi
                                              Compiler& compiler, Worker& worker) {
   if (!contains(file.backends, compiler.backend())) {
     return {absent_kernel(file, config,
-                          "it is written for " + joined(file.backends, " and ") +
-                              ", and this is the " + compiler.backend() + " backend")};
+                          "it is written for " + listed(file.backends) + ", and this is the " +
+                              compiler.backend() + " backend")};
   }
   const auto load = file.kind == KernelFile::Kind::kVariants       ? load_variant_file
                     : file.kind == KernelFile::Kind::kGpuFunctions ? load_gpu_functions

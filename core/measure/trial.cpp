@@ -211,7 +211,8 @@ class Trial {
   // How long the host takes to run a model says nothing, so its sample is its cycles at 1 GHz.
   static void count_cycles(Entrant& entrant) {
     const Cycles& cycles = entrant.cycles.emplace_back(entrant.launch.cycles());
-    if (cycles.modelled) entrant.outcome.samples_ms.back() = static_cast<double>(cycles.total) / 1e6;
+    if (cycles.modelled)
+      entrant.outcome.samples_ms.back() = static_cast<double>(cycles.total) / 1e6;
   }
 
   [[nodiscard]] bool wants_round(std::size_t round) const {

@@ -130,7 +130,8 @@ std::vector<Setup> choose_setups(const std::vector<Kernel>& kernels, const Confi
   Strings names = chosen_names(kernels, config, selection);
   for (const Item& pattern : config.left_out) {
     std::erase_if(names, [&](const std::string& name) { return is_named_by(pattern, name); });
-    if (names.empty()) throw InputError("{}: {} leaves no variant to run", pattern.where, shown("!" + pattern.text));
+    if (names.empty())
+      throw InputError("{}: {} leaves no variant to run", pattern.where, shown("!" + pattern.text));
   }
   const bool has_users = std::ranges::any_of(kernels, is_users);
   std::vector<Setup> setups;
@@ -170,8 +171,9 @@ std::vector<Group> group_cases(const std::vector<Plan>& plans, int default_n) {
         const auto [place, is_new] = place_of.try_emplace(task, groups.size());
         if (is_new) groups.push_back({task, {}});
         for (const Setup& setup : plan.setups) {
-          const bool belongs = setup.dtype == task.dtype && (setup.kernel->offer.name == kBaseline ||
-                               fitted(planned, setup, plan.config) == task);
+          const bool belongs =
+              setup.dtype == task.dtype && (setup.kernel->offer.name == kBaseline ||
+                                            fitted(planned, setup, plan.config) == task);
           if (belongs && placed.emplace(place->second, setup.kernel, setup.params).second)
             groups[place->second].setups.push_back(setup);
         }

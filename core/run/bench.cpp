@@ -39,7 +39,8 @@ Bench::Bench(BenchRequest request)
       config_(make_config(request_.layers, false)),
       worker_(request_.in_process) {
   for (const Layer& one_case : request_.layers.cases) make_config(request_.layers, false, one_case);
-  for (const std::string& file : request_.layers.kernel_files) files_.push_back(open_kernel_file(file));
+  for (const std::string& file : request_.layers.kernel_files)
+    files_.push_back(open_kernel_file(file));
 }
 
 const BackendStatus& Bench::probe(const std::string& backend) {
@@ -52,11 +53,15 @@ void Bench::open_device() {
       !environment("SLURM_JOB_ID").empty() || !environment("SLURM_JOBID").empty();
   // Host code and OpenCL C choose their backend, since `auto` would pass it by.
   Item device = config_.device;
-  const auto is_as_first = [&](const KernelFile& file) { return file.backends == files_[0].backends; };
-  if (lowercase(device.text) == "auto" && !files_.empty() && std::ranges::all_of(files_, is_as_first) &&
+  const auto is_as_first = [&](const KernelFile& file) {
+    return file.backends == files_[0].backends;
+  };
+  if (lowercase(device.text) == "auto" && !files_.empty() &&
+      std::ranges::all_of(files_, is_as_first) &&
       (files_[0].backends == Strings{"cpu"} || files_[0].backends == Strings{"opencl"}))
     device = {files_[0].backends[0], files_[0].typed};
-  const ChosenDevice chosen = choose_device({device, environment("DEVICE"), in_slurm_job,
+  const ChosenDevice chosen = choose_device(
+      {device, environment("DEVICE"), in_slurm_job,
        request_.gpu_for_each_task ? std::atoi(environment("SLURM_LOCALID").c_str()) : 0},
       [this](const std::string& backend) -> const BackendStatus& { return probe(backend); });
   fell_back_ = chosen.fell_back;

@@ -69,6 +69,13 @@ std::string joined(const Strings& parts, std::string_view separator) {
   return text;
 }
 
+std::string listed(Strings parts) {
+  if (parts.size() < 2) return joined(parts);
+  const std::string last = parts.back();
+  parts.pop_back();
+  return joined(parts) + " and " + last;
+}
+
 std::string replaced(std::string text, std::string_view from, std::string_view to) {
   for (std::size_t at = 0; (at = text.find(from, at)) != std::string::npos; at += to.size()) {
     text.replace(at, from.size(), to);

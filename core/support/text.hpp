@@ -13,6 +13,8 @@ std::string lowercase(std::string_view text);
 std::string uppercase(std::string_view text);
 Strings split(std::string_view text, char separator);
 std::string joined(const Strings& parts, std::string_view separator = ", ");
+// "a, b and c"
+std::string listed(Strings parts);
 std::string replaced(std::string text, std::string_view from, std::string_view to);
 bool contains(std::string_view text, std::string_view part);
 bool contains(const Strings& list, std::string_view item);

@@ -12,9 +12,9 @@ class Variants : public DeviceTest {
     for (const Record& record : ran.records()) {
       if (record["status"] == "pass") continue;
       EXPECT_EQ(record["status"], "skipped") << record;
-      EXPECT_THAT(
-          to_text(record["reason"]),
-          testing::ContainsRegex("written for|has no f64|was not found|it needs (gfx|sm_)|ARCH="))
+      EXPECT_THAT(to_text(record["reason"]),
+                  testing::ContainsRegex("written for|has no f64|C \\+= A B|scratchpad|was not "
+                                         "found|it needs (gfx|sm_)|ARCH="))
           << record;
     }
     EXPECT_EQ(ran.record_of("matmul_regtile")["status"], "pass");
@@ -64,6 +64,14 @@ TEST_F(ShippedConfigs, Mi300FallsBackToTheCpuAndSaysSo) {
   EXPECT_EQ(mfma["samples_ms"].size(), 3);
   EXPECT_EQ(mfma["emulated"], true);
   EXPECT_TRUE(mfma["gflops"].is_null() && mfma["vs_vendor"].is_null());
+}
+
+TEST_F(ShippedConfigs, NoVariantsTagIsBuriedInAComment) {
+  for (const auto& file : fs::recursive_directory_iterator(kProject / "variants")) {
+    if (!file.is_regular_file()) continue;
+    for (const std::string& line : split(read_file(file), '\n'))
+      EXPECT_TRUE(line.starts_with("// gemmlab:") || !contains(line, "backends=")) << file;
+  }
 }
 
 TEST_F(ShippedConfigs, AllAreValid) {

@@ -25,7 +25,8 @@ void load(Core& core, Register first, const Rows& from, int rows, int columns) {
 }
 
 // The C++ loops here stand for unrolled code. Those of the program are `core.loop`.
-void add_block(Core& core, const Rows& a, const Rows& b, const Rows& c, int rows, int columns, int depth) {
+void add_block(Core& core, const Rows& a, const Rows& b, const Rows& c, int rows, int columns,
+               int depth) {
   load(core, kC, c, rows, columns);
   load(core, kA, a, rows, depth);
   load(core, kB, b, depth, columns);
@@ -33,7 +34,9 @@ void add_block(Core& core, const Rows& a, const Rows& b, const Rows& c, int rows
     for (int at = 0; at < rows * columns; ++at) visit(at / columns, at % columns);
   };
   for (int l = 0; l < depth; ++l) {
-    for_each_entry([&](int i, int j) { core.fmadd(kC + 2 * i + j, kA + 2 * i + l, kB + 2 * l + j, kC + 2 * i + j); });
+    for_each_entry([&](int i, int j) {
+      core.fmadd(kC + 2 * i + j, kA + 2 * i + l, kB + 2 * l + j, kC + 2 * i + j);
+    });
   }
   for_each_entry([&](int i, int j) { core.fsd(kC + 2 * i + j, c.at[i], 8 * j); });
 }
@@ -46,9 +49,14 @@ void in_pairs(Core& core, Word count, Step step) {
 }
 
 void snitch_baseline(Core& core, const Arguments& g) {
-  const Word two_of_a = core.alu(16 * g.ldA), two_of_b = core.alu(16 * g.ldB), two_of_c = core.alu(16 * g.ldC);
-  const auto rows_at = [&](Word first, Word pitch) { return Rows{{first, core.add(first, core.alu(8 * pitch))}}; };
-  const auto copy_of = [&](const Rows& rows) { return Rows{{core.alu(rows.at[0]), core.alu(rows.at[1])}}; };
+  const Word two_of_a = core.alu(16 * g.ldA), two_of_b = core.alu(16 * g.ldB),
+             two_of_c = core.alu(16 * g.ldC);
+  const auto rows_at = [&](Word first, Word pitch) {
+    return Rows{{first, core.add(first, core.alu(8 * pitch))}};
+  };
+  const auto copy_of = [&](const Rows& rows) {
+    return Rows{{core.alu(rows.at[0]), core.alu(rows.at[1])}};
+  };
   Rows a_rows = rows_at(g.A, g.ldA);
   Rows c_rows = rows_at(g.C, g.ldC);
   in_pairs(core, g.N, [&](int rows) {
@@ -70,6 +78,8 @@ void snitch_baseline(Core& core, const Arguments& g) {
   });
 }
 
-const Variant variant{{.name = "snitch_baseline", .summary = "A model of Snitch: explicit loads and stores"}, snitch_baseline};
+const Variant variant{
+    {.name = "snitch_baseline", .summary = "A model of Snitch: explicit loads and stores"},
+    snitch_baseline};
 
 }  // namespace

@@ -11,6 +11,7 @@ void snitch_ssr(Core& core, const Arguments& g) {
   streamed::multiply(core, g, [](Core& own, Word count, auto step) { own.loop(count, step); });
 }
 
-const Variant variant{{.name = "snitch_ssr", .summary = "A model of Snitch: stream semantic registers"}, snitch_ssr};
+const Variant variant{
+    {.name = "snitch_ssr", .summary = "A model of Snitch: stream semantic registers"}, snitch_ssr};
 
 }  // namespace

@@ -9,12 +9,15 @@ using namespace gemmlab::snitch;
 
 void snitch_ssr_frep(Core& core, const Arguments& g) {
   streamed::multiply(core, g, [](Core& own, Word count, auto step) {
-    for (; own.branch(count > Core::kMostIterations); count = own.alu(count - Core::kMostIterations))
+    for (; own.branch(count > Core::kMostIterations);
+         count = own.alu(count - Core::kMostIterations))
       own.frep(Core::kMostIterations, step);
     own.frep(count, step);
   });
 }
 
-const Variant variant{{.name = "snitch_ssr_frep", .summary = "A model of Snitch: streams and the FREP hardware loop"}, snitch_ssr_frep};
+const Variant variant{
+    {.name = "snitch_ssr_frep", .summary = "A model of Snitch: streams and the FREP hardware loop"},
+    snitch_ssr_frep};
 
 }  // namespace

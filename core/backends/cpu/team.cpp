@@ -5,6 +5,9 @@
 #include <deque>
 #include <gemmlab/host.hpp>
 #include <thread>
+#include <utility>
+
+#include "support/machine.hpp"
 
 namespace gemmlab::host {
 namespace {
@@ -29,15 +32,15 @@ std::int64_t read_counter() {
 }
 #endif
 
-// A thread sleeps between launches. If it spun, it would slow the next kernel that is timed.
 class Member {
  public:
   explicit Member(int number) : number_(number) {
     std::thread([this] { serve(); }).detach();
   }
 
-  void start(const std::function<void(int)>& work) {
+  void start(const std::function<void(int)>& work, bool stays_awake) {
     work_ = &work;
+    stays_awake_ = stays_awake;
     busy_ = 1;
     busy_.notify_all();
   }
@@ -50,6 +53,9 @@ class Member {
   std::exception_ptr take_failure() { return std::exchange(failure_, nullptr); }
 
  private:
+  using Clock = std::chrono::steady_clock;
+  static constexpr Clock::duration kAwake = std::chrono::milliseconds(20);
+
   [[noreturn]] void serve() {
     while (true) {
       busy_.wait(0);
@@ -60,11 +66,14 @@ class Member {
         failure_ = std::current_exception();
       }
       cycles_ = read_counter() - start;
+      const auto sleeps_at = Clock::now() + (stays_awake_ ? kAwake : Clock::duration{});
       busy_ = 0;
+      while (busy_ == 0 && Clock::now() < sleeps_at) std::this_thread::yield();
     }
   }
 
   int number_;
+  bool stays_awake_ = false;
   std::atomic<int> busy_ = 0;
   const std::function<void(int)>* work_ = nullptr;
   std::int64_t cycles_ = 0;
@@ -78,8 +87,13 @@ Cycles run_team(int threads, const std::function<void(int)>& work) {
   const auto others = static_cast<std::size_t>(threads - 1);
   while (members.size() < others) members.emplace_back(static_cast<int>(members.size()) + 1);
 
+  // Like OpenBLAS's, the threads stay awake for a while, since waking them can take longer than a
+  // small product. But not if that would take cores from the next kernel that is timed.
+  static const std::size_t cores = usable_cores();
+  const bool cores_to_spare = 2 * static_cast<std::size_t>(threads) <= cores;
+
   const std::int64_t before = read_counter();
-  for (std::size_t i = 0; i < others; ++i) members[i].start(work);
+  for (std::size_t i = 0; i < others; ++i) members[i].start(work, cores_to_spare);
   std::exception_ptr failure;
   const std::int64_t start = read_counter();
   try {

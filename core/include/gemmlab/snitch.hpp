@@ -7,8 +7,8 @@
 
 namespace gemmlab::snitch {
 
-// One core's share of C += A * B, row-major. As in Snitch's own kernels, N counts the rows and M the
-// columns. A, B and C are addresses in the scratchpad, and the pitches count elements.
+// One core's share of C += A * B, row-major. As in Snitch's own kernels, N counts the rows and M
+// the columns. A, B and C are addresses in the scratchpad, and the pitches count elements.
 struct Arguments {
   Word N, M, K, A, ldA, B, ldB, C, ldC;
 };
@@ -85,7 +85,10 @@ class Variant {
                      "; lower the size, or --set scratchpad_kib");
     }
     const auto latest = std::make_shared<Cycles>();
-    return {.run = [=](const Gemm<double>& g, hipStream_t) { *latest = run_cluster(kernel, g, cores, std::size_t{1024} * kib); },
+    return {.run =
+                [=](const Gemm<double>& g, hipStream_t) {
+                  *latest = run_cluster(kernel, g, cores, std::size_t{1024} * kib);
+                },
             .cycles = [latest] { return *latest; }};
   }
 };

@@ -1,33 +1,55 @@
-// One thread's product, blocked for its caches. A block of B is packed once and stays in L2. A few
+// One thread's product, blocked for its caches. A block of B is packed once and stays in L2 or L3.
+// A few
 // rows of A at a time are packed into L1, and sweep across it. So A is never stored packed, and
 // threads share nothing.
 #pragma once
 
+#include <sys/mman.h>
+
 #include <algorithm>
+#include <cstdlib>
 #include <gemmlab/runtime.hpp>
 
 #include "register_tile.hpp"
 
 namespace simd {
 
+// Caches go by physical address. Small pages lie anywhere, so parts of a block would evict each
+// other.
+template <class T>
+std::shared_ptr<T> in_huge_pages(std::size_t count) {
+  constexpr std::size_t kHugePage = 2 << 20;
+  const std::size_t bytes = gemmlab::round_up(count * sizeof(T), kHugePage);
+  void* memory = std::aligned_alloc(kHugePage, bytes);
+  if (memory == nullptr) throw gemmlab::Declined("its workspace does not fit");
+  madvise(memory, bytes, MADV_HUGEPAGE);  // only a wish
+  return {static_cast<T*>(memory), std::free};
+}
+
 template <class T, int Bytes>
 class BlockedGemm {
  public:
-  using Tile = RegisterTile<T, Bytes>;
+  // Steps of k in a block. Its rows of A then take about half of the L1 cache.
+  static constexpr int kDepth = 2048 / sizeof(T);
+  // Of A's packed rows. The extra cache line keeps them out of each other's sets.
+  static constexpr int kPitch = kDepth + 64 / sizeof(T);
+  using Tile = RegisterTile<T, Bytes, 2, kPitch>;
 
   // `width` is the number of columns in a block of B.
   explicit BlockedGemm(int width)
       : width_(gemmlab::round_up(width, Tile::kColumns)),
-        memory_(gemmlab::workspace<T>(kRoomForA + std::size_t{Tile::kDepth} * width_)),
+        memory_(in_huge_pages<T>(kRoomForA + std::size_t{kDepth} * width_)),
         a_rows_(memory_.get()),
         b_block_(a_rows_ + kRoomForA) {
     std::fill_n(a_rows_, kRoomForA, 0);  // rows past the edge are multiplied, though never stored
   }
 
   void multiply(const gemmlab::Gemm<T>& g) const {
+    if (is_small(g)) return gemmlab::host::Instructions<Bytes>::run([&] { multiply_unpacked(g); });
     // Equal blocks, so that the last is not a sliver.
-    const int depth = gemmlab::ceil_div(g.k, gemmlab::ceil_div(g.k, Tile::kDepth));
-    const int width = gemmlab::round_up(gemmlab::ceil_div(g.n, gemmlab::ceil_div(g.n, width_)), Tile::kColumns);
+    const int depth = gemmlab::ceil_div(g.k, gemmlab::ceil_div(g.k, kDepth));
+    const int width =
+        gemmlab::round_up(gemmlab::ceil_div(g.n, gemmlab::ceil_div(g.n, width_)), Tile::kColumns);
     for (std::int64_t column = 0; column < g.n; column += width) {
       for (std::int64_t k0 = 0; k0 < g.k; k0 += depth) {
         gemmlab::Gemm<T> block = g;
@@ -44,8 +66,27 @@ class BlockedGemm {
 
  private:
   using Vector = typename Tile::Vector;
-  static constexpr int kRoomForA = Tile::kRows * Tile::kPitch;
+  static constexpr int kRoomForA = Tile::kRows * kPitch;
   static constexpr int kLine = 64 / sizeof(T);
+
+  // Six rows, since each needs a pointer of its own.
+  using UnpackedTile = RegisterTile<T, Bytes, Bytes == 64 ? 4 : 2>;
+
+  // A B that fits in L1 as it is does not repay its packing.
+  static bool is_small(const gemmlab::Gemm<T>& g) {
+    return g.n % UnpackedTile::kColumns == 0 && 1.0 * g.k * g.ldb * sizeof(T) <= 36 << 10;
+  }
+
+  static void multiply_unpacked(const gemmlab::Gemm<T>& g) {
+    for (std::int64_t row = 0; row < g.m; row += UnpackedTile::kRows) {
+      const auto rows = static_cast<int>(std::min<std::int64_t>(UnpackedTile::kRows, g.m - row));
+      for (int column = 0; column < g.n; column += UnpackedTile::kColumns) {
+        UnpackedTile::multiply({rows, UnpackedTile::kColumns, g.k, g.alpha, g.beta,
+                                g.a + row * g.lda, g.b + column, g.c + row * g.ldc + column, g.lda,
+                                g.ldb, g.ldc});
+      }
+    }
+  }
 
   static void copy(T* to, const T* from, int count) {
     int i = 0;
@@ -79,17 +120,18 @@ class BlockedGemm {
     for (std::int64_t row = 0; row < g.m; row += Tile::kRows) {
       const auto rows = static_cast<int>(std::min<std::int64_t>(Tile::kRows, g.m - row));
       const auto next_rows = std::min<std::int64_t>(Tile::kRows, g.m - row - rows);
-      for (int i = 0; i < rows; ++i) copy(a_rows_ + i * Tile::kPitch, g.a + (row + i) * g.lda, g.k);
+      for (int i = 0; i < rows; ++i) copy(a_rows_ + i * kPitch, g.a + (row + i) * g.lda, g.k);
       for (int strip = 0; strip < strips; ++strip) {
         // The next rows of A come in a little with each tile.
         const int end = std::min((strip + 1) * lines_a_strip * kLine, g.k);
         for (int at = strip * lines_a_strip * kLine; at < end; at += kLine) {
-          for (int i = 0; i < next_rows; ++i) __builtin_prefetch(g.a + (row + rows + i) * g.lda + at, 0, 2);
+          for (int i = 0; i < next_rows; ++i)
+            __builtin_prefetch(g.a + (row + rows + i) * g.lda + at, 0, 2);
         }
         const int column = strip * Tile::kColumns;
         Tile::multiply({rows, std::min(Tile::kColumns, g.n - column), g.k, g.alpha, g.beta, a_rows_,
-                        b_block_ + column * g.k, g.c + row * g.ldc + column, Tile::kPitch,
-                        Tile::kColumns, g.ldc});
+                        b_block_ + column * g.k, g.c + row * g.ldc + column, kPitch, Tile::kColumns,
+                        g.ldc});
       }
     }
   }

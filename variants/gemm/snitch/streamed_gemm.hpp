@@ -1,5 +1,5 @@
-// What the two stream kernels share: A and B arrive through ft0 and ft1, and a row of C is done four
-// columns at a time. Four sums are what it takes to hide the latency of a multiply-add.
+// What the two stream kernels share: A and B arrive through ft0 and ft1, and a row of C is done
+// four columns at a time. Four sums are what it takes to hide the latency of a multiply-add.
 #pragma once
 
 #include <gemmlab/snitch.hpp>
@@ -34,7 +34,8 @@ void multiply(Core& core, const Arguments& g, OverK over_k) {
       Word c = core.alu(row);
       core.loop(groups, [&] {
         for_each_sum([&](Register sum, int at) { core.fld(sum, c, at); });
-        over_k(core, g.K, [&] { for_each_sum([&](Register sum, int) { core.fmadd(sum, ft0, ft1, sum); }); });
+        over_k(core, g.K,
+               [&] { for_each_sum([&](Register sum, int) { core.fmadd(sum, ft0, ft1, sum); }); });
         for_each_sum([&](Register sum, int at) { core.fsd(sum, c, at); });
         c = core.add(c, 8 * width);
       });
@@ -46,7 +47,8 @@ void multiply(Core& core, const Arguments& g, OverK over_k) {
   const Word groups = core.alu(g.M / kWidth);
   const Word rest = core.alu(g.M % kWidth);
   if (core.branch(groups != 0)) columns_from(0, groups, kWidth);
-  if (core.branch(rest != 0)) columns_from(core.alu(8 * kWidth * groups), 1, static_cast<int>(rest));
+  if (core.branch(rest != 0))
+    columns_from(core.alu(8 * kWidth * groups), 1, static_cast<int>(rest));
 }
 
 }  // namespace streamed

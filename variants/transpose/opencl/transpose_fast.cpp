@@ -1,5 +1,5 @@
-// transpose_fast in OpenCL C. The items gather through the cache into registers, and write in
-// order. gemmlab: backends=opencl
+// transpose_fast in OpenCL C. Items gather through the cache into registers, and write in order.
+// gemmlab: backends=opencl
 #include <gemmlab/opencl.hpp>
 
 namespace {

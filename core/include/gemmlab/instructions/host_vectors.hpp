@@ -28,7 +28,9 @@ template <int Bytes>
 struct Instructions {
   static constexpr const char* kName = "portable";
   template <class Work>
-  [[gnu::flatten, gnu::noinline]] static void run(const Work& work) { work(); }
+  [[gnu::flatten, gnu::noinline]] static void run(const Work& work) {
+    work();
+  }
 };
 
 #ifdef __x86_64__
@@ -36,14 +38,18 @@ template <>
 struct Instructions<32> {
   static constexpr const char* kName = "avx2";
   template <class Work>
-  [[gnu::target("avx2,fma"), gnu::flatten, gnu::noinline]] static void run(const Work& work) { work(); }
+  [[gnu::target("avx2,fma"), gnu::flatten, gnu::noinline]] static void run(const Work& work) {
+    work();
+  }
 };
 
 template <>
 struct Instructions<64> {
   static constexpr const char* kName = "avx512";
   template <class Work>
-  [[gnu::target("avx512f,fma"), gnu::flatten, gnu::noinline]] static void run(const Work& work) { work(); }
+  [[gnu::target("avx512f,fma"), gnu::flatten, gnu::noinline]] static void run(const Work& work) {
+    work();
+  }
 };
 #endif
 

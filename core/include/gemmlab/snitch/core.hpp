@@ -1,5 +1,5 @@
-// A Snitch core. A kernel is C++ that calls one of these functions for each instruction. The integer
-// core issues one a cycle, and hands those for the FPU to the sequencer's buffer.
+// A Snitch core. A kernel is C++ that calls one of these functions for each instruction. The
+// integer core issues one a cycle, and hands those for the FPU to the sequencer's buffer.
 #pragma once
 
 #include "fpu.hpp"
@@ -68,17 +68,20 @@ class Core {
     issue_integer(1);
   }
 
-  // ---- The hardware loop. The core issues `body` once and goes on, while the sequencer replays it.
+  // ---- The hardware loop. The core issues `body` once and goes on, while the sequencer replays
+  // it.
 
   template <class Body>
   void frep(Word iterations, Body body, Frep form = {}) {
-    if (iterations == 0 || iterations > kMostIterations) throw Fault("frep takes 1 to 65536 iterations");
+    if (iterations == 0 || iterations > kMostIterations)
+      throw Fault("frep takes 1 to 65536 iterations");
     issue_integer(1);
     body_.clear();
     recording_ = true;
     body();
     recording_ = false;
-    if (body_.empty() || body_.size() > kBufferSize) throw Fault("the body of frep takes 1 to 16 instructions");
+    if (body_.empty() || body_.size() > kBufferSize)
+      throw Fault("the body of frep takes 1 to 16 instructions");
     replay(iterations, form);
   }
 
@@ -90,7 +93,8 @@ class Core {
     if (stream != kAllStreams && (stream < 0 || stream >= kStreams))
       throw Fault("there is no stream " + std::to_string(stream));
     for (int number = 0; number < kStreams; ++number) {
-      if (stream == number || stream == kAllStreams) fpu_.stream(number).configure(reg, value, now_);
+      if (stream == number || stream == kAllStreams)
+        fpu_.stream(number).configure(reg, value, now_);
     }
   }
   // scfgr
@@ -132,20 +136,23 @@ class Core {
     const Buffered buffered{instruction, now_++ + kOffloadDelay, slot};
     if (!recording_) return run(buffered, {}, 0);
     if (instruction.kind == Kind::kLoad || instruction.kind == Kind::kStore)
-      throw Fault("the body of frep cannot load or store, since addresses come from the integer core");
+      throw Fault(
+          "the body of frep cannot load or store, since addresses come from the integer core");
     body_.push_back(buffered);
   }
 
   void run(Buffered buffered, Frep form, Word turn) {
     for (int i = 0; i < 4; ++i) {
       Register& reg = buffered.instruction.registers[i];
-      if (reg != kNo && (form.stagger_mask >> i & 1) != 0) reg += static_cast<int>(turn % (form.stagger_max + 1));
+      if (reg != kNo && (form.stagger_mask >> i & 1) != 0)
+        reg += static_cast<int>(turn % (form.stagger_max + 1));
     }
     slot_free_at_[buffered.slot] = fpu_.execute(buffered.instruction, buffered.arrives);
   }
 
   void replay(Word iterations, Frep form) {
-    if (form.stagger_max < 0 || form.stagger_max > 7) throw Fault("stagger_max must be from 0 to 7");
+    if (form.stagger_max < 0 || form.stagger_max > 7)
+      throw Fault("stagger_max must be from 0 to 7");
     for (Word issued = 0; issued < iterations * body_.size(); ++issued) {
       form.inner ? run(body_[issued / iterations], form, issued)
                  : run(body_[issued % body_.size()], form, issued / body_.size());

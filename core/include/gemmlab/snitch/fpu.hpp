@@ -45,7 +45,8 @@ class Fpu {
     Cycle start = std::max(arrives, free_at_);
     std::array<double, 4> in{};
     for (int i = 1; i < 4; ++i) {
-      if (instruction.registers[i] != FpInstruction::kUnused) in[i] = read(instruction.registers[i], start);
+      if (instruction.registers[i] != FpInstruction::kUnused)
+        in[i] = read(instruction.registers[i], start);
     }
     const Register rd = instruction.registers[0];
     switch (instruction.kind) {
@@ -83,7 +84,9 @@ class Fpu {
     if (reg < 0 || reg >= 32) throw Fault("there is no register f" + std::to_string(reg));
     return file_[reg];
   }
-  [[nodiscard]] bool is_stream(Register reg) const { return streams_on_ && reg >= 0 && reg < kStreams; }
+  [[nodiscard]] bool is_stream(Register reg) const {
+    return streams_on_ && reg >= 0 && reg < kStreams;
+  }
 
   // Both delay `start` until the register is ready.
   double read(Register reg, Cycle& start) {

@@ -27,7 +27,8 @@ class Stream {
 
   void configure(int reg, Word value, Cycle now) {
     if (jobs_.size() > 1)
-      throw Fault("a stream is configured while a job already waits in it, which would stall for ever");
+      throw Fault(
+          "a stream is configured while a job already waits in it, which would stall for ever");
     if (reg >= kStartRead && reg < kStartWrite + kMostLoops) {
       jobs_.push_back({registers_, reg % kMostLoops + 1, reg >= kStartWrite, value, now});
     } else if (reg >= kRepeat && reg < kStride + kMostLoops) {

@@ -1,0 +1,139 @@
+// Kernels that run on the host: plain C functions, the shipped ones, and those for Snitch's model.
+#include "support/runner_test.hpp"
+
+namespace gemmlab {
+namespace {
+
+using testing::Each;
+
+class HostKernels : public CpuTest {
+ protected:
+  // `statement` runs for each n, m and k.
+  static std::string function(const std::string& name, const std::string& statement) {
+    return "void " + name +
+           "(uint32_t N, uint32_t M, uint32_t K, double *A, uint32_t ldA, double *B, uint32_t ldB, "
+           "double *C, uint32_t ldC) {\n  for (uint32_t n = 0; n < N; ++n) for (uint32_t m = 0; m "
+           "< M; "
+           "++m) for (uint32_t k = 0; k < K; ++k) " +
+           statement + ";\n}\n";
+  }
+
+  const std::string right_ = "C[n * ldC + m] += A[n * ldA + k] * B[k * ldB + m]";
+};
+
+TEST_F(HostKernels, ACFunctionRunsNativelyWithBetaOneAndItsCycles) {
+  const Ran ran =
+      run("SLURM_JOB_ID=1 --format jsonl --shapes 7x5x3 --pad 2 --threads 1,3,9 --kernel " +
+          in_project("examples/host_kernel.c:gemm_ikj"));
+  ASSERT_EQ(ran.exit_code, 0) << ran.err;
+  std::set<double> checksums;
+  for (const Record& record : ran.records()) {
+    EXPECT_EQ(record["settings"]["beta"], 1);
+    if (record["variant"] != "gemm_ikj") continue;
+    EXPECT_EQ(record["emulated"], false);
+    EXPECT_EQ(record["errors"], 0);
+    EXPECT_GT(record["cycles_core"], 0);
+    EXPECT_GE(record["cycles_total"], record["cycles_core"]);
+    EXPECT_THAT(record["cycle_counter"].get<std::string>(),
+                testing::AnyOf("tsc", "cntvct_el0", "steady_clock_ns"));
+    checksums.insert(record["checksum"].get<double>());
+  }
+  EXPECT_THAT(checksums, ElementsAre(testing::Ne(0)));
+}
+
+TEST_F(HostKernels, ThreadsGetRowsRoundRobinThroughThePitches) {
+  write("k.c", "#include <stdio.h>\n" +
+                   function("shows", "{ " + right_ +
+                                         "; if (!(n + m + k)) fprintf(stderr, \"<%u %u %u %u %u "
+                                         "%u>\", N, M, K, ldA, ldB, ldC); }"));
+  const Ran ran = on_cpu("--kernel k.c --shapes 7x5x4 --threads 3 --repetitions 1");
+  EXPECT_EQ(ran.record_of("shows")["status"], "pass");
+  EXPECT_THAT(ran.err, AllOf(HasSubstr("<3 5 4 12 5 15>"), HasSubstr("<2 5 4 12 5 15>")));
+}
+
+TEST_F(HostKernels, MistakesAndCrashesGetNoSpeedAndNoCycles) {
+  write(
+      "k.c",
+      "int new;\nstatic inline " + function("right", right_) +
+          function("no_pitches", "C[n * M + m] += A[n * K + k] * B[k * M + m]") +
+          function("overwrites",
+                   "C[n * ldC + m] = (k ? C[n * ldC + m] : 0) + A[n * ldA + k] * B[k * ldB + m]") +
+          function("crashes", "*(volatile double*)8 = 0"));
+  const Ran ran = on_cpu("--kernel k.c --shapes 6x5x4 --threads 2 --no-vendor");
+  EXPECT_EQ(ran.exit_code, 1) << ran.err;
+  EXPECT_THAT(ran.column("status"), ElementsAre("pass", "wrong", "wrong", "crashed"));
+  const Record wrong = ran.record_of("overwrites");
+  EXPECT_EQ(wrong["errors"], 6);
+  EXPECT_TRUE(wrong["median_ms"].is_null());
+  EXPECT_FALSE(wrong.contains("cycles_core"));
+  EXPECT_THAT(run("check --kernel k.c:no_pitches").out,
+              AllOf(HasSubstr("FAIL"), HasSubstr("--beta 1")));
+  EXPECT_THAT(on_cpu("check --kernel k.c:right").column("status"), Each("pass"));
+}
+
+TEST_F(HostKernels, CppFilesAndParametersWork) {
+  write("k.cpp", "namespace mine {\n" + function("scaled", right_ + " * GEMMLAB_SCALE") + "}\n");
+  EXPECT_THAT(on_cpu("--kernel k.cpp:scaled --n 4 --set scale=1,2 --no-vendor").column("status"),
+              ElementsAre("pass", "wrong"));
+}
+
+TEST_F(HostKernels, BadInputNamesItsCause) {
+  write("k.c", function("fine", right_) + "void other(int n) {}\n");
+  write("broken.c", "\n" + function("broken", "nothing"));
+  write("types.c", replaced(function("types", right_), "double *A", "long *A"));
+  for (const auto& [arguments, message] : std::map<std::string, std::string>{
+           {"k.c:fien", "did you mean 'fine'"},
+           {"k.c:other", "k.c:4: other(int n) has another signature"},
+           {"k.c --beta 0 --no-vendor", "it computes C += A B"},
+           {"broken.c", "broken.c:3"},
+           {"types.c", "incompatible pointer"}}) {
+    const Ran ran = on_cpu("--kernel " + arguments);
+    EXPECT_EQ(ran.exit_code, 2) << arguments;
+    EXPECT_THAT(ran.err, HasSubstr(message));
+  }
+}
+
+TEST_F(HostKernels, EachVectorWidthIsRightAcrossBlocksAndThreads) {
+  const Ran ran = on_cpu(
+      "check --variant host_simd --set vector_bits=128,256,512 --set width=0,40 --threads 1,4 "
+      "--shapes 13x64x9,200x100x600,77x400x530 --alpha -2 --beta 0,3 --pad 0,1 --inputs nan_c");
+  EXPECT_EQ(ran.exit_code, 0) << ran.out;
+  for (const Record& record : ran.records()) {
+    if (record["params"]["vector_bits"] != 128 && contains(to_text(record["reason"]), "no vectors"))
+      continue;
+    EXPECT_EQ(record["status"], "pass") << record;
+  }
+  EXPECT_THAT(ran.out, HasSubstr("\"threads_used\":4"));
+}
+
+TEST_F(HostKernels, TheLadderHasThemAndLeavesOutWhatItNegates) {
+  const Strings names =
+      on_cpu("--dry-run --config " + in_project("configs/ladder.yaml")).column("variant");
+  EXPECT_THAT(names, testing::IsSupersetOf({"host_baseline", "host_simd"}));
+  EXPECT_THAT(names, Each(Not(HasSubstr("snitch"))));
+}
+
+TEST_F(HostKernels, SnitchRecordsAreModelledAndHaveNoVendor) {
+  const Ran ran = on_cpu("--variant 'snitch_*,vendor' --n 9 --repetitions 2");
+  const Record record = ran.record_of("snitch_ssr_frep");
+  EXPECT_EQ(record["modelled"], true);
+  EXPECT_TRUE(record["vs_vendor"].is_null() && record["gflops"].is_null());
+  EXPECT_DOUBLE_EQ(record["fpu_use"].get<double>() * record["cycles_core"].get<double>(),
+                   9 * 9 * 9);
+  EXPECT_DOUBLE_EQ(record["median_ms"].get<double>() * 1e6, record["cycles_total"].get<double>());
+  EXPECT_EQ(record["checksum"], ran.record_of("snitch_baseline")["checksum"]);
+  EXPECT_THAT(on_cpu("--variant snitch_ssr --n 74").err, HasSubstr("the scratchpad has 128"));
+}
+
+TEST_F(HostKernels, AWrongStrideInAUsersSnitchKernelGivesAWrongC) {
+  const std::string source = read_file(kProject / "examples/snitch_kernel.cpp");
+  write("right.cpp", source);
+  write("wrong.cpp", replaced(source, "{{g.K, b_row}, {g.M, 8}", "{{g.K, 8}, {g.M, b_row}"));
+  const Record right = run("--kernel right.cpp --n 32 --format jsonl").record_of("one_sum");
+  EXPECT_THAT(right["fpu_use"].get<double>(), AllOf(testing::Gt(0.2), testing::Lt(0.25)));
+  EXPECT_THAT(to_text(on_cpu("--kernel wrong.cpp --n 32").record_of("one_sum")["reason"]),
+              HasSubstr("B is read transposed"));
+}
+
+}  // namespace
+}  // namespace gemmlab
