@@ -30,9 +30,12 @@ if(TARGET gemmlab_cpu_runtime)
   set_tests_properties(Slurm.AJobArrayIsCancelledResumedAndMerged PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)
 endif()
 
+add_test(NAME Arm.HostSimdBuildsAndIsRight COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/arm/run.sh)
+set_tests_properties(Arm.HostSimdBuildsAndIsRight PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 300)
+
 # Kernel files that the tests compile on demand. This target is never built: it tells clang-tidy
 # how to read them.
-file(GLOB kernels CONFIGURE_DEPENDS kernels/*.hip ${PROJECT_SOURCE_DIR}/examples/*.hip
+file(GLOB kernels CONFIGURE_DEPENDS arm/*.cpp kernels/*.hip ${PROJECT_SOURCE_DIR}/examples/*.hip
   ${PROJECT_SOURCE_DIR}/examples/*.cpp)
 add_library(gemmlab_test_kernels OBJECT EXCLUDE_FROM_ALL ${kernels})
 set_source_files_properties(${kernels} PROPERTIES LANGUAGE CXX)

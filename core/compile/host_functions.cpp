@@ -93,8 +93,9 @@ std::vector<Kernel> load_host_functions(const KernelFile& file, const Config& co
   const bool is_c = file.path.extension() == ".c";
   const std::vector<Function> functions = chosen_functions(file);
   std::string source = file.source;
-  for (auto function = functions.rbegin(); function != functions.rend(); ++function)
-    source.insert(function->end, registration_of(*function, is_c));
+  for (const Function& function : functions)
+    source.insert(function.end + source.size() - file.source.size(),
+                  registration_of(function, is_c));
   const auto build = [=, &compiler](const ParamValues& values, const std::string& /*device_arch*/) {
     return compiler.build({parameter_macros(values) + kHostPreamble, source, file.path, "", is_c});
   };

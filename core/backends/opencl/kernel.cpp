@@ -17,7 +17,7 @@ std::string preamble_for(const std::string& dtype, const Macros& macros) {
 }
 
 std::string first_error_of(cl_program program) {
-  const std::string log = text_from([&](std::size_t bytes, void* to, std::size_t* needed) {
+  std::string log = text_from([&](std::size_t bytes, void* to, std::size_t* needed) {
     return clGetProgramBuildInfo(program, current_device(), CL_PROGRAM_BUILD_LOG, bytes, to,
                                  needed);
   });

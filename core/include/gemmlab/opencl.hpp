@@ -49,7 +49,7 @@ class GEMMLAB_EXPORT Kernel {
   void set(cl_uint index, const T& value) const {
     if constexpr (std::is_pointer_v<T>) {
       const std::array buffer{buffer_at(value)};
-      set_bytes(index, buffer.data(), sizeof buffer);
+      set_bytes(index, static_cast<const void*>(buffer.data()), sizeof buffer);
     } else {
       set_bytes(index, &value, sizeof value);
     }

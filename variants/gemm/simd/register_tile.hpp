@@ -35,6 +35,7 @@ struct RegisterTile {
     for (int row = 0; row < Rows; ++row) {
       const int inside = std::min(row, t.m - 1);
       a[row] = t.a + (Pitch != 0 ? row * Pitch : inside * t.lda);
+      if (Pitch == 0) continue;  // only small products are unpacked, and their C is near
       __builtin_prefetch(t.c + inside * t.ldc, 1);
       __builtin_prefetch(t.c + inside * t.ldc + kColumns - 1, 1);
     }
