@@ -31,7 +31,8 @@ void declare(CLI::App& app, const Option& option) {
                       [many](const CLI::results_t& values) { return !(*many = values).empty(); },
                       option.help)
                    ->take_all();
-    if (option.may_stand_alone) declared->expected(0, 1)->default_str("true");
+    if (option.may_stand_alone)
+      declared->expected(0, 1)->default_str("true")->option_text("[" + option.value + "]");
     if (!option.names.starts_with('-')) declared->expected(-1)->allow_extra_args();
   }
   if (!option.value.empty()) declared->type_name(option.value);

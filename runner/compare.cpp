@@ -27,7 +27,9 @@ struct Side {
     for (StoredRecord& record : records) {
       std::string().swap(record.text);
       by_case[record.case_name()] = &record;
-      devices.insert(record.device + (record.emulated ? ", emulated" : ""));
+      devices.insert(record.device + (record.modelled   ? ", modelled"
+                                      : record.emulated ? ", emulated"
+                                                        : ""));
     }
   }
 
@@ -79,7 +81,11 @@ int compare(const CompareOptions& options) {
   };
   if (before.devices != after.devices)
     spdlog::warn("the devices differ: {} before, and {} now", listed(before), listed(after));
-  if (contains(listed(after), "emulated")) spdlog::warn("emulated times say nothing about a GPU");
+  const auto has_emulated_time = [](const StoredRecord& record) {
+    return record.emulated && !record.modelled && !record.samples_ms.empty();
+  };
+  if (std::ranges::any_of(after.records, has_emulated_time))
+    spdlog::warn("emulated times say nothing about a GPU");
 
   std::vector<Json> rows;
   std::size_t shared = 0;

@@ -29,6 +29,8 @@ class Inspect {
         bench_(request_) {}
 
   int run() {
+    if (lowercase(bench_.config().device.text).starts_with("opencl"))
+      throw InputError("inspect reads the code of the hip and cuda backends, not that of opencl");
     choose_arch();
     bench_.load_kernels(backend());
     const std::vector<Group> groups = bench_.groups({.baseline_beside_user_kernels = false});

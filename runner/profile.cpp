@@ -34,7 +34,8 @@ class Profile {
     // A new folder for each run, so that old traces are neither lost nor mistaken for new ones.
     for (int number = 1; folder_.empty() || fs::exists(folder_); ++number)
       folder_ = fs::path(options_.folder) / fmt::format("run-{}", number);
-    for (const auto& [task, setups] : groups) {
+    for (auto [task, setups] : groups) {
+      task.settings.batch = 1;  // a profiler takes one launch
       for (const Setup& setup : setups) {
         std::string label = trimmed(setup.kernel->offer.name + " " + describe(setup.params));
         if (groups.size() > 1) label += " " + task_name(task_fields(task));

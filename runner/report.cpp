@@ -19,7 +19,8 @@ struct ReportOptions {
 
 std::string first_chart(const std::vector<StoredRecord>& records) {
   const std::map<std::string, Panel> panels = panels_of(records);
-  if (panels.empty()) throw InputError("no record has a speed to draw; emulated ones do not");
+  if (panels.empty())
+    throw InputError("no record has GFLOP/s to draw; emulated ones and transposes do not");
   return render_svg(speed_chart(panels.begin()->first, panels.begin()->second));
 }
 

@@ -30,9 +30,6 @@ class Tune {
       throw InputError("--output: {} must end in .yaml, as it is a config", options_.output);
     require_writable(options_.output, options_.overwrite);
     bench_.open_device();
-    if (bench_.device().emulated)
-      spdlog::warn(
-          "on the cpu backend the winners are those of the emulation, and say nothing about a GPU");
     std::vector<Task> tasks;
     for (Group& group :
          bench_.groups({.baseline_beside_user_kernels = false, .every_built_value = true})) {
@@ -41,6 +38,13 @@ class Tune {
     }
     const Stopwatch stopwatch;
     run_tasks(tasks, [this](const Task& task) { return tune_task(task); }, output);
+    const auto is_emulated = [](const Record& record) {
+      return record.at("emulated") == true && record.at("status") == status::kPass &&
+             !record.value("modelled", false);
+    };
+    if (std::ranges::any_of(output.records(), is_emulated))
+      spdlog::warn(
+          "on the cpu backend the winners are those of the emulation, and say nothing about a GPU");
     if (cases_.empty() && all_found_) throw InputError("nothing could run, so there is no winner");
     if (!cases_.empty())
       spdlog::info("searched for {:.2f} s; run the winners with --config {}", stopwatch.seconds(),

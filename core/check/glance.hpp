@@ -17,10 +17,8 @@ class Glance {
   explicit Glance(Device& device) : device_(device) {}
 
   // Returns the fault, if any. The last entries first: they are the last that a kernel writes, so
-  // they show late work best. `column_bytes` is how far the result's columns are apart.
-  std::string at(const Product<T>& expected, const Region& result,
-                 std::size_t column_bytes = sizeof(T)) {
-    column_bytes_ = column_bytes;
+  // they show late work best.
+  std::string at(const Product<T>& expected, const Region& result) {
     const RandomField random = RandomField::secret();
     const std::size_t rows = expected.a.rows;
     const std::size_t starts = expected.b.columns - count_for(expected) + 1;
@@ -41,15 +39,14 @@ class Glance {
  private:
   using Entries = std::array<T, 4>;
 
-  // As many as one small copy brings.
-  [[nodiscard]] std::size_t count_for(const Product<T>& expected) const {
-    return column_bytes_ == sizeof(T) ? std::min(Entries().size(), expected.b.columns) : 1;
+  static std::size_t count_for(const Product<T>& expected) {
+    return std::min(Entries().size(), expected.b.columns);
   }
 
   std::string compare(const Product<T>& expected, const Region& result, std::size_t row,
                       std::size_t first, bool remember) {
     Entries got{};
-    device_.download(got.data(), result.start + row * result.pitch + first * column_bytes_,
+    device_.download(got.data(), result.start + row * result.pitch + first * sizeof(T),
                      count_for(expected) * sizeof(T));
     const std::string key(reinterpret_cast<const char*>(got.data()), sizeof got);
     for (std::size_t i = 0; i < count_for(expected); ++i) {
@@ -62,7 +59,6 @@ class Glance {
   }
 
   Device& device_;
-  std::size_t column_bytes_ = sizeof(T);
   std::set<std::string> right_corners_;
   bool replayed_ = false;
 };

@@ -113,6 +113,9 @@ std::string likely_cause(const Product<T>& product, const MatrixView<T>& c, std:
         [&](T got, std::size_t column) { return other.accepts(got, other.entry(row, column)); });
   };
 
+  Product<T> without_c0 = product;
+  without_c0.beta = 0;
+  if (product.beta != 0 && is_result_of(without_c0)) return "the old C is not added";
   if (c.rows == c.columns) {
     if (is_result_of(product.transposed())) return "the result is transposed";
     Product<T> other = product;
@@ -140,7 +143,11 @@ std::string likely_cause(const Product<T>& product, const MatrixView<T>& c, std:
     return std::fabs(got - entry.value) <=
            entry.magnitude * Product<T>::kUnitRoundoff * (sizeof(T) == 8 ? 0x1p34 : 0x1p17);
   };
-  return explains(is_close) ? "errors of this size come from arithmetic in a lower precision" : "";
+  if (!explains(is_close)) return {};
+  // Exact data have a few very large terms, beside which any other is small.
+  return product.exact
+             ? "errors of this size come from a lower precision, or from wrong small terms"
+             : "errors of this size come from arithmetic in a lower precision";
 }
 
 template <class T>

@@ -1,4 +1,6 @@
 // A user's plain C or C++ functions, which run natively on the CPU.
+#include <spdlog/spdlog.h>
+
 #include <algorithm>
 
 #include "compile/rewrite.hpp"
@@ -40,7 +42,7 @@ __attribute__((visibility("default"))) void* gemmlab_module(void) {
 // The text tells only which parameters are pointers. The compiler checks the rest.
 bool has_host_signature(const Function& function) {
   const Strings parameters = split(function.parameters, ',');
-  if (function.is_template || parameters.size() != 9) return false;
+  if (parameters.size() != 9) return false;
   for (std::size_t i = 0; i < parameters.size(); ++i) {
     const std::set<std::string> words = identifiers_in(parameters[i]);
     const bool is_pointer = parameters[i].find_first_of("*[") != kNone;
@@ -69,14 +71,18 @@ std::vector<Function> chosen_functions(const KernelFile& file) {
   std::string refusal;
   for (const Function& function : scan_functions(file.source)) {
     names.push_back(function.name);
-    if (!file.only.empty() && function.name != file.only) continue;
-    if (has_host_signature(function)) {
+    if (!file.only.empty() && function.name != file.only.substr(0, file.only.find('<'))) continue;
+    if (has_host_signature(function) && !function.is_template) {
       chosen.push_back(function);
+    } else if (has_host_signature(function)) {
+      refusal = fmt::format("{}:{}: {} is a template; call an instance of it from a plain function",
+                            file.typed, function.line, function.name);
     } else if (!file.only.empty()) {
       refusal = fmt::format("{}:{}: {}({}) has another signature", file.typed, function.line,
                             function.name, function.parameters);
     }
   }
+  if (!chosen.empty() && !refusal.empty()) spdlog::warn("left out: {}", refusal);
   if (!chosen.empty()) return chosen;
   if (!refusal.empty()) throw InputError("{}. {}", refusal, kHostSignature);
   if (!file.only.empty() && !names.empty())

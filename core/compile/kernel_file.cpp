@@ -3,6 +3,7 @@
 #include <spdlog/fmt/fmt.h>
 
 #include "compile/source_scan.hpp"
+#include "support/errors.hpp"
 
 namespace gemmlab {
 namespace {
@@ -46,9 +47,20 @@ Strings backends_of(const KernelFile& file) {
 KernelFile open_kernel_file(const std::string& argument) {
   KernelFile file{argument, {}, {}, {}};
   std::error_code unreadable;
-  const std::size_t colon = argument.rfind(':');
-  if (colon != std::string::npos && !fs::exists(argument, unreadable))
-    file = {argument.substr(0, colon), {}, {}, argument.substr(colon + 1)};
+  std::size_t colon = argument.rfind(':');
+  // A namespace in NAME is dropped, since kernels go by their own names.
+  const std::string name = argument.substr(colon + 1);
+  while (colon != kNone && colon > 1 && argument[colon - 1] == ':')
+    colon = argument.rfind(':', colon - 2);
+  if (colon != kNone && !fs::exists(argument, unreadable))
+    file = {argument.substr(0, colon), {}, {}, name};
+  if (file.typed.ends_with(".cl")) {
+    throw InputError(
+        "{}: OpenCL C needs a variant file around it, for its launch; start from {}", file.typed,
+        fs::weakly_canonical(install_prefix() /
+                             "share/gemmlab/variants/transpose/opencl/transpose_fast.cpp")
+            .string());
+  }
   file.source = read_text_file(file.typed, kMostSourceBytes);
   file.path =
       fs::canonical(fs::absolute(file.typed).parent_path()) / fs::path(file.typed).filename();

@@ -58,6 +58,7 @@ class Trial {
     if (!protocol_.dry_run) {
       protocol_.screening ? screen() : check();
       if (protocol_.timed) time();
+      if (protocol_.timed && !protocol_.screening) look_for_races();
       const Fields transfers = measure_transfers();
       for_each([&](Entrant& entrant) { add_extras(entrant, transfers); });
     }
@@ -166,7 +167,7 @@ class Trial {
         entrant.outcome.extras["checksum"] = workload_->checksum();
       if (!protocol_.timed)
         examine(entrant, launch(entrant, ++draws_, task_.settings.batch),
-                "on a third launch, after two right ones");
+                "on a third launch with new inputs, after two right ones");
     });
   }
 
@@ -198,6 +199,7 @@ class Trial {
       for_each([&](Entrant& entrant) {
         if (round >= static_cast<std::size_t>(protocol_.fewest_rounds()) && out_of_time(entrant))
           return;
+        if (round == entrant.examined_round && task_.settings.batch > 1) break_the_rhythm(entrant);
         entrant.launcher->name_range("timed");
         entrant.outcome.samples_ms.push_back(
             sample(entrant, round == entrant.examined_round && !protocol_.screening));
@@ -205,6 +207,30 @@ class Trial {
       });
       // Each case takes each place in the round, so that drift and neighbours hit all alike.
       if (!entrants_.empty()) entrants_.splice(entrants_.end(), entrants_, entrants_.begin());
+    }
+  }
+
+  // A race spoils a few entries now and then, which glances mostly miss. Where races are likely,
+  // more launches get the full check, after the timed ones so as not to disturb them.
+  void look_for_races() {
+    constexpr int kMostLaunches = 50;
+    constexpr double kMostSeconds = 0.1;
+    if (task_.settings.threads == 1 && !problem_.rules().outputs_are_shared) return;
+    for_each([&](Entrant& entrant) {
+      entrant.launcher->name_range("untimed");
+      const Stopwatch stopwatch;
+      for (int i = 0; i < kMostLaunches && stopwatch.seconds() < kMostSeconds; ++i)
+        examine(entrant, launch(entrant, ++draws_), "on some launches only, as from a race");
+    });
+  }
+
+  // A batch of transposes ends as one does. Single launches at a secret moment show a kernel that
+  // works only once a batch.
+  void break_the_rhythm(Entrant& entrant) {
+    entrant.launcher->name_range("untimed");
+    for (int single = 0; single < 2; ++single) {
+      const Launcher::Sample result = launch(entrant, ++draws_);
+      if (!result.fault.empty()) examine(entrant, result, "on a single launch between batches");
     }
   }
 

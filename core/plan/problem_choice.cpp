@@ -64,6 +64,16 @@ std::vector<Config> split_by_problem(const std::vector<Kernel>& kernels, const C
                        shown(pattern.text), joined(found, " or "), joined(problems, " and "));
     }
   }
+  const auto first_of_users =
+      std::ranges::find_if(kernels, [](const Kernel& kernel) { return !kernel.file.empty(); });
+  const auto can_run = [&](const Kernel& kernel) {
+    return !kernel.file.empty() && contains(problems, kernel.offer.problem);
+  };
+  if (first_of_users != kernels.end() && config.variants.empty() &&
+      std::ranges::none_of(kernels, can_run)) {
+    throw InputError("{}: {} is for the problem {}, and this is {}", first_of_users->file,
+                     first_of_users->offer.name, first_of_users->offer.problem, listed(problems));
+  }
   std::vector<Config> configs;
   for (const std::string& name : problems) {
     Config& own = configs.emplace_back(config);

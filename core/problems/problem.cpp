@@ -64,6 +64,9 @@ Task made_valid(Task task) {
   if (!contains(rules.settings, "beta")) task.settings.beta = rules.usual.beta;
   if (!contains(rules.settings, "pad")) task.settings.pad = rules.usual.pad;
   if (!contains(rules.settings, "batch")) task.settings.batch = rules.usual.batch;
+  if (task.settings.batch > 1 && task.settings.cache == "cold")
+    throw InputError(
+        "cache: cold needs batch: 1, since a batch's later launches find the cache warm");
   return problem.completed(std::move(task));
 }
 

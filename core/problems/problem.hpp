@@ -96,6 +96,7 @@ struct ProblemRules {
   // Of alpha, beta, pad and batch, those that a user may set. The others stay as in `usual`.
   Strings settings = {};
   Settings usual = {};
+  bool outputs_are_shared = false;  // several threads must add to one
   // If set, it is the default of m, and n and k follow m. Otherwise m and k follow n.
   int usual_m = 0;
   // For `runner check`, which takes them in turn. Without shapes it takes those of a gemm.

@@ -77,6 +77,7 @@ StoredRecord unpack(const Record& record) try {
   stored.sizes = {record.at("m").get<double>(), record.at("n").get<double>(),
                   record.at("k").get<double>()};
   stored.emulated = record.at("emulated").get<bool>();
+  stored.modelled = field(record, "modelled") == true;
   stored.identity = fingerprint(
       joined({stored.case_name(), stored.problem, stored.device, to_text(field(record, "seed")),
               text_or_empty(field(provenance, "device_arch")),

@@ -15,7 +15,7 @@ struct StoredRecord {
   std::string identity;  // of the case, its code and its device
   std::string sweep, shard;
   std::array<double, 3> sizes{};
-  bool emulated = false, has_plan = false;
+  bool emulated = false, modelled = false, has_plan = false;
   Samples samples_ms;
   double gflops = 0, vs_vendor = 0, peak_gflops = 0, copy_gbs = 0;  // 0 where there is none
 

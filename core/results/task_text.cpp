@@ -9,7 +9,9 @@ namespace {
 
 // A default may follow from the other keys, so each is tried with all of those in place.
 void add_unusual_keys(Json& unusual, const Problem& problem, const Json& record) {
-  const std::vector<ProblemKey>& keys = problem.rules().keys;
+  std::vector<ProblemKey> keys = problem.rules().keys;
+  // A record from before a key existed had its default.
+  std::erase_if(keys, [&](const ProblemKey& key) { return !record.contains(key.name); });
   Task task;
   for (const ProblemKey& key : keys) task.keys[key.name] = record.at(key.name).get<int>();
   for (const ProblemKey& key : keys) {

@@ -94,6 +94,8 @@ bool wait_readable(int descriptor, double seconds) {
 }
 
 std::string describe_exit(int wait_status) {
+  if (!WIFSIGNALED(wait_status) && WEXITSTATUS(wait_status) == 127)
+    return "exit status 127, as after a call to a function that is not linked";
   if (!WIFSIGNALED(wait_status)) return fmt::format("exit status {}", WEXITSTATUS(wait_status));
   return fmt::format("signal {} ({})", WTERMSIG(wait_status), strsignal(WTERMSIG(wait_status)));
 }

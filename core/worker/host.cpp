@@ -62,9 +62,14 @@ std::vector<Offer> offers_in(const std::string& path) {
     for (const SourceFile& file : module.sources) {
       if (file.absence.empty() || file.absence.starts_with("it is written for") == meant_for_here)
         continue;
+      const std::string absence =
+          file.name == kBaseline && !meant_for_here
+              ? fmt::format("the {} backend has no library for the problem {}", module.backend_name,
+                            file.problem)
+              : file.absence;
       if (names.emplace(file.name, file.problem).second)
         offers.push_back({file.name, "", file.problem, "", file.params, false, "", file.path,
-                          file.hash, file.absence});
+                          file.hash, absence});
     }
   }
   return offers;

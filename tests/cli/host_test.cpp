@@ -64,17 +64,32 @@ TEST_F(HostKernels, MistakesAndCrashesGetNoSpeedAndNoCycles) {
   EXPECT_THAT(ran.column("status"), ElementsAre("pass", "wrong", "wrong", "crashed"));
   const Record wrong = ran.record_of("overwrites");
   EXPECT_EQ(wrong["errors"], 6);
+  EXPECT_THAT(to_text(wrong["reason"]), HasSubstr("the old C is not added"));
   EXPECT_TRUE(wrong["median_ms"].is_null());
   EXPECT_FALSE(wrong.contains("cycles_core"));
   EXPECT_THAT(run("check --kernel k.c:no_pitches").out,
               AllOf(HasSubstr("FAIL"), HasSubstr("--beta 1")));
-  EXPECT_THAT(on_cpu("check --kernel k.c:right").column("status"), Each("pass"));
+  EXPECT_THAT(on_cpu("check --kernel k.c:right").column("status"), AllAre("pass"));
+}
+
+// It is wrong in one entry of the first launch after the timed one.
+TEST_F(HostKernels, ThreadedKernelsGetFurtherFullChecks) {
+  write("k.c",
+        "static int launches;\n" +
+            function(
+                "rare",
+                "{ " + right_ +
+                    "; if (N == 51 && n + m + k == 0 && ++launches == 4) C[7 * ldC + 9] += 1; }"));
+  const std::string flags =
+      "--kernel k.c --shapes 101x100x2 --threads 2 --repetitions 1 --warmup 0 --no-vendor";
+  EXPECT_THAT(to_text(on_cpu(flags).record_of("rare")["reason"]), HasSubstr("as from a race"));
 }
 
 TEST_F(HostKernels, CppFilesAndParametersWork) {
   write("k.cpp", "namespace mine {\n" + function("scaled", right_ + " * GEMMLAB_SCALE") + "}\n");
-  EXPECT_THAT(on_cpu("--kernel k.cpp:scaled --n 4 --set scale=1,2 --no-vendor").column("status"),
-              ElementsAre("pass", "wrong"));
+  EXPECT_THAT(
+      on_cpu("--kernel k.cpp:mine::scaled --n 4 --set scale=1,2 --no-vendor").column("status"),
+      ElementsAre("pass", "wrong"));
 }
 
 TEST_F(HostKernels, BadInputNamesItsCause) {
@@ -85,6 +100,8 @@ TEST_F(HostKernels, BadInputNamesItsCause) {
            {"k.c:fien", "did you mean 'fine'"},
            {"k.c:other", "k.c:4: other(int n) has another signature"},
            {"k.c --beta 0 --no-vendor", "it computes C += A B"},
+           {"k.c --problem stack", "fine is for the problem gemm, and this is stack"},
+           {"k.cl", "needs a variant file around it"},
            {"broken.c", "broken.c:3"},
            {"types.c", "incompatible pointer"}}) {
     const Ran ran = on_cpu("--kernel " + arguments);

@@ -4,8 +4,6 @@
 namespace gemmlab {
 namespace {
 
-using testing::Each;
-
 class Integers : public DeviceTest {
  protected:
   const std::string wrong_ = " --kernel " + in_project("tests/kernels/wrong_integers.hip");
@@ -39,7 +37,7 @@ TEST_P(Integers, LimbsWrapWhereAnAccumulatorCouldSaturate) {
   // The emulation takes seconds for each of these.
   const std::string forms = GetParam() == "cpu" ? " --bits 8" : " --bits 4,8,16 --signed 0,1";
   EXPECT_THAT(on_device("--variant packed_tensor" + forms + past_overflow_).column("status"),
-              AllOf(Not(testing::IsEmpty()), Each("pass")));
+              AllAre("pass"));
 }
 
 TEST_P(Integers, ExtremeInputsCatchASaturatingAccumulator) {
@@ -67,9 +65,9 @@ using ProblemKeys = CpuTest;
 TEST_F(ProblemKeys, StandBesideTheSizesAndTellCasesApart) {
   const std::string sweep = "--variant packed_naive --n 8 --bits 4,16 --signed --output r.jsonl";
   const Ran ran = on_cpu(sweep);
-  EXPECT_THAT(ran.column("problem"), Each("packed"));
+  EXPECT_THAT(ran.column("problem"), AllAre("packed"));
   EXPECT_THAT(ran.column("bits"), ElementsAre("4", "16"));
-  EXPECT_THAT(ran.column("signed"), Each("true"));
+  EXPECT_THAT(ran.column("signed"), AllAre("true"));
   EXPECT_THAT(on_cpu(sweep + " --resume --bits 8").column("bits"), ElementsAre("4", "16", "8"));
   EXPECT_THAT(run("compare r.jsonl r.jsonl").out,
               HasSubstr("packed_naive block=16 at packed i32 8x8x8 bits=16 signed=true"));
@@ -78,7 +76,7 @@ TEST_F(ProblemKeys, StandBesideTheSizesAndTellCasesApart) {
 TEST_F(ProblemKeys, SurviveTuning) {
   ASSERT_EQ(on_cpu("tune --variant packed_naive --n 8 --bits 4 --signed true").exit_code, 0);
   EXPECT_THAT(on_cpu("--config tuned.yaml").column("bits"), ElementsAre("4"));
-  EXPECT_THAT(on_cpu("check --config tuned.yaml").column("signed"), Each("true"));
+  EXPECT_THAT(on_cpu("check --config tuned.yaml").column("signed"), AllAre("true"));
 }
 
 TEST_F(ProblemKeys, AreRefusedWhereTheyMeanNothing) {

@@ -4,8 +4,6 @@
 namespace gemmlab {
 namespace {
 
-using testing::Each;
-
 class OpenCl : public RunnerTest {
  protected:
   void SetUp() override {
@@ -27,13 +25,13 @@ class OpenCl : public RunnerTest {
 TEST_F(OpenCl, GemmsPassOnAwkwardShapesPitchesAndData) {
   const Ran ran = on_opencl("check --variant matmul_naive,matmul_fast");
   EXPECT_EQ(ran.exit_code, 0) << ran.err;
-  EXPECT_THAT(ran.column("status"), AllOf(testing::SizeIs(testing::Gt(300)), Each("pass")));
+  EXPECT_THAT(ran.column("status"), AllOf(testing::SizeIs(testing::Gt(300)), AllAre("pass")));
 }
 
 TEST_F(OpenCl, StacksPass) {
   const Ran ran = on_opencl("check --variant 'stack_*,transpose_*' --shapes 5x13x5,80x33x79");
   EXPECT_EQ(ran.exit_code, 0) << ran.err;
-  EXPECT_THAT(ran.column("status"), Each("pass"));
+  EXPECT_THAT(ran.column("status"), AllAre("pass"));
 }
 
 TEST_F(OpenCl, TimesAreRealAndHipKernelsAreSkipped) {
@@ -42,7 +40,7 @@ TEST_F(OpenCl, TimesAreRealAndHipKernelsAreSkipped) {
   const Record fast = ran.record_of("matmul_fast");
   EXPECT_EQ(fast["backend"], "opencl");
   EXPECT_EQ(fast["emulated"], false);
-  EXPECT_GT(fast["gflops"], 0);
+  EXPECT_GT(fast["median_ms"], 1e-4);  // above the floor that a stopped clock would give
   EXPECT_THAT(to_text(ran.record_of("matmul_regtile")["reason"]),
               HasSubstr("this is the opencl backend"));
 }

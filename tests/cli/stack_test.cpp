@@ -4,8 +4,6 @@
 namespace gemmlab {
 namespace {
 
-using testing::Each;
-
 class Stacks : public DeviceTest {
  protected:
   const std::string wrong_ = " --kernel " + in_project("tests/kernels/wrong_stacks.hip");
@@ -14,7 +12,7 @@ class Stacks : public DeviceTest {
 TEST_P(Stacks, ShippedKernelsPassOnAwkwardStacks) {
   const Ran ran = on_device("check --variant 'stack_*,transpose_*'");
   EXPECT_EQ(ran.exit_code, 0) << ran.err;
-  EXPECT_THAT(ran.column("status"), Each("pass"));
+  EXPECT_THAT(ran.column("status"), AllAre("pass"));
   EXPECT_THAT(ran.column("sorted"), testing::Contains("false"));
   EXPECT_THAT(ran.column("dtype"), testing::Contains("f32"));
   EXPECT_THAT(ran.column("m"), testing::Contains("80"));
@@ -24,7 +22,7 @@ TEST_P(Stacks, EachUnitIsRightInBatches) {
   const Ran ran = on_device(
       "--variant stack_fast --shapes 5x13x5,80x33x79 --stack_size 21 --nc 4 --arch sm_90 "
       "--set matrix=0,1 --set group=0,5 --batch 3 --repetitions 1 --warmup 0");
-  EXPECT_THAT(ran.column("status"), AllOf(testing::SizeIs(8), Each("pass")));
+  EXPECT_THAT(ran.column("status"), AllOf(testing::SizeIs(8), AllAre("pass")));
   EXPECT_THAT(ran.column("reported"), testing::Contains(HasSubstr("vector")));
   EXPECT_THAT(ran.column("reported"), testing::Contains(HasSubstr("ma\"")));
 }
@@ -34,7 +32,7 @@ TEST_P(Stacks, MistakesGetNoSpeed) {
       wrong_ + " --problem stack --shapes 5x7x3 --stack_size 200 --no-vendor";
   const Ran ran = on_device(common + " --batch 4 --sorted false");
   EXPECT_EQ(ran.exit_code, 1);
-  ASSERT_EQ(ran.records().size(), 7);
+  ASSERT_EQ(ran.records().size(), 8);
   for (const Record& record : ran.records()) {
     const bool is_right = record["variant"] == "right";
     EXPECT_EQ(record["status"], is_right ? "pass" : "wrong") << record;
@@ -54,6 +52,9 @@ TEST_P(Stacks, ATransposeMustFollowItsStackAndItsShape) {
   EXPECT_EQ(status_with("--m 5 --n 6"), "wrong");
   EXPECT_EQ(status_with("--m 5 --offset 2"), "wrong");
   EXPECT_EQ(status_with("--m 5 --padded"), "wrong");
+  EXPECT_THAT(to_text(on_device(wrong_ + ":once_a_batch --stack_size 9 --m 5 --batch 5")
+                          .record_of("once_a_batch")["reason"]),
+              HasSubstr("between batches"));
 }
 
 GEMMLAB_ON_EACH_DEVICE(Stacks);
@@ -73,6 +74,9 @@ TEST_F(StackKeys, HaveDbcsrsDefaults) {
               ElementsAre(7, 5, 13, 5, 7, 70, 2));
   EXPECT_THAT(on_cpu("--problem stack --m 81").err, HasSubstr("sides of at most 80"));
   EXPECT_THAT(on_cpu("--problem stack --na 9000000").err, HasSubstr("32-bit offsets"));
+  EXPECT_THAT(on_cpu("--problem stack --batch 2 --cache cold").err, HasSubstr("needs batch: 1"));
+  EXPECT_THAT(on_cpu("--variant stack_naive --dtype f32 --shapes 1x1x80 --nc 1").err,
+              HasSubstr("f32 cannot be checked"));
   EXPECT_THAT(on_cpu("--batch 50").err, HasSubstr("batch is for the problem stack or transpose"));
 }
 
@@ -80,7 +84,7 @@ TEST_F(StackKeys, TheHostsLibraryIsTheBaselineAndRecordsHaveTheCopyIn) {
   const Ran ran = on_cpu(
       "--problem stack --variant vendor --m 5 --n 13 --stack_size 500 --threads 1,3 --sorted "
       "false");
-  if (ran.exit_code == 2) GTEST_SKIP() << "neither LIBXSMM nor OpenBLAS was found";
+  if (contains(ran.err, "was not found")) GTEST_SKIP() << "neither LIBXSMM nor OpenBLAS was found";
   ASSERT_THAT(ran.column("status"), ElementsAre("pass", "pass"));
   const Record record = ran.records()[1];
   EXPECT_EQ(record["emulated"], false);

@@ -108,5 +108,18 @@ TEST_F(StoredResults, TheReportWorksInABrowser) {
   }
 }
 
+TEST_F(StoredResults, RecordsOfEachProblemOpenWhole) {
+  const std::string file = in_project("tests/data/schema1_problems.jsonl");
+  ASSERT_EQ(run("merge " + file + " --output all.jsonl").exit_code, 0);
+  EXPECT_EQ(read_file(path("all.jsonl")),
+            read_file(kProject / "tests/data/schema1_problems.jsonl"));
+  EXPECT_THAT(run("compare all.jsonl --format jsonl " + file).column("case"),
+              ElementsAre("packed_naive block=16 at packed i32 8x8x8 bits=4 signed=true",
+                          "stack_naive at stack f64 23x23x23 batch=2 nc=3 stack_size=40",
+                          "transpose_naive at transpose f64 5x5x1 offset=2 stack_size=9",
+                          "snitch_ssr scratchpad_kib=128 at f64 8x8x8 beta=1",
+                          "host_simd vector_bits=0 width=0 at f64 8x8x8 threads=2"));
+}
+
 }  // namespace
 }  // namespace gemmlab

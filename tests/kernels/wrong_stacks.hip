@@ -33,13 +33,13 @@ __global__ void multiply(gemmlab::Stack<double> s) {
   }
 }
 
-// It does only the first `working` launches.
+// It leaves out one launch in `period`.
 gemmlab::Variant<gemmlab::Stack<double>> add(const char* name,
                                              void (*kernel)(gemmlab::Stack<double>),
-                                             int working = INT32_MAX) {
+                                             int period = INT32_MAX) {
   return {{.name = name}, [=](const gemmlab::Shape&, const gemmlab::Params&) {
             return [=, done = 0](const gemmlab::Stack<double>& s, hipStream_t stream) mutable {
-              if (done++ < working) hipLaunchKernelGGL(kernel, 1, dim3(s.m, s.n), 0, stream, s);
+              if (++done % period != 0) hipLaunchKernelGGL(kernel, 1, dim3(s.m, s.n), 0, stream, s);
             };
           }};
 }
@@ -50,7 +50,20 @@ const auto last_entry = add("last_entry", multiply<Mistake::kLastEntry>);
 const auto overwrites = add("overwrites", multiply<Mistake::kOverwrites>);
 const auto needs_sorting = add("needs_sorting", multiply<Mistake::kNeedsSorting>);
 const auto in_float = add("in_float", multiply<Mistake::kFloat>);
-const auto skips = add("skips_part_of_a_batch", multiply<Mistake::kNone>, 3);
+const auto skips = add("skips_part_of_a_batch", multiply<Mistake::kNone>, 4);
+
+const gemmlab::Variant<gemmlab::Stack<double>> unjoined{
+    {.name = "unjoined"}, [](const gemmlab::Shape&, const gemmlab::Params&) {
+      hipStream_t side = nullptr;
+      hipEvent_t fork = nullptr;
+      gemmlab::check(hipStreamCreateWithFlags(&side, hipStreamNonBlocking));
+      gemmlab::check(hipEventCreate(&fork));
+      return [=](const gemmlab::Stack<double>& s, hipStream_t stream) {
+        gemmlab::check(hipEventRecord(fork, stream));
+        gemmlab::check(hipStreamWaitEvent(side, fork, 0));
+        hipLaunchKernelGGL(multiply<Mistake::kNone>, 1, dim3(s.m, s.n), 0, side, s);
+      };
+    }};
 
 // Right for a square block that is where its number says.
 __global__ void swap_pairs(gemmlab::Transpose<double> t) {
@@ -65,11 +78,18 @@ __global__ void swap_pairs(gemmlab::Transpose<double> t) {
   }
 }
 
-const gemmlab::Variant<gemmlab::Transpose<double>> swaps{
-    {.name = "swaps"}, [](const gemmlab::Shape&, const gemmlab::Params&) {
-      return [](const gemmlab::Transpose<double>& t, hipStream_t stream) {
-        hipLaunchKernelGGL(swap_pairs, t.size, 1, 0, stream, t);
-      };
-    }};
+// After the two launches of the first checks, it does one in `period`.
+gemmlab::Variant<gemmlab::Transpose<double>> add_swaps(const char* name, int period) {
+  return {{.name = name}, [=](const gemmlab::Shape&, const gemmlab::Params&) {
+            return [=, done = 0](const gemmlab::Transpose<double>& t, hipStream_t stream) mutable {
+              if (done < 2 || (done - 2) % period == 0)
+                hipLaunchKernelGGL(swap_pairs, t.size, 1, 0, stream, t);
+              ++done;
+            };
+          }};
+}
+
+const auto swaps = add_swaps("swaps", 1);
+const auto once_a_batch = add_swaps("once_a_batch", 5);
 
 }  // namespace

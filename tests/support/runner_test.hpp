@@ -16,6 +16,11 @@ using testing::Not;
 inline const fs::path kProject = GEMMLAB_PROJECT;
 inline const fs::path kRunner = fs::path(GEMMLAB_BUILD) / "bin" / "runner";
 
+// Unlike Each, it does not hold for a run that gave no records.
+inline auto AllAre(const char* value) {
+  return AllOf(Not(testing::IsEmpty()), testing::Each(value));
+}
+
 struct Ran : Finished {
   // Standard output, read as JSON lines.
   [[nodiscard]] std::vector<Record> records() const;

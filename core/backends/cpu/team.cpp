@@ -1,4 +1,7 @@
 // The threads that host kernels run on, and the counter that times them.
+#include <pthread.h>
+#include <sched.h>
+
 #include <algorithm>
 #include <atomic>
 #include <chrono>
@@ -35,7 +38,20 @@ std::int64_t read_counter() {
 class Member {
  public:
   explicit Member(int number) : number_(number) {
-    std::thread([this] { serve(); }).detach();
+    std::thread thread([this] { serve(); });
+    handle_ = thread.native_handle();
+    thread.detach();
+  }
+
+  // When the other cores look busy, as with a library's idle threads spinning on them, the
+  // scheduler wakes a thread on its waker's core, and the two then take turns there.
+  void keep_off(int core) {
+    cpu_set_t cores;
+    if (core < 0 || std::exchange(kept_off_, core) == core ||
+        sched_getaffinity(0, sizeof cores, &cores) != 0)
+      return;
+    CPU_CLR(core, &cores);
+    if (CPU_COUNT(&cores) > 0) pthread_setaffinity_np(handle_, sizeof cores, &cores);
   }
 
   void start(const std::function<void(int)>& work, bool stays_awake) {
@@ -73,6 +89,8 @@ class Member {
   }
 
   int number_;
+  pthread_t handle_{};
+  int kept_off_ = -1;
   bool stays_awake_ = false;
   std::atomic<int> busy_ = 0;
   const std::function<void(int)>* work_ = nullptr;
@@ -91,6 +109,9 @@ Cycles run_team(int threads, const std::function<void(int)>& work) {
   // small product. But not if that would take cores from the next kernel that is timed.
   static const std::size_t cores = usable_cores();
   const bool cores_to_spare = 2 * static_cast<std::size_t>(threads) <= cores;
+
+  // With more threads than cores, some must share the caller's.
+  for (std::size_t i = 0; i < others && i + 1 < cores; ++i) members[i].keep_off(sched_getcpu());
 
   const std::int64_t before = read_counter();
   for (std::size_t i = 0; i < others; ++i) members[i].start(work, cores_to_spare);

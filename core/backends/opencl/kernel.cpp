@@ -44,16 +44,19 @@ cl_program program_for(const std::string& text) {
 
 }  // namespace
 
+Owned<cl_kernel> compile_kernel(const std::string& text, const char* name) {
+  cl_program program = program_for(text);
+  const auto make = [&](cl_int* status) { return clCreateKernel(program, name, status); };
+  return created("clCreateKernel", make, clReleaseKernel);
+}
+
 Kernel::Kernel(const std::string& source, const char* name, const std::string& dtype,
                Range group_size, const Macros& macros)
     : group_size_(group_size) {
   const auto most = device_value<std::size_t>(current_device(), CL_DEVICE_MAX_WORK_GROUP_SIZE);
   if (group_size[0] * group_size[1] > most)
     throw Declined("this device's work-groups hold at most " + std::to_string(most) + " items");
-  cl_program program = program_for(preamble_for(dtype, macros) + source);
-  kernel_ = created(
-      "clCreateKernel", [&](cl_int* status) { return clCreateKernel(program, name, status); },
-      clReleaseKernel);
+  kernel_ = compile_kernel(preamble_for(dtype, macros) + source, name);
 }
 
 void Kernel::set_bytes(cl_uint index, const void* value, std::size_t bytes) const {

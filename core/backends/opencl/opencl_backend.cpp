@@ -61,16 +61,7 @@ class OpenClDevice final : public Device {
       return clCreateCommandQueue(current_context(), device, CL_QUEUE_PROFILING_ENABLE, status);
     };
     queue_ = created("clCreateCommandQueue", make_queue, clReleaseCommandQueue);
-    const char* source = "kernel void gemmlab_mark() {}";
-    const auto make_program = [&](cl_int* status) {
-      return clCreateProgramWithSource(current_context(), 1, &source, nullptr, status);
-    };
-    const auto program = created("clCreateProgramWithSource", make_program, clReleaseProgram);
-    check(clBuildProgram(program.get(), 0, nullptr, "", nullptr, nullptr), "compiling a kernel");
-    const auto make_mark = [&](cl_int* status) {
-      return clCreateKernel(program.get(), "gemmlab_mark", status);
-    };
-    mark_ = created("clCreateKernel", make_mark, clReleaseKernel);
+    mark_ = compile_kernel("kernel void gemmlab_mark() {}", "gemmlab_mark");
   }
 
   [[nodiscard]] const DeviceInfo& info() const override { return info_; }

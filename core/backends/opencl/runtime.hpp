@@ -39,6 +39,8 @@ GEMMLAB_EXPORT void select_device(cl_device_id device);
 GEMMLAB_EXPORT cl_device_id current_device();
 GEMMLAB_EXPORT cl_context current_context();
 
+GEMMLAB_EXPORT Owned<cl_kernel> compile_kernel(const std::string& text, const char* name);
+
 struct Location {
   cl_mem buffer;
   std::size_t offset;

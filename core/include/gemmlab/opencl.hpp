@@ -6,6 +6,7 @@
 
 #include <gemmlab/operands.hpp>
 #include <gemmlab/registration.hpp>
+#include <gemmlab/rounding.hpp>
 
 namespace gemmlab::opencl {
 
@@ -23,11 +24,6 @@ GEMMLAB_EXPORT std::shared_ptr<std::byte> allocate(std::size_t bytes);
 
 using Macros = std::map<std::string, int>;
 using Range = std::array<std::size_t, 2>;
-
-// How many work-groups of `size` cover `count`.
-constexpr std::size_t groups_for(std::size_t count, std::size_t size) {
-  return (count + size - 1) / size;
-}
 
 class GEMMLAB_EXPORT Kernel {
  public:

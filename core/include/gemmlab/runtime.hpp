@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <gemmlab/module.hpp>
+#include <gemmlab/rounding.hpp>
 #include <memory>
 #include <string>
 
@@ -14,17 +15,6 @@ inline void check(hipError_t status, const char* action = "a runtime call") {
   if (status == hipSuccess) return;
   static_cast<void>(hipGetLastError());  // or the next launch would be blamed for it
   throw std::runtime_error(std::string(action) + " failed: " + hipGetErrorString(status));
-}
-
-template <class Integer, class Divisor>
-__host__ __device__ constexpr Integer ceil_div(Integer value, Divisor divisor) {
-  const auto by = static_cast<Integer>(divisor);
-  return value / by + (value % by != 0 ? 1 : 0);
-}
-
-template <class Integer, class Divisor>
-__host__ __device__ constexpr Integer round_up(Integer value, Divisor divisor) {
-  return ceil_div(value, divisor) * static_cast<Integer>(divisor);
 }
 
 // Device memory for a launch to capture. The case is skipped when it does not fit.

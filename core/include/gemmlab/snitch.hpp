@@ -59,6 +59,7 @@ inline Cycles run_cluster(Kernel kernel, const Gemm<double>& g, int cores, std::
   return cycles;
 }
 
+// Registers a kernel:
 //   static const gemmlab::snitch::Variant variant{{.name = "mine"}, my_kernel};
 class Variant {
  public:

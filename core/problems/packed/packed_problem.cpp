@@ -1,6 +1,7 @@
 #include "problems/packed/packed_problem.hpp"
 
 #include <gemmlab/operands.hpp>
+#include <gemmlab/rounding.hpp>
 
 #include "check/glance.hpp"
 #include "problems/inputs.hpp"
@@ -15,7 +16,7 @@ namespace {
 std::array<Layout, 4> layouts_of(const Task& task) {
   const Shape shape = task.shape();
   const std::size_t per_word = 32 / task.keys.at("bits");
-  const std::size_t words = (task.k * shape.ldb + per_word - 1) / per_word;
+  const std::size_t words = ceil_div(task.k * shape.ldb, per_word);
   const auto layout = [](std::size_t rows, std::size_t columns, std::size_t pitch) {
     return Layout{rows, columns, pitch, sizeof(int)};
   };

@@ -2,6 +2,7 @@
 
 #include <cstring>
 #include <gemmlab/operands.hpp>
+#include <gemmlab/rounding.hpp>
 
 #include "backends/ceiling.hpp"
 #include "support/errors.hpp"
@@ -25,7 +26,7 @@ void complete_stack_keys(Task& task) {
 Layout pool_layout(const Task& task, std::int64_t count, int rows, int columns) {
   // The slot is padded, and the data are not: they lie densely at its start.
   const std::size_t step = task.keys.at("padded") != 0 ? 64 / task.element_bytes() : 1;
-  const std::size_t slot = (rows + step - 1) / step * step * columns;
+  const std::size_t slot = round_up<std::size_t>(rows, step) * columns;
   if (count * slot >= INT32_MAX) {
     throw InputError("{} blocks of {}x{} are more than a stack's 32-bit offsets can reach", count,
                      rows, columns);

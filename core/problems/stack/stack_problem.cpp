@@ -14,6 +14,7 @@ ProblemRules stack_rules() {
           .keys = keys,
           .settings = {"batch"},
           .usual = {.beta = 1},
+          .outputs_are_shared = true,
           .usual_m = kUsualBlockSide,
           .awkward_keys = {{{"stack_size", 101}},
                            {{"stack_size", 67}, {"sorted", 0}, {"padded", 1}},

@@ -4,7 +4,6 @@
 
 #include <spdlog/fmt/fmt.h>
 
-#include "check/glance.hpp"
 #include "check/projection.hpp"
 #include "problems/inputs.hpp"
 #include "problems/stack/entries.hpp"
@@ -33,7 +32,6 @@ class StackWorkload final : public Workload {
         c_(device, "C", layouts_[2], GuardedMatrix::kOutputGuard, kPeriodOfC),
         stack_(device, offsets(), 3),
         image_(image_for(layouts_)),
-        glance_(device),
         operands_{task.m,
                   task.n,
                   task.k,
@@ -43,21 +41,21 @@ class StackWorkload final : public Workload {
                   b_.pointer(),
                   c_.pointer()} {
     for (const StackEntry& entry : entries_) runs_[entry.c].push_back(entry);
+    // The tolerance of so long a sum would admit a kernel that does nothing.
+    if (largest_exact_a() < 1)
+      throw Declined(
+          "so many products share one C that f32 cannot be checked; raise nc, or use f64");
   }
 
   void generate(Data data) override {
-    // B and C stay within 4, and A takes what that leaves of the integers that T holds exactly.
-    const auto longest = static_cast<double>(std::ranges::max(runs_, {}, &Run::size).size());
-    const double largest =
-        std::floor(std::ldexp(1.0, std::numeric_limits<T>::digits - 3) / longest / task_.k);
-    exact_ = data == Data::kExact && largest >= 1;
+    exact_ = data == Data::kExact;
     const auto fill = [&](PooledMatrix<T>& pool, Operand operand, double limit) {
       pool.generate([&](std::span<T> values) {
         exact_ ? fill_integers(values, operand, task_, limit)
                : fill_measured(values, operand, task_);
       });
     };
-    fill(a_, Operand::kA, largest);
+    fill(a_, Operand::kA, largest_exact_a());
     fill(b_, Operand::kB, 4);
     fill(c_, Operand::kC, 4);
   }
@@ -69,15 +67,25 @@ class StackWorkload final : public Workload {
 
   [[nodiscard]] const void* operands() const override { return &operands_; }
 
+  // Both blocks are read before anything is computed, or work on another stream could catch up.
   std::string glance() override {
+    const RandomField random = RandomField::secret();
+    const std::array blocks{entries_.back().c, entries_[random.below(entries_.size(), 0)].c};
     const Region pool = c_.entries();
-    for (const int block :
-         {entries_.back().c, entries_[RandomField::secret().below(entries_.size(), 0)].c}) {
-      std::vector<T> gathered;
-      const Region result{pool.start + block * pool.pitch, sizeof(T), sizeof(T)};
-      const std::string fault =
-          glance_.at(product_for(block, gathered), result, task_.m * sizeof(T));
-      if (!fault.empty()) return in_block(block, fault);
+    const std::size_t size = layouts_[2].columns;
+    std::vector<T> got(blocks.size() * size);
+    for (std::size_t i = 0; i < blocks.size(); ++i)
+      device_.download(&got[i * size], pool.start + blocks[i] * pool.pitch, pool.width);
+
+    std::vector<T> gathered;
+    for (std::size_t i = 0; i < blocks.size(); ++i) {
+      const Product<T> product = product_for(blocks[i], gathered);
+      for (std::size_t look = 0; look < 4; ++look) {
+        const std::size_t at = look == 0 ? size - 1 : random.below(size, look);
+        const std::size_t row = at % task_.m, column = at / task_.m;
+        if (!product.accepts(got[i * size + at], product.entry(row, column)))
+          return in_block(blocks[i], describe_entry(product, row, column, got[i * size + at]));
+      }
     }
     return {};
   }
@@ -106,6 +114,13 @@ class StackWorkload final : public Workload {
   using Run = std::vector<StackEntry>;
   // This many blocks are also compared entry by entry, in higher precision.
   static constexpr std::size_t kSampledBlocks = 16;
+
+  // B and C stay within 4, and A takes what that leaves of the integers that T holds exactly.
+  [[nodiscard]] double largest_exact_a() const {
+    const auto longest = static_cast<double>(
+        std::ranges::max(runs_, {}, [](const Run& run) { return run.size(); }).size());
+    return std::floor(std::ldexp(1.0, std::numeric_limits<T>::digits - 3) / longest / task_.k);
+  }
 
   [[nodiscard]] std::vector<int> offsets() const {
     std::vector<int> words;
@@ -186,7 +201,6 @@ class StackWorkload final : public Workload {
   PooledMatrix<T> a_, b_, c_;
   DeviceStack stack_;
   std::unique_ptr<std::byte[]> image_;
-  Glance<T> glance_;
   Stack<T> operands_;
   int launches_ = 1;
   bool exact_ = false;

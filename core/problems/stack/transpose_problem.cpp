@@ -31,9 +31,12 @@ class TransposeWorkload final : public Workload {
         operands_{task.m, task.n, task.keys.at("stack_size"), stack_.pointer(), blocks_.pointer()} {
   }
 
-  // Moving a value never rounds it, so one kind of data serves for both.
-  void generate(Data /*data*/) override {
-    blocks_.generate([&](std::span<T> values) { fill_measured(values, Operand::kA, task_); });
+  void generate(Data data) override {
+    constexpr double kLargest = 1 << 23;  // so that few values of a block are equal
+    blocks_.generate([&](std::span<T> values) {
+      data == Data::kExact ? fill_integers(values, Operand::kA, task_, kLargest)
+                           : fill_measured(values, Operand::kA, task_);
+    });
   }
 
   void stage(unsigned draw, int launches) override {
@@ -79,7 +82,8 @@ class TransposeWorkload final : public Workload {
   Fields measure_transfers() override {
     Fields fields = measure_copy_in(device_, layouts_[0].entry_bytes() + stack_.bytes());
     const std::size_t moved = operands_.size * layouts_[0].columns * sizeof(T);
-    fields.emplace_back("device_copy_gbs", copy_rate(device_, moved, task_.settings.batch));
+    if (task_.settings.cache == "warm")
+      fields.emplace_back("device_copy_gbs", copy_rate(device_, moved, task_.settings.batch));
     return fields;
   }
 

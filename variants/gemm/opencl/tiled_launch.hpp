@@ -12,8 +12,10 @@ auto tiled_launch(const char* source, const char* name, int side) {
   const auto size = static_cast<std::size_t>(side);
   const cl::Kernel kernel(source, name, gemmlab::kDtypeName<T>, {size, size}, {{"SIDE", side}});
   return [=](const gemmlab::Gemm<T>& g, cl_command_queue queue) {
-    kernel.launch(queue, {cl::groups_for(g.n, size), cl::groups_for(g.m, size)}, g.m, g.n, g.k,
-                  g.alpha, g.beta, g.a, g.b, g.c, g.lda, g.ldb, g.ldc);
+    kernel.launch(
+        queue,
+        {gemmlab::ceil_div<std::size_t>(g.n, size), gemmlab::ceil_div<std::size_t>(g.m, size)}, g.m,
+        g.n, g.k, g.alpha, g.beta, g.a, g.b, g.c, g.lda, g.ldb, g.ldc);
   };
 }
 

@@ -1,7 +1,6 @@
 // One thread's product, blocked for its caches. A block of B is packed once and stays in L2 or L3.
-// A few
-// rows of A at a time are packed into L1, and sweep across it. So A is never stored packed, and
-// threads share nothing.
+// A few rows of A at a time are packed into L1, and sweep across it. So A is never stored packed,
+// and threads share nothing.
 #pragma once
 
 #include <sys/mman.h>

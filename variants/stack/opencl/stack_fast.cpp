@@ -62,8 +62,8 @@ cl::Variant<gemmlab::Stack<T>> variant() {
             const int group =
                 std::min(params["stack_size"], params["group"] != 0 ? params["group"] : 16);
             return [=](const gemmlab::Stack<T>& s, cl_command_queue queue) {
-              kernel.launch(queue, {cl::groups_for(s.size, group), 1}, s.size, group, s.entries,
-                            s.a, s.b, s.c);
+              kernel.launch(queue, {gemmlab::ceil_div<std::size_t>(s.size, group), 1}, s.size,
+                            group, s.entries, s.a, s.b, s.c);
             };
           }};
 }

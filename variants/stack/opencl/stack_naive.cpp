@@ -28,8 +28,8 @@ cl::Variant<gemmlab::Stack<T>> variant() {
             const cl::Kernel kernel(kAtomicAdd + kSource, "stack_naive", gemmlab::kDtypeName<T>,
                                     {64, 1});
             return [=](const gemmlab::Stack<T>& s, cl_command_queue queue) {
-              kernel.launch(queue, {cl::groups_for(s.size, 1), 1}, s.m, s.n, s.k, s.entries, s.a,
-                            s.b, s.c);
+              kernel.launch(queue, {static_cast<std::size_t>(s.size), 1}, s.m, s.n, s.k, s.entries,
+                            s.a, s.b, s.c);
             };
           }};
 }

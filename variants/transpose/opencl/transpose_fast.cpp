@@ -27,18 +27,19 @@ kernel void transpose_fast(int size, global const int* offsets, global T* blocks
 
 template <class T>
 cl::Variant<gemmlab::Transpose<T>> variant() {
-  return {
-      {.name = "transpose_fast",
-       .summary = "Compiled for the shape; several matrices a block, all loads in flight",
-       .params = {{"own", 5}}},
-      [](const gemmlab::Shape& shape, const gemmlab::Params& params) {
-        const int matrices = std::max(1, 256 * std::min(params["own"], 64) / (shape.m * shape.n));
-        const cl::Kernel kernel(kSource, "transpose_fast", gemmlab::kDtypeName<T>, {256, 1},
-                                {{"M", shape.m}, {"N", shape.n}, {"MATRICES", matrices}});
-        return [=](const gemmlab::Transpose<T>& t, cl_command_queue queue) {
-          kernel.launch(queue, {cl::groups_for(t.size, matrices), 1}, t.size, t.offsets, t.blocks);
-        };
-      }};
+  return {{.name = "transpose_fast",
+           .summary = "Compiled for the shape; several matrices a block, all loads in flight",
+           .params = {{"own", 5}}},
+          [](const gemmlab::Shape& shape, const gemmlab::Params& params) {
+            const int matrices =
+                std::max(1, 256 * std::min(params["own"], 64) / (shape.m * shape.n));
+            const cl::Kernel kernel(kSource, "transpose_fast", gemmlab::kDtypeName<T>, {256, 1},
+                                    {{"M", shape.m}, {"N", shape.n}, {"MATRICES", matrices}});
+            return [=](const gemmlab::Transpose<T>& t, cl_command_queue queue) {
+              kernel.launch(queue, {gemmlab::ceil_div<std::size_t>(t.size, matrices), 1}, t.size,
+                            t.offsets, t.blocks);
+            };
+          }};
 }
 
 const auto f64 = variant<double>();

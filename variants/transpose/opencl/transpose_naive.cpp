@@ -23,7 +23,8 @@ cl::Variant<gemmlab::Transpose<T>> variant() {
             const cl::Kernel kernel(kSource, "transpose_naive", gemmlab::kDtypeName<T>, {128, 1},
                                     {{"LONGEST", gemmlab::kLongestBlockSide}});
             return [=](const gemmlab::Transpose<T>& t, cl_command_queue queue) {
-              kernel.launch(queue, {cl::groups_for(t.size, 1), 1}, t.m, t.n, t.offsets, t.blocks);
+              kernel.launch(queue, {static_cast<std::size_t>(t.size), 1}, t.m, t.n, t.offsets,
+                            t.blocks);
             };
           }};
 }

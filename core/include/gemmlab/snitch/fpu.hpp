@@ -76,7 +76,7 @@ class Fpu {
 
  private:
   struct Value {
-    double number = 0;
+    double number = std::nan("");  // so that a register that was never written spoils the result
     Cycle ready = 0;
   };
 
