@@ -23,6 +23,18 @@ class AmdTools : public RunnerTest {
   }
 };
 
+TEST_F(AmdTools, TheIntegerAndStackKernelsUseTheMatrixCoresWithoutSpills) {
+  for (const auto& [variant, instruction] :
+       std::map<std::string, std::string>{{"matmul_limbs", "v_mfma_i32_32x32x16_i8"},
+                                          {"packed_tensor", "v_mfma_i32_32x32x16_i8"},
+                                          {"stack_fast", "v_mfma_f64_16x16x4"}}) {
+    const Ran ran = run("inspect --arch gfx942 --source --variant " + variant);
+    EXPECT_THAT(ran.out, HasSubstr(instruction)) << ran.err;
+    EXPECT_THAT(ran.out,
+                Not(testing::ContainsRegex("spills +[1-9]|and [1-9][0-9]* bytes of scratch")));
+  }
+}
+
 TEST_F(AmdTools, ProfileTracesTheWarmedUpLaunchOnTheComputeNode) {
   write("c.yaml", "n: 2048\nwarmup: 3\nwithout_gpu: {n: 8}\n");
   const Ran ran = profile(

@@ -52,8 +52,12 @@ void RunnerTest::copy_project_to(const std::string& folder) const {
     fs::copy(kProject / part, path(folder) / part, fs::copy_options::recursive);
   }
   // They would only make the second build longer.
-  for (const char* problem : {"packed", "stack", "transpose"})
-    fs::remove_all(path(folder) / "variants" / problem);
+  for (const char* problem : {"packed", "stack", "transpose"}) {
+    for (const auto& file : fs::directory_iterator(kProject / "variants" / problem)) {
+      if (file.path().extension() == ".hip")
+        fs::remove(path(folder) / "variants" / problem / file.path().filename());
+    }
+  }
 }
 
 bool RunnerTest::has_backend(const std::string& backend) {
