@@ -11,6 +11,25 @@ class Installing : public CpuTest {
     ASSERT_EQ(ran.exit_code, 0) << arguments << "\n" << ran.out << ran.err;
   }
 
+  void expect_a_variant_is_one_file(const fs::path& runner, const fs::path& sources) const {
+    EXPECT_THAT(run("list", runner).out, Not(HasSubstr("my_matmul")));
+    fs::copy(kProject / "examples/variant_template.hip", sources / "variants/gemm/my_matmul.hip");
+    succeed("--build mine --parallel 2");
+    EXPECT_THAT(run("--device cpu --variant 'my_*' --n 20 --format jsonl", runner).column("status"),
+                ElementsAre("pass"));
+  }
+
+  void expect_openblas_stands_in_for_libxsmm(const fs::path& runner) const {
+    const Ran doctor = run("doctor", runner);
+    EXPECT_THAT(doctor.out, Not(HasSubstr("LIBXSMM")));
+    if (contains(doctor.out, "OpenBLAS was not found")) return;
+    for (const std::string problem : {"stack", "transpose"}) {
+      const Ran ran =
+          run("check --device cpu --variant vendor --format jsonl --problem " + problem, runner);
+      EXPECT_THAT(ran.column("status"), AllAre("pass"));
+    }
+  }
+
   void expect_plugin_runs(const fs::path& runner, const std::string& plugin) const {
     EXPECT_EQ(run("--device cpu --n 9 --format jsonl --plugin " + plugin, runner)
                   .record_of("my_matmul")["status"],
@@ -30,7 +49,8 @@ TEST_F(Installing, ThePackageMovesAndServesFindPackage) {
   expect_plugin_runs(path("it's moved/bin/runner"), "mine/my_kernels.so");
 }
 
-TEST_F(Installing, FetchContentBuildsAPluginAndItsInstallOutlivesTheCheckout) {
+// All that needs a second build is in this one test, since that build takes minutes.
+TEST_F(Installing, AFetchedBuildTakesAPluginAndANewVariantAndOutlivesTheCheckout) {
   if (!find_program("git") || fs::exists(fs::path(GEMMLAB_BUILD) / "libraries"))
     GTEST_SKIP() << "this needs git, and the libraries installed";
   copy_project_to("checkout");
@@ -39,10 +59,15 @@ TEST_F(Installing, FetchContentBuildsAPluginAndItsInstallOutlivesTheCheckout) {
         "-c user.name=test -c user.email=test@example.invalid commit --quiet --message all"}) {
     succeed(std::string("-C checkout ") + step, "git");
   }
-  succeed("-S checkout/examples/plugin -B mine -DGEMMLAB_BACKENDS=cpu -DCMAKE_BUILD_TYPE=None " +
-          shell_line({"-DGEMMLAB_REPOSITORY=file://" + path("checkout").string()}));
+  succeed(
+      "-S checkout/examples/plugin -B mine -DGEMMLAB_BACKENDS=cpu -DCMAKE_BUILD_TYPE=None "
+      "-DGEMMLAB_XSMM=OFF " +
+      shell_line({"-DGEMMLAB_REPOSITORY=file://" + path("checkout").string()}));
   succeed("--build mine --parallel 2");
-  expect_plugin_runs(path("mine/_deps/gemmlab-build/bin/runner"), "mine/my_kernels.so");
+  const fs::path runner = path("mine/_deps/gemmlab-build/bin/runner");
+  expect_plugin_runs(runner, "mine/my_kernels.so");
+  expect_a_variant_is_one_file(runner, path("mine/_deps/gemmlab-src"));
+  expect_openblas_stands_in_for_libxsmm(runner);
 
   succeed("--install mine --prefix first");
   fs::rename(path("first"), path("tree"));
