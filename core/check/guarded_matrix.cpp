@@ -65,7 +65,8 @@ std::string GuardedMatrix::fetch(std::byte* image) const {
                      elements(after - first) % layout_.pitch, layout_.rows);
 }
 
-std::string GuardedMatrix::first_change(const std::byte* image, const void* dense_rows) const {
+std::string GuardedMatrix::fetch_and_compare(std::byte* image, const void* dense_rows) const {
+  if (std::string fault = fetch(image); !fault.empty()) return fault;
   const Region region = entries();
   const auto now = [&](std::size_t row) { return entries_in(image) + row * region.pitch; };
   const auto before = [&](std::size_t row) {

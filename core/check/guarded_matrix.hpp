@@ -33,8 +33,9 @@ class GuardedMatrix {
   [[nodiscard]] const std::byte* entries_in(const std::byte* image) const {
     return image + layout_.guard_bytes();
   }
-  // Returns the first entry of a fetched image that is not as in `dense_rows`, or nothing.
-  [[nodiscard]] std::string first_change(const std::byte* image, const void* dense_rows) const;
+  // For an input: fetches it, and returns what disturbed the guards, or the first entry that is not
+  // as in `dense_rows`, or nothing.
+  [[nodiscard]] std::string fetch_and_compare(std::byte* image, const void* dense_rows) const;
 
  protected:
   [[nodiscard]] Device& device() const { return device_; }

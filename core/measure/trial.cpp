@@ -58,15 +58,14 @@ class Trial {
     if (!protocol_.dry_run) {
       protocol_.screening ? screen() : check();
       if (protocol_.timed) time();
-      if (protocol_.timed && !protocol_.screening) look_for_races();
+      if (protocol_.gives_speeds()) look_for_races();
       const Fields transfers = measure_transfers();
       for_each([&](Entrant& entrant) { add_extras(entrant, transfers); });
     }
     if (protocol_.list_kernels) list_kernels();
     for (const Entrant& entrant : entrants_) observer_.finished(entrant.index, entrant.outcome);
     // Last, and as an afterthought to outcomes that stand, so that it cannot cost a result.
-    if (protocol_.timed && !protocol_.dry_run && !protocol_.screening && !device_.info().emulated)
-      add_resources();
+    if (protocol_.gives_speeds() && !device_.info().emulated) add_resources();
   }
 
  private:
@@ -327,7 +326,7 @@ class Trial {
   }
 
   Fields measure_transfers() {
-    if (entrants_.empty() || !protocol_.timed || protocol_.screening) return {};
+    if (entrants_.empty() || !protocol_.gives_speeds()) return {};
     try {
       return workload_->measure_transfers();
     } catch (const std::exception&) {

@@ -23,6 +23,7 @@ struct Protocol {
   // Only glances, for a tuner to rank by. Such times are never published.
   bool screening = false;
 
+  [[nodiscard]] bool gives_speeds() const { return timed && !dry_run && !screening; }
   [[nodiscard]] int fewest_rounds() const {
     return repetitions == kAuto ? kFewestAutoRounds : repetitions;
   }

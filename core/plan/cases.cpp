@@ -8,8 +8,6 @@
 namespace gemmlab {
 namespace {
 
-bool is_users(const Kernel& kernel) { return !kernel.file.empty(); }
-
 Strings chosen_names(const std::vector<Kernel>& kernels, const Config& config,
                      const Selection& selection) {
   Strings known;

@@ -2,24 +2,9 @@
 #include <algorithm>
 
 #include "plan/config.hpp"
+#include "plan/multiply.hpp"
 
 namespace gemmlab {
-namespace {
-
-// Each of `all`, once for each of `values`.
-template <class T, class Values, class Set>
-void multiply(std::vector<T>& all, const Values& values, Set set) {
-  std::vector<T> next;
-  for (T partial : all) {
-    for (const auto& value : values) {
-      set(partial, value);
-      next.push_back(partial);
-    }
-  }
-  all = std::move(next);
-}
-
-}  // namespace
 
 double Config::task_count() const {
   const auto count = [](const auto& list) {

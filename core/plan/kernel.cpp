@@ -1,5 +1,6 @@
 #include "plan/kernel.hpp"
 
+#include "plan/multiply.hpp"
 #include "plan/values.hpp"
 #include "support/errors.hpp"
 
@@ -21,14 +22,7 @@ std::vector<ParamValues> combinations(const Kernel& kernel, const Config& config
       throw InputError("{}: the parameters of {} multiply out to more than the limit of {} cases",
                        sweep->second.where, kernel.offer.name, kMostCases);
     }
-    std::vector<ParamValues> next;
-    for (ParamValues partial : all) {
-      for (const int value : values) {
-        partial[param.name] = value;
-        next.push_back(partial);
-      }
-    }
-    all = std::move(next);
+    multiply(all, values, [&](ParamValues& partial, int value) { partial[param.name] = value; });
   }
   for (ParamValues& values : all) {
     if (kernel.plain && values["tile"] == 0) values["tile"] = values["block"];

@@ -23,6 +23,8 @@ struct Kernel {
   bool from_plugin = false;
 };
 
+inline bool is_users(const Kernel& kernel) { return !kernel.file.empty(); }
+
 // Every combination of the parameters that the kernel declares. Throws if there are too many.
 std::vector<ParamValues> combinations(const Kernel& kernel, const Config& config,
                                       bool every_built_value = false);

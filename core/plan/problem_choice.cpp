@@ -7,6 +7,12 @@
 namespace gemmlab {
 namespace {
 
+[[noreturn]] void refuse_other_problem(const std::string& where, const std::string& what,
+                                       const Strings& its_own, const Strings& problems) {
+  throw InputError("{}: {} is for the problem {}, and this is {}", where, what,
+                   joined(its_own, " or "), joined(problems, " and "));
+}
+
 Strings problems_of(const std::vector<Kernel>& kernels, const Item& pattern) {
   Strings problems;
   for (const Kernel& kernel : kernels) {
@@ -19,7 +25,7 @@ Strings problems_of(const std::vector<Kernel>& kernels, const Item& pattern) {
 Strings implied_problems(const std::vector<Kernel>& kernels, const Config& config) {
   Strings problems;
   for (const Kernel& kernel : kernels) {
-    if (!kernel.file.empty()) add_once(problems, kernel.offer.problem);
+    if (is_users(kernel)) add_once(problems, kernel.offer.problem);
   }
   for (const Item& pattern : config.variants) {
     if (lowercase(pattern.text) == kBaseline) continue;
@@ -41,8 +47,7 @@ void require_that_keys_apply(const Config& config, const Strings& problems) {
     if (takers.empty() || (is_usual.contains(key) && is_usual.at(key)) ||
         std::ranges::find_first_of(takers, problems) != takers.end())
       continue;
-    throw InputError("{}: {} is for the problem {}, and this is {}", where, key,
-                     joined(takers, " or "), joined(problems, " and "));
+    refuse_other_problem(where, key, takers, problems);
   }
 }
 
@@ -59,20 +64,17 @@ std::vector<Config> split_by_problem(const std::vector<Kernel>& kernels, const C
   for (const Item& pattern : config.variants) {
     const Strings found = problems_of(kernels, pattern);
     if (found.empty() || lowercase(pattern.text) == kBaseline) continue;
-    if (std::ranges::find_first_of(found, problems) == found.end()) {
-      throw InputError("{}: {} is for the problem {}, and this is {}", pattern.where,
-                       shown(pattern.text), joined(found, " or "), joined(problems, " and "));
-    }
+    if (std::ranges::find_first_of(found, problems) == found.end())
+      refuse_other_problem(pattern.where, shown(pattern.text), found, problems);
   }
-  const auto first_of_users =
-      std::ranges::find_if(kernels, [](const Kernel& kernel) { return !kernel.file.empty(); });
+  const auto first_of_users = std::ranges::find_if(kernels, is_users);
   const auto can_run = [&](const Kernel& kernel) {
-    return !kernel.file.empty() && contains(problems, kernel.offer.problem);
+    return is_users(kernel) && contains(problems, kernel.offer.problem);
   };
   if (first_of_users != kernels.end() && config.variants.empty() &&
       std::ranges::none_of(kernels, can_run)) {
-    throw InputError("{}: {} is for the problem {}, and this is {}", first_of_users->file,
-                     first_of_users->offer.name, first_of_users->offer.problem, listed(problems));
+    refuse_other_problem(first_of_users->file, first_of_users->offer.name,
+                         {first_of_users->offer.problem}, problems);
   }
   std::vector<Config> configs;
   for (const std::string& name : problems) {

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <initializer_list>
 #include <numeric>
 #include <span>
 
@@ -57,8 +56,7 @@ class PooledMatrix : public GuardedMatrix {
 
   // What a launch has done to it, though it is an input, or nothing.
   [[nodiscard]] std::string alteration(std::byte* image) const {
-    const std::string fault = fetch(image);
-    return fault.empty() ? first_change(image, staged().data) : fault;
+    return fetch_and_compare(image, staged().data);
   }
 
   [[nodiscard]] double sum_in(const std::byte* image) const {

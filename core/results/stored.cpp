@@ -70,7 +70,7 @@ StoredRecord unpack(const Record& record) try {
   stored.problem = text("problem");
   stored.dtype = text("dtype");
   stored.settings = unusual_settings(record);
-  stored.task = task_name(record);
+  stored.task = task_name(record, stored.settings);
   stored.device = text("device") + " (" + text("backend") + ")";
   stored.status = text("status");
   stored.reason = text_or_empty(field(record, "reason"));

@@ -53,7 +53,8 @@ std::string render_table(std::span<const Record> records) {
   bool any_emulated = false;
   for (const Record& record : records) {
     const auto text = [&](const char* field) { return record.at(field).get<std::string>(); };
-    const std::string task = task_name(record);
+    const std::string settings = unusual_settings(record);
+    const std::string task = task_name(record, settings);
     if (!last_task.empty() && last_task != task) table.add_gap();
     last_task = task;
 
@@ -73,13 +74,13 @@ std::string render_table(std::span<const Record> records) {
                  ? ""
                  : fmt::format("{:.{}f}{}", record.at(field).get<double>() * scale, decimals, unit);
     };
-    table.add(
-        {text("variant"), pairs_text(record.at("params")), text("dtype"), shape_text(record),
-         unusual_settings(record), text("status"), modelled ? "" : figure(record.at("median_ms")),
-         modelled ? "" : formatted("spread", 100, 1, "%"), figure(record.at("gflops")),
-         figure(record.value("gbs", Json())), over_copy(record), formatted("vs_vendor", 1, 3, ""),
-         modelled ? formatted("cycles_total", 1, 0, "") : "", formatted("fpu_use", 100, 1, "%"),
-         note});
+    table.add({text("variant"), pairs_text(record.at("params")), text("dtype"), shape_text(record),
+               settings, text("status"), modelled ? "" : figure(record.at("median_ms")),
+               modelled ? "" : formatted("spread", 100, 1, "%"), figure(record.at("gflops")),
+               figure(record.value("gbs", Json())), over_copy(record),
+               formatted("vs_vendor", 1, 3, ""),
+               modelled ? formatted("cycles_total", 1, 0, "") : "",
+               formatted("fpu_use", 100, 1, "%"), note});
   }
   return heading(records.front(), any_emulated) + table.render() +
          (notes.empty() ? "" : "\n" + notes);

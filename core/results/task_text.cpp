@@ -52,12 +52,11 @@ Json unusual_values(const Json& record) {
 
 std::string unusual_settings(const Json& record) { return sorted_pairs(unusual_values(record)); }
 
-std::string task_name(const Json& record) {
+std::string task_name(const Json& record, const std::string& settings) {
   const auto problem = record.at("problem").get<std::string>();
   return trimmed(fmt::format("{} {} {:.0f}x{:.0f}x{:.0f} {}", problem == "gemm" ? "" : problem,
                              record.at("dtype").get<std::string>(), record.at("m").get<double>(),
-                             record.at("n").get<double>(), record.at("k").get<double>(),
-                             unusual_settings(record)));
+                             record.at("n").get<double>(), record.at("k").get<double>(), settings));
 }
 
 std::string sorted_pairs(const Json& object) {

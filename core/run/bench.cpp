@@ -195,8 +195,8 @@ std::vector<Record> Bench::run_together(const Task& task, const Protocol& protoc
   for (const Kernel& kernel : kernels_) {
     const bool is_baseline = kernel.offer.name == kBaseline && kernel.offer.dtype == task.dtype &&
                              kernel.offer.problem == task.problem;
-    if (is_baseline && baseline_at == entries.size() && any_real_time && protocol.timed &&
-        !protocol.dry_run && !protocol.screening && !request_.no_vendor) {
+    if (is_baseline && baseline_at == entries.size() && any_real_time && protocol.gives_speeds() &&
+        !request_.no_vendor) {
       entries.push_back({kernel.offer.module, kBaseline, {}});
     }
   }

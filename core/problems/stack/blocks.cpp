@@ -58,8 +58,7 @@ const int* DeviceStack::pointer() const {
 }
 
 std::string DeviceStack::alteration(std::byte* image) const {
-  const std::string fault = matrix_.fetch(image);
-  return fault.empty() ? matrix_.first_change(image, words_.data()) : fault;
+  return matrix_.fetch_and_compare(image, words_.data());
 }
 
 void DeviceStack::repair() {
