@@ -32,6 +32,7 @@ endif()
 
 include(Dependencies)
 include(Toolchains)
+include(SourceFacts)
 include(Modules)
 include(HostCode)
 

@@ -1,20 +1,52 @@
 # Settings for the runner, the core and the tests.
 
-# Most of their build time is the JSON and formatting templates. So each folder is one translation
-# unit, and only the `HOT` folders, which pass over whole matrices, are fully optimised.
+# Most of their build time is the JSON and formatting templates. So a target is one translation unit,
+# or BY_FOLDER one for each of its folders. Only HOT ones, which pass over whole matrices, are fully
+# optimised.
 function(gemmlab_add_host_sources target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;HOT")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "HOT;BY_FOLDER" "" "SOURCES")
   target_sources(${target} PRIVATE ${arg_SOURCES})
+  target_compile_options(${target} PRIVATE ${GEMMLAB_WARNINGS})
+  if(arg_HOT)
+    return()
+  endif()
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
-  target_compile_options(${target} PRIVATE ${GEMMLAB_WARNINGS} $<$<CONFIG:Release>:-O1>)
   foreach(source IN LISTS arg_SOURCES)
-    file(RELATIVE_PATH folder ${CMAKE_CURRENT_SOURCE_DIR} ${source})
-    string(REGEX MATCH "^[^/]+/" folder ${folder})
-    string(REPLACE "/" "" folder "${folder}")
-    if(folder IN_LIST arg_HOT)
-      set_source_files_properties(${source} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
-    else()
-      set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${target}_${folder})
+    set(group all)
+    if(arg_BY_FOLDER)
+      get_filename_component(group ${source} DIRECTORY)
+      get_filename_component(group ${group} NAME)
     endif()
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
   endforeach()
+endfunction()
+
+# Makes the library gemmlab_FOLDER of one folder of core/. It sees the headers of the folders that it
+# USES, and of theirs, and no others. Those must be declared already, so no ring can form.
+function(gemmlab_add_folder folder)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "HOT" "" "USES;LIBRARIES;SOURCES")
+  set(target gemmlab_${folder})
+  if(NOT arg_SOURCES)
+    file(GLOB_RECURSE arg_SOURCES CONFIGURE_DEPENDS ${folder}/*.cpp)
+  endif()
+  add_library(${target} STATIC)
+  if(arg_HOT)
+    set(hot HOT)
+  endif()
+  gemmlab_add_host_sources(${target} ${hot} SOURCES ${arg_SOURCES})
+
+  # A folder that holds only a link to this one, so that includes still start with its name.
+  set(view ${CMAKE_CURRENT_BINARY_DIR}/views/${folder})
+  file(MAKE_DIRECTORY ${view})
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/${folder} ${view}/${folder} SYMBOLIC)
+  target_include_directories(${target} PUBLIC ${view} ${CMAKE_CURRENT_SOURCE_DIR}/include)
+
+  foreach(used IN LISTS arg_USES)
+    if(NOT TARGET gemmlab_${used})
+      message(FATAL_ERROR "core/${folder} cannot use core/${used}, which is not declared before it")
+    endif()
+    target_link_libraries(${target} PUBLIC gemmlab_${used})
+  endforeach()
+  target_link_libraries(${target} PUBLIC ${arg_LIBRARIES})
 endfunction()

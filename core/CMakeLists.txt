@@ -1,17 +1,35 @@
 # The one piece that both the core and the cpu backend use.
 add_library(gemmlab_machine STATIC support/machine.cpp)
 set_target_properties(gemmlab_machine PROPERTIES CXX_VISIBILITY_PRESET hidden)
-target_include_directories(gemmlab_machine PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} include)
+target_include_directories(gemmlab_machine PUBLIC ${CMAKE_CURRENT_BINARY_DIR}/views/support)
 target_compile_options(gemmlab_machine PRIVATE ${GEMMLAB_WARNINGS})
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "/core/backends/[^/]+/[^/]+$|/support/machine.cpp$")
-add_library(gemmlab_core STATIC)
-gemmlab_add_host_sources(gemmlab_core SOURCES ${sources} HOT check problems)
-target_compile_definitions(gemmlab_core PUBLIC GEMMLAB_VERSION="${PROJECT_VERSION}")
-target_link_libraries(gemmlab_core
-  PUBLIC gemmlab_machine spdlog::spdlog nlohmann_json::nlohmann_json Threads::Threads
-  PRIVATE yaml-cpp::yaml-cpp ${CMAKE_DL_LIBS})
+file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
+list(FILTER support EXCLUDE REGEX "/machine.cpp$")
+gemmlab_add_folder(support SOURCES ${support} LIBRARIES gemmlab_machine spdlog::spdlog Threads::Threads)
+gemmlab_add_folder(model)
+gemmlab_add_folder(backends USES model SOURCES backends/traits.cpp)
+gemmlab_add_folder(check USES backends support HOT)
+gemmlab_add_folder(problems USES check HOT)
+gemmlab_add_folder(measure USES problems)
+gemmlab_add_folder(compile USES backends support)
+gemmlab_add_folder(worker USES measure LIBRARIES nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+gemmlab_add_folder(catalogue USES compile worker)
+gemmlab_add_folder(plan USES catalogue LIBRARIES yaml-cpp::yaml-cpp)
+gemmlab_add_folder(results USES measure LIBRARIES nlohmann_json::nlohmann_json)
+gemmlab_add_folder(run USES plan results)
+gemmlab_add_folder(report USES results)
+gemmlab_add_folder(inspect USES backends support LIBRARIES nlohmann_json::nlohmann_json)
+gemmlab_add_folder(profile USES inspect results)
+target_compile_definitions(gemmlab_model PUBLIC GEMMLAB_VERSION="${PROJECT_VERSION}")
+
+add_library(gemmlab_core INTERFACE)
+target_link_libraries(gemmlab_core INTERFACE gemmlab_run gemmlab_report gemmlab_profile)
+
+# A backend's module takes these folders' headers, and links none of the core.
+add_library(gemmlab_backend_headers INTERFACE)
+target_include_directories(gemmlab_backend_headers INTERFACE include
+  ${CMAKE_CURRENT_BINARY_DIR}/views/backends ${CMAKE_CURRENT_BINARY_DIR}/views/model)
 
 foreach(backend hip cuda opencl cpu)
   if(backend IN_LIST GEMMLAB_BACKENDS)

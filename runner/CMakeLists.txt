@@ -1,8 +1,9 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(runner)
 gemmlab_add_host_sources(runner SOURCES ${sources})
 set_target_properties(runner PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set_source_files_properties(command_line.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+target_include_directories(runner PRIVATE .)
 target_link_libraries(runner PRIVATE gemmlab_core CLI11::CLI11)
 
 # The runner takes its command from the name that it is called by.

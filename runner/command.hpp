@@ -7,6 +7,8 @@
 #include <variant>
 #include <vector>
 
+#include "support/installation.hpp"
+
 namespace runner {
 
 namespace exit_code {
@@ -14,6 +16,9 @@ inline constexpr int kOk = 0;
 inline constexpr int kCaseFailed = 1;
 inline constexpr int kBadInput = 2;
 }  // namespace exit_code
+
+// The tree that this program runs from.
+const gemmlab::Installation& installation();
 
 struct Option {
   std::string names;  // "--n", or "PATH" for a positional argument

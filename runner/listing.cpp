@@ -1,8 +1,8 @@
 #include "listing.hpp"
 
-#include "plan/values.hpp"
 #include "results/output.hpp"
 #include "results/text_table.hpp"
+#include "support/values.hpp"
 
 namespace runner {
 

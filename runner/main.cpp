@@ -7,8 +7,15 @@
 #include "support/process.hpp"
 #include "worker/host.hpp"
 
+const gemmlab::Installation& runner::installation() {
+  static const std::filesystem::path program = std::filesystem::read_symlink("/proc/self/exe");
+  static const gemmlab::Installation found{program.parent_path().parent_path(), program};
+  return found;
+}
+
 int main(int argc, char** argv) try {
-  if (argc == 2 && std::string_view(argv[1]) == "worker") return gemmlab::serve_requests();
+  if (argc == 2 && std::string_view(argv[1]) == "worker")
+    return gemmlab::serve_requests(runner::installation().modules());
 
   spdlog::set_default_logger(spdlog::stderr_color_mt("runner"));
   spdlog::set_pattern("%^%l%$: %v");

@@ -3,7 +3,7 @@ include(GoogleTest)
 
 file(GLOB sources CONFIGURE_DEPENDS support/*.cpp unit/*.cpp cli/*.cpp)
 add_executable(gemmlab_tests)
-gemmlab_add_host_sources(gemmlab_tests SOURCES ${sources})
+gemmlab_add_host_sources(gemmlab_tests BY_FOLDER SOURCES ${sources})
 target_include_directories(gemmlab_tests PRIVATE .)
 target_compile_options(gemmlab_tests PRIVATE $<$<CONFIG:Release>:-O0>)
 target_compile_definitions(gemmlab_tests PRIVATE
@@ -36,7 +36,7 @@ set_tests_properties(Arm.HostSimdBuildsAndIsRight PROPERTIES SKIP_RETURN_CODE 77
 # Kernel files that the tests compile on demand. This target is never built: it tells clang-tidy
 # how to read them.
 file(GLOB kernels CONFIGURE_DEPENDS arm/*.cpp kernels/*.hip ${PROJECT_SOURCE_DIR}/examples/*.hip
-  ${PROJECT_SOURCE_DIR}/examples/*.cpp)
+  ${PROJECT_SOURCE_DIR}/examples/*.cpp ${PROJECT_SOURCE_DIR}/cmake/*.cpp)
 add_library(gemmlab_test_kernels OBJECT EXCLUDE_FROM_ALL ${kernels})
 set_source_files_properties(${kernels} PROPERTIES LANGUAGE CXX)
 target_include_directories(gemmlab_test_kernels PRIVATE

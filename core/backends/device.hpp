@@ -8,17 +8,9 @@
 #include <string>
 #include <vector>
 
-namespace gemmlab {
+#include "model/device_info.hpp"
 
-struct DeviceInfo {
-  std::string backend, name, arch;
-  int index = 0;
-  int multiprocessors = 0;
-  std::uint64_t memory_bytes = 0;
-  bool emulated = false;
-  bool shares_host_memory = false;
-  bool is_gpu = true, has_fp64 = true;
-};
+namespace gemmlab {
 
 // Equally spaced rows of device memory. All three sizes but `rows` are in bytes.
 struct Region {
@@ -28,12 +20,9 @@ struct Region {
   static Region flat(std::byte* start, std::size_t bytes) { return {start, bytes, bytes, 1}; }
 };
 
-// One kernel of a launch. A backend fills in what it knows.
-struct KernelUse {
-  std::string symbol;
-  int block_threads = 0, dynamic_shared_bytes = 0;
-  int registers = 0, shared_bytes = 0, spill_bytes = 0;
-  double occupancy = 0;  // resident threads over the most that a multiprocessor holds
+struct MatrixCheck {
+  std::string instruction;   // the one that was run and found right
+  std::string absence = {};  // or why there is none
 };
 
 using DeviceMemory = std::shared_ptr<std::byte>;
@@ -86,8 +75,8 @@ class Device {
   virtual Fields measure_ceilings() { return {}; }
   // Clock, power and throttling now. Empty where they cannot be read.
   virtual Fields telemetry() { return {}; }
-  // Runs one FP64 matrix instruction, throws if its result is wrong, and returns its name.
-  virtual std::string check_matrix_instruction() = 0;
+  // Runs one FP64 matrix instruction, and throws if its result is wrong.
+  virtual MatrixCheck check_matrix_instruction() = 0;
 };
 
 class Backend {

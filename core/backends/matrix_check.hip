@@ -60,14 +60,14 @@ std::string verify(const std::string& name, void (*kernel)(double*), int lanes, 
 
 }  // namespace
 
-std::string check_matrix_instruction_of(const std::string& arch) {
+MatrixCheck check_matrix_instruction_of(const std::string& arch) {
   if (has_mfma_f64(arch)) {
-    return verify("v_mfma_f64_16x16x4", one_mfma, amd::kWave, 16, 4);
+    return {verify("v_mfma_f64_16x16x4", one_mfma, amd::kWave, 16, 4)};
   }
   if (has_mma_f64(arch)) {
-    return verify("mma.sync f64", one_mma, nvidia::kWarp, 8, 8);
+    return {verify("mma.sync f64", one_mma, nvidia::kWarp, 8, 8)};
   }
-  throw Declined(arch + " has no FP64 matrix instruction");
+  return {"", arch + " has no FP64 matrix instruction"};
 }
 
 }  // namespace gemmlab

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <string>
+#include "backends/device.hpp"
 
 namespace gemmlab {
 
 // Device::check_matrix_instruction, for every backend that compiles HIP source.
-std::string check_matrix_instruction_of(const std::string& arch);
+MatrixCheck check_matrix_instruction_of(const std::string& arch);
 
 }  // namespace gemmlab

@@ -9,37 +9,37 @@
 
 namespace gemmlab {
 
-std::size_t GuardedMatrix::Layout::guard_bytes() const {
+std::size_t GuardedMatrix::Extent::guard_bytes() const {
   // A forgotten edge test overruns by up to a tile of rows. Whole pages keep the alignment.
   constexpr std::size_t kPage = 4096;
   const std::size_t tile_of_rows = 128 * pitch * element_bytes;
   return std::min<std::size_t>(tile_of_rows / kPage + 1, 4096) * kPage;
 }
 
-GuardedMatrix::GuardedMatrix(Device& device, std::string name, const Layout& layout,
+GuardedMatrix::GuardedMatrix(Device& device, std::string name, const Extent& extent,
                              std::uint8_t guard_byte)
     : device_(device),
       name_(std::move(name)),
-      layout_(layout),
+      extent_(extent),
       guard_byte_(guard_byte),
-      memory_(device.allocate(layout.total_bytes())) {
+      memory_(device.allocate(extent.total_bytes())) {
   paint_guards();
 }
 
 Region GuardedMatrix::entries() const {
-  return {memory_.get() + layout_.guard_bytes(), layout_.pitch * layout_.element_bytes,
-          layout_.columns * layout_.element_bytes, layout_.rows};
+  return {memory_.get() + extent_.guard_bytes(), extent_.pitch * extent_.element_bytes,
+          extent_.columns * extent_.element_bytes, extent_.rows};
 }
 
 void GuardedMatrix::paint_guards() {
-  device_.fill(Region::flat(memory_.get(), layout_.total_bytes()), guard_byte_);
+  device_.fill(Region::flat(memory_.get(), extent_.total_bytes()), guard_byte_);
 }
 
 std::string GuardedMatrix::fetch(std::byte* image) const {
-  device_.download(image, memory_.get(), layout_.total_bytes());
+  device_.download(image, memory_.get(), extent_.total_bytes());
   const auto disturbed = [&](std::byte byte) { return byte != std::byte{guard_byte_}; };
   const auto elements = [&](std::ptrdiff_t bytes) {
-    return static_cast<std::size_t>(bytes) / layout_.element_bytes;
+    return static_cast<std::size_t>(bytes) / extent_.element_bytes;
   };
   const Region region = entries();
   const std::byte* first = entries_in(image);
@@ -58,11 +58,11 @@ std::string GuardedMatrix::fetch(std::byte* image) const {
                          elements(found - start));
     }
   }
-  const std::byte* after = std::find_if(end, end + layout_.guard_bytes(), disturbed);
-  if (after == end + layout_.guard_bytes()) return {};
+  const std::byte* after = std::find_if(end, end + extent_.guard_bytes(), disturbed);
+  if (after == end + extent_.guard_bytes()) return {};
   return fmt::format("it writes after {0}, at {0}[{1}][{2}] of {3} rows", name_,
-                     elements(after - first) / layout_.pitch,
-                     elements(after - first) % layout_.pitch, layout_.rows);
+                     elements(after - first) / extent_.pitch,
+                     elements(after - first) % extent_.pitch, extent_.rows);
 }
 
 std::string GuardedMatrix::fetch_and_compare(std::byte* image, const void* dense_rows) const {
@@ -73,7 +73,7 @@ std::string GuardedMatrix::fetch_and_compare(std::byte* image, const void* dense
     return static_cast<const std::byte*>(dense_rows) + row * region.width;
   };
   std::vector<char> changed(region.rows);
-  parallel_for(region.rows, layout_.columns, [&](std::size_t begin, std::size_t end) {
+  parallel_for(region.rows, extent_.columns, [&](std::size_t begin, std::size_t end) {
     for (std::size_t row = begin; row < end; ++row)
       changed[row] = std::memcmp(now(row), before(row), region.width) != 0 ? 1 : 0;
   });
@@ -82,7 +82,7 @@ std::string GuardedMatrix::fetch_and_compare(std::byte* image, const void* dense
   const std::size_t byte =
       std::mismatch(now(row), now(row) + region.width, before(row)).first - now(row);
   return fmt::format("it alters its input {0}, first at {0}[{1}][{2}]", name_, row,
-                     byte / layout_.element_bytes);
+                     byte / extent_.element_bytes);
 }
 
 }  // namespace gemmlab

@@ -9,7 +9,7 @@ namespace gemmlab {
 
 class GuardedMatrix {
  public:
-  struct Layout {
+  struct Extent {
     std::size_t rows, columns, pitch, element_bytes;
 
     [[nodiscard]] std::size_t guard_bytes() const;
@@ -22,7 +22,7 @@ class GuardedMatrix {
   // Tiny but finite, so that a stray `+=` changes it.
   static constexpr std::uint8_t kOutputGuard = 0x2B;
 
-  GuardedMatrix(Device& device, std::string name, const Layout& layout, std::uint8_t guard_byte);
+  GuardedMatrix(Device& device, std::string name, const Extent& extent, std::uint8_t guard_byte);
 
   [[nodiscard]] Region entries() const;
   void paint_guards();
@@ -31,7 +31,7 @@ class GuardedMatrix {
   // guards, or nothing.
   [[nodiscard]] std::string fetch(std::byte* image) const;
   [[nodiscard]] const std::byte* entries_in(const std::byte* image) const {
-    return image + layout_.guard_bytes();
+    return image + extent_.guard_bytes();
   }
   // For an input: fetches it, and returns what disturbed the guards, or the first entry that is not
   // as in `dense_rows`, or nothing.
@@ -39,12 +39,12 @@ class GuardedMatrix {
 
  protected:
   [[nodiscard]] Device& device() const { return device_; }
-  [[nodiscard]] const Layout& layout() const { return layout_; }
+  [[nodiscard]] const Extent& extent() const { return extent_; }
 
  private:
   Device& device_;
   std::string name_;
-  Layout layout_;
+  Extent extent_;
   std::uint8_t guard_byte_;
   DeviceMemory memory_;
 };

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "model/element_type.hpp"
 #include "support/random.hpp"
 
 namespace gemmlab {
@@ -17,7 +18,7 @@ struct Weighted {
 // Runs of this many terms are summed in double, which vectorises, and the runs in long double.
 constexpr std::size_t kRun = 16;
 
-// M x and |M| |x|. A band of rows advances together, so both layouts stay in the cache.
+// M x and |M| |x|. A band of rows advances together, so both orders stay in the cache.
 template <class T>
 std::vector<Weighted> project(const MatrixView<T>& matrix, const std::vector<Weighted>& x) {
   const std::size_t band = matrix.column_step == 1 ? 4 : 512;
@@ -155,10 +156,8 @@ std::vector<std::size_t> rows_that_disagree(const Product<T>& product, const Mat
   return product.exact ? Ring<T>::unequal_rows(product, c) : rows_past_tolerance(product, c);
 }
 
-template std::vector<std::size_t> rows_that_disagree(const Product<double>&,
-                                                     const MatrixView<double>&);
-template std::vector<std::size_t> rows_that_disagree(const Product<float>&,
-                                                     const MatrixView<float>&);
-template std::vector<std::size_t> rows_that_disagree(const Product<int>&, const MatrixView<int>&);
+#define GEMMLAB_INSTANTIATE_(T, ...) \
+  template std::vector<std::size_t> rows_that_disagree(const Product<T>&, const MatrixView<T>&);
+GEMMLAB_ELEMENT_TYPES(GEMMLAB_INSTANTIATE_)
 
 }  // namespace gemmlab

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "check/projection.hpp"
+#include "model/element_type.hpp"
 #include "support/random.hpp"
 
 namespace gemmlab {
@@ -37,7 +38,7 @@ std::vector<T> gather_rows(const MatrixView<T>& matrix, const Indices& rows) {
 // Fills in the error figures, and returns the rows in which a sampled entry is wrong.
 template <class T>
 Indices spot_check(const Product<T>& product, const MatrixView<T>& c, std::uint64_t seed,
-                   Finding& finding) {
+                   Accuracy& accuracy) {
   const Indices rows = sample_lines(c.rows, RandomField(seed).branch(0));
   const Indices columns = sample_lines(c.columns, RandomField(seed).branch(1));
   const std::vector<T> b_columns = gather_rows(product.b.transposed(), columns);
@@ -64,16 +65,16 @@ Indices spot_check(const Product<T>& product, const MatrixView<T>& c, std::uint6
     squares += error * error;
     if (error > worst) {
       worst = error;
-      finding.worst_expected = static_cast<double>(expected[at].value);
-      finding.worst_got = got;
+      accuracy.worst_expected = static_cast<double>(expected[at].value);
+      accuracy.worst_got = got;
     }
     if (expected[at].magnitude > 0) {
       const auto units =
           static_cast<double>(error / expected[at].magnitude / Product<T>::kUnitRoundoff);
-      finding.error_max_units = std::max(finding.error_max_units, units);
+      accuracy.error_max_units = std::max(accuracy.error_max_units, units);
     }
   }
-  finding.error_rms =
+  accuracy.error_rms =
       static_cast<double>(std::sqrt(squares / static_cast<long double>(expected.size())));
   return wrong;
 }
@@ -191,7 +192,7 @@ template <class T>
 Finding judge(const Product<T>& product, const MatrixView<T>& c, std::uint64_t sample_seed) {
   Finding finding;
   Indices rows = rows_that_disagree(product, c);
-  if (rows.empty() && !product.exact) rows = spot_check(product, c, sample_seed, finding);
+  if (rows.empty() && !product.exact) rows = spot_check(product, c, sample_seed, finding.accuracy);
   if (rows.empty() && !product.exact) {
     // From the other side too: a column of small numbers hides behind its rows' thresholds.
     const Indices columns = rows_that_disagree(product.transposed(), c.transposed());
@@ -203,11 +204,9 @@ Finding judge(const Product<T>& product, const MatrixView<T>& c, std::uint64_t s
   return finding;
 }
 
-template Finding judge(const Product<double>&, const MatrixView<double>&, std::uint64_t);
-template Finding judge(const Product<float>&, const MatrixView<float>&, std::uint64_t);
-template Finding judge(const Product<int>&, const MatrixView<int>&, std::uint64_t);
-template std::string describe_entry(const Product<double>&, std::size_t, std::size_t, double);
-template std::string describe_entry(const Product<float>&, std::size_t, std::size_t, float);
-template std::string describe_entry(const Product<int>&, std::size_t, std::size_t, int);
+#define GEMMLAB_INSTANTIATE_(T, ...)                                              \
+  template Finding judge(const Product<T>&, const MatrixView<T>&, std::uint64_t); \
+  template std::string describe_entry(const Product<T>&, std::size_t, std::size_t, T);
+GEMMLAB_ELEMENT_TYPES(GEMMLAB_INSTANTIATE_)
 
 }  // namespace gemmlab

@@ -4,16 +4,13 @@
 #include <string>
 
 #include "check/product.hpp"
+#include "model/outcome.hpp"
 
 namespace gemmlab {
 
 struct Finding {
   std::string fault;  // empty when nothing is wrong
-  // Over the sampled entries: the root mean square of the error, and the largest error in units
-  // of u |A||B|.
-  double error_rms = 0, error_max_units = 0;
-  // Of those entries, the one with the largest error: what it should be, and what it is.
-  double worst_expected = 0, worst_got = 0;
+  Accuracy accuracy = {};
   std::size_t errors = 0;  // wrong rows, or in a stack wrong blocks
 };
 

@@ -6,10 +6,11 @@
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
+#include <set>
 
 #include "compile/rewrite.hpp"
-#include "problems/problem.hpp"
 #include "support/errors.hpp"
+#include "support/fingerprint.hpp"
 #include "support/machine.hpp"
 #include "support/process.hpp"
 
@@ -56,35 +57,29 @@ Strings listed_headers(const std::string& make_rule, const SafePaths& safe) {
   return headers;
 }
 
-std::string content_of(const Strings& headers, const Strings& ignored_folders) {
-  std::string content;
-  for (const std::string& header : headers) {
-    if (std::ranges::any_of(ignored_folders,
-                            [&](const std::string& folder) { return header.starts_with(folder); }))
-      continue;
-    content += fs::exists(header) ? fingerprint(read_file(header)) : "missing";
-  }
-  return content;
+Strings contents_of(const Strings& headers) {
+  Strings contents;
+  for (const std::string& header : headers)
+    contents.push_back(fs::exists(header) ? read_file(header) : "missing");
+  return contents;
 }
 
-Strings read_recipe(const std::string& backend) {
-  return split(trimmed(read_file(module_folder() / (backend + ".recipe"))), '\n');
+std::set<std::string> variant_folders(const Installation& installation) {
+  std::set<std::string> names;
+  std::error_code unreadable;
+  for (const fs::path& folder :
+       fs::directory_iterator(installation.shipped("variants"), unreadable))
+    names.insert(folder.filename());
+  return names;
 }
 
 // The same flags as for a module, so that the machine code is the same.
-Strings for_device_code(Strings recipe, const std::string& backend, const std::string& arch) {
+Strings for_device_code(Strings recipe, const BackendTraits& backend, const std::string& arch) {
   recipe.erase(std::ranges::find(recipe, "{output}") + 1, recipe.end());
-  std::erase_if(recipe, [](const std::string& word) {
-    return word == "-shared" || word.starts_with("--offload-arch=") ||
-           word.starts_with("-gencode=");
+  std::erase_if(recipe, [&](const std::string& word) {
+    return word == "-shared" || word.starts_with(backend.target_flag);
   });
-  if (backend == "hip") {
-    recipe.insert(recipe.end(),
-                  {"--offload-arch=" + arch, "--cuda-device-only", "--no-gpu-bundle-output", "-c"});
-  } else {
-    recipe.insert(recipe.end(), {"-cubin", fmt::format("-gencode=arch=compute_{0},code=sm_{0}",
-                                                       arch == "sm_90" ? "90a" : arch.substr(3))});
-  }
+  std::ranges::copy(backend.device_code_flags(arch), std::back_inserter(recipe));
   return recipe;
 }
 
@@ -97,10 +92,9 @@ Strings for_c(Strings recipe) {
   return recipe;
 }
 
-// NVIDIA's assembler stops at a file name with a quote or a byte outside ASCII.
-std::string name_in_line_tables(const fs::path& file, const std::string& backend) {
+std::string name_in_line_tables(const fs::path& file, const BackendTraits& backend) {
   std::string name = file.string();
-  if (backend == "cuda")
+  if (backend.needs_plain_file_names)
     std::ranges::replace_if(
         name,
         [](unsigned char byte) { return byte < ' ' || byte > '~' || byte == '"' || byte == '\\'; },
@@ -110,7 +104,11 @@ std::string name_in_line_tables(const fs::path& file, const std::string& backend
 
 }  // namespace
 
-fs::path Compiler::program() const { return read_recipe(backend_).at(1); }
+Strings Compiler::read_recipe() const {
+  return split(trimmed(read_file(installation_.modules() / (backend_.name + ".recipe"))), '\n');
+}
+
+fs::path Compiler::program() const { return read_recipe().at(1); }
 
 fs::path cache_folder(const std::string& from_flag) {
   for (const std::string& chosen : {from_flag, environment("GEMMLAB_CACHE_DIR")}) {
@@ -130,14 +128,14 @@ std::string first_error(const std::string& log) {
 }
 
 BuiltModule Compiler::build(const CompileJob& job) {
-  Strings recipe = read_recipe(backend_);
+  Strings recipe = read_recipe();
   if (!job.device_arch.empty()) recipe = for_device_code(recipe, backend_, job.device_arch);
   if (job.is_c) recipe = for_c(recipe);
-  const std::string text = fmt::format(
-      "{}\n#line 1 {}\n{}\n", job.preamble, string_literal(name_in_line_tables(job.file, backend_)),
-      backend_ == "cpu" ? rewrite_for_cpu(job.source) : job.source);
+  const std::string text = fmt::format("{}\n#line 1 {}\n{}\n", job.preamble,
+                                       string_literal(name_in_line_tables(job.file, backend_)),
+                                       backend_.is_host ? rewrite_for_cpu(job.source) : job.source);
   const std::string key =
-      fingerprint(joined(recipe, "\n") + install_prefix().string() + job.file.string() + text);
+      fingerprint(joined(recipe, "\n") + installation_.prefix.string() + job.file.string() + text);
   std::unique_lock lock(mutex_);
   const auto [place, is_new] = started_.try_emplace(key);
   if (is_new) {
@@ -157,11 +155,12 @@ BuiltModule Compiler::find_cached(const std::string& key, const CompileJob& job)
   if (!fs::exists(list, unreadable)) return {};
   Strings headers = split(read_file(list), '\n');
   std::erase(headers, "");  // a plain C file may include none
-  const fs::path module = cache_ / (fingerprint(key + content_of(headers, {})) + ".so");
+  const fs::path module = cache_ / (content_hash(key, contents_of(headers)) + ".so");
   if (!fs::exists(module, unreadable)) return {};
-  const std::string own_code =
-      job.source + content_of(headers, {(install_prefix() / "include" / "gemmlab").string()});
-  return {module.string(), fingerprint(own_code).substr(0, 16), ""};
+  std::erase_if(headers, [&](const std::string& header) {
+    return header.starts_with(installation_.headers().string());
+  });
+  return {module.string(), content_hash(job.source, contents_of(headers))};
 }
 
 BuiltModule Compiler::compile(const std::string& key, const CompileJob& job,
@@ -183,12 +182,13 @@ BuiltModule Compiler::compile(const std::string& key, const CompileJob& job,
       command.insert(command.end(),
                      {"-MMD", "-MF", "headers.d", "-I" + safe(job.file.parent_path())});
       // So that a copy of a shipped file finds its headers.
-      for (const std::string& problem : problem_names())
-        command.push_back("-I" + safe(install_prefix()) + "/share/gemmlab/variants/" + problem);
+      for (const std::string& folder : variant_folders(installation_))
+        command.push_back("-I" + safe(installation_.prefix) + "/share/gemmlab/variants/" + folder);
     } else {
       std::string filled = replaced(replaced(*word, "{source}", kDraft), "{output}", "module.so");
-      command.push_back(replaced(replaced(filled, "{include}", safe(install_prefix()) + "/include"),
-                                 "{modules}", safe(install_prefix()) + "/lib/gemmlab"));
+      command.push_back(
+          replaced(replaced(filled, "{include}", safe(installation_.prefix) + "/include"),
+                   "{modules}", safe(installation_.prefix) + "/lib/gemmlab"));
     }
   }
   if (!find_program(command[0]))
@@ -196,7 +196,7 @@ BuiltModule Compiler::compile(const std::string& key, const CompileJob& job,
             fmt::format("error: the compiler {} is not on this machine; fill the cache with "
                         "--compile-only where it is",
                         command[0])};
-  spdlog::info("compiling {} for {}", job.file.filename().string(), backend_);
+  spdlog::info("compiling {} for {}", job.file.filename().string(), backend_.name);
   spdlog::debug("{}", shell_line(command));
   const Finished finished = run_program(command, scratch.path());
   if (finished.exit_code != 0)
@@ -209,17 +209,16 @@ BuiltModule Compiler::compile(const std::string& key, const CompileJob& job,
   const std::string toolkit = fs::canonical(command[0]).parent_path().parent_path().string() + "/";
   std::erase_if(headers, [&](const std::string& header) {
     return header == name_in_line_tables(job.file, backend_) ||
-           (backend_ == "cuda" && toolkit != "/usr/" &&
+           (backend_.lists_toolkit_headers && toolkit != "/usr/" &&
             fs::weakly_canonical(header).string().starts_with(toolkit));
   });
-  const std::string content = content_of(headers, {});
+  const std::string name = content_hash(key, contents_of(headers)) + ".so";
   for (const std::string& header : headers) {
     const fs::file_time_type changed = fs::last_write_time(header, error);
     if (changed > started && changed <= fs::file_time_type::clock::now())
       throw InputError("{} changed while it was being compiled; run again", header);
   }
-  replace_file(cache_ / (fingerprint(key + content) + ".so"),
-               read_file(scratch.path() / "module.so"));
+  replace_file(cache_ / name, read_file(scratch.path() / "module.so"));
   replace_file(cache_ / (key + ".headers"), joined(headers, "\n"));
   return find_cached(key, job);
 }

@@ -7,7 +7,10 @@
 #include <mutex>
 #include <string>
 
+#include "backends/traits.hpp"
+#include "model/kernel.hpp"
 #include "support/files.hpp"
+#include "support/installation.hpp"
 #include "support/text.hpp"
 
 namespace gemmlab {
@@ -21,32 +24,29 @@ struct CompileJob {
   bool is_c = false;  // only for the cpu backend
 };
 
-struct BuiltModule {
-  std::string path;       // empty if it did not build
-  std::string code_hash;  // of the source and the user's own headers
-  std::string log;        // the compiler's messages, if it did not build
-};
-
 // `--cache-dir`, else GEMMLAB_CACHE_DIR, else gemmlab/ in the user's cache folder.
 fs::path cache_folder(const std::string& from_flag);
 
 class Compiler {
  public:
-  Compiler(std::string backend, fs::path cache)
-      : backend_(std::move(backend)), cache_(std::move(cache)) {}
+  Compiler(const BackendTraits& backend, Installation installation, fs::path cache)
+      : backend_(backend), installation_(std::move(installation)), cache_(std::move(cache)) {}
 
-  [[nodiscard]] const std::string& backend() const { return backend_; }
+  [[nodiscard]] const BackendTraits& backend() const { return backend_; }
+  [[nodiscard]] const Installation& installation() const { return installation_; }
   // The compiler itself, beside which its other tools are.
   [[nodiscard]] fs::path program() const;
   // Safe to call from several threads. Equal jobs are built once.
   BuiltModule build(const CompileJob& job);
 
  private:
+  [[nodiscard]] Strings read_recipe() const;
   [[nodiscard]] BuiltModule find_cached(const std::string& key, const CompileJob& job) const;
   [[nodiscard]] BuiltModule compile(const std::string& key, const CompileJob& job,
                                     const std::string& text, const Strings& recipe) const;
 
-  std::string backend_;
+  const BackendTraits& backend_;
+  Installation installation_;
   fs::path cache_;
   std::mutex mutex_;
   std::map<std::string, std::shared_future<BuiltModule>> started_;

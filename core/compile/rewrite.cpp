@@ -13,30 +13,36 @@ constexpr const char* kSpace = " \t\n\\";
 
 struct Feature {
   const char* description;
-  const char* native_backend;
+  GpuMaker maker;
   Strings word_starts;
   Strings headers;
 };
 
 const std::vector<Feature>& platform_features() {
   static const std::vector<Feature> features{
-      {"NVIDIA's WMMA interface", "cuda", {"wmma", "nvcuda"}, {"mma.h"}},
+      {"NVIDIA's WMMA interface", GpuMaker::kNvidia, {"wmma", "nvcuda"}, {"mma.h"}},
       {"CUDA's asynchronous copies",
-       "cuda",
+       GpuMaker::kNvidia,
        {"__pipeline", "memcpy_async", "__cvta"},
        {"cuda/", "cuda_pipeline"}},
-      {"CUDA's cooperative groups", "cuda", {"cooperative_groups"}, {"cooperative_groups"}},
-      {"CUDA's 16-bit types", "cuda", {"__half", "half", "__nv_"}, {"cuda_fp16.h", "cuda_bf16.h"}},
+      {"CUDA's cooperative groups",
+       GpuMaker::kNvidia,
+       {"cooperative_groups"},
+       {"cooperative_groups"}},
+      {"CUDA's 16-bit types",
+       GpuMaker::kNvidia,
+       {"__half", "half", "__nv_"},
+       {"cuda_fp16.h", "cuda_bf16.h"}},
       {"NVIDIA's libraries",
-       "cuda",
+       GpuMaker::kNvidia,
        {"cublas", "curand", "thrust"},
        {"cublas", "curand", "thrust/", "nvtx", "nvToolsExt", "cuda_profiler"}},
       {"AMD's compiler built-ins",
-       "hip",
+       GpuMaker::kAmd,
        {"__builtin_amdgcn", "ext_vector_type", "rocwmma"},
        {"rocwmma/", "hip/hip_fp16.h"}},
       {"AMD's libraries",
-       "hip",
+       GpuMaker::kAmd,
        {"rocblas", "hipblas", "roctx"},
        {"rocblas", "hipblas", "roctracer/", "rocprofiler-sdk"}},
   };
@@ -174,16 +180,16 @@ std::string isolate(const std::string& source, const std::vector<Function>& func
   return kept;
 }
 
-std::string foreign_construct(const std::string& source, const std::string& backend) {
+std::string foreign_construct(const std::string& source, GpuMaker maker) {
   const std::set<std::string> words = words_outside_includes(source);
   if (words.contains("asm") || words.contains("__asm__") || words.contains("__asm")) {
     const bool is_amd = contains(source, "\"v_") || contains(source, "\"s_") ||
                         contains(source, "\"=v\"") || contains(source, "\"+v\"");
-    if (backend != (is_amd ? "hip" : "cuda"))
+    if (maker != (is_amd ? GpuMaker::kAmd : GpuMaker::kNvidia))
       return is_amd ? "inline AMD assembly" : "inline PTX assembly";
   }
   for (const Feature& feature : platform_features()) {
-    if (backend != feature.native_backend && is_used(feature, words)) return feature.description;
+    if (maker != feature.maker && is_used(feature, words)) return feature.description;
   }
   return {};
 }

@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "backends/traits.hpp"
 #include "compile/source_scan.hpp"
 
 namespace gemmlab {
@@ -16,7 +17,7 @@ std::string isolate(const std::string& source, const std::vector<Function>& func
                     const Function& kernel);
 
 // What in `source` belongs to another platform, such as "inline assembly". Empty if nothing does.
-std::string foreign_construct(const std::string& source, const std::string& backend);
+std::string foreign_construct(const std::string& source, GpuMaker maker);
 
 // A C++ string literal with this text.
 std::string string_literal(const std::string& text);

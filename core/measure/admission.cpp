@@ -37,7 +37,9 @@ std::string other_shape(const Sizes& built_for, const Task& task) {
 }
 
 std::string beyond_device(const DeviceInfo& device, const Task& task) {
-  return task.dtype == "f64" && !device.has_fp64 ? "this device has no FP64; try --dtype f32" : "";
+  return task.dtype == ElementType::of<double>() && !device.has_fp64
+             ? "this device has no FP64; try --dtype f32"
+             : "";
 }
 
 std::string too_large(const Footprint& needed, const Footprint& free, bool one_pool) {

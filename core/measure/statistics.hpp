@@ -1,14 +1,8 @@
 #pragma once
 
-#include <vector>
+#include "model/result.hpp"
 
 namespace gemmlab {
-
-using Samples = std::vector<double>;
-
-struct Interval {
-  double low = 0, high = 0;
-};
 
 // All of these need at least one sample.
 double quantile(Samples samples, double fraction);

@@ -7,9 +7,7 @@
 #include <numeric>
 
 #include "measure/admission.hpp"
-#include "measure/extras.hpp"
 #include "measure/launcher.hpp"
-#include "measure/resources.hpp"
 #include "support/machine.hpp"
 #include "support/random.hpp"
 #include "support/stopwatch.hpp"
@@ -21,13 +19,12 @@ namespace {
 constexpr std::size_t kMostAutoRounds = 1000;
 constexpr double kMostAutoMs = 2000;
 
-// NOLINTNEXTLINE(bugprone-exception-escape): Json's destructor allocates
 struct Entrant {
   int index = 0;
   const Contender* contender = nullptr;
   ErasedLaunch launch = {};
   std::unique_ptr<Launcher> launcher = {};
-  Outcome outcome = {status::kPass};
+  Outcome outcome = {Status::kPass};
   int launches = 0;
   std::size_t examined_round = 0;
   double checking_seconds = 0;
@@ -59,7 +56,7 @@ class Trial {
       protocol_.screening ? screen() : check();
       if (protocol_.timed) time();
       if (protocol_.gives_speeds()) look_for_races();
-      const Fields transfers = measure_transfers();
+      const std::optional<Transfers> transfers = measure_transfers();
       for_each([&](Entrant& entrant) { add_extras(entrant, transfers); });
     }
     if (protocol_.list_kernels) list_kernels();
@@ -75,14 +72,14 @@ class Trial {
     for (auto entrant = entrants_.begin(); entrant != entrants_.end();) {
       observer_.running(entrant->index);
       device_.begin_range(entrant->contender->label);
-      const Outcome failure = attempt([&] { step(*entrant); });
+      const std::optional<Outcome> failure = attempt([&] { step(*entrant); });
       device_.end_range();
-      if (failure.status.empty()) {
+      if (!failure) {
         ++entrant;
         continue;
       }
-      observer_.finished(entrant->index, failure);
-      if (failure.status == status::kCrashed) throw DeviceLost{};
+      observer_.finished(entrant->index, *failure);
+      if (failure->status == Status::kCrashed) throw DeviceLost{};
       entrant = entrants_.erase(entrant);
       observer_.running(TrialObserver::kNobody);
       if (workload_ && !entrants_.empty()) workload_->repair();
@@ -91,17 +88,18 @@ class Trial {
   }
 
   template <class Action>
-  Outcome attempt(Action action) {
+  std::optional<Outcome> attempt(Action action) {
     try {
       action();
       return {};
     } catch (const WrongResult& wrong) {
-      return {
-          status::kWrong, wrong.reason, {}, {{"errors", std::max<std::size_t>(wrong.errors, 1)}}};
+      return Outcome{.status = Status::kWrong,
+                     .reason = wrong.reason,
+                     .errors = std::max<std::size_t>(wrong.errors, 1)};
     } catch (const Declined& declined) {
-      return {status::kSkipped, declined.what()};
+      return Outcome{Status::kSkipped, declined.what()};
     } catch (const std::exception& error) {
-      return {device_.usable() ? status::kFailed : status::kCrashed, error.what()};
+      return Outcome{device_.usable() ? Status::kFailed : Status::kCrashed, error.what()};
     }
   }
 
@@ -118,7 +116,7 @@ class Trial {
 
   void prepare(Entrant& entrant) {
     const VariantEntry& variant = *entrant.contender->variant;
-    entrant.outcome.extras["arch"] = admit(entrant);
+    entrant.outcome.arch = admit(entrant);
     decline_if(beyond_device(device_.info(), task_));
     decline_if(outside_limits(variant.info.limits, task_));
     decline_if(other_shape(variant.info.built_for, task_));
@@ -161,9 +159,10 @@ class Trial {
       // Draw 0 for all, so that their errors compare.
       const Finding finding =
           examine(entrant, launch(entrant, 0), "on " + task_.settings.inputs + " data");
-      entrant.outcome.extras.update(fields_of(finding));
+      entrant.outcome.errors = finding.errors;
+      entrant.outcome.accuracy = finding.accuracy;
       if (entrant.contender->variant->info.host || entrant.launch.cycles)
-        entrant.outcome.extras["checksum"] = workload_->checksum();
+        entrant.outcome.checksum = workload_->checksum();
       if (!protocol_.timed)
         examine(entrant, launch(entrant, ++draws_, task_.settings.batch),
                 "on a third launch with new inputs, after two right ones");
@@ -260,8 +259,7 @@ class Trial {
     const Launcher::Sample result = launch(entrant, ++draws_, task_.settings.batch);
     if (!protocol_.screening && entrant.outcome.samples_ms.size() + 1 ==
                                     static_cast<std::size_t>(protocol_.fewest_rounds())) {
-      if (const Fields telemetry = device_.telemetry(); !telemetry.empty())
-        entrant.outcome.extras["telemetry"] = to_object(telemetry);
+      entrant.outcome.telemetry = device_.telemetry();
     }
     if (examined || !result.fault.empty()) {
       examine(entrant, result,
@@ -312,20 +310,18 @@ class Trial {
 
   void list_kernels() {
     if (!make_workload()) return;
-    for_each([&](Entrant& entrant) { entrant.outcome.extras["kernels"] = capture(entrant); });
+    for_each([&](Entrant& entrant) { entrant.outcome.kernels = capture(entrant); });
   }
 
   void add_resources() {
     for (Entrant& entrant : entrants_) {
       observer_.running(entrant.index);
-      const std::vector<KernelUse> kernels = capture(entrant);
-      if (kernels.empty()) continue;
-      entrant.outcome.extras["resources"] = resources_of(kernels);
+      entrant.outcome.kernels = capture(entrant);
       observer_.finished(entrant.index, entrant.outcome);
     }
   }
 
-  Fields measure_transfers() {
+  std::optional<Transfers> measure_transfers() {
     if (entrants_.empty() || !protocol_.gives_speeds()) return {};
     try {
       return workload_->measure_transfers();
@@ -334,12 +330,15 @@ class Trial {
     }
   }
 
-  static void add_extras(Entrant& entrant, const Fields& transfers) {
-    entrant.outcome.extras.update(to_object(transfers));
-    if (!entrant.cycles.empty()) entrant.outcome.extras.update(fields_of(entrant.cycles));
-    entrant.outcome.extras["check_s"] = entrant.checking_seconds;
-    if (entrant.launch.report)
-      entrant.outcome.extras["reported"] = to_object(entrant.launch.report());
+  static void add_extras(Entrant& entrant, const std::optional<Transfers>& transfers) {
+    Outcome& outcome = entrant.outcome;
+    outcome.transfers = transfers;
+    outcome.check_seconds = entrant.checking_seconds;
+    if (entrant.launch.report) outcome.reported = entrant.launch.report();
+    if (entrant.cycles.empty()) return;
+    // Those of the launch with the median total, so that its two counts belong together.
+    std::ranges::sort(entrant.cycles, {}, &Cycles::total);
+    outcome.cycles = entrant.cycles[entrant.cycles.size() / 2];
   }
 
   const Task& task_;

@@ -2,7 +2,8 @@
 #include <algorithm>
 
 #include "plan/config.hpp"
-#include "plan/multiply.hpp"
+#include "problems/problem.hpp"
+#include "support/multiply.hpp"
 
 namespace gemmlab {
 
@@ -11,9 +12,8 @@ double Config::task_count() const {
     return std::max(1.0, static_cast<double>(list.size()));
   };
   double tasks = shapes.empty() ? count(m) * count(n) * count(k) : count(shapes);
-  for (const auto& [key, values] : problem_keys) tasks *= count(values);
-  return tasks * count(alphas) * count(betas) * count(pads) * count(inputs) * count(caches) *
-         count(batches) * count(threads);
+  for (const auto& [name, values] : settings) tasks *= count(values);
+  return tasks;
 }
 
 std::vector<Sizes> Config::all_shapes(int default_n) const {
@@ -33,25 +33,13 @@ std::vector<Sizes> Config::all_shapes(int default_n) const {
   return all;
 }
 
-std::vector<KeyValues> Config::all_key_values() const {
-  std::vector<KeyValues> all{{}};
-  for (const auto& sweep : problem_keys)
-    multiply(all, sweep.second, [&](KeyValues& keys, int value) { keys[sweep.first] = value; });
-  return all;
-}
-
-std::vector<Settings> Config::all_settings() const {
-  std::vector<Settings> all{{}};
-  const auto vary = [&](const auto& values, auto member) {
-    multiply(all, values, [&](Settings& settings, const auto& value) { settings.*member = value; });
-  };
-  vary(alphas, &Settings::alpha);
-  vary(betas, &Settings::beta);
-  vary(pads, &Settings::pad);
-  vary(inputs, &Settings::inputs);
-  vary(caches, &Settings::cache);
-  vary(batches, &Settings::batch);
-  vary(threads, &Settings::threads);
+std::vector<Settings> Config::every_combination(const Settings& otherwise) const {
+  std::vector<Settings> all{otherwise};
+  for (const Setting* setting : settings_in_sweep_order()) {
+    if (!settings.contains(setting->name)) continue;
+    multiply(all, settings.at(setting->name),
+             [&](Settings& partial, const Setting::Value& value) { setting->set(partial, value); });
+  }
   return all;
 }
 

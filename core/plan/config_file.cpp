@@ -2,8 +2,7 @@
 
 #include <cctype>
 
-#include "plan/config.hpp"
-#include "plan/values.hpp"
+#include "plan/keys.hpp"
 #include "plan/yaml_tree.hpp"
 #include "support/errors.hpp"
 #include "support/files.hpp"
@@ -32,6 +31,11 @@ void require_space_after_keys(const std::string& text, const std::string& name) 
     open_brackets +=
         static_cast<int>(std::ranges::count(line, '[') - std::ranges::count(line, ']'));
   }
+}
+
+ConfigKey::Scope scope_of(const std::string& key) {
+  if (const ConfigKey* known = find_key(key)) return known->scope;
+  return key.starts_with("params") ? ConfigKey::Scope::kAnywhere : ConfigKey::Scope::kTopLevel;
 }
 
 class Reader {
@@ -77,10 +81,9 @@ class Reader {
       const std::string key = canonical_key(typed);
       claim(seen, key, typed);
       const bool is_case = what == "a case";
-      const bool is_global =
-          contains(Strings{"without_gpu", "device", "cases", "kernel", "plugin"}, key) ||
-          (is_case && contains(Strings{"arch", "repetitions", "warmup", "timeout"}, key));
-      if (&layer != &layers_.file && is_global)
+      const ConfigKey::Scope scope = scope_of(key);
+      if ((&layer != &layers_.file && scope == ConfigKey::Scope::kTopLevel) ||
+          (is_case && scope == ConfigKey::Scope::kOutsideCases))
         throw InputError("{}: {} cannot be set inside {}", typed.where, key, what);
       if (key == "without_gpu") {
         read_map(value, layers_.without_gpu, key);

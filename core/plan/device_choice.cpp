@@ -1,10 +1,9 @@
 #include "plan/device_choice.hpp"
 
 #include <algorithm>
-#include <optional>
 
-#include "plan/values.hpp"
 #include "support/errors.hpp"
+#include "support/machine.hpp"
 
 namespace gemmlab {
 namespace {
@@ -13,7 +12,7 @@ constexpr int kMostDevices = 4096;
 
 std::string inventory(const Probe& probe) {
   Strings found;
-  for (const std::string& backend : backend_names()) {
+  for (const BackendTraits& backend : all_backends()) {
     for (const DeviceInfo& device : probe(backend).devices)
       found.push_back(fmt::format("{} ({})", device_label(device), device.name));
   }
@@ -22,11 +21,11 @@ std::string inventory(const Probe& probe) {
 
 std::string gpu_excuses(const Probe& probe) {
   Strings excuses;
-  for (const std::string& backend : backend_names()) {
-    if (backend == "cpu") continue;
+  for (const BackendTraits& backend : all_backends()) {
+    if (backend.is_host) continue;
     const BackendStatus& status = probe(backend);
     excuses.push_back(
-        backend + ": " +
+        backend.name + ": " +
         (status.devices.empty() ? why_no_device(status) : "it finds no GPU with FP64"));
   }
   return joined(excuses, "; ");
@@ -42,29 +41,53 @@ void require_working_backend(const BackendStatus& status, const std::string& bac
 }
 
 // Each backend lists its GPUs first.
-std::optional<std::string> first_gpu_backend(const Probe& probe, bool is_auto) {
-  for (const char* backend : {"hip", "cuda"}) {
-    if (!probe(backend).devices.empty()) return backend;
+const BackendTraits* first_gpu_backend(const Probe& probe, bool is_auto) {
+  for (const BackendTraits* backend : native_gpu_backends()) {
+    if (!probe(*backend).devices.empty()) return backend;
   }
-  // Before OpenCL, which might reach the same GPU with far fewer kernels, and so hide the fault.
-  for (const char* backend : {"hip", "cuda"}) {
-    if (is_auto) require_working_backend(probe(backend), backend);
+  // Before the others, which might reach the same GPU with far fewer kernels, and so hide the
+  // fault.
+  for (const BackendTraits* backend : native_gpu_backends()) {
+    if (is_auto) require_working_backend(probe(*backend), backend->name);
   }
-  // Many laptops have one without FP64, on which the default cases could not run.
-  const std::vector<DeviceInfo>& others = probe("opencl").devices;
-  if (!others.empty() && others[0].is_gpu && (others[0].has_fp64 || !is_auto)) return "opencl";
-  return std::nullopt;
+  for (const BackendTraits& backend : all_backends()) {
+    if (backend.is_native_gpu() || backend.is_host) continue;
+    // Many laptops have a GPU without FP64, on which the default cases could not run.
+    const std::vector<DeviceInfo>& found = probe(backend).devices;
+    if (!found.empty() && found[0].is_gpu && (found[0].has_fp64 || !is_auto)) return &backend;
+  }
+  return nullptr;
+}
+
+// The backend that all of the files are for, if there is just one.
+const BackendTraits* only_backend_of(const std::vector<KernelFile>& files) {
+  const auto is_as_first = [&](const KernelFile& file) {
+    return file.backends == files[0].backends;
+  };
+  const bool has_one =
+      !files.empty() && files[0].backends.size() == 1 && std::ranges::all_of(files, is_as_first);
+  return has_one ? find_backend(files[0].backends[0]) : nullptr;
 }
 
 }  // namespace
 
-const Strings& backend_names() {
-  static const Strings names{"hip", "cuda", "opencl", "cpu"};
-  return names;
+DeviceRequest request_for(Item device, const std::vector<KernelFile>& files,
+                          bool gpu_for_each_task) {
+  const BackendTraits* own = only_backend_of(files);
+  if (lowercase(device.text) == "auto" && own != nullptr && !own->is_native_gpu())
+    device = {own->name, files[0].typed};
+  return {device, environment("DEVICE"),
+          !environment("SLURM_JOB_ID").empty() || !environment("SLURM_JOBID").empty(),
+          gpu_for_each_task ? std::atoi(environment("SLURM_LOCALID").c_str()) : 0};
+}
+
+std::string kind_of_device(const Item& device) {
+  return split(lowercase(device.text), ':').front();
 }
 
 std::string device_label(const DeviceInfo& device) {
-  return device.backend == "cpu" ? "cpu" : fmt::format("{}:{}", device.backend, device.index);
+  return device.backend == host_backend().name ? device.backend
+                                               : fmt::format("{}:{}", device.backend, device.index);
 }
 
 std::string why_no_device(const BackendStatus& status) {
@@ -77,42 +100,42 @@ ChosenDevice choose_device(const DeviceRequest& request, const Probe& probe) {
   const std::size_t colon = text.find(':');
   std::string where = request.device.where.empty() ? "device" : request.device.where;
   Strings kinds{"auto", "gpu"};
-  kinds.insert(kinds.end(), backend_names().begin(), backend_names().end());
-  const std::string kind = text.substr(0, colon);
+  std::ranges::move(backend_names(), std::back_inserter(kinds));
+  const std::string kind = kind_of_device(request.device);
   if (!contains(kinds, kind))
     throw InputError("{}: unknown device {}{}; {}", where, shown(text), suggestion(kind, kinds),
                      inventory(probe));
 
-  ChosenDevice chosen{kind};
+  ChosenDevice chosen{find_backend(kind)};
   if (colon != std::string::npos) {
     chosen.index = static_cast<int>(
         parse_integer({text.substr(colon + 1), where}, "a device's number", 0, kMostDevices));
-  } else if (!request.index_variable.empty() && kind != "cpu") {
+  } else if (!request.index_variable.empty() && chosen.backend != &host_backend()) {
     where = "DEVICE in the environment";
     chosen.index = static_cast<int>(
         parse_integer({request.index_variable, where}, "a device's number", 0, kMostDevices));
   }
 
   if (kind == "auto" || kind == "gpu") {
-    const std::optional<std::string> gpu = first_gpu_backend(probe, kind == "auto");
-    if (!gpu && kind == "gpu")
+    const BackendTraits* gpu = first_gpu_backend(probe, kind == "auto");
+    if (gpu == nullptr && kind == "gpu")
       throw InputError("{}: there is no GPU ({}); {}", where, gpu_excuses(probe), inventory(probe));
-    if (!gpu && request.in_slurm_job) {
+    if (gpu == nullptr && request.in_slurm_job) {
       throw InputError(
           "this Slurm job has no usable GPU ({}). Ask for one, as with --gpus=1, or use --device "
           "cpu",
           gpu_excuses(probe));
     }
-    chosen = {gpu.value_or("cpu"), chosen.index, !gpu};
+    chosen = {gpu != nullptr ? gpu : &host_backend(), chosen.index, gpu == nullptr};
   }
-  const BackendStatus& status = probe(chosen.backend);
+  const BackendStatus& status = probe(*chosen.backend);
   if (colon == std::string::npos && request.index_variable.empty() && !status.devices.empty()) {
     const auto gpus = std::ranges::count_if(status.devices, &DeviceInfo::is_gpu);
     chosen.index = request.local_task % std::max(1, static_cast<int>(gpus));
   }
   if (static_cast<std::size_t>(chosen.index) >= status.devices.size()) {
-    throw InputError("{}: there is no device {}:{}{}; {}", where, chosen.backend, chosen.index,
-                     status.devices.empty() ? " (" + why_no_device(status) + ")" : "",
+    throw InputError("{}: there is no device {}:{}{}; {}", where, chosen.backend->name,
+                     chosen.index, status.devices.empty() ? " (" + why_no_device(status) + ")" : "",
                      inventory(probe));
   }
   return chosen;

@@ -3,13 +3,12 @@
 
 #include <functional>
 
+#include "backends/traits.hpp"
+#include "catalogue/kernel_file.hpp"
 #include "plan/layer.hpp"
 #include "worker/messages.hpp"
 
 namespace gemmlab {
-
-// In the order that `auto` tries them.
-const Strings& backend_names();
 
 struct DeviceRequest {
   Item device;                 // `where` is empty when no flag or key set it
@@ -19,12 +18,21 @@ struct DeviceRequest {
 };
 
 struct ChosenDevice {
-  std::string backend;
+  const BackendTraits* backend = nullptr;
   int index = 0;
   bool fell_back = false;  // `auto` found no GPU
 };
 
-using Probe = std::function<const BackendStatus&(const std::string& backend)>;
+using Probe = std::function<const BackendStatus&(const BackendTraits&)>;
+
+// With what the environment adds. Where `device` is auto, files that are all for one backend which
+// it would pass by, such as host code or OpenCL C, choose that one. `gpu_for_each_task` is for
+// srun's tasks on one node.
+DeviceRequest request_for(Item device, const std::vector<KernelFile>& files,
+                          bool gpu_for_each_task);
+
+// The part before the colon, in lower case: "auto", "gpu", or the name of a backend.
+std::string kind_of_device(const Item& device);
 
 // Throws InputError, listing the devices that are there, when it cannot be met.
 ChosenDevice choose_device(const DeviceRequest& request, const Probe& probe);

@@ -6,14 +6,9 @@
 #include <string>
 #include <vector>
 
+#include "support/values.hpp"
+
 namespace gemmlab {
-
-struct Item {
-  std::string text;
-  std::string where;  // "file.yaml:3" or "--n", for messages
-};
-
-using Items = std::vector<Item>;
 
 // A variant's parameter has the key "params.NAME".
 using Layer = std::map<std::string, Items>;

@@ -4,6 +4,7 @@
 
 #include <atomic>
 
+#include "compile/compiler.hpp"
 #include "support/parallel.hpp"
 
 namespace gemmlab {
@@ -44,8 +45,8 @@ void build_modules(std::vector<Setup>& setups) {
 
 ParamValues values_to_build(const Setup& setup, const Task& task) {
   ParamValues values = setup.params;
-  const Sizes sizes{task.m, task.n, task.k};
-  const Sizes& built_for = setup.kernel->offer.built_for;
+  const Sizes sizes = task.sizes();
+  const Sizes& built_for = setup.kernel->built_for;
   if (built_for == Sizes{} || built_for == sizes) return values;
   for (std::size_t side = 0; side < sizes.size(); ++side) values[kShapeValues[side]] = sizes[side];
   return values;

@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "plan/cases.hpp"
+#include "model/case.hpp"
 
 namespace gemmlab {
 

@@ -77,12 +77,6 @@ void fill_real(std::span<T> values, Operand operand, const Task& task) {
 
 }  // namespace
 
-const Strings& input_kinds() {
-  static const Strings kinds{"uniform", "normal",    "wide",  "tiny",   "huge",
-                             "skewed",  "zero_rows", "nan_c", "extreme"};
-  return kinds;
-}
-
 template <class T>
 void fill_measured(std::span<T> values, Operand operand, const Task& task) {
   if constexpr (std::is_integral_v<T>) {
@@ -104,7 +98,7 @@ void fill_exact(std::span<T> values, Operand operand, const Task& task) {
   const RandomField random = field_for(operand, task).branch(2);
   // The small terms and the large ones each get this much. With alpha = 3 that is under half of
   // what T holds exactly, which leaves a bit for methods that add before they multiply.
-  const double budget = std::ldexp(1.0, std::numeric_limits<T>::digits - 4);
+  const double budget = std::ldexp(1.0, ElementType::of<T>().sum().digits() - 4);
   const double small = std::clamp(std::floor(std::sqrt(budget / task.k)), 1.0, 4.0);
   const auto thinning = static_cast<std::size_t>(std::ceil(task.k / budget));
   const double large =
@@ -127,13 +121,10 @@ double exact_scalar(double scalar) {
   return scalar == 0 || std::fabs(scalar) == 1 ? scalar : std::copysign(3.0, scalar);
 }
 
-template void fill_measured(std::span<double>, Operand, const Task&);
-template void fill_measured(std::span<float>, Operand, const Task&);
-template void fill_measured(std::span<int>, Operand, const Task&);
-template void fill_integers(std::span<double>, Operand, const Task&, double);
-template void fill_integers(std::span<float>, Operand, const Task&, double);
-template void fill_exact(std::span<double>, Operand, const Task&);
-template void fill_exact(std::span<float>, Operand, const Task&);
-template void fill_exact(std::span<int>, Operand, const Task&);
+#define GEMMLAB_INSTANTIATE_(T, ...)                               \
+  template void fill_measured(std::span<T>, Operand, const Task&); \
+  template void fill_exact(std::span<T>, Operand, const Task&);    \
+  template void fill_integers(std::span<T>, Operand, const Task&, double);
+GEMMLAB_ELEMENT_TYPES(GEMMLAB_INSTANTIATE_)
 
 }  // namespace gemmlab

@@ -9,9 +9,6 @@ namespace gemmlab {
 
 enum class Operand : std::uint8_t { kA, kB, kC };
 
-// The values of the `inputs` key.
-const Strings& input_kinds();
-
 // Fills `values`, which are the operand's dense rows and then a few more.
 template <class T>
 void fill_measured(std::span<T> values, Operand operand, const Task& task);

@@ -10,7 +10,7 @@
 
 namespace gemmlab {
 
-using Layout = GuardedMatrix::Layout;
+using Extent = GuardedMatrix::Extent;
 
 // Different primes, so that no combination of three operands' windows comes twice.
 inline constexpr std::size_t kPeriodOfA = 509, kPeriodOfB = 503, kPeriodOfC = 499;
@@ -21,11 +21,11 @@ inline constexpr std::size_t kPeriodOfA = 509, kPeriodOfB = 503, kPeriodOfC = 49
 template <class T>
 class PooledMatrix : public GuardedMatrix {
  public:
-  PooledMatrix(Device& device, std::string name, const Layout& layout, std::uint8_t guard_byte,
+  PooledMatrix(Device& device, std::string name, const Extent& extent, std::uint8_t guard_byte,
                std::size_t period)
-      : GuardedMatrix(device, std::move(name), layout, guard_byte),
+      : GuardedMatrix(device, std::move(name), extent, guard_byte),
         period_(period),
-        count_(period == 0 ? 0 : layout.rows * layout.columns + period),
+        count_(period == 0 ? 0 : extent.rows * extent.columns + period),
         host_(new T[count_]),
         on_device_(period == 0 ? nullptr : device.allocate(count_ * sizeof(T))) {}
 
@@ -47,11 +47,11 @@ class PooledMatrix : public GuardedMatrix {
 
   [[nodiscard]] std::size_t shift() const { return shift_; }
   [[nodiscard]] MatrixView<T> staged() const {
-    return {host_.get() + shift_, layout().rows, layout().columns, layout().columns};
+    return {host_.get() + shift_, extent().rows, extent().columns, extent().columns};
   }
   [[nodiscard]] MatrixView<T> view_of(const std::byte* image) const {
-    return {reinterpret_cast<const T*>(entries_in(image)), layout().rows, layout().columns,
-            layout().pitch};
+    return {reinterpret_cast<const T*>(entries_in(image)), extent().rows, extent().columns,
+            extent().pitch};
   }
 
   // What a launch has done to it, though it is an input, or nothing.
@@ -85,24 +85,24 @@ class PooledMatrix : public GuardedMatrix {
 };
 
 // Host memory that can hold the image of any one of these.
-inline std::unique_ptr<std::byte[]> image_for(std::span<const Layout> layouts) {
+inline std::unique_ptr<std::byte[]> image_for(std::span<const Extent> extents) {
   return std::make_unique_for_overwrite<std::byte[]>(
-      std::ranges::max(layouts, {}, &Layout::total_bytes).total_bytes());
+      std::ranges::max(extents, {}, &Extent::total_bytes).total_bytes());
 }
 
 // Of these matrices, with pools for the first `pooled` of them, and one image.
-inline Footprint footprint_of(std::span<const Layout> layouts, std::size_t pooled) {
+inline Footprint footprint_of(std::span<const Extent> extents, std::size_t pooled) {
   double guarded = 0;
   double pools = 0;
   double largest = 0;
-  for (std::size_t i = 0; i < layouts.size(); ++i) {
-    const Layout& layout = layouts[i];
-    const auto column_bytes = static_cast<double>(layout.rows * layout.element_bytes);
-    const double bytes = column_bytes * static_cast<double>(layout.pitch) +
-                         2.0 * static_cast<double>(layout.guard_bytes());
+  for (std::size_t i = 0; i < extents.size(); ++i) {
+    const Extent& extent = extents[i];
+    const auto column_bytes = static_cast<double>(extent.rows * extent.element_bytes);
+    const double bytes = column_bytes * static_cast<double>(extent.pitch) +
+                         2.0 * static_cast<double>(extent.guard_bytes());
     guarded += bytes;
     largest = std::max(largest, bytes);
-    if (i < pooled) pools += column_bytes * static_cast<double>(layout.columns);
+    if (i < pooled) pools += column_bytes * static_cast<double>(extent.columns);
   }
   return {guarded + pools, pools + largest};
 }

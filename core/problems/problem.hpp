@@ -1,51 +1,15 @@
 // An operation that kernels compete at: its operands, its work count and its verdict.
 #pragma once
 
-#include <array>
-#include <compare>
-#include <cstdint>
-#include <map>
 #include <memory>
 #include <string>
 
 #include "backends/device.hpp"
 #include "check/verdict.hpp"
+#include "model/task.hpp"
 #include "support/text.hpp"
 
 namespace gemmlab {
-
-struct Settings {
-  double alpha = 1, beta = 0;
-  int pad = 0;
-  std::string inputs = "uniform";
-  std::string cache = "warm";
-  int batch = 1;    // launches back to back in one sample
-  int threads = 1;  // for kernels that run on the host
-
-  auto operator<=>(const Settings&) const = default;
-};
-
-// The values of a problem's own keys, such as `bits`.
-using KeyValues = std::map<std::string, int>;
-using Sizes = std::array<int, 3>;
-
-// Everything about a case but the kernel. Cases with equal tasks are timed together.
-struct Task {
-  std::string problem = "gemm", dtype = "f64";
-  int m = 1, n = 1, k = 1;
-  Settings settings;
-  std::uint64_t seed = 1;
-  KeyValues keys = {};
-
-  [[nodiscard]] Shape shape() const {
-    const std::int64_t pad = settings.pad;
-    return {m, n, k, k + pad, n + pad, n + pad};
-  }
-
-  [[nodiscard]] std::size_t element_bytes() const { return dtype == "f64" ? 8 : 4; }
-
-  auto operator<=>(const Task&) const = default;
-};
 
 // One task's operands on one device.
 class Workload {
@@ -71,8 +35,7 @@ class Workload {
   virtual void repair() = 0;
   // The sum of the result that was last examined.
   [[nodiscard]] virtual double checksum() const = 0;
-  // Figures for the records that need no kernel, such as the time to copy the operands in.
-  virtual Fields measure_transfers() { return {}; }
+  virtual std::optional<Transfers> measure_transfers() { return {}; }
 };
 
 // In bytes. Doubles, as the largest tasks overflow 64 bits.
@@ -80,27 +43,17 @@ struct Footprint {
   double device = 0, host = 0;
 };
 
-struct ProblemKey {
-  std::string name, help;
-  int least = 0, most = 1;  // a key with just these two is a switch
-  bool always_shown = false;
-
-  [[nodiscard]] bool is_switch() const { return least == 0 && most == 1; }
-};
-
 // What planning needs to know of a problem.
 struct ProblemRules {
   std::string name;
-  std::string usual_dtype = "f64";
-  std::vector<ProblemKey> keys = {};
-  // Of alpha, beta, pad and batch, those that a user may set. The others stay as in `usual`.
-  Strings settings = {};
+  ElementType usual_dtype = {};
+  // The settings that it does not take stay as they are here.
   Settings usual = {};
   bool outputs_are_shared = false;  // several threads must add to one
   // If set, it is the default of m, and n and k follow m. Otherwise m and k follow n.
   int usual_m = 0;
-  // For `runner check`, which takes them in turn. Without shapes it takes those of a gemm.
-  std::vector<KeyValues> awkward_keys = {{}};
+  // For `runner check`: values of its own settings, taken in turn, and shapes in place of a gemm's.
+  std::vector<Settings> awkward_settings = {{}};
   std::vector<Sizes> awkward_shapes = {};
 };
 
@@ -109,7 +62,7 @@ class Problem {
   virtual ~Problem() = default;
 
   [[nodiscard]] virtual const ProblemRules& rules() const = 0;
-  // Fills in the keys that the task lacks. Throws InputError for a task that cannot be.
+  // Fills in the settings that follow from others. Throws InputError for a task that cannot be.
   [[nodiscard]] virtual Task completed(Task task) const { return task; }
   // The work of one launch. A problem that only moves data counts bytes, read plus written.
   [[nodiscard]] virtual double operations(const Task& task) const = 0;
@@ -125,10 +78,6 @@ Strings problem_names();
 const Problem* find_problem(const std::string& name);
 const Problem& problem_named(const std::string& name);
 
-// Of all problems, each name once.
-const std::vector<ProblemKey>& problem_keys();
-// The problems that have a key of this name.
-Strings problems_with(const std::string& key);
 // The task with the settings that its problem does not take put back, and then completed.
 Task made_valid(Task task);
 

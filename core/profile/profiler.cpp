@@ -18,8 +18,14 @@ std::string regex_for(const std::string& variant) {
   return regex;
 }
 
-std::string remedy_for(const std::string& log) {
-  const std::vector<std::pair<Strings, const char*>> remedies{
+struct Remedy {
+  Strings signs;  // in the profiler's log
+  std::string advice;
+  bool spoils_trace = false;  // so it is worth saying even if there is one
+};
+
+Remedy remedy_for(const std::string& log) {
+  const std::vector<Remedy> remedies{
       {{"trace-decoder", "decoder library"},
        "rocprofv3 lacks its decoder. Install rocprof-trace-decoder, which some ROCm releases leave "
        "out, and name the folder of "
@@ -31,14 +37,15 @@ std::string remedy_for(const std::string& log) {
        "this ROCm's aqlprofile is too old for the GPU; use ROCm 7"},
       {{"buffer full", "data lost"},
        "the trace buffer overflowed; use a smaller size, or "
-       "--profiler-arg=--att-buffer-size=0x40000000"},
+       "--profiler-arg=--att-buffer-size=0x40000000",
+       true},
       {{"err_nvgpuctrperm"},
        "the driver keeps its counters for root; ask the administrator to set "
        "NVreg_RestrictProfilingToAdminUsers=0"},
       {{"no kernels were profiled"},
        "ncu saw no timed launch; gemmlab must be built with the toolkit's NVTX headers"}};
-  for (const auto& [signs, remedy] : remedies) {
-    for (const std::string& sign : signs) {
+  for (const Remedy& remedy : remedies) {
+    for (const std::string& sign : remedy.signs) {
       if (contains(lowercase(log), sign)) return remedy;
     }
   }
@@ -56,22 +63,19 @@ bool is_overridden(const std::string& option, const Strings& extra) {
 
 }  // namespace
 
-std::string profiler_name(const std::string& backend) {
-  return backend == "hip" ? "rocprofv3" : "ncu";
-}
+std::string profiler_name(GpuMaker maker) { return maker == GpuMaker::kAmd ? "rocprofv3" : "ncu"; }
 
-std::optional<fs::path> find_profiler(const std::string& backend, const fs::path& compiler) {
+std::optional<fs::path> find_profiler(GpuMaker maker, const fs::path& compiler) {
   const std::string rocm = environment("ROCM_PATH");
-  return find_program(
-      profiler_name(backend),
-      {compiler.parent_path(), fs::path(rocm.empty() ? "/opt/rocm" : rocm) / "bin"});
+  return find_program(profiler_name(maker), {compiler.parent_path(),
+                                             fs::path(rocm.empty() ? "/opt/rocm" : rocm) / "bin"});
 }
 
-std::string how_to_install_profiler(const std::string& backend) {
-  return backend == "hip" ? "rocprofv3 was not found. It comes with ROCm 7 (package "
-                            "rocprofiler-sdk): try `module load rocm`, or set ROCM_PATH"
-                          : "ncu was not found. It comes with the CUDA toolkit (package "
-                            "cuda-nsight-compute): try `module load cuda`";
+std::string how_to_install_profiler(GpuMaker maker) {
+  return maker == GpuMaker::kAmd ? "rocprofv3 was not found. It comes with ROCm 7 (package "
+                                   "rocprofiler-sdk): try `module load rocm`, or set ROCM_PATH"
+                                 : "ncu was not found. It comes with the CUDA toolkit (package "
+                                   "cuda-nsight-compute): try `module load cuda`";
 }
 
 Strings profiler_command(const ProfileJob& job) {
@@ -79,7 +83,7 @@ Strings profiler_command(const ProfileJob& job) {
   const auto add = [&](const std::string& option, const std::string& value) {
     if (!is_overridden(option, job.extra_arguments)) words.insert(words.end(), {option, value});
   };
-  if (job.backend == "hip") {
+  if (job.maker == GpuMaker::kAmd) {
     words.emplace_back("--att");
     if (job.arch.starts_with("gfx9")) add("--att-activity", "8");
     words.insert(words.end(), {"-d", job.folder});
@@ -96,7 +100,7 @@ Strings profiler_command(const ProfileJob& job) {
                                "--export", replaced(job.folder / "report", "%", "%%")});
   }
   words.insert(words.end(), job.extra_arguments.begin(), job.extra_arguments.end());
-  if (job.backend == "hip") words.emplace_back("--");
+  if (job.maker == GpuMaker::kAmd) words.emplace_back("--");
   words.insert(words.end(), job.program.begin(), job.program.end());
   return words;
 }
@@ -111,16 +115,17 @@ Strings collect_traces(const ProfileJob& job, const Finished& finished) {
   }
   // The files decide, not the exit status: rocprofv3 can fail after it has decoded the trace.
   const std::vector<fs::path> files = trace_files_in(job.folder);
-  const std::string remedy = remedy_for(log);
+  const Remedy remedy = remedy_for(log);
   if (files.empty()) {
-    const std::string fallback = finished.exit_code == 0 && job.backend == "hip"
+    const std::string fallback = finished.exit_code == 0 && job.maker == GpuMaker::kAmd
                                      ? kEmptyTraceRemedy
                                      : "see its last words below";
-    throw InputError("{} left no trace of {} (exit status {}): {}\n{}", profiler_name(job.backend),
-                     job.variant, finished.exit_code, remedy.empty() ? fallback : remedy,
+    throw InputError("{} left no trace of {} (exit status {}): {}\n{}", profiler_name(job.maker),
+                     job.variant, finished.exit_code,
+                     remedy.advice.empty() ? fallback : remedy.advice,
                      trimmed(log.substr(log.size() - std::min<std::size_t>(log.size(), 1500))));
   }
-  if (contains(remedy, "overflowed")) spdlog::warn("{}", remedy);
+  if (remedy.spoils_trace) spdlog::warn("{}", remedy.advice);
   return {files.begin(), files.end()};
 }
 

@@ -3,17 +3,19 @@
 
 #include <optional>
 
+#include "backends/traits.hpp"
 #include "support/process.hpp"
 
 namespace gemmlab {
 
-// "rocprofv3" for hip, and "ncu" for cuda.
-std::string profiler_name(const std::string& backend);
-std::optional<fs::path> find_profiler(const std::string& backend, const fs::path& compiler);
-std::string how_to_install_profiler(const std::string& backend);
+// "rocprofv3" for AMD, and "ncu" for NVIDIA.
+std::string profiler_name(GpuMaker maker);
+std::optional<fs::path> find_profiler(GpuMaker maker, const fs::path& compiler);
+std::string how_to_install_profiler(GpuMaker maker);
 
 struct ProfileJob {
-  std::string backend, arch, profiler;
+  GpuMaker maker = GpuMaker::kNone;
+  std::string arch, profiler;
   std::string variant, kernel_regex;  // the regex may be empty, for the variant's name
   int timed_launch = 1;               // counted from 1
   fs::path folder;

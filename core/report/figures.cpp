@@ -4,7 +4,7 @@
 
 #include <set>
 
-#include "plan/kernel.hpp"
+#include "measure/statistics.hpp"
 
 namespace gemmlab {
 namespace {
@@ -21,14 +21,15 @@ double volume(const StoredRecord& record) {
 // With each matrix moved once.
 double intensity(const StoredRecord& record) {
   const auto [m, n, k] = record.sizes;
-  return 2 * volume(record) / ((m * k + k * n + m * n) * (record.dtype == "f64" ? 8 : 4));
+  return 2 * volume(record) / (m * k + k * n + m * n) /
+         static_cast<double>(ElementType::named(record.dtype).value_or(ElementType()).bytes());
 }
 
 std::map<std::string, Panel> by_variant(const Panel& panel) {
   std::map<std::string, Panel> variants;
   for (const StoredRecord* record : panel) {
     if (variants.size() < kMostSeries || variants.contains(record->variant) ||
-        record->variant == kBaseline)
+        record->is_own_baseline)
       variants[record->variant].push_back(record);
   }
   return variants;
@@ -44,7 +45,7 @@ std::vector<ChartSeries> series_over(const Panel& panel, double (*x_of)(const St
       const StoredRecord*& holder = best[x_of(*record)];
       if (holder == nullptr || record->gflops > holder->gflops) holder = record;
     }
-    all.push_back({name, {}, name == kBaseline, joined});
+    all.push_back({name, {}, std::ranges::all_of(records, &StoredRecord::is_own_baseline), joined});
     std::size_t seen = 0;
     for (const auto& [x, record] : best) {
       if (seen++ % (best.size() / kMostPoints + 1) != 0) continue;
@@ -130,8 +131,9 @@ std::map<std::string, Panel> panels_of(const std::vector<StoredRecord>& records)
     const bool drawable =
         record.gflops > 0 && !record.samples_ms.empty() && std::ranges::min(record.sizes) >= 1;
     if (drawable)
-      panels[trimmed(record.device + ", " + (record.problem == "gemm" ? "" : record.problem + " ") +
-                     record.dtype + " " + record.settings)]
+      panels[trimmed(record.device + ", " +
+                     (record.problem == kUsualProblem ? "" : record.problem + " ") + record.dtype +
+                     " " + record.settings)]
           .push_back(&record);
   }
   return panels;
@@ -146,7 +148,9 @@ Chart speed_chart(const std::string& title, const Panel& panel) {
 Chart roofline_chart(const Panel& panel) {
   const StoredRecord& measured = **std::ranges::max_element(panel, {}, &StoredRecord::peak_gflops);
   const double peak = measured.peak_gflops;
-  if (measured.problem != "gemm" || peak <= 0 || measured.copy_gbs <= 0) return {};
+  if (measured.problem != kUsualProblem || !ElementType::named(measured.dtype) || peak <= 0 ||
+      measured.copy_gbs <= 0)
+    return {};
   Chart chart{
       fmt::format("Roofline: {:.0f} GFLOP/s and {:.0f} GB/s, as measured", peak, measured.copy_gbs),
       "operations for each byte of A, B and C", "GFLOP/s", true,

@@ -2,6 +2,7 @@
 
 #include <spdlog/fmt/fmt.h>
 
+#include "measure/statistics.hpp"
 #include "report/figures.hpp"
 
 namespace gemmlab {
@@ -84,7 +85,7 @@ std::string table_rows(const std::vector<StoredRecord>& records) {
           record.samples_ms.empty() || record.emulated ? 0 : median(record.samples_ms);
       const Json row = Json::array({record.variant, record.params, record.task,
                                     record.device + (record.emulated ? ", emulated" : ""),
-                                    record.status, figure(milliseconds), figure(record.gflops),
+                                    record.status_name, figure(milliseconds), figure(record.gflops),
                                     figure(record.vs_vendor), record.reason});
       rows.push_back(replaced(to_text(row), "<", "\\u003c"));
     }

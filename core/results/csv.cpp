@@ -1,77 +1,29 @@
 #include "results/formats.hpp"
+#include "results/task_text.hpp"
 
 namespace gemmlab {
 namespace {
 
-// Scripts may count columns, so new ones go at the end. A column is named by its last part.
-const Strings& columns() {
-  static const Strings paths{"/schema",
-                             "/variant",
-                             "/problem",
-                             "/dtype",
-                             "/m",
-                             "/n",
-                             "/k",
-                             "/params",
-                             "/settings/alpha",
-                             "/settings/beta",
-                             "/settings/pad",
-                             "/settings/inputs",
-                             "/settings/cache",
-                             "/seed",
-                             "/backend",
-                             "/device",
-                             "/emulated",
-                             "/status",
-                             "/reason",
-                             "/median_ms",
-                             "/spread",
-                             "/gflops",
-                             "/vs_vendor",
-                             "/vs_vendor_interval",
-                             "/samples_ms",
-                             "/error_rms",
-                             "/error_max_units",
-                             "/check_s",
-                             "/reported",
-                             "/resources",
-                             "/telemetry/clock_mhz",
-                             "/telemetry/power_w",
-                             "/telemetry/throttling",
-                             "/provenance/time",
-                             "/provenance/host",
-                             "/provenance/slurm_job",
-                             "/provenance/gemmlab",
-                             "/provenance/arch",
-                             "/provenance/toolchain",
-                             "/provenance/runtime",
-                             "/provenance/driver",
-                             "/provenance/libraries",
-                             "/provenance/source",
-                             "/provenance/code_hash",
-                             "/settings/batch",
-                             "/settings/threads",
-                             "/bits",
-                             "/signed",
-                             "/stack_size",
-                             "/nc",
-                             "/na",
-                             "/nb",
-                             "/sorted",
-                             "/padded",
-                             "/offset",
-                             "/gbs",
-                             "/device_copy_gbs",
-                             "/copy_in_ms",
-                             "/copy_in_gbs",
-                             "/errors",
-                             "/checksum",
-                             "/cycles_core",
-                             "/cycles_total",
-                             "/cycle_counter",
-                             "/modelled",
-                             "/fpu_use"};
-  return paths;
+// Each setting has its own number, and these fill the places between, in order. Scripts may count
+// columns, so new ones go at the end. A column is named by its last part.
+constexpr const char* kOtherColumns =
+    "schema variant problem dtype m n k params seed backend device emulated status reason "
+    "median_ms spread gflops vs_vendor vs_vendor_interval samples_ms error_rms error_max_units "
+    "check_s reported resources telemetry/clock_mhz telemetry/power_w telemetry/throttling "
+    "provenance/time provenance/host provenance/slurm_job provenance/gemmlab provenance/arch "
+    "provenance/toolchain provenance/runtime provenance/driver provenance/libraries "
+    "provenance/source provenance/code_hash gbs device_copy_gbs copy_in_ms copy_in_gbs errors "
+    "checksum cycles_core cycles_total cycle_counter modelled fpu_use";
+
+std::vector<Json::json_pointer> make_columns() {
+  const Strings others = split(kOtherColumns, ' ');
+  std::vector<Json::json_pointer> columns(others.size() + all_settings().size());
+  for (const Setting& setting : all_settings()) columns.at(setting.column) = field_of(setting);
+  std::size_t next = 0;
+  for (Json::json_pointer& column : columns) {
+    if (column.empty()) column = Json::json_pointer("/" + others.at(next++));
+  }
+  return columns;
 }
 
 }  // namespace
@@ -95,11 +47,8 @@ std::string csv_cell(const Json& value) {
 
 std::string render_csv(std::span<const Record> records) {
   Strings cells;
-  std::vector<Json::json_pointer> pointers;
-  for (const std::string& path : columns()) {
-    pointers.emplace_back(path);
-    cells.push_back(pointers.back().back());
-  }
+  static const std::vector<Json::json_pointer> pointers = make_columns();
+  for (const Json::json_pointer& pointer : pointers) cells.push_back(pointer.back());
   std::string text = joined(cells, ",") + '\n';
   for (const Record& record : records) {
     cells.clear();

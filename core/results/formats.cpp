@@ -1,8 +1,8 @@
 #include "results/formats.hpp"
 
-#include "plan/values.hpp"
 #include "support/errors.hpp"
 #include "support/files.hpp"
+#include "support/values.hpp"
 
 namespace gemmlab {
 

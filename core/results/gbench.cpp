@@ -16,7 +16,7 @@ std::string render_gbench(std::span<const Record> records) {
         {"run_name", name}, {"run_type", "iteration"}, {"repetitions", record.samples_ms.size()},
         {"threads", 1}};
     // Not as a benchmark: compare.py wants a time for each, and these must not have one.
-    if (record.samples_ms.empty()) context["not_timed"][name] = record.status;
+    if (record.samples_ms.empty()) context["not_timed"][name] = record.status_name;
     for (std::size_t i = 0; i < record.samples_ms.size(); ++i) {
       run.update({{"repetition_index", i},
                   {"iterations", 1},

@@ -77,13 +77,18 @@ void Output::append_to_file(const std::string& lines) {
   }
 }
 
-void Output::begin(const std::vector<Record>& kept) {
+void Output::begin(const std::vector<const StoredRecord*>& kept) {
   if (!request_.file.empty() && file_format_ == Format::kJsonl) open_journal();
-  records_ = kept;
-  if (format_ == Format::kJsonl) print_results(render(format_, kept));
+  for (const StoredRecord* record : kept) {
+    records_.push_back(Json::parse(record->text));
+    totals_.count(record->status, record->reason);
+  }
+  if (format_ == Format::kJsonl) print_results(render(format_, records_));
 }
 
-void Output::add(const std::vector<Record>& records) {
+void Output::add(const std::vector<Result>& results) {
+  for (const Result& result : results) totals_.count(result.outcome.status, result.outcome.reason);
+  const std::vector<Record> records = to_records(results);
   records_.insert(records_.end(), records.begin(), records.end());
   if (!request_.file.empty() && file_format_ == Format::kJsonl)
     append_to_file(render(file_format_, records));

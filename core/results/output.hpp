@@ -18,6 +18,17 @@ void require_writable(const fs::path& path, bool overwrite);
 // Throws InputError when standard output does not take it.
 void print_results(std::string_view text);
 
+// Of the cases so far, kept or new.
+struct Totals {
+  std::size_t passed = 0, failed = 0, skipped = 0;
+  std::string first_skip;  // its reason
+
+  void count(Status status, const std::string& reason) {
+    if (status == Status::kSkipped && skipped == 0) first_skip = reason;
+    ++(status == Status::kPass ? passed : is_failure(status) ? failed : skipped);
+  }
+};
+
 class Output {
  public:
   // Refuses a bad path now, before any work is done.
@@ -26,13 +37,13 @@ class Output {
   // What the file held, when resuming.
   [[nodiscard]] const std::vector<StoredRecord>& earlier() const { return earlier_; }
   // Starts the file. `kept` are the earlier records that belong to this run.
-  void begin(const std::vector<Record>& kept);
+  void begin(const std::vector<const StoredRecord*>& kept);
   // JSON lines go out at once, and reach the disk before this returns.
-  void add(const std::vector<Record>& records);
+  void add(const std::vector<Result>& results);
   // Writes the other formats. `table` stands in for the usual one on standard output.
   void finish(const std::function<std::string()>& table = {});
 
-  [[nodiscard]] const std::vector<Record>& records() const { return records_; }
+  [[nodiscard]] const Totals& totals() const { return totals_; }
 
  private:
   void open_journal();
@@ -43,6 +54,7 @@ class Output {
   FileDescriptor journal_;
   std::vector<StoredRecord> earlier_;
   std::vector<Record> records_;
+  Totals totals_;
 };
 
 }  // namespace gemmlab

@@ -2,101 +2,111 @@
 
 #include <spdlog/fmt/fmt.h>
 
-#include <array>
-#include <ctime>
-
-#include "plan/cases.hpp"
+#include "results/sweep_plan.hpp"
 #include "results/task_text.hpp"
-#include "support/machine.hpp"
 
 namespace gemmlab {
 namespace {
 
-std::string utc_now() {
-  const std::time_t now = std::time(nullptr);
-  std::tm parts{};
-  std::array<char, 32> text{};
-  std::strftime(text.data(), text.size(), "%FT%TZ", gmtime_r(&now, &parts));
-  return text.data();
-}
-
 Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
+Json number_or_null(const std::optional<double>& number) { return number ? Json(*number) : Json(); }
 
-Json provenance(const Setup& setup, const Outcome& outcome, const Site& site) {
-  const std::string& hash =
-      setup.module.code_hash.empty() ? setup.kernel->offer.code_hash : setup.module.code_hash;
-  return {{"time", utc_now()},
-          {"host", host_name()},
-          {"slurm_job", text_or_null(environment("SLURM_JOB_ID"))},
-          {"gemmlab", GEMMLAB_VERSION},
-          {"arch", outcome.extras.value("arch", site.device.arch)},
-          {"device_arch", site.device.arch},
-          {"device_index", site.device.index},
-          {"toolchain", site.versions.value("toolchain", Json())},
-          {"runtime", site.versions.value("runtime", Json())},
-          {"driver", site.versions.value("driver", Json())},
-          {"libraries", site.versions.value("libraries", Json::object())},
-          {"source", setup.kernel->file.empty() ? setup.kernel->offer.source : setup.kernel->file},
-          {"code_hash", text_or_null(hash)}};
+void add_speed(Record& record, const Result& result) {
+  for (const char* field :
+       {"samples_ms", "median_ms", "spread", "gflops", "vs_vendor", "vs_vendor_interval"})
+    record[field] = nullptr;
+  if (!result.speed) return;
+  const Speed& speed = *result.speed;
+  record.update({{"samples_ms", result.outcome.samples_ms},
+                 {"median_ms", speed.median_ms},
+                 {"spread", speed.spread},
+                 {"gflops", number_or_null(speed.gflops)},
+                 {"vs_vendor", number_or_null(speed.over_baseline)}});
+  if (speed.over_baseline)
+    record["vs_vendor_interval"] = {speed.over_baseline_interval.low,
+                                    speed.over_baseline_interval.high};
+  if (speed.gbs) record["gbs"] = *speed.gbs;
 }
 
-std::string reason_for(const Setup& setup, const Outcome& outcome) {
-  if (!setup.kernel->plain || outcome.status == status::kPass || outcome.status == status::kSkipped)
-    return outcome.reason;
-  // The runner chose the geometry, so it may be the runner's guess that is wrong.
-  return fmt::format(
-      "{0}; it was launched with {1}x{1} threads a block, x along columns, and one block for each "
-      "{2}x{2} entries (block={1} tile={2})",
-      outcome.reason, setup.params.at("block"), setup.params.at("tile"));
+// Of several kernels, the one with the most registers a block is taken for the main one.
+Json resources_of(const std::vector<KernelUse>& kernels) {
+  const KernelUse& main = *std::ranges::max_element(
+      kernels, {}, [](const KernelUse& use) { return use.registers * use.block_threads; });
+  return {{"kernel", demangled(main.symbol)},    {"kernels", kernels.size()},
+          {"block_threads", main.block_threads}, {"registers", main.registers},
+          {"shared_bytes", main.shared_bytes},   {"spill_bytes", main.spill_bytes},
+          {"occupancy", main.occupancy}};
+}
+
+void add_findings(Record& record, const Outcome& outcome) {
+  if (outcome.errors) record["errors"] = *outcome.errors;
+  if (const auto& accuracy = outcome.accuracy) {
+    record.update(
+        {{"error_rms", accuracy->error_rms},
+         {"error_max_units", accuracy->error_max_units},
+         {"worst_entry", {{"expected", accuracy->worst_expected}, {"got", accuracy->worst_got}}}});
+  }
+  if (outcome.checksum) record["checksum"] = *outcome.checksum;
+  if (!outcome.telemetry.empty()) record["telemetry"] = to_object(outcome.telemetry);
+  if (const auto& transfers = outcome.transfers) {
+    record.update({{"copy_in_ms", transfers->copy_in_ms}, {"copy_in_gbs", transfers->copy_in_gbs}});
+    if (transfers->device_copy_gbs) record["device_copy_gbs"] = *transfers->device_copy_gbs;
+  }
+  if (const auto& cycles = outcome.cycles) {
+    record.update({{"cycles_core", cycles->core},
+                   {"cycles_total", cycles->total},
+                   {"cycle_counter", cycles->counter},
+                   {"modelled", cycles->modelled}});
+    if (cycles->modelled) record["fpu_use"] = cycles->fpu_use;
+  }
+  if (outcome.check_seconds) record["check_s"] = *outcome.check_seconds;
+  if (outcome.reported) record["reported"] = to_object(*outcome.reported);
+  if (!outcome.kernels.empty()) record["resources"] = resources_of(outcome.kernels);
+}
+
+Json provenance_of(const Result& result) {
+  const Provenance& from = result.provenance;
+  const Json platform = to_object(from.versions.platform);
+  return {{"time", from.time},
+          {"host", from.host},
+          {"slurm_job", text_or_null(from.slurm_job)},
+          {"gemmlab", GEMMLAB_VERSION},
+          {"arch", result.outcome.arch.empty() ? result.device.arch : result.outcome.arch},
+          {"device_arch", result.device.arch},
+          {"device_index", result.device.index},
+          {"toolchain", text_or_null(from.versions.toolchain)},
+          {"runtime", platform.value("runtime", Json())},
+          {"driver", platform.value("driver", Json())},
+          {"libraries", to_object(from.versions.libraries)},
+          {"source", from.source},
+          {"code_hash", text_or_null(from.code_hash)}};
 }
 
 }  // namespace
 
-Record make_record(const Task& task, const Setup& setup, const Outcome& outcome,
-                   const Samples& baseline, const Site& site) {
-  const bool emulated = site.device.emulated && !setup.kernel->offer.host;
-  Record record{{"schema", kRecordSchema}, {"variant", setup.kernel->offer.name}};
-  record.update(task_fields(task, setup.params));
-  const bool uses_threads = setup.kernel->offer.host || outcome.extras.contains("cycles_core");
-  if (task.settings.threads == 1 && !uses_threads) record["settings"].erase("threads");
-  record.update({{"backend", site.device.backend},
-                 {"device", site.device.name},
-                 {"emulated", emulated},
-                 {"status", outcome.status},
-                 {"reason", text_or_null(reason_for(setup, outcome))}});
-  for (const char* field :
-       {"samples_ms", "median_ms", "spread", "gflops", "vs_vendor", "vs_vendor_interval"})
-    record[field] = nullptr;
-
-  // The only place that gives a speed, so the only place that must never give one to a failure.
-  const Samples& samples = outcome.samples_ms;
-  if (outcome.status == status::kPass && !samples.empty()) {
-    record["samples_ms"] = samples;
-    record["median_ms"] = median(samples);
-    record["spread"] = spread(samples);
-    const Problem& problem = problem_named(task.problem);
-    if (!emulated && problem.operations(task) > 0)
-      record["gflops"] = problem.operations(task) / median(samples) / 1e6;
-    if (!emulated && problem.bytes_moved(task) > 0)
-      record["gbs"] = problem.bytes_moved(task) / median(samples) / 1e6;
-    if (!emulated && !baseline.empty()) {
-      const Interval interval = setup.kernel->offer.name == kBaseline
-                                    ? Interval{1, 1}
-                                    : ratio_interval(baseline, samples);
-      record["vs_vendor"] = median(baseline) / median(samples);
-      record["vs_vendor_interval"] = {interval.low, interval.high};
-    }
-  }
-  for (const auto& [field, value] : outcome.extras.items()) {
-    if (field != "arch") record[field] = value;
-  }
-  if (!emulated && !site.ceilings.empty()) record["ceilings"] = site.ceilings;
-  record["provenance"] = provenance(setup, outcome, site);
+Record to_record(const Result& result) {
+  Record record{{"schema", kRecordSchema}, {"variant", result.variant}};
+  record.update(task_fields(result.task, result.params,
+                            result.execution == Execution::kHost || result.outcome.cycles));
+  record.update({{"backend", result.device.backend},
+                 {"device", result.device.name},
+                 {"emulated", result.is_emulated()},
+                 {"status", name_of(result.outcome.status)},
+                 {"reason", text_or_null(result.outcome.reason)}});
+  add_speed(record, result);
+  add_findings(record, result.outcome);
+  if (!result.ceilings.empty()) record["ceilings"] = to_object(result.ceilings);
+  record["provenance"] = provenance_of(result);
+  if (!result.repeat.empty()) record["repeat"] = result.repeat;
+  if (result.would_run) record["would_run"] = *result.would_run;
+  if (result.shard) record["sweep"] = sweep_field(*result.shard);
   return record;
 }
 
-bool is_failure(const Record& record) {
-  return record.at("status") != status::kPass && record.at("status") != status::kSkipped;
+std::vector<Record> to_records(const std::vector<Result>& results) {
+  std::vector<Record> records;
+  std::ranges::transform(results, std::back_inserter(records), to_record);
+  return records;
 }
 
 std::string shape_text(const Record& record) {

@@ -4,6 +4,7 @@
 
 #include "results/task_text.hpp"
 #include "support/errors.hpp"
+#include "support/fingerprint.hpp"
 #include "support/parallel.hpp"
 
 namespace gemmlab {
@@ -72,7 +73,10 @@ StoredRecord unpack(const Record& record) try {
   stored.settings = unusual_settings(record);
   stored.task = task_name(record, stored.settings);
   stored.device = text("device") + " (" + text("backend") + ")";
-  stored.status = text("status");
+  stored.status_name = text("status");
+  if (const auto* known = std::ranges::find(kStatusNames, stored.status_name);
+      known != kStatusNames.end())
+    stored.status = static_cast<Status>(known - kStatusNames.begin());
   stored.reason = text_or_empty(field(record, "reason"));
   stored.sizes = {record.at("m").get<double>(), record.at("n").get<double>(),
                   record.at("k").get<double>()};
@@ -89,12 +93,13 @@ StoredRecord unpack(const Record& record) try {
   stored.copy_gbs = number_or_zero(field(field(record, "ceilings"), "copy_gbs"));
   stored.peak_gflops =
       number_or_zero(field(field(record, "ceilings"), (stored.dtype + "_gflops").c_str()));
-  if (stored.status != status::kPass || field(record, "samples_ms").is_null()) return stored;
+  if (!stored.passed() || field(record, "samples_ms").is_null()) return stored;
   stored.samples_ms = record.at("samples_ms").get<Samples>();
   if (std::ranges::any_of(stored.samples_ms, [](double sample) { return sample <= 0; }))
     throw InputError("a sample is not above 0");
   stored.gflops = stored.emulated ? 0 : number_or_zero(field(record, "gflops"));
   stored.vs_vendor = stored.emulated ? 0 : number_or_zero(field(record, "vs_vendor"));
+  stored.is_own_baseline = field(record, "vs_vendor_interval") == Json::array({1, 1});
   return stored;
 } catch (const Json::exception& error) {
   const std::string message = error.what();

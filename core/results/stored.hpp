@@ -11,17 +11,19 @@ namespace gemmlab {
 
 struct StoredRecord {
   std::string text;  // all of it, on one line
-  std::string variant, params, task, problem, dtype, settings, device, status, reason;
-  std::string identity;  // of the case, its code and its device
+  std::string variant, params, task, problem, dtype, settings, device, reason;
+  std::string status_name;
+  Status status = Status::kFailed;  // also for a status of a later release
+  std::string identity;             // of the case, its code and its device
   std::string sweep, shard;
   std::array<double, 3> sizes{};
   bool emulated = false, modelled = false, has_plan = false;
+  bool is_own_baseline = false;  // its ratio to the baseline is 1, with no uncertainty
   Samples samples_ms;
   double gflops = 0, vs_vendor = 0, peak_gflops = 0, copy_gbs = 0;  // 0 where there is none
 
-  [[nodiscard]] bool has_failed() const {
-    return status != status::kPass && status != status::kSkipped;
-  }
+  [[nodiscard]] bool has_failed() const { return is_failure(status); }
+  [[nodiscard]] bool passed() const { return status == Status::kPass; }
   [[nodiscard]] std::string kernel_name() const { return trimmed(variant + " " + params); }
   [[nodiscard]] std::string case_name() const { return kernel_name() + " at " + task; }
 };

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "backends/traits.hpp"
 #include "results/formats.hpp"
 #include "results/task_text.hpp"
 #include "results/text_table.hpp"
@@ -28,11 +29,11 @@ std::string heading(const Record& record, bool any_emulated) {
   const auto text = [&](const char* path) {
     return record.value(Json::json_pointer(path), std::string());
   };
-  if (text("/backend") != "cpu")
+  if (text("/backend") != host_backend().name)
     return fmt::format("{} ({}, {})\n\n", text("/device"), text("/backend"),
                        text("/provenance/arch"));
   return fmt::format(
-      "{} (cpu){}\n\n", text("/device"),
+      "{} ({}){}\n\n", text("/device"), text("/backend"),
       any_emulated
           ? "\nAn emulated kernel is really checked, but its time says nothing about a GPU."
           : "");
@@ -42,8 +43,10 @@ std::string heading(const Record& record, bool any_emulated) {
 
 std::string render_table(std::span<const Record> records) {
   if (records.empty()) return {};
-  const bool all_integers = std::ranges::all_of(
-      records, [](const Record& record) { return record.at("dtype") == "i32"; });
+  const bool all_integers = std::ranges::all_of(records, [](const Record& record) {
+    const auto type = ElementType::named(record.at("dtype").get<std::string>());
+    return type && type->is_integer();
+  });
   TextTable table({"variant", "params", "dtype", "m x n x k", "settings", "status", ">median ms",
                    ">spread", all_integers ? ">GOP/s" : ">GFLOP/s", ">GB/s", ">vs copy",
                    ">vs vendor", ">cycles", ">FPU use", "note"});
@@ -60,7 +63,7 @@ std::string render_table(std::span<const Record> records) {
 
     const bool modelled = record.value("modelled", false);
     const bool emulated =
-        record.at("emulated").get<bool>() && text("status") == status::kPass && !modelled;
+        record.at("emulated").get<bool>() && text("status") == name_of(Status::kPass) && !modelled;
     any_emulated = any_emulated || emulated;
     std::string note = modelled ? "modelled" : emulated ? "emulated" : "";
     if (!record.at("reason").is_null()) {

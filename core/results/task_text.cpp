@@ -2,59 +2,106 @@
 
 #include <spdlog/fmt/fmt.h>
 
-#include "worker/messages.hpp"
+#include "problems/problem.hpp"
 
 namespace gemmlab {
 namespace {
 
-// A default may follow from the other keys, so each is tried with all of those in place.
-void add_unusual_keys(Json& unusual, const Problem& problem, const Json& record) {
-  std::vector<ProblemKey> keys = problem.rules().keys;
-  // A record from before a key existed had its default.
-  std::erase_if(keys, [&](const ProblemKey& key) { return !record.contains(key.name); });
-  Task task;
-  for (const ProblemKey& key : keys) task.keys[key.name] = record.at(key.name).get<int>();
-  for (const ProblemKey& key : keys) {
-    Task without = task;
-    without.keys.erase(key.name);
-    if (key.always_shown || problem.completed(without).keys.at(key.name) != task.keys.at(key.name))
-      unusual[key.name] = record.at(key.name);
+Json json_of(const Setting::Value& value) {
+  return std::visit([](const auto& held) { return Json(held); }, value);
+}
+
+bool is_recorded(const Setting& setting, const Task& task, bool runs_on_host) {
+  if (setting.place == Setting::Place::kEveryRecord) return true;
+  if (setting.place == Setting::Place::kOnHost)
+    return runs_on_host || setting.of(task.settings) != setting.of({});
+  return setting.is_taken_by(task.problem);
+}
+
+// A default may follow from the other settings, so each is tried with all of those in place.
+void add_problems_own(Json& unusual, const Problem& problem, const Json& record) {
+  Task task{problem.rules().name};
+  std::vector<const Setting*> present;
+  for (const Setting& setting : all_settings()) {
+    // A record from before a setting existed had its default.
+    if (!setting.is_problems_own() || !setting.is_taken_by(task.problem) ||
+        !record.contains(setting.name))
+      continue;
+    const auto value = record.at(setting.name).get<int>();
+    setting.set(task.settings, setting.is_switch() ? Setting::Value(value != 0) : value);
+    present.push_back(&setting);
   }
+  for (const Setting* setting : present) {
+    Task without = task;
+    setting->set(without.settings, setting->of({}));
+    if (setting->always_shown ||
+        setting->of(problem.completed(without).settings) != setting->of(task.settings))
+      unusual[setting->name] = record.at(setting->name);
+  }
+}
+
+Json unusual_values(const Json& record) {
+  static const Settings defaults;
+  const Problem* problem = find_problem(record.at("problem").get<std::string>());
+  Json unusual = Json::object();
+  if (problem != nullptr) add_problems_own(unusual, *problem, record);
+  for (const auto& [name, value] : record.at("settings").items()) {
+    const Setting* setting = find_setting(name);
+    if (setting == nullptr ||
+        json_of(setting->of(problem != nullptr ? problem->rules().usual : defaults)) != value)
+      unusual[name] = value;
+  }
+  return unusual;
 }
 
 }  // namespace
 
-Json task_fields(const Task& task, const std::map<std::string, int>& params) {
+Json task_fields(const Task& task, const ParamValues& params, bool runs_on_host) {
   Json fields{{"problem", task.problem},
-              {"dtype", task.dtype},
+              {"dtype", task.dtype.name()},
               {"m", task.m},
               {"n", task.n},
               {"k", task.k}};
-  for (const ProblemKey& key : problem_named(task.problem).rules().keys) {
-    const int value = task.keys.at(key.name);
-    fields[key.name] = key.is_switch() ? Json(value != 0) : Json(value);
+  Json settings = Json::object();
+  for (const Setting& setting : all_settings()) {
+    if (is_recorded(setting, task, runs_on_host))
+      (setting.is_problems_own() ? fields : settings)[setting.name] =
+          json_of(setting.of(task.settings));
   }
-  fields.update({{"params", params}, {"settings", task.settings}, {"seed", task.seed}});
-  if (!contains(problems_with("batch"), task.problem)) fields["settings"].erase("batch");
+  fields.update({{"params", params}, {"settings", settings}, {"seed", task.seed}});
   return fields;
 }
 
-Json unusual_values(const Json& record) {
-  const Problem* problem = find_problem(record.at("problem").get<std::string>());
-  const Json usual = problem != nullptr ? problem->rules().usual : Settings{};
-  Json unusual = Json::object();
-  if (problem != nullptr) add_unusual_keys(unusual, *problem, record);
-  for (const auto& [name, value] : record.at("settings").items()) {
-    if (!usual.contains(name) || usual.at(name) != value) unusual[name] = value;
-  }
-  return unusual;
+Json::json_pointer field_of(const Setting& setting) {
+  return Json::json_pointer((setting.is_problems_own() ? "/" : "/settings/") + setting.name);
+}
+
+std::string value_text(const Setting::Value& value) {
+  if (const bool* is_on = std::get_if<bool>(&value)) return *is_on ? "1" : "0";
+  if (const double* number = std::get_if<double>(&value)) return fmt::format("{}", *number);
+  const Json json = json_of(value);
+  return json.is_string() ? json.get<std::string>() : to_text(json);
+}
+
+Strings unusual_keys(const Task& task) {
+  const Json unusual = unusual_values(task_fields(task));
+  Strings keys;
+  for (const auto& [name, value] : unusual.items())
+    keys.push_back(name + ": " + to_text(value));  // JSON is YAML too
+  return keys;
+}
+
+std::string unusual_settings(const Task& task) { return unusual_settings(task_fields(task)); }
+std::string task_name(const Task& task) {
+  return task_name(task_fields(task), unusual_settings(task));
 }
 
 std::string unusual_settings(const Json& record) { return sorted_pairs(unusual_values(record)); }
 
 std::string task_name(const Json& record, const std::string& settings) {
   const auto problem = record.at("problem").get<std::string>();
-  return trimmed(fmt::format("{} {} {:.0f}x{:.0f}x{:.0f} {}", problem == "gemm" ? "" : problem,
+  return trimmed(fmt::format("{} {} {:.0f}x{:.0f}x{:.0f} {}",
+                             problem == kUsualProblem ? "" : problem,
                              record.at("dtype").get<std::string>(), record.at("m").get<double>(),
                              record.at("n").get<double>(), record.at("k").get<double>(), settings));
 }

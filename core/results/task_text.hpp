@@ -1,25 +1,27 @@
 // A task as records hold it, and as tables and messages name it.
 #pragma once
 
-#include <map>
-
 #include "results/record.hpp"
 
 namespace gemmlab {
 
 // The fields from `problem` to `seed`.
-Json task_fields(const Task& task, const std::map<std::string, int>& params = {});
+Json task_fields(const Task& task, const ParamValues& params = {}, bool runs_on_host = false);
+// A setting's place in a record.
+Json::json_pointer field_of(const Setting& setting);
 
-// These take a record, or just those fields.
-// The problem's own keys, and the settings, that differ from their defaults.
-Json unusual_values(const Json& record);
+// A number, a word, or 1 or 0, as a flag takes it.
+std::string value_text(const Setting::Value& value);
+// The settings that differ from their defaults, each as "name: value" in YAML.
+Strings unusual_keys(const Task& task);
+std::string unusual_settings(const Task& task);
+std::string task_name(const Task& task);
+
+// These take a record, or just those fields. They may be of a later release.
 // "bits=8 pad=1"
 std::string unusual_settings(const Json& record);
 // "packed i32 64x64x64 bits=8". A gemm is not named.
 std::string task_name(const Json& record, const std::string& settings);
-inline std::string task_name(const Json& record) {
-  return task_name(record, unusual_settings(record));
-}
 
 // In one order, whatever has rewritten the file.
 std::string sorted_pairs(const Json& object);

@@ -1,12 +1,9 @@
 #include "run/shard.hpp"
 
-#include <unordered_set>
-
-#include "plan/values.hpp"
 #include "results/task_text.hpp"
 #include "support/errors.hpp"
 #include "support/machine.hpp"
-#include "worker/messages.hpp"
+#include "support/values.hpp"
 
 namespace gemmlab {
 namespace {
@@ -42,13 +39,12 @@ Shard slurm_shard() {
 }
 
 std::vector<int> deal(const std::vector<Group>& sweep, int shards) {
-  std::map<std::array<int, 3>, int> owner_of;
+  std::map<Sizes, int> owner_of;
   std::vector<int> owners;
   for (const Group& group : sweep) {
-    owners.push_back(owner_of
-                         .try_emplace({group.task.m, group.task.n, group.task.k},
-                                      static_cast<int>(owner_of.size()) % shards)
-                         .first->second);
+    owners.push_back(
+        owner_of.try_emplace(group.task.sizes(), static_cast<int>(owner_of.size()) % shards)
+            .first->second);
   }
   return owners;
 }
@@ -75,43 +71,19 @@ std::vector<Group> share_of(const std::vector<Group>& sweep, const Shard& shard)
   return share;
 }
 
-Json plan_of(const std::vector<Group>& sweep, int shards) {
+SweepPlan plan_of(const std::vector<Group>& sweep, int shards) {
   const std::vector<int> owners = deal(sweep, shards);
   std::map<Strings, std::size_t> list_numbers;
-  Json lists = Json::array();
-  Json tasks = Json::array();
+  SweepPlan plan;
   for (std::size_t i = 0; i < sweep.size(); ++i) {
-    const Task& task = sweep[i].task;
     Strings kernels;
-    for (const Setup& setup : sweep[i].setups)
-      kernels.push_back(trimmed(setup.kernel->offer.name + " " + describe(setup.params)));
-    const auto [number, is_new] = list_numbers.try_emplace(kernels, lists.size());
-    if (is_new) lists.push_back(kernels);
-    tasks.push_back(
-        {task_name(task_fields(task)), number->second, Shard{owners[i], shards}.name()});
+    for (const Setup& setup : sweep[i].setups) kernels.push_back(setup.name());
+    const auto [number, is_new] = list_numbers.try_emplace(kernels, plan.kernel_lists.size());
+    if (is_new) plan.kernel_lists.push_back(kernels);
+    plan.steps.push_back(
+        {task_name(sweep[i].task), number->second, Shard{owners[i], shards}.name()});
   }
-  return {{"kernels", lists}, {"tasks", tasks}};
-}
-
-Strings missing_cases(const std::vector<StoredRecord>& records) try {
-  std::unordered_set<std::string> present;
-  for (const StoredRecord& record : records) present.insert(record.case_name());
-  std::set<std::string> sweeps;
-  Strings missing;
-  for (const StoredRecord& record : records) {
-    if (!record.has_plan || !sweeps.insert(record.sweep).second) continue;
-    const Json plan = Json::parse(record.text).at("sweep").at("plan");
-    for (const Json& task : plan.at("tasks")) {
-      for (const Json& kernel : plan.at("kernels").at(task.at(1).get<std::size_t>())) {
-        const std::string name = kernel.get<std::string>() + " at " + task.at(0).get<std::string>();
-        if (!present.contains(name))
-          missing.push_back(fmt::format("{} (shard {})", name, task.at(2).get<std::string>()));
-      }
-    }
-  }
-  return missing;
-} catch (const Json::exception&) {
-  throw InputError("a record's sweep.plan is damaged");
+  return plan;
 }
 
 }  // namespace gemmlab

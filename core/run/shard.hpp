@@ -1,8 +1,8 @@
 // One of several processes' share of a sweep.
 #pragma once
 
-#include "plan/cases.hpp"
-#include "results/stored.hpp"
+#include "model/case.hpp"
+#include "model/result.hpp"
 
 namespace gemmlab {
 
@@ -19,10 +19,6 @@ struct Shard {
 // Dealt by shape, so that a case stays with its baseline.
 std::vector<Group> share_of(const std::vector<Group>& sweep, const Shard& shard);
 
-// What the whole sweep holds, in a form that does not grow with its number of cases: each task
-// names a list of kernels.
-Json plan_of(const std::vector<Group>& sweep, int shards);
-// The cases of the sweeps' plans that no record has, each with the shard that it belongs to.
-Strings missing_cases(const std::vector<StoredRecord>& records);
+SweepPlan plan_of(const std::vector<Group>& sweep, int shards);
 
 }  // namespace gemmlab

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "problems/problem.hpp"
+
 namespace gemmlab {
 namespace {
 
@@ -42,18 +44,16 @@ std::vector<Task> simpler_than(const Task& task) {
     changed = made_valid(changed);
     if (changed != task) simpler.push_back(changed);
   };
-  with([](Task& t) { t.settings = {}; });
-  with([](Task& t) { t.settings.inputs = "uniform"; });
-  with([](Task& t) { t.settings.pad = 0; });
-  with([](Task& t) { t.settings.threads = 1; });
-  with([](Task& t) { t.settings.alpha = 1; });
-  with([](Task& t) { t.settings.beta = 0; });
+  with([](Task& t) { t.settings = with_problems_own({}, t.settings); });
+  for (const Setting& setting : all_settings()) {
+    if (!setting.is_problems_own()) with([&](Task& t) { setting.set(t.settings, setting.of({})); });
+  }
   const std::array<int (*)(int), 4> steps{
       [](int) { return 1; }, [](int size) { return (size + 1) / 2; },
       [](int size) { return size - size / 4; }, [](int size) { return std::max(1, size - 1); }};
   for (const auto step : steps) {
     with([&](Task& t) {
-      t = {t.problem, t.dtype, step(t.m), step(t.n), step(t.k), t.settings, t.seed, t.keys};
+      t = {t.problem, t.dtype, step(t.m), step(t.n), step(t.k), t.settings, t.seed};
     });
     for (const auto size : {&Task::m, &Task::n, &Task::k})
       with([&](Task& t) { t.*size = step(t.*size); });
@@ -63,7 +63,7 @@ std::vector<Task> simpler_than(const Task& task) {
 
 }  // namespace
 
-std::vector<Task> awkward_tasks(const Config& config, const std::string& dtype) {
+std::vector<Task> awkward_tasks(const Config& config, ElementType dtype) {
   const ProblemRules& rules = problem_named(config.problem).rules();
   std::vector<Sizes> shapes = awkward_shapes();
   // Square and a multiple of every tile, for kernels that take nothing else; then ragged.
@@ -76,27 +76,21 @@ std::vector<Task> awkward_tasks(const Config& config, const std::string& dtype) 
 
   std::vector<Task> tasks;
   std::set<Task> seen;
-  const auto add = [&](const Sizes& size, const Settings& own, const KeyValues& own_keys) {
-    for (Settings settings : config.all_settings()) {
-      if (!config.given.contains("alpha")) settings.alpha = own.alpha;
-      if (!config.given.contains("beta")) settings.beta = own.beta;
-      if (!config.given.contains("pad")) settings.pad = own.pad;
-      if (!config.given.contains("inputs")) settings.inputs = own.inputs;
-      if (!config.given.contains("threads")) settings.threads = own.threads;
-      for (KeyValues keys : config.all_key_values()) {
-        keys.insert(own_keys.begin(), own_keys.end());
-        const Task task = made_valid(
-            {config.problem, dtype, size[0], size[1], size[2], settings, config.seed, keys});
-        if (seen.insert(task).second) tasks.push_back(task);
-      }
+  const auto add = [&](const Sizes& size, const Settings& common, const Settings& own) {
+    for (const Settings& settings : config.every_combination(with_problems_own(common, own))) {
+      const Task task =
+          made_valid({config.problem, dtype, size[0], size[1], size[2], settings, config.seed});
+      if (seen.insert(task).second) tasks.push_back(task);
     }
   };
   std::size_t turn = 0;
-  const auto next_keys = [&] { return rules.awkward_keys[turn++ % rules.awkward_keys.size()]; };
-  for (const Sizes& size : shapes) add(size, {}, next_keys());
+  const auto next_own = [&] {
+    return rules.awkward_settings[turn++ % rules.awkward_settings.size()];
+  };
+  for (const Sizes& size : shapes) add(size, {}, next_own());
   for (const Sizes& size : few) {
-    for (const KeyValues& keys : rules.awkward_keys) add(size, {}, keys);
-    for (const Settings& settings : awkward_settings()) add(size, settings, next_keys());
+    for (const Settings& own : rules.awkward_settings) add(size, {}, own);
+    for (const Settings& common : awkward_settings()) add(size, common, next_own());
   }
   return tasks;
 }

@@ -8,7 +8,7 @@
 namespace gemmlab {
 
 // A key that the config sets replaces the survey's own choices for it.
-std::vector<Task> awkward_tasks(const Config& config, const std::string& dtype);
+std::vector<Task> awkward_tasks(const Config& config, ElementType dtype);
 
 // Returns the simplest task that it finds for which `fails` holds, asking at most `most_attempts`
 // times.

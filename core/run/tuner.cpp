@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <set>
 
 namespace gemmlab {
 namespace {
@@ -19,23 +20,25 @@ constexpr Heat kSecondHeat{5, 1.03, 2, 4};
 }  // namespace
 
 Tuned tune(std::size_t candidates, const Protocol& full, const Measure& measure) {
-  std::vector<Record> dropped;
-  std::vector<Record> latest(candidates);
+  std::vector<Result> dropped;
+  std::vector<Result> latest(candidates);
+  std::set<std::size_t> out;
   std::vector<std::size_t> remaining(candidates);
   std::iota(remaining.begin(), remaining.end(), 0);
   const auto time_of = [&](std::size_t candidate) {
-    return latest[candidate].at("median_ms").get<double>();
+    return latest[candidate].speed.value_or(Speed{}).median_ms;
   };
 
   // Returns those that pass, the fastest first.
   const auto race = [&](std::vector<std::size_t> field, const Protocol& protocol) {
-    const std::vector<Record> records = measure(field, protocol);
-    for (std::size_t i = 0; i < field.size(); ++i) latest[field[i]] = records.at(i);
-    const auto is_out = [&](std::size_t candidate) {
-      return !latest[candidate].is_null() && latest[candidate].at("status") != status::kPass;
-    };
-    std::ranges::copy_if(records, std::back_inserter(dropped),
-                         [](const Record& record) { return record.at("status") != status::kPass; });
+    const std::vector<Result> results = measure(field, protocol);
+    for (std::size_t i = 0; i < field.size(); ++i) {
+      latest[field[i]] = results.at(i);
+      if (results[i].passed()) continue;
+      out.insert(field[i]);
+      dropped.push_back(results[i]);
+    }
+    const auto is_out = [&](std::size_t candidate) { return out.contains(candidate); };
     std::erase_if(field, is_out);
     std::erase_if(remaining, is_out);
     std::ranges::sort(field, {}, time_of);
@@ -64,8 +67,8 @@ Tuned tune(std::size_t candidates, const Protocol& full, const Measure& measure)
         leaders(race(leaders(remaining, kFirstHeat), screening(kSecondHeat)), kSecondHeat), full);
   }
   Tuned tuned{{}, !finalists.empty()};
-  for (const std::size_t finalist : finalists) tuned.records.push_back(latest[finalist]);
-  tuned.records.insert(tuned.records.end(), dropped.begin(), dropped.end());
+  for (const std::size_t finalist : finalists) tuned.results.push_back(latest[finalist]);
+  tuned.results.insert(tuned.results.end(), dropped.begin(), dropped.end());
   return tuned;
 }
 

@@ -3,19 +3,19 @@
 
 #include <functional>
 
-#include "measure/trial.hpp"
-#include "results/record.hpp"
+#include "model/protocol.hpp"
+#include "model/result.hpp"
 
 namespace gemmlab {
 
-// Runs these candidates together, and gives a record for each.
+// Runs these candidates together, and gives a result for each.
 using Measure =
-    std::function<std::vector<Record>(const std::vector<std::size_t>& candidates, const Protocol&)>;
+    std::function<std::vector<Result>(const std::vector<std::size_t>& candidates, const Protocol&)>;
 
 struct Tuned {
   // The finalists, the fastest first, and then those that failed or were skipped. Times from the
   // screening are left out, as those kernels have not had the whole verdict.
-  std::vector<Record> records;
+  std::vector<Result> results;
   bool has_winner = false;
 };
 

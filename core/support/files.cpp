@@ -76,10 +76,6 @@ void replace_file(const fs::path& path, std::string_view content) {
   throw InputError("cannot write {}: {}", path.string(), cause);
 }
 
-fs::path own_program() { return fs::read_symlink("/proc/self/exe"); }
-fs::path install_prefix() { return own_program().parent_path().parent_path(); }
-fs::path module_folder() { return install_prefix() / "lib" / "gemmlab"; }
-
 FileDescriptor::~FileDescriptor() {
   if (number_ >= 0) close(number_);
 }

@@ -17,12 +17,6 @@ std::string read_text_file(const fs::path& path, std::size_t most_bytes = SIZE_M
 // Readers see the old file or the new one, never a part.
 void replace_file(const fs::path& path, std::string_view content);
 
-fs::path own_program();
-// Where the backends' modules and recipes are: ../lib/gemmlab from the program.
-fs::path module_folder();
-// The folder that holds bin/, lib/, include/ and share/.
-fs::path install_prefix();
-
 class FileDescriptor {
  public:
   FileDescriptor() = default;

@@ -2,6 +2,7 @@
 
 #include <gemmlab/module.hpp>
 #include <nlohmann/json.hpp>
+#include <optional>
 #include <string>
 
 namespace gemmlab {
@@ -23,6 +24,18 @@ inline Json to_object(const Fields& fields) {
 }
 
 }  // namespace gemmlab
+
+// An empty optional is null.
+template <class T>
+  requires(!std::is_same_v<T, gemmlab::Json>)
+struct nlohmann::adl_serializer<std::optional<T>> {
+  static void to_json(gemmlab::Json& json, const std::optional<T>& value) {
+    json = value ? gemmlab::Json(*value) : gemmlab::Json();
+  }
+  static void from_json(const gemmlab::Json& json, std::optional<T>& value) {
+    value = json.is_null() ? std::nullopt : std::optional(json.get<T>());
+  }
+};
 
 // NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE, which before 3.12 does not serve ordered_json.
 #define GEMMLAB_JSON_FIELDS(Type, ...)                                                 \

@@ -100,6 +100,11 @@ std::string describe_exit(int wait_status) {
   return fmt::format("signal {} ({})", WTERMSIG(wait_status), strsignal(WTERMSIG(wait_status)));
 }
 
+bool is_memory_fault(int wait_status) {
+  return WIFSIGNALED(wait_status) &&
+         (WTERMSIG(wait_status) == SIGSEGV || WTERMSIG(wait_status) == SIGBUS);
+}
+
 Finished run_program(const Strings& command, const fs::path& folder) {
   const ScratchFolder scratch;
   const auto create = [&](const char* name) {

@@ -46,6 +46,7 @@ class Child {
 bool wait_readable(int descriptor, double seconds);
 // "exit status 3" or "signal 11 (Segmentation fault)".
 std::string describe_exit(int wait_status);
+bool is_memory_fault(int wait_status);
 
 struct Finished {
   int exit_code = 0;  // 128 + the number, after a signal

@@ -69,11 +69,11 @@ std::string joined(const Strings& parts, std::string_view separator) {
   return text;
 }
 
-std::string listed(Strings parts) {
+std::string listed(Strings parts, const std::string& conjunction) {
   if (parts.size() < 2) return joined(parts);
   const std::string last = parts.back();
   parts.pop_back();
-  return joined(parts) + " and " + last;
+  return joined(parts) + " " + conjunction + " " + last;
 }
 
 std::string replaced(std::string text, std::string_view from, std::string_view to) {
@@ -88,10 +88,6 @@ bool contains(std::string_view text, std::string_view part) {
 }
 bool contains(const Strings& list, std::string_view item) {
   return std::ranges::find(list, item) != list.end();
-}
-
-void add_once(Strings& list, const std::string& item) {
-  if (!contains(list, item)) list.push_back(item);
 }
 
 bool matches_glob(const std::string& name, const std::string& pattern) {
@@ -179,14 +175,6 @@ std::string demangled(const std::string& symbol) {
     if (name[at] == '(' && depth == 0) name.resize(at);
   }
   return name;
-}
-
-std::string fingerprint(std::string_view text) {
-  // FNV-1a with 128 bits, folded so that the first digits depend on the last bytes too.
-  __uint128_t hash = __uint128_t{0x6C62272E07BB0142} << 64 | 0x62B821756295C58D;
-  for (const unsigned char byte : text) hash = (hash ^ byte) * (__uint128_t{1} << 88 | 0x13B);
-  const auto low = static_cast<std::uint64_t>(hash);
-  return fmt::format("{:016x}{:016x}", static_cast<std::uint64_t>(hash >> 64) ^ low, low);
 }
 
 }  // namespace gemmlab

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,11 +15,16 @@ std::string uppercase(std::string_view text);
 Strings split(std::string_view text, char separator);
 std::string joined(const Strings& parts, std::string_view separator = ", ");
 // "a, b and c"
-std::string listed(Strings parts);
+std::string listed(Strings parts, const std::string& conjunction = "and");
 std::string replaced(std::string text, std::string_view from, std::string_view to);
 bool contains(std::string_view text, std::string_view part);
 bool contains(const Strings& list, std::string_view item);
-void add_once(Strings& list, const std::string& item);
+
+template <class T>
+void add_once(std::vector<T>& list, const std::type_identity_t<T>& item) {
+  if (std::ranges::find(list, item) == list.end()) list.push_back(item);
+}
+
 bool matches_glob(const std::string& name, const std::string& pattern);
 
 // "; did you mean 'x'?" for the nearest candidate, or the list of candidates if none is near.
@@ -34,7 +40,5 @@ Strings shell_words(std::string_view line);
 std::string html_escaped(std::string text);
 // A C++ symbol's name as it is written, without its parameters and its anonymous namespaces.
 std::string demangled(const std::string& symbol);
-// 32 hexadecimal digits that change with the text. Not for use against an adversary.
-std::string fingerprint(std::string_view text);
 
 }  // namespace gemmlab

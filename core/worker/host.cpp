@@ -1,97 +1,63 @@
 #include "worker/host.hpp"
 
-#include <dlfcn.h>
 #include <sys/resource.h>
 
 #include <csignal>
 #include <cstdio>
-#include <set>
 
-#include "plan/kernel.hpp"
+#include "measure/trial.hpp"
 #include "support/errors.hpp"
 #include "support/files.hpp"
 #include "worker/channel.hpp"
-#include "worker/messages.hpp"
+#include "worker/modules.hpp"
+#include "worker/wire.hpp"
 
 namespace gemmlab {
 namespace {
 
-// Modules stay loaded: a GPU runtime does not survive being unloaded.
-const Module& load_module(const std::string& path) {
-  // Lazily, as a user's main() may call a library that nothing here links.
-  void* handle = dlopen(path.c_str(), RTLD_LAZY | RTLD_LOCAL);
-  if (handle == nullptr) throw std::runtime_error(dlerror());
-  void* entry = dlsym(handle, "gemmlab_module");
-  if (entry == nullptr) throw InputError("{} is not a gemmlab module", path);
-  const Module& module = *reinterpret_cast<const Module* (*)()>(entry)();
-  if (module.interface_version != kModuleInterface) {
-    throw InputError("{} was built for module interface {}, and this runner has {}; rebuild it",
-                     path, module.interface_version, kModuleInterface);
-  }
-  return module;
+std::string backend_path(const fs::path& modules, const std::string& name) {
+  return modules / (name + ".so");
 }
 
-std::string backend_path(const std::string& name) {
-  return (module_folder() / (name + ".so")).string();
-}
-
-Device& open_device(const DeviceChoice& choice) {
+Device& requested_device(const fs::path& modules, const Json& request) {
   // Never destroyed, since the runtime may be gone by the time that statics are.
   static auto& opened = *new std::map<std::string, std::unique_ptr<Device>>;
+  const auto choice = request.at("device").get<DeviceChoice>();
   std::unique_ptr<Device>& device = opened[to_text(choice)];
-  if (!device)
-    device = load_module(backend_path(choice.backend)).backend->open(choice.index, choice.arch);
+  if (!device) {
+    device =
+        load_module(backend_path(modules, choice.backend)).backend->open(choice.index, choice.arch);
+  }
   return *device;
 }
 
-std::vector<Offer> offers_in(const std::string& path) {
-  const Module& module = load_module(path);
-  std::vector<Offer> offers;
-  std::set<std::pair<std::string, std::string>> names;  // with their problems
-  for (const VariantEntry& variant : module.variants) {
-    const auto file = std::ranges::find(module.sources, variant.source, &SourceFile::path);
-    const VariantInfo& info = variant.info;
-    offers.push_back({info.name, info.summary, variant.problem, variant.dtype, info.params,
-                      info.host, path, variant.source,
-                      file != module.sources.end() ? file->hash : "", "", info.kernel_regex,
-                      info.built_for, info.limits.adds_only});
-    names.emplace(info.name, variant.problem);
-  }
-  // Of several files with one name, the one that is meant for this backend explains best.
-  for (const bool meant_for_here : {true, false}) {
-    for (const SourceFile& file : module.sources) {
-      if (file.absence.empty() || file.absence.starts_with("it is written for") == meant_for_here)
-        continue;
-      const std::string absence =
-          file.name == kBaseline && !meant_for_here
-              ? fmt::format("the {} backend has no library for the problem {}", module.backend_name,
-                            file.problem)
-              : file.absence;
-      if (names.emplace(file.name, file.problem).second)
-        offers.push_back({file.name, "", file.problem, "", file.params, false, "", file.path,
-                          file.hash, absence});
-    }
-  }
-  return offers;
-}
-
-BackendStatus probe(const std::string& name) {
+BackendStatus probe_backend(const fs::path& modules, const Json& request) {
   BackendStatus status;
-  status.name = name;
-  const std::string path = backend_path(name);
+  request.at("backend").get_to(status.name);
+  const std::string path = backend_path(modules, status.name);
   const Module& module = load_module(path);
-  status.offers = offers_in(path);
+  status.kernels = kernels_in(path);
   try {
     status.devices = module.backend->devices();
   } catch (const std::exception& error) {
     status.device_error = error.what();
   }
-  status.versions = to_object(module.backend->versions());
-  status.versions["toolchain"] = module.toolchain;
-  status.versions["libraries"] = Json::object();
+  status.versions = {module.backend->versions(), module.toolchain, {}};
   for (const auto& [library, version] : module.library_versions)
-    status.versions["libraries"][library] = version();
+    status.versions.libraries.emplace_back(library, version());
   return status;
+}
+
+// A variant reads the task's whole-number settings as it does its parameters.
+Params params_for(const Entry& entry, const Task& task) {
+  ParamValues values = entry.params;
+  for (const Setting& setting : all_settings()) {
+    if (!setting.is_taken_by(task.problem)) continue;
+    const Setting::Value value = setting.of(task.settings);
+    if (const int* number = std::get_if<int>(&value)) values.try_emplace(setting.name, *number);
+    if (const bool* is_on = std::get_if<bool>(&value)) values.try_emplace(setting.name, *is_on);
+  }
+  return Params(values);
 }
 
 class Announcer final : public TrialObserver {
@@ -106,8 +72,8 @@ class Announcer final : public TrialObserver {
   const EventSink& emit_;
 };
 
-void run_requested_trial(const Json& request, const EventSink& emit) {
-  Device& device = open_device(request.at("device").get<DeviceChoice>());
+void run_requested_trial(const fs::path& modules, const Json& request, const EventSink& emit) {
+  Device& device = requested_device(modules, request);
   const auto task = request.at("task").get<Task>();
   Announcer announcer(emit);
   std::vector<Contender> contenders;
@@ -115,38 +81,36 @@ void run_requested_trial(const Json& request, const EventSink& emit) {
     announcer.running(static_cast<int>(contenders.size()));
     const std::vector<VariantEntry>& variants = load_module(entry.module).variants;
     const auto variant = std::ranges::find_if(variants, [&](const VariantEntry& candidate) {
-      return candidate.info.name == entry.variant && candidate.dtype == task.dtype &&
+      return candidate.info.name == entry.variant && candidate.dtype == task.dtype.name() &&
              candidate.problem == task.problem;
     });
     if (variant == variants.end())
-      throw InputError("its module has no {} form of {}", task.dtype, entry.variant);
-    ParamValues values = entry.params;
-    values.insert(task.keys.begin(), task.keys.end());
-    values.try_emplace("threads", task.settings.threads);
-    contenders.push_back({&*variant, Params(values),
-                          fmt::format("{} {}x{}x{} {} {}", entry.variant, task.m, task.n, task.k,
-                                      task.dtype, describe(entry.params))});
+      throw InputError("its module has no {} form of {}", task.dtype.name(), entry.variant);
+    contenders.push_back({&*variant, params_for(entry, task),
+                          fmt::format("{} {} {} {}", entry.variant, shape_text(task.sizes()),
+                                      task.dtype.name(), describe(entry.params))});
   }
   run_trial(task, request.at("protocol").get<Protocol>(), device, contenders, announcer);
 }
 
-Json answer(const Json& request, const EventSink& emit) {
+Json answer(const fs::path& modules, const Json& request, const EventSink& emit) {
   const auto action = request.at("action").get<std::string>();
-  if (action == "probe") return probe(request.at("backend").get<std::string>());
+  if (action == "probe") return probe_backend(modules, request);
   if (action == "trial") {
-    run_requested_trial(request, emit);
+    run_requested_trial(modules, request, emit);
     return nullptr;
   }
-  if (action == "offers") {
-    load_module(backend_path(request.at("backend").get<std::string>()));  // brings in the runtime
+  if (action == "kernels") {
+    load_module(
+        backend_path(modules, request.at("backend").get<std::string>()));  // brings in the runtime
     const auto path = request.at("module").get<std::string>();
     const std::string built_for = load_module(path).backend_name;
     if (request.at("backend") != built_for)
       throw InputError("{} was built for the {} backend, and this run uses {}", path, built_for,
                        request.at("backend").get<std::string>());
-    return offers_in(path);
+    return kernels_in(path);
   }
-  Device& device = open_device(request.at("device").get<DeviceChoice>());
+  Device& device = requested_device(modules, request);
   if (action == "check_matrix_instruction") return device.check_matrix_instruction();
   if (action == "ceilings") return to_object(device.measure_ceilings());
   return device.info();
@@ -154,10 +118,10 @@ Json answer(const Json& request, const EventSink& emit) {
 
 }  // namespace
 
-void handle_request(const Json& request, const EventSink& emit) {
+void handle_request(const fs::path& modules, const Json& request, const EventSink& emit) {
   Json last;
   try {
-    last["result"] = answer(request, emit);
+    last["result"] = answer(modules, request, emit);
   } catch (const DeviceLost&) {
     last = {{"lost", true}};
   } catch (const std::exception& error) {
@@ -166,7 +130,7 @@ void handle_request(const Json& request, const EventSink& emit) {
   emit(last);
 }
 
-int serve_requests() {
+int serve_requests(const fs::path& modules) {
   // A sweep over faulty kernels must not fill the disk with core files.
   const rlimit none{0, 0};
   setrlimit(RLIMIT_CORE, &none);
@@ -176,7 +140,7 @@ int serve_requests() {
   std::signal(SIGINT, SIG_IGN);
   Channel channel{FileDescriptor(kWorkerChannel)};
   while (const std::optional<Json> request = channel.receive(Channel::kForever)) {
-    handle_request(*request, [&](const Json& event) { channel.send(event); });
+    handle_request(modules, *request, [&](const Json& event) { channel.send(event); });
     std::fflush(stdout);  // what kernels have printed
   }
   return 0;

@@ -3,6 +3,7 @@
 
 #include <functional>
 
+#include "support/files.hpp"
 #include "support/json.hpp"
 
 namespace gemmlab {
@@ -11,12 +12,12 @@ using EventSink = std::function<void(const Json&)>;
 
 // Each request says all that it needs, so a new worker can take over at any point. The last
 // event holds "result", "error" or "lost".
-void handle_request(const Json& request, const EventSink& emit);
+void handle_request(const fs::path& modules, const Json& request, const EventSink& emit);
 
 // The descriptor on which a worker talks to the runner.
 inline constexpr int kWorkerChannel = 3;
 
-// The main function of a worker process.
-int serve_requests();
+// The main function of a worker process. `modules` is the folder with the backends' modules.
+int serve_requests(const fs::path& modules);
 
 }  // namespace gemmlab

@@ -1,22 +1,15 @@
 #include "worker/worker.hpp"
 
-#include <sys/socket.h>
-#include <unistd.h>
+#include <numeric>
 
-#include <cstring>
-
+#include "measure/trial.hpp"
 #include "support/errors.hpp"
 #include "support/stopwatch.hpp"
+#include "worker/link.hpp"
+#include "worker/wire.hpp"
 
 namespace gemmlab {
 namespace {
-
-// For work that is not a kernel's: starting a runtime, or making the data of a very large case.
-constexpr double kHarnessPatience = 900;
-
-bool is_last(const Json& event) {
-  return event.contains("result") || event.contains("error") || event.contains("lost");
-}
 
 // Follows a trial's announcements, and charges the time between them to the case that is running.
 class Ledger {
@@ -43,139 +36,79 @@ class Ledger {
   Stopwatch since_switch_;
 };
 
-// What kernels print goes to standard error, as standard output holds results only.
-class OutputToLog {
- public:
-  OutputToLog() { dup2(STDERR_FILENO, STDOUT_FILENO); }
-  OutputToLog(const OutputToLog&) = delete;
-  OutputToLog& operator=(const OutputToLog&) = delete;
-  ~OutputToLog() {
-    std::fflush(stdout);
-    dup2(results_.get(), STDOUT_FILENO);
-  }
-
- private:
-  FileDescriptor results_{dup(STDOUT_FILENO)};
-};
-
-Outcome outcome_of_fault(const Json& ending, double timeout) {
-  if (ending.contains("silent")) {
-    return {status::kTimeout, fmt::format("it was still running after the timeout of {:g} s; look "
+Outcome outcome_of_fault(const Ending& ending, double timeout) {
+  if (ending.kind == Ending::Kind::kSilent) {
+    return {Status::kTimeout, fmt::format("it was still running after the timeout of {:g} s; look "
                                           "for a loop that never ends, or raise --timeout",
                                           timeout)};
   }
-  if (!ending.contains("died"))
-    return {status::kFailed, ending.value("error", "the device was lost")};
-  const auto how = ending["died"].get<std::string>();
-  const bool memory = contains(how, "Segmentation") || contains(how, "Bus error");
-  return {status::kCrashed,
-          fmt::format("it ended the worker with {}{}", how,
-                      memory ? ", which is a memory fault; check its indices and edge tests" : "")};
+  if (ending.kind != Ending::Kind::kDied) return {Status::kFailed, ending.error};
+  return {Status::kCrashed,
+          fmt::format("it ended the worker with {}{}", describe_exit(ending.wait_status),
+                      is_memory_fault(ending.wait_status)
+                          ? ", which is a memory fault; check its indices and edge tests"
+                          : "")};
 }
 
 }  // namespace
 
-void Worker::start() {
-  int ends[2];
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
-    throw InputError("cannot start a worker: {}", std::strerror(errno));
-  channel_ = std::make_unique<Channel>(FileDescriptor(ends[0]));
-  const FileDescriptor theirs(ends[1]);
-  child_ = std::make_unique<Child>(
-      Strings{own_program().string(), "worker"},
-      std::vector<Child::Redirect>{{theirs.get(), kWorkerChannel}, {STDERR_FILENO, STDOUT_FILENO}});
-}
+Worker::Worker(Installation installation, bool in_process)
+    : link_(std::make_unique<Link>(std::move(installation), in_process)) {}
+Worker::~Worker() = default;
 
-void Worker::stop() {
-  channel_.reset();
-  // A normal exit lets tools that wrap the worker write their reports.
-  if (child_) child_->end(5);
-  child_.reset();
-}
+void Worker::stop() { link_->stop(); }
 
-Json Worker::exchange(const Json& request, const EventSink& on_event,
-                      const std::function<double()>& patience) {
-  if (in_process_) {
-    const OutputToLog redirection;
-    Json last;
-    handle_request(request, [&](const Json& event) {
-      throw_if_interrupted();
-      last = event;
-      on_event(event);
-    });
-    return last;
-  }
-  if (!child_) start();
-  channel_->send(request);
-  while (const std::optional<Json> event = channel_->receive(patience())) {
-    if (is_last(*event)) return *event;
-    on_event(*event);
-    if (patience() < 0) break;
-  }
-  const bool died = channel_->closed();
-  const int status = child_->end(died ? 5 : 0);
-  stop();
-  throw_if_interrupted();
-  return died ? Json{{"died", describe_exit(status)}} : Json{{"silent", true}};
-}
-
-Json Worker::ask(const Json& request) {
-  Json ending = exchange(request, [](const Json&) {}, [] { return kHarnessPatience; });
-  if (ending.contains("result")) return std::move(ending["result"]);
-  if (ending.contains("died"))
-    throw InputError("the worker ended with {}", ending["died"].get<std::string>());
-  throw InputError("{}", ending.value("error", "the worker stopped answering"));
-}
-
-BackendStatus Worker::probe(const std::string& backend) {
+const BackendStatus& Worker::probe(const BackendTraits& backend) {
+  if (probed_.contains(backend.name)) return probed_.at(backend.name);
   BackendStatus status;
-  status.name = backend;
-  const fs::path note = module_folder() / (backend + ".absent");
+  status.name = backend.name;
+  const fs::path note = link_->installation().modules() / (backend.name + ".absent");
   try {
     if (fs::exists(note)) throw InputError("it was not built: {}", read_file(note));
-    status = ask({{"action", "probe"}, {"backend", backend}}).get<BackendStatus>();
+    status = link_->ask({{"action", "probe"}, {"backend", backend.name}}).get<BackendStatus>();
   } catch (const InputError& error) {
     status.load_error = error.what();
   }
   std::error_code unreadable;
-  status.driver_present = (backend == "hip" && fs::exists("/dev/kfd", unreadable)) ||
-                          (backend == "cuda" && fs::exists("/dev/nvidiactl", unreadable));
-  return status;
+  status.driver_present = fs::exists(backend.driver_file, unreadable);
+  return probed_[backend.name] = std::move(status);
 }
 
-std::vector<Offer> Worker::offers_in(const std::string& backend, const std::string& module) {
-  return ask({{"action", "offers"}, {"backend", backend}, {"module", module}})
-      .get<std::vector<Offer>>();
+std::vector<Kernel> Worker::kernels_in(const BackendTraits& backend, const std::string& module) {
+  return link_->ask({{"action", "kernels"}, {"backend", backend.name}, {"module", module}})
+      .get<std::vector<Kernel>>();
 }
 
 DeviceInfo Worker::open(const DeviceChoice& device) {
-  return ask({{"action", "open"}, {"device", device}}).get<DeviceInfo>();
+  return link_->ask({{"action", "open"}, {"device", device}}).get<DeviceInfo>();
 }
 
-Json Worker::measure_ceilings(const DeviceChoice& device) {
-  return ask({{"action", "ceilings"}, {"device", device}});
+Fields Worker::measure_ceilings(const DeviceChoice& device) {
+  return link_->ask({{"action", "ceilings"}, {"device", device}}).get<Fields>();
 }
 
-std::string Worker::check_matrix_instruction(const DeviceChoice& device) {
-  return ask({{"action", "check_matrix_instruction"}, {"device", device}}).get<std::string>();
+MatrixCheck Worker::check_matrix_instruction(const DeviceChoice& device) {
+  return link_->ask({{"action", "check_matrix_instruction"}, {"device", device}})
+      .get<MatrixCheck>();
 }
 
 std::vector<Outcome> Worker::run_trial(const DeviceChoice& device, const Task& task,
                                        const Protocol& protocol,
                                        const std::vector<Entry>& entries) {
   std::vector<Outcome> outcomes(entries.size());
-  while (true) {
-    std::vector<Outcome*> open;
+  std::vector<std::size_t> unfinished(entries.size());
+  std::iota(unfinished.begin(), unfinished.end(), 0);
+  const auto finish = [&](std::size_t entry, Outcome outcome) {
+    outcomes[entry] = std::move(outcome);
+    std::erase(unfinished, entry);
+  };
+  while (!unfinished.empty()) {
+    const std::vector<std::size_t> sent = unfinished;
     Json listed = Json::array();
-    for (std::size_t i = 0; i < entries.size(); ++i) {
-      if (!outcomes[i].status.empty()) continue;
-      open.push_back(&outcomes[i]);
-      listed.push_back(entries[i]);
-    }
-    if (open.empty()) return outcomes;
+    for (const std::size_t entry : sent) listed.push_back(entries[entry]);
 
-    Ledger ledger(open.size(), protocol.timeout);
-    const Json ending = exchange(
+    Ledger ledger(sent.size(), protocol.timeout);
+    const Ending ending = link_->exchange(
         {{"action", "trial"},
          {"device", device},
          {"task", task},
@@ -184,24 +117,24 @@ std::vector<Outcome> Worker::run_trial(const DeviceChoice& device, const Task& t
         [&](const Json& event) {
           if (event.contains("running")) ledger.switch_to(event["running"].get<int>());
           if (event.contains("finished"))
-            *open.at(event["finished"].get<std::size_t>()) = event["outcome"].get<Outcome>();
+            finish(sent.at(event["finished"].get<std::size_t>()), event["outcome"].get<Outcome>());
         },
         [&] { return ledger.patience(); });
-    if (ending.contains("result")) return outcomes;
+    if (ending.kind == Ending::Kind::kAnswered && unfinished.empty()) break;
 
     stop();
     const Outcome fault = outcome_of_fault(ending, protocol.timeout);
-    if (ledger.running() != TrialObserver::kNobody && open.at(ledger.running())->status.empty())
-      *open.at(ledger.running()) = fault;
-    if (ledger.running() != TrialObserver::kNobody && !in_process_) continue;
+    const bool has_culprit = ledger.running() != TrialObserver::kNobody;
+    if (has_culprit && std::ranges::binary_search(unfinished, sent.at(ledger.running())))
+      finish(sent.at(ledger.running()), fault);
+    if (has_culprit && !link_->in_process()) continue;
     const std::string cause =
-        in_process_ && ending.contains("lost")
+        link_->in_process() && ending.kind == Ending::Kind::kDeviceLost
             ? "another kernel's fault lost the device, and --in-process cannot start again"
             : "the harness failed outside any kernel: " + fault.reason;
-    for (Outcome* outcome : open) {
-      if (outcome->status.empty()) *outcome = {status::kFailed, cause};
-    }
+    while (!unfinished.empty()) finish(unfinished.front(), {Status::kFailed, cause});
   }
+  return outcomes;
 }
 
 }  // namespace gemmlab

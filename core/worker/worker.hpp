@@ -3,9 +3,11 @@
 
 #include <memory>
 
-#include "support/process.hpp"
-#include "worker/channel.hpp"
-#include "worker/host.hpp"
+#include "backends/device.hpp"
+#include "backends/traits.hpp"
+#include "model/outcome.hpp"
+#include "model/protocol.hpp"
+#include "support/installation.hpp"
 #include "worker/messages.hpp"
 
 namespace gemmlab {
@@ -13,18 +15,18 @@ namespace gemmlab {
 class Worker {
  public:
   // In process, a profiler or debugger sees the kernels, but a crash or a hang is not survived.
-  explicit Worker(bool in_process) : in_process_(in_process) {}
+  explicit Worker(Installation installation, bool in_process = false);
   Worker(const Worker&) = delete;
   Worker& operator=(const Worker&) = delete;
-  ~Worker() { stop(); }
+  ~Worker();
 
-  // Never throws for a backend that does not work: the status says why.
-  BackendStatus probe(const std::string& backend);
+  // Asks once for each backend. Never throws for one that does not work: the status says why.
+  const BackendStatus& probe(const BackendTraits& backend);
   // These throw InputError.
-  std::vector<Offer> offers_in(const std::string& backend, const std::string& module);
+  std::vector<Kernel> kernels_in(const BackendTraits& backend, const std::string& module);
   DeviceInfo open(const DeviceChoice& device);
-  Json measure_ceilings(const DeviceChoice& device);
-  std::string check_matrix_instruction(const DeviceChoice& device);
+  Fields measure_ceilings(const DeviceChoice& device);
+  MatrixCheck check_matrix_instruction(const DeviceChoice& device);
 
   // One outcome for each entry. After a crash or a time-out, that case is blamed and the
   // unfinished ones start again in a new worker.
@@ -34,16 +36,8 @@ class Worker {
   void stop();
 
  private:
-  // Returns the last event, or one that holds "died" or "silent". `patience` gives the seconds
-  // to wait for each event.
-  Json exchange(const Json& request, const EventSink& on_event,
-                const std::function<double()>& patience);
-  Json ask(const Json& request);
-  void start();
-
-  bool in_process_;
-  std::unique_ptr<Child> child_;
-  std::unique_ptr<Channel> channel_;
+  std::unique_ptr<class Link> link_;
+  std::map<std::string, BackendStatus> probed_;
 };
 
 }  // namespace gemmlab

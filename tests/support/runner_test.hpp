@@ -3,6 +3,7 @@
 
 #include <gmock/gmock.h>
 
+#include "measure/statistics.hpp"
 #include "results/record.hpp"
 #include "support/process.hpp"
 

@@ -42,7 +42,8 @@ TEST(ConfigFile, WhatPeopleTypeMeansWhatTheyMeant) {
                   .n,
               ElementsAre(7));
   for (const char* name : {"double", "FP64", "F64", "[f64]"})
-    EXPECT_THAT(config_of(std::string("dtype: ") + name).dtypes, ElementsAre("f64"));
+    EXPECT_THAT(config_of(std::string("dtype: ") + name).dtypes,
+                ElementsAre(ElementType::of<double>()));
 }
 
 TEST(ConfigFile, AMistakeGetsItsLineAndCause) {

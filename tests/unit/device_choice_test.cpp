@@ -6,6 +6,7 @@
 #include "measure/admission.hpp"
 #include "support/errors.hpp"
 #include "support/files.hpp"
+#include "support/json.hpp"
 
 namespace gemmlab {
 namespace {
@@ -19,10 +20,12 @@ class DeviceChoosing : public testing::Test {
   std::string choose(const std::string& device, const std::string& variable = "",
                      bool slurm = false) {
     try {
-      const ChosenDevice chosen = choose_device(
-          {{device, ""}, variable, slurm},
-          [&](const std::string& name) -> const BackendStatus& { return backends_[name]; });
-      return fmt::format("{}:{}{}", chosen.backend, chosen.index,
+      const ChosenDevice chosen =
+          choose_device({{device, ""}, variable, slurm},
+                        [&](const BackendTraits& backend) -> const BackendStatus& {
+                          return backends_[backend.name];
+                        });
+      return fmt::format("{}:{}{}", chosen.backend->name, chosen.index,
                          chosen.fell_back ? " fell back" : "");
     } catch (const InputError& error) {
       return error.what();
@@ -74,8 +77,8 @@ TEST_F(DeviceChoosing, AutoTakesOnlyACapableGpuThroughOpenCl) {
 
 TEST_F(DeviceChoosing, SrunsTasksTakeAGpuEach) {
   backends_["hip"].devices = {{"hip", "First", "gfx942", 0}, {"hip", "Second", "gfx942", 1}};
-  const auto probe = [&](const std::string& name) -> const BackendStatus& {
-    return backends_[name];
+  const auto probe = [&](const BackendTraits& backend) -> const BackendStatus& {
+    return backends_[backend.name];
   };
   EXPECT_EQ(choose_device({{"auto", ""}, "", true, 1}, probe).index, 1);
   backends_["hip"].devices.pop_back();  // as when Slurm has bound one to each task

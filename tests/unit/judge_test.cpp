@@ -84,11 +84,12 @@ Task random_task(std::uint64_t seed) {
     return 1 + static_cast<int>(random.below(1 + random.below(most, at), at + 10));
   };
   const std::array<double, 7> scalars{1, 0, -1, 0.1, -7.3, 1e-9, 1e9};
+  const Strings& kinds = find_setting("inputs")->choices;
   const bool deep = seed % 8 == 0;
   const Settings settings{scalars.at(random.below(7, 3)), scalars.at(random.below(7, 4)), 0,
-                          input_kinds().at(random.below(input_kinds().size(), 5))};
+                          kinds.at(random.below(kinds.size(), 5))};
   return {
-      "gemm",   "",  size(deep ? 4 : 40, 0), size(deep ? 4 : 40, 1), size(deep ? 20'000 : 60, 2),
+      "gemm",   {},  size(deep ? 4 : 40, 0), size(deep ? 4 : 40, 1), size(deep ? 20'000 : 60, 2),
       settings, seed};
 }
 
@@ -120,7 +121,7 @@ TYPED_TEST(Judging, OnExactDataOneUnitInTheLastPlaceIsFoundAnywhere) {
 }
 
 TYPED_TEST(Judging, OnRealDataAnEntryOutsideTheSpotCheckIsCovered) {
-  Sample<TypeParam> sample({"gemm", "", 300, 300, 8, {}, 1}, false);
+  Sample<TypeParam> sample({"gemm", {}, 300, 300, 8, {}, 1}, false);
   sample.multiply(Order::kForward);
   for (const int line : {17, 150, 298}) {
     const TypeParam right =
@@ -132,20 +133,20 @@ TYPED_TEST(Judging, OnRealDataAnEntryOutsideTheSpotCheckIsCovered) {
 }
 
 TEST(JudgingLongSums, ExactDataCatchWhatRoundingBoundsAllowInFloat) {
-  const Task task{"gemm", "f32", 2, 2, 400'000, {}, 1};
+  const Task task{"gemm", {}, 2, 2, 400'000, {}, 1};
   EXPECT_EQ(Sample<float>(task, false).fault(), "")
       << "an all-zero C is within the bound at this depth";
   EXPECT_NE(Sample<float>(task, true).fault(), "");
 }
 
 TEST(JudgingLongSums, ExactDataStayExactPastWhatFloatCanCount) {
-  Sample<float> sample({"gemm", "f32", 1, 1, 3'000'000, {3, 3}, 1}, true);
+  Sample<float> sample({"gemm", {}, 1, 1, 3'000'000, {3, 3}, 1}, true);
   sample.multiply(Order::kSorted);
   EXPECT_EQ(sample.fault(), "");
 }
 
 TEST(JudgingIntegers, ErrorsThatCancelModuloTwoToThe32AreFound) {
-  Sample<int> sample({"gemm", "i32", 9, 9, 50, {}, 1}, false);
+  Sample<int> sample({"gemm", {}, 9, 9, 50, {}, 1}, false);
   for (int at = 0; at < 81; ++at)
     sample.c[at] = static_cast<int>(sample.product.entry(at / 9, at % 9).value);
   ASSERT_EQ(sample.fault(), "");

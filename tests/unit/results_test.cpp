@@ -1,38 +1,37 @@
 #include <gmock/gmock.h>
 
-#include "plan/cases.hpp"
+#include "measure/statistics.hpp"
 #include "results/formats.hpp"
+#include "run/scoring.hpp"
 #include "support/random.hpp"
 
 namespace gemmlab {
 namespace {
 
 Record gpu_record(const Outcome& outcome, const Samples& baseline) {
-  Kernel kernel;
-  kernel.offer.name = "=1+1";
-  const DeviceInfo device{"cuda", "a\"b,c", "sm_90"};
-  return make_record({"gemm", "f64", 1000, 1000, 1000, {}, 1}, {&kernel, "f64", {}}, outcome,
-                     baseline, {device, Json::object()});
+  const Kernel kernel{"=1+1"};
+  return to_record(make_result({.m = 1000, .n = 1000, .k = 1000}, {&kernel}, outcome, baseline,
+                               {{"cuda", "a\"b,c", "sm_90"}}));
 }
 
 TEST(Records, SpeedsFollowFromTheMedians) {
-  const Record record = gpu_record({status::kPass, "", {4, 1, 2}}, {3, 3, 9});
+  const Record record = gpu_record({Status::kPass, "", {4, 1, 2}}, {3, 3, 9});
   EXPECT_EQ(record["median_ms"], 2);
   EXPECT_EQ(record["gflops"], 1000);
   EXPECT_EQ(record["vs_vendor"], 1.5);
   EXPECT_LT(record["vs_vendor_interval"][0], 1.5);
   EXPECT_GT(record["vs_vendor_interval"][1], 1.5);
-  EXPECT_TRUE(gpu_record({status::kPass, "", {1}}, {})["vs_vendor"].is_null());
+  EXPECT_TRUE(gpu_record({Status::kPass, "", {1}}, {})["vs_vendor"].is_null());
 }
 
 TEST(Records, AWrongKernelNeverGetsASpeed) {
-  const Record record = gpu_record({status::kWrong, "C[0][0]", {1, 2, 3}}, {1});
+  const Record record = gpu_record({Status::kWrong, "C[0][0]", {1, 2, 3}}, {1});
   for (const char* field : {"samples_ms", "median_ms", "gflops", "vs_vendor"})
     EXPECT_TRUE(record.at(field).is_null()) << field;
 }
 
 TEST(Csv, TextStaysText) {
-  const std::vector<Record> records{gpu_record({status::kPass, "", {1}}, {})};
+  const std::vector<Record> records{gpu_record({Status::kPass, "", {1}}, {})};
   EXPECT_THAT(render_csv(records), testing::AllOf(testing::HasSubstr("\n1,'=1+1,gemm,"),
                                                   testing::HasSubstr(R"(,"a""b,c",)")));
   EXPECT_EQ(csv_cell(-2), "-2");

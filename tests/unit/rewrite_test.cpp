@@ -47,8 +47,8 @@ TEST(Isolate, KeepsWhatAKernelReaches) {
   const std::string alone = isolate(source, functions, functions.at(3));
   EXPECT_EQ(identifiers_in(alone), (std::set<std::string>{"1", "__global__", "inner", "int", "k",
                                                           "outer", "return", "void"}));
-  EXPECT_EQ(foreign_construct(alone, "cpu"), "");
-  EXPECT_EQ(foreign_construct(source, "cpu"), "inline PTX assembly");
+  EXPECT_EQ(foreign_construct(alone, GpuMaker::kNone), "");
+  EXPECT_EQ(foreign_construct(source, GpuMaker::kNone), "inline PTX assembly");
 }
 
 TEST(ShellText, QuotingRoundTrips) {

@@ -22,8 +22,8 @@ TEST(StackEntries, ComeInRunsOf4To27WithALongLastOne) {
 }
 
 TEST(StackEntries, APaddedSlotOf23x23Holds552Values) {
-  EXPECT_EQ(pool_layout({.settings = {}, .keys = {{"padded", 1}}}, 1, 23, 23).pitch, 552);
-  EXPECT_EQ(pool_layout({.settings = {}, .keys = {{"padded", 0}}}, 1, 23, 23).pitch, 529);
+  EXPECT_EQ(pool_extent({.settings = {.padded = true}}, 1, 23, 23).pitch, 552);
+  EXPECT_EQ(pool_extent({}, 1, 23, 23).pitch, 529);
 }
 
 }  // namespace

@@ -41,7 +41,7 @@ class ScriptedDevice final : public Device, public TrialObserver {
   void throw_if_launch_failed() override {}
   void wait_idle() override {}
   bool usable() override { return true; }
-  std::string check_matrix_instruction() override { return {}; }
+  MatrixCheck check_matrix_instruction() override { return {}; }
   void running(int /*contender*/) override {}
   void finished(int contender, const Outcome& outcome) override { outcomes[contender] = outcome; }
 
@@ -105,7 +105,7 @@ TEST_F(TrialLoop, OnlyTheLaunchIsBetweenTheClocks) {
 TEST_F(TrialLoop, ADeviceWithoutFp64SkipsWithThatReason) {
   device_.lose_fp64();
   run("A", {}, "warm", [](int) { return 1; });
-  EXPECT_EQ(device_.outcomes[0].status, status::kSkipped);
+  EXPECT_EQ(device_.outcomes[0].status, Status::kSkipped);
   EXPECT_THAT(device_.outcomes[0].reason, testing::HasSubstr("no FP64"));
   EXPECT_EQ(launches_, 0);
 }

@@ -8,30 +8,30 @@ namespace {
 // Candidate i takes 1 + i / 50 ms. The first `subtly_wrong` fail only the full verdict.
 Tuned tune_over(std::size_t candidates, std::size_t subtly_wrong, int& launches) {
   return tune(candidates, {}, [&](const std::vector<std::size_t>& field, const Protocol& protocol) {
-    std::vector<Record> records;
+    std::vector<Result> results;
     for (const std::size_t index : field) {
       launches += protocol.fewest_launches();
       const bool fails = index < subtly_wrong && !protocol.screening;
-      records.push_back({{"index", index},
-                         {"screened", protocol.screening},
-                         {"status", fails ? "wrong" : "pass"},
-                         {"median_ms", 1 + static_cast<double>(index) / 50}});
+      results.push_back({.variant = protocol.screening ? "screened" : "checked",
+                         .params = {{"index", index}},
+                         .outcome = {fails ? Status::kWrong : Status::kPass},
+                         .speed = Speed{1 + static_cast<double>(index) / 50}});
     }
-    return records;
+    return results;
   });
 }
 
 TEST(Tuner, FindsTheBestForAFractionOfTheLaunches) {
   int launches = 0;
   const Tuned tuned = tune_over(120, 0, launches);
-  EXPECT_EQ(tuned.records.at(0)["index"], 0);
+  EXPECT_EQ(tuned.results.at(0).params.at("index"), 0);
   EXPECT_LT(launches, 120 * Protocol{}.fewest_launches() / 4);
-  for (const Record& record : tuned.records) EXPECT_EQ(record["screened"], false);
+  for (const Result& result : tuned.results) EXPECT_EQ(result.variant, "checked");
 }
 
 TEST(Tuner, LooksFurtherWhenTheFastestAreWrong) {
   int launches = 0;
-  EXPECT_EQ(tune_over(120, 40, launches).records.at(0)["index"], 40);
+  EXPECT_EQ(tune_over(120, 40, launches).results.at(0).params.at("index"), 40);
   EXPECT_FALSE(tune_over(10, 10, launches).has_winner);
 }
 

@@ -1,5 +1,5 @@
 // The baseline on NVIDIA.
-// gemmlab: name=vendor backends=cuda needs=blas
+// gemmlab: name=vendor role=baseline backends=cuda needs=blas
 #include <cublas_v2.h>
 
 #include <cstdlib>

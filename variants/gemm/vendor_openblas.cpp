@@ -1,5 +1,5 @@
 // The baseline on the CPU. It runs natively, so its time is real.
-// gemmlab: name=vendor backends=cpu needs=blas
+// gemmlab: name=vendor role=baseline backends=cpu needs=blas
 #include <cblas.h>
 
 #include <algorithm>

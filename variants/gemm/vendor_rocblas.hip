@@ -1,5 +1,5 @@
 // The baseline on AMD.
-// gemmlab: name=vendor backends=hip needs=blas
+// gemmlab: name=vendor role=baseline backends=hip needs=blas
 #include <rocblas/rocblas.h>
 
 #include <array>

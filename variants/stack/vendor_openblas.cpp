@@ -1,5 +1,5 @@
 // The baseline for stacks on a CPU without LIBXSMM.
-// gemmlab: name=vendor backends=cpu needs=blas unless=xsmm
+// gemmlab: name=vendor role=baseline backends=cpu needs=blas unless=xsmm
 #include <cblas.h>
 
 #include "host_stack.hpp"

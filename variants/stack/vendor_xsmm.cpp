@@ -1,5 +1,5 @@
 // The baseline for stacks on the CPU: a kernel that LIBXSMM generates for the shape.
-// gemmlab: name=vendor backends=cpu needs=xsmm
+// gemmlab: name=vendor role=baseline backends=cpu needs=xsmm
 #include <libxsmm.h>
 
 #include "host_stack.hpp"

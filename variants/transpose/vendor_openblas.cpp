@@ -1,5 +1,5 @@
 // The baseline for transposes on a CPU without LIBXSMM.
-// gemmlab: name=vendor backends=cpu needs=blas unless=xsmm
+// gemmlab: name=vendor role=baseline backends=cpu needs=blas unless=xsmm
 #include <cblas.h>
 
 #include "../stack/host_stack.hpp"

@@ -1,5 +1,5 @@
 // The baseline for transposes on the CPU.
-// gemmlab: name=vendor backends=cpu needs=xsmm
+// gemmlab: name=vendor role=baseline backends=cpu needs=xsmm
 #include <libxsmm.h>
 
 #include "../stack/host_stack.hpp"

@@ -12,7 +12,8 @@ set_target_properties(gemmlab_cpu_runtime PROPERTIES
 target_include_directories(gemmlab_cpu_runtime
   PUBLIC ${PROJECT_SOURCE_DIR}/core/include/gemmlab/compat/cpu)
 target_compile_options(gemmlab_cpu_runtime PRIVATE ${GEMMLAB_WARNINGS})
-target_link_libraries(gemmlab_cpu_runtime PRIVATE gemmlab_machine Boost::context Threads::Threads)
+target_link_libraries(gemmlab_cpu_runtime PUBLIC gemmlab_backend_headers
+  PRIVATE gemmlab_machine Boost::context Threads::Threads)
 
 find_library(GEMMLAB_OPENBLAS openblas)
 find_path(GEMMLAB_OPENBLAS_HEADERS openblas_config.h PATH_SUFFIXES openblas)

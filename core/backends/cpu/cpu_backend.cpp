@@ -93,7 +93,7 @@ class CpuDevice final : public Device {
   }
 
   Fields measure_ceilings() override { return measure_host_ceilings(*this); }
-  std::string check_matrix_instruction() override { return check_matrix_instruction_of(admit({})); }
+  MatrixCheck check_matrix_instruction() override { return check_matrix_instruction_of(admit({})); }
 
  private:
   using Clock = std::chrono::steady_clock;

@@ -197,7 +197,7 @@ class GpuDevice final : public Device {
 
   Fields measure_ceilings() override { return measure_gpu_ceilings(*this); }
   Fields telemetry() override { return telemetry_(); }
-  std::string check_matrix_instruction() override {
+  MatrixCheck check_matrix_instruction() override {
     return check_matrix_instruction_of(info_.arch);
   }
 

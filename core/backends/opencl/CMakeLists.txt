@@ -8,9 +8,8 @@ endif()
 add_library(gemmlab_opencl_runtime SHARED context.cpp kernel.cpp memory.cpp)
 set_target_properties(gemmlab_opencl_runtime PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY ${GEMMLAB_MODULE_DIR} CXX_VISIBILITY_PRESET hidden)
-target_include_directories(gemmlab_opencl_runtime PRIVATE ${PROJECT_SOURCE_DIR}/core ${PROJECT_SOURCE_DIR}/core/include)
 target_compile_options(gemmlab_opencl_runtime PRIVATE ${GEMMLAB_WARNINGS} -O1)
-target_link_libraries(gemmlab_opencl_runtime PUBLIC OpenCL::OpenCL)
+target_link_libraries(gemmlab_opencl_runtime PUBLIC OpenCL::OpenCL gemmlab_backend_headers)
 
 # The host code only queues work, so it gains nothing from a slower build.
 gemmlab_add_module(opencl LANGUAGE CXX SOURCES opencl_backend.cpp OPTIONS -O1

@@ -7,10 +7,13 @@ namespace gemmlab::opencl {
 namespace {
 
 std::string preamble_for(const std::string& dtype, const Macros& macros) {
-  std::string text = dtype == "f64"   ? "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n"
-                                        "#define F64 1\ntypedef double T;\n"
-                     : dtype == "f32" ? "typedef float T;\n"
-                                      : "typedef uint T;\n";
+  static const std::map<std::string, std::string> declarations{
+      {kDtypeName<double>,
+       "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n#define F64 1\ntypedef double T;\n"},
+      {kDtypeName<float>, "typedef float T;\n"},
+      {kDtypeName<unsigned>, "typedef uint T;\n"}};
+  if (!declarations.contains(dtype)) throw Declined("the opencl backend has no type " + dtype);
+  std::string text = declarations.at(dtype);
   for (const auto& [name, value] : macros)
     text += "#define " + name + " " + std::to_string(value) + "\n";
   return text + "#line 1\n";

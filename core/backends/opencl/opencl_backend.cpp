@@ -173,8 +173,8 @@ class OpenClDevice final : public Device {
   void throw_if_launch_failed() override {}  // each call returns its own status
   void wait_idle() override { check(clFinish(queue()), "the kernel"); }
   bool usable() override { return clFinish(queue()) == CL_SUCCESS; }
-  std::string check_matrix_instruction() override {
-    throw Declined("OpenCL C has no FP64 matrix instruction");
+  MatrixCheck check_matrix_instruction() override {
+    return {"", "OpenCL C has no FP64 matrix instruction"};
   }
 
  private:

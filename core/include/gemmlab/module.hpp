@@ -18,7 +18,7 @@
 namespace gemmlab {
 
 // Changes whenever the layout of anything in this header, or of Backend, does.
-inline constexpr int kModuleInterface = 1;
+inline constexpr int kModuleInterface = 2;
 
 // Sizes and row pitches, in elements. Pitches are 64-bit so that `row * ld` cannot overflow.
 struct Shape {
@@ -110,6 +110,8 @@ struct VariantEntry {
 struct SourceFile {
   std::string path, name, problem, hash, absence;
   std::vector<Param> params = {};  // their names only, as far as the text shows them
+  bool is_baseline = false;
+  bool is_meant_for_here = true;  // its `backends=` names this one
 };
 
 class Backend;

@@ -6,19 +6,31 @@
 
 namespace gemmlab {
 
+namespace detail {
+
 template <class T>
-inline constexpr const char* kDtypeName = std::is_same_v<T, double>  ? "f64"
-                                          : std::is_same_v<T, float> ? "f32"
-                                                                     : "i32";
+constexpr const char* dtype_name() {
+  if constexpr (std::is_same_v<T, double>) {
+    return "f64";
+  } else if constexpr (std::is_same_v<T, float>) {
+    return "f32";
+  } else {
+    static_assert(std::is_same_v<T, int> || std::is_same_v<T, unsigned>,
+                  "gemmlab's elements are double, float, int and unsigned");
+    return "i32";
+  }
+}
+
+}  // namespace detail
+
+template <class T>
+inline constexpr const char* kDtypeName = detail::dtype_name<T>();
 
 // Row-major: C (m x n) = alpha * A (m x k) * B (k x n) + beta * C. The pointers are aligned to
 // 256 bytes, and the pitches count elements. For i32, `unsigned` is the same bits as `int`, and
 // its overflow is defined.
 template <class T>
 struct Gemm {
-  static_assert(std::is_same_v<T, double> || std::is_same_v<T, float> || std::is_same_v<T, int> ||
-                    std::is_same_v<T, unsigned>,
-                "gemm comes in double, float, int and unsigned");
   static constexpr const char* kProblem = "gemm";
   static constexpr const char* kDtype = kDtypeName<T>;
 

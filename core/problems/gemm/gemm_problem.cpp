@@ -10,25 +10,25 @@
 namespace gemmlab {
 namespace {
 
-std::array<Layout, 3> layouts_of(const Task& task) {
+std::array<Extent, 3> extents_of(const Task& task) {
   const Shape shape = task.shape();
-  const auto layout = [&](std::size_t rows, std::size_t columns, std::size_t pitch) {
-    return Layout{rows, columns, pitch, task.element_bytes()};
+  const auto extent = [&](std::size_t rows, std::size_t columns, std::size_t pitch) {
+    return Extent{rows, columns, pitch, task.dtype.bytes()};
   };
-  return {layout(task.m, task.k, shape.lda), layout(task.k, task.n, shape.ldb),
-          layout(task.m, task.n, shape.ldc)};
+  return {extent(task.m, task.k, shape.lda), extent(task.k, task.n, shape.ldb),
+          extent(task.m, task.n, shape.ldc)};
 }
 
 template <class T>
 class GemmWorkload final : public Workload {
  public:
-  GemmWorkload(const Task& task, Device& device, const std::array<Layout, 3>& layouts)
+  GemmWorkload(const Task& task, Device& device, const std::array<Extent, 3>& extents)
       : task_(task),
-        a_(device, "A", layouts[0], GuardedMatrix::kInputGuard, kPeriodOfA),
-        b_(device, "B", layouts[1], GuardedMatrix::kInputGuard, kPeriodOfB),
-        c_(device, "C", layouts[2], GuardedMatrix::kOutputGuard,
+        a_(device, "A", extents[0], GuardedMatrix::kInputGuard, kPeriodOfA),
+        b_(device, "B", extents[1], GuardedMatrix::kInputGuard, kPeriodOfB),
+        c_(device, "C", extents[2], GuardedMatrix::kOutputGuard,
            task.settings.beta != 0 ? kPeriodOfC : 0),
-        image_(image_for(layouts)),
+        image_(image_for(extents)),
         glance_(device) {
     const Shape shape = task.shape();
     operands_ = {task.m,       task.n,       task.k,    1,         0,        a_.pointer(),
@@ -93,8 +93,9 @@ class GemmProblem final : public Problem {
 
   [[nodiscard]] Task completed(Task task) const override {
     for (const double scalar : {task.settings.alpha, task.settings.beta}) {
-      if (task.dtype == "i32" && scalar != std::floor(scalar))
-        throw InputError("alpha and beta must be whole numbers for i32, not {}", scalar);
+      if (task.dtype.is_integer() && scalar != std::floor(scalar))
+        throw InputError("alpha and beta must be whole numbers for {}, not {}", task.dtype.name(),
+                         scalar);
     }
     return task;
   }
@@ -104,21 +105,18 @@ class GemmProblem final : public Problem {
   }
 
   [[nodiscard]] Footprint footprint(const Task& task) const override {
-    return footprint_of(layouts_of(task), task.settings.beta != 0 ? 3 : 2);
+    return footprint_of(extents_of(task), task.settings.beta != 0 ? 3 : 2);
   }
 
   [[nodiscard]] std::unique_ptr<Workload> make_workload(const Task& task,
                                                         Device& device) const override {
-    if (task.dtype == "f64")
-      return std::make_unique<GemmWorkload<double>>(task, device, layouts_of(task));
-    if (task.dtype == "f32")
-      return std::make_unique<GemmWorkload<float>>(task, device, layouts_of(task));
-    return std::make_unique<GemmWorkload<int>>(task, device, layouts_of(task));
+    return task.dtype.visit([&]<class T>(T /*element*/) -> std::unique_ptr<Workload> {
+      return std::make_unique<GemmWorkload<T>>(task, device, extents_of(task));
+    });
   }
 
  private:
-  // No batches: a kernel could skip every launch but the first, and C would not show it.
-  ProblemRules rules_{.name = "gemm", .settings = {"alpha", "beta", "pad"}};
+  ProblemRules rules_{.name = "gemm"};
 };
 
 }  // namespace

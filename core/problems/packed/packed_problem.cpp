@@ -13,28 +13,28 @@ namespace {
 
 // A, B, C and D. B is one row of words, since its rows may start inside a word. So its padding
 // holds values too, which spoil the result of a stray read.
-std::array<Layout, 4> layouts_of(const Task& task) {
+std::array<Extent, 4> extents_of(const Task& task) {
   const Shape shape = task.shape();
-  const std::size_t per_word = 32 / task.keys.at("bits");
+  const std::size_t per_word = 32 / task.settings.bits;
   const std::size_t words = ceil_div(task.k * shape.ldb, per_word);
-  const auto layout = [](std::size_t rows, std::size_t columns, std::size_t pitch) {
-    return Layout{rows, columns, pitch, sizeof(int)};
+  const auto extent = [](std::size_t rows, std::size_t columns, std::size_t pitch) {
+    return Extent{rows, columns, pitch, sizeof(int)};
   };
-  return {layout(task.m, task.k, shape.lda), layout(1, words, words),
-          layout(task.m, task.n, shape.ldc), layout(task.m, task.n, shape.ldc)};
+  return {extent(task.m, task.k, shape.lda), extent(1, words, words),
+          extent(task.m, task.n, shape.ldc), extent(task.m, task.n, shape.ldc)};
 }
 
 class PackedWorkload final : public Workload {
  public:
-  PackedWorkload(const Task& task, Device& device, const std::array<Layout, 4>& layouts)
+  PackedWorkload(const Task& task, Device& device, const std::array<Extent, 4>& extents)
       : task_(task),
-        bits_(task.keys.at("bits")),
-        is_signed_(task.keys.at("signed") != 0),
-        a_(device, "A", layouts[0], GuardedMatrix::kInputGuard, kPeriodOfA),
-        b_(device, "B", layouts[1], GuardedMatrix::kInputGuard, kPeriodOfB),
-        c_(device, "C", layouts[2], GuardedMatrix::kInputGuard, kPeriodOfC),
-        d_(device, "D", layouts[3], GuardedMatrix::kOutputGuard, 0),
-        image_(image_for(layouts)),
+        bits_(task.settings.bits),
+        is_signed_(task.settings.is_signed),
+        a_(device, "A", extents[0], GuardedMatrix::kInputGuard, kPeriodOfA),
+        b_(device, "B", extents[1], GuardedMatrix::kInputGuard, kPeriodOfB),
+        c_(device, "C", extents[2], GuardedMatrix::kInputGuard, kPeriodOfC),
+        d_(device, "D", extents[3], GuardedMatrix::kOutputGuard, 0),
+        image_(image_for(extents)),
         glance_(device) {
     const Shape shape = task.shape();
     operands_ = {task.m,
@@ -127,10 +127,9 @@ class PackedProblem final : public Problem {
   [[nodiscard]] const ProblemRules& rules() const override { return rules_; }
 
   [[nodiscard]] Task completed(Task task) const override {
-    const int bits = task.keys.try_emplace("bits", 8).first->second;
+    const int bits = task.settings.bits;
     if (bits != 4 && bits != 8 && bits != 16)
       throw InputError("bits must be 4, 8 or 16, not {}", bits);
-    task.keys.try_emplace("signed", 0);
     return task;
   }
 
@@ -139,29 +138,26 @@ class PackedProblem final : public Problem {
   }
 
   [[nodiscard]] Footprint footprint(const Task& task) const override {
-    Footprint needed = footprint_of(layouts_of(task), 3);
+    Footprint needed = footprint_of(extents_of(task), 3);
     needed.host += 1.0 * sizeof(int) * task.k * static_cast<double>(task.shape().ldb);
     return needed;
   }
 
   [[nodiscard]] std::unique_ptr<Workload> make_workload(const Task& task,
                                                         Device& device) const override {
-    return std::make_unique<PackedWorkload>(task, device, layouts_of(task));
+    return std::make_unique<PackedWorkload>(task, device, extents_of(task));
   }
 
  private:
   ProblemRules rules_{.name = "packed",
-                      .usual_dtype = "i32",
-                      .keys = {{"bits", "Of each entry of B: 4, 8 or 16 (8)", 4, 16, true},
-                               {"signed", "Whether B is signed (false)"}},
-                      .settings = {"pad"},
+                      .usual_dtype = ElementType::of<int>(),
                       .usual = {.beta = 1},
-                      .awkward_keys = {{{"bits", 4}, {"signed", 0}},
-                                       {{"bits", 8}, {"signed", 1}},
-                                       {{"bits", 16}, {"signed", 0}},
-                                       {{"bits", 4}, {"signed", 1}},
-                                       {{"bits", 8}, {"signed", 0}},
-                                       {{"bits", 16}, {"signed", 1}}}};
+                      .awkward_settings = {{.bits = 4},
+                                           {.bits = 8, .is_signed = true},
+                                           {.bits = 16},
+                                           {.bits = 4, .is_signed = true},
+                                           {.bits = 8},
+                                           {.bits = 16, .is_signed = true}}};
 };
 
 }  // namespace

@@ -9,47 +9,39 @@
 
 namespace gemmlab {
 
-std::vector<ProblemKey> stack_keys() {
-  return {{"stack_size", "Entries in the stack (30000)", 1, kMostBlocks},
-          {"sorted", "False shuffles the stack (true)"},
-          {"padded", "Whether blocks lie in padded slots, as in DBCSR's drivers (false)"}};
-}
-
-void complete_stack_keys(Task& task) {
+void require_small_blocks(const Task& task) {
   if (std::max({task.m, task.n, task.k}) > kLongestBlockSide) {
     throw InputError("a block of the problem {} has sides of at most {}, and {}x{}x{} is larger",
                      task.problem, kLongestBlockSide, task.m, task.n, task.k);
   }
-  task.keys.insert({{"stack_size", kUsualStackSize}, {"sorted", 1}, {"padded", 0}});
 }
 
-Layout pool_layout(const Task& task, std::int64_t count, int rows, int columns) {
+Extent pool_extent(const Task& task, std::int64_t count, int rows, int columns) {
   // The slot is padded, and the data are not: they lie densely at its start.
-  const std::size_t step = task.keys.at("padded") != 0 ? 64 / task.element_bytes() : 1;
+  const std::size_t step = task.settings.padded ? 64 / task.dtype.bytes() : 1;
   const std::size_t slot = round_up<std::size_t>(rows, step) * columns;
   if (count * slot >= INT32_MAX) {
     throw InputError("{} blocks of {}x{} are more than a stack's 32-bit offsets can reach", count,
                      rows, columns);
   }
   return {static_cast<std::size_t>(count), static_cast<std::size_t>(rows * columns), slot,
-          task.element_bytes()};
+          task.dtype.bytes()};
 }
 
-Fields measure_copy_in(Device& device, std::size_t bytes) {
+Transfers measure_copy_in(Device& device, std::size_t bytes) {
   const std::shared_ptr<std::byte> source = device.allocate_pinned(bytes);
   std::memset(source.get(), 1, bytes);
   const DeviceMemory target = device.allocate(bytes);
   const double seconds =
       least_seconds(device, [&] { device.upload(target.get(), source.get(), bytes); });
-  return {{"copy_in_ms", seconds * 1e3},
-          {"copy_in_gbs", static_cast<double>(bytes) / seconds / 1e9}};
+  return {seconds * 1e3, static_cast<double>(bytes) / seconds / 1e9};
 }
 
 // Its guards hold zeros, so that a kernel which reads past the end stays near the pools.
 DeviceStack::DeviceStack(Device& device, std::vector<int> words, std::size_t per_entry)
     : device_(device),
       words_(std::move(words)),
-      matrix_(device, "stack", layout(words_.size() / per_entry, per_entry), 0) {
+      matrix_(device, "stack", extent(words_.size() / per_entry, per_entry), 0) {
   repair();
 }
 

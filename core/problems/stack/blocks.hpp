@@ -6,22 +6,29 @@
 
 namespace gemmlab {
 
-// DBCSR's defaults.
-inline constexpr int kUsualBlockSide = 23;
-inline constexpr int kUsualStackSize = 30'000;
-inline constexpr int kMostBlocks = 1 << 28;
+inline constexpr int kUsualBlockSide = 23;  // as in DBCSR
 
-// The keys that both have.
-std::vector<ProblemKey> stack_keys();
-// Fills in their defaults, and refuses blocks that are too large.
-void complete_stack_keys(Task& task);
+// Throws InputError if they are too large.
+void require_small_blocks(const Task& task);
+
+// Stacks come in the floating-point types.
+template <template <class> class Made>
+std::unique_ptr<Workload> make_block_workload(const Task& task, Device& device) {
+  return task.dtype.visit([&]<class T>(T /*element*/) -> std::unique_ptr<Workload> {
+    if constexpr (std::is_floating_point_v<T>) {
+      return std::make_unique<Made<T>>(task, device);
+    } else {
+      throw Declined("a " + task.problem + " comes in f64 and f32");
+    }
+  });
+}
 
 // `count` blocks of rows x columns, one a row. Throws InputError if 32-bit offsets cannot reach
 // them.
-Layout pool_layout(const Task& task, std::int64_t count, int rows, int columns);
+Extent pool_extent(const Task& task, std::int64_t count, int rows, int columns);
 
-// `copy_in_ms` and `copy_in_gbs`, for this many bytes from page-locked host memory.
-Fields measure_copy_in(Device& device, std::size_t bytes);
+// For this many bytes from page-locked host memory.
+Transfers measure_copy_in(Device& device, std::size_t bytes);
 
 template <class T>
 void shuffle(std::vector<T>& items, const RandomField& random) {
@@ -34,7 +41,7 @@ class DeviceStack {
  public:
   DeviceStack(Device& device, std::vector<int> words, std::size_t per_entry);
 
-  static Layout layout(std::size_t entries, std::size_t per_entry) {
+  static Extent extent(std::size_t entries, std::size_t per_entry) {
     return {entries, per_entry, per_entry, sizeof(int)};
   }
   [[nodiscard]] const int* pointer() const;

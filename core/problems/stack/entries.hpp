@@ -12,8 +12,8 @@ namespace gemmlab {
 inline std::vector<StackEntry> make_entries(const Task& task) {
   const RandomField random = RandomField(task.seed).branch(7);
   const RandomField runs = random.branch(0), of_a = random.branch(1), of_b = random.branch(2);
-  const auto size = static_cast<std::size_t>(task.keys.at("stack_size"));
-  const int na = task.keys.at("na"), nb = task.keys.at("nb"), nc = task.keys.at("nc");
+  const auto size = static_cast<std::size_t>(task.settings.stack_size);
+  const int na = task.settings.na, nb = task.settings.nb, nc = task.settings.nc;
   const int average = static_cast<int>(size) / nc;
   const int imbalance = std::max(1, average - 4);
   std::vector<StackEntry> entries;
@@ -24,7 +24,7 @@ inline std::vector<StackEntry> make_entries(const Task& task) {
                          static_cast<int>(of_b.below(nb, entries.size())), c});
     }
   }
-  if (task.keys.at("sorted") == 0) shuffle(entries, random.branch(3));
+  if (!task.settings.sorted) shuffle(entries, random.branch(3));
   return entries;
 }
 

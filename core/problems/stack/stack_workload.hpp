@@ -11,11 +11,11 @@
 namespace gemmlab {
 
 // A, B, C and the stack.
-inline std::array<Layout, 4> stack_layouts(const Task& task) {
-  return {pool_layout(task, task.keys.at("na"), task.m, task.k),
-          pool_layout(task, task.keys.at("nb"), task.k, task.n),
-          pool_layout(task, task.keys.at("nc"), task.m, task.n),
-          DeviceStack::layout(task.keys.at("stack_size"), 3)};
+inline std::array<Extent, 4> stack_extents(const Task& task) {
+  return {pool_extent(task, task.settings.na, task.m, task.k),
+          pool_extent(task, task.settings.nb, task.k, task.n),
+          pool_extent(task, task.settings.nc, task.m, task.n),
+          DeviceStack::extent(task.settings.stack_size, 3)};
 }
 
 template <class T>
@@ -24,14 +24,14 @@ class StackWorkload final : public Workload {
   StackWorkload(const Task& task, Device& device)
       : task_(task),
         device_(device),
-        layouts_(stack_layouts(task)),
+        extents_(stack_extents(task)),
         entries_(make_entries(task)),
-        runs_(layouts_[2].rows),
-        a_(device, "A", layouts_[0], GuardedMatrix::kInputGuard, kPeriodOfA),
-        b_(device, "B", layouts_[1], GuardedMatrix::kInputGuard, kPeriodOfB),
-        c_(device, "C", layouts_[2], GuardedMatrix::kOutputGuard, kPeriodOfC),
+        runs_(extents_[2].rows),
+        a_(device, "A", extents_[0], GuardedMatrix::kInputGuard, kPeriodOfA),
+        b_(device, "B", extents_[1], GuardedMatrix::kInputGuard, kPeriodOfB),
+        c_(device, "C", extents_[2], GuardedMatrix::kOutputGuard, kPeriodOfC),
         stack_(device, offsets(), 3),
-        image_(image_for(layouts_)),
+        image_(image_for(extents_)),
         operands_{task.m,
                   task.n,
                   task.k,
@@ -72,7 +72,7 @@ class StackWorkload final : public Workload {
     const RandomField random = RandomField::secret();
     const std::array blocks{entries_.back().c, entries_[random.below(entries_.size(), 0)].c};
     const Region pool = c_.entries();
-    const std::size_t size = layouts_[2].columns;
+    const std::size_t size = extents_[2].columns;
     std::vector<T> got(blocks.size() * size);
     for (std::size_t i = 0; i < blocks.size(); ++i)
       device_.download(&got[i * size], pool.start + blocks[i] * pool.pitch, pool.width);
@@ -105,9 +105,9 @@ class StackWorkload final : public Workload {
 
   [[nodiscard]] double checksum() const override { return c_.sum_in(image_.get()); }
 
-  Fields measure_transfers() override {
+  std::optional<Transfers> measure_transfers() override {
     return measure_copy_in(device_,
-                           layouts_[0].entry_bytes() + layouts_[1].entry_bytes() + stack_.bytes());
+                           extents_[0].entry_bytes() + extents_[1].entry_bytes() + stack_.bytes());
   }
 
  private:
@@ -127,7 +127,7 @@ class StackWorkload final : public Workload {
     for (const StackEntry& entry : entries_) {
       const std::array blocks{entry.a, entry.b, entry.c};
       for (int i = 0; i < 3; ++i)
-        words.push_back(static_cast<int>(blocks[i] * layouts_[i].pitch + 1));
+        words.push_back(static_cast<int>(blocks[i] * extents_[i].pitch + 1));
     }
     return words;
   }
@@ -185,7 +185,9 @@ class StackWorkload final : public Workload {
     });
     const auto is_wrong = [](const Finding& finding) { return !finding.fault.empty(); };
     const auto first = std::ranges::find_if(findings, is_wrong);
-    if (first == findings.end()) return std::ranges::max(findings, {}, &Finding::error_rms);
+    if (first == findings.end())
+      return std::ranges::max(findings, {},
+                              [](const Finding& right) { return right.accuracy.error_rms; });
     const auto count = static_cast<std::size_t>(std::ranges::count_if(findings, is_wrong));
     return {.fault = fmt::format("{}; {} of {} blocks are wrong",
                                  in_block(first - findings.begin(), first->fault), count,
@@ -195,7 +197,7 @@ class StackWorkload final : public Workload {
 
   Task task_;
   Device& device_;
-  std::array<Layout, 4> layouts_;
+  std::array<Extent, 4> extents_;
   std::vector<StackEntry> entries_;
   std::vector<Run> runs_;  // for each block of C
   PooledMatrix<T> a_, b_, c_;

@@ -11,10 +11,10 @@ namespace gemmlab {
 namespace {
 
 // The blocks and the stack.
-std::array<Layout, 2> transpose_layouts(const Task& task) {
-  const int size = task.keys.at("stack_size");
-  return {pool_layout(task, std::int64_t{task.keys.at("offset")} + size, task.m, task.n),
-          DeviceStack::layout(size, 1)};
+std::array<Extent, 2> transpose_extents(const Task& task) {
+  const int size = task.settings.stack_size;
+  return {pool_extent(task, std::int64_t{task.settings.offset} + size, task.m, task.n),
+          DeviceStack::extent(size, 1)};
 }
 
 template <class T>
@@ -23,13 +23,12 @@ class TransposeWorkload final : public Workload {
   TransposeWorkload(const Task& task, Device& device)
       : task_(task),
         device_(device),
-        layouts_(transpose_layouts(task)),
-        first_named_(task.keys.at("offset")),
-        blocks_(device, "blocks", layouts_[0], GuardedMatrix::kOutputGuard, kPeriodOfA),
+        extents_(transpose_extents(task)),
+        first_named_(task.settings.offset),
+        blocks_(device, "blocks", extents_[0], GuardedMatrix::kOutputGuard, kPeriodOfA),
         stack_(device, offsets(), 1),
-        image_(image_for(layouts_)),
-        operands_{task.m, task.n, task.keys.at("stack_size"), stack_.pointer(), blocks_.pointer()} {
-  }
+        image_(image_for(extents_)),
+        operands_{task.m, task.n, task.settings.stack_size, stack_.pointer(), blocks_.pointer()} {}
 
   void generate(Data data) override {
     constexpr double kLargest = 1 << 23;  // so that few values of a block are equal
@@ -48,7 +47,7 @@ class TransposeWorkload final : public Workload {
 
   std::string glance() override {
     const Region pool = blocks_.entries();
-    std::vector<T> got(layouts_[0].columns);
+    std::vector<T> got(extents_[0].columns);
     for (const std::size_t block : {pool.rows - 1, RandomField::secret().below(pool.rows, 0)}) {
       device_.download(got.data(), pool.start + block * pool.pitch, pool.width);
       if (std::string fault = fault_in(block, got.data(), origins()); !fault.empty()) return fault;
@@ -79,20 +78,20 @@ class TransposeWorkload final : public Workload {
 
   [[nodiscard]] double checksum() const override { return blocks_.sum_in(image_.get()); }
 
-  Fields measure_transfers() override {
-    Fields fields = measure_copy_in(device_, layouts_[0].entry_bytes() + stack_.bytes());
-    const std::size_t moved = operands_.size * layouts_[0].columns * sizeof(T);
+  std::optional<Transfers> measure_transfers() override {
+    Transfers transfers = measure_copy_in(device_, extents_[0].entry_bytes() + stack_.bytes());
+    const std::size_t moved = operands_.size * extents_[0].columns * sizeof(T);
     if (task_.settings.cache == "warm")
-      fields.emplace_back("device_copy_gbs", copy_rate(device_, moved, task_.settings.batch));
-    return fields;
+      transfers.device_copy_gbs = copy_rate(device_, moved, task_.settings.batch);
+    return transfers;
   }
 
  private:
   [[nodiscard]] std::vector<int> offsets() const {
     std::vector<int> words;
-    for (std::size_t block = first_named_; block < layouts_[0].rows; ++block)
-      words.push_back(static_cast<int>(block * layouts_[0].pitch));
-    if (task_.keys.at("sorted") == 0) shuffle(words, RandomField(task_.seed));
+    for (std::size_t block = first_named_; block < extents_[0].rows; ++block)
+      words.push_back(static_cast<int>(block * extents_[0].pitch));
+    if (!task_.settings.sorted) shuffle(words, RandomField(task_.seed));
     return words;
   }
 
@@ -124,7 +123,7 @@ class TransposeWorkload final : public Workload {
 
   Task task_;
   Device& device_;
-  std::array<Layout, 2> layouts_;
+  std::array<Extent, 2> extents_;
   std::size_t first_named_;
   PooledMatrix<T> blocks_;
   DeviceStack stack_;
@@ -135,16 +134,11 @@ class TransposeWorkload final : public Workload {
 };
 
 ProblemRules transpose_rules() {
-  std::vector<ProblemKey> keys = stack_keys();
-  keys.push_back(
-      {"offset", "Blocks before those of the stack, which must stay (0)", 0, kMostBlocks});
   return {.name = "transpose",
-          .keys = keys,
-          .settings = {"batch"},
           .usual_m = kUsualBlockSide,
-          .awkward_keys = {{{"stack_size", 101}},
-                           {{"stack_size", 67}, {"sorted", 0}, {"padded", 1}, {"offset", 3}},
-                           {{"stack_size", 1}}},
+          .awkward_settings = {{.stack_size = 101},
+                               {.stack_size = 67, .sorted = false, .padded = true, .offset = 3},
+                               {.stack_size = 1}},
           .awkward_shapes = {{1, 7, 1}, {5, 13, 1}, {80, 79, 1}, {32, 4, 1}, {23, 23, 1}}};
 }
 
@@ -156,28 +150,25 @@ class TransposeProblem final : public Problem {
     task.k = 1;
     // After an even number of launches a square block would look as if nothing had run.
     if (task.settings.batch % 2 == 0) --task.settings.batch;
-    complete_stack_keys(task);
-    task.keys.try_emplace("offset", 0);
-    transpose_layouts(task);  // throws if they are too large
+    require_small_blocks(task);
+    transpose_extents(task);  // throws if they are too large
     return task;
   }
 
   [[nodiscard]] double operations(const Task& /*task*/) const override { return 0; }
   [[nodiscard]] double bytes_moved(const Task& task) const override {
-    return 2.0 * task.m * task.n * task.keys.at("stack_size") * task.element_bytes();
+    return 2.0 * task.m * task.n * task.settings.stack_size * task.dtype.bytes();
   }
 
   // Twice, for the copies that it is compared with.
   [[nodiscard]] Footprint footprint(const Task& task) const override {
-    const Footprint pools = footprint_of(transpose_layouts(task), 2);
+    const Footprint pools = footprint_of(transpose_extents(task), 2);
     return {2 * pools.device, 2 * pools.host};
   }
 
   [[nodiscard]] std::unique_ptr<Workload> make_workload(const Task& task,
                                                         Device& device) const override {
-    if (task.dtype == "f64") return std::make_unique<TransposeWorkload<double>>(task, device);
-    if (task.dtype == "f32") return std::make_unique<TransposeWorkload<float>>(task, device);
-    throw Declined("a transpose comes in f64 and f32");
+    return make_block_workload<TransposeWorkload>(task, device);
   }
 
  private:

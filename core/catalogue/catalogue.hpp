@@ -1,0 +1,38 @@
+// Every kernel that a run on one backend can choose from.
+#pragma once
+
+#include "catalogue/sources.hpp"
+
+namespace gemmlab {
+
+// What the user brings.
+struct UserKernels {
+  Strings plugins;
+  std::vector<KernelFile> files;
+  ParamSweeps params;  // a file declares those that it reads as macros
+  std::string problem;
+};
+
+class Catalogue {
+ public:
+  // Compiles the user's files. Throws InputError if the backend or one of them cannot be used, or
+  // if no kernel has one of the parameters.
+  Catalogue(const BackendTraits& backend, const Installation& installation, const fs::path& cache,
+            const UserKernels& users, Worker& worker);
+
+  // The user's come first, and replace shipped ones of their names.
+  [[nodiscard]] const std::vector<Kernel>& kernels() const { return kernels_; }
+  [[nodiscard]] const Compiler& compiler() const { return compiler_; }
+  // Null if none can run it.
+  [[nodiscard]] const Kernel* baseline_for(const Task& task) const;
+
+ private:
+  void add_users(std::vector<Kernel> found, Origin origin, const std::string& file,
+                 const std::vector<Kernel>& shipped);
+  void require_declared(const ParamSweeps& params, const std::vector<Kernel>& shipped) const;
+
+  Compiler compiler_;
+  std::vector<Kernel> kernels_;
+};
+
+}  // namespace gemmlab

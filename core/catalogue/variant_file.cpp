@@ -1,0 +1,87 @@
+// Variant files: a user's, or the shipped ones, which are compiled again only for a new value of a
+// compile-time parameter.
+#include <algorithm>
+
+#include "catalogue/sources.hpp"
+#include "compile/source_scan.hpp"
+#include "support/errors.hpp"
+
+namespace gemmlab {
+namespace {
+
+bool is_built(const Kernel& kernel, const ParamValues& values) {
+  return !values.contains(kShapeValues[0]) &&
+         std::ranges::all_of(kernel.params, [&](const Param& param) {
+           return param.built.empty() ||
+                  std::ranges::find(param.built, values.at(param.name)) != param.built.end();
+         });
+}
+
+// Only what the code can depend on, so that run-time parameters do not cause a build each.
+std::string preamble_for(const Kernel& kernel, const ParamValues& values,
+                         const std::set<std::string>& words) {
+  ParamValues read_as_macros;
+  std::string chosen = ";";
+  for (const Param& param : kernel.params) {
+    if (words.contains(macro_name(param.name))) read_as_macros[param.name] = values.at(param.name);
+    if (!param.built.empty()) chosen += fmt::format("{}={};", param.name, values.at(param.name));
+  }
+  for (const char* side : kShapeValues) {
+    if (values.contains(side)) chosen += fmt::format("{}={};", side, values.at(side));
+  }
+  return parameter_macros(read_as_macros) +
+         (is_built(kernel, values)
+              ? ""
+              : fmt::format("#define GEMMLAB_CHOSEN_VALUES_ \"{}\"\n", chosen));
+}
+
+}  // namespace
+
+std::vector<Kernel> load_shipped(const Loading& loading) {
+  std::vector<Kernel> kernels = loading.worker.probe(loading.backend()).kernels;
+  for (Kernel& kernel : kernels) {
+    kernel.build = [kernel, &compiler = loading.compiler](const ParamValues& values,
+                                                          const std::string& device_arch) {
+      if (is_built(kernel, values) && device_arch.empty()) return kernel.module;
+      const fs::path file = compiler.installation().shipped("variants/" + kernel.file);
+      return compiler.build(
+          {preamble_for(kernel, values, {}), read_text_file(file), file, device_arch});
+    };
+  }
+  return kernels;
+}
+
+std::vector<Kernel> load_variant_file(const KernelFile& file, const Loading& loading) {
+  Compiler& compiler = loading.compiler;
+  const std::set<std::string> words = identifiers_in(code_only(file.source));
+  const ParamValues first_values = macros_read(words, loading.params);
+  const BuiltModule built =
+      compiler.build({parameter_macros(first_values), file.source, file.path});
+  if (built.path.empty())
+    return {absent_kernel(file, loading, foreign_or_throw(file, file.source, built, loading))};
+
+  std::vector<Kernel> kernels;
+  Strings names;
+  for (Kernel& kernel : loading.kernels_in(built)) {
+    add_once(names, kernel.name);
+    if (!file.only.empty() && kernel.name != file.only) continue;
+    for (const auto& [name, value] : first_values) {
+      if (std::ranges::find(kernel.params, name, &Param::name) == kernel.params.end())
+        kernel.params.push_back({name, value});
+    }
+    kernel.build = [=, &compiler](const ParamValues& values, const std::string& device_arch) {
+      return compiler.build(
+          {preamble_for(kernel, values, words), file.source, file.path, device_arch});
+    };
+    kernels.push_back(std::move(kernel));
+  }
+  if (names.empty())
+    throw InputError("{} registers no variant; it needs a static gemmlab::Variant object",
+                     file.typed);
+  if (kernels.empty())
+    throw InputError("{} has no variant {}{}", file.typed, shown(file.only),
+                     suggestion(file.only, names));
+  return kernels;
+}
+
+}  // namespace gemmlab

@@ -1,0 +1,26 @@
+// How the cases of a task are launched and timed.
+#pragma once
+
+namespace gemmlab {
+
+struct Protocol {
+  static constexpr int kAuto = 0;
+  static constexpr int kFewestAutoRounds = 10;
+
+  int repetitions = 20, warmup = 2;
+  double timeout = 120;  // seconds a case
+  bool timed = true;
+  bool dry_run = false;
+  // With a dry run: list the kernels that each launch would queue.
+  bool list_kernels = false;
+  // Only glances, for a tuner to rank by. Such times are never published.
+  bool screening = false;
+
+  [[nodiscard]] bool gives_speeds() const { return timed && !dry_run && !screening; }
+  [[nodiscard]] int fewest_rounds() const {
+    return repetitions == kAuto ? kFewestAutoRounds : repetitions;
+  }
+  [[nodiscard]] int fewest_launches() const { return timed ? 2 + warmup + fewest_rounds() : 3; }
+};
+
+}  // namespace gemmlab

@@ -1,0 +1,95 @@
+#include "model/settings.hpp"
+
+#include <algorithm>
+
+namespace gemmlab {
+
+const std::vector<Setting>& all_settings() {
+  using enum Setting::Place;
+  constexpr int kMostBlocks = 1 << 28;
+  // clang-format off
+  static const std::vector<Setting> table{
+      {.name = "alpha", .member = &Settings::alpha, .help = "C = alpha A B + beta C (1)",
+       .problems = {"gemm"}, .place = kEveryRecord, .column = 8, .always_repeated = true},
+      {.name = "beta", .member = &Settings::beta, .help = "See alpha (0)",
+       .problems = {"gemm"}, .place = kEveryRecord, .column = 9, .always_repeated = true},
+      {.name = "pad", .member = &Settings::pad, .help = "Elements added to every row pitch (0)",
+       .most = 1 << 20, .problems = {"gemm", "packed"}, .place = kEveryRecord, .column = 10,
+       .always_repeated = true},
+      {.name = "inputs", .member = &Settings::inputs, .value_name = "KINDS", .help = "{choices} (uniform)",
+       .choices = {"uniform", "normal", "wide", "tiny", "huge", "skewed", "zero_rows", "nan_c",
+                   "extreme"},
+       .column = 11, .always_repeated = true},
+      {.name = "cache", .member = &Settings::cache, .value_name = "STATES",
+       .help = "warm or cold (warm)", .choices = {"warm", "cold"}, .column = 12},
+      // Not for a gemm: a kernel could skip every launch but the first, and C would not show it.
+      {.name = "batch", .member = &Settings::batch, .value_name = "COUNTS",
+       .help = "Launches back to back in one sample, for stacks (1)", .least = 1, .most = 100'000,
+       .problems = {"stack", "transpose"}, .column = 44},
+      {.name = "threads", .member = &Settings::threads, .value_name = "COUNTS",
+       .help = "For kernels that run on the host: a number, or all (1)", .least = 1, .most = 1024,
+       .counts_cores = true, .place = kOnHost, .column = 45},
+
+      {.name = "bits", .member = &Settings::bits, .help = "Of each entry of B: 4, 8 or 16 (8)",
+       .least = 4, .most = 16, .problems = {"packed"}, .place = kBesideSizes, .column = 46,
+       .always_shown = true},
+      {.name = "signed", .member = &Settings::is_signed, .help = "Whether B is signed (false)",
+       .problems = {"packed"}, .place = kBesideSizes, .column = 47},
+      {.name = "stack_size", .member = &Settings::stack_size,
+       .help = "Entries in the stack (30000)", .least = 1, .most = kMostBlocks,
+       .problems = {"stack", "transpose"}, .place = kBesideSizes, .column = 48},
+      {.name = "nc", .member = &Settings::nc, .help = "Blocks of C (stack_size / 16)",
+       .least = 1, .most = kMostBlocks, .problems = {"stack"}, .place = kBesideSizes, .column = 49},
+      {.name = "na", .member = &Settings::na, .help = "Blocks of A (10 nc)",
+       .least = 1, .most = kMostBlocks, .problems = {"stack"}, .place = kBesideSizes, .column = 50},
+      {.name = "nb", .member = &Settings::nb, .help = "Blocks of B (10 nc)",
+       .least = 1, .most = kMostBlocks, .problems = {"stack"}, .place = kBesideSizes, .column = 51},
+      {.name = "sorted", .member = &Settings::sorted, .help = "False shuffles the stack (true)",
+       .problems = {"stack", "transpose"}, .place = kBesideSizes, .column = 52},
+      {.name = "padded", .member = &Settings::padded,
+       .help = "Whether blocks lie in padded slots, as in DBCSR's drivers (false)",
+       .problems = {"stack", "transpose"}, .place = kBesideSizes, .column = 53},
+      {.name = "offset", .member = &Settings::offset,
+       .help = "Blocks before those of the stack, which must stay (0)", .most = kMostBlocks,
+       .problems = {"transpose"}, .place = kBesideSizes, .column = 54},
+  };
+  // clang-format on
+  return table;
+}
+
+const std::vector<const Setting*>& settings_in_sweep_order() {
+  static const std::vector<const Setting*> ordered = [] {
+    std::vector<const Setting*> rows;
+    for (const Setting& setting : all_settings()) rows.push_back(&setting);
+    const auto others = std::ranges::stable_partition(rows, &Setting::is_problems_own);
+    std::ranges::sort(rows.begin(), others.begin(), {}, &Setting::name);
+    return rows;
+  }();
+  return ordered;
+}
+
+const Setting* find_setting(const std::string& name) {
+  const auto found = std::ranges::find(all_settings(), name, &Setting::name);
+  return found == all_settings().end() ? nullptr : &*found;
+}
+
+Settings with_problems_own(Settings settings, const Settings& own) {
+  for (const Setting& setting : all_settings()) {
+    if (setting.is_problems_own()) setting.set(settings, setting.of(own));
+  }
+  return settings;
+}
+
+Setting::Value Setting::of(const Settings& settings) const {
+  return std::visit([&](auto field) { return Value(settings.*field); }, member);
+}
+
+void Setting::set(Settings& settings, const Value& value) const {
+  std::visit([&]<class T>(T Settings::* field) { settings.*field = std::get<T>(value); }, member);
+}
+
+bool Setting::is_taken_by(const std::string& problem) const {
+  return problems.empty() || std::ranges::find(problems, problem) != problems.end();
+}
+
+}  // namespace gemmlab

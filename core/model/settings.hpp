@@ -1,0 +1,79 @@
+// What a task has besides its problem, type and sizes. A setting is a member here and a row in
+// settings.cpp. Its config key, flag, help, expansion, identity, record field and column follow.
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace gemmlab {
+
+struct Settings {
+  double alpha = 1, beta = 0;
+  int pad = 0;
+  std::string inputs = "uniform";
+  std::string cache = "warm";
+  int batch = 1;    // launches back to back in one sample
+  int threads = 1;  // for kernels that run on the host
+
+  int bits = 8;
+  bool is_signed = false;
+
+  int stack_size = 30'000;     // as in DBCSR
+  int nc = 0, na = 0, nb = 0;  // 0 until the problem derives them
+  bool sorted = true, padded = false;
+  int offset = 0;
+
+  auto operator<=>(const Settings&) const = default;
+};
+
+struct Setting {
+  template <class... Types>
+  struct Kinds {
+    using Value = std::variant<Types...>;
+    using Member = std::variant<Types Settings::*...>;
+  };
+  // The type of the member decides how a value is read and written.
+  using Kind = Kinds<double, int, bool, std::string>;
+  using Value = Kind::Value;
+
+  // Where records hold it.
+  enum class Place : std::uint8_t {
+    kEveryRecord,  // in `settings`, even if the problem does not take it
+    kWhereTaken,   // in `settings`, if the problem takes it
+    kOnHost,       // in `settings`, for kernels that run on the host, or if it is not the default
+    kBesideSizes   // as a field of its own, if the problem takes it
+  };
+
+  std::string name;
+  Kind::Member member;
+  std::string value_name = "VALUES", help;
+  int least = 0, most = 0;                 // of a whole number
+  std::vector<std::string> choices = {};   // of a word
+  bool counts_cores = false;               // so `all` is a value too
+  std::vector<std::string> problems = {};  // those that take it; empty for all
+  Place place = Place::kWhereTaken;
+  int column = 0;  // in CSV, from 0. Scripts may count columns, so a new one takes the next number
+  bool always_shown = false;     // in a task's name, even at its default
+  bool always_repeated = false;  // in the command that repeats a case, likewise
+
+  [[nodiscard]] Value of(const Settings& settings) const;
+  void set(Settings& settings, const Value& value) const;
+  [[nodiscard]] bool is_taken_by(const std::string& problem) const;
+  [[nodiscard]] bool is_switch() const { return std::holds_alternative<bool Settings::*>(member); }
+  // It describes the operands of just some problems.
+  [[nodiscard]] bool is_problems_own() const { return place == Place::kBesideSizes; }
+};
+
+// In the order of the help and of a record's fields.
+const std::vector<Setting>& all_settings();
+// In the order in which lists multiply out: the last varies fastest.
+const std::vector<const Setting*>& settings_in_sweep_order();
+// Null if there is none, as for a record of a later release.
+const Setting* find_setting(const std::string& name);
+// `settings`, with those that are a problem's own taken from `own`.
+Settings with_problems_own(Settings settings, const Settings& own);
+
+}  // namespace gemmlab

@@ -1,0 +1,81 @@
+#include "plan/planner.hpp"
+
+#include "plan/modules.hpp"
+#include "plan/problem_choice.hpp"
+#include "problems/problem.hpp"
+#include "support/errors.hpp"
+
+namespace gemmlab {
+namespace {
+
+std::vector<Task> plan_tasks(const Plan& plan, int default_n) {
+  const Config& config = plan.config;
+  std::vector<ElementType> dtypes;
+  for (const Setup& setup : plan.setups) add_once(dtypes, setup.dtype);
+  std::vector<Task> tasks;
+  for (const ElementType dtype : dtypes) {
+    for (const auto& [m, n, k] : config.all_shapes(default_n)) {
+      for (const Settings& settings : config.every_combination())
+        tasks.push_back(made_valid({config.problem, dtype, m, n, k, settings, config.seed}));
+    }
+  }
+  return tasks;
+}
+
+// What `planned` becomes for the candidates. The baseline follows them.
+std::set<Task> tasks_of_candidates(const Task& planned, const Plan& plan) {
+  std::set<Task> tasks;
+  for (const Setup& setup : plan.setups) {
+    if (setup.dtype == planned.dtype && !setup.kernel->is_baseline())
+      tasks.insert(fitted(planned, setup, plan.config));
+  }
+  return tasks.empty() ? std::set{planned} : tasks;
+}
+
+}  // namespace
+
+std::vector<Plan> make_plans(const std::vector<Kernel>& kernels, const Layers& layers,
+                             bool without_gpu, Selection selection) {
+  selection.only_named = !layers.cases.empty();
+  std::vector<Plan> plans;
+  double cases = 0;
+  for (const Config& config : configs_by_problem(kernels, layers, without_gpu)) {
+    plans.push_back({config, choose_setups(kernels, config, selection)});
+    cases += config.task_count() * static_cast<double>(plans.back().setups.size());
+    if (cases > kMostCases)
+      throw InputError("the config's cases add up to more than the limit of {}", kMostCases);
+  }
+  for (Plan& plan : plans) build_modules(plan.setups);
+  return plans;
+}
+
+Task fitted(Task task, const Setup& setup, const Config& config) {
+  if (!setup.kernel->limits.adds_only) return task;
+  if (!config.given.contains("alpha")) task.settings.alpha = 1;
+  if (!config.given.contains("beta")) task.settings.beta = 1;
+  return task;
+}
+
+std::vector<Group> group_cases(std::span<const Plan> plans, int default_n) {
+  std::vector<Group> groups;
+  std::map<Task, std::size_t> place_of;
+  std::set<std::tuple<std::size_t, const Kernel*, ParamValues>> placed;
+  for (const Plan& plan : plans) {
+    for (const Task& planned : plan_tasks(plan, default_n)) {
+      for (const Task& task : tasks_of_candidates(planned, plan)) {
+        const auto [place, is_new] = place_of.try_emplace(task, groups.size());
+        if (is_new) groups.push_back({task, {}});
+        for (const Setup& setup : plan.setups) {
+          const bool belongs =
+              setup.dtype == task.dtype &&
+              (setup.kernel->is_baseline() || fitted(planned, setup, plan.config) == task);
+          if (belongs && placed.emplace(place->second, setup.kernel, setup.params).second)
+            groups[place->second].setups.push_back(setup);
+        }
+      }
+    }
+  }
+  return groups;
+}
+
+}  // namespace gemmlab

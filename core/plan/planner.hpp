@@ -1,0 +1,26 @@
+// The one way from a config and the flags to cases, for every command.
+#pragma once
+
+#include <span>
+
+#include "plan/setups.hpp"
+
+namespace gemmlab {
+
+// One problem's part of a config, or of one of its `cases`, with the kernels that it chooses.
+struct Plan {
+  Config config;
+  std::vector<Setup> setups;
+};
+
+// With their modules built.
+std::vector<Plan> make_plans(const std::vector<Kernel>& kernels, const Layers& layers,
+                             bool without_gpu, Selection selection);
+
+// A kernel that only adds to C takes alpha = 1 and beta = 1, unless the config sets them.
+Task fitted(Task task, const Setup& setup, const Config& config);
+
+// One group for each task: each shape, setting and element type of the plans.
+std::vector<Group> group_cases(std::span<const Plan> plans, int default_n);
+
+}  // namespace gemmlab

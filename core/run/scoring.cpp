@@ -1,0 +1,68 @@
+#include "run/scoring.hpp"
+
+#include <spdlog/fmt/fmt.h>
+
+#include <ctime>
+
+#include "measure/statistics.hpp"
+#include "problems/problem.hpp"
+#include "support/machine.hpp"
+
+namespace gemmlab {
+namespace {
+
+std::string utc_now() {
+  const std::time_t now = std::time(nullptr);
+  std::tm parts{};
+  std::array<char, 32> text{};
+  std::strftime(text.data(), text.size(), "%FT%TZ", gmtime_r(&now, &parts));
+  return text.data();
+}
+
+// The runner chose the geometry, so it may be the runner's guess that is wrong.
+std::string guessed_launch(const Setup& setup) {
+  return fmt::format(
+      "; it was launched with {0}x{0} threads a block, x along columns, and one block for each "
+      "{1}x{1} entries (block={0} tile={1})",
+      setup.params.at("block"), setup.params.at("tile"));
+}
+
+Speed speed_of(const Result& result, Role role, const Samples& baseline) {
+  const Samples& samples = result.outcome.samples_ms;
+  Speed speed{median(samples), spread(samples)};
+  if (result.is_emulated()) return speed;
+  const Problem& problem = problem_named(result.task.problem);
+  if (const double work = problem.operations(result.task); work > 0)
+    speed.gflops = work / speed.median_ms / 1e6;
+  if (const double bytes = problem.bytes_moved(result.task); bytes > 0)
+    speed.gbs = bytes / speed.median_ms / 1e6;
+  if (baseline.empty()) return speed;
+  speed.over_baseline = median(baseline) / speed.median_ms;
+  speed.over_baseline_interval =
+      role == Role::kBaseline ? Interval{1, 1} : ratio_interval(baseline, samples);
+  return speed;
+}
+
+}  // namespace
+
+Result make_result(const Task& task, const Setup& setup, Outcome outcome, const Samples& baseline,
+                   const Site& site) {
+  const Kernel& kernel = *setup.kernel;
+  if (kernel.execution == Execution::kGuessedLaunch && is_failure(outcome.status))
+    outcome.reason += guessed_launch(setup);
+  Result result{kernel.name, setup.params, kernel.execution, task, site.device, std::move(outcome)};
+  // The only place that gives a speed, so the only place that must never give one to a failure.
+  if (result.passed() && !result.outcome.samples_ms.empty())
+    result.speed = speed_of(result, kernel.role, baseline);
+  if (!result.is_emulated()) result.ceilings = site.ceilings;
+  result.provenance = {
+      utc_now(),
+      host_name(),
+      environment("SLURM_JOB_ID"),
+      site.versions,
+      kernel.file,
+      setup.module.code_hash.empty() ? kernel.module.code_hash : setup.module.code_hash};
+  return result;
+}
+
+}  // namespace gemmlab

@@ -1,0 +1,38 @@
+// Runs cases on one open device.
+#pragma once
+
+#include <span>
+
+#include "catalogue/catalogue.hpp"
+#include "run/scoring.hpp"
+#include "worker/worker.hpp"
+
+namespace gemmlab {
+
+class Sweep {
+ public:
+  // Opens the device, or throws InputError.
+  Sweep(Worker& worker, const BackendTraits& backend, int index, const std::string& arch);
+
+  [[nodiscard]] const DeviceInfo& device() const { return site_.device; }
+  // Timed cases then run beside that catalogue's baseline, whether or not it is one of them.
+  void compare_with_baseline_in(const Catalogue& catalogue) { catalogue_ = &catalogue; }
+  // Later results carry them.
+  void measure_ceilings();
+  // What a finished record of this case has as its identity.
+  [[nodiscard]] std::string identity(const Task& task, const Setup& setup) const;
+
+  // One result for each setup.
+  std::vector<Result> run(Group group, const Protocol& protocol);
+
+ private:
+  std::vector<Result> run_together(const Task& task, std::span<const Setup> setups,
+                                   const Protocol& protocol);
+
+  Worker& worker_;
+  DeviceChoice choice_;
+  Site site_;
+  const Catalogue* catalogue_ = nullptr;
+};
+
+}  // namespace gemmlab

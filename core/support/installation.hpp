@@ -1,0 +1,21 @@
+// Where gemmlab's own files are. A build folder has the same layout as an installed tree.
+#pragma once
+
+#include <filesystem>
+
+namespace gemmlab {
+
+struct Installation {
+  std::filesystem::path prefix;   // the folder that holds bin/, lib/, include/ and share/
+  std::filesystem::path program;  // the runner, which is also the worker
+
+  // The backends' modules and recipes.
+  [[nodiscard]] std::filesystem::path modules() const { return prefix / "lib" / "gemmlab"; }
+  [[nodiscard]] std::filesystem::path headers() const { return prefix / "include" / "gemmlab"; }
+  // A shipped example or variant, such as "examples/variant_template.hip".
+  [[nodiscard]] std::filesystem::path shipped(const std::filesystem::path& file) const {
+    return std::filesystem::weakly_canonical(prefix / "share" / "gemmlab" / file);
+  }
+};
+
+}  // namespace gemmlab

@@ -1,0 +1,70 @@
+// The model's types as JSON, for the channel to a worker. Both ends are one program, so this format
+// is free to change.
+#pragma once
+
+#include "backends/device.hpp"
+#include "model/outcome.hpp"
+#include "model/protocol.hpp"
+#include "support/json.hpp"
+#include "worker/messages.hpp"
+
+template <>
+struct nlohmann::adl_serializer<gemmlab::Fields> {
+  static void to_json(gemmlab::Json& json, const gemmlab::Fields& fields) {
+    json = gemmlab::to_object(fields);
+  }
+  static void from_json(const gemmlab::Json& json, gemmlab::Fields& fields) {
+    for (const auto& [name, value] : json.items()) {
+      auto& field = fields.emplace_back(name, std::nan("")).second;  // which JSON writes as null
+      if (value.is_string()) field = value.get<std::string>();
+      if (value.is_number_integer()) field = value.get<std::int64_t>();
+      if (value.is_number_float()) field = value.get<double>();
+    }
+  }
+};
+
+namespace gemmlab {
+
+inline void to_json(Json& json, ElementType type) { json = type.name(); }
+inline void from_json(const Json& json, ElementType& type) {
+  const std::optional<ElementType> found = ElementType::named(json.get<std::string>());
+  if (!found) throw std::runtime_error("there is no element type " + to_text(json));
+  type = *found;
+}
+
+inline void to_json(Json& json, const Settings& settings) {
+  for (const Setting& setting : all_settings())
+    std::visit([&](const auto& value) { json[setting.name] = value; }, setting.of(settings));
+}
+inline void from_json(const Json& json, Settings& settings) {
+  for (const Setting& setting : all_settings())
+    std::visit([&](auto member) { json.at(setting.name).get_to(settings.*member); },
+               setting.member);
+}
+
+GEMMLAB_JSON_FIELDS(Task, problem, dtype, m, n, k, settings, seed)
+GEMMLAB_JSON_FIELDS(Protocol, repetitions, warmup, timeout, timed, dry_run, list_kernels, screening)
+GEMMLAB_JSON_FIELDS(DeviceChoice, backend, index, arch)
+GEMMLAB_JSON_FIELDS(Entry, module, variant, params)
+
+GEMMLAB_JSON_FIELDS(Param, name, default_value, built)
+GEMMLAB_JSON_FIELDS(Limits, m_multiple, n_multiple, k_multiple, pitch_multiple, square, dense,
+                    product_only, adds_only, archs)
+GEMMLAB_JSON_FIELDS(BuiltModule, path, code_hash)
+GEMMLAB_JSON_FIELDS(Kernel, name, summary, problem, dtype, role, execution, file, absence, params,
+                    limits, built_for, kernel_regex, module)
+GEMMLAB_JSON_FIELDS(DeviceInfo, backend, name, arch, index, multiprocessors, memory_bytes, emulated,
+                    shares_host_memory, is_gpu, has_fp64)
+GEMMLAB_JSON_FIELDS(Versions, platform, toolchain, libraries)
+GEMMLAB_JSON_FIELDS(BackendStatus, name, load_error, device_error, devices, kernels, versions)
+GEMMLAB_JSON_FIELDS(MatrixCheck, instruction, absence)
+
+GEMMLAB_JSON_FIELDS(Accuracy, error_rms, error_max_units, worst_expected, worst_got)
+GEMMLAB_JSON_FIELDS(Cycles, core, total, counter, modelled, fpu_use)
+GEMMLAB_JSON_FIELDS(Transfers, copy_in_ms, copy_in_gbs, device_copy_gbs)
+GEMMLAB_JSON_FIELDS(KernelUse, symbol, block_threads, dynamic_shared_bytes, registers, shared_bytes,
+                    spill_bytes, occupancy)
+GEMMLAB_JSON_FIELDS(Outcome, status, reason, samples_ms, errors, accuracy, checksum, check_seconds,
+                    cycles, transfers, telemetry, reported, kernels, arch)
+
+}  // namespace gemmlab

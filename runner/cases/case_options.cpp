@@ -1,0 +1,127 @@
+#include "cases/case_options.hpp"
+
+#include <spdlog/spdlog.h>
+
+#include "plan/config_file.hpp"
+#include "plan/keys.hpp"
+#include "results/task_text.hpp"
+#include "support/errors.hpp"
+
+namespace runner {
+
+using namespace gemmlab;
+
+namespace {
+
+std::string flag_of(const std::string& key) { return key == "variants" ? "--variant" : "--" + key; }
+
+// Both spellings of a key of two words work.
+std::string flags_of(const std::string& key) {
+  if (key == "variants") return "--variant,--variants";
+  return flag_of(key) + (contains(key, "_") ? ",--" + replaced(key, "_", "-") : "");
+}
+
+// A list that is given twice grows. Of a single value, the last counts.
+void add_values(Layer& flags, const std::string& key, const Item& item) {
+  if (const ConfigKey* known = find_key(key); known != nullptr && known->is_single)
+    flags.erase(key);
+  std::string text = trimmed(item.text);
+  if (key != "variants" && text.starts_with('[') && text.ends_with(']'))
+    text = text.substr(1, text.size() - 2);
+  for (Item& value : split_list({text, item.where}, false)) flags[key].push_back(std::move(value));
+}
+
+}  // namespace
+
+void CaseOptions::declare(std::vector<Option>& options) {
+  const std::string group = "What to run (a flag wins over the config's key of the same name)";
+  options.push_back({"--config,-c", "FILE", "A YAML file of the keys below", &config_file_, group});
+  options.push_back({"--kernel", "FILE[:NAME]", "Your own HIP, CUDA or C file, compiled on demand",
+                     &kernel_files_, group});
+  options.push_back(
+      {"--plugin", "FILE", "A module that another project has built", &plugins_, group});
+  for (const ConfigKey& key : config_keys()) {
+    options.push_back({flags_of(key.name), key.value_name, key.help, &keys_[key.name],
+                       key.is_main ? group : "Further keys", key.is_switch});
+  }
+  options.push_back({"--set", "NAME=VALUES", "A variant's own parameter, as in unroll=2,4",
+                     &assignments_, group});
+  options.push_back({"--cache-dir", "FOLDER", "Where compiled kernels are kept (~/.cache/gemmlab)",
+                     &request_.cache_dir});
+  options.push_back(
+      {"--no-vendor", "", "Run the vendor's library only if it is named", &request_.no_vendor});
+  options.push_back({"--in-process", "", "Use no worker process, for a profiler or a debugger",
+                     &request_.in_process});
+}
+
+JobRequest CaseOptions::request() const {
+  JobRequest request = request_;
+  if (!config_file_.empty()) request.layers = read_config_file(config_file_);
+  if (!kernel_files_.empty()) request.layers.kernel_files = kernel_files_;
+  if (!plugins_.empty()) request.layers.plugins = plugins_;
+  for (const auto& [key, values] : keys_) {
+    for (const std::string& value : values)
+      add_values(request.layers.flags, canonical_key({key, ""}), {value, flag_of(key)});
+  }
+  for (const std::string& assignment : assignments_) {
+    const std::size_t equals = assignment.find('=');
+    if (equals == std::string::npos)
+      throw InputError("--set: {} needs the form NAME=VALUES", shown(assignment));
+    add_values(request.layers.flags, param_key({assignment.substr(0, equals), "--set"}),
+               {assignment.substr(equals + 1), "--set"});
+  }
+  return request;
+}
+
+Strings case_flags(const Task& task, const Setup& setup, const Config& config,
+                   const std::string& cache_dir) {
+  const Kernel& kernel = *setup.kernel;
+  Strings words;
+  const auto add = [&](const std::string& flag, const auto& value) {
+    words.insert(words.end(), {flag, fmt::format("{}", value)});
+  };
+  const bool has_source = kernel.origin == Origin::kSourceFile;
+  if (kernel.origin == Origin::kPlugin) add("--plugin", kernel.file);
+  add(has_source ? "--kernel" : "--variant", (has_source ? kernel.file + ":" : "") + kernel.name);
+  for (const auto& [name, value] : setup.params) add("--set", fmt::format("{}={}", name, value));
+  if (task.problem != kUsualProblem) add("--problem", task.problem);
+  for (const Setting* setting : settings_in_sweep_order()) {
+    if (setting->is_problems_own() && setting->is_taken_by(task.problem))
+      add(flag_of(setting->name), value_text(setting->of(task.settings)));
+  }
+  add("--dtype", task.dtype.name());
+  add("--shapes", shape_text(task.sizes()));
+  for (const Setting& setting : all_settings()) {
+    const Setting::Value value = setting.of(task.settings);
+    if (!setting.is_problems_own() &&
+        (setting.always_repeated || value != setting.of({}) || config.given.contains(setting.name)))
+      add(flag_of(setting.name), value_text(value));
+  }
+  if (task.seed != Task().seed || config.given.contains("seed")) add("--seed", task.seed);
+  if (config.given.contains("arch")) add("--arch", config.arch);
+  if (config.given.contains("timeout")) add("--timeout", config.protocol.timeout);
+  if (!cache_dir.empty()) add("--cache-dir", cache_dir);
+  return words;
+}
+
+void ResultOptions::declare(std::vector<Option>& options) {
+  const std::string group = "Results";
+  options.push_back({"--format", "FORMAT",
+                     "For standard output: " + joined(format_names()) + " (table)", &output.format,
+                     group});
+  options.push_back({"--output,-o", "FILE", "Also write them here: .jsonl, .json, .csv or .txt",
+                     &output.file, group});
+  options.push_back(
+      {"--overwrite", "", "Replace that file if it exists", &output.overwrite, group});
+  options.push_back({"--fail-on-skip", "", "Exit 1 if any case is skipped", &fail_on_skip, group});
+}
+
+int ResultOptions::exit_status(const Totals& totals) const {
+  if (totals.failed > 0 || (fail_on_skip && totals.skipped > 0)) return exit_code::kCaseFailed;
+  if (totals.passed > 0 || totals.skipped == 0) return exit_code::kOk;
+  spdlog::error("nothing could run: every case was skipped, the first because {}",
+                totals.first_skip);
+  return exit_code::kBadInput;
+}
+
+}  // namespace runner

@@ -1,0 +1,36 @@
+// The options that say which cases to run, shared by every command that runs any.
+#pragma once
+
+#include <map>
+
+#include "cases/job.hpp"
+#include "command.hpp"
+#include "results/output.hpp"
+
+namespace runner {
+
+class CaseOptions {
+ public:
+  void declare(std::vector<Option>& options);
+  [[nodiscard]] JobRequest request() const;
+
+ private:
+  std::string config_file_;
+  std::map<std::string, gemmlab::Strings> keys_;
+  gemmlab::Strings assignments_, kernel_files_, plugins_;
+  JobRequest request_;
+};
+
+// The flags that make another runner do exactly this case.
+gemmlab::Strings case_flags(const gemmlab::Task& task, const gemmlab::Setup& setup,
+                            const gemmlab::Config& config, const std::string& cache_dir);
+
+struct ResultOptions {
+  void declare(std::vector<Option>& options);
+  [[nodiscard]] int exit_status(const gemmlab::Totals& totals) const;
+
+  gemmlab::OutputRequest output;
+  bool fail_on_skip = false;
+};
+
+}  // namespace runner

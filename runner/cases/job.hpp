@@ -1,0 +1,53 @@
+// Joins the core's parts for one command line: a worker, a catalogue, the planner and a sweep.
+#pragma once
+
+#include "plan/planner.hpp"
+#include "run/sweep.hpp"
+
+namespace runner {
+
+struct JobRequest {
+  gemmlab::Layers layers;
+  std::string cache_dir;
+  bool in_process = false;
+  bool no_vendor = false;
+  bool gpu_for_each_task = false;  // of srun's tasks on this node
+};
+
+class Job {
+ public:
+  // Reads the config and the user's files, so that a mistake in them is refused before any work.
+  explicit Job(JobRequest request);
+
+  // Without the file's `cases`.
+  [[nodiscard]] const gemmlab::Config& config() const { return config_; }
+  const gemmlab::BackendStatus& probe(const gemmlab::BackendTraits& backend) {
+    return worker_.probe(backend);
+  }
+
+  // Loads the kernels for a backend, which needs no device.
+  const gemmlab::Catalogue& load_kernels(const gemmlab::BackendTraits& backend);
+  // Opens the device that the config asks for, and loads the kernels for its backend.
+  gemmlab::Sweep& open_device();
+
+  // These need the kernels.
+  [[nodiscard]] std::vector<gemmlab::Plan> plans(gemmlab::Selection selection) const;
+  // Sizes that the config leaves open get the default for the device.
+  [[nodiscard]] std::vector<gemmlab::Group> groups_of(std::span<const gemmlab::Plan> plans) const;
+  [[nodiscard]] std::vector<gemmlab::Group> groups(gemmlab::Selection selection) const {
+    return groups_of(plans(selection));
+  }
+
+ private:
+  void fall_back();
+
+  JobRequest request_;
+  gemmlab::Config config_;
+  gemmlab::UserKernels users_;
+  gemmlab::Worker worker_;
+  std::unique_ptr<gemmlab::Catalogue> catalogue_;
+  std::unique_ptr<gemmlab::Sweep> sweep_;
+  bool without_gpu_ = false;
+};
+
+}  // namespace runner

@@ -1,0 +1,131 @@
+// `runner tune`: the best parameters for each shape, as a config.
+#include <spdlog/spdlog.h>
+
+#include "cases/case_options.hpp"
+#include "cases/progress.hpp"
+#include "results/task_text.hpp"
+#include "run/tuner.hpp"
+#include "support/errors.hpp"
+
+namespace runner {
+
+using namespace gemmlab;
+
+namespace {
+
+struct TuneOptions {
+  CaseOptions cases;
+  std::string output = "tuned.yaml", format = "table";
+  bool overwrite = false;
+};
+
+class Tune {
+ public:
+  explicit Tune(const TuneOptions& options) : options_(options), job_(options.cases.request()) {}
+
+  int run() {
+    Output output({options_.format, "", false});
+    const std::string extension = lowercase(fs::path(options_.output).extension().string());
+    if (extension != ".yaml" && extension != ".yml")
+      throw InputError("--output: {} must end in .yaml, as it is a config", options_.output);
+    require_writable(options_.output, options_.overwrite);
+    sweep_ = &job_.open_device();
+    std::vector<Task> tasks;
+    for (Group& group :
+         job_.groups({.baseline_beside_user_kernels = false, .every_built_value = true})) {
+      tasks.push_back(group.task);
+      setups_[group.task] = std::move(group.setups);
+    }
+    const Stopwatch stopwatch;
+    run_tasks(tasks, [this](const Task& task) { return tune_task(task); }, output);
+    if (has_emulated_times_)
+      spdlog::warn(
+          "on the cpu backend the winners are those of the emulation, and say nothing about a GPU");
+    if (cases_.empty() && all_found_) throw InputError("nothing could run, so there is no winner");
+    if (!cases_.empty())
+      spdlog::info("searched for {:.2f} s; run the winners with --config {}", stopwatch.seconds(),
+                   options_.output);
+    return all_found_ ? exit_code::kOk : exit_code::kCaseFailed;
+  }
+
+ private:
+  std::vector<Result> tune_task(const Task& task) {
+    std::map<std::string, std::vector<Setup>> by_variant;
+    for (const Setup& setup : setups_.at(task)) by_variant[setup.kernel->name].push_back(setup);
+    std::vector<Result> results;
+    for (const auto& variant : by_variant) {
+      const std::vector<Setup>& candidates = variant.second;
+      const Tuned tuned =
+          tune(candidates.size(), job_.config().protocol,
+               [&](const std::vector<std::size_t>& chosen, const Protocol& protocol) {
+                 std::vector<Setup> field;
+                 for (const std::size_t index : chosen) field.push_back(candidates[index]);
+                 return sweep_->run({task, field}, protocol);
+               });
+      if (tuned.has_winner) add_winner(task, tuned.results.front(), *candidates.front().kernel);
+      if (!tuned.has_winner && std::ranges::any_of(tuned.results, &Result::has_failed))
+        all_found_ = false;
+      results.insert(results.end(), tuned.results.begin(), tuned.results.end());
+    }
+    return results;
+  }
+
+  // The file is written anew each time, so that an interrupted search keeps what it has found.
+  void add_winner(const Task& task, const Result& winner, const Kernel& kernel) {
+    const auto literal = [](const Json& value) { return to_text(value); };  // JSON is YAML too
+    Strings params;
+    for (const auto& [name, value] : winner.params)
+      params.push_back(fmt::format("{}: {}", name, value));
+    Strings keys{"variant: " + literal(kernel.name), "shape: " + shape_text(task.sizes()),
+                 "dtype: " + task.dtype.name(), "params: {" + joined(params) + "}"};
+    if (task.problem != kUsualProblem) keys.push_back("problem: " + task.problem);
+    std::ranges::move(unusual_keys(task), std::back_inserter(keys));
+    const bool is_modelled = winner.outcome.cycles && winner.outcome.cycles->modelled;
+    has_emulated_times_ = has_emulated_times_ || (winner.is_emulated() && !is_modelled);
+    cases_ += "  - {" + joined(keys) + "}\n";
+    if (kernel.is_users()) {
+      const bool is_plugin = kernel.origin == Origin::kPlugin;
+      const std::string path =
+          fs::proximate(kernel.file, fs::absolute(options_.output).parent_path());
+      add_once(is_plugin ? plugins_ : files_, literal(is_plugin ? path : path + ":" + kernel.name));
+    }
+    const auto list = [](const char* key, const Strings& items) {
+      return items.empty() ? "" : fmt::format("{}: [{}]\n", key, joined(items));
+    };
+    replace_file(
+        options_.output,
+        fmt::format("# The fastest parameters that `runner tune` found on {}.\n{}{}cases:\n{}",
+                    printable(sweep_->device().name), list("kernel", files_),
+                    list("plugin", plugins_), cases_));
+  }
+
+  const TuneOptions& options_;
+  Job job_;
+  Sweep* sweep_ = nullptr;
+  std::map<Task, std::vector<Setup>> setups_;
+  Strings files_, plugins_;
+  std::string cases_;
+  bool all_found_ = true, has_emulated_times_ = false;
+};
+
+}  // namespace
+
+Command tune_command() {
+  const auto options = std::make_shared<TuneOptions>();
+  Command command{
+      "tune",
+      "Search each variant's parameters for each shape, and write the winners as a config",
+      {},
+      [options] { return Tune(*options).run(); }};
+  options->cases.declare(command.options);
+  command.options.push_back(
+      {"--output,-o", "FILE", "The config to write (tuned.yaml)", &options->output});
+  command.options.push_back(
+      {"--overwrite", "", "Replace that file if it exists", &options->overwrite});
+  command.options.push_back({"--format", "FORMAT",
+                             "For the finalists' records on standard output (table)",
+                             &options->format});
+  return command;
+}
+
+}  // namespace runner
