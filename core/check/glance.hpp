@@ -14,18 +14,19 @@ namespace gemmlab {
 template <class T>
 class Glance {
  public:
-  explicit Glance(Device& device) : device_(device) {}
+  // `is_transposed` says that each row of the result in memory is a column of the product.
+  explicit Glance(Device& device, bool is_transposed = false)
+      : device_(device), is_transposed_(is_transposed) {}
 
   // Returns the fault, if any. The last entries first: they are the last that a kernel writes, so
   // they show late work best.
   std::string at(const Product<T>& expected, const Region& result) {
     const RandomField random = RandomField::secret();
-    const std::size_t rows = expected.a.rows;
-    const std::size_t starts = expected.b.columns - count_for(expected) + 1;
-    const std::string fault = compare(expected, result, rows - 1, starts - 1, true);
-    return fault.empty()
-               ? compare(expected, result, random.below(rows, 0), random.below(starts, 1), false)
-               : fault;
+    const std::size_t starts = result.width / sizeof(T) - count_in(result) + 1;
+    const std::string fault = compare(expected, result, result.rows - 1, starts - 1, true);
+    return fault.empty() ? compare(expected, result, random.below(result.rows, 0),
+                                   random.below(starts, 1), false)
+                         : fault;
   }
 
   // Adds what the glances know to a full check's finding.
@@ -39,26 +40,29 @@ class Glance {
  private:
   using Entries = std::array<T, 4>;
 
-  static std::size_t count_for(const Product<T>& expected) {
-    return std::min(Entries().size(), expected.b.columns);
+  static std::size_t count_in(const Region& result) {
+    return std::min(Entries().size(), result.width / sizeof(T));
   }
 
-  std::string compare(const Product<T>& expected, const Region& result, std::size_t row,
+  std::string compare(const Product<T>& expected, const Region& result, std::size_t line,
                       std::size_t first, bool remember) {
     Entries got{};
-    device_.download(got.data(), result.start + row * result.pitch + first * sizeof(T),
-                     count_for(expected) * sizeof(T));
+    device_.download(got.data(), result.start + line * result.pitch + first * sizeof(T),
+                     count_in(result) * sizeof(T));
     const std::string key(reinterpret_cast<const char*>(got.data()), sizeof got);
-    for (std::size_t i = 0; i < count_for(expected); ++i) {
-      if (expected.accepts(got[i], expected.entry(row, first + i))) continue;
+    for (std::size_t i = 0; i < count_in(result); ++i) {
+      const std::size_t row = is_transposed_ ? first + i : line;
+      const std::size_t column = is_transposed_ ? line : first + i;
+      if (expected.accepts(got[i], expected.entry(row, column))) continue;
       replayed_ = got != Entries{} && right_corners_.contains(key);
-      return describe_entry(expected, row, first + i, got[i]);
+      return describe_entry(expected, row, column, got[i]);
     }
     if (remember) right_corners_.insert(key);
     return {};
   }
 
   Device& device_;
+  bool is_transposed_;
   std::set<std::string> right_corners_;
   bool replayed_ = false;
 };

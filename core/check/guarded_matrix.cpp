@@ -31,6 +31,11 @@ Region GuardedMatrix::entries() const {
           extent_.columns * extent_.element_bytes, extent_.rows};
 }
 
+std::string GuardedMatrix::place(std::size_t row, std::size_t column) const {
+  if (extent_.is_transposed) std::swap(row, column);
+  return fmt::format("{}[{}][{}]", name_, row, column);
+}
+
 void GuardedMatrix::paint_guards() {
   device_.fill(Region::flat(memory_.get(), extent_.total_bytes()), guard_byte_);
 }
@@ -54,15 +59,16 @@ std::string GuardedMatrix::fetch(std::byte* image) const {
     const std::byte* start = first + row * region.pitch;
     const std::byte* found = std::find_if(start + region.width, start + region.pitch, disturbed);
     if (found != start + region.pitch) {
-      return fmt::format("it writes into the padding of {0}, at {0}[{1}][{2}]", name_, row,
-                         elements(found - start));
+      return fmt::format("it writes into the padding of {}, at {}", name_,
+                         place(row, elements(found - start)));
     }
   }
   const std::byte* after = std::find_if(end, end + extent_.guard_bytes(), disturbed);
   if (after == end + extent_.guard_bytes()) return {};
-  return fmt::format("it writes after {0}, at {0}[{1}][{2}] of {3} rows", name_,
-                     elements(after - first) / extent_.pitch,
-                     elements(after - first) % extent_.pitch, extent_.rows);
+  return fmt::format(
+      "it writes after {}, at {} of {} {}", name_,
+      place(elements(after - first) / extent_.pitch, elements(after - first) % extent_.pitch),
+      extent_.rows, extent_.is_transposed ? "columns" : "rows");
 }
 
 std::string GuardedMatrix::fetch_and_compare(std::byte* image, const void* dense_rows) const {
@@ -81,8 +87,8 @@ std::string GuardedMatrix::fetch_and_compare(std::byte* image, const void* dense
   if (row == region.rows) return {};
   const std::size_t byte =
       std::mismatch(now(row), now(row) + region.width, before(row)).first - now(row);
-  return fmt::format("it alters its input {0}, first at {0}[{1}][{2}]", name_, row,
-                     byte / extent_.element_bytes);
+  return fmt::format("it alters its input {}, first at {}", name_,
+                     place(row, byte / extent_.element_bytes));
 }
 
 }  // namespace gemmlab

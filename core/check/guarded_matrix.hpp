@@ -9,8 +9,10 @@ namespace gemmlab {
 
 class GuardedMatrix {
  public:
+  // As it lies in memory.
   struct Extent {
     std::size_t rows, columns, pitch, element_bytes;
+    bool is_transposed = false;  // each row in memory is a column of the matrix
 
     [[nodiscard]] std::size_t guard_bytes() const;
     [[nodiscard]] std::size_t entry_bytes() const { return rows * pitch * element_bytes; }
@@ -42,6 +44,9 @@ class GuardedMatrix {
   [[nodiscard]] const Extent& extent() const { return extent_; }
 
  private:
+  // "A[3][7]", for a row and a column in memory.
+  [[nodiscard]] std::string place(std::size_t row, std::size_t column) const;
+
   Device& device_;
   std::string name_;
   Extent extent_;

@@ -109,17 +109,25 @@ struct Ring {
                                         const std::vector<Projected>& x) {
     std::vector<Projected> result(matrix.rows);
     parallel_for(matrix.rows, matrix.columns * kVectors, [&](std::size_t begin, std::size_t end) {
+      const auto add = [&](Projected& sum, T entry, const Lanes& factors) {
+        if (!is_integer(entry)) {
+          sum.all_integers = false;
+          return;
+        }
+        for (std::size_t v = 0; v < kVectors; ++v) sum.lanes[v] += word(entry) * factors[v];
+      };
+      // In the order of the memory.
+      if (matrix.column_step != 1) {
+        for (std::size_t column = 0; column < matrix.columns; ++column) {
+          for (std::size_t row = begin; row < end; ++row)
+            add(result[row], matrix(row, column), x[column].lanes);
+        }
+        return;
+      }
       for (std::size_t row = begin; row < end; ++row) {
         Projected sum;
-        for (std::size_t column = 0; column < matrix.columns; ++column) {
-          const T entry = matrix(row, column);
-          if (!is_integer(entry)) {
-            sum.all_integers = false;
-            break;
-          }
-          for (std::size_t v = 0; v < kVectors; ++v)
-            sum.lanes[v] += word(entry) * x[column].lanes[v];
-        }
+        for (std::size_t column = 0; column < matrix.columns; ++column)
+          add(sum, matrix(row, column), x[column].lanes);
         result[row] = sum;
       }
     });

@@ -41,12 +41,14 @@ Indices spot_check(const Product<T>& product, const MatrixView<T>& c, std::uint6
                    Accuracy& accuracy) {
   const Indices rows = sample_lines(c.rows, RandomField(seed).branch(0));
   const Indices columns = sample_lines(c.columns, RandomField(seed).branch(1));
+  const std::vector<T> a_rows = gather_rows(product.a, rows);
   const std::vector<T> b_columns = gather_rows(product.b.transposed(), columns);
   std::vector<Expected> expected(rows.size() * columns.size());
   parallel_for(expected.size(), product.a.columns, [&](std::size_t begin, std::size_t end) {
     for (std::size_t at = begin; at < end; ++at) {
-      // B with this one column in every place, which reads without strides.
+      // A with this one row in every place, and B with this one column: they read without strides.
       Product<T> narrowed = product;
+      narrowed.a = {&a_rows[at / columns.size() * product.a.columns], c.rows, product.a.columns, 0};
       narrowed.b = {&b_columns[at % columns.size() * product.b.rows], product.b.rows, c.columns, 1,
                     0};
       expected[at] = narrowed.entry(rows[at / columns.size()], columns[at % columns.size()]);

@@ -6,18 +6,24 @@
 
 namespace gemmlab {
 
-std::string outside_limits(const Limits& limits, const Task& task) {
+std::string outside_limits(const VariantInfo& variant, const Task& task) {
+  if (!task.settings.layout.is_served_by(variant.layouts))
+    return task.settings.layout.refusal_by(variant.layouts);
+  Limits limits = variant.limits;
+  if (task.is_transposed_for(variant.layouts)) std::swap(limits.m_multiple, limits.n_multiple);
   const auto multiple = [](const char* name, std::int64_t value, int of) {
     return of <= 1 || value % of == 0
                ? std::string()
                : fmt::format("it needs {} to be a multiple of {}, and {} is not", name, of, value);
   };
-  const Shape shape = task.shape();
+  const LayoutShape shape = task.shape();
   for (const std::string& refusal :
        {multiple("m", task.m, limits.m_multiple), multiple("n", task.n, limits.n_multiple),
         multiple("k", task.k, limits.k_multiple),
         multiple("the pitch of A", shape.lda, limits.pitch_multiple),
-        multiple("the pitch of B and C", shape.ldb, limits.pitch_multiple)}) {
+        multiple(shape.ldb == shape.ldc ? "the pitch of B and C" : "the pitch of B", shape.ldb,
+                 limits.pitch_multiple),
+        multiple("the pitch of C", shape.ldc, limits.pitch_multiple)}) {
     if (!refusal.empty()) return refusal;
   }
   if (limits.square && (task.m != task.n || task.n != task.k))
@@ -31,9 +37,10 @@ std::string outside_limits(const Limits& limits, const Task& task) {
   return {};
 }
 
-std::string other_shape(const Sizes& built_for, const Task& task) {
-  if (built_for == Sizes{} || built_for == Sizes{task.m, task.n, task.k}) return {};
-  return fmt::format("it was compiled for {}x{}x{} only", built_for[0], built_for[1], built_for[2]);
+std::string other_shape(const VariantInfo& variant, const Task& task) {
+  if (variant.built_for == Sizes{} || variant.built_for == task.sizes_seen_by(variant.layouts))
+    return {};
+  return fmt::format("it was compiled for {} only", shape_text(variant.built_for));
 }
 
 std::string beyond_device(const DeviceInfo& device, const Task& task) {

@@ -118,8 +118,8 @@ class Trial {
     const VariantEntry& variant = *entrant.contender->variant;
     entrant.outcome.arch = admit(entrant);
     decline_if(beyond_device(device_.info(), task_));
-    decline_if(outside_limits(variant.info.limits, task_));
-    decline_if(other_shape(variant.info.built_for, task_));
+    decline_if(outside_limits(variant.info, task_));
+    decline_if(other_shape(variant.info, task_));
     const auto require_room = [&] {
       const Footprint free{static_cast<double>(device_.free_bytes()), free_on_host_};
       decline_if(too_large(problem_.footprint(task_), free, device_.info().shares_host_memory));

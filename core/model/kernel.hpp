@@ -45,6 +45,7 @@ struct Kernel {
 
   std::vector<Param> params = {};
   Limits limits = {};
+  std::vector<GemmLayout> layouts = {GemmLayout()};  // as declared
   Sizes built_for = {};
   std::string kernel_regex = {};
 

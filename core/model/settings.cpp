@@ -29,6 +29,9 @@ const std::vector<Setting>& all_settings() {
       {.name = "threads", .member = &Settings::threads, .value_name = "COUNTS",
        .help = "For kernels that run on the host: a number, or all (1)", .least = 1, .most = 1024,
        .counts_cores = true, .place = kOnHost, .column = 45},
+      {.name = "layout", .member = &Settings::layout, .value_name = "CODES",
+       .help = "How A, B and C are stored: r (row-major) or c (column-major) for each (rrr)",
+       .problems = {"gemm"}, .column = 66, .always_repeated = true},
 
       {.name = "bits", .member = &Settings::bits, .help = "Of each entry of B: 4, 8 or 16 (8)",
        .least = 4, .most = 16, .problems = {"packed"}, .place = kBesideSizes, .column = 46,

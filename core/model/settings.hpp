@@ -4,6 +4,7 @@
 
 #include <compare>
 #include <cstdint>
+#include <gemmlab/layout.hpp>
 #include <string>
 #include <variant>
 #include <vector>
@@ -17,6 +18,7 @@ struct Settings {
   std::string cache = "warm";
   int batch = 1;    // launches back to back in one sample
   int threads = 1;  // for kernels that run on the host
+  GemmLayout layout = {};
 
   int bits = 8;
   bool is_signed = false;
@@ -36,7 +38,7 @@ struct Setting {
     using Member = std::variant<Types Settings::*...>;
   };
   // The type of the member decides how a value is read and written.
-  using Kind = Kinds<double, int, bool, std::string>;
+  using Kind = Kinds<double, int, bool, std::string, GemmLayout>;
   using Value = Kind::Value;
 
   // Where records hold it.

@@ -23,9 +23,20 @@ struct Task {
 
   [[nodiscard]] Sizes sizes() const { return {m, n, k}; }
 
-  [[nodiscard]] Shape shape() const {
+  [[nodiscard]] LayoutShape shape() const {
     const std::int64_t pad = settings.pad;
-    return {m, n, k, k + pad, n + pad, n + pad};
+    const GemmLayout layout = settings.layout;
+    return {{m, n, k, (layout.a_by_columns ? m : k) + pad, (layout.b_by_columns ? k : n) + pad,
+             (layout.c_by_columns ? m : n) + pad},
+            layout};
+  }
+
+  // Whether a kernel for the `declared` layouts is given Cᵀ = Bᵀ Aᵀ, and so sees m and n swapped.
+  [[nodiscard]] bool is_transposed_for(const std::vector<GemmLayout>& declared) const {
+    return !settings.layout.is_among(declared);
+  }
+  [[nodiscard]] Sizes sizes_seen_by(const std::vector<GemmLayout>& declared) const {
+    return is_transposed_for(declared) ? Sizes{n, m, k} : sizes();
   }
 
   auto operator<=>(const Task&) const = default;

@@ -26,6 +26,31 @@ std::string parse_value(std::string Settings::* /*type*/, const Setting& setting
   return parse_choice(item, setting.name, setting.choices);
 }
 
+GemmLayout parse_value(GemmLayout Settings::* /*type*/, const Setting& /*setting*/,
+                       const Item& item) {
+  const std::string text = replaced(replaced(lowercase(item.text), "-major", ""), "_major", "");
+  const std::string code = text == "row" ? "rrr" : text == "col" || text == "column" ? "ccc" : text;
+  for (const GemmLayout layout : GemmLayout::all()) {
+    if (layout.name() == code) return layout;
+  }
+  if (code.size() == 2 && code.find_first_not_of("nt") == std::string::npos) {
+    // A transposed operand lies in the other order than C.
+    const auto with_c = [&](bool by_columns) {
+      return GemmLayout(by_columns != (code[0] == 't'), by_columns != (code[1] == 't'), by_columns)
+          .name();
+    };
+    throw InputError(
+        "{}: {} is BLAS's spelling, which leaves the order of C open; write {} for the "
+        "column-major "
+        "call, as in cuBLAS and Fortran, or {} for the row-major one",
+        item.where, shown(item.text), with_c(true), with_c(false));
+  }
+  throw InputError(
+      "{}: unknown layout {}; give r (row-major) or c (column-major) for each of A, B and C, as in "
+      "rcr, or else row or col",
+      item.where, shown(item.text));
+}
+
 template <class T>
 std::vector<T> parse_values(T Settings::* type, const Setting& setting, const Items& items) {
   return parse_each(items, [&](const Item& item) { return parse_value(type, setting, item); });

@@ -45,7 +45,7 @@ void build_modules(std::vector<Setup>& setups) {
 
 ParamValues values_to_build(const Setup& setup, const Task& task) {
   ParamValues values = setup.params;
-  const Sizes sizes = task.sizes();
+  const Sizes sizes = task.sizes_seen_by(setup.kernel->layouts);
   const Sizes& built_for = setup.kernel->built_for;
   if (built_for == Sizes{} || built_for == sizes) return values;
   for (std::size_t side = 0; side < sizes.size(); ++side) values[kShapeValues[side]] = sizes[side];

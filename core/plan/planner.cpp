@@ -50,6 +50,9 @@ std::vector<Plan> make_plans(const std::vector<Kernel>& kernels, const Layers& l
 }
 
 Task fitted(Task task, const Setup& setup, const Config& config) {
+  const std::vector<GemmLayout>& layouts = setup.kernel->layouts;
+  if (!config.given.contains("layout") && !task.settings.layout.is_served_by(layouts))
+    task.settings.layout = layouts.front();
   if (!setup.kernel->limits.adds_only) return task;
   if (!config.given.contains("alpha")) task.settings.alpha = 1;
   if (!config.given.contains("beta")) task.settings.beta = 1;

@@ -9,7 +9,8 @@ namespace gemmlab {
 
 enum class Operand : std::uint8_t { kA, kB, kC };
 
-// Fills `values`, which are the operand's dense rows and then a few more.
+// Fills `values`, which are the operand's entries as they lie in memory, without padding, and then
+// a few more.
 template <class T>
 void fill_measured(std::span<T> values, Operand operand, const Task& task);
 

@@ -47,11 +47,10 @@ class PooledMatrix : public GuardedMatrix {
 
   [[nodiscard]] std::size_t shift() const { return shift_; }
   [[nodiscard]] MatrixView<T> staged() const {
-    return {host_.get() + shift_, extent().rows, extent().columns, extent().columns};
+    return view_at(host_.get() + shift_, extent().columns);
   }
   [[nodiscard]] MatrixView<T> view_of(const std::byte* image) const {
-    return {reinterpret_cast<const T*>(entries_in(image)), extent().rows, extent().columns,
-            extent().pitch};
+    return view_at(reinterpret_cast<const T*>(entries_in(image)), extent().pitch);
   }
 
   // What a launch has done to it, though it is an input, or nothing.
@@ -60,11 +59,11 @@ class PooledMatrix : public GuardedMatrix {
   }
 
   [[nodiscard]] double sum_in(const std::byte* image) const {
-    const MatrixView<T> matrix = view_of(image);
+    const T* start = view_of(image).data;
     long double sum = 0;
-    for (std::size_t row = 0; row < matrix.rows; ++row) {
-      const T* first = matrix.data + row * matrix.row_step;
-      sum = std::accumulate(first, first + matrix.columns, sum);
+    for (std::size_t row = 0; row < extent().rows; ++row) {
+      const T* first = start + row * extent().pitch;
+      sum = std::accumulate(first, first + extent().columns, sum);
     }
     return static_cast<double>(sum);
   }
@@ -75,6 +74,11 @@ class PooledMatrix : public GuardedMatrix {
   }
 
  private:
+  [[nodiscard]] MatrixView<T> view_at(const T* start, std::size_t pitch) const {
+    const MatrixView<T> in_memory{start, extent().rows, extent().columns, pitch};
+    return extent().is_transposed ? in_memory.transposed() : in_memory;
+  }
+
   void upload() {
     if (count_ > 0) device().upload(on_device_.get(), host_.get(), count_ * sizeof(T));
   }

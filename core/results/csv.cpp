@@ -15,6 +15,14 @@ constexpr const char* kOtherColumns =
     "provenance/source provenance/code_hash gbs device_copy_gbs copy_in_ms copy_in_gbs errors "
     "checksum cycles_core cycles_total cycle_counter modelled fpu_use";
 
+// A record from before a setting existed had its default.
+Json implied_value(const Record& record, const std::string& column) {
+  const Setting* setting = find_setting(column);
+  const bool is_implied = setting != nullptr && setting->place == Setting::Place::kWhereTaken &&
+                          setting->is_taken_by(record.value("problem", ""));
+  return is_implied ? json_of(setting->of({})) : Json();
+}
+
 std::vector<Json::json_pointer> make_columns() {
   const Strings others = split(kOtherColumns, ' ');
   std::vector<Json::json_pointer> columns(others.size() + all_settings().size());
@@ -53,7 +61,8 @@ std::string render_csv(std::span<const Record> records) {
   for (const Record& record : records) {
     cells.clear();
     for (const Json::json_pointer& pointer : pointers)
-      cells.push_back(record.contains(pointer) ? csv_cell(record.at(pointer)) : "");
+      cells.push_back(csv_cell(record.contains(pointer) ? record.at(pointer)
+                                                        : implied_value(record, pointer.back())));
     text += joined(cells, ",") + '\n';
   }
   return text;

@@ -7,10 +7,6 @@
 namespace gemmlab {
 namespace {
 
-Json json_of(const Setting::Value& value) {
-  return std::visit([](const auto& held) { return Json(held); }, value);
-}
-
 bool is_recorded(const Setting& setting, const Task& task, bool runs_on_host) {
   if (setting.place == Setting::Place::kEveryRecord) return true;
   if (setting.place == Setting::Place::kOnHost)
@@ -70,6 +66,10 @@ Json task_fields(const Task& task, const ParamValues& params, bool runs_on_host)
   }
   fields.update({{"params", params}, {"settings", settings}, {"seed", task.seed}});
   return fields;
+}
+
+Json json_of(const Setting::Value& value) {
+  return std::visit([](const auto& held) { return Json(held); }, value);
 }
 
 Json::json_pointer field_of(const Setting& setting) {

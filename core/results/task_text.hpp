@@ -7,7 +7,8 @@ namespace gemmlab {
 
 // The fields from `problem` to `seed`.
 Json task_fields(const Task& task, const ParamValues& params = {}, bool runs_on_host = false);
-// A setting's place in a record.
+// A setting's value, and its place, in a record.
+Json json_of(const Setting::Value& value);
 Json::json_pointer field_of(const Setting& setting);
 
 // A number, a word, or 1 or 0, as a flag takes it.

@@ -63,7 +63,8 @@ std::vector<Task> simpler_than(const Task& task) {
 
 }  // namespace
 
-std::vector<Task> awkward_tasks(const Config& config, ElementType dtype) {
+std::vector<Task> awkward_tasks(const Config& config, ElementType dtype,
+                                const std::vector<GemmLayout>& layouts) {
   const ProblemRules& rules = problem_named(config.problem).rules();
   std::vector<Sizes> shapes = awkward_shapes();
   // Square and a multiple of every tile, for kernels that take nothing else; then ragged.
@@ -91,6 +92,16 @@ std::vector<Task> awkward_tasks(const Config& config, ElementType dtype) {
   for (const Sizes& size : few) {
     for (const Settings& own : rules.awkward_settings) add(size, {}, own);
     for (const Settings& common : awkward_settings()) add(size, common, next_own());
+  }
+  // A kernel for one layout runs the same code for its transpose.
+  if (layouts.size() == 1) return tasks;
+  // Whole tiles; several ragged ones at even pitches; then odd pitches.
+  const std::vector<Sizes> for_layouts =
+      config.has_sizes() ? few : std::vector<Sizes>{{128, 128, 128}, {130, 70, 38}};
+  for (const GemmLayout layout : GemmLayout::all()) {
+    if (!layout.is_served_by(layouts)) continue;
+    for (const Sizes& size : for_layouts) add(size, {.layout = layout}, {});
+    add(for_layouts.back(), {.alpha = -2, .beta = 3, .pad = 1, .layout = layout}, {});
   }
   return tasks;
 }

@@ -7,8 +7,10 @@
 
 namespace gemmlab {
 
-// A key that the config sets replaces the survey's own choices for it.
-std::vector<Task> awkward_tasks(const Config& config, ElementType dtype);
+// A key that the config sets replaces the survey's own choices for it. `layouts` are those that
+// the kernel declares.
+std::vector<Task> awkward_tasks(const Config& config, ElementType dtype,
+                                const std::vector<GemmLayout>& layouts);
 
 // Returns the simplest task that it finds for which `fails` holds, asking at most `most_attempts`
 // times.

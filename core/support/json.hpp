@@ -15,6 +15,8 @@ inline std::string to_text(const Json& value, int indent = -1) {
   return value.dump(indent, ' ', false, Json::error_handler_t::replace);
 }
 
+inline void to_json(Json& json, GemmLayout layout) { json = layout.name(); }
+
 inline Json to_object(const Fields& fields) {
   Json object = Json::object();
   for (const auto& field : fields) {

@@ -31,6 +31,7 @@ Kernel present_kernel(const VariantEntry& variant, const Module& module, const s
           .file = variant.source,
           .params = info.params,
           .limits = info.limits,
+          .layouts = info.layouts,
           .built_for = info.built_for,
           .kernel_regex = info.kernel_regex,
           .module = {path, file != module.sources.end() ? file->hash : ""}};

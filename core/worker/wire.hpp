@@ -32,6 +32,11 @@ inline void from_json(const Json& json, ElementType& type) {
   type = *found;
 }
 
+inline void from_json(const Json& json, GemmLayout& layout) {
+  const auto letters = json.get<std::string>();
+  layout = {letters.at(0) == 'c', letters.at(1) == 'c', letters.at(2) == 'c'};
+}
+
 inline void to_json(Json& json, const Settings& settings) {
   for (const Setting& setting : all_settings())
     std::visit([&](const auto& value) { json[setting.name] = value; }, setting.of(settings));
@@ -52,7 +57,7 @@ GEMMLAB_JSON_FIELDS(Limits, m_multiple, n_multiple, k_multiple, pitch_multiple, 
                     product_only, adds_only, archs)
 GEMMLAB_JSON_FIELDS(BuiltModule, path, code_hash)
 GEMMLAB_JSON_FIELDS(Kernel, name, summary, problem, dtype, role, execution, file, absence, params,
-                    limits, built_for, kernel_regex, module)
+                    limits, layouts, built_for, kernel_regex, module)
 GEMMLAB_JSON_FIELDS(DeviceInfo, backend, name, arch, index, multiprocessors, memory_bytes, emulated,
                     shares_host_memory, is_gpu, has_fp64)
 GEMMLAB_JSON_FIELDS(Versions, platform, toolchain, libraries)

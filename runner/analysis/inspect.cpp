@@ -58,7 +58,8 @@ class Inspect {
     for (const Plan& plan : plans) {
       std::set<Code> seen;
       for (const auto& [task, setups] : job_.groups_of({&plan, 1})) {
-        const Settings operands = with_problems_own({}, task.settings);
+        const Settings operands =
+            with_problems_own({.layout = task.settings.layout}, task.settings);
         for (const Setup& setup : setups) {
           if (seen.emplace(setup.kernel, setup.dtype, setup.params, operands).second &&
               shown.emplace(setup.kernel, setup.dtype, values_to_build(setup, task), operands)
@@ -134,6 +135,8 @@ class Inspect {
     const std::string& name = setup.kernel->name;
     if (setup.kernel->is_baseline()) return "it is a library's code";
     if (!setup.refusal.empty()) return setup.refusal;
+    if (!task.settings.layout.is_served_by(setup.kernel->layouts))
+      return task.settings.layout.refusal_by(setup.kernel->layouts);
     const BuiltModule built =
         setup.kernel->build(values_to_build(setup, task), std::string(arch_->name));
     if (built.path.empty()) return "it does not compile: " + first_error(built.log);
@@ -154,20 +157,23 @@ class Inspect {
     const bool any_named = std::ranges::any_of(kernels, has_its_name);
     for (const MachineCode& code : kernels) {
       if (any_launched ? launch_of(code) != nullptr : !any_named || has_its_name(code))
-        show(setup, code, launch_of(code));
+        show(setup, task.settings.layout, code, launch_of(code));
     }
     return kernels.empty() ? "its file has no kernel" : "";
   }
 
-  void show(const Setup& setup, const MachineCode& code, const KernelUse* launch) {
+  void show(const Setup& setup, GemmLayout layout, const MachineCode& code,
+            const KernelUse* launch) {
     Json entry{
         {"variant", setup.kernel->name}, {"dtype", setup.dtype.name()}, {"params", setup.params}};
+    const bool is_usual = layout == GemmLayout();
+    if (!is_usual) entry["layout"] = layout;
     entry.update(inspection_of(*arch_, code, launch));
     if (format_ == "table") {
-      print_results(fmt::format("{}{} ({}) on {}\n{}{}", found_.empty() ? "" : "\n",
-                                printable(setup.name()), setup.dtype.name(), arch_->name,
-                                render_inspection(entry),
-                                options_.source ? "\n" + render_listing(code) : ""));
+      print_results(fmt::format(
+          "{}{} ({}) on {}\n{}{}", found_.empty() ? "" : "\n", printable(setup.name()),
+          setup.dtype.name() + (is_usual ? "" : ", " + layout.name()), arch_->name,
+          render_inspection(entry), options_.source ? "\n" + render_listing(code) : ""));
     }
     if (options_.source) entry["listing"] = render_listing(code);
     found_.push_back(std::move(entry));

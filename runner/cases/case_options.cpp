@@ -93,8 +93,10 @@ Strings case_flags(const Task& task, const Setup& setup, const Config& config,
   add("--shapes", shape_text(task.sizes()));
   for (const Setting& setting : all_settings()) {
     const Setting::Value value = setting.of(task.settings);
-    if (!setting.is_problems_own() &&
-        (setting.always_repeated || value != setting.of({}) || config.given.contains(setting.name)))
+    const bool applies =
+        setting.place == Setting::Place::kEveryRecord || setting.is_taken_by(task.problem);
+    if (setting.is_problems_own() || !applies) continue;
+    if (setting.always_repeated || value != setting.of({}) || config.given.contains(setting.name))
       add(flag_of(setting.name), value_text(value));
   }
   if (task.seed != Task().seed || config.given.contains("seed")) add("--seed", task.seed);

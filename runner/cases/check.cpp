@@ -43,16 +43,14 @@ class Check {
 
  private:
   void add_cases(const Plan& plan, std::vector<Task>& tasks) {
-    std::map<ElementType, std::vector<Task>> of_dtype;
     for (const Setup& setup : plan.setups) {
       auto tally = std::ranges::find_if(tallies_, [&](const Tally& other) {
         return other.setup.kernel == setup.kernel && other.setup.dtype == setup.dtype &&
                other.setup.params == setup.params;
       });
       if (tally == tallies_.end()) tally = tallies_.insert(tally, {setup});
-      if (!of_dtype.contains(setup.dtype))
-        of_dtype[setup.dtype] = awkward_tasks(plan.config, setup.dtype);
-      for (const Task& awkward : of_dtype[setup.dtype]) {
+
+      for (const Task& awkward : awkward_tasks(plan.config, setup.dtype, setup.kernel->layouts)) {
         const Task task = fitted(awkward, setup, plan.config);
         if (!takers_.contains(task)) tasks.push_back(task);
         takers_[task].insert(tally - tallies_.begin());

@@ -23,5 +23,14 @@ TEST_F(Building, NamingATargetWithNoCompilerIsAnError) {
   EXPECT_THAT(ran.err, HasSubstr("ARCH=gfx90a needs ROCm's HIP compiler"));
 }
 
+TEST_F(Building, AFolderOfTheCoreCannotIncludeOneAboveIt) {
+  copy_project_to(".");
+  write("core/model/stray.cpp", "#include \"support/text.hpp\"\n");
+  ASSERT_EQ(make("configure").exit_code, 0);
+  const Ran ran = run("MAKEFLAGS= --build build --target gemmlab_model", GEMMLAB_CMAKE);
+  EXPECT_NE(ran.exit_code, 0);
+  EXPECT_THAT(ran.out + ran.err, HasSubstr("support/text.hpp"));
+}
+
 }  // namespace
 }  // namespace gemmlab

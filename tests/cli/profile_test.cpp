@@ -92,6 +92,18 @@ TEST_F(AmdTools, TheMfmaKernelHasTheShapeOfAFastOne) {
   EXPECT_GE(code->at("main_loop").at("matrix_share"), 0.85);
 }
 
+TEST_F(AmdTools, TheMfmaKernelKeepsThatShapeAtEachLayout) {
+  const Ran ran =
+      run("inspect --variant matmul_mfma --arch gfx942 --layout rcr,crr,ccr --format jsonl");
+  if (!has_backend("cpu")) GTEST_SKIP() << "the cpu backend tells which form is launched";
+  ASSERT_EQ(ran.records().size(), 3) << ran.err;
+  for (const Json& code : ran.records()) {
+    EXPECT_EQ(code.at("scratch_bytes"), 0) << code;
+    EXPECT_GE(code.at("waves_per_simd"), 2) << code;
+    EXPECT_GE(code.at("main_loop").at("matrix_share"), 0.85) << code;
+  }
+}
+
 TEST_F(AmdTools, InspectShowsAUsersKernelUnderItsSourceLines) {
   write("k.hip", R"(__global__ void piles(const double* a, const double* b, double* c, int n) {
   volatile double pile[600];

@@ -23,7 +23,7 @@ TEST_F(Running, TheRecordHasTheContractsFields) {
           .record_of("matmul_naive");
   const Json expected = Json::parse(
       R"({"schema": 1, "problem": "gemm", "dtype": "f64", "m": 5, "n": 6, "k": 7, "params": {"block": 16},
-      "settings": {"alpha": 1, "beta": 2, "pad": 1, "inputs": "uniform", "cache": "cold"}, "backend": "cpu", "status": "pass", "reason": null})");
+      "settings": {"alpha": 1, "beta": 2, "pad": 1, "inputs": "uniform", "cache": "cold", "layout": "rrr"}, "backend": "cpu", "status": "pass", "reason": null})");
   for (const auto& [field, value] : expected.items()) EXPECT_EQ(record.at(field), value) << field;
   EXPECT_EQ(record["median_ms"], median(record["samples_ms"].get<Samples>()));
   for (const char* field : {"time", "host", "arch", "toolchain", "code_hash"})

@@ -92,8 +92,9 @@ TEST(Admission, HostAndDeviceMayShareOnePool) {
 }
 
 TEST(Admission, DeclaredMultiplesAreEnforced) {
-  EXPECT_EQ(outside_limits({.k_multiple = 4}, {.k = 8, .settings = {}}), "");
-  EXPECT_EQ(outside_limits({.k_multiple = 4}, {.k = 9, .settings = {}}),
+  const VariantInfo variant{.name = "", .limits = {.k_multiple = 4}, .layouts = {"rrr"}};
+  EXPECT_EQ(outside_limits(variant, {.k = 8, .settings = {}}), "");
+  EXPECT_EQ(outside_limits(variant, {.k = 9, .settings = {}}),
             "it needs k to be a multiple of 4, and 9 is not");
 }
 

@@ -65,9 +65,12 @@ class TrialLoop : public testing::Test {
         device_.log += letter;
         device_.clock_ms = time_of_launch(++launches_);
       };
-      variants.push_back({{}, "gemm", "f64", "", [launch](const Shape&, const Params&) {
-                            return ErasedLaunch{launch, {}};
-                          }});
+      variants.push_back(
+          {{.name = "", .layouts = {"rrr"}},
+           "gemm",
+           "f64",
+           "",
+           [launch](const Shape&, const Params&) { return ErasedLaunch{launch, {}}; }});
     }
     std::vector<Contender> contenders;
     contenders.reserve(variants.size());

@@ -34,7 +34,7 @@ long bytes_of_a_block() {
 }
 
 template <class Tile, class T>
-gemmlab::Gemm<T> part_of(gemmlab::Gemm<T> g, ThreadGrid grid, int thread) {
+gemmlab::LayoutGemm<T> part_of(gemmlab::LayoutGemm<T> g, ThreadGrid grid, int thread) {
   const auto edge = [](int size, int step, int part, int parts) {
     const std::int64_t steps = start_of_part(gemmlab::ceil_div(size, step), part, parts);
     return static_cast<int>(std::min<std::int64_t>(steps * step, size));
@@ -43,15 +43,15 @@ gemmlab::Gemm<T> part_of(gemmlab::Gemm<T> g, ThreadGrid grid, int thread) {
   const int column = edge(g.n, Tile::kColumns, thread % grid.columns, grid.columns);
   g.m = edge(g.m, Tile::kRows, thread / grid.columns + 1, grid.rows) - row;
   g.n = edge(g.n, Tile::kColumns, thread % grid.columns + 1, grid.columns) - column;
-  g.a += row * g.lda;
-  g.b += column;
+  g.a = &g.a_at(row, 0);
+  g.b = &g.b_at(0, column);
   g.c += row * g.ldc + column;
   return g;
 }
 
 template <class T, int Bytes>
-gemmlab::Launch<gemmlab::Gemm<T>> launch_with(const gemmlab::Shape& shape,
-                                              const gemmlab::Params& params) {
+gemmlab::Launch<gemmlab::LayoutGemm<T>> launch_with(const gemmlab::Shape& shape,
+                                                    const gemmlab::Params& params) {
   using Blocked = simd::BlockedGemm<T, Bytes>;
   using Tile = typename Blocked::Tile;
   const auto fitting = static_cast<int>(bytes_of_a_block() / (Blocked::kDepth * sizeof(T)));
@@ -62,9 +62,9 @@ gemmlab::Launch<gemmlab::Gemm<T>> launch_with(const gemmlab::Shape& shape,
   const int threads = grid.rows * grid.columns;
   std::vector<Blocked> workers;
   for (int thread = 0; thread < threads; ++thread) workers.emplace_back(width);
-  auto launch = gemmlab::host::team_launch<gemmlab::Gemm<T>>(
-      threads, [=](const gemmlab::Gemm<T>& g, int thread) {
-        const gemmlab::Gemm<T> part = part_of<Tile>(g, grid, thread);
+  auto launch = gemmlab::host::team_launch<gemmlab::LayoutGemm<T>>(
+      threads, [=](const gemmlab::LayoutGemm<T>& g, int thread) {
+        const gemmlab::LayoutGemm<T> part = part_of<Tile>(g, grid, thread);
         if (part.m > 0 && part.n > 0) workers[thread].multiply(part);
       });
   launch.report = [=] {
@@ -75,11 +75,12 @@ gemmlab::Launch<gemmlab::Gemm<T>> launch_with(const gemmlab::Shape& shape,
 }
 
 template <class T>
-gemmlab::Variant<gemmlab::Gemm<T>> variant() {
+gemmlab::Variant<gemmlab::LayoutGemm<T>> variant() {
   return {{.name = "host_simd",
            .summary = "Packed, blocked for the caches, a register tile of vectors; run natively",
            .params = {{"vector_bits", 0}, {"width", 0}},
-           .host = true},
+           .host = true,
+           .layouts = {"rrr", "rcr", "crr", "ccr"}},
           [](const gemmlab::Shape& shape, const gemmlab::Params& params) {
             const int widest = 8 * gemmlab::host::widest_vector_bytes();
             const int bits = params["vector_bits"] != 0 ? params["vector_bits"] : widest;

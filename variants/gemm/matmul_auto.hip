@@ -1,6 +1,8 @@
 // The fastest of our kernels for this shape and device.
 #include <gemmlab/gemm.hpp>
 
+#include "tiles/row_major_copy.hpp"
+
 namespace {
 
 // The INT8 route multiplies faster, but pays for each value that it converts and rebuilds.
@@ -27,16 +29,29 @@ std::vector<std::string> ranking(const gemmlab::Shape& shape, const std::string&
   // Its large tiles leave most of a card idle on a small C.
   if (1.0 * shape.m * shape.n >= 768.0 * 768) names.emplace_back("matmul_regtile");
   names.emplace_back("matmul_fast");
+  names.emplace_back("matmul_naive");  // it needs no workspace in any layout
   return names;
 }
 
+// A kernel that reads only row-major operands declines the others, and then gets copies.
 template <class T>
-gemmlab::Launch<gemmlab::Gemm<T>> best_launch(const gemmlab::Shape& shape,
-                                              const gemmlab::Params& /*params*/) {
+gemmlab::Launch<gemmlab::LayoutGemm<T>> launch_in_any_layout(const std::string& name,
+                                                             const gemmlab::LayoutShape& shape) {
+  try {
+    return gemmlab::launch_of<gemmlab::LayoutGemm<T>>(name, shape);
+  } catch (const gemmlab::Declined&) {
+    if (shape.layout == gemmlab::GemmLayout()) throw;
+    return tiles::launch_on_row_major_copies<T>(name, shape);
+  }
+}
+
+template <class T>
+gemmlab::Launch<gemmlab::LayoutGemm<T>> best_launch(const gemmlab::LayoutShape& shape,
+                                                    const gemmlab::Params& /*params*/) {
   std::string refusal;
   for (const std::string& name : ranking(shape, gemmlab::device_arch())) {
     try {
-      auto launch = gemmlab::launch_of<gemmlab::Gemm<T>>(name, shape);
+      auto launch = launch_in_any_layout<T>(name, shape);
       launch.report = [name, report = launch.report] {
         gemmlab::Fields fields = report ? report() : gemmlab::Fields{};
         fields.emplace(fields.begin(), "chosen", name);
@@ -51,10 +66,11 @@ gemmlab::Launch<gemmlab::Gemm<T>> best_launch(const gemmlab::Shape& shape,
 }
 
 template <class T>
-gemmlab::Variant<gemmlab::Gemm<T>> variant() {
+gemmlab::Variant<gemmlab::LayoutGemm<T>> variant() {
   return {{.name = "matmul_auto",
            .summary = "The fastest of our kernels for this shape and device",
-           .kernel_regex = "matmul_"},
+           .kernel_regex = "matmul_",
+           .layouts = {"rrr", "rcr", "crr", "ccr"}},
           best_launch<T>};
 }
 

@@ -18,7 +18,7 @@ constexpr int kThreads = kRows / kWarpRows * nvidia::kWarp;
 
 using Stage = tiles::SwizzledStage<kRows, kColumns>;
 
-template <int Stages, bool Aligned>
+template <int Stages, bool Aligned, class... Orders>
 __global__ void __launch_bounds__(kThreads, 2)
     matmul_mma(gemmlab::Gemm<double> g, tiles::TileGrid grid) {
   static_assert(Stages >= 2, "one stage is multiplied while another fills");
@@ -33,8 +33,8 @@ __global__ void __launch_bounds__(kThreads, 2)
   // Past the end the group is empty, which keeps the count of groups in flight the same.
   const auto start_filling = [&](int step) {
     if (step < steps) {
-      tiles::copy_stage_async<kThreads, Aligned>(stages[step % Stages], g, row0, column0,
-                                                 step * tiles::kStageDepth, thread);
+      tiles::copy_stage_async<kThreads, Aligned, Orders...>(stages[step % Stages], g, row0, column0,
+                                                            step * tiles::kStageDepth, thread);
     }
     nvidia::commit_copies();
   };
@@ -54,25 +54,36 @@ __global__ void __launch_bounds__(kThreads, 2)
 
 using Stages = gemmlab::Compiled<"stages", 3, 4>;
 
-template <int Count>
-gemmlab::Launch<gemmlab::Gemm<double>> make_launch(const gemmlab::Shape& shape) {
+using Gemm = gemmlab::LayoutGemm<double>;
+
+template <int Count, class... Orders>
+gemmlab::Launch<Gemm> make_launch(const gemmlab::LayoutShape& shape) {
   const auto grid = tiles::TileGrid::over(shape, kRows, kColumns);
+  // Only row-major operands are copied in packets.
+  constexpr bool kHasPackets = sizeof...(Orders) < 2;
+  const bool aligned = (shape.layout.a_by_columns || shape.lda % 2 == 0) &&
+                       (shape.layout.b_by_columns || shape.ldb % 2 == 0);
   const auto kernel =
-      tiles::rows_are_aligned<double>(shape) ? matmul_mma<Count, true> : matmul_mma<Count, false>;
+      aligned ? matmul_mma<Count, kHasPackets, Orders...> : matmul_mma<Count, false, Orders...>;
   gemmlab::allow_dynamic_shared(kernel, Count * sizeof(Stage));
-  return {[=](const gemmlab::Gemm<double>& g, hipStream_t stream) {
-    hipLaunchKernelGGL(kernel, grid.count(), kThreads, Count * sizeof(Stage), stream, g, grid);
+  return {[=](const Gemm& g, hipStream_t stream) {
+    hipLaunchKernelGGL(kernel, grid.count(), kThreads, Count * sizeof(Stage), stream,
+                       g.without_layout(), grid);
   }};
 }
 
-const gemmlab::Variant<gemmlab::Gemm<double>> variant{
+const gemmlab::Variant<Gemm> variant{
     {.name = "matmul_mma",
      .summary = "NVIDIA FP64 tensor cores, pipelined",
      .params = {Stages::param(4)},
-     .limits = {.archs = {"sm_90", "sm_80"}}},
-    [](const gemmlab::Shape& shape, const gemmlab::Params& params) {
-      return Stages::select(params,
-                            [&](auto count) { return make_launch<decltype(count)::value>(shape); });
+     .limits = {.archs = {"sm_90", "sm_80"}},
+     .layouts = {"rrr", "rcr", "crr", "ccr"}},
+    [](const gemmlab::LayoutShape& shape, const gemmlab::Params& params) {
+      return Stages::select(params, [&](auto count) {
+        return tiles::with_orders(shape.layout, [&](auto... orders) {
+          return make_launch<decltype(count)::value, decltype(orders)...>(shape);
+        });
+      });
     }};
 
 }  // namespace

@@ -26,17 +26,20 @@ cublasHandle_t handle() {
   return shared;
 }
 
+// The library is column-major.
+auto operation(bool by_columns) { return by_columns ? CUBLAS_OP_N : CUBLAS_OP_T; }
+
 template <class T, auto CublasGemm>
-gemmlab::Variant<gemmlab::Gemm<T>> variant() {
-  return {{.name = "vendor", .summary = "cuBLAS"},
+gemmlab::Variant<gemmlab::LayoutGemm<T>> variant() {
+  return {{.name = "vendor", .summary = "cuBLAS", .layouts = {"ccc", "crc", "rcc", "rrc"}},
           [](const gemmlab::Shape& shape, const gemmlab::Params&) {
             if (std::max({shape.lda, shape.ldb, shape.ldc}) > INT32_MAX)
               throw gemmlab::Declined("cuBLAS takes 32-bit pitches");
-            return [blas = handle()](const gemmlab::Gemm<T>& g, hipStream_t stream) {
+            return [blas = handle()](const gemmlab::LayoutGemm<T>& g, hipStream_t stream) {
               check_blas(cublasSetStream(blas, stream));
-              // Column-major B * A is row-major A * B.
-              check_blas(CublasGemm(blas, CUBLAS_OP_N, CUBLAS_OP_N, g.n, g.m, g.k, &g.alpha, g.b,
-                                    static_cast<int>(g.ldb), g.a, static_cast<int>(g.lda), &g.beta,
+              check_blas(CublasGemm(blas, operation(g.layout.a_by_columns),
+                                    operation(g.layout.b_by_columns), g.m, g.n, g.k, &g.alpha, g.a,
+                                    static_cast<int>(g.lda), g.b, static_cast<int>(g.ldb), &g.beta,
                                     g.c, static_cast<int>(g.ldc)));
             };
           }};

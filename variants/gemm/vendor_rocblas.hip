@@ -22,18 +22,26 @@ rocblas_handle handle() {
   return shared;
 }
 
+// The library is column-major.
+auto operation(bool by_columns) {
+  return by_columns ? rocblas_operation_none : rocblas_operation_transpose;
+}
+
 template <class T, auto RocblasGemm>
-gemmlab::Variant<gemmlab::Gemm<T>> variant() {
-  return {{.name = "vendor", .summary = "rocBLAS", .kernel_regex = "Cijk_|rocblas"},
+gemmlab::Variant<gemmlab::LayoutGemm<T>> variant() {
+  return {{.name = "vendor",
+           .summary = "rocBLAS",
+           .kernel_regex = "Cijk_|rocblas",
+           .layouts = {"ccc", "crc", "rcc", "rrc"}},
           [](const gemmlab::Shape& shape, const gemmlab::Params&) {
             if (std::max({shape.lda, shape.ldb, shape.ldc}) > INT32_MAX)
               throw gemmlab::Declined("rocBLAS takes 32-bit pitches");
-            return [blas = handle()](const gemmlab::Gemm<T>& g, hipStream_t stream) {
+            return [blas = handle()](const gemmlab::LayoutGemm<T>& g, hipStream_t stream) {
               check(rocblas_set_stream(blas, stream));
-              // Column-major B * A is row-major A * B.
-              check(RocblasGemm(blas, rocblas_operation_none, rocblas_operation_none, g.n, g.m, g.k,
-                                &g.alpha, g.b, static_cast<int>(g.ldb), g.a,
-                                static_cast<int>(g.lda), &g.beta, g.c, static_cast<int>(g.ldc)));
+              check(RocblasGemm(blas, operation(g.layout.a_by_columns),
+                                operation(g.layout.b_by_columns), g.m, g.n, g.k, &g.alpha, g.a,
+                                static_cast<int>(g.lda), g.b, static_cast<int>(g.ldb), &g.beta, g.c,
+                                static_cast<int>(g.ldc)));
             };
           }};
 }

@@ -26,6 +26,14 @@ Gemm<T> rows_of(Gemm<T> g, std::int64_t first, int count) {
   return g;
 }
 
+template <class T>
+LayoutGemm<T> rows_of(LayoutGemm<T> g, std::int64_t first, int count) {
+  g.m = count;
+  g.a = &g.a_at(first, 0);
+  g.c = &g.c_at(first, 0);
+  return g;
+}
+
 inline Packed rows_of(Packed p, std::int64_t first, int count) {
   p.m = count;
   p.a += first * p.lda;
@@ -56,6 +64,12 @@ Launch<Operands> tiled_launch(void (*kernel)(Operands), dim3 block, dim3 tile,
 template <class T>
 __device__ inline void store_result(const Gemm<T>& g, int row, int column, T sum) {
   T& entry = g.c[row * g.ldc + column];
+  entry = g.beta == T(0) ? g.alpha * sum : g.alpha * sum + g.beta * entry;
+}
+
+template <class T>
+__device__ inline void store_result(const LayoutGemm<T>& g, int row, int column, T sum) {
+  T& entry = g.c_at(row, column);
   entry = g.beta == T(0) ? g.alpha * sum : g.alpha * sum + g.beta * entry;
 }
 

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <functional>
+#include <gemmlab/layout.hpp>
 #include <initializer_list>
 #include <map>
 #include <memory>
@@ -24,6 +25,15 @@ inline constexpr int kModuleInterface = 2;
 struct Shape {
   int m = 0, n = 0, k = 0;
   std::int64_t lda = 0, ldb = 0, ldc = 0;
+};
+
+// What the factory of a LayoutGemm gets.
+struct LayoutShape : Shape {
+  GemmLayout layout = {};
+
+  [[nodiscard]] LayoutShape transposed() const {
+    return {{n, m, k, ldb, lda, ldc}, layout.transposed()};
+  }
 };
 
 // Thrown by a factory that cannot run a case. The case is skipped with this reason.
@@ -79,6 +89,9 @@ struct VariantInfo {
   std::string kernel_regex = {};
   // The one m, n and k that its code is for, if any. It is compiled on demand for each other shape.
   std::array<int, 3> built_for = {};
+  // Of a LayoutGemm: those that its launch is given, or if empty all eight. It serves their
+  // transposes too.
+  std::vector<GemmLayout> layouts = {};
 };
 
 // Extra values that a launch or a variant adds to the record.
@@ -93,6 +106,7 @@ struct Cycles {
   double fpu_use = 0;  // known only to a model
 };
 
+// The operands of any gemm come as a Gemm<T>, in the layout that the factory was given.
 struct ErasedLaunch {
   std::function<void(const void* operands, void* stream)> run;
   std::function<Fields()> report;
@@ -103,7 +117,7 @@ struct ErasedLaunch {
 struct VariantEntry {
   VariantInfo info;
   std::string problem, dtype, source;
-  std::function<ErasedLaunch(const Shape&, const Params&)> factory;
+  std::function<ErasedLaunch(const LayoutShape&, const Params&)> factory;
 };
 
 // A variant file as the build saw it. `absence` says why it was left out of this module.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <gemmlab/layout.hpp>
 #include <type_traits>
 
 namespace gemmlab {
@@ -40,6 +41,50 @@ struct Gemm {
   const T* b;
   T* c;
   std::int64_t lda, ldb, ldc;
+};
+
+// The same product, with each operand row-major or column-major as `layout` says. A pitch is the
+// distance between an operand's rows, or between its columns if it is column-major.
+template <class T>
+struct LayoutGemm {
+  static constexpr const char* kProblem = Gemm<T>::kProblem;
+  static constexpr const char* kDtype = kDtypeName<T>;
+
+  int m, n, k;
+  T alpha, beta;
+  const T* a;
+  const T* b;
+  T* c;
+  std::int64_t lda, ldb, ldc;
+  GemmLayout layout;
+
+  static constexpr LayoutGemm of(const Gemm<T>& g, GemmLayout layout) {
+    return {g.m, g.n, g.k, g.alpha, g.beta, g.a, g.b, g.c, g.lda, g.ldb, g.ldc, layout};
+  }
+  // For code that has been compiled for this layout.
+  [[nodiscard]] constexpr Gemm<T> without_layout() const {
+    return {m, n, k, alpha, beta, a, b, c, lda, ldb, ldc};
+  }
+  // The same memory, read as Cᵀ = Bᵀ Aᵀ.
+  [[nodiscard]] constexpr LayoutGemm transposed() const {
+    return {n, m, k, alpha, beta, b, a, c, ldb, lda, ldc, layout.transposed()};
+  }
+
+  [[nodiscard]] constexpr const T& a_at(std::int64_t row, std::int64_t column) const {
+    return a[offset(row, column, lda, layout.a_by_columns)];
+  }
+  [[nodiscard]] constexpr const T& b_at(std::int64_t row, std::int64_t column) const {
+    return b[offset(row, column, ldb, layout.b_by_columns)];
+  }
+  [[nodiscard]] constexpr T& c_at(std::int64_t row, std::int64_t column) const {
+    return c[offset(row, column, ldc, layout.c_by_columns)];
+  }
+
+  // In this form the choices move out of a loop.
+  static constexpr std::int64_t offset(std::int64_t row, std::int64_t column, std::int64_t pitch,
+                                       bool by_columns) {
+    return row * (by_columns ? 1 : pitch) + column * (by_columns ? pitch : 1);
+  }
 };
 
 // Row-major: D = A * B + C modulo 2^32. Entry i = row * ldb + column of B is in word

@@ -4,6 +4,7 @@
 #include <cstring>
 #include <gemmlab/compiled.hpp>
 #include <gemmlab/module.hpp>
+#include <gemmlab/operands.hpp>
 #include <type_traits>
 
 // The build names each file, so that records can carry the hash of its code.
@@ -25,31 +26,82 @@ struct BasicLaunch {
   std::function<Cycles()> cycles = {};
 };
 
+namespace detail {
+
+// How a type of operands comes from what the core passes, which is `Passed`.
+template <class Operands>
+struct Passing {
+  using Passed = Operands;
+  using FactoryShape = Shape;
+  static Operands unpack(const Passed& passed, GemmLayout /*layout*/, bool /*transposes*/) {
+    return passed;
+  }
+};
+
+template <class T>
+struct Passing<LayoutGemm<T>> {
+  using Passed = Gemm<T>;
+  using FactoryShape = LayoutShape;
+  static LayoutGemm<T> unpack(const Passed& passed, GemmLayout layout, bool transposes) {
+    const auto g = LayoutGemm<T>::of(passed, layout);
+    return transposes ? g.transposed() : g;
+  }
+};
+
+template <class T>
+struct Passing<Gemm<T>> {
+  using Passed = Gemm<T>;
+  using FactoryShape = Shape;
+  static Gemm<T> unpack(const Passed& passed, GemmLayout layout, bool transposes) {
+    return Passing<LayoutGemm<T>>::unpack(passed, layout, transposes).without_layout();
+  }
+};
+
+template <class Operands>
+inline constexpr bool kHasLayout = !std::is_same_v<typename Passing<Operands>::Passed, Operands>;
+
+}  // namespace detail
+
 template <class Operands, class Stream>
 class BasicVariant {
  public:
   template <class Factory>
   BasicVariant(VariantInfo info, Factory factory, const char* source = GEMMLAB_SOURCE_FILE_,
                Module& owner = this_module()) {
-    owner.variants.push_back({std::move(info), Operands::kProblem, Operands::kDtype, source,
-                              [factory](const Shape& shape, const Params& params) {
-                                return erase(factory(shape, params));
-                              }});
+    const bool misdeclared = !detail::kHasLayout<Operands> && !info.layouts.empty();
+    if (info.layouts.empty()) {
+      constexpr auto kAll = GemmLayout::all();  // of which rrr is the first
+      info.layouts.assign(kAll.begin(),
+                          detail::kHasLayout<Operands> ? kAll.end() : kAll.begin() + 1);
+    }
+    const auto make = [=, layouts = info.layouts](const LayoutShape& shape, const Params& params) {
+      if (misdeclared)
+        throw std::logic_error("it declares layouts, so its operands must be a LayoutGemm");
+      if (!shape.layout.is_served_by(layouts)) throw Declined(shape.layout.refusal_by(layouts));
+      const bool transposes = !shape.layout.is_among(layouts);
+      const LayoutShape seen = transposes ? shape.transposed() : shape;
+      const typename Passing::FactoryShape& given = seen;
+      return erase(factory(given, params), shape.layout, transposes);
+    };
+    owner.variants.push_back({std::move(info), Operands::kProblem, Operands::kDtype, source, make});
   }
 
  private:
+  using Passing = detail::Passing<Operands>;
+
   template <class Made>
-  static ErasedLaunch erase(Made made) {
+  static ErasedLaunch erase(Made made, GemmLayout layout, bool transposes) {
     BasicLaunch<Operands, Stream> launch;
     if constexpr (std::is_same_v<Made, BasicLaunch<Operands, Stream>>) {
       launch = std::move(made);
     } else {
       launch.run = std::move(made);
     }
-    return {[run = std::move(launch.run)](const void* operands, void* stream) {
-              Operands typed;  // a copy, since the core's Gemm<int> may be read as Gemm<unsigned>
-              std::memcpy(&typed, operands, sizeof typed);
-              run(typed, static_cast<Stream>(stream));
+    return {[=, run = std::move(launch.run)](const void* operands, void* stream) {
+              // A copy, since the core's Gemm<int> may be read as Gemm<unsigned>.
+              typename Passing::Passed passed;
+              std::memcpy(&passed, operands, sizeof passed);
+              run(Passing::unpack(passed, layout, transposes), static_cast<Stream>(stream));
             },
             std::move(launch.report), launch.synchronises, std::move(launch.cycles)};
   }

@@ -11,12 +11,15 @@ namespace gemmlab {
 namespace {
 
 std::array<Extent, 3> extents_of(const Task& task) {
-  const Shape shape = task.shape();
-  const auto extent = [&](std::size_t rows, std::size_t columns, std::size_t pitch) {
-    return Extent{rows, columns, pitch, task.dtype.bytes()};
+  const LayoutShape shape = task.shape();
+  const auto extent = [&](std::size_t rows, std::size_t columns, std::size_t pitch,
+                          bool by_columns) {
+    if (by_columns) std::swap(rows, columns);
+    return Extent{rows, columns, pitch, task.dtype.bytes(), by_columns};
   };
-  return {extent(task.m, task.k, shape.lda), extent(task.k, task.n, shape.ldb),
-          extent(task.m, task.n, shape.ldc)};
+  return {extent(task.m, task.k, shape.lda, shape.layout.a_by_columns),
+          extent(task.k, task.n, shape.ldb, shape.layout.b_by_columns),
+          extent(task.m, task.n, shape.ldc, shape.layout.c_by_columns)};
 }
 
 template <class T>
@@ -29,8 +32,8 @@ class GemmWorkload final : public Workload {
         c_(device, "C", extents[2], GuardedMatrix::kOutputGuard,
            task.settings.beta != 0 ? kPeriodOfC : 0),
         image_(image_for(extents)),
-        glance_(device) {
-    const Shape shape = task.shape();
+        glance_(device, extents[2].is_transposed) {
+    const LayoutShape shape = task.shape();
     operands_ = {task.m,       task.n,       task.k,    1,         0,        a_.pointer(),
                  b_.pointer(), c_.pointer(), shape.lda, shape.ldb, shape.ldc};
   }

@@ -4,7 +4,7 @@
 
 namespace gemmlab {
 
-// C = alpha * A * B + beta * C, row-major.
+// C = alpha * A * B + beta * C, in any layout.
 const Problem& gemm_problem();
 
 }  // namespace gemmlab

@@ -14,7 +14,7 @@ namespace {
 // A, B, C and D. B is one row of words, since its rows may start inside a word. So its padding
 // holds values too, which spoil the result of a stray read.
 std::array<Extent, 4> extents_of(const Task& task) {
-  const Shape shape = task.shape();
+  const LayoutShape shape = task.shape();
   const std::size_t per_word = 32 / task.settings.bits;
   const std::size_t words = ceil_div(task.k * shape.ldb, per_word);
   const auto extent = [](std::size_t rows, std::size_t columns, std::size_t pitch) {
@@ -36,7 +36,7 @@ class PackedWorkload final : public Workload {
         d_(device, "D", extents[3], GuardedMatrix::kOutputGuard, 0),
         image_(image_for(extents)),
         glance_(device) {
-    const Shape shape = task.shape();
+    const LayoutShape shape = task.shape();
     operands_ = {task.m,
                  task.n,
                  task.k,

@@ -14,18 +14,23 @@ kernel void matmul_naive(int m, int n, int k, T alpha, T beta, global const T* a
   const long row = get_global_id(1), column = get_global_id(0);
   if (row >= m || column >= n) return;
   T sum = 0;
-  for (int i = 0; i < k; ++i) sum += a[row * lda + i] * b[i * ldb + column];
+  for (int i = 0; i < k; ++i) {
+    sum += a[A_BY_COLUMNS ? i * lda + row : row * lda + i] *
+           b[B_BY_COLUMNS ? column * ldb + i : i * ldb + column];
+  }
   global T* entry = c + row * ldc + column;
   *entry = beta == 0 ? alpha * sum : alpha * sum + beta * *entry;
 })";
 
 template <class T>
-cl::Variant<gemmlab::Gemm<T>> variant() {
+cl::Variant<gemmlab::LayoutGemm<T>> variant() {
   return {{.name = "matmul_naive",
            .summary = "One output a thread, operands from global memory",
-           .params = {{"block", 16}}},
-          [](const gemmlab::Shape&, const gemmlab::Params& params) {
-            return opencl_gemm::tiled_launch<T>(kSource, "matmul_naive", params["block"]);
+           .params = {{"block", 16}},
+           .layouts = {"rrr", "rcr", "crr", "ccr"}},
+          [](const gemmlab::LayoutShape& shape, const gemmlab::Params& params) {
+            return opencl_gemm::tiled_launch<T>(kSource, "matmul_naive", params["block"],
+                                                shape.layout);
           }};
 }
 

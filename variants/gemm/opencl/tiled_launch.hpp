@@ -6,12 +6,16 @@
 namespace opencl_gemm {
 
 // The kernel takes the members of Gemm<T> in their order, and SIDE is that of its work-groups.
+// A_BY_COLUMNS and B_BY_COLUMNS are 1 for a column-major operand.
 template <class T>
-auto tiled_launch(const char* source, const char* name, int side) {
+auto tiled_launch(const char* source, const char* name, int side, gemmlab::GemmLayout layout = {}) {
   namespace cl = gemmlab::opencl;
   const auto size = static_cast<std::size_t>(side);
-  const cl::Kernel kernel(source, name, gemmlab::kDtypeName<T>, {size, size}, {{"SIDE", side}});
-  return [=](const gemmlab::Gemm<T>& g, cl_command_queue queue) {
+  const cl::Kernel kernel(source, name, gemmlab::kDtypeName<T>, {size, size},
+                          {{"SIDE", side},
+                           {"A_BY_COLUMNS", layout.a_by_columns},
+                           {"B_BY_COLUMNS", layout.b_by_columns}});
+  return [=](const auto& g, cl_command_queue queue) {
     kernel.launch(
         queue,
         {gemmlab::ceil_div<std::size_t>(g.n, size), gemmlab::ceil_div<std::size_t>(g.m, size)}, g.m,

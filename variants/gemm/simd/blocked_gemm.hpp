@@ -1,6 +1,6 @@
 // One thread's product, blocked for its caches. A block of B is packed once and stays in L2 or L3.
 // A few rows of A at a time are packed into L1, and sweep across it. So A is never stored packed,
-// and threads share nothing.
+// and threads share nothing. The packing reads either order of A and B; C is row-major.
 #pragma once
 
 #include <sys/mman.h>
@@ -43,7 +43,7 @@ class BlockedGemm {
     std::fill_n(a_rows_, kRoomForA, 0);  // rows past the edge are multiplied, though never stored
   }
 
-  void multiply(const gemmlab::Gemm<T>& g) const {
+  void multiply(const gemmlab::LayoutGemm<T>& g) const {
     if (is_small(g)) return gemmlab::host::Instructions<Bytes>::run([&] { multiply_unpacked(g); });
     // Equal blocks, so that the last is not a sliver.
     const int depth = gemmlab::ceil_div(g.k, gemmlab::ceil_div(g.k, kDepth));
@@ -51,12 +51,12 @@ class BlockedGemm {
         gemmlab::round_up(gemmlab::ceil_div(g.n, gemmlab::ceil_div(g.n, width_)), Tile::kColumns);
     for (std::int64_t column = 0; column < g.n; column += width) {
       for (std::int64_t k0 = 0; k0 < g.k; k0 += depth) {
-        gemmlab::Gemm<T> block = g;
+        gemmlab::LayoutGemm<T> block = g;
         block.n = static_cast<int>(std::min<std::int64_t>(width, g.n - column));
         block.k = static_cast<int>(std::min<std::int64_t>(depth, g.k - k0));
         block.beta = k0 == 0 ? g.beta : 1;
-        block.a += k0;
-        block.b += k0 * g.ldb + column;
+        block.a = &g.a_at(0, k0);
+        block.b = &g.b_at(k0, column);
         block.c += column;
         gemmlab::host::Instructions<Bytes>::run([&] { multiply_block(block); });
       }
@@ -72,11 +72,12 @@ class BlockedGemm {
   using UnpackedTile = RegisterTile<T, Bytes, Bytes == 64 ? 4 : 2>;
 
   // A B that fits in L1 as it is does not repay its packing.
-  static bool is_small(const gemmlab::Gemm<T>& g) {
-    return g.n % UnpackedTile::kColumns == 0 && 1.0 * g.k * g.ldb * sizeof(T) <= 36 << 10;
+  static bool is_small(const gemmlab::LayoutGemm<T>& g) {
+    return g.layout == gemmlab::GemmLayout() && g.n % UnpackedTile::kColumns == 0 &&
+           1.0 * g.k * g.ldb * sizeof(T) <= 36 << 10;
   }
 
-  static void multiply_unpacked(const gemmlab::Gemm<T>& g) {
+  static void multiply_unpacked(const gemmlab::LayoutGemm<T>& g) {
     for (std::int64_t row = 0; row < g.m; row += UnpackedTile::kRows) {
       const auto rows = static_cast<int>(std::min<std::int64_t>(UnpackedTile::kRows, g.m - row));
       for (int column = 0; column < g.n; column += UnpackedTile::kColumns) {
@@ -95,7 +96,7 @@ class BlockedGemm {
   }
 
   // Into strips as wide as the tile, each with its rows one after the other.
-  void pack_b(const gemmlab::Gemm<T>& g) const {
+  void pack_b(const gemmlab::LayoutGemm<T>& g) const {
     constexpr int kRowsAtOnce = 8;  // a few streams to read, and whole lines to write
     for (int first = 0; first < g.k; first += kRowsAtOnce) {
       for (int column = 0; column < g.n; column += Tile::kColumns) {
@@ -112,14 +113,34 @@ class BlockedGemm {
     }
   }
 
-  void multiply_block(const gemmlab::Gemm<T>& g) const {
-    pack_b(g);
+  void pack_b_from_columns(const gemmlab::LayoutGemm<T>& g) const {
+    for (int column = 0; column < gemmlab::round_up(g.n, Tile::kColumns); ++column) {
+      T* to = b_block_ + column / Tile::kColumns * Tile::kColumns * g.k + column % Tile::kColumns;
+      for (int i = 0; i < g.k; ++i)
+        to[i * Tile::kColumns] = column < g.n ? g.b[column * g.ldb + i] : 0;
+    }
+  }
+
+  void pack_a(const gemmlab::LayoutGemm<T>& g, std::int64_t row, int rows) const {
+    if (!g.layout.a_by_columns) {
+      for (int i = 0; i < rows; ++i) copy(a_rows_ + i * kPitch, g.a + (row + i) * g.lda, g.k);
+      return;
+    }
+    for (int step = 0; step < g.k; ++step) {
+      for (int i = 0; i < rows; ++i) a_rows_[i * kPitch + step] = g.a[step * g.lda + row + i];
+    }
+  }
+
+  void multiply_block(const gemmlab::LayoutGemm<T>& g) const {
+    g.layout.b_by_columns ? pack_b_from_columns(g) : pack_b(g);
     const int strips = gemmlab::ceil_div(g.n, Tile::kColumns);
     const int lines_a_strip = gemmlab::ceil_div(g.k / kLine + 1, strips);
     for (std::int64_t row = 0; row < g.m; row += Tile::kRows) {
       const auto rows = static_cast<int>(std::min<std::int64_t>(Tile::kRows, g.m - row));
-      const auto next_rows = std::min<std::int64_t>(Tile::kRows, g.m - row - rows);
-      for (int i = 0; i < rows; ++i) copy(a_rows_ + i * kPitch, g.a + (row + i) * g.lda, g.k);
+      // Column-major, the next rows mostly share their cache lines with these.
+      const auto next_rows =
+          g.layout.a_by_columns ? 0 : std::min<std::int64_t>(Tile::kRows, g.m - row - rows);
+      pack_a(g, row, rows);
       for (int strip = 0; strip < strips; ++strip) {
         // The next rows of A come in a little with each tile.
         const int end = std::min((strip + 1) * lines_a_strip * kLine, g.k);

@@ -7,6 +7,7 @@
 
 #include <gemmlab/instructions/async_copy.hpp>
 
+#include "orders.hpp"
 #include "packet.hpp"
 
 namespace tiles {
@@ -47,17 +48,48 @@ __device__ inline void copy_lines_async(Line* lines, const double* corner, std::
   }
 }
 
-template <int Threads, bool Aligned, int Rows, int Columns>
+// The same from a column-major matrix, one value a copy. A warp takes two columns of 16 lines,
+// which are two whole segments of global memory and, through the swizzle, all the banks twice.
+template <int Lines, int Threads>
+__device__ inline void copy_columns_async(Line* lines, const double* corner, std::int64_t pitch,
+                                          int rows, int columns, int thread) {
+  constexpr int kColumnsPerPass = Threads / 16;
+  static_assert(Lines % 16 == 0 && 16 % kColumnsPerPass == 0, "the threads must tile the lines");
+  const int first_line = thread / 2 % 16;
+#pragma unroll
+  for (int pass = 0; pass < 16; pass += kColumnsPerPass) {
+    const int column = pass + thread / 32 * 2 + thread % 2;
+    double* to = &lines[first_line].packets[column / 2 ^ first_line % 8].at[column % 2];
+    const double* from = corner + column * pitch + first_line;
+#pragma unroll
+    for (int line = 0; line < Lines; line += 16) {
+      gemmlab::nvidia::copy_async<8>(to + line * 16, from + line,
+                                     first_line + line < rows && column < columns ? 8 : 0);
+    }
+  }
+}
+
+template <int Threads, bool Aligned, class... Orders, int Rows, int Columns>
 __device__ inline void copy_stage_async(SwizzledStage<Rows, Columns>& stage,
                                         const gemmlab::Gemm<double>& g, int row0, int column0,
                                         int k0, int thread) {
-  copy_lines_async<Rows, Threads, Aligned>(stage.a, g.a + row0 * g.lda + k0, g.lda, g.m - row0,
-                                           g.k - k0, thread);
+  if constexpr (kHolds<AByColumns, Orders...>) {
+    copy_columns_async<Rows, Threads>(stage.a, g.a + k0 * g.lda + row0, g.lda, g.m - row0, g.k - k0,
+                                      thread);
+  } else {
+    copy_lines_async<Rows, Threads, Aligned>(stage.a, g.a + row0 * g.lda + k0, g.lda, g.m - row0,
+                                             g.k - k0, thread);
+  }
 #pragma unroll
   for (int panel = 0; panel < Columns / kPanelColumns; ++panel) {
     const int column = column0 + panel * kPanelColumns;
-    copy_lines_async<kStageDepth, Threads, Aligned>(stage.b[panel], g.b + k0 * g.ldb + column,
-                                                    g.ldb, g.k - k0, g.n - column, thread);
+    if constexpr (kHolds<BByColumns, Orders...>) {
+      copy_columns_async<kStageDepth, Threads>(stage.b[panel], g.b + column * g.ldb + k0, g.ldb,
+                                               g.k - k0, g.n - column, thread);
+    } else {
+      copy_lines_async<kStageDepth, Threads, Aligned>(stage.b[panel], g.b + k0 * g.ldb + column,
+                                                      g.ldb, g.k - k0, g.n - column, thread);
+    }
   }
 }
 
