@@ -33,7 +33,7 @@ TEST_P(ShippedLayouts, TheLadderRunsAtTheCommonOnes) {
 TEST_P(ShippedLayouts, AllEightPassAtAnyPitchAndScalars) {
   const Ran ran = on_device(
       "check --variant matmul_naive,matmul_auto,matmul_mma,matmul_mfma,host_simd,vendor "
-      "--shapes 1x1x1,3x131x17,67x5x33 --pad 0,1 --alpha 0.5 --beta -2 --inputs normal --threads "
+      "--shapes 1x1x1,3x131x17,67x5x33 --pad 0,1 --alpha 3 --beta -2 --inputs normal --threads "
       "1" +
       kEveryLayout);
   EXPECT_EQ(ran.exit_code, 0) << ran.err;

@@ -100,7 +100,8 @@ TEST_F(AmdTools, TheMfmaKernelKeepsThatShapeAtEachLayout) {
   for (const Json& code : ran.records()) {
     EXPECT_EQ(code.at("scratch_bytes"), 0) << code;
     EXPECT_GE(code.at("waves_per_simd"), 2) << code;
-    EXPECT_GE(code.at("main_loop").at("matrix_share"), 0.85) << code;
+    // A column-major A comes in 8-byte loads, so the loop has more of them.
+    EXPECT_GE(code.at("main_loop").at("matrix_share"), 0.8) << code;
   }
 }
 
