@@ -21,7 +21,7 @@ __global__ void laid_out(Gemm g) {
 }
 
 template <Fault Kind>
-gemmlab::Variant<Gemm> variant(const char* name, std::vector<gemmlab::GemmLayout> layouts) {
+gemmlab::Variant<Gemm> variant(const char* name, const std::vector<gemmlab::GemmLayout>& layouts) {
   return {{.name = name, .layouts = std::move(layouts)},
           [](const gemmlab::LayoutShape&, const gemmlab::Params&) {
             return gemmlab::tiled_launch(laid_out<Kind>, dim3(8, 8), dim3(8, 8));
