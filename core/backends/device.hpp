@@ -51,6 +51,10 @@ class Device {
   virtual void download(void* to, const std::byte* from, std::size_t bytes) = 0;
 
   virtual void* stream() = 0;
+  // Makes the default stream that one stream, or ends that. The device must be idle.
+  virtual void use_default_stream(bool /*uses*/) {}
+  // Runs `launch` on an idle device, and returns whether it waited for the stream.
+  virtual bool waits_in(const std::function<void()>& /*launch*/) { return false; }
   // Keeps the stream busy for a set time, so that the host can queue work behind it.
   virtual void hold(double seconds) = 0;
   virtual void evict_caches() = 0;

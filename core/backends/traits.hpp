@@ -22,11 +22,15 @@ struct BackendTraits {
   std::vector<std::string> own_headers = {};
   std::string driver_file = {};  // it exists where the GPU's driver is loaded
   std::string usual_arch = {};
+  std::vector<std::string> extensions = {};  // of the files that are written for its GPUs
+  std::string compilers_macros = {};  // by which such a file knows that it is compiled for one
 
   // The rest is about its compiler.
   bool needs_plain_file_names = false;  // its assembler stops at a quote or a byte outside ASCII
   bool lists_toolkit_headers = false;   // among a source's own
   std::string target_flag = {};         // how the flags that name an architecture start
+  std::string host_flag_prefix = {};    // passes a flag on to the host compiler
+  std::vector<std::string> preprocess_flags = {"-E"};
   // The flags that give just the machine code for one architecture.
   std::vector<std::string> (*device_code_flags)(const std::string& arch) = nullptr;
 

@@ -1,21 +1,58 @@
 #include "catalogue/catalogue.hpp"
 
+#include "catalogue/variant_names.hpp"
 #include "support/errors.hpp"
 
 namespace gemmlab {
 namespace {
 
-std::vector<Kernel> load_file(const KernelFile& file, const Loading& loading) {
+std::vector<Kernel> load_file(const KernelFile& file, const Loading& loading,
+                              bool calls_are_shared) {
   const std::string& backend = loading.backend().name;
   if (!contains(file.backends, backend)) {
     return {absent_kernel(file, loading,
                           fmt::format("it is written for {}, and this is the {} backend",
                                       listed(file.backends), backend))};
   }
+  if (!file.spec.calls.empty() &&
+      (!calls_are_shared || file.kind == KernelFile::Kind::kGpuFunctions)) {
+    if (std::vector<Kernel> calls = load_calls(file, loading, calls_are_shared); !calls.empty())
+      return calls;
+  }
   const auto load = file.kind == KernelFile::Kind::kVariants       ? load_variant_file
                     : file.kind == KernelFile::Kind::kGpuFunctions ? load_gpu_functions
                                                                    : load_host_functions;
   return load(file, loading);
+}
+
+// Adds what the user has said of the file to each of its kernels.
+std::vector<Kernel> as_specified(std::vector<Kernel> kernels, const KernelFile& file,
+                                 const Loading& loading) {
+  const BackendTraits* native = file.native_backend();
+  const std::string first_name = kernels.front().name;
+  for (Kernel& kernel : kernels) {
+    if (!file.spec.name.empty() && kernel.name != first_name)
+      throw InputError("{}: the name {} is for one kernel, and here are {} and {}", file.typed,
+                       shown(file.spec.name), first_name, kernel.name);
+    if (kernel.spec.file.empty()) kernel.spec.file = file.typed + ":" + kernel.name;
+    kernel.spec.flags = file.spec.flags;
+    kernel.spec.multiples = file.spec.multiples;
+    if (!file.spec.name.empty()) rename(kernel, file.spec.name);
+    // CUDA code may count on 32 lanes.
+    if (loading.backend().is_host && native != nullptr && !loading.wishes.names_arch &&
+        !kernel.runs_on_host())
+      kernel.added_limits.archs = {native->usual_arch};
+  }
+  return kernels;
+}
+
+void require_calls_taken(const UserKernels& users, const std::vector<Kernel>& kernels) {
+  if (!users.calls_are_shared) return;
+  for (const std::string& call : users.files.front().spec.calls) {
+    if (std::ranges::none_of(
+            kernels, [&](const Kernel& kernel) { return contains(kernel.spec.calls, call); }))
+      throw InputError("none of the files has a function that the call {} names", shown(call));
+  }
 }
 
 }  // namespace
@@ -25,13 +62,16 @@ Catalogue::Catalogue(const BackendTraits& backend, const Installation& installat
     : compiler_(backend, installation, cache) {
   if (const std::string& error = worker.probe(backend).load_error; !error.empty())
     throw InputError("the {} backend cannot be used: {}", backend.name, error);
-  const Loading loading{compiler_, worker, users.params, users.problem};
+  const Loading loading{compiler_, worker, users.wishes};
   std::vector<Kernel> shipped = load_shipped(loading);
   for (const std::string& file : users.plugins)
     add_users(load_plugin(file, loading), Origin::kPlugin, file, shipped);
   for (const KernelFile& file : users.files)
-    add_users(load_file(file, loading), Origin::kSourceFile, file.typed, shipped);
-  require_declared(users.params, shipped);
+    add_users(as_specified(load_file(file, loading, users.calls_are_shared), file, loading),
+              Origin::kSourceFile, file.typed, shipped);
+  require_calls_taken(users, kernels_);
+  make_names_unique(kernels_);
+  require_declared(users.wishes.params, shipped);
 
   std::erase_if(shipped, [&](const Kernel& kernel) {
     return std::ranges::find(kernels_, kernel.name, &Kernel::name) != kernels_.end();
@@ -52,10 +92,6 @@ void Catalogue::add_users(std::vector<Kernel> found, Origin origin, const std::s
     for (const Kernel& other : shipped) {
       if (other.is_baseline() && other.name == added.name)
         throw InputError("{}: the name '{}' is the baseline's; choose another", file, added.name);
-    }
-    for (const Kernel& other : kernels_) {
-      if (other.name == added.name && other.dtype == added.dtype)
-        throw InputError("{} and {} both define {}; rename one", other.file, file, added.name);
     }
     added.origin = origin;
     added.file = file;

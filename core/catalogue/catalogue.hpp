@@ -9,8 +9,9 @@ namespace gemmlab {
 struct UserKernels {
   Strings plugins;
   std::vector<KernelFile> files;
-  ParamSweeps params;  // a file declares those that it reads as macros
-  std::string problem;
+  Wishes wishes;
+  // Each file has the same calls, and takes those whose functions it has.
+  bool calls_are_shared = false;
 };
 
 class Catalogue {

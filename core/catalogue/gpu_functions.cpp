@@ -1,196 +1,182 @@
-// A user's plain __global__ functions.
+// A user's __global__ functions, and the host functions that launch them.
 #include <spdlog/spdlog.h>
 
-#include <algorithm>
-
-#include "catalogue/sources.hpp"
-#include "compile/rewrite.hpp"
+#include "catalogue/function_piece.hpp"
 #include "support/errors.hpp"
-#include "support/tags.hpp"
-#include "support/values.hpp"
 
 namespace gemmlab {
 namespace {
 
-constexpr int kDefaultBlock = 16;
+using Functions = std::vector<const Declaration*>;
 
 std::string signature_help(const Loading& loading) {
   return fmt::format(
-      "A plain kernel takes one of these, with double, float or int elements:\n"
-      "    (A, B, C, n)\n    (A, B, C, m, n, k)\n    (m, n, k, alpha, A, B, beta, C)\n"
-      "For anything else, start from the variant template {}",
+      "A kernel or a launcher takes three matrices of double, float or int, and their sizes, as "
+      "in\n"
+      "    (A, B, C, n)\n    (A, B, C, m, n, k)\n    (m, n, k, alpha, A, lda, B, ldb, beta, C, "
+      "ldc, stream)\n"
+      "For anything else, give the call with --call, or start from the variant template {}",
       loading.compiler.installation().shipped("examples/variant_template.hip").string());
 }
 
-// From "// gemmlab: block=32 tile=64" above a kernel.
-ParamValues annotation(const KernelFile& file, const Function& kernel) {
-  ParamValues values;
-  const std::string where = fmt::format("{}:{}", file.typed, kernel.line);
-  for (const Tag& tag : read_tags(kernel.comment)) {
-    if (tag.value.empty())
-      throw InputError("{}: a gemmlab comment holds name=value pairs, not {}", where,
-                       shown(tag.name));
-    const std::string name = parse_param_name({tag.name, where});
-    values[name] = static_cast<int>(
-        parse_integer({tag.value, where}, name, is_geometry(name) ? 1 : 0, INT32_MAX));
-  }
-  return values;
+bool is_free_function(const Declaration& declaration) {
+  return declaration.is_function() && !declaration.is_member && !declaration.names.empty() &&
+         declaration.name() != "main";
 }
 
-// The plain kernels of one file.
-class PlainFile {
+class Choice {
  public:
-  PlainFile(KernelFile file, Compiler& compiler)
-      : file_(std::move(file)), compiler_(compiler), functions_(scan_functions(file_.source)) {
-    const std::string code = code_only(file_.source);
-    has_own_headers_ = contains(replaced(code, " ", ""), "#include\"");
-    reads_macros_ = has_own_headers_ || contains(code, "GEMMLAB_");
-    mentioned_ = identifiers_in(code);
+  Choice(const GpuSource& source, const BackendTraits& backend)
+      : source_(source), file_(source.file()) {
+    const std::vector<Declaration>& all = source.outline().declarations();
+    const bool has_kernels = std::ranges::any_of(all, &Declaration::is_kernel);
+    for (const Declaration& function : all) {
+      if (!is_free_function(function) || !(function.is_kernel || function.runs_on_host)) continue;
+      add_once(names_, function.name());
+      if (!is_selected(function)) continue;
+      if (function.is_kernel) {
+        kernels_.push_back(&function);
+      } else if (is_launcher(function, has_kernels) || (file_.names_one() && backend.is_host)) {
+        launchers_.push_back(&function);
+      } else if (file_.names_one()) {
+        refusals_.push_back(
+            fmt::format("{}: {} launches no kernel, so it cannot run on the {} backend",
+                        source.place_of(function), function.name(), backend.name));
+      }
+    }
   }
 
-  [[nodiscard]] const KernelFile& file() const { return file_; }
-  [[nodiscard]] const std::vector<Function>& functions() const { return functions_; }
-  // A header may read a macro that the file does not, so then a flag is taken at its word.
-  [[nodiscard]] bool takes(const std::string& parameter, bool from_flag) const {
-    return parameter == "shared" || mentioned_.contains(macro_name(parameter)) ||
-           (from_flag && has_own_headers_);
+  // Launchers first, so that one wins over a kernel of its own name.
+  [[nodiscard]] Functions functions() const {
+    Functions all = launchers_;
+    all.insert(all.end(), kernels_.begin(), kernels_.end());
+    return all;
   }
-
-  // A template runs only as the instance that FILE:NAME<...> spells out.
-  [[nodiscard]] std::string variant_name(const Function& kernel) const {
-    if (!kernel.is_template) return kernel.name;
-    return file_.only.starts_with(kernel.name + "<") ? file_.only : "";
+  [[nodiscard]] Reach reach() const {
+    Reach all;
+    for (const Declaration* function : functions()) all.merge(source_.outline().reach(*function));
+    return all;
   }
-
-  [[nodiscard]] std::string alone(const Function& kernel) const {
-    return isolate(file_.source, functions_, kernel);
-  }
-
-  // The whole file if that builds, and otherwise this kernel with only what it needs.
-  [[nodiscard]] BuiltModule build(const Function& kernel, const ParamValues& values,
-                                  const std::string& device_arch) const {
-    const std::string preamble = (reads_macros_ ? parameter_macros(values) : "") +
-                                 "#include <cuda_runtime.h>\n#include <gemmlab/plain.hpp>\n";
-    const bool shared_is_given = values.contains("shared");
-    const BuiltModule whole =
-        compiler_.build({preamble, with_registrations(file_.source, nullptr, shared_is_given),
-                         file_.path, device_arch});
-    return !whole.path.empty()
-               ? whole
-               : compiler_.build({preamble,
-                                  with_registrations(alone(kernel), &kernel, shared_is_given),
-                                  file_.path});
-  }
+  [[nodiscard]] const Strings& names() const { return names_; }
+  [[nodiscard]] const Strings& refusals() const { return refusals_; }
 
  private:
-  // Each goes right after its kernel's closing brace, and so shares its namespace and its #if.
-  [[nodiscard]] std::string with_registrations(std::string source, const Function* only,
-                                               bool shared_is_given) const {
-    for (std::size_t left = functions_.size(); left > 0; --left) {
-      const Function* kernel = &functions_[left - 1];
-      const std::string name = variant_name(*kernel);
-      if (!kernel->is_kernel || name.empty() || (only != nullptr && only->begin != kernel->begin))
-        continue;
-      const std::set<std::string> words = identifiers_in(code_only(alone(*kernel)));
-      const bool dynamic = (words.contains("extern") && words.contains("__shared__")) ||
-                           words.contains("HIP_DYNAMIC_SHARED");
-      const std::string pointer = kernel->is_template ? name
-                                                      : fmt::format("static_cast<void (*)({})>({})",
-                                                                    kernel->parameters, name);
-      source.insert(kernel->end, fmt::format(" [[maybe_unused]] static const bool gemmlab_added_{} "
-                                             "= ::gemmlab::plain::add({}, {}, {}, {});",
-                                             kernel->begin, string_literal(name), pointer,
-                                             dynamic ? 2 : 0, shared_is_given));
-    }
-    return source;
+  [[nodiscard]] bool is_selected(const Declaration& function) const {
+    if (file_.only.empty()) return true;
+    if (!file_.instance.empty() && !function.is_template()) return false;
+    const std::string pattern = file_.only.starts_with("::") ? file_.only.substr(2) : file_.only;
+    return matches_glob(function.qualified_name(), pattern) ||
+           (pattern == file_.only && matches_glob(function.qualified_name(), "*::" + pattern));
   }
 
-  KernelFile file_;
-  Compiler& compiler_;
-  std::vector<Function> functions_;
-  std::set<std::string> mentioned_;
-  bool has_own_headers_ = false, reads_macros_ = false;
+  [[nodiscard]] bool is_launcher(const Declaration& function, bool file_has_kernels) const {
+    if (function.parameters.size() < 2) return false;
+    const Reach reach = source_.outline().reach(function);
+    const bool launches = !kernels_among(reach).empty();
+    const bool calls_library =
+        mentions(reach, "cublas*") || mentions(reach, "rocblas_*") || mentions(reach, "hipblas*");
+    if (file_.names_one())
+      return launches || calls_library ||
+             std::ranges::count(reach, Declaration::Kind::kPrototype, &Declaration::kind) > 0;
+    if (!file_.only.empty()) return launches || calls_library;
+    // Unasked, leave the functions that take their matrices from the host: they are a program's own
+    // tests.
+    return (launches || (calls_library && !file_has_kernels)) &&
+           !mentions(reach, "*HostToDevice") && !mentions(reach, "*DeviceToHost");
+  }
+
+  const GpuSource& source_;
+  const KernelFile& file_;
+  Functions kernels_, launchers_;
+  Strings names_, refusals_;
 };
 
-Kernel declare(const std::shared_ptr<const PlainFile>& plain, const Function& function,
-               const ParamSweeps& sweeps) {
-  ParamValues defaults = annotation(plain->file(), function);
-  defaults.try_emplace("block", kDefaultBlock);
-  defaults.try_emplace("tile", 0);  // follows block
-  for (const auto& [name, sweep] : sweeps) {
-    if (plain->takes(name, sweep.from_flag)) defaults.try_emplace(name, sweep.values.front());
+// The names of the launchers among `pieces` that launch this kernel.
+Strings launchers_of(const Declaration& kernel, const std::vector<Piece>& pieces) {
+  Strings names;
+  for (const Piece& piece : pieces) {
+    if (piece.kernel.execution == Execution::kOwnLaunch && piece.reach.contains(&kernel))
+      names.push_back(piece.kernel.name);
   }
-  Kernel kernel{.name = plain->variant_name(function), .execution = Execution::kGuessedLaunch};
-  kernel.build = [plain, function](const ParamValues& values, const std::string& device_arch) {
-    return plain->build(function, values, device_arch);
-  };
-  for (const auto& [name, value] : defaults) kernel.params.push_back({name, value});
-  return kernel;
+  return names;
 }
 
-BuiltModule first_that_builds(const Kernel& kernel, const ParamSweeps& sweeps) {
-  constexpr std::size_t kMostAttempts = 8;
-  const std::vector<ParamValues> all = combinations(kernel, sweeps);
-  BuiltModule first = kernel.build(all.front(), "");
-  for (std::size_t i = 1; first.path.empty() && i < std::min(all.size(), kMostAttempts); ++i) {
-    if (BuiltModule other = kernel.build(all[i], ""); !other.path.empty()) return other;
+// Functions of one name in several namespaces go by their whole names.
+bool needs_namespace(const Declaration& function, const Functions& chosen) {
+  return std::ranges::any_of(chosen, [&](const Declaration* other) {
+    return other->name() == function.name() && other->is_kernel == function.is_kernel &&
+           other->qualified_name() != function.qualified_name();
+  });
+}
+
+std::vector<Piece> pieces_of(const Choice& choice, const GpuSource& source, const Wishes& wishes,
+                             Strings& refusals) {
+  const KernelFile& file = source.file();
+  const Functions chosen = choice.functions();
+  std::vector<Piece> pieces;
+  for (const Declaration* function : chosen) {
+    const Strings launchers = function->is_kernel ? launchers_of(*function, pieces) : Strings();
+    // Its launcher knows its template's arguments, and its launch.
+    if (!launchers.empty() && function->is_template()) continue;
+    const bool is_worth_a_word =
+        !file.only.empty() ||
+        (launchers.empty() &&
+         (function->is_kernel ? function->file == file.path || function->parameters.size() >= 4
+                              : function->parameters.size() >= 4));
+    std::variant<Piece, std::string> made = piece_for(*function, source, wishes);
+    if (const std::string* refusal = std::get_if<std::string>(&made)) {
+      if (is_worth_a_word) refusals.push_back(*refusal);
+      continue;
+    }
+    Piece& piece = pieces.emplace_back(std::get<Piece>(std::move(made)));
+    if (needs_namespace(*function, chosen))
+      piece.kernel.name =
+          function->qualified_name() + (function->is_template() ? file.instance : "");
+    piece.kernel.invocation.launched_by = launchers;
+    piece.reports_refusal = is_worth_a_word;
   }
-  return first;
+  return pieces;
+}
+
+// A guessed launch gives way only to a launcher that does run, and to one of its own name
+// altogether.
+void settle(std::vector<Kernel>& kernels) {
+  std::set<std::pair<std::string, std::optional<ElementType>>> seen;
+  Strings launchers;
+  std::erase_if(kernels, [&](const Kernel& kernel) {
+    return !seen.emplace(kernel.name, kernel.dtype).second;
+  });
+  for (Kernel& kernel : kernels) {
+    if (kernel.execution == Execution::kOwnLaunch && kernel.absence.empty())
+      launchers.push_back(kernel.name);
+    std::erase_if(kernel.invocation.launched_by,
+                  [&](const std::string& name) { return !contains(launchers, name); });
+  }
 }
 
 }  // namespace
 
 std::vector<Kernel> load_gpu_functions(const KernelFile& file, const Loading& loading) {
-  const auto plain = std::make_shared<const PlainFile>(file, loading.compiler);
-  std::vector<Kernel> kernels;
-  Strings names;
-  Strings refusals;
-  for (const Function& function : plain->functions()) {
-    if (!function.is_kernel) continue;
-    names.push_back(function.name);
-    if (!file.only.empty() && file.only != function.name &&
-        file.only != plain->variant_name(function))
-      continue;
-    if (plain->variant_name(function).empty()) {
-      refusals.push_back(
-          fmt::format("{0}:{1}: {2} is a template; name an instance, as in --kernel '{0}:{2}<16>'",
-                      file.typed, function.line, function.name));
-      continue;
-    }
-    Kernel kernel = declare(plain, function, loading.params);
-    const BuiltModule built = first_that_builds(kernel, loading.params);
-    if (built.path.empty()) {
-      kernel.absence = foreign_or_throw(file, plain->alone(function), built, loading);
-      kernels.push_back(kernel);
-      continue;
-    }
-    for (const Kernel& found : loading.kernels_in(built)) {
-      const bool listed = std::ranges::any_of(kernels, [&](const Kernel& other) {
-        return other.name == found.name && other.dtype == found.dtype;
-      });
-      if (found.name != kernel.name || listed) continue;
-      if (!found.absence.empty()) {
-        refusals.push_back(fmt::format("{}:{}: {}({}) has no known signature", file.typed,
-                                       function.line, function.name, function.parameters));
-        continue;
-      }
-      kernel.dtype = found.dtype;
-      kernel.limits = found.limits;
-      kernel.module = built;
-      kernels.push_back(kernel);
-    }
+  const auto source = std::make_shared<GpuSource>(file, loading);
+  while (source->add_definitions_for(Choice(*source, loading.backend()).reach())) {
   }
-  if (!kernels.empty()) {
-    if (!refusals.empty())
-      spdlog::warn("left out:\n{}\n{}", joined(refusals, "\n"), signature_help(loading));
-    return kernels;
+  const Choice choice(*source, loading.backend());
+  Strings refusals = choice.refusals();
+  BuiltPieces built =
+      build_pieces(source, pieces_of(choice, *source, loading.wishes, refusals), loading);
+  std::ranges::move(built.refusals, std::back_inserter(refusals));
+  settle(built.kernels);
+  if (!built.kernels.empty()) {
+    if (!refusals.empty()) spdlog::warn("left out:\n{}", joined(refusals, "\n"));
+    return built.kernels;
   }
   if (!refusals.empty())
     throw InputError("{}\n{}", joined(refusals, "\n"), signature_help(loading));
-  if (!file.only.empty() && !names.empty())
-    throw InputError("{} has no kernel {}{}", file.typed, shown(file.only),
-                     suggestion(file.only, names));
-  throw InputError("{} defines no __global__ function. {}", file.typed, signature_help(loading));
+  if (!file.only.empty() && !choice.names().empty())
+    throw InputError("{} has no kernel or launcher {}{}", file.typed,
+                     shown(file.only + file.instance), suggestion(file.only, choice.names()));
+  throw InputError("{} defines no __global__ function, and no launcher, that gemmlab can run. {}",
+                   file.typed, signature_help(loading));
 }
 
 }  // namespace gemmlab

@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "catalogue/sources.hpp"
-#include "compile/rewrite.hpp"
+
 #include "support/errors.hpp"
 
 namespace gemmlab {
@@ -40,12 +40,12 @@ __attribute__((visibility("default"))) void* gemmlab_module(void) {
 )";
 
 // The text tells only which parameters are pointers. The compiler checks the rest.
-bool has_host_signature(const Function& function) {
-  const Strings parameters = split(function.parameters, ',');
-  if (parameters.size() != 9) return false;
-  for (std::size_t i = 0; i < parameters.size(); ++i) {
-    const std::set<std::string> words = identifiers_in(parameters[i]);
-    const bool is_pointer = parameters[i].find_first_of("*[") != kNone;
+bool has_host_signature(const Declaration& function) {
+  if (function.parameters.size() != 9) return false;
+  for (std::size_t i = 0; i < function.parameters.size(); ++i) {
+    const std::string& text = function.parameters[i].declaration;
+    const Words words = words_in(text);
+    const bool is_pointer = text.find_first_of("*[") != std::string::npos;
     const bool is_matrix = i == 3 || i == 5 || i == 7;
     if (is_pointer != is_matrix || words.contains("float") ||
         (!is_matrix && words.contains("double")))
@@ -55,31 +55,32 @@ bool has_host_signature(const Function& function) {
 }
 
 // It goes right after the function's closing brace, and so shares its namespace and its #if.
-std::string registration_of(const Function& function, bool is_c) {
+std::string registration_of(const Declaration& function, bool is_c) {
   // In C, an `inline` function has no body to call until it is also declared without that word.
-  return (is_c ? fmt::format(" extern __typeof__({0}) {0};", function.name) : "") +
+  return (is_c ? fmt::format(" extern __typeof__({0}) {0};", function.name()) : "") +
          fmt::format(
              " static void gemmlab_call_{0}(GEMMLAB_PARAMETERS_) {{ {1}(N_, M_, K_, A_, ldA_, B_, "
              "ldB_, C_, ldC_); }} __attribute__((constructor)) static void gemmlab_add_{0}(void) "
              "{{ gemmlab_add_function(&gemmlab_slot, {2}, gemmlab_call_{0}); }}",
-             function.begin, function.name, string_literal(function.name));
+             function.first_token, function.name(), string_literal(function.name()));
 }
 
-std::vector<Function> chosen_functions(const KernelFile& file) {
-  std::vector<Function> chosen;
+std::vector<Declaration> chosen_functions(const KernelFile& file, Tokens tokens) {
+  std::vector<Declaration> chosen;
   Strings names;
   std::string refusal;
-  for (const Function& function : scan_functions(file.source)) {
-    names.push_back(function.name);
-    if (!file.only.empty() && function.name != file.only.substr(0, file.only.find('<'))) continue;
-    if (has_host_signature(function) && !function.is_template) {
+  for (const Declaration& function : declarations_in(tokens)) {
+    if (!function.is_function() || function.is_member || function.names.empty()) continue;
+    names.push_back(function.name());
+    if (!file.selects(function.name())) continue;
+    if (has_host_signature(function) && !function.is_template()) {
       chosen.push_back(function);
     } else if (has_host_signature(function)) {
       refusal = fmt::format("{}:{}: {} is a template; call an instance of it from a plain function",
-                            file.typed, function.line, function.name);
+                            file.typed, function.line, function.name());
     } else if (!file.only.empty()) {
-      refusal = fmt::format("{}:{}: {}({}) has another signature", file.typed, function.line,
-                            function.name, function.parameters);
+      refusal = fmt::format("{}:{}: {} has another signature", file.typed, function.line,
+                            function.heading());
     }
   }
   if (!chosen.empty() && !refusal.empty()) spdlog::warn("left out: {}", refusal);
@@ -97,17 +98,19 @@ std::vector<Function> chosen_functions(const KernelFile& file) {
 std::vector<Kernel> load_host_functions(const KernelFile& file, const Loading& loading) {
   Compiler& compiler = loading.compiler;
   const bool is_c = file.path.extension() == ".c";
-  const std::vector<Function> functions = chosen_functions(file);
+  const TokenList tokens(file.source, file.path);
   std::string source = file.source;
-  for (const Function& function : functions)
-    source.insert(function.end + source.size() - file.source.size(),
-                  registration_of(function, is_c));
+  for (const Declaration& function : chosen_functions(file, tokens.all())) {
+    const std::size_t end = tokens.offset_of(tokens.all()[function.end_token - 1]) + 1;
+    source.insert(end + source.size() - file.source.size(), registration_of(function, is_c));
+  }
   const auto build = [=, &compiler](const ParamValues& values, const std::string& /*device_arch*/) {
-    return compiler.build({parameter_macros(values) + kHostPreamble, source, file.path, "", is_c});
+    return compiler.build({parameter_macros(values) + kHostPreamble, source, file.path, "",
+                           file.spec.flags, is_c,
+                           include_lines(file.spec.flags.absolute().sources)});
   };
 
-  const ParamValues first_values =
-      macros_read(identifiers_in(code_only(file.source)), loading.params);
+  const ParamValues first_values = macros_read(words_in(file.source), loading.wishes.params);
   const BuiltModule built = build(first_values, "");
   if (built.path.empty())
     throw InputError("{} does not compile:\n{}", file.typed, trimmed(built.log));
@@ -115,6 +118,7 @@ std::vector<Kernel> load_host_functions(const KernelFile& file, const Loading& l
   for (Kernel& kernel : kernels) {
     for (const auto& [name, value] : first_values) kernel.params.push_back({name, value});
     kernel.build = build;
+    kernel.reads_as_told = true;
   }
   if (kernels.empty()) throw InputError("{}: the preprocessor leaves no host kernel", file.typed);
   return kernels;

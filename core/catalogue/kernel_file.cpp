@@ -3,22 +3,38 @@
 #include <spdlog/fmt/fmt.h>
 
 #include "backends/traits.hpp"
-#include "compile/source_scan.hpp"
+#include "compile/tokens.hpp"
 #include "support/errors.hpp"
 #include "support/tags.hpp"
 
 namespace gemmlab {
 namespace {
 
-constexpr std::size_t kMostSourceBytes = std::size_t{16} << 20;
+bool has_gpu_code(const std::string& source, const Words& words) {
+  const auto is_runtime = [](const std::string& header) {
+    return header.starts_with("hip/") || header.starts_with("cuda") || header.ends_with(".cuh") ||
+           header.ends_with(".cu") || header.ends_with(".hip");
+  };
+  return words.contains("__global__") || words.contains("hipLaunchKernelGGL") ||
+         contains(spelling(TokenList(source, "").all()), "<<<") ||
+         std::ranges::any_of(includes_in(source), is_runtime);
+}
 
 KernelFile::Kind kind_of(const KernelFile& file) {
-  const std::set<std::string> words = identifiers_in(code_only(file.source));
+  const Words words = words_in(file.source);
   if (words.contains("gemmlab") && words.contains("Variant")) return KernelFile::Kind::kVariants;
   const bool is_host_source =
       contains(Strings{".c", ".cc", ".cpp", ".cxx"}, lowercase(file.path.extension().string()));
-  return is_host_source && !words.contains("__global__") ? KernelFile::Kind::kHostFunctions
-                                                         : KernelFile::Kind::kGpuFunctions;
+  return is_host_source && !has_gpu_code(file.source, words) ? KernelFile::Kind::kHostFunctions
+                                                             : KernelFile::Kind::kGpuFunctions;
+}
+
+// The last colon that is not half of a `::`.
+std::size_t colon_before_name(const std::string& argument) {
+  std::size_t colon = argument.rfind(':');
+  while (colon != std::string::npos && colon > 1 && argument[colon - 1] == ':')
+    colon = argument.rfind(':', colon - 2);
+  return colon;
 }
 
 Strings backends_of(const KernelFile& file) {
@@ -37,16 +53,32 @@ Strings backends_of(const KernelFile& file) {
 
 }  // namespace
 
-KernelFile open_kernel_file(const std::string& argument, const Installation& installation) {
-  KernelFile file{argument, {}, {}, {}};
+bool KernelFile::selects(const std::string& name) const {
+  return only.empty() || name == only + instance ||
+         matches_glob(name, only.substr(only.rfind(':') + 1));
+}
+
+const BackendTraits* KernelFile::native_backend() const {
+  const auto found = std::ranges::find_if(all_backends(), [&](const BackendTraits& backend) {
+    return contains(backend.extensions, lowercase(path.extension().string()));
+  });
+  return found == all_backends().end() ? nullptr : &*found;
+}
+
+KernelFile open_kernel_file(const KernelSpec& spec, const Installation& installation) {
+  KernelFile file{.typed = spec.file, .spec = spec};
   std::error_code unreadable;
-  std::size_t colon = argument.rfind(':');
-  // A namespace in NAME is dropped, since kernels go by their own names.
-  const std::string name = argument.substr(colon + 1);
-  while (colon != kNone && colon > 1 && argument[colon - 1] == ':')
-    colon = argument.rfind(':', colon - 2);
-  if (colon != kNone && !fs::exists(argument, unreadable))
-    file = {argument.substr(0, colon), {}, {}, name};
+  const std::size_t colon = colon_before_name(spec.file);
+  if (colon != std::string::npos && !fs::exists(spec.file, unreadable)) {
+    const std::string name = trimmed(spec.file.substr(colon + 1));
+    file.typed = spec.file.substr(0, colon);
+    file.only = trimmed(name.substr(0, name.find('<')));
+    file.instance = name.substr(std::min(name.find('<'), name.size()));
+  }
+  for (const std::string& folder : spec.flags.includes) {
+    if (!fs::is_directory(folder, unreadable))
+      throw InputError("{}: the include folder {} does not exist", file.typed, shown(folder));
+  }
   if (file.typed.ends_with(".cl")) {
     throw InputError("{}: OpenCL C needs a variant file around it, for its launch; start from {}",
                      file.typed,

@@ -1,23 +1,37 @@
 // A file that --kernel names, and what kind of code it holds.
 #pragma once
 
+#include "backends/traits.hpp"
+#include "model/kernel_spec.hpp"
 #include "support/files.hpp"
 #include "support/installation.hpp"
 #include "support/text.hpp"
 
 namespace gemmlab {
 
+inline constexpr std::size_t kMostSourceBytes = std::size_t{16} << 20;
+
 struct KernelFile {
   enum class Kind : std::uint8_t { kVariants, kGpuFunctions, kHostFunctions };
 
   std::string typed;  // the path as it was given
-  fs::path path;
-  std::string source;
-  std::string only;  // the NAME of FILE:NAME
+  fs::path path = {};
+  std::string source = {};
+  // From FILE:NAME<ARGUMENTS>. The name may be a glob, and may have namespaces before it.
+  std::string only = {}, instance = {};
   Kind kind = Kind::kVariants;
   Strings backends = {};  // those that it is written for
+  KernelSpec spec = {};
+
+  [[nodiscard]] bool names_one() const {
+    return !only.empty() && only.find_first_of("*?[") == std::string::npos;
+  }
+  // For a kernel whose namespaces are not known.
+  [[nodiscard]] bool selects(const std::string& name) const;
+  // The backend whose language its extension names, or null.
+  [[nodiscard]] const BackendTraits* native_backend() const;
 };
 
-KernelFile open_kernel_file(const std::string& argument, const Installation& installation);
+KernelFile open_kernel_file(const KernelSpec& spec, const Installation& installation);
 
 }  // namespace gemmlab

@@ -24,6 +24,8 @@ inline bool is_geometry(const std::string& parameter) {
 std::vector<ParamValues> combinations(const Kernel& kernel, const ParamSweeps& sweeps,
                                       bool every_built_value = false);
 
+inline constexpr int kDefaultBlock = 16;
+
 // `#define GEMMLAB_TILE 32`, and so on.
 std::string macro_name(const std::string& parameter);
 std::string parameter_macros(const ParamValues& params);

@@ -9,12 +9,20 @@
 
 namespace gemmlab {
 
+// What the config and the flags say about all of the user's kernels.
+struct Wishes {
+  ParamSweeps params;                   // a file declares those that it reads
+  std::string problem = kUsualProblem;  // of a file that cannot be built to tell its own
+  // For code that compiles for several element types. A flag or a case binds, and a key does not.
+  std::vector<ElementType> bound_dtypes = {}, preferred_dtypes = {};
+  bool names_arch = false;
+};
+
 // What a source may use. The compiler outlives the kernels.
 struct Loading {
   Compiler& compiler;
   Worker& worker;
-  const ParamSweeps& params;
-  const std::string& problem;  // of a file that cannot be built to tell its own
+  const Wishes& wishes;
 
   [[nodiscard]] const BackendTraits& backend() const { return compiler.backend(); }
   [[nodiscard]] std::vector<Kernel> kernels_in(const BuiltModule& module) const {
@@ -30,13 +38,16 @@ std::vector<Kernel> load_shipped(const Loading& loading);
 std::vector<Kernel> load_plugin(const std::string& file, const Loading& loading);
 std::vector<Kernel> load_variant_file(const KernelFile& file, const Loading& loading);
 std::vector<Kernel> load_gpu_functions(const KernelFile& file, const Loading& loading);
+// If `only_its_own`, it takes just the calls of functions that the file has, and may give nothing.
+std::vector<Kernel> load_calls(const KernelFile& file, const Loading& loading, bool only_its_own);
 std::vector<Kernel> load_host_functions(const KernelFile& file, const Loading& loading);
 
 // Stands for a file that cannot run here, so that it is listed as skipped.
 Kernel absent_kernel(const KernelFile& file, const Loading& loading, std::string reason);
-// Why `source`, which did not build, is not for this backend. If it is, this throws InputError with
-// the compiler's log.
-std::string foreign_or_throw(const KernelFile& file, const std::string& source,
-                             const BuiltModule& failure, const Loading& loading);
+// Makes these files part of a source, and keeps their main functions out of its way.
+std::string include_lines(const Strings& files);
+std::string absence_for(const std::string& construct, const Loading& loading);
+[[noreturn]] void throw_compiler_error(const KernelFile& file, const std::string& log,
+                                       const BackendTraits& backend);
 
 }  // namespace gemmlab

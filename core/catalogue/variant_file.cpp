@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "catalogue/sources.hpp"
-#include "compile/source_scan.hpp"
+
 #include "support/errors.hpp"
 
 namespace gemmlab {
@@ -18,8 +18,7 @@ bool is_built(const Kernel& kernel, const ParamValues& values) {
 }
 
 // Only what the code can depend on, so that run-time parameters do not cause a build each.
-std::string preamble_for(const Kernel& kernel, const ParamValues& values,
-                         const std::set<std::string>& words) {
+std::string preamble_for(const Kernel& kernel, const ParamValues& values, const Words& words) {
   ParamValues read_as_macros;
   std::string chosen = ";";
   for (const Param& param : kernel.params) {
@@ -33,6 +32,17 @@ std::string preamble_for(const Kernel& kernel, const ParamValues& values,
          (is_built(kernel, values)
               ? ""
               : fmt::format("#define GEMMLAB_CHOSEN_VALUES_ \"{}\"\n", chosen));
+}
+
+// Why a file that did not build is not for this backend. If it is, this throws with the compiler's
+// log.
+std::string foreign_or_throw(const KernelFile& file, const BuiltModule& failure,
+                             const Loading& loading) {
+  for (const Declaration& declaration : declarations_in(TokenList(file.source, file.path).all())) {
+    const std::string foreign = foreign_construct(declaration, loading.backend().maker);
+    if (!foreign.empty()) return absence_for(foreign, loading);
+  }
+  throw_compiler_error(file, failure.log, loading.backend());
 }
 
 }  // namespace
@@ -53,25 +63,25 @@ std::vector<Kernel> load_shipped(const Loading& loading) {
 
 std::vector<Kernel> load_variant_file(const KernelFile& file, const Loading& loading) {
   Compiler& compiler = loading.compiler;
-  const std::set<std::string> words = identifiers_in(code_only(file.source));
-  const ParamValues first_values = macros_read(words, loading.params);
+  const Words words = words_in(file.source);
+  const ParamValues first_values = macros_read(words, loading.wishes.params);
   const BuiltModule built =
-      compiler.build({parameter_macros(first_values), file.source, file.path});
+      compiler.build({parameter_macros(first_values), file.source, file.path, "", file.spec.flags});
   if (built.path.empty())
-    return {absent_kernel(file, loading, foreign_or_throw(file, file.source, built, loading))};
+    return {absent_kernel(file, loading, foreign_or_throw(file, built, loading))};
 
   std::vector<Kernel> kernels;
   Strings names;
   for (Kernel& kernel : loading.kernels_in(built)) {
     add_once(names, kernel.name);
-    if (!file.only.empty() && kernel.name != file.only) continue;
+    if (!file.selects(kernel.name)) continue;
     for (const auto& [name, value] : first_values) {
       if (std::ranges::find(kernel.params, name, &Param::name) == kernel.params.end())
         kernel.params.push_back({name, value});
     }
     kernel.build = [=, &compiler](const ParamValues& values, const std::string& device_arch) {
-      return compiler.build(
-          {preamble_for(kernel, values, words), file.source, file.path, device_arch});
+      return compiler.build({preamble_for(kernel, values, words), file.source, file.path,
+                             device_arch, file.spec.flags});
     };
     kernels.push_back(std::move(kernel));
   }

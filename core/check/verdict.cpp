@@ -3,9 +3,10 @@
 #include <spdlog/fmt/fmt.h>
 
 #include <algorithm>
-#include <cstring>
+
 #include <set>
 
+#include "check/clues.hpp"
 #include "check/projection.hpp"
 #include "model/element_type.hpp"
 #include "support/random.hpp"
@@ -140,17 +141,9 @@ std::string likely_cause(const Product<T>& product, const MatrixView<T>& c, std:
       return fmt::format("the sum lacks the last {} of its {} steps of k", dropped,
                          product.a.columns);
   }
-  if (std::is_integral_v<T>) return {};
-  const auto is_close = [&](T got, std::size_t column) {
-    const Expected entry = product.entry(row, column);
-    return std::fabs(got - entry.value) <=
-           entry.magnitude * Product<T>::kUnitRoundoff * (sizeof(T) == 8 ? 0x1p34 : 0x1p17);
-  };
-  if (!explains(is_close)) return {};
-  // Exact data have a few very large terms, beside which any other is small.
-  return product.exact
-             ? "errors of this size come from a lower precision, or from wrong small terms"
-             : "errors of this size come from arithmetic in a lower precision";
+  const std::string evidence = lower_precision_in(
+      product, c, row, std::span(columns).first(std::min(kWitnesses, columns.size())));
+  return evidence.empty() ? "" : "it works in a lower precision: " + evidence;
 }
 
 template <class T>
@@ -172,12 +165,9 @@ template <class T>
 std::string describe_entry(const Product<T>& product, std::size_t row, std::size_t column, T got) {
   const Expected entry = product.entry(row, column);
   const std::string place = fmt::format("{}[{}][{}]", product.result, row, column);
-  T poison;
-  std::memset(&poison, kPoisonByte, sizeof poison);
-  if (product.beta == 0 && got == poison)
-    return place + " was never written (or only added to, though beta is 0)";
-  if (product.beta != 0 && got == (product.result == 'C' ? product.c0(row, column) : poison))
-    return place + " was never written";
+  if (is_unwritten(product, row, column, got))
+    return place + " was never written" +
+           (product.beta == 0 ? " (or only added to, though beta is 0)" : "");
   if (std::isnan(got)) {
     return fmt::format(
         "{} is NaN, not {} (a read outside A or B gives NaN, as their guard bands and padding hold "

@@ -1,6 +1,7 @@
 // Decides whether a matrix is the product, and if not, says what is wrong and where.
 #pragma once
 
+#include <cstring>
 #include <string>
 
 #include "check/product.hpp"
@@ -17,6 +18,14 @@ struct Finding {
 // Every byte of C holds this before a launch at beta = 0. It is huge as a float and as a double,
 // and finite, because many kernels multiply it by that zero.
 inline constexpr std::uint8_t kPoisonByte = 0x7B;
+
+// Whether an entry still holds what it did before the launch.
+template <class T>
+bool is_unwritten(const Product<T>& product, std::size_t row, std::size_t column, T got) {
+  T poison;
+  std::memset(&poison, kPoisonByte, sizeof poison);
+  return got == (product.beta != 0 && product.result == 'C' ? product.c0(row, column) : poison);
+}
 
 // `sample_seed` picks the entries that are compared one by one in higher precision.
 template <class T>

@@ -1,77 +1,12 @@
-// The cache holds KEY.headers, which lists the headers that a source included last time, and a
-// module named by the key and those headers' content. So a hit needs no compiler. Files appear
-// by rename, which is atomic on shared file systems too, and so nothing is ever locked.
 #include "compile/compiler.hpp"
 
 #include <spdlog/spdlog.h>
 
-#include <algorithm>
-#include <set>
-
-#include "compile/rewrite.hpp"
-#include "support/errors.hpp"
+#include "compile/compilation.hpp"
 #include "support/fingerprint.hpp"
-#include "support/machine.hpp"
-#include "support/process.hpp"
 
 namespace gemmlab {
 namespace {
-
-constexpr const char* kDraft = "gemmlab_kernel.hip";
-
-// nvcc hands paths to a shell and splits options at commas, so an awkward one goes by a link.
-class SafePaths {
- public:
-  explicit SafePaths(fs::path folder) : folder_(std::move(folder)) {}
-
-  std::string operator()(const fs::path& path) {
-    std::string text = path.string();
-    if (std::ranges::all_of(text, [](char letter) {
-          return is_word_character(letter) || contains("/.-+", {&letter, 1});
-        }))
-      return text;
-    const auto [link, is_new] =
-        links_.try_emplace(text, fmt::format("gemmlab_link_{}_", links_.size()));
-    if (is_new) fs::create_directory_symlink(path, folder_ / link->second);
-    return link->second;
-  }
-
-  [[nodiscard]] std::string restored(std::string text) const {
-    for (const auto& [path, link] : links_) text = replaced(std::move(text), link, path);
-    return text;
-  }
-
- private:
-  fs::path folder_;
-  std::map<std::string, std::string> links_;
-};
-
-Strings listed_headers(const std::string& make_rule, const SafePaths& safe) {
-  std::string words = replaced(make_rule.substr(make_rule.find(':') + 1), "\\\n", " ");
-  words = replaced(replaced(replaced(std::move(words), "'", "\\'"), "\"", "\\\""), "$$", "$");
-  Strings headers;
-  for (const std::string& word : shell_words(words)) {
-    const std::string path = safe.restored(word.starts_with("./") ? word.substr(2) : word);
-    if (path.starts_with('/')) headers.push_back(path);
-  }
-  return headers;
-}
-
-Strings contents_of(const Strings& headers) {
-  Strings contents;
-  for (const std::string& header : headers)
-    contents.push_back(fs::exists(header) ? read_file(header) : "missing");
-  return contents;
-}
-
-std::set<std::string> variant_folders(const Installation& installation) {
-  std::set<std::string> names;
-  std::error_code unreadable;
-  for (const fs::path& folder :
-       fs::directory_iterator(installation.shipped("variants"), unreadable))
-    names.insert(folder.filename());
-  return names;
-}
 
 // The same flags as for a module, so that the machine code is the same.
 Strings for_device_code(Strings recipe, const BackendTraits& backend, const std::string& arch) {
@@ -92,135 +27,124 @@ Strings for_c(Strings recipe) {
   return recipe;
 }
 
-std::string name_in_line_tables(const fs::path& file, const BackendTraits& backend) {
-  std::string name = file.string();
-  if (backend.needs_plain_file_names)
-    std::ranges::replace_if(
-        name,
-        [](unsigned char byte) { return byte < ' ' || byte > '~' || byte == '"' || byte == '\\'; },
-        '_');
-  return name;
+std::string users_part(const std::string& preprocessed,
+                       const std::function<bool(const std::string&)>& is_users) {
+  std::string part;
+  bool is_kept = false;
+  for (const std::string& line : split(preprocessed, '\n')) {
+    if (const std::optional<LineMarker> marker = LineMarker::in(line))
+      is_kept = is_users(marker->file);
+    if (is_kept) part.append(line).append("\n");
+  }
+  return part;
 }
 
 }  // namespace
 
-Strings Compiler::read_recipe() const {
-  return split(trimmed(read_file(installation_.modules() / (backend_.name + ".recipe"))), '\n');
-}
-
-fs::path Compiler::program() const { return read_recipe().at(1); }
-
-fs::path cache_folder(const std::string& from_flag) {
-  for (const std::string& chosen : {from_flag, environment("GEMMLAB_CACHE_DIR")}) {
-    if (!chosen.empty()) return fs::absolute(chosen);
-  }
-  if (!environment("XDG_CACHE_HOME").empty())
-    return fs::absolute(environment("XDG_CACHE_HOME")) / "gemmlab";
-  if (!environment("HOME").empty()) return fs::absolute(environment("HOME")) / ".cache" / "gemmlab";
-  return fs::absolute(".gemmlab-cache");
-}
-
 std::string first_error(const std::string& log) {
   const Strings lines = split(trimmed(log), '\n');
-  const auto found = std::ranges::find_if(
-      lines, [](const std::string& line) { return contains(lowercase(line), "error"); });
+  const auto found = std::ranges::find_if(lines, [](const std::string& line) {
+    return contains(lowercase(line), "error") || contains(line, "undefined reference");
+  });
   return trimmed(found != lines.end() ? *found : lines.front());
 }
 
-BuiltModule Compiler::build(const CompileJob& job) {
-  Strings recipe = read_recipe();
+Strings Compiler::recipe_for(const CompileJob& job) const {
+  Strings recipe =
+      split(trimmed(read_file(installation_.modules() / (backend_.name + ".recipe"))), '\n');
   if (!job.device_arch.empty()) recipe = for_device_code(recipe, backend_, job.device_arch);
-  if (job.is_c) recipe = for_c(recipe);
-  const std::string text = fmt::format("{}\n#line 1 {}\n{}\n", job.preamble,
-                                       string_literal(name_in_line_tables(job.file, backend_)),
-                                       backend_.is_host ? rewrite_for_cpu(job.source) : job.source);
-  const std::string key =
-      fingerprint(joined(recipe, "\n") + installation_.prefix.string() + job.file.string() + text);
+  return job.is_c ? for_c(recipe) : recipe;
+}
+
+fs::path Compiler::program() const { return recipe_for({}).at(1); }
+
+std::string Compiler::key_of(const CompileJob& job, const std::string& step) const {
+  const BuildFlags flags = job.flags.absolute();
+  Strings parts{step,
+                joined(recipe_for(job), "\n"),
+                installation_.prefix,
+                job.file,
+                job.preamble,
+                job.source,
+                job.epilogue,
+                shell_line(flags.includes),
+                shell_line(flags.defines),
+                shell_line(flags.cflags),
+                job.must_link ? "linked" : ""};
+  for (const auto& [header, text] : job.stand_ins) parts.push_back(header + text);
+  std::ranges::copy(job.left_out, std::back_inserter(parts));
+  return content_hash("", parts);
+}
+
+Strings Compiler::own_among(Strings headers) const {
+  std::erase_if(headers, [&](const std::string& header) {
+    return header.starts_with(installation_.headers().string());
+  });
+  return headers;
+}
+
+StandIns Compiler::stand_ins_of(const CompileJob& job, const Strings& headers) const {
+  StandIns stand_ins = stand_ins_for(job.source, backend_.maker);
+  for (const std::string& text : contents_of(own_among(headers)))
+    stand_ins.merge(stand_ins_for(text, backend_.maker));
+  return stand_ins;
+}
+
+Preprocessed Compiler::preprocess(const CompileJob& job) const {
+  const std::string key = key_of(job, "preprocess");
+  std::optional<Cache::Entry> entry = cache_.find(key, ".ii");
+  if (!entry) {
+    Compilation compilation(job, recipe_for(job), backend_, installation_);
+    // Each attempt gets further into the user's headers, which may ask for more stand-ins.
+    StandIns stand_ins = stand_ins_of(job, {});
+    CompilerOutput output;
+    for (std::size_t tried = SIZE_MAX;
+         std::exchange(tried, stand_ins.size()) != stand_ins.size();) {
+      output = compilation.preprocess(stand_ins);
+      stand_ins.merge(stand_ins_of(job, output.headers));
+    }
+    if (!output.succeeded) return {"", {}, {}, {}, output.log};
+    entry = cache_.store(key, ".ii", output.headers,
+                         users_part(output.content, compilation.is_users(output.headers)),
+                         compilation.started());
+  }
+  return {read_file(entry->file), own_among(entry->headers), entry->headers,
+          stand_ins_of(job, entry->headers)};
+}
+
+BuiltModule Compiler::build(const CompileJob& job) {
+  const std::string key = key_of(job, "build");
   std::unique_lock lock(mutex_);
   const auto [place, is_new] = started_.try_emplace(key);
-  if (is_new) {
-    place->second = std::async(std::launch::deferred, [=, this] {
-      const BuiltModule cached = find_cached(key, job);
-      return cached.path.empty() ? compile(key, job, text, recipe) : cached;
-    });
-  }
+  if (is_new)
+    place->second =
+        std::async(std::launch::deferred, [=, this] { return find_or_compile(key, job); });
   const std::shared_future<BuiltModule> result = place->second;
   lock.unlock();
   return result.get();
 }
 
-BuiltModule Compiler::find_cached(const std::string& key, const CompileJob& job) const {
-  std::error_code unreadable;
-  const fs::path list = cache_ / (key + ".headers");
-  if (!fs::exists(list, unreadable)) return {};
-  Strings headers = split(read_file(list), '\n');
-  std::erase(headers, "");  // a plain C file may include none
-  const fs::path module = cache_ / (content_hash(key, contents_of(headers)) + ".so");
-  if (!fs::exists(module, unreadable)) return {};
-  std::erase_if(headers, [&](const std::string& header) {
-    return header.starts_with(installation_.headers().string());
-  });
-  return {module.string(), content_hash(job.source, contents_of(headers))};
-}
-
-BuiltModule Compiler::compile(const std::string& key, const CompileJob& job,
-                              const std::string& text, const Strings& recipe) const {
-  std::error_code error;
-  fs::create_directories(cache_, error);
-  if (error)
-    throw InputError("cannot use {} as the kernel cache: {}; choose another with --cache-dir",
-                     cache_.string(), error.message());
-  const ScratchFolder scratch;
-  replace_file(scratch.path() / kDraft, text);
-  const fs::file_time_type started = fs::last_write_time(scratch.path() / kDraft);
-
-  SafePaths safe(scratch.path());
-  Strings command;
-  for (auto word = recipe.begin() + 1; word != recipe.end();
-       ++word) {  // the first line names the toolchain
-    if (*word == "{flags}") {
-      command.insert(command.end(),
-                     {"-MMD", "-MF", "headers.d", "-I" + safe(job.file.parent_path())});
-      // So that a copy of a shipped file finds its headers.
-      for (const std::string& folder : variant_folders(installation_))
-        command.push_back("-I" + safe(installation_.prefix) + "/share/gemmlab/variants/" + folder);
-    } else {
-      std::string filled = replaced(replaced(*word, "{source}", kDraft), "{output}", "module.so");
-      command.push_back(
-          replaced(replaced(filled, "{include}", safe(installation_.prefix) + "/include"),
-                   "{modules}", safe(installation_.prefix) + "/lib/gemmlab"));
-    }
+BuiltModule Compiler::find_or_compile(const std::string& key, const CompileJob& job) {
+  const bool may_fail = !job.failure_depends_on.empty();
+  std::optional<Cache::Entry> entry = cache_.find(key, ".so");
+  if (const auto failure = cache_.find(key, ".log"); failure && may_fail && !entry)
+    return {"", "", read_file(failure->file)};
+  if (!entry) {
+    // Not again for the attempts with less of the file.
+    if (const std::scoped_lock lock(mutex_);
+        announced_.insert(job.file.string() + job.preamble).second)
+      spdlog::info("compiling {} for {}", job.file.filename().string(), backend_.name);
+    Compilation compilation(job, recipe_for(job), backend_, installation_);
+    const CompilerOutput output = compilation.compile();
+    if (output.is_sources_fault && may_fail)
+      cache_.store(key, ".log", job.failure_depends_on, output.log, compilation.started());
+    if (!output.succeeded) return {"", "", output.log};
+    entry = cache_.store(key, ".so", output.headers, output.content, compilation.started());
   }
-  if (!find_program(command[0]))
-    return {"", "",
-            fmt::format("error: the compiler {} is not on this machine; fill the cache with "
-                        "--compile-only where it is",
-                        command[0])};
-  spdlog::info("compiling {} for {}", job.file.filename().string(), backend_.name);
-  spdlog::debug("{}", shell_line(command));
-  const Finished finished = run_program(command, scratch.path());
-  if (finished.exit_code != 0)
-    return {"", "",
-            replaced(safe.restored(finished.out + finished.err),
-                     name_in_line_tables(job.file, backend_), job.file.string())};
-
-  Strings headers = listed_headers(read_file(scratch.path() / "headers.d"), safe);
-  // nvcc lists the toolkit's headers too. The recipe's first line stands for those.
-  const std::string toolkit = fs::canonical(command[0]).parent_path().parent_path().string() + "/";
-  std::erase_if(headers, [&](const std::string& header) {
-    return header == name_in_line_tables(job.file, backend_) ||
-           (backend_.lists_toolkit_headers && toolkit != "/usr/" &&
-            fs::weakly_canonical(header).string().starts_with(toolkit));
-  });
-  const std::string name = content_hash(key, contents_of(headers)) + ".so";
-  for (const std::string& header : headers) {
-    const fs::file_time_type changed = fs::last_write_time(header, error);
-    if (changed > started && changed <= fs::file_time_type::clock::now())
-      throw InputError("{} changed while it was being compiled; run again", header);
-  }
-  replace_file(cache_ / name, read_file(scratch.path() / "module.so"));
-  replace_file(cache_ / (key + ".headers"), joined(headers, "\n"));
-  return find_cached(key, job);
+  Strings parts = contents_of(own_among(entry->headers));
+  std::ranges::copy(job.flags.defines, std::back_inserter(parts));
+  std::ranges::copy(job.flags.cflags, std::back_inserter(parts));
+  return {entry->file.string(), content_hash(job.source, parts)};
 }
 
 }  // namespace gemmlab

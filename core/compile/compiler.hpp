@@ -1,31 +1,24 @@
-// The one service that compiles on demand. It follows a backend's recipe, and keeps the modules
-// in a cache that concurrent jobs can share.
+// The one service that compiles on demand. It follows a backend's recipe, and caches its results.
 #pragma once
 
 #include <future>
-#include <map>
 #include <mutex>
-#include <string>
 
-#include "backends/traits.hpp"
+#include "compile/cache.hpp"
+#include "compile/job.hpp"
 #include "model/kernel.hpp"
-#include "support/files.hpp"
 #include "support/installation.hpp"
-#include "support/text.hpp"
 
 namespace gemmlab {
 
-struct CompileJob {
-  std::string preamble;  // goes before line 1
-  std::string source;
-  fs::path file;  // named in messages and line tables; its folder is searched for includes
-  // If set, the result is not a module but only the machine code for this architecture.
-  std::string device_arch = {};
-  bool is_c = false;  // only for the cpu backend
+// A source as the preprocessor leaves it.
+struct Preprocessed {
+  std::string text;     // of the user's files alone, with line markers
+  Strings own_headers;  // the user's
+  Strings headers;      // with gemmlab's
+  StandIns stand_ins;   // which a build of the same source needs too
+  std::optional<std::string> error = {};
 };
-
-// `--cache-dir`, else GEMMLAB_CACHE_DIR, else gemmlab/ in the user's cache folder.
-fs::path cache_folder(const std::string& from_flag);
 
 class Compiler {
  public:
@@ -36,20 +29,25 @@ class Compiler {
   [[nodiscard]] const Installation& installation() const { return installation_; }
   // The compiler itself, beside which its other tools are.
   [[nodiscard]] fs::path program() const;
+
+  // It finds the stand-ins itself.
+  [[nodiscard]] Preprocessed preprocess(const CompileJob& job) const;
   // Safe to call from several threads. Equal jobs are built once.
   BuiltModule build(const CompileJob& job);
 
  private:
-  [[nodiscard]] Strings read_recipe() const;
-  [[nodiscard]] BuiltModule find_cached(const std::string& key, const CompileJob& job) const;
-  [[nodiscard]] BuiltModule compile(const std::string& key, const CompileJob& job,
-                                    const std::string& text, const Strings& recipe) const;
+  [[nodiscard]] Strings recipe_for(const CompileJob& job) const;
+  [[nodiscard]] std::string key_of(const CompileJob& job, const std::string& step) const;
+  [[nodiscard]] Strings own_among(Strings headers) const;
+  [[nodiscard]] StandIns stand_ins_of(const CompileJob& job, const Strings& headers) const;
+  BuiltModule find_or_compile(const std::string& key, const CompileJob& job);
 
   const BackendTraits& backend_;
   Installation installation_;
-  fs::path cache_;
+  Cache cache_;
   std::mutex mutex_;
   std::map<std::string, std::shared_future<BuiltModule>> started_;
+  Words announced_;
 };
 
 // The first line of a compiler's log that says "error".

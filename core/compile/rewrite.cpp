@@ -2,200 +2,136 @@
 
 #include <spdlog/fmt/fmt.h>
 
-#include <algorithm>
-
-#include "support/text.hpp"
+#include "compile/declarations.hpp"
 
 namespace gemmlab {
 namespace {
 
-constexpr const char* kSpace = " \t\n\\";
-
-struct Feature {
-  const char* description;
-  GpuMaker maker;
-  Strings word_starts;
-  Strings headers;
-};
-
-const std::vector<Feature>& platform_features() {
-  static const std::vector<Feature> features{
-      {"NVIDIA's WMMA interface", GpuMaker::kNvidia, {"wmma", "nvcuda"}, {"mma.h"}},
-      {"CUDA's asynchronous copies",
-       GpuMaker::kNvidia,
-       {"__pipeline", "memcpy_async", "__cvta"},
-       {"cuda/", "cuda_pipeline"}},
-      {"CUDA's cooperative groups",
-       GpuMaker::kNvidia,
-       {"cooperative_groups"},
-       {"cooperative_groups"}},
-      {"CUDA's 16-bit types",
-       GpuMaker::kNvidia,
-       {"__half", "half", "__nv_"},
-       {"cuda_fp16.h", "cuda_bf16.h"}},
-      {"NVIDIA's libraries",
-       GpuMaker::kNvidia,
-       {"cublas", "curand", "thrust"},
-       {"cublas", "curand", "thrust/", "nvtx", "nvToolsExt", "cuda_profiler"}},
-      {"AMD's compiler built-ins",
-       GpuMaker::kAmd,
-       {"__builtin_amdgcn", "ext_vector_type", "rocwmma"},
-       {"rocwmma/", "hip/hip_fp16.h"}},
-      {"AMD's libraries",
-       GpuMaker::kAmd,
-       {"rocblas", "hipblas", "roctx"},
-       {"rocblas", "hipblas", "roctracer/", "rocprofiler-sdk"}},
-  };
-  return features;
+// Spaces may stand between them, as some editors put them there.
+bool are_three(Tokens tokens, std::size_t at, std::string_view sign) {
+  return at + 2 < tokens.size() && tokens[at] == sign && tokens[at + 1] == sign &&
+         tokens[at + 2] == sign;
 }
 
-bool is_used(const Feature& feature, const std::set<std::string>& words) {
-  return std::ranges::any_of(feature.word_starts, [&](const std::string& start) {
-    const auto nearest = words.lower_bound(start);
-    return nearest != words.end() &&
-           (start == "half" ? *nearest == start : nearest->starts_with(start));
-  });
-}
-
-// Calls visit(begin, end, header) for each `#include <header>` line.
-template <class Visit>
-void for_each_include(const std::string& code, Visit visit) {
-  for (std::size_t at = 0; (at = code.find("#include", at)) != kNone; ++at) {
-    const std::size_t end = std::min(code.find('\n', at), code.size());
-    const std::size_t open = code.find('<', at);
-    if (open < end) visit(at, end, code.substr(open + 1, end - open - 1));
+// The place of the bracket that the one at `close` closes.
+std::size_t opening(Tokens tokens, std::size_t close) {
+  const bool is_angle = tokens[close] == ">";
+  int depth = 0;
+  for (std::size_t at = close; at > 0; --at) {
+    const std::string_view text = tokens[at].text;
+    if (is_angle && contains(")]", text)) at = opening(tokens, at);
+    if (is_angle ? text == ">" : contains(")]", text)) ++depth;
+    if ((is_angle ? text == "<" : contains("([", text)) && --depth == 0) return at;
   }
+  return 0;
 }
 
-std::set<std::string> words_outside_includes(const std::string& source) {
-  std::string code = code_only(source);
-  for_each_include(std::string(code), [&](std::size_t begin, std::size_t end, const std::string&) {
-    blank_out(code, begin, end);
-  });
-  return identifiers_in(code);
-}
-
-// Where the expression that names a launch's kernel starts: `a::b<c, d>`, or `(pointer)`.
-std::size_t start_of_kernel_name(const std::string& code, std::size_t chevrons) {
-  std::size_t at = code.find_last_not_of(kSpace, chevrons - 1) + 1;
-  for (int depth = 0; at > 0; --at) {
-    const char letter = code[at - 1];
-    const bool arrow =
-        code.compare(at - 1, 2, "->") == 0 || (at > 1 && code.compare(at - 2, 2, "->") == 0);
-    const bool scope =
-        code.compare(at - 1, 2, "::") == 0 || (at > 1 && code.compare(at - 2, 2, "::") == 0);
-    if (arrow || scope || letter == '.' || is_word_character(letter)) continue;
-    const bool after_word = is_word_character(code[at]);  // as in `if (x)kernel<<<`
-    if (contains(">)]", std::string_view(&letter, 1)) && (depth > 0 || !after_word)) {
-      ++depth;
-    } else if (depth == 0) {
+// Where the expression that names a launch's kernel starts: `a::b<c, d>`, `table[i]` or
+// `(pointer)`.
+std::size_t start_of_kernel_name(Tokens tokens, std::size_t chevrons) {
+  std::size_t at = chevrons - 1;
+  while (at > 0) {
+    if (tokens[at] == ")") return opening(tokens, at);
+    const Token& before = tokens[at - 1];
+    if (tokens[at] == ">" || tokens[at] == "]") {
+      at = std::max<std::size_t>(opening(tokens, at), 1) - 1;
+    } else if (tokens[at].is_word() ? before == "::" || before == "." || before == "->"
+                                    : (before.is_word() && before != "else" && before != "return" &&
+                                       before != "do") ||
+                                          before == ">" || before == "]") {
+      --at;
+    } else {
       break;
-    } else if (contains("<([", std::string_view(&letter, 1))) {
-      --depth;
     }
   }
   return at;
 }
 
-void rewrite_launches(std::string& source) {
-  const std::string code = code_only(source);
-  // From the end, so that the earlier offsets hold.
-  for (std::size_t open = code.rfind("<<<"); open != kNone && open > 0;
-       open = code.rfind("<<<", open - 1)) {
-    const std::size_t close = code.find(">>>", open);
-    if (close == kNone) continue;
-    const std::size_t name = start_of_kernel_name(code, open);
-    source.replace(
-        name, close + 3 - name,
-        fmt::format("GEMMLAB_LAUNCHER_(({}), {})", source.substr(open + 3, close - open - 3),
-                    source.substr(name, open - name)));
-  }
-}
-
-void rewrite_dynamic_shared(std::string& source) {
-  const std::string code = code_only(source);
-  for (std::size_t at = code.rfind("extern"); at != kNone;
-       at = at == 0 ? kNone : code.rfind("extern", at - 1)) {
-    const std::size_t end = code.find_first_of(";{", at);
-    if (end == kNone || code[end] != ';' || (at > 0 && is_word_character(code[at - 1])) ||
-        is_word_character(code[at + 6]))
-      continue;
-    std::string declaration = code.substr(at + 6, end - at - 6);
-    for (const char* decoration : {"__align__", "alignas", "__attribute__"}) {
-      const std::size_t found = declaration.find(decoration);
-      const std::size_t open = declaration.find('(', found);
-      if (open != kNone) blank_out(declaration, found, matching_bracket(declaration, open) + 1);
-    }
-    const std::size_t bounds = declaration.find('[');
-    if (!contains(declaration, "__shared__") || bounds == kNone) continue;
-    const std::size_t name_end = declaration.find_last_not_of(kSpace, bounds - 1) + 1;
-    std::size_t name = name_end;
-    while (name > 0 && is_word_character(declaration[name - 1])) --name;
-    const std::string type =
-        replaced(declaration.substr(0, name) + declaration.substr(name_end), "__shared__", "");
-    source.replace(
-        at, end - at,
-        fmt::format("thread_local auto* const {} = "
-                    "static_cast<std::decay_t<{}>>(::gemmlab::cpu::dynamic_shared_memory())",
-                    declaration.substr(name, name_end - name), type));
-  }
-}
-
 }  // namespace
 
-std::string rewrite_for_cpu(std::string source) {
-  rewrite_launches(source);
-  rewrite_dynamic_shared(source);
-  return source;
+void Rewrite::replace(std::size_t first, std::size_t end, std::string text) {
+  for (std::size_t at = first; at < end; ++at)
+    edited_[at] = std::string(std::ranges::count(tokens_.all()[at].text, '\n'), '\n');
+  edited_[first] = std::move(text) + edited_[first].value_or("");
 }
 
-std::string isolate(const std::string& source, const std::vector<Function>& functions,
-                    const Function& kernel) {
-  std::string kept = source;
-  std::vector<const Function*> dropped;
-  for (const Function& function : functions) {
-    if (function.begin == kernel.begin) continue;
-    blank_out(kept, function.begin, function.end);
-    if (!function.is_kernel && function.name != "main") dropped.push_back(&function);
+void Rewrite::leave_out(const Words& ids) {
+  if (ids.empty()) return;
+  for (const Declaration& declaration : declarations_in(tokens_.all())) {
+    if (ids.contains(declaration.id())) replace(declaration.first_token, declaration.end_token, "");
   }
-  // Whatever the remaining text names comes back, until nothing more does.
-  for (std::size_t restored = 1; restored > 0;) {
-    const std::set<std::string> named = identifiers_in(code_only(kept));
-    restored = std::erase_if(dropped, [&](const Function* function) {
-      if (!named.contains(function->name)) return false;
-      kept.replace(function->begin, function->end - function->begin, source, function->begin,
-                   function->end - function->begin);
-      return true;
-    });
-  }
-  const std::set<std::string> words = words_outside_includes(kept);
-  for_each_include(
-      code_only(kept), [&](std::size_t begin, std::size_t end, const std::string& header) {
-        for (const Feature& feature : platform_features()) {
-          const bool is_its_header = std::ranges::any_of(
-              feature.headers, [&](const std::string& start) { return header.starts_with(start); });
-          if (is_its_header && !is_used(feature, words)) blank_out(kept, begin, end);
-        }
-      });
-  return kept;
 }
 
-std::string foreign_construct(const std::string& source, GpuMaker maker) {
-  const std::set<std::string> words = words_outside_includes(source);
-  if (words.contains("asm") || words.contains("__asm__") || words.contains("__asm")) {
-    const bool is_amd = contains(source, "\"v_") || contains(source, "\"s_") ||
-                        contains(source, "\"=v\"") || contains(source, "\"+v\"");
-    if (maker != (is_amd ? GpuMaker::kAmd : GpuMaker::kNvidia))
-      return is_amd ? "inline AMD assembly" : "inline PTX assembly";
+void Rewrite::adapt_to_host() {
+  const Tokens tokens = tokens_.all();
+  for (std::size_t at = 0; at < tokens.size(); ++at) {
+    if (edited_[at]) continue;
+    if (at > 0 && are_three(tokens, at, "<") && tokens[at - 1] != "operator") adapt_launch(at);
+    if (tokens[at] == "extern") adapt_dynamic_shared(at);
   }
-  for (const Feature& feature : platform_features()) {
-    if (maker != feature.maker && is_used(feature, words)) return feature.description;
-  }
-  return {};
 }
 
-std::string string_literal(const std::string& text) {
-  return "\"" + replaced(replaced(replaced(text, "\\", "\\\\"), "\"", "\\\""), "\n", "\\n") + "\"";
+// What GEMMLAB_LAUNCHER_ in gemmlab/compat/cpu/launch.hpp expands to.
+void Rewrite::adapt_launch(std::size_t open) {
+  const Tokens tokens = tokens_.all();
+  std::size_t close = open + 3;
+  for (; close + 3 < tokens.size() && !(are_three(tokens, close, ">") && tokens[close + 3] == "(");
+       ++close) {
+    if (tokens[close] == ";") return;  // the compiler will say what is wrong
+    if (contains("([{", tokens[close].text)) close = closing(tokens, close);
+  }
+  if (close + 3 >= tokens.size()) return;
+  const std::size_t name = start_of_kernel_name(tokens, open);
+  replace(
+      name, open + 3,
+      fmt::format(
+          "::gemmlab::cpu::launcher([&](auto tag_) -> decltype(::gemmlab::cpu::address_of(tag_, "
+          "{0})) "
+          "{{ return ::gemmlab::cpu::address_of(tag_, {0}); }}, "
+          "[=](const auto&... arguments_) {{ {0}(arguments_...); }}, ::gemmlab::cpu::LaunchConfig(",
+          spelling(tokens.subspan(name, open - name))));
+  replace(close, close + 3, "))");
+}
+
+// The preprocessor has turned __shared__ into thread_local.
+void Rewrite::adapt_dynamic_shared(std::size_t keyword) {
+  const Tokens tokens = tokens_.all();
+  const auto is_boundary = [&](std::size_t at) { return contains(";{}", tokens[at].text); };
+  std::size_t first = keyword;
+  while (first > 0 && !is_boundary(first - 1)) --first;
+  std::vector<Token> type;
+  std::string_view name;
+  bool is_shared = false;
+  std::size_t end = first;
+  for (; end + 2 < tokens.size() && !is_boundary(end); ++end) {
+    if (tokens[end] == "__attribute__" || tokens[end] == "alignas") {
+      end = closing(tokens, end + 1);
+    } else if (tokens[end] == "thread_local") {
+      is_shared = true;
+    } else if (tokens[end + 1] == "[" && tokens[end + 2] == "]") {
+      name = tokens[end].text;
+    } else if (end != keyword) {
+      type.push_back(tokens[end]);
+    }
+  }
+  if (!is_shared || name.empty()) return;
+  replace(first, end,
+          fmt::format("thread_local auto* const {} = "
+                      "static_cast<std::decay_t<{}>>(::gemmlab::cpu::dynamic_shared_memory())",
+                      name, spelling(type)));
+}
+
+std::string Rewrite::result() const {
+  std::string text;
+  std::size_t copied = 0;
+  for (std::size_t at = 0; at < edited_.size(); ++at) {
+    const std::optional<std::string>& edit = edited_[at];
+    if (!edit) continue;
+    const Token& token = tokens_.all()[at];
+    text.append(text_, copied, tokens_.offset_of(token) - copied).append(*edit);
+    copied = tokens_.offset_of(token) + token.text.size();
+  }
+  return text.append(text_, copied);
 }
 
 }  // namespace gemmlab

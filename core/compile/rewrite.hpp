@@ -1,25 +1,33 @@
 // Changes to a user's source. All of them keep every line on its line number.
 #pragma once
 
-#include <string>
-
-#include "backends/traits.hpp"
-#include "compile/source_scan.hpp"
+#include "compile/tokens.hpp"
 
 namespace gemmlab {
 
-// Replaces `<<< >>>` and `extern __shared__`, which a host compiler does not accept.
-std::string rewrite_for_cpu(std::string source);
+class Rewrite {
+ public:
+  // It touches only the parts of `text` that are from a `wanted` file.
+  Rewrite(std::string text, const std::string& file,
+          const std::function<bool(const std::string&)>& wanted = {})
+      : text_(std::move(text)), tokens_(text_, file, wanted), edited_(tokens_.all().size()) {}
 
-// Blanks the functions that `kernel` does not reach, and the includes of vendors' headers that it
-// does not need, so that one kernel can be built when another cannot. Offsets are kept too.
-std::string isolate(const std::string& source, const std::vector<Function>& functions,
-                    const Function& kernel);
+  // Blanks the declarations with these ids.
+  void leave_out(const Words& ids);
+  // Replaces `<<< >>>` and `extern __shared__`, which a host compiler does not accept. The text
+  // must be the preprocessor's output.
+  void adapt_to_host();
 
-// What in `source` belongs to another platform, such as "inline assembly". Empty if nothing does.
-std::string foreign_construct(const std::string& source, GpuMaker maker);
+  [[nodiscard]] std::string result() const;
 
-// A C++ string literal with this text.
-std::string string_literal(const std::string& text);
+ private:
+  void replace(std::size_t first, std::size_t end, std::string text);
+  void adapt_launch(std::size_t open);
+  void adapt_dynamic_shared(std::size_t keyword);
+
+  std::string text_;
+  TokenList tokens_;
+  std::vector<std::optional<std::string>> edited_;  // for each token
+};
 
 }  // namespace gemmlab

@@ -50,7 +50,9 @@ std::string describe_loop(const Json& loop) {
 
 Json inspection_of(const Arch& arch, const MachineCode& code, const KernelUse* launch) {
   constexpr int kUsualBlock = 256;
-  const bool has_bounds = code.most_threads > 0 && code.most_threads < kMostBlockThreads;
+  const bool has_bounds =
+      code.most_threads > 0 &&
+      (code.most_threads < kMostBlockThreads || !arch.is_amd());  // AMD gives the limit for none
   const int threads = launch != nullptr ? launch->block_threads
                       : has_bounds      ? code.most_threads
                                         : kUsualBlock;

@@ -32,6 +32,9 @@ std::string outside_limits(const VariantInfo& variant, const Task& task) {
   if (limits.product_only && (task.settings.alpha != 1 || task.settings.beta != 0)) {
     return "it takes no alpha or beta, so it needs alpha = 1 and beta = 0";
   }
+  if (limits.no_alpha && task.settings.alpha != 1)
+    return "it takes no alpha, so it needs alpha = 1";
+  if (limits.no_beta && task.settings.beta != 0) return "it takes no beta, so it needs beta = 0";
   if (limits.adds_only && (task.settings.alpha != 1 || task.settings.beta != 1))
     return "it computes C += A B, so it needs alpha = 1 and beta = 1";
   return {};

@@ -24,8 +24,20 @@ void Launcher::launch(int launches) {
   device_.throw_if_launch_failed();
 }
 
+void Launcher::watch_for_waits() {
+  if (synchronises_ || !launch_.may_synchronise) return;
+  device_.use_default_stream(launch_.on_default_stream);
+  synchronises_ = device_.waits_in([this] { launch(1); });
+}
+
+Timing Launcher::timing() const {
+  if (synchronises_) return Timing::kHostClock;
+  return launch_.on_default_stream ? Timing::kDefaultStreamEvents : Timing::kStreamEvents;
+}
+
 Launcher::Sample Launcher::in_stream(unsigned draw, int launches) {
-  if (launch_.synchronises) return fenced(draw, launches);
+  if (synchronises_) return fenced(draw, launches);
+  device_.use_default_stream(launch_.on_default_stream);
   // The stream is held for longer than the host took to queue all this last time. The device then
   // finds the launch waiting, and the host's cost stays out of the time.
   constexpr double kMargin = 100e-6;
@@ -44,6 +56,7 @@ Launcher::Sample Launcher::in_stream(unsigned draw, int launches) {
 }
 
 Launcher::Sample Launcher::fenced(unsigned draw, int launches) {
+  device_.use_default_stream(launch_.on_default_stream);
   stage(draw, launches);
   device_.wait_idle();
   const Stopwatch stopwatch;

@@ -15,7 +15,11 @@ class Launcher {
   };
 
   Launcher(Device& device, Workload& workload, const ErasedLaunch& launch, bool cold)
-      : device_(device), workload_(workload), launch_(launch), cold_(cold) {}
+      : device_(device),
+        workload_(workload),
+        launch_(launch),
+        cold_(cold),
+        synchronises_(launch.synchronises) {}
 
   // Relies on the stream's order alone. Inputs arrive just before the clock starts and the result
   // is read just after it stops, so work that is done outside those times gives a wrong answer.
@@ -23,6 +27,10 @@ class Launcher {
   Sample in_stream(unsigned draw, int launches = 1);
   // Waits for the whole device before and after.
   Sample fenced(unsigned draw, int launches = 1);
+
+  // Finds out, with one more launch if need be, whether it waits for the device.
+  void watch_for_waits();
+  [[nodiscard]] Timing timing() const;
 
   // Later launches show under this name in a profiler.
   void name_range(std::string name) { range_ = std::move(name); }
@@ -34,7 +42,7 @@ class Launcher {
   Device& device_;
   Workload& workload_;
   const ErasedLaunch& launch_;
-  bool cold_;
+  bool cold_, synchronises_;
   std::string range_ = "untimed";
   double queueing_seconds_ = 1e-3;  // for each launch
 };

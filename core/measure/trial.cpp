@@ -34,6 +34,7 @@ struct Entrant {
 struct WrongResult {
   std::string reason;
   std::size_t errors;
+  std::optional<Clues> clues;
 };
 
 class Trial {
@@ -95,7 +96,8 @@ class Trial {
     } catch (const WrongResult& wrong) {
       return Outcome{.status = Status::kWrong,
                      .reason = wrong.reason,
-                     .errors = std::max<std::size_t>(wrong.errors, 1)};
+                     .errors = std::max<std::size_t>(wrong.errors, 1),
+                     .clues = wrong.clues};
     } catch (const Declined& declined) {
       return Outcome{Status::kSkipped, declined.what()};
     } catch (const std::exception& error) {
@@ -152,6 +154,7 @@ class Trial {
       examine(entrant, sample, "on small integers, where the result is exact");
       if (is_emulated(entrant))
         decline_if(too_slow_to_emulate(sample.milliseconds / 1e3, protocol_, task_.settings.batch));
+      entrant.launcher->watch_for_waits();
     });
     if (entrants_.empty()) return;
     workload_->generate(Workload::Data::kMeasured);
@@ -175,6 +178,7 @@ class Trial {
     for_each([&](Entrant& entrant) {
       const Launcher::Sample sample = first_launch(entrant);
       if (!sample.fault.empty()) examine(entrant, sample, "on " + task_.settings.inputs + " data");
+      entrant.launcher->watch_for_waits();
     });
   }
 
@@ -280,30 +284,38 @@ class Trial {
     Finding finding = workload_->examine();
     entrant.checking_seconds += stopwatch.seconds();
     if (finding.fault.empty() && sample.fault.empty()) return finding;
+    const std::optional<Clues> clues = workload_->clues();
     if (entrant.launches > 1 && !sample.fault.empty() && ignores_its_stream(entrant)) {
       throw WrongResult{
           "C is right only if the whole device is waited for, so part of the work is on another "
           "stream, which the timer does not see; "
           "launch on the given stream, or fork from it and join it with events (" +
               sample.fault + ")",
-          finding.errors};
+          finding.errors,
+          {}};
     }
     throw WrongResult{when + ": " + (finding.fault.empty() ? sample.fault : finding.fault),
-                      finding.errors};
+                      finding.errors, clues};
   }
 
-  // Several times over, so that a race is not mistaken for this.
+  // Every entry is right each time that the whole device is waited for, and each other time even a
+  // glance finds a fault. The order is uneven, so that a race on every second launch does not fit.
   bool ignores_its_stream(Entrant& entrant) {
-    for (int probe = 0; probe < 3; ++probe) {
-      if (!entrant.launcher->fenced(++draws_).fault.empty()) return false;
-      if (entrant.launcher->in_stream(++draws_).fault.empty()) return false;
-    }
-    return true;
+    return std::ranges::all_of(
+        std::array{true, true, false, false, false, true, false, true}, [&](bool is_fenced) {
+          return is_fenced ? entrant.launcher->fenced(++draws_).fault.empty() &&
+                                 workload_->examine().fault.empty()
+                           : !entrant.launcher->in_stream(++draws_).fault.empty();
+        });
   }
 
   std::vector<KernelUse> capture(const Entrant& entrant) {
     admit(entrant);
-    if (entrant.contender->variant->info.host || entrant.launch.synchronises) return {};
+    const bool waits = entrant.launcher ? entrant.launcher->timing() == Timing::kHostClock
+                                        : entrant.launch.synchronises;
+    // A GPU's runtime cannot capture its default stream.
+    const bool escapes = !device_.info().emulated && (waits || entrant.launch.on_default_stream);
+    if (entrant.contender->variant->info.host || entrant.launch.synchronises || escapes) return {};
     return device_.capture(
         [&](void* stream) { entrant.launch.run(workload_->operands(), stream); });
   }
@@ -334,6 +346,9 @@ class Trial {
     Outcome& outcome = entrant.outcome;
     outcome.transfers = transfers;
     outcome.check_seconds = entrant.checking_seconds;
+    if (!outcome.samples_ms.empty())
+      outcome.timing =
+          entrant.contender->variant->info.host ? Timing::kHostClock : entrant.launcher->timing();
     if (entrant.launch.report) outcome.reported = entrant.launch.report();
     if (entrant.cycles.empty()) return;
     // Those of the launch with the median total, so that its two counts belong together.

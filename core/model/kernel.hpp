@@ -5,6 +5,7 @@
 #include <map>
 #include <optional>
 
+#include "model/kernel_spec.hpp"
 #include "model/task.hpp"
 
 namespace gemmlab {
@@ -33,6 +34,18 @@ enum class Execution : std::uint8_t {
 
 enum class Origin : std::uint8_t { kShipped, kSourceFile, kPlugin };
 
+// How gemmlab calls a user's plain kernel, launcher or statement.
+struct Invocation {
+  std::string call = {};                                            // as `--call` would give it
+  std::vector<std::pair<std::string, std::string>> arguments = {};  // what each parameter gets
+  ParamValues bindings = {};  // the same for its module; see gemmlab/arguments.hpp
+
+  // The rest is for a guessed launch.
+  std::vector<std::string> launched_by = {};  // launchers that run too, and so have the last word
+  bool block_is_open = false;      // it has launch bounds, and no comment gives its block
+  bool needs_whole_tiles = false;  // it learns a size only from its grid
+};
+
 // In one element type. With an `absence` it cannot run here, and its type may be unknown.
 struct Kernel {
   std::string name, summary = {}, problem = kUsualProblem;
@@ -48,6 +61,14 @@ struct Kernel {
   std::vector<GemmLayout> layouts = {GemmLayout()};  // as declared
   Sizes built_for = {};
   std::string kernel_regex = {};
+  std::vector<ParameterKind> signature = {};
+
+  // These are for a user's file.
+  KernelSpec spec = {};      // chooses just this kernel
+  std::string entry = {};    // its name in its module, if that is another
+  Limits added_limits = {};  // those that its module does not know of
+  Invocation invocation = {};
+  bool reads_as_told = false;  // it declares no layout, and is taken to read the task's
 
   BuiltModule module = {};  // the one in which it was found
   // Gives the module that runs it with these parameters or, for an architecture, its machine code.
@@ -57,6 +78,16 @@ struct Kernel {
   [[nodiscard]] bool is_users() const { return origin != Origin::kShipped; }
   [[nodiscard]] bool runs_on_host() const { return execution == Execution::kHost; }
 };
+
+// The statement that launches `call`, such as "f(A, B, C, n)", as a guessed launch does.
+inline std::string with_launch(std::string call, int block, int tile) {
+  const auto blocks = [&](const std::string& size) {
+    return "(" + size + " + " + std::to_string(tile - 1) + ") / " + std::to_string(tile);
+  };
+  const std::string side = std::to_string(block);
+  return call.insert(call.rfind('('), "<<<dim3(" + blocks("n") + ", " + blocks("m") + "), dim3(" +
+                                          side + ", " + side + "), 0, stream>>>");
+}
 
 // "block=16 tile=32"
 inline std::string describe(const ParamValues& params) {

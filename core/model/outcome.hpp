@@ -34,6 +34,21 @@ struct Transfers {
   std::optional<double> device_copy_gbs = {};
 };
 
+// Between what a sample is taken.
+enum class Timing : std::uint8_t { kStreamEvents, kDefaultStreamEvents, kHostClock };
+
+inline std::string name_of(Timing timing) {
+  return std::array{"stream_events", "default_stream_events",
+                    "host_clock"}[static_cast<int>(timing)];
+}
+
+// What a wrong gemm shows of how it was launched.
+struct Clues {
+  std::size_t unwritten = 0;                          // entries of C
+  std::size_t written_rows = 0, written_columns = 0;  // up to the last that has a written entry
+  std::optional<GemmLayout> fitting_layout = {};      // in which the written entries are right
+};
+
 struct Outcome {
   Status status = Status::kFailed;  // so that nothing passes by default
   std::string reason = {};
@@ -47,6 +62,8 @@ struct Outcome {
   std::optional<Fields> reported = {};  // by the variant
   std::vector<KernelUse> kernels = {};  // that its launch queues, if they could be listed
   std::string arch = {};                // that ran it, if it got so far
+  std::optional<Timing> timing = {};
+  std::optional<Clues> clues = {};
 };
 
 }  // namespace gemmlab

@@ -21,6 +21,7 @@ struct Provenance {
   std::string time, host, slurm_job;
   Versions versions;
   std::string source, code_hash;
+  BuildFlags flags = {};
 };
 
 // What a sharded sweep holds, in a form that does not grow with its number of cases.
@@ -49,6 +50,7 @@ struct Result {
   std::optional<Speed> speed = {};  // only for a case that passed
   Fields ceilings = {};
   Provenance provenance = {};
+  Invocation invocation = {};
 
   std::string repeat = {};             // from `check`: the command that repeats a failure
   std::optional<bool> would_run = {};  // from a dry run

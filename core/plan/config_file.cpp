@@ -1,7 +1,9 @@
 #include "plan/config_file.hpp"
 
 #include <cctype>
+#include <span>
 
+#include "plan/kernel_keys.hpp"
 #include "plan/keys.hpp"
 #include "plan/yaml_tree.hpp"
 #include "support/errors.hpp"
@@ -92,8 +94,13 @@ class Reader {
           throw InputError("{}: cases takes a list of {{key: value}} entries", typed.where);
         for (const YamlNode& entry : value.children)
           read_map(entry, layers_.cases.emplace_back(), "a case");
-      } else if (key == "kernel" || key == "plugin") {
-        (key == "kernel" ? layers_.kernel_files : layers_.plugins) = paths_in(value);
+      } else if (key == "kernel") {
+        for (const YamlNode& entry : one_or_more(value))
+          layers_.kernels.push_back(kernel_in(entry));
+      } else if (key == "plugin") {
+        for (const YamlNode& entry : one_or_more(value)) layers_.plugins.push_back(path_in(entry));
+      } else if (const KernelKey* kernel_key = find_kernel_key(key)) {
+        read_kernel_key(*kernel_key, typed, value, layers_.every_kernel);
       } else if (is_case && key == "variants" && value.kind == Kind::kScalar) {
         layer[key] = {item(value)};  // one name, which may hold commas
       } else if (key == "params") {
@@ -107,15 +114,65 @@ class Reader {
     });
   }
 
-  // They count from the config's own folder.
-  [[nodiscard]] Strings paths_in(const YamlNode& value) const {
-    Strings paths;
-    for (const YamlNode& node : value.kind == Kind::kList ? value.children : std::vector{value}) {
-      if (node.kind != Kind::kScalar)
-        throw InputError("{}: this must be a file's name", item(node).where);
-      paths.push_back(fs::path(name_).parent_path() / node.text);
+  static std::span<const YamlNode> one_or_more(const YamlNode& value) {
+    return value.kind == Kind::kList ? std::span(value.children) : std::span(&value, 1);
+  }
+
+  // Paths count from here.
+  [[nodiscard]] fs::path folder() const { return fs::path(name_).parent_path(); }
+
+  [[nodiscard]] std::string path_in(const YamlNode& node) const {
+    if (node.kind != Kind::kScalar)
+      throw InputError("{}: this must be a file's name", item(node).where);
+    return folder() / node.text;
+  }
+
+  // {BM: 64} is BM=64.
+  void read_kernel_key(const KernelKey& key, const Item& typed, const YamlNode& value,
+                       KernelSpec& spec) const {
+    if (value.kind == Kind::kMap && key.name != "call") {
+      return for_each_key(value, key.name, [&](const Item& name, const YamlNode& part) {
+        if (!part.children.empty())
+          throw InputError("{}: {} takes one value", name.where, shown(name.text));
+        key.add(spec, {name.text + (part.kind == Kind::kNull ? "" : "=" + part.text), name.where},
+                folder());
+      });
     }
-    return paths;
+    Strings texts;
+    for (const YamlNode& node : one_or_more(value)) {
+      if (node.kind != Kind::kScalar)
+        throw InputError(
+            "{}: {} takes text, or a list of texts; put it in quotes if it has braces or a colon",
+            typed.where, key.name);
+      texts.push_back(node.text);
+    }
+    // These lists are the parts of one value.
+    if (key.name == "cflags" || key.name == "multiple")
+      texts = {joined(texts, key.name == "cflags"                            ? " "
+                             : texts.size() == 3 && !contains(texts[0], "=") ? "x"
+                                                                             : ",")};
+    for (const std::string& text : texts) key.add(spec, {text, item(value).where}, folder());
+  }
+
+  [[nodiscard]] KernelSpec kernel_in(const YamlNode& entry) const {
+    if (entry.kind != Kind::kMap) return {path_in(entry)};
+    KernelSpec spec;
+    std::map<std::string, std::string> seen;
+    for_each_key(entry, "a kernel", [&](const Item& typed, const YamlNode& value) {
+      const std::string name = replaced(lowercase(trimmed(typed.text)), "-", "_");
+      const KernelKey* key = find_kernel_key(name);
+      claim(seen, key != nullptr ? key->name : name, typed);
+      if (key != nullptr) return read_kernel_key(*key, typed, value, spec);
+      Strings known{"file", "name"};
+      for (const KernelKey& other : kernel_keys()) known.push_back(other.name);
+      if (!contains(known, name))
+        throw InputError("{}: a kernel has no key {}{}", typed.where, shown(typed.text),
+                         suggestion(name, known));
+      name == "file" ? spec.file = path_in(value) : spec.name = value.text;
+    });
+    if (spec.file.empty())
+      throw InputError("{}: this kernel needs the key file", item(entry).where);
+    return spec;
   }
 
   [[nodiscard]] Items items_of(const Item& key, const YamlNode& value) const {

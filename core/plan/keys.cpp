@@ -3,6 +3,7 @@
 #include <climits>
 
 #include "backends/arch.hpp"
+#include "plan/kernel_keys.hpp"
 #include "plan/key_values.hpp"
 #include "problems/problem.hpp"
 #include "support/errors.hpp"
@@ -121,7 +122,8 @@ std::vector<ConfigKey> make_keys() {
       {single_key("seed", "NUMBER", "Picks the input data (1)", Scope::kAnywhere, apply_seed),
        single_key("timeout", "SECONDS", "The limit for one case (120)", Scope::kOutsideCases,
                   apply_timeout),
-       single_key("arch", "ARCH", "The GPU to emulate or inspect for (gfx942)",
+       single_key("arch", "ARCH",
+                  "The GPU to emulate or inspect for (gfx942; sm_90 for a .cu file)",
                   Scope::kOutsideCases, apply_arch),
        single_key("problem", "NAME", joined(problem_names()) + " (that of the variants, or gemm)",
                   Scope::kAnywhere, apply_problem)});
@@ -146,9 +148,12 @@ const ConfigKey* find_key(const std::string& name) {
 std::string canonical_key(const Item& typed) {
   std::string key = replaced(lowercase(trimmed(typed.text)), "-", "_");
   if (key == "variant" || key == "shape") key += 's';
+  if (key == "kernels") key.pop_back();
   if (is_geometry(key)) return param_key(typed);
+  if (const KernelKey* found = find_kernel_key(key)) return found->name;
   Strings known{"params", "without_gpu", "cases", "kernel", "plugin"};
   for (const ConfigKey& entry : config_keys()) known.push_back(entry.name);
+  for (const KernelKey& entry : kernel_keys()) known.push_back(entry.name);
   if (contains(known, key)) return key;
   throw InputError("{}: unknown key {}{}", typed.where, shown(typed.text), suggestion(key, known));
 }

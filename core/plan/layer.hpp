@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "model/kernel_spec.hpp"
 #include "support/values.hpp"
 
 namespace gemmlab {
@@ -19,7 +20,10 @@ struct Layers {
   Layer file, without_gpu, flags;
   // Each is a sweep of its own, with the file's other keys as its defaults.
   std::vector<Layer> cases;
-  std::vector<std::string> kernel_files, plugins;
+  std::vector<KernelSpec> kernels;
+  // What the file, and then the flags, say of each of those.
+  KernelSpec every_kernel, kernel_flags;
+  std::vector<std::string> plugins;
 };
 
 }  // namespace gemmlab

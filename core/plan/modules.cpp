@@ -2,8 +2,6 @@
 
 #include <spdlog/fmt/fmt.h>
 
-#include <atomic>
-
 #include "compile/compiler.hpp"
 #include "support/parallel.hpp"
 
@@ -16,20 +14,16 @@ struct Build {
 };
 
 void build_all(const std::vector<Build>& builds) {
-  constexpr std::size_t kCostOfABuild = 1'000'000;
-  std::atomic<std::size_t> next = 0;
-  parallel_for(builds.size(), kCostOfABuild, [&](std::size_t /*begin*/, std::size_t /*end*/) {
-    for (std::size_t at = next++; at < builds.size(); at = next++) {
-      Setup& setup = *builds[at].setup;
-      const BuiltModule built = setup.kernel->build(builds[at].values, "");
-      // The first hash stays: it is the same code at each shape, and part of a case's identity.
-      setup.module = {built.path,
-                      setup.module.path.empty() ? built.code_hash : setup.module.code_hash, ""};
-      if (built.path.empty())
-        setup.refusal =
-            fmt::format("it does not compile with {}: {}",
-                        replaced(describe(builds[at].values), "_=", "="), first_error(built.log));
-    }
+  parallel_each(builds.size(), [&](std::size_t at) {
+    Setup& setup = *builds[at].setup;
+    const BuiltModule built = setup.kernel->build(builds[at].values, "");
+    // The first hash stays: it is the same code at each shape, and part of a case's identity.
+    setup.module = {built.path,
+                    setup.module.path.empty() ? built.code_hash : setup.module.code_hash, ""};
+    if (built.path.empty())
+      setup.refusal =
+          fmt::format("it does not compile with {}: {}",
+                      replaced(describe(builds[at].values), "_=", "="), first_error(built.log));
   });
 }
 

@@ -1,5 +1,7 @@
 #include "plan/planner.hpp"
 
+#include <spdlog/spdlog.h>
+
 #include "plan/modules.hpp"
 #include "plan/problem_choice.hpp"
 #include "problems/problem.hpp"
@@ -32,6 +34,24 @@ std::set<Task> tasks_of_candidates(const Task& planned, const Plan& plan) {
   return tasks.empty() ? std::set{planned} : tasks;
 }
 
+void report_ignored_geometry(const std::vector<Plan>& plans) {
+  std::map<std::pair<std::string, std::string>, Strings> ignoring;  // by the key's place and name
+  for (const Plan& plan : plans) {
+    for (const auto& [name, sweep] : plan.config.params) {
+      for (const Setup& setup : plan.setups) {
+        if (is_geometry(name) && !sweep.from_flag &&
+            setup.kernel->execution == Execution::kGuessedLaunch)
+          add_once(ignoring[{sweep.where, name}], setup.kernel->name);
+      }
+    }
+  }
+  for (const auto& [key, kernels] : ignoring)
+    spdlog::warn(
+        "{0}: a config's {1} is for the shipped kernels, and is ignored for {2}; use --{1} for a "
+        "plain kernel",
+        key.first, key.second, listed(kernels));
+}
+
 }  // namespace
 
 std::vector<Plan> make_plans(const std::vector<Kernel>& kernels, const Layers& layers,
@@ -45,6 +65,7 @@ std::vector<Plan> make_plans(const std::vector<Kernel>& kernels, const Layers& l
     if (cases > kMostCases)
       throw InputError("the config's cases add up to more than the limit of {}", kMostCases);
   }
+  report_ignored_geometry(plans);
   for (Plan& plan : plans) build_modules(plan.setups);
   return plans;
 }

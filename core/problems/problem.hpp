@@ -31,6 +31,8 @@ class Workload {
   virtual std::string glance() = 0;
   // Checks every entry, the inputs and the guard bands.
   virtual Finding examine() = 0;
+  // What the wrong result that is there now shows of its cause.
+  virtual std::optional<Clues> clues() { return {}; }
   // Undoes whatever a wrong kernel may have done.
   virtual void repair() = 0;
   // The sum of the result that was last examined.

@@ -13,7 +13,8 @@ constexpr const char* kOtherColumns =
     "provenance/time provenance/host provenance/slurm_job provenance/gemmlab provenance/arch "
     "provenance/toolchain provenance/runtime provenance/driver provenance/libraries "
     "provenance/source provenance/code_hash gbs device_copy_gbs copy_in_ms copy_in_gbs errors "
-    "checksum cycles_core cycles_total cycle_counter modelled fpu_use";
+    "checksum cycles_core cycles_total cycle_counter modelled fpu_use timing call "
+    "provenance/include provenance/define provenance/cflags";
 
 // A record from before a setting existed had its default.
 Json implied_value(const Record& record, const std::string& column) {

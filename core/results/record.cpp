@@ -26,6 +26,7 @@ void add_speed(Record& record, const Result& result) {
     record["vs_vendor_interval"] = {speed.over_baseline_interval.low,
                                     speed.over_baseline_interval.high};
   if (speed.gbs) record["gbs"] = *speed.gbs;
+  if (result.outcome.timing) record["timing"] = name_of(*result.outcome.timing);
 }
 
 // Of several kernels, the one with the most registers a block is taken for the main one.
@@ -67,19 +68,37 @@ void add_findings(Record& record, const Outcome& outcome) {
 Json provenance_of(const Result& result) {
   const Provenance& from = result.provenance;
   const Json platform = to_object(from.versions.platform);
-  return {{"time", from.time},
-          {"host", from.host},
-          {"slurm_job", text_or_null(from.slurm_job)},
-          {"gemmlab", GEMMLAB_VERSION},
-          {"arch", result.outcome.arch.empty() ? result.device.arch : result.outcome.arch},
-          {"device_arch", result.device.arch},
-          {"device_index", result.device.index},
-          {"toolchain", text_or_null(from.versions.toolchain)},
-          {"runtime", platform.value("runtime", Json())},
-          {"driver", platform.value("driver", Json())},
-          {"libraries", to_object(from.versions.libraries)},
-          {"source", from.source},
-          {"code_hash", text_or_null(from.code_hash)}};
+  Json provenance{{"time", from.time},
+                  {"host", from.host},
+                  {"slurm_job", text_or_null(from.slurm_job)},
+                  {"gemmlab", GEMMLAB_VERSION},
+                  {"arch", result.outcome.arch.empty() ? result.device.arch : result.outcome.arch},
+                  {"device_arch", result.device.arch},
+                  {"device_index", result.device.index},
+                  {"toolchain", text_or_null(from.versions.toolchain)},
+                  {"runtime", platform.value("runtime", Json())},
+                  {"driver", platform.value("driver", Json())},
+                  {"libraries", to_object(from.versions.libraries)},
+                  {"source", from.source},
+                  {"code_hash", text_or_null(from.code_hash)}};
+  for (const auto& [name, words] : {std::pair("include", from.flags.includes),
+                                    {"define", from.flags.defines},
+                                    {"cflags", from.flags.cflags_and_sources()}}) {
+    if (!words.empty()) provenance[name] = words;
+  }
+  return provenance;
+}
+
+void add_invocation(Record& record, const Result& result) {
+  const Invocation& invocation = result.invocation;
+  if (invocation.call.empty()) return;
+  const bool is_guessed =
+      result.execution == Execution::kGuessedLaunch && result.params.contains("tile");
+  record["call"] =
+      is_guessed ? with_launch(invocation.call, result.params.at("block"), result.params.at("tile"))
+                 : invocation.call;
+  for (const auto& [parameter, argument] : invocation.arguments)
+    record["arguments"][parameter] = argument;
 }
 
 }  // namespace
@@ -96,6 +115,7 @@ Record to_record(const Result& result) {
   add_speed(record, result);
   add_findings(record, result.outcome);
   if (!result.ceilings.empty()) record["ceilings"] = to_object(result.ceilings);
+  add_invocation(record, result);
   record["provenance"] = provenance_of(result);
   if (!result.repeat.empty()) record["repeat"] = result.repeat;
   if (result.would_run) record["would_run"] = *result.would_run;

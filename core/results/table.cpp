@@ -65,7 +65,13 @@ std::string render_table(std::span<const Record> records) {
     const bool emulated =
         record.at("emulated").get<bool>() && text("status") == name_of(Status::kPass) && !modelled;
     any_emulated = any_emulated || emulated;
-    std::string note = modelled ? "modelled" : emulated ? "emulated" : "";
+    // A GPU's other kernels are timed without the host's share.
+    const bool has_waited = record.value("timing", "") == name_of(Timing::kHostClock) &&
+                            text("backend") != host_backend().name;
+    std::string note = modelled     ? "modelled"
+                       : emulated   ? "emulated"
+                       : has_waited ? "host clock"
+                                    : "";
     if (!record.at("reason").is_null()) {
       const auto [place, is_new] = note_numbers.try_emplace(text("variant") + ": " + text("reason"),
                                                             note_numbers.size() + 1);

@@ -1,11 +1,10 @@
 #include "run/scoring.hpp"
 
-#include <spdlog/fmt/fmt.h>
-
 #include <ctime>
 
 #include "measure/statistics.hpp"
 #include "problems/problem.hpp"
+#include "run/advice.hpp"
 #include "support/machine.hpp"
 
 namespace gemmlab {
@@ -17,14 +16,6 @@ std::string utc_now() {
   std::array<char, 32> text{};
   std::strftime(text.data(), text.size(), "%FT%TZ", gmtime_r(&now, &parts));
   return text.data();
-}
-
-// The runner chose the geometry, so it may be the runner's guess that is wrong.
-std::string guessed_launch(const Setup& setup) {
-  return fmt::format(
-      "; it was launched with {0}x{0} threads a block, x along columns, and one block for each "
-      "{1}x{1} entries (block={0} tile={1})",
-      setup.params.at("block"), setup.params.at("tile"));
 }
 
 Speed speed_of(const Result& result, Role role, const Samples& baseline) {
@@ -48,8 +39,7 @@ Speed speed_of(const Result& result, Role role, const Samples& baseline) {
 Result make_result(const Task& task, const Setup& setup, Outcome outcome, const Samples& baseline,
                    const Site& site) {
   const Kernel& kernel = *setup.kernel;
-  if (kernel.execution == Execution::kGuessedLaunch && is_failure(outcome.status))
-    outcome.reason += guessed_launch(setup);
+  if (is_failure(outcome.status)) outcome = with_advice(std::move(outcome), task, setup);
   Result result{kernel.name, setup.params, kernel.execution, task, site.device, std::move(outcome)};
   // The only place that gives a speed, so the only place that must never give one to a failure.
   if (result.passed() && !result.outcome.samples_ms.empty())
@@ -61,7 +51,9 @@ Result make_result(const Task& task, const Setup& setup, Outcome outcome, const 
       environment("SLURM_JOB_ID"),
       site.versions,
       kernel.file,
-      setup.module.code_hash.empty() ? kernel.module.code_hash : setup.module.code_hash};
+      setup.module.code_hash.empty() ? kernel.module.code_hash : setup.module.code_hash,
+      kernel.spec.flags};
+  result.invocation = kernel.invocation;
   return result;
 }
 

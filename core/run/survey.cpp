@@ -36,12 +36,32 @@ std::vector<Settings> awkward_settings() {
           {0, 2, 0, "uniform"}, {1, 0, 0, "extreme"}};
 }
 
-std::vector<Task> simpler_than(const Task& task) {
+int rounded_up(int value, int multiple) { return (value + multiple - 1) / multiple * multiple; }
+
+// If `widens`, a large side gets at least two of its multiple, so that the loops over them are
+// tested.
+Sizes rounded_up(const Sizes& sizes, const Limits& limits, bool widens) {
+  const auto side = [=](int size, int multiple) {
+    constexpr int kLargeSide = 129;
+    return widens && size >= kLargeSide ? std::max(rounded_up(size, multiple), 2 * multiple)
+                                        : rounded_up(size, multiple);
+  };
+  if (!limits.square)
+    return {side(sizes[0], limits.m_multiple), side(sizes[1], limits.n_multiple),
+            side(sizes[2], limits.k_multiple)};
+  const int common = std::lcm(limits.m_multiple, std::lcm(limits.n_multiple, limits.k_multiple));
+  return {side(sizes[0], common), side(sizes[1], common), side(sizes[2], common)};
+}
+
+std::vector<Task> simpler_than(const Task& task, const Setup& setup) {
   std::vector<Task> simpler;
   const auto with = [&](auto change) {
     Task changed = task;
     change(changed);
-    changed = made_valid(changed);
+    const auto [m, n, k] = rounded_up(changed.sizes(), setup.added_limits(), false);
+    changed = made_valid({changed.problem, changed.dtype, m, n, k, changed.settings, changed.seed});
+    // In another layout such a kernel is wrong for another reason.
+    if (setup.kernel->reads_as_told) changed.settings.layout = task.settings.layout;
     if (changed != task) simpler.push_back(changed);
   };
   with([](Task& t) { t.settings = with_problems_own({}, t.settings); });
@@ -63,8 +83,9 @@ std::vector<Task> simpler_than(const Task& task) {
 
 }  // namespace
 
-std::vector<Task> awkward_tasks(const Config& config, ElementType dtype,
-                                const std::vector<GemmLayout>& layouts) {
+std::vector<Task> awkward_tasks(const Config& config, const Setup& setup) {
+  const ElementType dtype = setup.dtype;
+  const std::vector<GemmLayout>& layouts = setup.kernel->layouts;
   const ProblemRules& rules = problem_named(config.problem).rules();
   std::vector<Sizes> shapes = awkward_shapes();
   // Square and a multiple of every tile, for kernels that take nothing else; then ragged.
@@ -77,7 +98,10 @@ std::vector<Task> awkward_tasks(const Config& config, ElementType dtype,
 
   std::vector<Task> tasks;
   std::set<Task> seen;
-  const auto add = [&](const Sizes& size, const Settings& common, const Settings& own) {
+  const Limits limits = setup.added_limits();
+  const auto add = [&](Sizes size, Settings common, const Settings& own) {
+    if (!config.has_sizes()) size = rounded_up(size, limits, true);
+    common.pad = rounded_up(common.pad, limits.pitch_multiple);
     for (const Settings& settings : config.every_combination(with_problems_own(common, own))) {
       const Task task =
           made_valid({config.problem, dtype, size[0], size[1], size[2], settings, config.seed});
@@ -94,7 +118,7 @@ std::vector<Task> awkward_tasks(const Config& config, ElementType dtype,
     for (const Settings& common : awkward_settings()) add(size, common, next_own());
   }
   // A kernel for one layout runs the same code for its transpose.
-  if (layouts.size() == 1) return tasks;
+  if (layouts.size() == 1 || setup.kernel->reads_as_told) return tasks;
   // Whole tiles; several ragged ones at even pitches; then odd pitches.
   const std::vector<Sizes> for_layouts =
       config.has_sizes() ? few : std::vector<Sizes>{{128, 128, 128}, {130, 70, 38}};
@@ -106,11 +130,12 @@ std::vector<Task> awkward_tasks(const Config& config, ElementType dtype,
   return tasks;
 }
 
-Task shrink(Task failing, const std::function<bool(const Task&)>& fails, int most_attempts) {
+Task shrink(Task failing, const Setup& setup, const std::function<bool(const Task&)>& fails,
+            int most_attempts) {
   std::set<Task> tried;
   for (bool progress = true; progress;) {
     progress = false;
-    for (const Task& candidate : simpler_than(failing)) {
+    for (const Task& candidate : simpler_than(failing, setup)) {
       if (!tried.insert(candidate).second) continue;
       if (most_attempts-- <= 0) return failing;
       if (!fails(candidate)) continue;

@@ -3,17 +3,18 @@
 
 #include <functional>
 
+#include "model/case.hpp"
 #include "plan/config.hpp"
 
 namespace gemmlab {
 
-// A key that the config sets replaces the survey's own choices for it. `layouts` are those that
-// the kernel declares.
-std::vector<Task> awkward_tasks(const Config& config, ElementType dtype,
-                                const std::vector<GemmLayout>& layouts);
+// A key that the config sets replaces the survey's own choices for it. The sizes are rounded up to
+// the multiples that the user has stated.
+std::vector<Task> awkward_tasks(const Config& config, const Setup& setup);
 
 // Returns the simplest task that it finds for which `fails` holds, asking at most `most_attempts`
 // times.
-Task shrink(Task failing, const std::function<bool(const Task&)>& fails, int most_attempts);
+Task shrink(Task failing, const Setup& setup, const std::function<bool(const Task&)>& fails,
+            int most_attempts);
 
 }  // namespace gemmlab

@@ -48,13 +48,13 @@ std::vector<Result> Sweep::run_together(const Task& task, std::span<const Setup>
   for (const Setup& setup : setups) {
     if (!setup.refusal.empty()) continue;
     if (setup.kernel->is_baseline()) baseline_at = entries.size();
-    entries.push_back({setup.module.path, setup.kernel->name, setup.params});
+    entries.push_back(Entry::of(setup));
     any_real_time = any_real_time || !device().emulated || setup.kernel->runs_on_host();
   }
   const Kernel* unlisted = catalogue_ != nullptr ? catalogue_->baseline_for(task) : nullptr;
   if (!baseline_at && unlisted != nullptr && any_real_time && protocol.gives_speeds()) {
     baseline_at = entries.size();
-    entries.push_back({unlisted->module.path, unlisted->name, {}});
+    entries.push_back(Entry::of({.kernel = unlisted, .module = unlisted->module}));
   }
 
   const std::vector<Outcome> outcomes = worker_.run_trial(choice_, task, protocol, entries);

@@ -1,6 +1,7 @@
 #include "support/parallel.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <future>
 #include <vector>
 
@@ -22,6 +23,14 @@ void parallel_for(std::size_t count, std::size_t item_cost,
   }
   work(0, count / parts);
   for (auto& other : others) other.get();
+}
+
+void parallel_each(std::size_t count, const std::function<void(std::size_t)>& work) {
+  constexpr std::size_t kCostOfEach = 1'000'000;
+  std::atomic<std::size_t> next = 0;
+  parallel_for(count, kCostOfEach, [&](std::size_t /*begin*/, std::size_t /*end*/) {
+    for (std::size_t at = next++; at < count; at = next++) work(at);
+  });
 }
 
 }  // namespace gemmlab

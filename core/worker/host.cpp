@@ -4,11 +4,13 @@
 
 #include <csignal>
 #include <cstdio>
+#include <deque>
 
 #include "measure/trial.hpp"
 #include "support/errors.hpp"
 #include "support/files.hpp"
 #include "worker/channel.hpp"
+#include "worker/crash_site.hpp"
 #include "worker/modules.hpp"
 #include "worker/wire.hpp"
 
@@ -62,22 +64,30 @@ Params params_for(const Entry& entry, const Task& task) {
 
 class Announcer final : public TrialObserver {
  public:
-  explicit Announcer(const EventSink& emit) : emit_(emit) {}
-  void running(int contender) override { emit_({{"running", contender}}); }
+  Announcer(const EventSink& emit, const std::vector<Entry>& entries)
+      : emit_(emit), entries_(entries) {}
+  ~Announcer() override { watch_module(nullptr); }
+  void running(int contender) override {
+    watch_module(contender == kNobody ? nullptr : entries_.at(contender).module.c_str());
+    emit_({{"running", contender}});
+  }
   void finished(int contender, const Outcome& outcome) override {
     emit_({{"finished", contender}, {"outcome", outcome}});
   }
 
  private:
   const EventSink& emit_;
+  const std::vector<Entry>& entries_;
 };
 
 void run_requested_trial(const fs::path& modules, const Json& request, const EventSink& emit) {
   Device& device = requested_device(modules, request);
   const auto task = request.at("task").get<Task>();
-  Announcer announcer(emit);
+  const auto entries = request.at("entries").get<std::vector<Entry>>();
+  Announcer announcer(emit, entries);
   std::vector<Contender> contenders;
-  for (const Entry& entry : request.at("entries").get<std::vector<Entry>>()) {
+  std::deque<VariantEntry> limited;
+  for (const Entry& entry : entries) {
     announcer.running(static_cast<int>(contenders.size()));
     const std::vector<VariantEntry>& variants = load_module(entry.module).variants;
     const auto variant = std::ranges::find_if(variants, [&](const VariantEntry& candidate) {
@@ -85,10 +95,12 @@ void run_requested_trial(const fs::path& modules, const Json& request, const Eve
              candidate.problem == task.problem;
     });
     if (variant == variants.end())
-      throw InputError("its module has no {} form of {}", task.dtype.name(), entry.variant);
-    contenders.push_back({&*variant, params_for(entry, task),
-                          fmt::format("{} {} {} {}", entry.variant, shape_text(task.sizes()),
-                                      task.dtype.name(), describe(entry.params))});
+      throw InputError("its module has no {} form of {}", task.dtype.name(), entry.name);
+    limited.push_back(*variant);
+    limited.back().info.limits = tightened(variant->info.limits, entry.added_limits);
+    contenders.push_back({&limited.back(), params_for(entry, task),
+                          fmt::format("{} {} {} {}", entry.name, shape_text(task.sizes()),
+                                      task.dtype.name(), entry.shown_params)});
   }
   run_trial(task, request.at("protocol").get<Protocol>(), device, contenders, announcer);
 }
@@ -138,6 +150,7 @@ int serve_requests(const fs::path& modules) {
   // that signal for a kernel's crash.
   std::signal(SIGTERM, SIG_IGN);
   std::signal(SIGINT, SIG_IGN);
+  report_crashes_on(kWorkerChannel);
   Channel channel{FileDescriptor(kWorkerChannel)};
   while (const std::optional<Json> request = channel.receive(Channel::kForever)) {
     handle_request(modules, *request, [&](const Json& event) { channel.send(event); });

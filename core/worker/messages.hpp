@@ -1,8 +1,8 @@
 // What passes between the runner and its worker, one JSON object a line. wire.hpp has the format.
 #pragma once
 
+#include "model/case.hpp"
 #include "model/device_info.hpp"
-#include "model/kernel.hpp"
 
 namespace gemmlab {
 
@@ -23,8 +23,22 @@ struct DeviceChoice {
 
 // A setup, as much of it as a worker needs.
 struct Entry {
-  std::string module, variant;
-  ParamValues params;
+  std::string module, variant;  // by its name in the module
+  ParamValues params;           // with its bindings
+  Limits added_limits = {};
+  std::string name = {}, shown_params = {};
+
+  static Entry of(const Setup& setup) {
+    const Kernel& kernel = *setup.kernel;
+    ParamValues params = setup.params;
+    params.insert(kernel.invocation.bindings.begin(), kernel.invocation.bindings.end());
+    return {setup.module.path,
+            kernel.entry.empty() ? kernel.name : kernel.entry,
+            params,
+            setup.added_limits(),
+            kernel.name,
+            describe(setup.params)};
+  }
 };
 
 }  // namespace gemmlab

@@ -34,6 +34,7 @@ Kernel present_kernel(const VariantEntry& variant, const Module& module, const s
           .layouts = info.layouts,
           .built_for = info.built_for,
           .kernel_regex = info.kernel_regex,
+          .signature = info.signature,
           .module = {path, file != module.sources.end() ? file->hash : ""}};
 }
 

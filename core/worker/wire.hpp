@@ -50,14 +50,14 @@ inline void from_json(const Json& json, Settings& settings) {
 GEMMLAB_JSON_FIELDS(Task, problem, dtype, m, n, k, settings, seed)
 GEMMLAB_JSON_FIELDS(Protocol, repetitions, warmup, timeout, timed, dry_run, list_kernels, screening)
 GEMMLAB_JSON_FIELDS(DeviceChoice, backend, index, arch)
-GEMMLAB_JSON_FIELDS(Entry, module, variant, params)
 
 GEMMLAB_JSON_FIELDS(Param, name, default_value, built)
 GEMMLAB_JSON_FIELDS(Limits, m_multiple, n_multiple, k_multiple, pitch_multiple, square, dense,
-                    product_only, adds_only, archs)
+                    product_only, adds_only, archs, no_alpha, no_beta)
+GEMMLAB_JSON_FIELDS(Entry, module, variant, params, added_limits, name, shown_params)
 GEMMLAB_JSON_FIELDS(BuiltModule, path, code_hash)
 GEMMLAB_JSON_FIELDS(Kernel, name, summary, problem, dtype, role, execution, file, absence, params,
-                    limits, layouts, built_for, kernel_regex, module)
+                    limits, layouts, built_for, kernel_regex, signature, module)
 GEMMLAB_JSON_FIELDS(DeviceInfo, backend, name, arch, index, multiprocessors, memory_bytes, emulated,
                     shares_host_memory, is_gpu, has_fp64)
 GEMMLAB_JSON_FIELDS(Versions, platform, toolchain, libraries)
@@ -69,7 +69,8 @@ GEMMLAB_JSON_FIELDS(Cycles, core, total, counter, modelled, fpu_use)
 GEMMLAB_JSON_FIELDS(Transfers, copy_in_ms, copy_in_gbs, device_copy_gbs)
 GEMMLAB_JSON_FIELDS(KernelUse, symbol, block_threads, dynamic_shared_bytes, registers, shared_bytes,
                     spill_bytes, occupancy)
+GEMMLAB_JSON_FIELDS(Clues, unwritten, written_rows, written_columns, fitting_layout)
 GEMMLAB_JSON_FIELDS(Outcome, status, reason, samples_ms, errors, accuracy, checksum, check_seconds,
-                    cycles, transfers, telemetry, reported, kernels, arch)
+                    cycles, transfers, telemetry, reported, kernels, arch, timing, clues)
 
 }  // namespace gemmlab

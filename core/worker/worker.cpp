@@ -5,6 +5,7 @@
 #include "measure/trial.hpp"
 #include "support/errors.hpp"
 #include "support/stopwatch.hpp"
+#include "worker/crash_site.hpp"
 #include "worker/link.hpp"
 #include "worker/wire.hpp"
 
@@ -36,7 +37,7 @@ class Ledger {
   Stopwatch since_switch_;
 };
 
-Outcome outcome_of_fault(const Ending& ending, double timeout) {
+Outcome outcome_of_fault(const Ending& ending, double timeout, const std::string& line) {
   if (ending.kind == Ending::Kind::kSilent) {
     return {Status::kTimeout, fmt::format("it was still running after the timeout of {:g} s; look "
                                           "for a loop that never ends, or raise --timeout",
@@ -44,7 +45,8 @@ Outcome outcome_of_fault(const Ending& ending, double timeout) {
   }
   if (ending.kind != Ending::Kind::kDied) return {Status::kFailed, ending.error};
   return {Status::kCrashed,
-          fmt::format("it ended the worker with {}{}", describe_exit(ending.wait_status),
+          fmt::format("it ended the worker{} with {}{}", line.empty() ? "" : " at " + line,
+                      describe_exit(ending.wait_status),
                       is_memory_fault(ending.wait_status)
                           ? ", which is a memory fault; check its indices and edge tests"
                           : "")};
@@ -108,6 +110,7 @@ std::vector<Outcome> Worker::run_trial(const DeviceChoice& device, const Task& t
     for (const std::size_t entry : sent) listed.push_back(entries[entry]);
 
     Ledger ledger(sent.size(), protocol.timeout);
+    std::vector<std::uint64_t> crash_site;
     const Ending ending = link_->exchange(
         {{"action", "trial"},
          {"device", device},
@@ -116,6 +119,7 @@ std::vector<Outcome> Worker::run_trial(const DeviceChoice& device, const Task& t
          {"entries", listed}},
         [&](const Json& event) {
           if (event.contains("running")) ledger.switch_to(event["running"].get<int>());
+          if (event.contains("crashed_at")) event["crashed_at"].get_to(crash_site);
           if (event.contains("finished"))
             finish(sent.at(event["finished"].get<std::size_t>()), event["outcome"].get<Outcome>());
         },
@@ -123,8 +127,12 @@ std::vector<Outcome> Worker::run_trial(const DeviceChoice& device, const Task& t
     if (ending.kind == Ending::Kind::kAnswered && unfinished.empty()) break;
 
     stop();
-    const Outcome fault = outcome_of_fault(ending, protocol.timeout);
     const bool has_culprit = ledger.running() != TrialObserver::kNobody;
+    const Outcome fault =
+        outcome_of_fault(ending, protocol.timeout,
+                         has_culprit ? crash_line(entries[sent.at(ledger.running())].module,
+                                                  crash_site, link_->installation())
+                                     : "");
     if (has_culprit && std::ranges::binary_search(unfinished, sent.at(ledger.running())))
       finish(sent.at(ledger.running()), fault);
     if (has_culprit && !link_->in_process()) continue;

@@ -151,7 +151,15 @@ class Inspect {
       return found == launches.end() ? nullptr : &*found;
     };
     const auto has_its_name = [&](const MachineCode& code) {
-      return contains(demangled(code.symbol), name);
+      const std::string symbol = demangled(code.symbol);
+      const Strings launched = split(setup.kernel->kernel_regex, '|');
+      return setup.kernel->reads_as_told
+                 ? std::ranges::any_of(
+                       launched,
+                       [&](const std::string& one) {
+                         return ("::" + symbol.substr(0, symbol.find('<'))).ends_with("::" + one);
+                       })
+                 : contains(symbol, setup.kernel->entry.empty() ? name : setup.kernel->entry);
     };
     const bool any_launched = std::ranges::any_of(kernels, launch_of);
     const bool any_named = std::ranges::any_of(kernels, has_its_name);
@@ -168,7 +176,12 @@ class Inspect {
         {"variant", setup.kernel->name}, {"dtype", setup.dtype.name()}, {"params", setup.params}};
     const bool is_usual = layout == GemmLayout();
     if (!is_usual) entry["layout"] = layout;
-    entry.update(inspection_of(*arch_, code, launch));
+    // A kernel's launch bounds say more about its block than a guess does.
+    std::optional<KernelUse> use = launch != nullptr ? std::optional(*launch) : std::nullopt;
+    if (use && setup.kernel->invocation.block_is_open && code.most_threads > 0 &&
+        !job_.config().flagged.contains("params.block"))
+      use->block_threads = code.most_threads;
+    entry.update(inspection_of(*arch_, code, use ? &*use : nullptr));
     if (format_ == "table") {
       print_results(fmt::format(
           "{}{} ({}) on {}\n{}{}", found_.empty() ? "" : "\n", printable(setup.name()),

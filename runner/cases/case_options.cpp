@@ -3,6 +3,7 @@
 #include <spdlog/spdlog.h>
 
 #include "plan/config_file.hpp"
+#include "plan/kernel_keys.hpp"
 #include "plan/keys.hpp"
 #include "results/task_text.hpp"
 #include "support/errors.hpp"
@@ -36,7 +37,8 @@ void add_values(Layer& flags, const std::string& key, const Item& item) {
 void CaseOptions::declare(std::vector<Option>& options) {
   const std::string group = "What to run (a flag wins over the config's key of the same name)";
   options.push_back({"--config,-c", "FILE", "A YAML file of the keys below", &config_file_, group});
-  options.push_back({"--kernel", "FILE[:NAME]", "Your own HIP, CUDA or C file, compiled on demand",
+  options.push_back({"--kernel", "FILE[:NAME]",
+                     "Your own HIP, CUDA or C file; NAME, or a glob, picks kernels and launchers",
                      &kernel_files_, group});
   options.push_back(
       {"--plugin", "FILE", "A module that another project has built", &plugins_, group});
@@ -46,6 +48,9 @@ void CaseOptions::declare(std::vector<Option>& options) {
   }
   options.push_back({"--set", "NAME=VALUES", "A variant's own parameter, as in unroll=2,4",
                      &assignments_, group});
+  for (const KernelKey& key : kernel_keys())
+    options.push_back(
+        {key.flags, key.value_name, key.help, &kernel_keys_[key.name], "For your own file"});
   options.push_back({"--cache-dir", "FOLDER", "Where compiled kernels are kept (~/.cache/gemmlab)",
                      &request_.cache_dir});
   options.push_back(
@@ -57,7 +62,12 @@ void CaseOptions::declare(std::vector<Option>& options) {
 JobRequest CaseOptions::request() const {
   JobRequest request = request_;
   if (!config_file_.empty()) request.layers = read_config_file(config_file_);
-  if (!kernel_files_.empty()) request.layers.kernel_files = kernel_files_;
+  if (!kernel_files_.empty()) request.layers.kernels.clear();
+  for (const std::string& file : kernel_files_) request.layers.kernels.push_back({file});
+  for (const KernelKey& key : kernel_keys()) {
+    for (const std::string& value : kernel_keys_.at(key.name))
+      key.add(request.layers.kernel_flags, {value, split(key.flags, ',').front()}, {});
+  }
   if (!plugins_.empty()) request.layers.plugins = plugins_;
   for (const auto& [key, values] : keys_) {
     for (const std::string& value : values)
@@ -80,9 +90,12 @@ Strings case_flags(const Task& task, const Setup& setup, const Config& config,
   const auto add = [&](const std::string& flag, const auto& value) {
     words.insert(words.end(), {flag, fmt::format("{}", value)});
   };
-  const bool has_source = kernel.origin == Origin::kSourceFile;
   if (kernel.origin == Origin::kPlugin) add("--plugin", kernel.file);
-  add(has_source ? "--kernel" : "--variant", (has_source ? kernel.file + ":" : "") + kernel.name);
+  if (kernel.origin == Origin::kSourceFile) {
+    words = flags_for(kernel.spec);
+  } else {
+    add("--variant", kernel.entry.empty() ? kernel.name : kernel.entry);
+  }
   for (const auto& [name, value] : setup.params) add("--set", fmt::format("{}={}", name, value));
   if (task.problem != kUsualProblem) add("--problem", task.problem);
   for (const Setting* setting : settings_in_sweep_order()) {

@@ -16,7 +16,7 @@ class CaseOptions {
 
  private:
   std::string config_file_;
-  std::map<std::string, gemmlab::Strings> keys_;
+  std::map<std::string, gemmlab::Strings> keys_, kernel_keys_;
   gemmlab::Strings assignments_, kernel_files_, plugins_;
   JobRequest request_;
 };

@@ -50,7 +50,7 @@ class Check {
       });
       if (tally == tallies_.end()) tally = tallies_.insert(tally, {setup});
 
-      for (const Task& awkward : awkward_tasks(plan.config, setup.dtype, setup.kernel->layouts)) {
+      for (const Task& awkward : awkward_tasks(plan.config, setup)) {
         const Task task = fitted(awkward, setup, plan.config);
         if (!takers_.contains(task)) tasks.push_back(task);
         takers_[task].insert(tally - tallies_.begin());
@@ -77,6 +77,11 @@ class Check {
         tally.failure = fmt::format("{}: {} at {}: {}\n  repeat: {}\n", result.variant,
                                     name_of(result.outcome.status), shape_text(result.task.sizes()),
                                     printable(result.outcome.reason), result.repeat);
+        const Kernel& kernel = *tally.setup.kernel;
+        if (kernel.reads_as_told && !kernel.spec.multiples && !job_.config().has_sizes())
+          tally.failure +=
+              "  If it is meant only for multiples of some sizes, state them, as in --multiple "
+              "64x64x8.\n";
       } else if (result.passed()) {
         ++tally.passed;
       } else if (tally.skipped++ == 0) {
@@ -99,7 +104,7 @@ class Check {
       failure = std::move(result);
       return true;
     };
-    const Task smallest = shrink(task, fails, attempts);
+    const Task smallest = shrink(task, setup, fails, attempts);
     failure.repeat = repeat_command(smallest, setup);
     return failure;
   }

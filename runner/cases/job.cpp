@@ -4,6 +4,8 @@
 
 #include "command.hpp"
 #include "plan/device_choice.hpp"
+#include "plan/kernel_keys.hpp"
+#include "support/errors.hpp"
 
 namespace runner {
 
@@ -12,19 +14,41 @@ using namespace gemmlab;
 Job::Job(JobRequest request)
     : request_(std::move(request)),
       config_(make_config(request_.layers, false)),
-      users_{request_.layers.plugins, {}, {}, {}},
+      users_{request_.layers.plugins, {}, {}},
       worker_(installation(), request_.in_process) {
-  for (const Layer& one_case : request_.layers.cases) {
-    for (const auto& [name, sweep] : make_config(request_.layers, false, one_case).params)
-      users_.params.try_emplace(name, ParamSweep{sweep.values, sweep.where});
+  const Layers& layers = request_.layers;
+  for (const Layer& one_case : layers.cases) {
+    const Config config = make_config(layers, false, one_case);
+    for (const auto& [name, sweep] : config.params)
+      users_.wishes.params.try_emplace(name, ParamSweep{sweep.values, sweep.where});
+    wish_for_dtypes(config);
   }
-  for (const std::string& file : request_.layers.kernel_files)
-    users_.files.push_back(open_kernel_file(file, installation()));
+  const KernelSpec common = overlaid(layers.every_kernel, layers.kernel_flags);
+  if (layers.kernels.empty() && common != KernelSpec())
+    throw InputError("{} is for a file of your own; name one with --kernel",
+                     split(flags_for(common).at(2), '=').front());
+  users_.calls_are_shared = layers.kernels.size() > 1 && !common.calls.empty() &&
+                            std::ranges::all_of(layers.kernels, [&](const KernelSpec& own) {
+                              return own.calls.empty() || !layers.kernel_flags.calls.empty();
+                            });
+  for (const KernelSpec& own : layers.kernels)
+    users_.files.push_back(open_kernel_file(
+        overlaid(overlaid(layers.every_kernel, own), layers.kernel_flags), installation()));
+}
+
+void Job::wish_for_dtypes(const Config& config) {
+  if (!config.given.contains("dtype")) return;
+  for (const ElementType dtype : config.dtypes)
+    add_once(config.flagged.contains("dtype") ? users_.wishes.bound_dtypes
+                                              : users_.wishes.preferred_dtypes,
+             dtype);
 }
 
 const Catalogue& Job::load_kernels(const BackendTraits& backend) {
-  users_.problem = config_.problem;
-  for (const auto& [name, sweep] : config_.params) users_.params[name] = sweep;
+  users_.wishes.problem = config_.problem;
+  users_.wishes.names_arch = config_.given.contains("arch");
+  wish_for_dtypes(config_);
+  for (const auto& [name, sweep] : config_.params) users_.wishes.params[name] = sweep;
   catalogue_ = std::make_unique<Catalogue>(backend, installation(),
                                            cache_folder(request_.cache_dir), users_, worker_);
   return *catalogue_;

@@ -40,6 +40,7 @@ class Job {
 
  private:
   void fall_back();
+  void wish_for_dtypes(const gemmlab::Config& config);
 
   JobRequest request_;
   gemmlab::Config config_;

@@ -48,6 +48,22 @@ int compile_only(Job& job) {
   return exit_code::kOk;
 }
 
+// How each of the user's functions is called.
+std::string calls_in(const std::vector<Result>& results) {
+  Strings lines;
+  for (const Result& result : results) {
+    const Record record = to_record(result);
+    if (!record.contains("call")) continue;
+    Strings pairs;
+    for (const auto& [parameter, argument] : result.invocation.arguments)
+      pairs.push_back(parameter + " = " + argument);
+    add_once(lines, fmt::format("\n{} is called as {}\n{}", printable(result.variant),
+                                printable(record.at("call").get<std::string>()),
+                                pairs.empty() ? "" : "  so that " + joined(pairs) + "\n"));
+  }
+  return joined(lines, "");
+}
+
 int dry_run(Sweep& sweep, Protocol protocol, const std::vector<Group>& groups, Format format) {
   protocol.dry_run = true;
   TextTable table({"variant", "params", "dtype", "m x n x k", "settings", "plan"});
@@ -65,7 +81,8 @@ int dry_run(Sweep& sweep, Protocol protocol, const std::vector<Group>& groups, F
       results.push_back(std::move(result));
     }
   }
-  print_results(format == Format::kTable ? table.render() : render(format, to_records(results)));
+  print_results(format == Format::kTable ? table.render() + calls_in(results)
+                                         : render(format, to_records(results)));
   return exit_code::kOk;
 }
 

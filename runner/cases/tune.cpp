@@ -70,6 +70,27 @@ class Tune {
     return results;
   }
 
+  [[nodiscard]] std::string from_output(const std::string& path) const {
+    return fs::proximate(path, fs::absolute(options_.output).parent_path());
+  }
+
+  // For the key `kernel`.
+  [[nodiscard]] std::string entry_for(const Kernel& kernel) const {
+    const KernelSpec& spec = kernel.spec;
+    Json entry{{"file", from_output(kernel.file) + spec.file.substr(kernel.file.size())}};
+    if (!spec.name.empty() || contains(kernel.name, "::")) entry["name"] = kernel.name;
+    if (!spec.calls.empty()) entry["call"] = spec.calls.front();
+    for (const std::string& folder : spec.flags.includes)
+      entry["include"].push_back(from_output(folder));
+    if (!spec.flags.defines.empty()) entry["define"] = spec.flags.defines;
+    if (const Strings cflags = spec.flags.absolute().cflags_and_sources(); !cflags.empty())
+      entry["cflags"] = shell_line(cflags);
+    if (spec.multiples) entry["multiple"] = spec.multiples->text();
+    Strings pairs;
+    for (const auto& [key, value] : entry.items()) pairs.push_back(key + ": " + to_text(value));
+    return entry.size() == 1 ? to_text(entry["file"]) : "{" + joined(pairs) + "}";
+  }
+
   // The file is written anew each time, so that an interrupted search keeps what it has found.
   void add_winner(const Task& task, const Result& winner, const Kernel& kernel) {
     const auto literal = [](const Json& value) { return to_text(value); };  // JSON is YAML too
@@ -83,12 +104,8 @@ class Tune {
     const bool is_modelled = winner.outcome.cycles && winner.outcome.cycles->modelled;
     has_emulated_times_ = has_emulated_times_ || (winner.is_emulated() && !is_modelled);
     cases_ += "  - {" + joined(keys) + "}\n";
-    if (kernel.is_users()) {
-      const bool is_plugin = kernel.origin == Origin::kPlugin;
-      const std::string path =
-          fs::proximate(kernel.file, fs::absolute(options_.output).parent_path());
-      add_once(is_plugin ? plugins_ : files_, literal(is_plugin ? path : path + ":" + kernel.name));
-    }
+    if (kernel.origin == Origin::kPlugin) add_once(plugins_, literal(from_output(kernel.file)));
+    if (kernel.origin == Origin::kSourceFile) add_once(files_, entry_for(kernel));
     const auto list = [](const char* key, const Strings& items) {
       return items.empty() ? "" : fmt::format("{}: [{}]\n", key, joined(items));
     };

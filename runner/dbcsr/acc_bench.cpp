@@ -81,7 +81,7 @@ Result AccBench::on_device(const std::string& problem, const Keys& keys,
                            const std::string& fallback) const {
   JobRequest request = request_for(problem, keys);
   if (!kernel_.empty()) {
-    request.layers.kernel_files = {kernel_};
+    request.layers.kernels = {{kernel_}};
   } else {
     request.layers.flags["variants"] = {{!variant_.empty() ? variant_ : fallback, "--variant"}};
   }

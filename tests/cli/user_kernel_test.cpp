@@ -1,23 +1,11 @@
 // `--kernel`.
 #include <future>
 
+#include "support/kernel_text.hpp"
 #include "support/runner_test.hpp"
 
 namespace gemmlab {
 namespace {
-
-const std::string kBody = R"((const double* a, const double* b, double* c, int n) {
-  const int i = blockIdx.y * blockDim.y + threadIdx.y, j = blockIdx.x * blockDim.x + threadIdx.x;
-  if (i >= n || j >= n) return;
-  double sum = 0;
-  for (int s = 0; s < n; ++s) sum += a[i * n + s] * b[s * n + j];
-  c[i * n + j] = sum + (OFFSET);
-}
-)";
-
-std::string plain_kernel(const std::string& name, const std::string& offset = "0") {
-  return "__global__ void " + name + replaced(kBody, "OFFSET", offset);
-}
 
 using OwnFile = DeviceTest;
 
@@ -60,6 +48,18 @@ TEST_P(OwnFile, AValueOutsideTheBuiltListIsCompiledOnDemand) {
   EXPECT_THAT(ran.column("reason").back(), HasSubstr("at most 1024"));
 }
 
+TEST_P(OwnFile, OrdinaryCudaCompiles) {
+  const Ran ran =
+      on_device("--n 37 --repetitions 1 --kernel " + in_project("tests/kernels/ordinary.cu"));
+  EXPECT_EQ(ran.exit_code, 0) << ran.out << ran.err;
+  EXPECT_THAT(ran.err, Not(HasSubstr("does not compile")));
+  for (const char* name : {"with_groups", "with_32_lanes", "with_other_types"})
+    EXPECT_EQ(ran.record_of(name)["status"], "pass") << name;
+  const Record wmma = ran.record_of("with_wmma");
+  EXPECT_THAT(to_text(wmma["reason"]), HasSubstr(wmma["backend"] == "cuda" ? "null" : "WMMA"));
+  EXPECT_EQ(wmma["dtype"], "f32");
+}
+
 GEMMLAB_ON_EACH_DEVICE(OwnFile);
 
 using PlainKernels = CpuTest;
@@ -86,7 +86,8 @@ TEST_F(PlainKernels, ConcurrentJobsShareACache) {
   auto other = std::async(std::launch::async, job);
   EXPECT_EQ(job().exit_code, 0);
   EXPECT_EQ(other.get().exit_code, 0);
-  EXPECT_EQ(std::distance(fs::directory_iterator(path("cache")), {}), 2);
+  // The preprocessed text and the module, each with its list of headers.
+  EXPECT_EQ(std::distance(fs::directory_iterator(path("cache")), {}), 4);
 }
 
 TEST_F(PlainKernels, ParametersArriveAsMacros) {
@@ -101,7 +102,12 @@ TEST_F(PlainKernels, ParametersArriveAsMacros) {
 TEST_F(PlainKernels, GeometryComesFromFlagsNeverFromAConfig) {
   write("k.hip", plain_kernel("matmul_naive"));
   write("c.yaml", "tile: 32\nn: 40\nvariants: matmul_fast\n");
-  EXPECT_EQ(on_cpu("--kernel k.hip --config c.yaml").record_of("matmul_naive")["status"], "pass");
+  const Ran unflagged = on_cpu("--kernel k.hip --config c.yaml");
+  EXPECT_EQ(unflagged.record_of("matmul_naive")["status"], "pass");
+  EXPECT_THAT(
+      unflagged.err,
+      HasSubstr(
+          "c.yaml:1: a config's tile is for the shipped kernels, and is ignored for matmul_naive"));
   const Record flagged =
       on_cpu("--kernel k.hip --config c.yaml --tile 32").record_of("matmul_naive");
   EXPECT_THAT(to_text(flagged["reason"]),
@@ -122,6 +128,8 @@ TEST_F(PlainKernels, ATemplateRunsAsANamedInstance) {
   write("k.hip", "template <int Offset>\n" + plain_kernel("mine", "Offset"));
   EXPECT_THAT(on_cpu("--kernel k.hip").err, HasSubstr("is a template"));
   EXPECT_EQ(on_cpu("--kernel 'k.hip:mine<0>' --n 8").record_of("mine<0>")["status"], "pass");
+  EXPECT_THAT(on_cpu("--kernel k.hip --n 8 --set Offset=0,1 --no-vendor").column("status"),
+              ElementsAre("pass", "wrong"));
 }
 
 TEST_F(PlainKernels, MistakesInTheFileAreExplained) {
@@ -139,6 +147,95 @@ TEST_F(PlainKernels, MistakesInTheFileAreExplained) {
     EXPECT_EQ(ran.exit_code, 2) << file;
     for (const std::string& part : parts) EXPECT_THAT(ran.err, HasSubstr(part));
   }
+}
+
+TEST_F(PlainKernels, ACudaFileHas32LanesUnlessTheArchIsGiven) {
+  write("k.cu", plain_kernel("mine", "warpSize - 32"));
+  EXPECT_EQ(on_cpu("--kernel k.cu --n 8").record_of("mine")["provenance"]["arch"], "sm_90");
+  EXPECT_EQ(on_cpu("--kernel k.cu --n 8").exit_code, 0);
+  EXPECT_EQ(on_cpu("--kernel k.cu --n 8 --arch gfx942").exit_code, 1);
+}
+
+TEST_F(PlainKernels, TwoFilesMayUseOneName) {
+  write("old/k.hip", plain_kernel("mine", "1"));
+  write("new/k.hip", plain_kernel("mine"));
+  const Ran ran =
+      on_cpu("--kernel old/k.hip --kernel new/k.hip --kernel new/k.hip:mine --n 8 --no-vendor");
+  EXPECT_THAT(ran.column("variant"), ElementsAre("old/k.hip:mine", "new/k.hip:mine"));
+  EXPECT_THAT(ran.column("status"), ElementsAre("wrong", "pass"));
+}
+
+TEST_F(PlainKernels, AFileCompilesOnce) {
+  write("h.h",
+        "#define MAKE(name) " + replaced(plain_kernel("name"), "\n", "\\\n") + "\nMAKE(third)\n");
+  write("k.hip", "#include \"h.h\"\n// gemmlab: block=8\n" + plain_kernel("first") +
+                     plain_kernel("second") + "int main() { cublasSgemm(); }\n");
+  const Ran ran = on_cpu("--kernel k.hip --n 8 --block 4,8 --cache-dir cache --no-vendor -v");
+  EXPECT_EQ(ran.column("status"), Strings(6, "pass"));
+  EXPECT_EQ(std::ranges::count_if(
+                split(ran.err, '\n'),
+                [](const std::string& line) { return contains(line, " -o module.so"); }),
+            1);
+}
+
+TEST_F(PlainKernels, AnErrorOutsideTheKernelIsReportedEachTime) {
+  write("k.hip", plain_kernel("mine") + "int main() { return mistyped; }\n");
+  for (int run = 0; run < 2; ++run) {
+    const Ran ran = on_cpu("--kernel k.hip --n 8");
+    EXPECT_THAT(ran.err, AllOf(HasSubstr("k.hip:8"), HasSubstr("mistyped")));
+    EXPECT_EQ(ran.record_of("mine")["status"], "pass");
+  }
+}
+
+TEST_F(PlainKernels, AWrongResultNamesTheGuessFirstWithItsEvidence) {
+  write("k.hip",
+        plain_kernel("mine") + replaced(plain_kernel("by_columns"), "a[i * n + s] * b[s * n + j]",
+                                        "b[i * n + s] * a[s * n + j]"));
+  const auto reason = [&](const std::string& arguments) {
+    return on_cpu("--n 32 --kernel " + arguments).column("reason").at(0);
+  };
+  EXPECT_THAT(reason("k.hip:mine --tile 32"),
+              AllOf(testing::StartsWith("gemmlab guessed the launch"),
+                    HasSubstr("768 of the 1024 entries of C were never written"),
+                    HasSubstr("first 16 rows and 16 columns"), HasSubstr("--call 'mine<<<"),
+                    Not(HasSubstr("fits the layout"))));
+  EXPECT_THAT(reason("k.hip:by_columns"), HasSubstr("try --layout ccc"));
+  EXPECT_THAT(reason("k.hip:mine --layout ccc"), HasSubstr("try --layout rrr"));
+  EXPECT_EQ(on_cpu("check --kernel k.hip:by_columns --layout ccc").exit_code, 0);
+}
+
+TEST_F(PlainKernels, ACauseIsNamedOnlyOnEvidence) {
+  write("k.hip", plain_kernel("slightly_off", "1") +
+                     replaced(plain_kernel("narrow_a"), "a[i * n + s]", "float(a[i * n + s])") + R"(
+__global__ void racing(const double* a, const double* b, double* c, int n) {
+  __shared__ double tile[16][16];
+  const int x = threadIdx.x, y = threadIdx.y, i = blockIdx.y * 16 + y, j = blockIdx.x * 16 + x;
+  double sum = 0;
+  for (int s = 0; s < n; s += 16) {
+    tile[y][x] = b[(s + y) * n + j];
+    __syncthreads();
+    for (int t = 0; t < 16; ++t) sum += a[i * n + s + t] * tile[t][x];
+  }
+  c[i * n + j] = sum;
+})");
+  const Ran ran = on_cpu("--kernel k.hip --n 32,64 --no-vendor");
+  EXPECT_THAT(ran.column("status"), AllAre("wrong"));
+  for (const Record& record : ran.records()) {
+    const std::string reason = to_text(record["reason"]);
+    EXPECT_EQ(contains(reason, "rounded to 24 digits"), record["variant"] == "narrow_a") << reason;
+    EXPECT_EQ(contains(reason, "precision"), record["variant"] == "narrow_a") << reason;
+    EXPECT_THAT(reason, Not(HasSubstr("another stream")));
+  }
+}
+
+TEST_F(PlainKernels, ACrashNamesItsLine) {
+  write("far.h",
+        "\n__device__ double far(const double* a) {\n  return __ldg(a + (1L << 40));\n}\n");
+  write("k.hip", "#include \"far.h\"\n" + plain_kernel("mine", "far(a)") +
+                     plain_kernel("asserts", "(assert(n < 0), 0)"));
+  const Ran ran = on_cpu("--kernel k.hip --n 40");
+  EXPECT_THAT(to_text(ran.record_of("mine")["reason"]), HasSubstr("at far.h:3 "));
+  EXPECT_THAT(to_text(ran.record_of("asserts")["reason"]), HasSubstr("at k.hip:14 "));
 }
 
 using LoginNode = RunnerTest;

@@ -1,5 +1,8 @@
 // Barriers, shuffles, atomics and copies keep their meaning on the cpu backend.
 #include <gmock/gmock.h>
+#include <hip/hip_bf16.h>
+#include <hip/hip_cooperative_groups.h>
+#include <hip/hip_fp16.h>
 
 #include <gemmlab/instructions/async_copy.hpp>
 #include <gemmlab/runtime.hpp>
@@ -45,6 +48,44 @@ TEST_P(KernelLanguage, LaneOperationsRespectWidthAndExitedThreads) {
   EXPECT_THAT(seen[14], testing::ElementsAre(9, 12, 13, even_lanes, 9));
 }
 
+TEST_P(KernelLanguage, AMaskedMeetingWaitsForItsOwnLanesAlone) {
+  std::array<int, 32> made{};
+  std::array<int, 32> seen{};
+  cpu::enqueue_grid({1, 32}, nullptr, [&] {
+    const int lane = static_cast<int>(threadIdx.x);
+    int value = lane;
+    // The upper half shuffles three times, while the lower one already waits for the whole warp.
+    for (int round = 0; round < (lane < 16 ? 0 : 3); ++round)
+      value = __shfl_sync(0xFFFF0000, value + 100, lane + 1, 16);
+    made.at(lane) = value;
+    const int across = __shfl_xor_sync(0xFFFFFFFF, value, 16);
+    __syncwarp();
+    seen.at(lane) = across + made.at(lane ^ 16);
+  });
+  EXPECT_EQ(seen[0], 2 * 319);
+  EXPECT_EQ(seen[31], 2 * 15);
+}
+
+TEST_P(KernelLanguage, CooperativeGroupsKnowTheirRanksAndShareACopy) {
+  namespace cg = cooperative_groups;
+  const std::array<int, 3> source{7, 8, 9};
+  std::array<std::array<unsigned, 6>, 64> seen{};
+  cpu::enqueue_grid({1, dim3(16, 4), 12}, nullptr, [&] {
+    const cg::thread_block block = cg::this_thread_block();
+    const cg::thread_block_tile<8> tile = cg::tiled_partition<8>(block);
+    const unsigned rank = block.thread_rank();
+    cg::memcpy_async(block, dynamic_shared<int>(), source.data(), sizeof source);
+    cg::wait(block);
+    seen.at(rank) = {tile.meta_group_rank(),
+                     tile.shfl_down(rank, 5),
+                     tile.shfl_up(rank, 5),
+                     cg::reduce(tile, rank, cg::greater<unsigned>()),
+                     static_cast<unsigned>(tile.ballot(rank % 4 == 0)),
+                     dynamic_shared<unsigned>()[2]};
+  });
+  EXPECT_THAT(seen[42], testing::ElementsAre(5, 47, 42, 47, 0x11, 9));
+}
+
 TEST_P(KernelLanguage, AnAsynchronousCopyLandsOnlyWhenWaitedFor) {
   alignas(16) const std::array<double, 2> source{3, 4};
   std::array<double, 3> seen{};
@@ -73,6 +114,27 @@ TEST_P(KernelLanguage, ALaunchThatTheGpuWouldRefuseDoesNotRun) {
 
 INSTANTIATE_TEST_SUITE_P(As, KernelLanguage, testing::Values("gfx942", "sm_90"),
                          [](const auto& arch) { return arch.param; });
+
+TEST(VectorTypes, HaveHipsOperators) {
+  float4 sum = 2 * make_float4(1, 2, 3, 4) - make_float4(1, 1, 1, 1);
+  sum += sum / 2.0;
+  EXPECT_EQ(-sum, make_float4(-1.5, -4.5, -7.5, -10.5));
+  EXPECT_NE(make_int2(1, 2) << 1, make_int2(2, 5));
+}
+
+TEST(NarrowFloats, RoundToTheNearestAndToEven) {
+  const std::vector<std::pair<float, std::uint16_t>> halves{
+      {1, 0x3C00},     {-2, 0xC000},  {2049, 0x6800}, {2051, 0x6802},        {65519, 0x7BFF},
+      {65520, 0x7C00}, {0x1p-24F, 1}, {0x1p-25F, 0},  {0x1.FFFp-15F, 0x0400}};
+  for (const auto& [value, bits] : halves)
+    EXPECT_EQ(std::bit_cast<std::uint16_t>(__float2half(value)), bits) << value;
+  // A BF16 number is the upper half of a float.
+  for (std::uint32_t bits = 0; bits <= 0x7F80; ++bits) {
+    const auto value = std::bit_cast<float>(bits << 16);
+    ASSERT_EQ(std::bit_cast<std::uint16_t>(__float2bfloat16(value)), bits);
+    ASSERT_EQ(__bfloat162float(__float2bfloat16(value)), value);
+  }
+}
 
 TEST(TileOrder, EachTileIsTakenOnceAndEachDieGetsARange) {
   for (const tiles::TileGrid grid : {tiles::TileGrid{1, 1}, {7, 3}, {19, 11}, {32, 32}}) {

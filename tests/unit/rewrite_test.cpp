@@ -2,53 +2,104 @@
 
 #include <gmock/gmock.h>
 
-#include "support/text.hpp"
+#include "compile/outline.hpp"
 
 namespace gemmlab {
 namespace {
 
-TEST(SourceScan, FindsKernelsAndNothingElse) {
-  const std::vector<Function> functions = scan_functions(R"(// __global__ void in_comment() {}
+std::vector<Declaration> declared_in(const std::string& source) {
+  return declarations_in(TokenList(source, "k.cu").all());
+}
+
+std::string for_host(const std::string& source) {
+  Rewrite rewrite(source, "k.cu");
+  rewrite.adapt_to_host();
+  return rewrite.result();
+}
+
+TEST(Declarations, AreFoundWithTheirNames) {
+  const std::vector<Declaration> found = declared_in(R"(// __global__ void in_comment() {}
 const char* text = "__global__ void in_string() {";
-struct Pair { int f() { return '}'; } };
-int table[] = {1'000, 2};
+struct Pair : Base<int> { int f() { return '}'; } Pair(); };
+Pair::Pair() : a{1}, b(2) {}
+int table[] = {1'000, 2}, other;
+enum class Mode { kFast };
+using namespace std;
+float4 operator+(float4 a, float4 b) { return a; }
+template void run<float>(int);
 #if 0
 __global__ void dead(int) { {
 #endif
-namespace a { extern "C" {
-// gemmlab: block=8
-__global__ void __launch_bounds__(64)
-live(double* c, /* rows */ int n = 4) { if (n) {} }
+namespace a::b { extern "C" {
+template <class T, int N = (1 > 2)> __global__ void __launch_bounds__(64, 2)
+live(std::pair<T, T>* c, /* rows */ const int n = f(4, 5), size_t, float x[4]) { if (n) {} }
 } })");
-  ASSERT_EQ(functions.size(), 1);
-  EXPECT_EQ(functions[0].name, "live");
-  EXPECT_EQ(functions[0].line, 10);
-  EXPECT_EQ(replaced(functions[0].parameters, " ", ""), "double*c,intn");
-  EXPECT_THAT(functions[0].comment, testing::HasSubstr("block=8"));
+  Strings names;
+  for (const Declaration& declaration : found) names.push_back(joined(declaration.names));
+  EXPECT_THAT(names, testing::ElementsAre("text", "Pair", "Pair, Pair", "table, other",
+                                          "Mode, kFast", "", "", "run", "live"));
+  EXPECT_EQ(found.at(7).instance, "<float>");
+  const Declaration& live = found.back();
+  EXPECT_TRUE(live.is_kernel);
+  EXPECT_EQ(live.qualified_name(), "a::b::live");
+  EXPECT_EQ(live.line, 14);
+  EXPECT_EQ(live.launch_bounds, "64");
+  EXPECT_EQ(live.template_parameters.at(1).default_value, "(1 > 2)");
+  names.clear();
+  for (const Parameter& parameter : live.parameters) names.push_back(parameter.name);
+  EXPECT_THAT(names, testing::ElementsAre("c", "n", "", "x"));
 }
 
-TEST(RewriteForCpu, TranslatesLaunchesAndKeepsLines) {
-  EXPECT_EQ(rewrite_for_cpu("if (x) a::k<T, 2>\n  <<<g, dim3(1, 2)>>>(p); // k<<<1, 1>>>"),
-            "if (x) GEMMLAB_LAUNCHER_((g, dim3(1, 2)), a::k<T, 2>\n  )(p); // k<<<1, 1>>>");
-  EXPECT_EQ(rewrite_for_cpu("if (x)k<<<1, 1>>>();"), "if (x)GEMMLAB_LAUNCHER_((1, 1), k)();");
-  const std::string shared = rewrite_for_cpu(
-      "extern __shared__ __align__(16)\n unsigned char bytes[];\nextern int other[];");
-  EXPECT_THAT(shared, testing::AllOf(testing::HasSubstr("auto* const bytes ="),
-                                     testing::EndsWith(";\nextern int other[];")));
+TEST(Declarations, FollowLineMarkers) {
+  const std::vector<Declaration> found =
+      declared_in("# 7 \"a \\\"b\\\"/\\303\\251.h\" 1\n\nint x;\n# 2 \"k.cu\" 2\nint y;");
+  EXPECT_EQ(found.at(0).id(), "a \"b\"/é.h:8:x");
+  EXPECT_EQ(found.at(1).id(), "k.cu:2:y");
+}
+
+TEST(Rewrite, TranslatesLaunchesAndKeepsLines) {
+  const std::string launch =
+      for_host("if (x) a::k<T, 2>\n  << <g, f<g<1>>(1, 2)>> >(p); // k<<<1, 1>>>");
+  EXPECT_THAT(launch, testing::AllOf(testing::StartsWith("if (x) ::gemmlab::cpu::launcher("),
+                                     testing::HasSubstr("{ a::k<T, 2>(arguments_...); }"),
+                                     testing::EndsWith("g, f<g<1>>(1, 2))) (p); // k<<<1, 1>>>")));
+  EXPECT_EQ(std::ranges::count(launch, '\n'), 1);
+  EXPECT_THAT(for_host("if (x)k<<<1, 1>>>();"), testing::StartsWith("if (x)::gemmlab"));
+  EXPECT_THAT(
+      for_host("; else ::k<<<1, 1>>>();"),
+      testing::AllOf(testing::StartsWith("; else ::gemmlab"), testing::HasSubstr("{ ::k(")));
+  EXPECT_EQ(for_host("friend X operator<<<T>(X);"), "friend X operator<<<T>(X);");
+
+  const std::string shared = for_host(
+      "extern thread_local __attribute__((aligned(16)))\n unsigned char bytes[];\nextern int "
+      "other[];");
+  EXPECT_THAT(shared,
+              testing::AllOf(testing::HasSubstr(
+                                 "auto* const bytes = static_cast<std::decay_t<unsigned char []>>"),
+                             testing::EndsWith(";\nextern int other[];")));
   EXPECT_EQ(std::ranges::count(shared, '\n'), 2);
 }
 
-TEST(Isolate, KeepsWhatAKernelReaches) {
+TEST(Outline, KeepsWhatAKernelReaches) {
   const std::string source =
-      "#include <cublas_v2.h>\nint inner() { return 1; }\nint outer() { return inner(); }\nint "
-      "unused() { asm(\"x\"); }\n"
-      "__global__ void k() { outer(); }\nint main() { cublasCreate(); }\n";
-  const std::vector<Function> functions = scan_functions(source);
-  const std::string alone = isolate(source, functions, functions.at(3));
-  EXPECT_EQ(identifiers_in(alone), (std::set<std::string>{"1", "__global__", "inner", "int", "k",
-                                                          "outer", "return", "void"}));
-  EXPECT_EQ(foreign_construct(alone, GpuMaker::kNone), "");
-  EXPECT_EQ(foreign_construct(source, GpuMaker::kNone), "inline PTX assembly");
+      "using namespace nvcuda;\nthrust::device_vector<int> total;\nint inner() { return 1; }\nint "
+      "outer() { return inner(); }\n"
+      "int spare() { return 2; }\nint unused() { asm(\"x\"); }\n__global__ void k() { int total = "
+      "outer(); }\nint main() { unused(); }\n";
+  const Outline outline(declared_in(source), GpuMaker::kNone);
+  const Reach reach = outline.reach(*outline.named("k").at(0));
+  const auto words_left = [&](bool only_doubtful) {
+    Rewrite rewrite(source, "k.cu");
+    rewrite.leave_out(outline.unneeded(reach, only_doubtful));
+    return words_in(rewrite.result());
+  };
+  Words needed{"__global__", "inner", "int", "k", "outer", "return", "total", "void"};
+  EXPECT_EQ(words_left(false), needed);
+  needed.insert("spare");
+  EXPECT_EQ(words_left(true), needed);
+  EXPECT_EQ(outline.foreign_in(reach, true), "");
+  EXPECT_EQ(outline.foreign_in(outline.reach(*outline.named("main").at(0)), true),
+            "inline PTX assembly");
 }
 
 TEST(ShellText, QuotingRoundTrips) {

@@ -62,7 +62,16 @@ class CpuDevice final : public Device {
     std::memcpy(to, from, bytes);
   }
 
-  void* stream() override { return cpu::timed_stream(); }
+  void* stream() override { return on_default_stream_ ? nullptr : cpu::timed_stream(); }
+  void use_default_stream(bool uses) override { on_default_stream_ = uses; }
+  bool waits_in(const std::function<void()>& launch) override {
+    const std::size_t before = cpu::waits_so_far();
+    launch();
+    const bool has_waited = cpu::waits_so_far() != before;
+    throw_if_launch_failed();
+    wait_idle();
+    return has_waited;
+  }
   void hold(double /*seconds*/) override {}
 
   void evict_caches() override {
@@ -71,7 +80,11 @@ class CpuDevice final : public Device {
   }
 
   void start_clock() override { start_ = Clock::now(); }
-  void stop_clock() override { stop_ = Clock::now(); }
+  void stop_clock() override {
+    // The default stream waits for the blocking ones.
+    if (on_default_stream_) check(hipStreamSynchronize(nullptr));
+    stop_ = Clock::now();
+  }
   double elapsed_ms() override {
     return std::chrono::duration<double, std::milli>(stop_ - start_).count();
   }
@@ -99,6 +112,7 @@ class CpuDevice final : public Device {
   using Clock = std::chrono::steady_clock;
   DeviceInfo info_;
   Clock::time_point start_, stop_;
+  bool on_default_stream_ = false;
   std::vector<unsigned char> scratch_;
 };
 

@@ -1,5 +1,6 @@
 // Makes variants of plain C functions. A file of them is compiled as it is, with a few lines added
 // that call these two, so it needs no C++.
+#include <gemmlab/gemm.hpp>
 #include <gemmlab/host.hpp>
 
 namespace gemmlab {
@@ -9,11 +10,22 @@ namespace {
 using PlainFunction = void (*)(unsigned n, unsigned m, unsigned k, double* a, unsigned lda,
                                double* b, unsigned ldb, double* c, unsigned ldc);
 
-Launch<Gemm<double>> launch_for(PlainFunction function, const Shape& shape, int threads) {
+using Operands = LayoutGemm<double>;
+
+// Longer pitches can deal out only rows that lie in one piece. Other layouts get bands of rows.
+Gemm<double> share_of(const Operands& whole, int thread, int threads) {
+  if (!whole.layout.a_by_columns && !whole.layout.c_by_columns)
+    return host::dealt_rows(whole.without_layout(), thread, threads);
+  const int first = host::start_of_part(whole.m, thread, threads);
+  return rows_of(whole, first, host::start_of_part(whole.m, thread + 1, threads) - first)
+      .without_layout();
+}
+
+Launch<Operands> launch_for(PlainFunction function, const Shape& shape, int threads) {
   if (std::max(shape.lda, shape.ldc) * threads > UINT32_MAX)
     throw Declined("its pitches, times the number of threads, do not fit in 32 bits");
-  return host::team_launch<Gemm<double>>(threads, [=](const Gemm<double>& whole, int thread) {
-    const Gemm<double> g = host::dealt_rows(whole, thread, threads);
+  return host::team_launch<Operands>(threads, [=](const Operands& whole, int thread) {
+    const Gemm<double> g = share_of(whole, thread, threads);
     // It may write to its inputs, and the verdict sees if it does.
     if (g.m > 0) {
       function(g.m, g.n, g.k, const_cast<double*>(g.a), g.lda, const_cast<double*>(g.b), g.ldb, g.c,
@@ -36,7 +48,7 @@ extern "C" GEMMLAB_EXPORT void* gemmlab_function_module(void** slot) {
 
 extern "C" GEMMLAB_EXPORT void gemmlab_add_function(void** slot, const char* name,
                                                     PlainFunction function) {
-  const Variant<Gemm<double>> added(
+  const Variant<Operands> added(
       {.name = name, .summary = "A plain C function", .limits = {.adds_only = true}, .host = true},
       [=](const Shape& shape, const Params& params) {
         return launch_for(function, shape, params["threads"]);

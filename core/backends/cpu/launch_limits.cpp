@@ -107,6 +107,11 @@ hipError_t hipGetDeviceProperties(hipDeviceProp_t* properties, int /*device*/) {
   filled.totalGlobalMem = gemmlab::total_host_bytes();
   filled.sharedMemPerBlock = arch.plain_shared_bytes;
   filled.sharedMemPerMultiprocessor = arch.most_shared_bytes;
+  filled.sharedMemPerBlockOptin = arch.most_shared_bytes;
+  // The number in the name: sm_90 is 9.0, and gfx942 is 9.4.
+  const std::string number(arch.name.substr(3, arch.name.size() - (arch.is_amd() ? 4 : 3)));
+  filled.major = std::stoi(number) / 10;
+  filled.minor = std::stoi(number) % 10;
   filled.multiProcessorCount = arch.multiprocessors;
   filled.warpSize = arch.wave;
   filled.maxThreadsPerBlock = gemmlab::kMostBlockThreads;

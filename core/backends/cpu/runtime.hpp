@@ -20,6 +20,8 @@ hipError_t fail(hipError_t error, const std::string& cause);
 // The stream that launches are given. Its work runs at once.
 GEMMLAB_CPU_API hipStream_t timed_stream();
 void submit(hipStream_t stream, std::function<void()> work);
+// How often the host has waited for a stream, an event or the device.
+GEMMLAB_CPU_API std::size_t waits_so_far();
 
 // Memory with unmapped pages on both sides, so that a stray access faults. Null if there is none.
 GEMMLAB_CPU_API void* map_fenced(std::size_t bytes);

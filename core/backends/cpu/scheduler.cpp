@@ -68,6 +68,7 @@ struct GpuThread {
   uint3 index{};
   int lane = 0;
   State state = State::kEnded;
+  std::uint64_t mask = 0;  // of its meeting: the lanes that it waits for, and then those that came
   int committed_groups = 0;
   std::vector<PendingCopy> copies;
 };
@@ -98,7 +99,7 @@ class BlockRunner {
         run_wave({&threads_[first], std::min<std::size_t>(wave, count - first)});
       }
       last_votes_ = std::exchange(votes_, 0);
-    } while (release({threads_.data(), count}, State::kAtBarrier));
+    } while (release_barrier(count));
   }
 
   int barrier(bool vote) {
@@ -107,43 +108,85 @@ class BlockRunner {
     return last_votes_;
   }
 
-  Meeting meet(const void* offer, int bytes) {
+  Meeting meet(const void* offer, int bytes, std::uint64_t mask) {
     const int lane = current_->lane;
-    Table& table = tables_.at(open_table_);
-    std::memcpy(&table.slots.at(std::size_t{kLaneSlotBytes} * lane), offer, bytes);
-    table.present |= std::uint64_t{1} << lane;
+    std::memcpy(slot(open_table_, lane), offer, bytes);
+    // CUDA code means the whole warp by its 32 bits, even where a wave is wider.
+    current_->mask = mask == UINT32_MAX ? UINT64_MAX : mask;
     pause(State::kAtMeeting);
-    return {table.slots.data(), table.present, lane};
+    return {slot(open_table_ ^ 1, 0), current_->mask, lane};
   }
 
   GpuThread& current() { return *current_; }
   void* dynamic_shared() { return dynamic_shared_.data(); }
 
  private:
-  struct Table {
-    std::array<unsigned char, std::size_t{kLaneSlotBytes} * kMostLanes> slots{};
-    std::uint64_t present = 0;
-  };
+  using Table = std::array<unsigned char, std::size_t{kLaneSlotBytes} * kMostLanes>;
 
-  static bool release(std::span<GpuThread> threads, State waiting) {
+  unsigned char* slot(std::size_t table, int lane) {
+    return &tables_.at(table).at(std::size_t{kLaneSlotBytes} * lane);
+  }
+
+  bool release_barrier(std::size_t count) {
     bool any = false;
-    for (GpuThread& thread : threads) {
-      if (thread.state != waiting) continue;
+    for (GpuThread& thread : std::span(threads_).first(count)) {
+      if (thread.state != State::kAtBarrier) continue;
       thread.state = State::kReady;
       any = true;
     }
     return any;
   }
 
+  template <class Test>
+  static std::uint64_t lanes_where(std::span<GpuThread> lanes, Test test) {
+    std::uint64_t found = 0;
+    for (const GpuThread& thread : lanes) found |= std::uint64_t{test(thread)} << thread.lane;
+    return found;
+  }
+
+  // Lets the lanes of each complete meeting go on, and returns those that still wait.
+  static std::uint64_t release_meetings(std::span<GpuThread> lanes, std::uint64_t waiting) {
+    const auto waiting_with = [&](std::uint64_t mask) {
+      return waiting & lanes_where(lanes, [=](const GpuThread& one) { return one.mask == mask; });
+    };
+    const auto release = [&](std::uint64_t group) {
+      for (GpuThread& thread : lanes) {
+        if ((group >> thread.lane & 1) == 0) continue;
+        thread.state = State::kReady;
+        thread.mask = group;
+      }
+      waiting &= ~group;
+    };
+    const std::uint64_t alive =
+        lanes_where(lanes, [](const GpuThread& one) { return one.state != State::kEnded; });
+    const std::uint64_t before = waiting;
+    for (std::uint64_t unseen = waiting; unseen != 0;) {
+      const std::uint64_t mask = lanes[std::countr_zero(unseen)].mask;
+      const std::uint64_t group = waiting_with(mask);
+      unseen &= ~group;
+      if (mask != kArrivingLanes && (mask & alive & ~group) == 0) release(group);
+    }
+    if (waiting == before) release(waiting_with(kArrivingLanes));
+    // The masks do not agree, or name lanes that wait at the block's barrier.
+    if (waiting == before) release(waiting);
+    return waiting;
+  }
+
   void run_wave(std::span<GpuThread> lanes) {
-    do {
-      // Two tables in turn: early lanes fill the next while late lanes still read the last.
-      open_table_ ^= 1;
-      tables_.at(open_table_).present = 0;
+    while (true) {
       for (GpuThread& thread : lanes) {
         if (thread.state == State::kReady) resume(thread);
       }
-    } while (release(lanes, State::kAtMeeting));
+      const std::uint64_t waiting =
+          lanes_where(lanes, [](const GpuThread& one) { return one.state == State::kAtMeeting; });
+      if (waiting == 0) return;
+      // Two tables in turn: early lanes fill the next while late lanes still read the last.
+      open_table_ ^= 1;
+      for (std::uint64_t left = release_meetings(lanes, waiting); left != 0; left &= left - 1) {
+        const int lane = std::countr_zero(left);
+        std::memcpy(slot(open_table_, lane), slot(open_table_ ^ 1, lane), kLaneSlotBytes);
+      }
+    }
   }
 
   void resume(GpuThread& thread) {
@@ -170,7 +213,7 @@ class BlockRunner {
   // It never moves, as a rewritten `extern __shared__` keeps its address.
   alignas(128) std::array<unsigned char, kDynamicSharedBytes> dynamic_shared_{};
   std::vector<GpuThread> threads_;
-  std::array<Table, 2> tables_;
+  std::array<Table, 2> tables_{};
   std::size_t open_table_ = 0;
   int votes_ = 0, last_votes_ = 0;
   GpuThread* current_ = nullptr;
@@ -209,7 +252,9 @@ void run_grid(const LaunchConfig& config, int wave, const std::function<void()>&
 
 void* dynamic_shared_memory() { return running->dynamic_shared(); }
 int block_barrier(bool vote) { return running->barrier(vote); }
-Meeting meet_bytes(const void* offer, int bytes) { return running->meet(offer, bytes); }
+Meeting meet_bytes(const void* offer, int bytes, std::uint64_t mask) {
+  return running->meet(offer, bytes, mask);
+}
 
 void start_copy(void* to, const void* from, int bytes, int source_bytes) {
   // A GPU faults on a misaligned copy.

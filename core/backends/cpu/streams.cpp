@@ -25,6 +25,7 @@ namespace gemmlab::cpu {
 namespace {
 
 std::list<GemmlabStream> created_streams;
+std::size_t waits = 0;
 
 void run_next(GemmlabStream& stream) {
   const std::function<void()> work = std::move(stream.pending.front());
@@ -47,6 +48,8 @@ hipStream_t timed_stream() {
   return &stream;
 }
 
+std::size_t waits_so_far() { return waits; }
+
 void submit(hipStream_t stream, std::function<void()> work) {
   if (is_capturing()) return;
   if (stream != nullptr && stream != timed_stream()) {
@@ -66,6 +69,7 @@ inline namespace gemmlab_cpu_api {
 namespace cpu = gemmlab::cpu;
 
 hipError_t hipDeviceSynchronize() {
+  ++cpu::waits;
   for (GemmlabStream& stream : cpu::created_streams) cpu::drain(stream);
   return hipSuccess;
 }
@@ -77,12 +81,13 @@ hipError_t hipStreamCreateWithFlags(hipStream_t* stream, unsigned flags) {
 }
 
 hipError_t hipStreamDestroy(hipStream_t stream) {
-  hipStreamSynchronize(stream);
+  cpu::drain(*stream);
   cpu::created_streams.remove_if([&](const GemmlabStream& other) { return &other == stream; });
   return hipSuccess;
 }
 
 hipError_t hipStreamSynchronize(hipStream_t stream) {
+  ++cpu::waits;
   if (stream == nullptr) {
     cpu::submit(nullptr, [] {});
   } else {
@@ -116,6 +121,7 @@ hipError_t hipEventRecord(hipEvent_t event, hipStream_t stream) {
 }
 
 hipError_t hipEventSynchronize(hipEvent_t event) {
+  ++cpu::waits;
   cpu::reach(event->mark);
   return hipSuccess;
 }

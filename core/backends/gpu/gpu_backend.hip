@@ -79,7 +79,7 @@ class GpuDevice final : public Device {
  public:
   explicit GpuDevice(int index)
       : info_(describe(index)), telemetry_(platform::open_telemetry(index)) {
-    hipLaunchKernelGGL(gemmlab_hold, 1, 1, 0, stream_.get(), 0);
+    hipLaunchKernelGGL(gemmlab_hold, 1, 1, 0, stream_, 0);
     if (const hipError_t status = hipGetLastError(); status != hipSuccess) {
       throw std::runtime_error(
           "a first kernel did not start on " + info_.name + " (" + hipGetErrorString(status) +
@@ -115,34 +115,48 @@ class GpuDevice final : public Device {
   void fill(const Region& to, std::uint8_t byte) override {
     if (to.width == 0 || to.rows == 0) return;
     check(to.pitch == to.width
-              ? hipMemsetAsync(to.start, byte, to.width * to.rows, stream_.get())
-              : hipMemset2DAsync(to.start, to.pitch, byte, to.width, to.rows, stream_.get()),
+              ? hipMemsetAsync(to.start, byte, to.width * to.rows, stream_)
+              : hipMemset2DAsync(to.start, to.pitch, byte, to.width, to.rows, stream_),
           "filling device memory");
   }
 
   void copy(const Region& to, const std::byte* from) override {
     const hipMemcpyKind kind = hipMemcpyDeviceToDevice;
-    check(to.pitch == to.width
-              ? hipMemcpyAsync(to.start, from, to.width * to.rows, kind, stream_.get())
-              : hipMemcpy2DAsync(to.start, to.pitch, from, to.width, to.width, to.rows, kind,
-                                 stream_.get()),
+    check(to.pitch == to.width ? hipMemcpyAsync(to.start, from, to.width * to.rows, kind, stream_)
+                               : hipMemcpy2DAsync(to.start, to.pitch, from, to.width, to.width,
+                                                  to.rows, kind, stream_),
           "copying on the device");
   }
 
   void upload(std::byte* to, const void* from, std::size_t bytes) override {
-    check(hipMemcpyAsync(to, from, bytes, hipMemcpyHostToDevice, stream_.get()), "copying in");
-    check(hipStreamSynchronize(stream_.get()), "copying in");
+    check(hipMemcpyAsync(to, from, bytes, hipMemcpyHostToDevice, stream_), "copying in");
+    check(hipStreamSynchronize(stream_), "copying in");
   }
 
   void download(void* to, const std::byte* from, std::size_t bytes) override {
-    check(hipMemcpyAsync(to, from, bytes, hipMemcpyDeviceToHost, stream_.get()), "the kernel");
-    check(hipStreamSynchronize(stream_.get()), "the kernel");
+    check(hipMemcpyAsync(to, from, bytes, hipMemcpyDeviceToHost, stream_), "the kernel");
+    check(hipStreamSynchronize(stream_), "the kernel");
   }
 
-  void* stream() override { return stream_.get(); }
+  void* stream() override { return stream_; }
+  void use_default_stream(bool uses) override { stream_ = uses ? nullptr : own_stream_.get(); }
+
+  // A launch that returns only after a long hold has waited, or takes the host as long as if it
+  // had.
+  bool waits_in(const std::function<void()>& launch) override {
+    constexpr double kLongHold = 20e-3;
+    hold(kLongHold);
+    start_clock();
+    launch();
+    throw_if_launch_failed();
+    const bool has_waited = hipEventQuery(start_.get()) == hipSuccess;
+    static_cast<void>(hipGetLastError());
+    wait_idle();
+    return has_waited;
+  }
 
   void hold(double seconds) override {
-    hipLaunchKernelGGL(gemmlab_hold, 1, 1, 0, stream_.get(),
+    hipLaunchKernelGGL(gemmlab_hold, 1, 1, 0, stream_,
                        static_cast<long long>(seconds * kCyclesPerSecond));
     check(hipGetLastError(), "holding the stream");
   }
@@ -152,10 +166,8 @@ class GpuDevice final : public Device {
     fill(Region::flat(scratch_.get(), scratch_bytes_), 0);
   }
 
-  void start_clock() override {
-    check(hipEventRecord(start_.get(), stream_.get()), "hipEventRecord");
-  }
-  void stop_clock() override { check(hipEventRecord(stop_.get(), stream_.get()), "the launch"); }
+  void start_clock() override { check(hipEventRecord(start_.get(), stream_), "hipEventRecord"); }
+  void stop_clock() override { check(hipEventRecord(stop_.get(), stream_), "the launch"); }
 
   double elapsed_ms() override {
     float milliseconds = 0;
@@ -205,7 +217,8 @@ class GpuDevice final : public Device {
   DeviceInfo info_;
   std::function<Fields()> telemetry_;
   // A blocking stream: work on the default stream is ordered with it, and so is timed.
-  Owned<hipStream_t> stream_ = make_stream(hipStreamDefault);
+  Owned<hipStream_t> own_stream_ = make_stream(hipStreamDefault);
+  hipStream_t stream_ = own_stream_.get();
   Owned<hipEvent_t> start_ = make_event(), stop_ = make_event();
   hipDeviceProp_t properties_ = properties_of(info_.index);
   std::size_t scratch_bytes_ = platform::eviction_bytes(properties_);

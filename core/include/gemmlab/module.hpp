@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <functional>
+#include <gemmlab/arguments.hpp>
 #include <gemmlab/layout.hpp>
 #include <initializer_list>
 #include <map>
@@ -19,7 +20,7 @@
 namespace gemmlab {
 
 // Changes whenever the layout of anything in this header, or of Backend, does.
-inline constexpr int kModuleInterface = 2;
+inline constexpr int kModuleInterface = 3;
 
 // Sizes and row pitches, in elements. Pitches are 64-bit so that `row * ld` cannot overflow.
 struct Shape {
@@ -76,6 +77,8 @@ struct Limits {
   bool adds_only = false;     // alpha = 1 and beta = 1, which is then the default
   // Architectures such as gfx942 or sm_90. Empty for a portable kernel.
   std::vector<std::string> archs = {};
+  bool no_alpha = false;  // alpha = 1
+  bool no_beta = false;   // beta = 0
 };
 
 struct VariantInfo {
@@ -92,6 +95,8 @@ struct VariantInfo {
   // Of a LayoutGemm: those that its launch is given, or if empty all eight. It serves their
   // transposes too.
   std::vector<GemmLayout> layouts = {};
+  // Of a user's function, which plain.hpp registers: the kind of each parameter.
+  std::vector<ParameterKind> signature = {};
 };
 
 // Extra values that a launch or a variant adds to the record.
@@ -112,6 +117,7 @@ struct ErasedLaunch {
   std::function<Fields()> report;
   bool synchronises = false;
   std::function<Cycles()> cycles = {};
+  bool on_default_stream = false, may_synchronise = false;
 };
 
 struct VariantEntry {

@@ -1,96 +1,148 @@
-// Makes a variant of a plain __global__ function. `runner --kernel` adds the calls to it.
+// Makes variants of a user's kernels, launchers and calls. `runner --kernel` adds the calls to it.
+// They are given the operands as they lie in memory, in any layout.
 #pragma once
 
-#include <gemmlab/gemm.hpp>
+#include <gemmlab/plain/values.hpp>
+#include <tuple>
 
 namespace gemmlab::plain {
 
-enum class Signature : std::uint8_t { kUnknown, kSquare, kSizes, kBlas };
-
-template <class Pointer>
-using Pointee = std::remove_cv_t<std::remove_pointer_t<Pointer>>;
+template <class T>
+using Run = std::function<void(const Values<T>&)>;
+template <class T>
+using Prepare = std::function<Run<T>(const Shape&, const Params&)>;
 
 template <class T>
-inline constexpr bool kIsElement =
-    std::is_same_v<T, double> || std::is_same_v<T, float> || std::is_same_v<T, int>;
-
-template <class A, class B, class C>
-inline constexpr bool kAreMatrices =
-    std::is_pointer_v<A> && std::is_pointer_v<B> && std::is_same_v<C, Pointee<A>*> &&
-    std::is_same_v<Pointee<A>, Pointee<B>> && kIsElement<Pointee<A>>;
-
-template <class... Parameters>
-struct Match {
-  static constexpr Signature kSignature = Signature::kUnknown;
-};
-
-template <class A, class B, class C, class N>
-  requires(kAreMatrices<A, B, C> && std::is_integral_v<N>)
-struct Match<A, B, C, N> {
-  static constexpr Signature kSignature = Signature::kSquare;
-  using Element = Pointee<A>;
-};
-
-template <class A, class B, class C, class M, class N, class K>
-  requires(kAreMatrices<A, B, C> && std::is_integral_v<M> && std::is_integral_v<N> &&
-           std::is_integral_v<K>)
-struct Match<A, B, C, M, N, K> {
-  static constexpr Signature kSignature = Signature::kSizes;
-  using Element = Pointee<A>;
-};
-
-template <class M, class N, class K, class T, class A, class B, class C>
-  requires(kAreMatrices<A, B, C> && std::is_same_v<T, Pointee<A>> && std::is_integral_v<M> &&
-           std::is_integral_v<N> && std::is_integral_v<K>)
-struct Match<M, N, K, T, A, B, T, C> {
-  static constexpr Signature kSignature = Signature::kBlas;
-  using Element = T;
-};
-
-template <Signature Kind, class T, class... Parameters>
-void launch(void (*kernel)(Parameters...), dim3 grid, dim3 block, int shared_bytes,
-            const Gemm<T>& g, hipStream_t stream) {
-  const auto start = [&](Parameters... arguments) {
-    hipLaunchKernelGGL(kernel, grid, block, shared_bytes, stream, arguments...);
-  };
-  // A kernel without `const` may write to its inputs, and the verdict sees if it does.
-  T* a = const_cast<T*>(g.a);
-  T* b = const_cast<T*>(g.b);
-  if constexpr (Kind == Signature::kSquare) {
-    start(a, b, g.c, g.n);
-  } else if constexpr (Kind == Signature::kSizes) {
-    start(a, b, g.c, g.m, g.n, g.k);
-  } else {
-    start(g.m, g.n, g.k, g.alpha, a, b, g.beta, g.c);
-  }
+bool add_variant(const char* name, std::vector<ParameterKind> signature, bool is_kernel,
+                 Prepare<T> prepare) {
+  VariantInfo info{name};
+  info.signature = std::move(signature);
+  const Variant<LayoutGemm<T>> variant(info, [=](const LayoutShape& shape, const Params& params) {
+    Launch<LayoutGemm<T>> launch;
+    launch.run = [run = prepare(shape, params), kept = std::make_shared<Kept<T>>()](
+                     const LayoutGemm<T>& g, hipStream_t stream) { run({g, stream, *kept}); };
+    launch.synchronises = params[binding::kSynchronises] != 0;
+    launch.on_default_stream = params[binding::kOnDefaultStream] != 0;
+    launch.may_synchronise = !is_kernel;
+    return launch;
+  });
+  return true;
 }
 
-// `shared_arrays` is how many tile x tile arrays of dynamic shared memory it gets by default.
-template <class... Parameters>
-bool add(const char* name, void (*kernel)(Parameters...), int shared_arrays, bool shared_is_given) {
-  using Found = Match<Parameters...>;
-  if constexpr (Found::kSignature == Signature::kUnknown) {
-    this_module().sources.push_back({"", name, "gemm", "", "unknown signature"});
-  } else {
-    using T = typename Found::Element;
-    VariantInfo info{name, "A plain kernel"};
-    info.limits.square = Found::kSignature == Signature::kSquare;
-    info.limits.product_only = Found::kSignature != Signature::kBlas;
-    info.limits.dense = true;
-    const Variant<Gemm<T>> variant(info, [=](const Shape& shape, const Params& params) {
-      const int tile = params["tile"];
-      const dim3 block(params["block"], params["block"]);
-      const dim3 grid = cover(shape, dim3(tile, tile));
-      const auto by_default =
-          std::min<double>(1.0 * shared_arrays * tile * tile * sizeof(T), INT32_MAX);
-      const int shared_bytes = shared_is_given ? params["shared"] : static_cast<int>(by_default);
-      if (shared_bytes > 0) allow_dynamic_shared(kernel, shared_bytes);
-      return [=](const Gemm<T>& g, hipStream_t stream) {
-        launch<Found::kSignature>(kernel, grid, block, shared_bytes, g, stream);
+// That of the first parameter which points to elements. Tensors and void pointers do not tell.
+template <class Otherwise, class... Parameters>
+struct ElementOf {
+  using Type = Otherwise;
+};
+template <class Otherwise, class First, class... Rest>
+struct ElementOf<Otherwise, First, Rest...> {
+  using Type = std::conditional_t<std::is_pointer_v<std::remove_cvref_t<First>> &&
+                                      kIsElement<Pointee<First>>,
+                                  Pointee<First>, typename ElementOf<Otherwise, Rest...>::Type>;
+};
+
+template <class Otherwise, class Signature>
+struct Function;
+
+// `names` are those of its parameters, in lower case.
+template <class Otherwise, class... Parameters>
+struct Function<Otherwise, void(Parameters...)> {
+  using T = typename ElementOf<Otherwise, Parameters...>::Type;
+  using Arguments = std::tuple<std::remove_cvref_t<Parameters>...>;
+  using Names = std::vector<const char*>;
+  static constexpr bool kCanBeCalled = ((kind_of<T, Parameters>() != ParameterKind::kOther) && ...);
+
+  static std::function<Arguments(const Values<T>&)> bind(const Names& names, const Params& params) {
+    std::vector<std::pair<Argument, int>> bound;
+    for (const char* name : names) {
+      const auto argument = static_cast<Argument>(params[binding::argument(bound.size())]);
+      bound.emplace_back(argument, argument == Argument::kSetting ? params[name] : 0);
+    }
+    return [bound](const Values<T>& values) {
+      auto next = bound.begin();
+      const auto take = [&]<class Parameter>(std::type_identity<Parameter> /*type*/) {
+        const auto [argument, setting] = *next++;
+        return values.template as<Parameter>(argument, setting);
       };
-    });
+      return Arguments{take(std::type_identity<std::remove_cvref_t<Parameters>>())...};
+    };
   }
-  return true;
+
+  static void launch(void (*kernel)(Parameters...), dim3 grid, dim3 block, int shared_bytes,
+                     hipStream_t stream, Parameters... arguments) {
+    hipLaunchKernelGGL(kernel, grid, block, shared_bytes, stream, arguments...);
+  }
+
+  static bool add_kernel(const char* name, const Names& names, void (*kernel)(Parameters...)) {
+    Prepare<T> prepare;
+    if constexpr (kCanBeCalled) {
+      prepare = [=](const Shape& shape, const Params& params) -> Run<T> {
+        const int tile = params["tile"];
+        const dim3 block(params["block"], params["block"]);
+        const dim3 grid = cover(shape, dim3(tile, tile));
+        const int arrays = params[binding::kSharedArrays];
+        const int shared_bytes = arrays < 0
+                                     ? params["shared"]
+                                     : static_cast<int>(std::min<double>(
+                                           1.0 * arrays * tile * tile * sizeof(T), INT32_MAX));
+        if (shared_bytes > 0) allow_dynamic_shared(kernel, shared_bytes);
+        return [=, arguments = bind(names, params)](const Values<T>& values) {
+          std::apply(
+              [&](auto... each) {
+                launch(kernel, grid, block, shared_bytes, values.stream, each...);
+              },
+              arguments(values));
+        };
+      };
+    }
+    return add_variant<T>(name, {kind_of<T, Parameters>()...}, true, prepare);
+  }
+
+  // `call` passes its arguments on, so that the function's default arguments apply.
+  template <class Call>
+  static bool add_launcher(const char* name, const Names& names, Call call) {
+    std::vector<ParameterKind> signature{kind_of<T, Parameters>()...};
+    Prepare<T> prepare;
+    if constexpr (kCanBeCalled) {
+      using Result = std::remove_cvref_t<decltype(std::apply(call, std::declval<Arguments&>()))>;
+      if (Tensor<Result>) signature.push_back(ParameterKind::kReturnedTensor);
+      prepare = [=](const Shape& /*shape*/, const Params& params) -> Run<T> {
+        const bool returns_c = Tensor<Result> && params[binding::argument(names.size())] ==
+                                                     static_cast<int>(Argument::kC);
+        return [=, bound = bind(names, params)](const Values<T>& values) {
+          Arguments arguments = bound(values);
+          if constexpr (Tensor<Result>) {
+            if (returns_c)
+              return take_result<Result>(values, [&] { return std::apply(call, arguments); });
+          }
+          if constexpr (std::is_same_v<Result, hipError_t>) {
+            check(std::apply(call, arguments), "the launcher");
+          } else {
+            static_cast<void>(std::apply(call, arguments));
+          }
+        };
+      };
+    }
+    return add_variant<T>(name, signature, false, prepare);
+  }
+
+  template <Tensor Result, class Call>
+  static void take_result(const Values<T>& values, Call call) {
+    const auto c = values.template tensor<Result>(Argument::kC);
+    Result::gemmlab_spare() = c;
+    const Result result = call();
+    if (result.sizes() != c.sizes() || result.dtype() != c.dtype())
+      throw std::runtime_error("the tensor that it returns does not have the sizes and type of C");
+    if (result.data_ptr() != c.data_ptr())
+      check(hipMemcpyAsync(c.data_ptr(), result.data_ptr(), c.nbytes(), hipMemcpyDeviceToDevice,
+                           values.stream));
+  }
+};
+
+template <class T>
+bool add_call(const char* name, void (*call)(const Values<T>&)) {
+  return add_variant<T>(name, {}, false,
+                        [call](const Shape& /*shape*/, const Params& /*params*/) { return call; });
 }
 
 }  // namespace gemmlab::plain

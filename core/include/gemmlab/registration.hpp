@@ -24,6 +24,10 @@ struct BasicLaunch {
   bool synchronises = false;
   // Those of the latest launch, for host code and for models.
   std::function<Cycles()> cycles = {};
+  // `run` works on the default stream, so it is timed there.
+  bool on_default_stream = false;
+  // It is not known whether `run` waits for the device, so one more launch finds that out.
+  bool may_synchronise = false;
 };
 
 namespace detail {
@@ -103,7 +107,11 @@ class BasicVariant {
               std::memcpy(&passed, operands, sizeof passed);
               run(Passing::unpack(passed, layout, transposes), static_cast<Stream>(stream));
             },
-            std::move(launch.report), launch.synchronises, std::move(launch.cycles)};
+            std::move(launch.report),
+            launch.synchronises,
+            std::move(launch.cycles),
+            launch.on_default_stream,
+            launch.may_synchronise};
   }
 };
 

@@ -2,6 +2,7 @@
 
 #include <gemmlab/operands.hpp>
 
+#include "check/clues.hpp"
 #include "check/glance.hpp"
 #include "problems/inputs.hpp"
 #include "problems/pooled_matrix.hpp"
@@ -68,6 +69,12 @@ class GemmWorkload final : public Workload {
     if (fault.empty()) fault = c_.fetch(image_.get());
     if (!fault.empty()) return {fault};
     return glance_.explained(judge(product(), c_.view_of(image_.get()), task_.seed));
+  }
+
+  std::optional<Clues> clues() override {
+    static_cast<void>(c_.fetch(image_.get()));
+    return find_clues(product(), c_.view_of(image_.get()), task_.settings.layout,
+                      task_.settings.pad == 0);
   }
 
   void repair() override {

@@ -30,7 +30,15 @@ enum hipFuncAttribute {
   hipFuncAttributeMaxDynamicSharedMemorySize,
   hipFuncAttributePreferredSharedMemoryCarveout
 };
-inline constexpr unsigned hipStreamDefault = 0, hipStreamNonBlocking = 1;
+enum hipFuncCache_t {
+  hipFuncCachePreferNone,
+  hipFuncCachePreferShared,
+  hipFuncCachePreferL1,
+  hipFuncCachePreferEqual
+};
+// A macro, as in HIP, since programs also pass it for the default stream.
+#define hipStreamDefault 0
+inline constexpr unsigned hipStreamNonBlocking = 1;
 inline constexpr unsigned hipEventDefault = 0, hipEventDisableTiming = 2;
 
 using hipStream_t = struct GemmlabStream*;
@@ -39,6 +47,7 @@ using hipEvent_t = struct GemmlabEvent*;
 struct hipDeviceProp_t {
   char name[256], gcnArchName[256];
   std::size_t totalGlobalMem, totalConstMem, sharedMemPerBlock, sharedMemPerMultiprocessor;
+  std::size_t sharedMemPerBlockOptin;
   int major, minor, multiProcessorCount, warpSize, regsPerBlock, regsPerMultiprocessor;
   int maxThreadsPerBlock, maxThreadsPerMultiProcessor, maxThreadsDim[3], maxGridSize[3];
   int clockRate, memoryClockRate, memoryBusWidth, l2CacheSize;

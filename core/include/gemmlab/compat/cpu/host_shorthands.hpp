@@ -22,6 +22,11 @@ hipError_t hipFuncSetAttribute(void (*kernel)(Parameters...), hipFuncAttribute a
   return hipFuncSetAttribute(reinterpret_cast<const void*>(kernel), attribute, value);
 }
 template <class Kernel>
+hipError_t hipFuncSetCacheConfig(Kernel /*kernel*/, hipFuncCache_t /*preference*/) {
+  return hipSuccess;
+}
+inline hipError_t hipDeviceSetCacheConfig(hipFuncCache_t /*preference*/) { return hipSuccess; }
+template <class Kernel>
 hipError_t hipOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, Kernel /*kernel*/,
                                                         int /*threads*/, std::size_t /*shared*/) {
   *blocks = 1;
@@ -85,6 +90,8 @@ inline hipError_t hipMemset(void* to, int byte, std::size_t bytes) {
 inline hipError_t hipStreamCreate(hipStream_t* stream) {
   return hipStreamCreateWithFlags(stream, hipStreamDefault);
 }
+// Work runs only when something waits for it, so a program that polls must count as waiting.
+inline hipError_t hipEventQuery(hipEvent_t event) { return hipEventSynchronize(event); }
 inline hipError_t hipEventCreateWithFlags(hipEvent_t* event, unsigned /*flags*/) {
   return hipEventCreate(event);
 }

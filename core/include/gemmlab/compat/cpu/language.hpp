@@ -1,7 +1,9 @@
-// The keywords, vector types and built-in variables of the kernel language.
+// The keywords and built-in variables of the kernel language.
 #pragma once
 
 #include <cstddef>
+
+#include "vectors.hpp"
 
 #define GEMMLAB_BACKEND_CPU_ 1
 #define GEMMLAB_CPU_API __attribute__((visibility("default")))
@@ -13,35 +15,12 @@
 #define __managed__
 #define __grid_constant__
 #define __launch_bounds__(...)
+#define __maxnreg__(registers)
 #define __forceinline__ inline
+#define __noinline__
 #define __align__(bytes) __attribute__((aligned(bytes)))
 // A block runs from start to end on one host thread, so that thread's storage is the block's.
 #define __shared__ thread_local
-
-#define GEMMLAB_VECTOR_TYPES_(name, T)                                               \
-  struct alignas(2 * sizeof(T)) name##2 { T x, y; };                                 \
-  struct name##3 { T x, y, z; };                                                     \
-  struct alignas(4 * sizeof(T) < 16 ? 4 * sizeof(T) : 16) name##4 { T x, y, z, w; }; \
-  inline name##2 make_##name##2(T x, T y) { return {x, y}; }                         \
-  inline name##3 make_##name##3(T x, T y, T z) { return {x, y, z}; }                 \
-  inline name##4 make_##name##4(T x, T y, T z, T w) { return {x, y, z, w}; }
-
-GEMMLAB_VECTOR_TYPES_(char, signed char)
-GEMMLAB_VECTOR_TYPES_(uchar, unsigned char)
-GEMMLAB_VECTOR_TYPES_(short, short)
-GEMMLAB_VECTOR_TYPES_(int, int)
-GEMMLAB_VECTOR_TYPES_(uint, unsigned)
-GEMMLAB_VECTOR_TYPES_(longlong, long long)
-GEMMLAB_VECTOR_TYPES_(float, float)
-GEMMLAB_VECTOR_TYPES_(double, double)
-#undef GEMMLAB_VECTOR_TYPES_
-
-struct dim3 {
-  // NOLINTNEXTLINE(*-explicit-constructor): a count converts to a dim3, as in HIP
-  constexpr dim3(unsigned width = 1, unsigned height = 1, unsigned depth = 1)
-      : x(width), y(height), z(depth) {}
-  unsigned x, y, z;
-};
 
 // The scheduler sets these each time that it resumes a GPU thread.
 extern GEMMLAB_CPU_API __thread uint3 threadIdx, blockIdx, blockDim, gridDim;

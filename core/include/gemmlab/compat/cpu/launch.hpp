@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <tuple>
 #include <type_traits>
 
 #include "host_api.hpp"
@@ -27,9 +28,9 @@ const void* address_of(int /*makes the call dependent*/, void (*kernel)(Paramete
   return reinterpret_cast<const void*>(kernel);
 }
 
-// A launch that is waiting for its arguments.
+// A launch that is waiting for its arguments. compile/rewrite.cpp writes calls of it too.
 template <class Locate, class Call>
-auto launcher(const LaunchConfig& config, Locate locate, Call call) {
+auto launcher(Locate locate, Call call, const LaunchConfig& config) {
   const void* kernel = nullptr;
   if constexpr (std::is_invocable_v<Locate, int>) kernel = locate(0);
   return [=](auto... arguments) { enqueue_grid(config, kernel, [=] { call(arguments...); }); };
@@ -37,13 +38,23 @@ auto launcher(const LaunchConfig& config, Locate locate, Call call) {
 
 }  // namespace gemmlab::cpu
 
+template <class... Parameters>
+hipError_t hipLaunchKernel(void (*kernel)(Parameters...), dim3 grid, dim3 block, void** arguments,
+                           std::size_t shared_bytes = 0, hipStream_t stream = nullptr) {
+  const std::tuple<Parameters...> values{*static_cast<Parameters*>(*arguments++)...};
+  gemmlab::cpu::enqueue_grid({grid, block, shared_bytes, stream},
+                             reinterpret_cast<const void*>(kernel),
+                             [=] { std::apply(kernel, values); });
+  return hipPeekAtLastError();
+}
+
 #define GEMMLAB_LAUNCHER_(config, ...)                                            \
   ::gemmlab::cpu::launcher(                                                       \
-      ::gemmlab::cpu::LaunchConfig config,                                        \
       [&](auto tag_) -> decltype(::gemmlab::cpu::address_of(tag_, __VA_ARGS__)) { \
         return ::gemmlab::cpu::address_of(tag_, __VA_ARGS__);                     \
       },                                                                          \
-      [=](const auto&... arguments_) { __VA_ARGS__(arguments_...); })
+      [=](const auto&... arguments_) { __VA_ARGS__(arguments_...); },             \
+      ::gemmlab::cpu::LaunchConfig config)
 
 #define HIP_KERNEL_NAME(...) __VA_ARGS__
 #define hipLaunchKernelGGL(kernel, grid, block, shared, stream, ...) \

@@ -21,10 +21,33 @@ constexpr std::common_type_t<A, B> max(A a, B b) {
   return static_cast<Common>(a) < static_cast<Common>(b) ? b : a;
 }
 
-template <class T>
-T __ldg(const T* address) {
-  return *address;
-}
+// These differ only in what they tell the caches.
+#define GEMMLAB_LOAD_(name)  \
+  template <class T>         \
+  T name(const T* address) { \
+    return *address;         \
+  }
+#define GEMMLAB_STORE_(name)                             \
+  template <class T>                                     \
+  void name(T* address, std::type_identity_t<T> value) { \
+    *address = value;                                    \
+  }
+GEMMLAB_LOAD_(__ldg)
+GEMMLAB_LOAD_(__ldca)
+GEMMLAB_LOAD_(__ldcg)
+GEMMLAB_LOAD_(__ldcs)
+GEMMLAB_LOAD_(__ldcv)
+GEMMLAB_LOAD_(__ldlu)
+GEMMLAB_STORE_(__stcg)
+GEMMLAB_STORE_(__stcs)
+GEMMLAB_STORE_(__stwb)
+GEMMLAB_STORE_(__stwt)
+#undef GEMMLAB_LOAD_
+#undef GEMMLAB_STORE_
+
+#if !__has_builtin(__builtin_assume)
+inline void __builtin_assume(bool /*condition*/) {}
+#endif
 
 inline float __fmaf_rn(float a, float b, float c) { return fmaf(a, b, c); }
 inline double __fma_rn(double a, double b, double c) { return fma(a, b, c); }
@@ -32,6 +55,10 @@ inline float __fadd_rn(float a, float b) { return a + b; }
 inline float __fmul_rn(float a, float b) { return a * b; }
 inline double __dadd_rn(double a, double b) { return a + b; }
 inline double __dmul_rn(double a, double b) { return a * b; }
+inline float __fsub_rn(float a, float b) { return a - b; }
+inline double __dsub_rn(double a, double b) { return a - b; }
+inline float __fdividef(float a, float b) { return a / b; }
+inline unsigned __umul24(unsigned a, unsigned b) { return a * b; }
 inline int __mul24(int a, int b) { return a * b; }
 inline int __popc(unsigned bits) { return std::popcount(bits); }
 inline int __popcll(unsigned long long bits) { return std::popcount(bits); }

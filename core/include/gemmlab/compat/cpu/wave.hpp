@@ -25,19 +25,22 @@ struct Meeting {
   }
 };
 
-// Returns once every lane of the wave has arrived, ended or stopped at the block's barrier.
-GEMMLAB_CPU_API Meeting meet_bytes(const void* offer, int bytes);
+// In place of a mask: whichever lanes arrive while no others can go on.
+inline constexpr std::uint64_t kArrivingLanes = 0;
+
+// Returns once every lane of `mask` has arrived with the same mask, or has ended.
+GEMMLAB_CPU_API Meeting meet_bytes(const void* offer, int bytes, std::uint64_t mask);
 
 template <class T>
-Meeting meet(const T& offer) {
+Meeting meet(const T& offer, std::uint64_t mask = kArrivingLanes) {
   static_assert(sizeof(T) <= kLaneSlotBytes);
-  return meet_bytes(&offer, sizeof(T));
+  return meet_bytes(&offer, sizeof(T), mask);
 }
 
 // `source` maps a lane's place in its group of `width` to the place that it reads.
 template <class T, class Source>
-T shuffle(T value, int width, Source source) {
-  const Meeting wave = meet(value);
+T shuffle(std::uint64_t mask, T value, int width, Source source) {
+  const Meeting wave = meet(value, mask);
   const int place = source(wave.lane % width);
   if (place < 0 || place >= width) return value;
   const int other = wave.lane / width * width + place;
@@ -47,40 +50,53 @@ T shuffle(T value, int width, Source source) {
 }  // namespace gemmlab::cpu
 
 template <class T>
-T __shfl(T value, int lane, int width = warpSize) {
-  return gemmlab::cpu::shuffle(value, width, [=](int) { return lane & (width - 1); });
+T __shfl_sync(std::uint64_t mask, T value, int lane, int width = warpSize) {
+  return gemmlab::cpu::shuffle(mask, value, width, [=](int) { return lane & (width - 1); });
 }
 template <class T>
-T __shfl_up(T value, unsigned delta, int width = warpSize) {
-  return gemmlab::cpu::shuffle(value, width, [=](int at) { return at - static_cast<int>(delta); });
+T __shfl_up_sync(std::uint64_t mask, T value, unsigned delta, int width = warpSize) {
+  return gemmlab::cpu::shuffle(mask, value, width,
+                               [=](int at) { return at - static_cast<int>(delta); });
 }
 template <class T>
-T __shfl_down(T value, unsigned delta, int width = warpSize) {
-  return gemmlab::cpu::shuffle(value, width, [=](int at) { return at + static_cast<int>(delta); });
+T __shfl_down_sync(std::uint64_t mask, T value, unsigned delta, int width = warpSize) {
+  return gemmlab::cpu::shuffle(mask, value, width,
+                               [=](int at) { return at + static_cast<int>(delta); });
 }
 template <class T>
-T __shfl_xor(T value, int mask, int width = warpSize) {
-  return gemmlab::cpu::shuffle(value, width, [=](int at) { return at ^ mask; });
+T __shfl_xor_sync(std::uint64_t mask, T value, int flipped, int width = warpSize) {
+  return gemmlab::cpu::shuffle(mask, value, width, [=](int at) { return at ^ flipped; });
 }
 
-inline std::uint64_t __ballot(int predicate) {
-  const gemmlab::cpu::Meeting wave = gemmlab::cpu::meet(predicate);
+inline std::uint64_t __ballot_sync(std::uint64_t mask, int predicate) {
+  const gemmlab::cpu::Meeting wave = gemmlab::cpu::meet(predicate, mask);
   std::uint64_t votes = 0;
   for (int lane = 0; lane < warpSize; ++lane) {
     if (wave.from<int>(lane) != 0) votes |= std::uint64_t{1} << lane;
   }
   return votes & wave.present;
 }
-inline int __any(int predicate) { return __ballot(predicate) != 0 ? 1 : 0; }
-inline int __all(int predicate) { return __ballot(predicate == 0 ? 1 : 0) == 0 ? 1 : 0; }
-inline std::uint64_t __activemask() { return __ballot(1); }
-inline void __syncwarp(std::uint64_t /*mask*/ = 0) { gemmlab::cpu::meet(0); }
+inline int __any_sync(std::uint64_t mask, int predicate) {
+  return __ballot_sync(mask, predicate) != 0 ? 1 : 0;
+}
+inline int __all_sync(std::uint64_t mask, int predicate) {
+  return __ballot_sync(mask, predicate == 0 ? 1 : 0) == 0 ? 1 : 0;
+}
+inline void __syncwarp(std::uint64_t mask = UINT64_MAX) { gemmlab::cpu::meet(0, mask); }
 
-// The lanes that arrive are the lanes that take part, which is what a right mask says.
-#define __shfl_sync(mask, ...) (static_cast<void>(mask), __shfl(__VA_ARGS__))
-#define __shfl_up_sync(mask, ...) (static_cast<void>(mask), __shfl_up(__VA_ARGS__))
-#define __shfl_down_sync(mask, ...) (static_cast<void>(mask), __shfl_down(__VA_ARGS__))
-#define __shfl_xor_sync(mask, ...) (static_cast<void>(mask), __shfl_xor(__VA_ARGS__))
-#define __ballot_sync(mask, predicate) (static_cast<void>(mask), __ballot(predicate))
-#define __any_sync(mask, predicate) (static_cast<void>(mask), __any(predicate))
-#define __all_sync(mask, predicate) (static_cast<void>(mask), __all(predicate))
+// HIP's forms take no mask.
+#define GEMMLAB_UNMASKED_(name)                                  \
+  template <class... Arguments>                                  \
+  auto name(Arguments... values) {                               \
+    return name##_sync(gemmlab::cpu::kArrivingLanes, values...); \
+  }
+GEMMLAB_UNMASKED_(__shfl)
+GEMMLAB_UNMASKED_(__shfl_up)
+GEMMLAB_UNMASKED_(__shfl_down)
+GEMMLAB_UNMASKED_(__shfl_xor)
+GEMMLAB_UNMASKED_(__ballot)
+GEMMLAB_UNMASKED_(__any)
+GEMMLAB_UNMASKED_(__all)
+#undef GEMMLAB_UNMASKED_
+
+inline std::uint64_t __activemask() { return __ballot(1); }

@@ -28,6 +28,7 @@
 #define cudaEventDestroy hipEventDestroy
 #define cudaEventRecord hipEventRecord
 #define cudaEventSynchronize hipEventSynchronize
+#define cudaEventQuery hipEventQuery
 #define cudaEventElapsedTime hipEventElapsedTime
 #define cudaEventDisableTiming hipEventDisableTiming
 #define cudaEventDefault hipEventDefault
@@ -76,6 +77,19 @@
 #define cudaFreeHost hipHostFree
 #define cudaMallocHost hipHostMalloc
 #define cudaError hipError_t
+#define cudaFuncSetCacheConfig hipFuncSetCacheConfig
+#define cudaDeviceSetCacheConfig hipDeviceSetCacheConfig
+#define cudaFuncCachePreferNone hipFuncCachePreferNone
+#define cudaFuncCachePreferShared hipFuncCachePreferShared
+#define cudaFuncCachePreferL1 hipFuncCachePreferL1
+#define cudaFuncCachePreferEqual hipFuncCachePreferEqual
+#define cudaLaunchKernel hipLaunchKernel
+#define cudaSharedmemCarveoutDefault (-1)
+#define cudaSharedmemCarveoutMaxL1 0
+#define cudaSharedmemCarveoutMaxShared 100
+
+// Helper headers test for this before they define their error checks.
+#define __DRIVER_TYPES_H__
 
 // ROCm gained the masked forms in 6.2, and wants a 64-bit mask, which CUDA code never passes.
 #ifndef GEMMLAB_BACKEND_CPU_
@@ -84,4 +98,11 @@
 #define __shfl_down_sync(mask, ...) __shfl_down(__VA_ARGS__)
 #define __shfl_xor_sync(mask, ...) __shfl_xor(__VA_ARGS__)
 #define __syncwarp(...) __builtin_amdgcn_wave_barrier()
+
+// CUDA takes the kernel itself here, and ROCm only its address.
+template <class... Parameters>
+hipError_t hipFuncSetAttribute(void (*kernel)(Parameters...), hipFuncAttribute attribute,
+                               int value) {
+  return hipFuncSetAttribute(reinterpret_cast<const void*>(kernel), attribute, value);
+}
 #endif

@@ -2,6 +2,7 @@
 #pragma once
 
 // The standard headers come first, because some use the words that language.hpp defines.
+#include <cassert>
 #include <cmath>
 #include <cstdint>
 #include <cstdio>

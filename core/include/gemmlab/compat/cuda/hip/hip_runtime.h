@@ -27,15 +27,30 @@
 #define hipGridDim_y gridDim.y
 #define hipGridDim_z gridDim.z
 
-// HIP's lane operations take no mask: they are for the lanes that arrive together.
-#define __shfl(...) __shfl_sync(gemmlab_arriving_lanes(), __VA_ARGS__)
-#define __shfl_up(...) __shfl_up_sync(gemmlab_arriving_lanes(), __VA_ARGS__)
-#define __shfl_down(...) __shfl_down_sync(gemmlab_arriving_lanes(), __VA_ARGS__)
-#define __shfl_xor(...) __shfl_xor_sync(gemmlab_arriving_lanes(), __VA_ARGS__)
-#define __ballot(predicate) __ballot_sync(gemmlab_arriving_lanes(), predicate)
-#define __any(predicate) __any_sync(gemmlab_arriving_lanes(), predicate)
-#define __all(predicate) __all_sync(gemmlab_arriving_lanes(), predicate)
-#define gemmlab_arriving_lanes() __activemask()
+// HIP's lane operations take no mask: they are for the lanes that arrive together. CUDA's headers
+// use some of these words for other things, so the macros only rename them.
+#ifdef __CUDACC__
+#define GEMMLAB_UNMASKED_(name)                         \
+  template <class... Arguments>                         \
+  __device__ auto gemmlab_##name(Arguments... values) { \
+    return __##name##_sync(__activemask(), values...);  \
+  }
+GEMMLAB_UNMASKED_(shfl)
+GEMMLAB_UNMASKED_(shfl_up)
+GEMMLAB_UNMASKED_(shfl_down)
+GEMMLAB_UNMASKED_(shfl_xor)
+GEMMLAB_UNMASKED_(ballot)
+GEMMLAB_UNMASKED_(any)
+GEMMLAB_UNMASKED_(all)
+#undef GEMMLAB_UNMASKED_
+#define __shfl gemmlab_shfl
+#define __shfl_up gemmlab_shfl_up
+#define __shfl_down gemmlab_shfl_down
+#define __shfl_xor gemmlab_shfl_xor
+#define __ballot gemmlab_ballot
+#define __any gemmlab_any
+#define __all gemmlab_all
+#endif
 
 #define hipError_t cudaError_t
 #define hipSuccess cudaSuccess
@@ -62,6 +77,7 @@
 #define hipEventDestroy cudaEventDestroy
 #define hipEventRecord cudaEventRecord
 #define hipEventSynchronize cudaEventSynchronize
+#define hipEventQuery cudaEventQuery
 #define hipEventElapsedTime cudaEventElapsedTime
 #define hipEventDisableTiming cudaEventDisableTiming
 #define hipEventDefault cudaEventDefault
@@ -109,6 +125,13 @@
 #define hipErrorOutOfMemory cudaErrorMemoryAllocation
 #define hipHostFree cudaFreeHost
 #define hipHostMalloc cudaMallocHost
+#define hipFuncSetCacheConfig cudaFuncSetCacheConfig
+#define hipDeviceSetCacheConfig cudaDeviceSetCacheConfig
+#define hipFuncCachePreferNone cudaFuncCachePreferNone
+#define hipFuncCachePreferShared cudaFuncCachePreferShared
+#define hipFuncCachePreferL1 cudaFuncCachePreferL1
+#define hipFuncCachePreferEqual cudaFuncCachePreferEqual
+#define hipLaunchKernel cudaLaunchKernel
 #define hipGraph_t cudaGraph_t
 #define hipGraphNode_t cudaGraphNode_t
 #define hipGraphGetNodes cudaGraphGetNodes

@@ -1,0 +1,123 @@
+// `--call`: a statement of the user's, which is compiled after their file.
+#include "catalogue/pieces.hpp"
+#include "catalogue/signature.hpp"
+#include "support/errors.hpp"
+
+namespace gemmlab {
+namespace {
+
+// The function that the call is named after: the first that is a kernel or launches one.
+const Declaration* called_function(Tokens call, const Outline& outline) {
+  const Declaration* other = nullptr;
+  for (const Token& token : call) {
+    for (const Declaration* found : outline.named(std::string(token.text))) {
+      if (found->kind == Declaration::Kind::kOther) continue;
+      if (!kernels_among(outline.reach(*found)).empty()) return found;
+      if (other == nullptr && found->kind != Declaration::Kind::kType) other = found;
+    }
+  }
+  return other;
+}
+
+// For a call of a macro or of a library.
+std::string first_name_called(Tokens call) {
+  for (std::size_t at = 0; at + 1 < call.size(); ++at) {
+    if (call[at].is_word() && (call[at + 1] == "(" || call[at + 1] == "<") && call[at] != "if" &&
+        call[at] != "for")
+      return std::string(call[at].text);
+  }
+  return "call";
+}
+
+std::set<Argument> arguments_among(const Words& words) {
+  std::set<Argument> used;
+  for (int number = 0; number < static_cast<int>(Argument::kSetting); ++number) {
+    if (words.contains(name_of(static_cast<Argument>(number))))
+      used.insert(static_cast<Argument>(number));
+  }
+  return used;
+}
+
+std::string type_in_call(Argument argument, ElementType type, const GpuSource& source) {
+  if (argument <= Argument::kC) return cpp_name(type) + "*";
+  if (argument <= Argument::kLdc) return "int";
+  if (argument <= Argument::kBeta) return cpp_name(type);
+  if (argument == Argument::kStream) return "hipStream_t";
+  return source.words().contains("rocblas_handle") ? "_rocblas_handle*" : "cublasContext*";
+}
+
+std::string registration_of(const std::string& call, const std::string& entry,
+                            const ParamValues& values, ElementType type, const GpuSource& source) {
+  Words names;
+  std::string declarations;
+  for (const Argument argument : arguments_among(words_in(call))) {
+    names.insert(name_of(argument));
+    declarations +=
+        fmt::format("auto {} = gemmlab_values.as<{}>(::gemmlab::Argument({})); ", name_of(argument),
+                    type_in_call(argument, type, source), static_cast<int>(argument));
+  }
+  for (const std::string& word : words_in(call)) {
+    if (values.contains(lowercase(word)) && names.insert(word).second)
+      declarations += fmt::format("constexpr int {} = {}; ", word, values.at(lowercase(word)));
+  }
+  if (words_in(call).contains("T") && source.outline().named("T").empty() && !names.contains("T"))
+    declarations += fmt::format("\n#ifndef T\nusing T = {};\n#endif", cpp_name(type));
+  return without_macros(
+      names,
+      fmt::format(
+          "#line 1 \"the start of the call\"\n"
+          "static void gemmlab_{0}(const ::gemmlab::plain::Values<{1}>& gemmlab_values) {{ {2}\n"
+          "#line 1 \"{3}\"\n{4}\n;}}\n"
+          "[[maybe_unused]] static const bool gemmlab_has_{0} = "
+          "::gemmlab::plain::add_call(\"{0}\", gemmlab_{0});\n",
+          entry, cpp_name(type), declarations, kCallFile, call));
+}
+
+Piece piece_of(const std::string& call, const GpuSource& source, const Wishes& wishes) {
+  const TokenList tokens(call, kCallFile);
+  const Words words = words_in(call);
+  const std::set<Argument> used = arguments_among(words);
+  if (!used.contains(Argument::kA) || !used.contains(Argument::kB) || !used.contains(Argument::kC))
+    throw InputError("the call {} must use the matrices A, B and C, by those names", shown(call));
+  const Declaration* function = called_function(tokens.all(), source.outline());
+  const auto takes = [&](const std::string& param) {
+    return std::ranges::any_of(words, [&](const std::string& word) {
+      return lowercase(word) == param && arguments_among({word}).empty();
+    });
+  };
+  Piece piece = make_piece(function != nullptr ? function->name() : first_name_called(tokens.all()),
+                           source.reach_of_call(call), {}, source, wishes, takes);
+  piece.kernel.spec = {source.file().typed, {call}};
+  piece.kernel.invocation.call = call;
+  piece.kernel.added_limits = limits_for(used);
+  choose_timing(piece.kernel, piece.reach, used.contains(Argument::kStream));
+  piece.other_types = own_types(function, call, source);
+  piece.types = wanted_types(piece.other_types, source, wishes);
+  for (const ElementType type : all_element_types()) add_once(piece.other_types, type);
+  piece.registration = [call, &source](const std::string& entry, const ParamValues& values,
+                                       ElementType type) {
+    return registration_of(call, entry, values, type, source);
+  };
+  piece.complete = [](Kernel& /*kernel*/) { return std::string(); };
+  return piece;
+}
+
+}  // namespace
+
+std::vector<Kernel> load_calls(const KernelFile& file, const Loading& loading, bool only_its_own) {
+  const auto source = std::make_shared<GpuSource>(file, loading);
+  Strings calls = file.spec.calls;
+  std::erase_if(calls, [&](const std::string& call) {
+    return only_its_own &&
+           called_function(TokenList(call, kCallFile).all(), source->outline()) == nullptr;
+  });
+  for (const std::string& call : calls) {
+    while (source->add_definitions_for(source->reach_of_call(call))) {
+    }
+  }
+  std::vector<Piece> pieces;
+  for (const std::string& call : calls) pieces.push_back(piece_of(call, *source, loading.wishes));
+  return build_pieces(source, std::move(pieces), loading).kernels;
+}
+
+}  // namespace gemmlab

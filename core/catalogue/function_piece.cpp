@@ -1,0 +1,297 @@
+#include "catalogue/function_piece.hpp"
+
+#include <ranges>
+
+#include "catalogue/signature.hpp"
+#include "support/errors.hpp"
+#include "support/tags.hpp"
+#include "support/values.hpp"
+
+namespace gemmlab {
+namespace {
+
+// From "// gemmlab: block=32 tile=64" above a function.
+ParamValues annotation(const Declaration& function, const GpuSource& source) {
+  ParamValues values;
+  const std::string where = source.place_of(function);
+  for (const Tag& tag : read_tags(source.text_above(function))) {
+    if (tag.name == "backends" || tag.name == "name") continue;  // those are about the file
+    if (tag.value.empty())
+      throw InputError("{}: a gemmlab comment holds name=value pairs, not {}", where,
+                       shown(tag.name));
+    const std::string name = parse_param_name({tag.name, where});
+    values[name] = static_cast<int>(
+        parse_integer({tag.value, where}, name, is_geometry(name) ? 1 : 0, INT32_MAX));
+  }
+  return values;
+}
+
+// The default, or less if its launch bounds would refuse that.
+int block_within_bounds(const Declaration& kernel) {
+  const std::string& bounds = kernel.launch_bounds;
+  const bool is_number =
+      !bounds.empty() && bounds.find_first_not_of("0123456789") == std::string::npos;
+  int block = kDefaultBlock;
+  while (is_number && block > 1 && block * block > std::atoi(bounds.c_str())) block /= 2;
+  return block;
+}
+
+// The arguments of a template: those that the user typed, and then those that follow from the
+// element type, from `--set`, or from defaults.
+class TemplateArguments {
+ public:
+  TemplateArguments(const Declaration& function, const std::string& instance)
+      : function_(function) {
+    const TokenList typed(instance, "");
+    if (typed.all().size() < 2) return;
+    for (const Tokens argument : split_at_commas(typed.all().subspan(1, typed.all().size() - 2)))
+      typed_.push_back(spelling(argument));
+  }
+
+  [[nodiscard]] std::span<const Parameter> open() const {
+    return std::span(function_.template_parameters)
+        .subspan(std::min(typed_.size(), function_.template_parameters.size()));
+  }
+  [[nodiscard]] bool takes_element() const {
+    return std::ranges::any_of(open(),
+                               [&](const Parameter& parameter) { return is_element(parameter); });
+  }
+
+  // It is empty where nothing gives one.
+  [[nodiscard]] std::string value_of(const Parameter& parameter, const ParamValues& values,
+                                     ElementType type) const {
+    if (contains(parameter.declaration, "...")) return {};
+    if (is_element(parameter)) return cpp_name(type);
+    const auto set = values.find(lowercase(parameter.name));
+    if (!is_type(parameter) && set != values.end()) return std::to_string(set->second);
+    if (!parameter.default_value.empty()) return parameter.default_value;
+    return is_type(parameter) && is_used_as(parameter, false) ? "int" : "";
+  }
+
+  [[nodiscard]] std::string text(const ParamValues& values, ElementType type) const {
+    if (!function_.is_template()) return function_.instance;
+    Strings arguments = typed_;
+    std::size_t needed = typed_.size();
+    for (const Parameter& parameter : open()) {
+      arguments.push_back(value_of(parameter, values, type));
+      if (arguments.back() != parameter.default_value) needed = arguments.size();
+    }
+    arguments.resize(needed);
+    return "<" + joined(arguments) + ">";
+  }
+
+ private:
+  static bool is_type(const Parameter& parameter) {
+    return parameter.declaration.starts_with("typename") ||
+           parameter.declaration.starts_with("class");
+  }
+  [[nodiscard]] bool is_used_as(const Parameter& type, bool pointer) const {
+    return std::ranges::any_of(function_.parameters, [&](const Parameter& parameter) {
+      const bool is_pointer = parameter.declaration.find_first_of("*[") != std::string::npos;
+      return words_in(parameter.declaration).contains(type.name) &&
+             (pointer ? is_pointer || argument_named(parameter.name) == Argument::kAlpha ||
+                            argument_named(parameter.name) == Argument::kBeta
+                      : !is_pointer);
+    });
+  }
+  [[nodiscard]] bool is_element(const Parameter& parameter) const {
+    // One that no parameter has, and that has no default, can only be that of tensors or of sums.
+    return is_type(parameter) && (is_used_as(parameter, true) || (parameter.default_value.empty() &&
+                                                                  !is_used_as(parameter, false)));
+  }
+
+  const Declaration& function_;
+  Strings typed_;
+};
+
+// Those that get an argument. A launcher's last ones keep their defaults, unless we have a value.
+std::vector<Parameter> passed_parameters(const Declaration& function, const Outline& outline,
+                                         const ParamSweeps& sweeps) {
+  std::vector<Parameter> parameters = function.parameters;
+  const auto keeps_default = [&](const Declaration* declared) {
+    const Parameter& last = parameters.back();
+    return declared->parameters.size() == function.parameters.size() &&
+           !declared->parameters[parameters.size() - 1].default_value.empty() &&
+           !argument_named(last.name) && !contains(last.declaration, "Stream") &&
+           !sweeps.contains(lowercase(last.name));
+  };
+  while (!function.is_kernel && !parameters.empty() &&
+         std::ranges::any_of(outline.named(function.name()), keeps_default))
+    parameters.pop_back();
+  return parameters;
+}
+
+std::string listed_declarations(const std::vector<Parameter>& parameters, bool with_defaults) {
+  Strings list;
+  for (const Parameter& parameter : parameters)
+    list.push_back(parameter.declaration + (with_defaults && !parameter.default_value.empty()
+                                                ? " = " + parameter.default_value
+                                                : ""));
+  return joined(list);
+}
+
+// It names the function's type through an alias, which picks it out of any overloads.
+std::string registration_of(const Declaration& function, const std::vector<Parameter>& parameters,
+                            const std::string& arguments, const std::string& entry,
+                            ElementType type) {
+  Strings names;
+  for (const Parameter& parameter : parameters)
+    names.push_back(string_literal(lowercase(parameter.name)));
+  const std::string callee = function.name() + arguments;
+  const std::string alias = fmt::format("gemmlab_{}_type", entry);
+  const std::string own_text = fmt::format(
+      "{}using {} = void({});",
+      function.is_template()
+          ? "template <" + listed_declarations(function.template_parameters, true) + "> "
+          : "",
+      alias, listed_declarations(parameters, false));
+  std::string text = fmt::format(
+      "{} [[maybe_unused]] static const bool gemmlab_{} = ::gemmlab::plain::Function<{}, "
+      "{}{}>::add_{}(\"{}\", {{{}}}, {});",
+      own_text, entry, cpp_name(type), alias, function.is_template() ? arguments : "",
+      function.is_kernel ? "kernel" : "launcher", entry, joined(names),
+      function.is_kernel
+          ? callee
+          : "[](auto&... gemmlab_values) { return " + callee + "(gemmlab_values...); }");
+  for (const std::string& outer : function.namespaces | std::views::reverse)
+    text = fmt::format("namespace {} {{ {} }}", outer, text);
+  // That text has been through the preprocessor, so a macro from later in the file must not touch
+  // it.
+  Words expanded = words_in(own_text);
+  std::erase_if(expanded, [](const std::string& word) { return word.starts_with("__"); });
+  return without_macros(
+      expanded,
+      fmt::format("#line {} {}\n{}\n", 1, string_literal("the call of " + function.name()), text));
+}
+
+std::string call_text(const std::string& callee, const Signature& signature, const Binding& binding,
+                      const ParamSweeps& sweeps) {
+  Strings arguments;
+  for (std::size_t at = 0; at < signature.names.size(); ++at) {
+    const Argument argument = binding.arguments[at];
+    const ParameterKind kind = signature.kinds[at];
+    const bool is_address = (argument == Argument::kAlpha || argument == Argument::kBeta) &&
+                            (kind == ParameterKind::kInput || kind == ParameterKind::kPointer);
+    const std::string& name = signature.names[at];
+    arguments.push_back(argument != Argument::kSetting ? (is_address ? "&" : "") + name_of(argument)
+                        : sweeps.contains(lowercase(name)) ? name
+                        : kind == ParameterKind::kInteger  ? "0"
+                                                           : "{}");
+  }
+  return fmt::format("{}({})", callee, joined(arguments));
+}
+
+// Gives the kernel its arguments and limits, or returns why it cannot have them.
+std::string bind_kernel(Kernel& kernel, const Declaration& function, const Signature& signature,
+                        const std::string& callee, const GpuSource& source,
+                        const ParamSweeps& sweeps) {
+  const Binding binding = binding_for(signature, sweeps);
+  Invocation& invocation = kernel.invocation;
+  invocation.call = call_text(callee, signature, binding, sweeps);
+  if (!binding.doubt.empty()) {
+    const std::string call = function.is_kernel
+                                 ? with_launch(invocation.call, kDefaultBlock, kDefaultBlock)
+                                 : invocation.call;
+    return fmt::format("{}: {} has no known signature: {}{}", source.place_of(function),
+                       function.heading(), binding.doubt,
+                       binding.has_matrices ? ". Correct this call if need be, and add it: " +
+                                                  shell_line({"--call", call})
+                                            : "");
+  }
+  std::set<Argument> used(binding.arguments.begin(), binding.arguments.end());
+  bool uses_stream = function.is_kernel;
+  for (std::size_t at = 0; at < binding.arguments.size(); ++at) {
+    const Argument argument = binding.arguments[at];
+    invocation.bindings[binding::argument(at)] = static_cast<int>(argument);
+    if (at == signature.names.size()) break;
+    const std::string& name = signature.names[at];
+    invocation.arguments.emplace_back(
+        name.empty() ? std::to_string(at + 1) : name,
+        argument == Argument::kSetting ? "--set " + lowercase(name) : name_of(argument));
+    uses_stream =
+        uses_stream || (argument == Argument::kStream && words_in(function.body).contains(name));
+  }
+  invocation.needs_whole_tiles =
+      used.contains(Argument::kK) && used.contains(Argument::kM) != used.contains(Argument::kN);
+  if (invocation.needs_whole_tiles) used.insert({Argument::kM, Argument::kN});
+  kernel.added_limits = limits_for(used);
+  choose_timing(kernel, source.outline().reach(function), uses_stream);
+  return {};
+}
+
+void guess_launch(Piece& piece, const Declaration& function, bool comment_gives_block) {
+  Kernel& kernel = piece.kernel;
+  kernel.execution = Execution::kGuessedLaunch;
+  kernel.invocation.block_is_open = !function.launch_bounds.empty() && !comment_gives_block;
+  const bool is_given = std::ranges::count(kernel.params, "shared", &Param::name) > 0;
+  const bool has_dynamic =
+      mentions(piece.reach, "dynamic_shared*") ||
+      std::ranges::any_of(piece.reach, [](const Declaration* one) {
+        const auto has = [&](const char* word) { return one->words.contains(word); };
+        const bool is_extern =
+            one->is_function() ? words_in(one->body).contains("extern") : has("extern");
+        return is_extern && (has("thread_local") || has("shared") || has("__shared__"));
+      });
+  kernel.invocation.bindings[binding::kSharedArrays] = is_given ? -1 : has_dynamic ? 2 : 0;
+}
+
+}  // namespace
+
+std::variant<Piece, std::string> piece_for(const Declaration& function, const GpuSource& source,
+                                           const Wishes& wishes) {
+  const KernelFile& file = source.file();
+  const std::string instance = function.is_template() ? file.instance : "";
+  const TemplateArguments arguments(function, instance);
+  const std::vector<Parameter> parameters =
+      passed_parameters(function, source.outline(), wishes.params);
+  const auto takes = [&](const std::string& param) {
+    const auto is_it = [&](const Parameter& parameter) {
+      return lowercase(parameter.name) == param;
+    };
+    const auto own = std::ranges::find_if(parameters, is_it);
+    return (function.is_kernel && param == "shared") ||
+           std::ranges::any_of(arguments.open(), is_it) ||
+           (own != parameters.end() && !argument_named(own->name));
+  };
+  ParamValues defaults = annotation(function, source);
+  const bool comment_gives_block = defaults.contains("block");
+  if (function.is_kernel)
+    defaults.insert({{"block", block_within_bounds(function)}, {"tile", 0}});  // 0 follows block
+  Piece piece = make_piece(function.name() + instance, source.outline().reach(function), defaults,
+                           source, wishes, takes);
+  if (function.is_kernel) guess_launch(piece, function, comment_gives_block);
+
+  for (const Param& param : piece.kernel.params) defaults[param.name] = param.default_value;
+  for (const Parameter& parameter : arguments.open()) {
+    if (!arguments.value_of(parameter, defaults, {}).empty()) continue;
+    return fmt::format(
+        "{}: {} is a template; name an instance, as in --kernel {}, or give {} with --set",
+        source.place_of(function), function.name(),
+        shell_line({file.typed + ":" + function.name() + "<16>"}), parameter.name);
+  }
+  const ElementTypes own = own_types(&function, instance, source);
+  piece.types = arguments.takes_element() || own.empty() ? wanted_types(own, source, wishes)
+                                                         : ElementTypes{own.front()};
+  if (arguments.takes_element()) {
+    piece.other_types = own;
+    for (const ElementType type : all_element_types()) add_once(piece.other_types, type);
+  }
+  piece.is_optional = arguments.takes_element() ||
+                      (file.only.empty() && !(function.is_kernel && function.file == file.path &&
+                                              !function.is_template()));
+  piece.kernel.spec.file = file.typed + ":" + function.qualified_name() + instance;
+  piece.registration = [=, &function](const std::string& entry, const ParamValues& values,
+                                      ElementType type) {
+    return registration_of(function, parameters, arguments.text(values, type), entry, type);
+  };
+  piece.complete = [=, &function, &source, sweeps = wishes.params](Kernel& kernel) {
+    Signature signature{{}, kernel.signature, function.is_kernel};
+    for (const Parameter& parameter : parameters) signature.names.push_back(parameter.name);
+    const std::string callee =
+        function.qualified_name() + arguments.text(defaults, kernel.dtype.value_or(ElementType()));
+    return bind_kernel(kernel, function, signature, callee, source, sweeps);
+  };
+  return piece;
+}
+
+}  // namespace gemmlab

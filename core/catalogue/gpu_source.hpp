@@ -1,0 +1,52 @@
+// A user's HIP or CUDA file with its headers, as the backend's preprocessor reads it.
+#pragma once
+
+#include "catalogue/sources.hpp"
+#include "compile/outline.hpp"
+
+namespace gemmlab {
+
+class GpuSource {
+ public:
+  // Throws InputError if it does not get through the preprocessor.
+  GpuSource(KernelFile file, const Loading& loading);
+
+  [[nodiscard]] const KernelFile& file() const { return file_; }
+  [[nodiscard]] const Outline& outline() const { return *outline_; }
+  // In any branch of any of its files.
+  [[nodiscard]] const Words& words() const { return words_; }
+  // "src/kernel.cu:12"
+  [[nodiscard]] std::string place_of(const Declaration& declaration) const;
+  // The lines between a function's body and the code before it.
+  [[nodiscard]] std::string text_above(const Declaration& function) const;
+  // What one of the file's calls needs, once its macros are expanded.
+  [[nodiscard]] Reach reach_of_call(const std::string& call) const;
+
+  // Looks beside the file and its headers for the sources that define the functions which `needed`
+  // only declares. If it finds any, it returns true, and all of the old declarations are gone.
+  bool add_definitions_for(const Reach& needed);
+
+  // Of the file with `registrations` after it.
+  [[nodiscard]] BuiltModule build(const std::string& registrations, const ParamValues& values,
+                                  Words left_out, const std::string& device_arch,
+                                  bool may_fail) const;
+
+ private:
+  void read();
+  [[nodiscard]] CompileJob job_for(const ParamValues& values) const;
+  [[nodiscard]] bool needs_compilers_macros() const;
+
+  KernelFile file_;
+  Compiler& compiler_;
+  ParamValues usual_values_;  // of the macros, for kernels that lack those parameters
+  Strings further_sources_;
+  std::string compilers_macros_;
+  Preprocessed preprocessed_;
+  Words words_;
+  std::unique_ptr<Outline> outline_;
+};
+
+// The kernels among these declarations.
+std::vector<const Declaration*> kernels_among(const Reach& reach);
+
+}  // namespace gemmlab

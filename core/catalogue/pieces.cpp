@@ -1,0 +1,247 @@
+#include "catalogue/pieces.hpp"
+
+#include <spdlog/spdlog.h>
+
+#include "support/fingerprint.hpp"
+#include "support/parallel.hpp"
+
+namespace gemmlab {
+namespace {
+
+// How much of the file an attempt compiles.
+enum class Extent : std::uint8_t {
+  kPortable,  // the group, and all else that this platform should be able to build
+  kGroup,
+  kAlone
+};
+
+// A piece in one element type.
+struct Instance {
+  const Piece* piece;
+  ElementType type;
+  std::string foreign;  // instances for which this is the same are a group
+  bool is_fallback = false;
+  Extent extent = Extent::kPortable;
+  BuiltModule module = {};
+  std::string log_of_rest = {};  // if only the code around its group did not compile
+};
+
+class Batch : public std::enable_shared_from_this<Batch> {
+ public:
+  Batch(std::shared_ptr<const GpuSource> source, std::vector<Piece> pieces)
+      : source_(std::move(source)), pieces_(std::move(pieces)) {
+    for (const Piece& piece : pieces_) {
+      const std::string foreign = source_->outline().foreign_in(piece.reach, false);
+      for (const ElementType type : piece.types) instances_.push_back({&piece, type, foreign});
+      for (const ElementType type : piece.other_types) {
+        if (foreign.empty() && std::ranges::count(piece.types, type) == 0)
+          instances_.push_back({&piece, type, foreign, true, Extent::kAlone});
+      }
+    }
+  }
+
+  BuiltPieces load(const Loading& loading) {
+    const ParamSweeps& sweeps = loading.wishes.params;
+    parallel_each(instances_.size(), [&](std::size_t at) {
+      if (!instances_[at].is_fallback) build_first(instances_[at], sweeps);
+    });
+    for (Instance& instance : instances_) {
+      if (instance.is_fallback && !is_built(*instance.piece)) build_first(instance, sweeps);
+    }
+    BuiltPieces built;
+    for (const Piece& piece : pieces_)
+      is_built(piece) ? add_built(piece, built, loading) : add_unbuilt(piece, built, loading);
+    const auto rest = std::ranges::find_if(
+        instances_, [](const Instance& one) { return !one.log_of_rest.empty(); });
+    if (rest != instances_.end())
+      spdlog::warn(
+          "a part of {} that these kernels do not need does not compile for {}, and is left "
+          "out:\n{}",
+          source_->file().typed, loading.backend().name, trimmed(rest->log_of_rest));
+    return built;
+  }
+
+ private:
+  [[nodiscard]] static bool is_together(const Instance& one, const Instance& other, Extent extent) {
+    return &one == &other ||
+           (extent != Extent::kAlone && !other.is_fallback && one.foreign == other.foreign);
+  }
+  [[nodiscard]] bool has_company(const Instance& instance) const {
+    return std::ranges::count_if(instances_, [&](const Instance& other) {
+             return is_together(instance, other, Extent::kGroup);
+           }) > 1;
+  }
+  [[nodiscard]] bool is_built(const Piece& piece) const {
+    return std::ranges::any_of(instances_, [&](const Instance& one) {
+      return one.piece == &piece && !one.module.path.empty();
+    });
+  }
+  [[nodiscard]] std::string entry_of(const Instance& instance) const {
+    return fmt::format("entry_{}_{}", instance.piece - pieces_.data(), instance.type.name());
+  }
+
+  [[nodiscard]] BuiltModule attempt(const Instance& instance, const ParamValues& values,
+                                    Extent extent, const std::string& device_arch,
+                                    bool may_fail) const {
+    Reach needed;
+    std::string registrations;
+    for (const Instance& member : instances_) {
+      if (!is_together(instance, member, extent)) continue;
+      needed.insert(member.piece->reach.begin(), member.piece->reach.end());
+      ParamValues own = values;
+      for (const Param& param : member.piece->kernel.params)
+        own.try_emplace(param.name, param.default_value);
+      registrations += member.piece->registration(entry_of(member), own, member.type);
+    }
+    BuiltModule built = source_->build(
+        registrations, values, source_->outline().unneeded(needed, extent == Extent::kPortable),
+        device_arch, may_fail);
+    for (const std::string& call : instance.piece->kernel.spec.calls)
+      built.code_hash = content_hash(built.code_hash + call);
+    return built;
+  }
+
+  // Finds the most of the file that it compiles with, and values for which it does.
+  void build_first(Instance& instance, const ParamSweeps& sweeps) const {
+    constexpr std::size_t kMostValues = 8;
+    const std::vector<ParamValues> all = combinations(instance.piece->kernel, sweeps);
+    const bool is_doubtful = !instance.foreign.empty() || !instance.piece->other_types.empty();
+    std::vector<Extent> extents{Extent::kAlone};
+    if (!instance.is_fallback && has_company(instance))
+      extents.insert(extents.begin(), Extent::kGroup);
+    if (!instance.is_fallback && instance.foreign.empty())
+      extents.insert(extents.begin(), Extent::kPortable);
+    for (const ParamValues& values : std::span(all).first(std::min(all.size(), kMostValues))) {
+      std::string log_of_more;
+      for (const Extent extent : extents) {
+        const BuiltModule built =
+            attempt(instance, values, extent, "", extent != Extent::kAlone || is_doubtful);
+        if (!built.path.empty()) {
+          instance.module = built;
+          instance.extent = extent;
+          if (extent == Extent::kGroup || !has_company(instance))
+            instance.log_of_rest = log_of_more;
+          return;
+        }
+        if (extent == Extent::kPortable) log_of_more = built.log;
+        if (extent == Extent::kAlone && instance.module.log.empty()) instance.module = built;
+      }
+    }
+  }
+
+  [[nodiscard]] BuiltModule build(const Instance& instance, const ParamValues& values,
+                                  const std::string& device_arch) const {
+    if (instance.extent != Extent::kAlone && device_arch.empty()) {
+      BuiltModule built = attempt(instance, values, instance.extent, "", has_company(instance));
+      if (!built.path.empty() || !has_company(instance)) return built;
+    }
+    return attempt(instance, values, Extent::kAlone, device_arch, false);
+  }
+
+  void add_built(const Piece& piece, BuiltPieces& built, const Loading& loading) {
+    for (const Instance& instance : instances_) {
+      if (instance.piece != &piece || instance.module.path.empty()) continue;
+      const std::vector<Kernel> found = loading.kernels_in(instance.module);
+      const Kernel& registered =
+          found.at(std::ranges::find(found, entry_of(instance), &Kernel::name) - found.begin());
+      Kernel kernel = piece.kernel;
+      kernel.entry = registered.name;
+      kernel.dtype = registered.dtype;
+      kernel.layouts = registered.layouts;
+      kernel.signature = registered.signature;
+      kernel.module = instance.module;
+      kernel.build = [batch = shared_from_this(), &instance](const ParamValues& values,
+                                                             const std::string& device_arch) {
+        return batch->build(instance, values, device_arch);
+      };
+      const std::string refusal = piece.complete(kernel);
+      if (refusal.empty()) built.kernels.push_back(std::move(kernel));
+      if (!refusal.empty() && piece.reports_refusal) add_once(built.refusals, refusal);
+    }
+  }
+
+  void add_unbuilt(const Piece& piece, BuiltPieces& built, const Loading& loading) const {
+    const std::string& log = std::ranges::find(instances_, &piece, &Instance::piece)->module.log;
+    const std::string error = first_error(log);
+    const bool others_run =
+        std::ranges::any_of(pieces_, [&](const Piece& other) { return is_built(other); });
+    // The error may be the user's own typing, so alone it is reported as that.
+    const bool lacks_word =
+        others_run && source_->file().native_backend() != &loading.backend() &&
+        std::ranges::any_of(words_in(replaced(error, "'", " ")), [&](const std::string& word) {
+          return is_platform_word(word) && source_->words().contains(word) &&
+                 source_->outline().named(word).empty();
+        });
+    Kernel kernel = piece.kernel;
+    kernel.dtype = piece.types.front();
+    const std::string partial = source_->outline().foreign_in(piece.reach, true);
+    if (const std::string foreign = source_->outline().foreign_in(piece.reach, false);
+        !foreign.empty()) {
+      kernel.absence = absence_for(foreign, loading);
+    } else if (lacks_word || (others_run && !partial.empty())) {
+      kernel.absence =
+          fmt::format("the {} backend cannot build it: {}", loading.backend().name, error);
+    } else if (others_run && piece.is_optional) {
+      return add_once(built.refusals, fmt::format("{} does not compile: {}", kernel.name, error));
+    } else {
+      throw_compiler_error(
+          source_->file(),
+          log + (partial.empty() ? "" : "Here gemmlab has only a part of " + partial + "."),
+          loading.backend());
+    }
+    built.kernels.push_back(std::move(kernel));
+  }
+
+  std::shared_ptr<const GpuSource> source_;
+  std::vector<Piece> pieces_;
+  std::vector<Instance> instances_;
+};
+
+}  // namespace
+
+BuiltPieces build_pieces(const std::shared_ptr<const GpuSource>& source, std::vector<Piece> pieces,
+                         const Loading& loading) {
+  return std::make_shared<Batch>(source, std::move(pieces))->load(loading);
+}
+
+Piece make_piece(const std::string& name, Reach reach, ParamValues defaults,
+                 const GpuSource& source, const Wishes& wishes,
+                 const std::function<bool(const std::string&)>& takes) {
+  Kernel kernel{.name = name, .reads_as_told = true};
+  for (const auto& [param, sweep] : wishes.params) {
+    if (takes(param) || source.words().contains(macro_name(param)))
+      defaults.try_emplace(param, sweep.values.front());
+  }
+  for (const auto& [param, value] : defaults) kernel.params.push_back({param, value});
+  Strings launched;
+  for (const Declaration* device_function : kernels_among(reach))
+    add_once(launched, device_function->name());
+  kernel.kernel_regex = launched.empty() ? "." : joined(launched, "|");
+  return {std::move(kernel), std::move(reach), {}};
+}
+
+ElementTypes all_element_types() {
+#define GEMMLAB_TYPE_(T, ...) ElementType::of<T>(),
+  return {GEMMLAB_ELEMENT_TYPES(GEMMLAB_TYPE_)};
+#undef GEMMLAB_TYPE_
+}
+
+std::string without_macros(const Words& names, const std::string& text) {
+  std::string before, after;
+  for (const std::string& name : names) {
+    before += fmt::format("#pragma push_macro(\"{0}\")\n#undef {0}\n", name);
+    after += fmt::format("#pragma pop_macro(\"{}\")\n", name);
+  }
+  return before + text + after;
+}
+
+void choose_timing(Kernel& kernel, const Reach& reach, bool uses_our_stream) {
+  kernel.invocation.bindings[binding::kOnDefaultStream] = uses_our_stream ? 0 : 1;
+  // A wait for its own streams is one that the trial cannot see, as it holds only ours.
+  const bool waits_elsewhere =
+      (mentions(reach, "*StreamCreate*") || mentions(reach, "*StreamPerThread")) &&
+      mentions(reach, "*Synchronize");
+  kernel.invocation.bindings[binding::kSynchronises] = waits_elsewhere ? 1 : 0;
+}
+
+}  // namespace gemmlab

@@ -1,0 +1,30 @@
+// Which argument each parameter of a user's function gets, going by its name and its kind.
+#pragma once
+
+#include "catalogue/parameters.hpp"
+#include "support/text.hpp"
+
+namespace gemmlab {
+
+struct Signature {
+  Strings names;
+  std::vector<ParameterKind> kinds;  // with one more for a returned tensor
+  bool is_kernel = false;
+};
+
+struct Binding {
+  std::vector<Argument> arguments;  // one for each kind. With a doubt, they are only a guess
+  std::string doubt = {};
+  bool has_matrices = false;
+};
+
+Binding binding_for(const Signature& signature, const ParamSweeps& sweeps);
+
+// What the name alone stands for, in a parameter of any kind.
+std::optional<Argument> argument_named(const std::string& name);
+// Its name in a call: "A", "lda".
+std::string name_of(Argument argument);
+// The cases that code can take if it uses just these.
+Limits limits_for(const std::set<Argument>& used);
+
+}  // namespace gemmlab

@@ -1,0 +1,136 @@
+#include "check/clues.hpp"
+
+#include <spdlog/fmt/fmt.h>
+
+#include "check/verdict.hpp"
+#include "model/element_type.hpp"
+#include "support/random.hpp"
+
+namespace gemmlab {
+namespace {
+
+// The same dense memory, read in this order.
+template <class T>
+MatrixView<T> reread(const MatrixView<T>& view, bool by_columns) {
+  return by_columns ? MatrixView<T>{view.data, view.rows, view.columns, 1, view.rows}
+                    : MatrixView<T>{view.data, view.rows, view.columns, view.columns, 1};
+}
+
+// Whether a sample of the entries that were written is right in this layout.
+template <class T>
+bool fits(Product<T> product, const MatrixView<T>& given, GemmLayout layout) {
+  constexpr std::size_t kDraws = 256, kEnough = 24;
+  product.a = reread(product.a, layout.a_by_columns);
+  product.b = reread(product.b, layout.b_by_columns);
+  product.c0 = reread(product.c0, layout.c_by_columns);
+  const MatrixView<T> c = reread(given, layout.c_by_columns);
+  const RandomField random(1);
+  std::size_t right = 0;
+  for (std::size_t draw = 0; draw < kDraws && right < kEnough; ++draw) {
+    const std::size_t row = random.below(c.rows, 2 * draw);
+    const std::size_t column = random.below(c.columns, 2 * draw + 1);
+    if (is_unwritten(product, row, column, c(row, column))) continue;
+    if (!product.accepts(c(row, column), product.entry(row, column))) return false;
+    ++right;
+  }
+  return right == kEnough;
+}
+
+struct NarrowType {
+  int digits;
+  const char* names;
+};
+constexpr std::array<NarrowType, 3> kNarrowTypes{{{24, "FP32"}, {11, "TF32 or FP16"}, {8, "BF16"}}};
+
+using Rounding = double (*)(double);
+
+double with_digits(double value, int digits, Rounding round) {
+  int exponent = 0;
+  const double fraction = std::frexp(value, &exponent);
+  return std::ldexp(round(std::ldexp(fraction, digits)), exponent - digits);
+}
+
+template <class T>
+bool is_from_rounded_inputs(Product<T> product, T got, std::size_t row, std::size_t column,
+                            int a_digits, int b_digits, Rounding round) {
+  const std::size_t k = product.a.columns;
+  std::vector<T> a_row(k);
+  std::vector<T> b_column(k);
+  for (std::size_t i = 0; i < k; ++i) {
+    a_row[i] = static_cast<T>(with_digits(product.a(row, i), a_digits, round));
+    b_column[i] = static_cast<T>(with_digits(product.b(i, column), b_digits, round));
+  }
+  product.a = {a_row.data(), product.a.rows, k, 0};
+  product.b = {b_column.data(), k, product.b.columns, 1, 0};
+  return product.accepts(got, product.entry(row, column));
+}
+
+}  // namespace
+
+template <class T>
+Clues find_clues(const Product<T>& product, const MatrixView<T>& c, GemmLayout layout, bool dense) {
+  Clues clues;
+  for (std::size_t row = 0; row < c.rows; ++row) {
+    for (std::size_t column = 0; column < c.columns; ++column) {
+      if (is_unwritten(product, row, column, c(row, column))) {
+        ++clues.unwritten;
+        continue;
+      }
+      clues.written_rows = row + 1;
+      clues.written_columns = std::max(clues.written_columns, column + 1);
+    }
+  }
+  if (!dense || c.rows * c.columns < 4 || fits(product, c, layout)) return clues;
+  // Small shapes fit several. The usual ones come last, and so win.
+  constexpr std::array<GemmLayout, 8> kOthers{"crc", "ccr", "rrc", "rcc",
+                                              "crr", "rcr", "ccc", "rrr"};
+  for (const GemmLayout other : kOthers) {
+    if (fits(product, c, other)) clues.fitting_layout = other;
+  }
+  return clues;
+}
+
+template <class T>
+std::string lower_precision_in(const Product<T>& product, const MatrixView<T>& c, std::size_t row,
+                               std::span<const std::size_t> columns) {
+  constexpr int kAll = std::numeric_limits<T>::digits;
+  const std::array<Rounding, 3> roundings{[](double x) { return std::nearbyint(x); },
+                                          [](double x) { return std::round(x); },
+                                          [](double x) { return std::trunc(x); }};
+  for (const auto& [digits, names] : kNarrowTypes) {
+    if (std::is_integral_v<T> || digits >= kAll) continue;
+    for (const auto& [a_digits, b_digits, which] :
+         {std::tuple(digits, digits, "inputs"), {digits, kAll, "A"}, {kAll, digits, "B"}}) {
+      for (const Rounding round : roundings) {
+        const auto is_so = [&, a = a_digits, b = b_digits](std::size_t column) {
+          return is_from_rounded_inputs(product, c(row, column), row, column, a, b, round);
+        };
+        if (std::ranges::all_of(columns, is_so))
+          return fmt::format("it is what {} rounded to {} digits would give, as in {}", which,
+                             digits, names);
+      }
+    }
+    // Each has no more digits than that type, though the right value has, and is as close as its
+    // sums get.
+    const auto is_narrow_sum = [&, kept = digits](std::size_t column) {
+      const Expected entry = product.entry(row, column);
+      const auto is_narrow = [&](double value) {
+        return with_digits(value, kept, roundings[0]) == value;
+      };
+      return is_narrow(c(row, column)) && !is_narrow(static_cast<double>(entry.value)) &&
+             std::fabs(c(row, column) - entry.value) <=
+                 std::ldexp(entry.magnitude, -kept) * (2 + std::sqrt(product.a.columns));
+    };
+    if (std::ranges::all_of(columns, is_narrow_sum))
+      return fmt::format("the results have only {} digits, as in {}", digits, names);
+  }
+  return {};
+}
+
+#define GEMMLAB_INSTANTIATE_(T, ...)                                                            \
+  template Clues find_clues(const Product<T>&, const MatrixView<T>&, GemmLayout, bool);         \
+  template std::string lower_precision_in(const Product<T>&, const MatrixView<T>&, std::size_t, \
+                                          std::span<const std::size_t>);
+GEMMLAB_ELEMENT_TYPES(GEMMLAB_INSTANTIATE_)
+
+}  // namespace gemmlab

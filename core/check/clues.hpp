@@ -1,0 +1,20 @@
+// Evidence on why a result is wrong. A cause is named only if it accounts for the numbers.
+#pragma once
+
+#include <span>
+
+#include "check/product.hpp"
+#include "model/outcome.hpp"
+
+namespace gemmlab {
+
+// Other layouts are tried only for `dense` operands, whose pitches follow from the layout.
+template <class T>
+Clues find_clues(const Product<T>& product, const MatrixView<T>& c, GemmLayout layout, bool dense);
+
+// How a lower precision gives these entries of a row of `c`, or nothing.
+template <class T>
+std::string lower_precision_in(const Product<T>& product, const MatrixView<T>& c, std::size_t row,
+                               std::span<const std::size_t> columns);
+
+}  // namespace gemmlab

@@ -1,0 +1,54 @@
+// Cuts a source into its declarations, and reads the names in them. The preprocessor has dealt with
+// macros and headers before this, and the compiler deals with types after it.
+#pragma once
+
+#include "compile/tokens.hpp"
+
+namespace gemmlab {
+
+// Of a function or a template.
+struct Parameter {
+  std::string name;         // empty if it has none
+  std::string declaration;  // without its default
+  std::string default_value = {};
+};
+
+// One that stands at namespace scope.
+struct Declaration {
+  enum class Kind : std::uint8_t {
+    kFunction,
+    kPrototype,
+    kInstantiation,  // template void f<float>(...);
+    kType,
+    kOther
+  };
+
+  Kind kind = Kind::kOther;
+  Strings names;       // none for an operator, an assertion or a using-directive
+  Strings namespaces;  // from the outermost. An unnamed one is empty
+  Words words;         // those that it uses
+  std::string file;
+  int line = 0, last_line = 0;
+  std::size_t first_token = 0, end_token = 0;
+
+  // The rest is for the first three kinds.
+  std::vector<Parameter> parameters, template_parameters;
+  std::string instance;  // the <float> of an instantiation or a specialisation
+  std::string launch_bounds;
+  std::string body;
+  int body_line = 0;
+  bool is_kernel = false, runs_on_host = true, is_member = false;
+
+  [[nodiscard]] std::string name() const { return names.empty() ? "" : names.front(); }
+  [[nodiscard]] std::string qualified_name() const;
+  [[nodiscard]] bool is_function() const { return kind == Kind::kFunction; }
+  [[nodiscard]] bool is_template() const { return !template_parameters.empty(); }
+  // The same before and after the preprocessor.
+  [[nodiscard]] std::string id() const;
+  // "run(const float* a, int n)"
+  [[nodiscard]] std::string heading() const;
+};
+
+std::vector<Declaration> declarations_in(Tokens tokens);
+
+}  // namespace gemmlab

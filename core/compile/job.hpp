@@ -1,0 +1,32 @@
+// What is to be compiled.
+#pragma once
+
+#include "compile/platforms.hpp"
+#include "model/kernel_spec.hpp"
+#include "support/files.hpp"
+
+namespace gemmlab {
+
+// The name in messages of the text that `--call` gives.
+inline constexpr const char* kCallFile = "--call";
+
+struct CompileJob {
+  std::string preamble;  // goes before line 1
+  std::string source;
+  fs::path file;  // named in messages and line tables; its folder is searched for includes
+  // If set, the result is not a module but only the machine code for this architecture.
+  std::string device_arch = {};
+  BuildFlags flags = {};
+  bool is_c = false;  // only for the cpu backend
+
+  std::string epilogue = {};  // goes after the last line
+  StandIns stand_ins = {};
+  // The ids of declarations. A GPU's compiler reads the headers itself, so theirs stay there.
+  Words left_out = {};
+  // A function that nothing defines is an error now, rather than a crash when it is called.
+  bool must_link = false;
+  // If there are any, a failure is expected, and is cached for as long as these headers stay.
+  Strings failure_depends_on = {};
+};
+
+}  // namespace gemmlab

@@ -1,0 +1,101 @@
+#include "compile/outline.hpp"
+
+namespace gemmlab {
+
+Outline::Outline(std::vector<Declaration> declarations, GpuMaker maker)
+    : declarations_(std::move(declarations)), maker_(maker) {
+  std::multimap<std::string, const Declaration*> users;
+  std::vector<const Declaration*> pending;
+  for (const Declaration& declaration : declarations_) {
+    // An instance that is needed is made where it is used.
+    if (declaration.kind == Declaration::Kind::kInstantiation) continue;
+    for (const std::string& name : declaration.names) by_name_.emplace(name, &declaration);
+    for (const std::string& word : declaration.words) users.emplace(word, &declaration);
+    if (!foreign_construct(declaration, maker).empty() ||
+        !partial_construct(declaration, maker).empty())
+      pending.push_back(&declaration);
+  }
+  while (!pending.empty()) {
+    const Declaration* next = pending.back();
+    pending.pop_back();
+    if (!doubtful_.insert(next).second) continue;
+    for (const std::string& name : next->names) {
+      for (auto [user, end] = users.equal_range(name); user != end; ++user)
+        pending.push_back(user->second);
+    }
+  }
+}
+
+std::vector<const Declaration*> Outline::named(const std::string& name) const {
+  std::vector<const Declaration*> found;
+  for (auto [entry, end] = by_name_.equal_range(name); entry != end; ++entry)
+    found.push_back(entry->second);
+  return found;
+}
+
+void Outline::extend(Reach& reach, const Words& words) const {
+  std::vector<const Words*> pending{&words};
+  while (!pending.empty()) {
+    const Words& next = *pending.back();
+    pending.pop_back();
+    for (const std::string& word : next) {
+      for (const Declaration* declaration : named(word)) {
+        // A kernel's local variables often have the names of a program's global ones.
+        const bool is_unlikely =
+            word == "main" || (declaration->kind == Declaration::Kind::kOther &&
+                               !foreign_construct(*declaration, maker_).empty());
+        if (!is_unlikely && reach.insert(declaration).second)
+          pending.push_back(&declaration->words);
+      }
+    }
+  }
+}
+
+Reach Outline::reach(const Words& words) const {
+  Reach found;
+  extend(found, words);
+  return found;
+}
+
+Reach Outline::reach(const Declaration& function) const {
+  Reach found{&function};
+  extend(found, function.words);
+  return found;
+}
+
+Words Outline::unneeded(const Reach& needed, bool only_doubtful) const {
+  // No name shows where an operator or a using-directive is needed.
+  Reach kept = needed;
+  for (const Declaration& declaration : declarations_) {
+    if (!declaration.names.empty()) continue;
+    Reach own = reach(declaration);
+    if (foreign_in(own, false).empty()) kept.merge(own);
+  }
+  Words ids;
+  for (const Declaration& declaration : declarations_) {
+    const bool may_go = !only_doubtful || doubtful_.contains(&declaration) ||
+                        declaration.kind == Declaration::Kind::kInstantiation;
+    if (may_go && !kept.contains(&declaration)) ids.insert(declaration.id());
+  }
+  return ids;
+}
+
+std::string Outline::foreign_in(const Reach& needed, bool or_partial) const {
+  for (const auto construct_in : {foreign_construct, partial_construct}) {
+    for (const Declaration* declaration : needed) {
+      if (!doubtful_.contains(declaration)) continue;
+      if (std::string found = construct_in(*declaration, maker_); !found.empty()) return found;
+    }
+    if (!or_partial) break;
+  }
+  return {};
+}
+
+bool mentions(const Reach& reach, const std::string& glob) {
+  return std::ranges::any_of(reach, [&](const Declaration* declaration) {
+    return std::ranges::any_of(declaration->words,
+                               [&](const std::string& word) { return matches_glob(word, glob); });
+  });
+}
+
+}  // namespace gemmlab

@@ -1,0 +1,41 @@
+// Which of a source's declarations need which, so that a kernel can be built when other code in its
+// file cannot. It goes by names alone, and so may find more than is really needed.
+#pragma once
+
+#include "compile/platforms.hpp"
+
+namespace gemmlab {
+
+using Reach = std::set<const Declaration*>;
+
+class Outline {
+ public:
+  Outline(std::vector<Declaration> declarations, GpuMaker maker);
+  Outline(const Outline&) = delete;
+  Outline& operator=(const Outline&) = delete;
+
+  [[nodiscard]] const std::vector<Declaration>& declarations() const { return declarations_; }
+  [[nodiscard]] std::vector<const Declaration*> named(const std::string& name) const;
+  // All that code with these words needs.
+  [[nodiscard]] Reach reach(const Words& words) const;
+  // The same for a function, which is part of it.
+  [[nodiscard]] Reach reach(const Declaration& function) const;
+
+  // The ids of what is not `needed`: all of it, or only what may not compile on this platform.
+  [[nodiscard]] Words unneeded(const Reach& needed, bool only_doubtful) const;
+  // The first construct in it that this platform lacks, wholly or else in part, if any.
+  [[nodiscard]] std::string foreign_in(const Reach& needed, bool or_partial) const;
+
+ private:
+  void extend(Reach& reach, const Words& words) const;
+
+  std::vector<Declaration> declarations_;
+  GpuMaker maker_;
+  std::multimap<std::string, const Declaration*> by_name_;
+  Reach doubtful_;
+};
+
+// Whether any word in these declarations matches.
+bool mentions(const Reach& reach, const std::string& glob);
+
+}  // namespace gemmlab

@@ -1,0 +1,99 @@
+#include "compile/platforms.hpp"
+
+namespace gemmlab {
+namespace {
+
+struct Feature {
+  const char* description;
+  GpuMaker maker;  // whose platform has all of it
+  Strings words;   // globs, like the headers
+  Strings headers = {};
+  const char* stand_in = nullptr;  // in gemmlab/compat/stand_ins/
+  bool is_partly_there = false;
+};
+
+const std::vector<Feature>& features() {
+  using enum GpuMaker;
+  // clang-format off
+  static const std::vector<Feature> table{
+      {"NVIDIA's WMMA interface", kNvidia, {"wmma", "nvcuda"}, {"mma.h"}},
+      {"CUDA's asynchronous copies", kNvidia, {"__pipeline*", "__mbarrier*", "__cvta*", "CUtensorMap"},
+       {"cuda_pipeline*", "cuda_awbarrier*", "cudaTypedefs.h"}},
+      {"CUDA's C++ library", kNvidia, {"cuda"}, {"cuda/*"}},
+      {"CUDA's 8-bit types", kNvidia, {"__nv_fp[468]*"}, {"cuda_fp[468].h"}},
+      {"cuBLAS", kNvidia, {"cublas[A-GI-Z]*", "cublasHgemm*"}, {"cublas*"}, "cublas.hpp"},
+      {"NVIDIA's libraries", kNvidia,
+       {"curand[A-Z_]*", "cusparse[A-Z]*", "cudnn[A-Z]*", "thrust", "cub", "nvtx*", "nvml*", "nvrtc*", "cudaProfiler*"},
+       {"curand*", "cusparse*", "cudnn*", "thrust/*", "cub/*", "nvtx*", "nvToolsExt*", "nvml.h", "nvrtc.h", "cuda_profiler*"}},
+      {"AMD's compiler built-ins", kAmd, {"__builtin_amdgcn*", "ext_vector_type", "rocwmma"}, {"rocwmma/*"}},
+      {"rocBLAS", kAmd, {"rocblas_[a-gi-z]*", "rocblas_hgemm*"}, {"rocblas*"}, "rocblas.hpp"},
+      {"AMD's libraries", kAmd, {"hipblas[A-Z]*", "hiprand[A-Z]*", "roctx*"},
+       {"hipblas*", "hiprand*", "roctracer/*", "roctx*", "rocprofiler-sdk*"}},
+      {"Python's bindings", kNone, {"PYBIND11_*", "TORCH_LIBRARY*", "pybind11", "PyObject"}, {"pybind11/*", "Python.h"}},
+      {"PyTorch", kNone, {"torch", "c10", "Tensor"},
+       {"torch/*", "ATen/*", "c10/*"}, "torch.hpp", true},
+      {"cooperative groups", kNvidia, {"cooperative_groups"}, {}, nullptr, true},
+      {"the functions on 16-bit types", kNvidia, {"__half*", "half", "half2", "*_bfloat16*"}, {}, nullptr, true},
+  };
+  // clang-format on
+  return table;
+}
+
+bool is_lacked(const Feature& feature, GpuMaker maker) {
+  return feature.maker != maker || maker == GpuMaker::kNone;
+}
+
+bool matches_any(const std::string& text, const Strings& globs) {
+  return std::ranges::any_of(globs,
+                             [&](const std::string& glob) { return matches_glob(text, glob); });
+}
+
+std::string feature_in(const Declaration& declaration, GpuMaker maker, bool is_partly_there) {
+  for (const Feature& feature : features()) {
+    const auto is_its = [&](const std::string& word) { return matches_any(word, feature.words); };
+    if (feature.is_partly_there == is_partly_there && is_lacked(feature, maker) &&
+        std::ranges::any_of(declaration.words, is_its))
+      return feature.description;
+  }
+  return {};
+}
+
+}  // namespace
+
+std::string foreign_construct(const Declaration& declaration, GpuMaker maker) {
+  const Words& words = declaration.words;
+  if (words.contains("asm") || words.contains("__asm__") || words.contains("__asm")) {
+    const bool is_amd = std::ranges::any_of(
+        Strings{"\"v_", "\"s_", "\"ds_", "\"=v\"", "\"+v\""},
+        [&](const std::string& mark) { return contains(declaration.body, mark); });
+    if (maker != (is_amd ? GpuMaker::kAmd : GpuMaker::kNvidia))
+      return is_amd ? "inline AMD assembly" : "inline PTX assembly";
+  }
+  return feature_in(declaration, maker, false);
+}
+
+std::string partial_construct(const Declaration& declaration, GpuMaker maker) {
+  return feature_in(declaration, maker, true);
+}
+
+bool is_platform_word(const std::string& word) {
+  return matches_any(word, {"__*", "cuda[A-Z]*", "hip[A-Z]*", "cu[A-Z]*", "CU*", "atomic[A-Z]*"});
+}
+
+StandIns stand_ins_for(const std::string& source, GpuMaker maker) {
+  StandIns stand_ins;
+  const std::string packed = replaced(source, " ", "");
+  for (const std::string& header : includes_in(source)) {
+    // A source that asks whether a header is there can do without it.
+    if (contains(header, "..") || contains(packed, "__has_include(<" + header)) continue;
+    for (const Feature& feature : features()) {
+      if (!is_lacked(feature, maker) || !matches_any(header, feature.headers)) continue;
+      stand_ins[header] = feature.stand_in == nullptr ? ""
+                                                      : "#include <gemmlab/compat/stand_ins/" +
+                                                            std::string(feature.stand_in) + ">\n";
+    }
+  }
+  return stand_ins;
+}
+
+}  // namespace gemmlab

@@ -1,0 +1,48 @@
+// How a user's function is called. Its module says what kind each parameter is, as the compiler
+// sees it. The runner adds their names, and says which argument each one gets.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace gemmlab {
+
+enum class ParameterKind : std::uint8_t {
+  kOther,
+  kInput,    // a pointer to constant elements
+  kPointer,  // to elements that may be written, or a tensor
+  kReal,
+  kInteger,
+  kStream,
+  kHandle,         // of cuBLAS or rocBLAS
+  kReturnedTensor  // not a parameter, but the function's result. It comes last
+};
+
+enum class Argument : std::uint8_t {
+  kA,
+  kB,
+  kC,
+  kM,
+  kN,
+  kK,
+  kLda,
+  kLdb,
+  kLdc,
+  kAlpha,
+  kBeta,
+  kStream,
+  kHandle,
+  kSetting  // the value that `--set` gives for the parameter's name
+};
+
+// The runner's answers reach the factory among its Params, under these names.
+namespace binding {
+
+inline std::string argument(std::size_t place) { return "argument_" + std::to_string(place) + "_"; }
+inline constexpr const char* kOnDefaultStream = "on_default_stream_";
+inline constexpr const char* kSynchronises = "synchronises_";
+inline constexpr const char* kSharedArrays = "shared_arrays_";  // or -1, where `shared` is given
+
+}  // namespace binding
+
+}  // namespace gemmlab

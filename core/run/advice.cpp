@@ -1,0 +1,61 @@
+#include "run/advice.hpp"
+
+#include <spdlog/fmt/fmt.h>
+
+#include "support/text.hpp"
+
+namespace gemmlab {
+namespace {
+
+std::string on_layout(const Clues& clues, const Task& task) {
+  if (!clues.fitting_layout) return {};
+  return fmt::format(
+      "The result fits the layout {0}, not {1}; if the kernel is meant for that, try --layout "
+      "{0}. ",
+      clues.fitting_layout->name(), task.settings.layout.name());
+}
+
+std::string on_coverage(const Clues& clues, const Task& task) {
+  if (clues.unwritten == 0) return {};
+  const std::size_t entries = std::size_t{1} * task.m * task.n;
+  if (clues.unwritten == entries) return "No entry of C was written. ";
+  const bool is_in_corner = clues.written_rows * clues.written_columns < entries;
+  return fmt::format("{} of the {} entries of C were never written{}. ", clues.unwritten, entries,
+                     is_in_corner
+                         ? fmt::format(", and the others lie in its first {} rows and {} columns",
+                                       clues.written_rows, clues.written_columns)
+                         : "");
+}
+
+}  // namespace
+
+Outcome with_advice(Outcome failure, const Task& task, const Setup& setup) {
+  const Kernel& kernel = *setup.kernel;
+  const Clues clues = failure.clues.value_or(Clues());
+  const std::string layout = kernel.reads_as_told ? on_layout(clues, task) : "";
+  if (kernel.execution != Execution::kGuessedLaunch) {
+    if (!layout.empty()) failure.reason = layout + "The fault: " + failure.reason;
+    return failure;
+  }
+  const Invocation& invocation = kernel.invocation;
+  if (!invocation.launched_by.empty()) {
+    return {
+        Status::kSkipped,
+        fmt::format(
+            "it does not work with the launch that gemmlab guessed; see {}, which gives it its own",
+            listed(invocation.launched_by))};
+  }
+  const int block = setup.params.at("block");
+  const int tile = setup.params.at("tile");
+  failure.reason = fmt::format(
+      "gemmlab guessed the launch, and the guess may be the cause. {2}{3}It was launched with "
+      "{0}x{0} threads a block, x along "
+      "columns, and one block for each {1}x{1} entries (block={0} tile={1}). If it needs another "
+      "launch, try --block and --tile, "
+      "or edit this: {4}. The fault: {5}",
+      block, tile, on_coverage(clues, task), layout,
+      shell_line({"--call", with_launch(invocation.call, block, tile)}), failure.reason);
+  return failure;
+}
+
+}  // namespace gemmlab
