@@ -2,6 +2,7 @@
 
 #include "catalogue/variant_names.hpp"
 #include "support/errors.hpp"
+#include "support/parallel.hpp"
 
 namespace gemmlab {
 namespace {
@@ -66,9 +67,13 @@ Catalogue::Catalogue(const BackendTraits& backend, const Installation& installat
   std::vector<Kernel> shipped = load_shipped(loading);
   for (const std::string& file : users.plugins)
     add_users(load_plugin(file, loading), Origin::kPlugin, file, shipped);
-  for (const KernelFile& file : users.files)
-    add_users(as_specified(load_file(file, loading, users.calls_are_shared), file, loading),
-              Origin::kSourceFile, file.typed, shipped);
+  std::vector<std::vector<Kernel>> of_files(users.files.size());
+  parallel_each(of_files.size(), [&](std::size_t at) {
+    const KernelFile& file = users.files[at];
+    of_files[at] = as_specified(load_file(file, loading, users.calls_are_shared), file, loading);
+  });
+  for (std::size_t at = 0; at < of_files.size(); ++at)
+    add_users(std::move(of_files[at]), Origin::kSourceFile, users.files[at].typed, shipped);
   require_calls_taken(users, kernels_);
   make_names_unique(kernels_);
   require_declared(users.wishes.params, shipped);

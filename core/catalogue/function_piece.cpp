@@ -192,11 +192,12 @@ std::string bind_kernel(Kernel& kernel, const Declaration& function, const Signa
     const std::string call = function.is_kernel
                                  ? with_launch(invocation.call, kDefaultBlock, kDefaultBlock)
                                  : invocation.call;
-    return fmt::format("{}: {} has no known signature: {}{}", source.place_of(function),
-                       function.heading(), binding.doubt,
-                       binding.has_matrices ? ". Correct this call if need be, and add it: " +
-                                                  shell_line({"--call", call})
-                                            : "");
+    return fmt::format(
+        "{}: {} has no known signature: {}{}", source.place_of(function), function.heading(),
+        binding.doubt,
+        binding.has_matrices && !signature.has_tensors()
+            ? ". Correct this call if need be, and add it: " + shell_line({"--call", call})
+            : "");
   }
   std::set<Argument> used(binding.arguments.begin(), binding.arguments.end());
   bool uses_stream = function.is_kernel;
@@ -211,9 +212,10 @@ std::string bind_kernel(Kernel& kernel, const Declaration& function, const Signa
     uses_stream =
         uses_stream || (argument == Argument::kStream && words_in(function.body).contains(name));
   }
-  invocation.needs_whole_tiles =
-      used.contains(Argument::kK) && used.contains(Argument::kM) != used.contains(Argument::kN);
-  if (invocation.needs_whole_tiles) used.insert({Argument::kM, Argument::kN});
+  invocation.needs_whole_tiles = function.is_kernel && used.contains(Argument::kK) &&
+                                 used.contains(Argument::kM) != used.contains(Argument::kN);
+  if (invocation.needs_whole_tiles || signature.has_tensors())
+    used.insert({Argument::kM, Argument::kN, Argument::kK});
   kernel.added_limits = limits_for(used);
   choose_timing(kernel, source.outline().reach(function), uses_stream);
   return {};

@@ -20,8 +20,8 @@ std::string signature_help(const Loading& loading) {
 }
 
 bool is_free_function(const Declaration& declaration) {
-  return declaration.is_function() && !declaration.is_member && !declaration.names.empty() &&
-         declaration.name() != "main";
+  return declaration.is_function() && declaration.has_return_type && !declaration.is_member &&
+         !declaration.names.empty() && declaration.name() != "main";
 }
 
 class Choice {
@@ -31,7 +31,9 @@ class Choice {
     const std::vector<Declaration>& all = source.outline().declarations();
     const bool has_kernels = std::ranges::any_of(all, &Declaration::is_kernel);
     for (const Declaration& function : all) {
-      if (!is_free_function(function) || !(function.is_kernel || function.runs_on_host)) continue;
+      if (!is_free_function(function) || source.was_added(function) ||
+          !(function.is_kernel || function.runs_on_host))
+        continue;
       add_once(names_, function.name());
       if (!is_selected(function)) continue;
       if (function.is_kernel) {
@@ -118,11 +120,10 @@ std::vector<Piece> pieces_of(const Choice& choice, const GpuSource& source, cons
     const Strings launchers = function->is_kernel ? launchers_of(*function, pieces) : Strings();
     // Its launcher knows its template's arguments, and its launch.
     if (!launchers.empty() && function->is_template()) continue;
-    const bool is_worth_a_word =
-        !file.only.empty() ||
-        (launchers.empty() &&
-         (function->is_kernel ? function->file == file.path || function->parameters.size() >= 4
-                              : function->parameters.size() >= 4));
+    // Helpers take fewer parameters than any product does.
+    const bool may_be_product =
+        function->parameters.size() >= 4 || (function->is_kernel && function->file == file.path);
+    const bool is_worth_a_word = !file.only.empty() || (launchers.empty() && may_be_product);
     std::variant<Piece, std::string> made = piece_for(*function, source, wishes);
     if (const std::string* refusal = std::get_if<std::string>(&made)) {
       if (is_worth_a_word) refusals.push_back(*refusal);

@@ -25,6 +25,10 @@ class GpuSource {
   // Looks beside the file and its headers for the sources that define the functions which `needed`
   // only declares. If it finds any, it returns true, and all of the old declarations are gone.
   bool add_definitions_for(const Reach& needed);
+  [[nodiscard]] bool was_added(const Declaration& declaration) const {
+    return contains(further_sources_, declaration.file) &&
+           !contains(file_.spec.flags.absolute().sources, declaration.file);
+  }
 
   // Of the file with `registrations` after it.
   [[nodiscard]] BuiltModule build(const std::string& registrations, const ParamValues& values,

@@ -8,6 +8,8 @@
 namespace gemmlab {
 namespace {
 
+constexpr std::size_t kMostErrorsShown = 3;
+
 // How much of the file an attempt compiles.
 enum class Extent : std::uint8_t {
   kPortable,  // the group, and all else that this platform should be able to build
@@ -57,7 +59,8 @@ class Batch : public std::enable_shared_from_this<Batch> {
       spdlog::warn(
           "a part of {} that these kernels do not need does not compile for {}, and is left "
           "out:\n{}",
-          source_->file().typed, loading.backend().name, trimmed(rest->log_of_rest));
+          source_->file().typed, loading.backend().name,
+          first_errors(rest->log_of_rest, kMostErrorsShown));
     return built;
   }
 

@@ -82,7 +82,12 @@ class Binder {
     bind_matrices();
     bind_scalars();
     bind_sizes();
-    for (const std::size_t at : others_) doubt(fmt::format("nothing says what {} is", label(at)));
+    for (const std::size_t at : others_)
+      doubt(
+          fmt::format("nothing says what {} is{}", label(at),
+                      signature.kinds[at] == ParameterKind::kInteger && !signature.names[at].empty()
+                          ? " (--set can give it a value)"
+                          : ""));
   }
 
   [[nodiscard]] const Binding& binding() const { return binding_; }
@@ -112,10 +117,10 @@ class Binder {
   [[nodiscard]] bool has_usual_form() const {
     std::string form;
     for (const ParameterKind kind : signature_.kinds)
-      form += kind == ParameterKind::kInteger                           ? 'i'
-              : kind == ParameterKind::kReal                            ? 'r'
+      form += kind == ParameterKind::kInteger                                    ? 'i'
+              : kind == ParameterKind::kReal                                     ? 'r'
               : kind == ParameterKind::kInput || kind == ParameterKind::kPointer ? '*'
-                                                               : '?';
+                                                                                 : '?';
     return signature_.is_kernel &&
            contains(Strings{"***i", "***iii", "iiir**r*", "iiii**i*"}, form);
   }
@@ -126,9 +131,10 @@ class Binder {
     const std::optional<Argument> scalar = scalar_named(name);
     if (kind == ParameterKind::kStream || kind == ParameterKind::kHandle) {
       binding_.arguments[at] = kind == ParameterKind::kStream ? kStream : kHandle;
-    } else if (kind != ParameterKind::kOther && scalar) {
+    } else if (kind != ParameterKind::kOther && kind != ParameterKind::kTensor && scalar) {
       binding_.arguments[at] = *scalar;
-    } else if (kind == ParameterKind::kInput || kind == ParameterKind::kPointer) {
+    } else if (kind == ParameterKind::kInput || kind == ParameterKind::kPointer ||
+               kind == ParameterKind::kTensor) {
       matrices_.push_back(at);
     } else if (kind == ParameterKind::kReal ||
                (has_usual_form() && signature_.kinds.size() == 8 && at > 2)) {
@@ -150,7 +156,8 @@ class Binder {
     if (!binding_.has_matrices)
       return doubt("it does not take three matrices of double, float or int");
     Places written = matrices_;
-    std::erase_if(written, [&](std::size_t at) { return signature_.kinds[at] == ParameterKind::kInput; });
+    std::erase_if(written,
+                  [&](std::size_t at) { return signature_.kinds[at] == ParameterKind::kInput; });
     Places inputs;
     for (const std::size_t at : matrices_) {
       const std::optional<Argument> named = matrix_named(signature_.names[at]);
@@ -185,14 +192,15 @@ class Binder {
   }
 
   void bind_sizes() {
-    if (sizes_.empty()) return doubt("it takes no size");
-    if (sizes_.size() == 1) return assign(sizes_, {kN});
+    const bool is_told = signature_.has_tensors();
+    if (sizes_.empty() && !is_told) return doubt("it takes no size");
+    if (sizes_.size() == 1 && !is_told) return assign(sizes_, {kN});
     Places unnamed;
     for (const std::size_t at : sizes_) {
       const std::optional<Argument> named = integer_named(signature_.names[at]);
       named ? assign({at}, {*named}) : unnamed.push_back(at);
     }
-    const bool has_all = has(kM) && has(kN) && has(kK);
+    const bool has_all = is_told || (has(kM) && has(kN) && has(kK));
     // A kernel can learn m or n from its grid.
     const bool has_enough =
         signature_.is_kernel && has(kK) && (has(kM) || has(kN)) && !has_usual_form();

@@ -10,6 +10,10 @@ struct Signature {
   Strings names;
   std::vector<ParameterKind> kinds;  // with one more for a returned tensor
   bool is_kernel = false;
+
+  [[nodiscard]] bool has_tensors() const {
+    return std::ranges::count(kinds, ParameterKind::kTensor) > 0;
+  }
 };
 
 struct Binding {

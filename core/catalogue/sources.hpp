@@ -23,9 +23,11 @@ struct Loading {
   Compiler& compiler;
   Worker& worker;
   const Wishes& wishes;
+  mutable std::mutex worker_mutex = {};  // files load side by side
 
   [[nodiscard]] const BackendTraits& backend() const { return compiler.backend(); }
   [[nodiscard]] std::vector<Kernel> kernels_in(const BuiltModule& module) const {
+    const std::scoped_lock lock(worker_mutex);
     std::vector<Kernel> kernels = worker.kernels_in(backend(), module.path);
     for (Kernel& kernel : kernels) kernel.module = module;
     return kernels;

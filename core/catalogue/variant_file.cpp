@@ -34,6 +34,16 @@ std::string preamble_for(const Kernel& kernel, const ParamValues& values, const 
               : fmt::format("#define GEMMLAB_CHOSEN_VALUES_ \"{}\"\n", chosen));
 }
 
+// gemmlab's headers go before the user's macros, which may have names such as N and T.
+std::string early_includes(const KernelFile& file) {
+  std::string lines;
+  for (const std::string& header : includes_in(file.source)) {
+    if (header.starts_with("gemmlab/") && !file.spec.flags.defines.empty())
+      lines += "#include <" + header + ">\n";
+  }
+  return lines;
+}
+
 // Why a file that did not build is not for this backend. If it is, this throws with the compiler's
 // log.
 std::string foreign_or_throw(const KernelFile& file, const BuiltModule& failure,
@@ -65,8 +75,8 @@ std::vector<Kernel> load_variant_file(const KernelFile& file, const Loading& loa
   Compiler& compiler = loading.compiler;
   const Words words = words_in(file.source);
   const ParamValues first_values = macros_read(words, loading.wishes.params);
-  const BuiltModule built =
-      compiler.build({parameter_macros(first_values), file.source, file.path, "", file.spec.flags});
+  const BuiltModule built = compiler.build({parameter_macros(first_values) + early_includes(file),
+                                            file.source, file.path, "", file.spec.flags});
   if (built.path.empty())
     return {absent_kernel(file, loading, foreign_or_throw(file, built, loading))};
 
@@ -80,8 +90,8 @@ std::vector<Kernel> load_variant_file(const KernelFile& file, const Loading& loa
         kernel.params.push_back({name, value});
     }
     kernel.build = [=, &compiler](const ParamValues& values, const std::string& device_arch) {
-      return compiler.build({preamble_for(kernel, values, words), file.source, file.path,
-                             device_arch, file.spec.flags});
+      return compiler.build({preamble_for(kernel, values, words) + early_includes(file),
+                             file.source, file.path, device_arch, file.spec.flags});
     };
     kernels.push_back(std::move(kernel));
   }

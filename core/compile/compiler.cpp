@@ -41,12 +41,15 @@ std::string users_part(const std::string& preprocessed,
 
 }  // namespace
 
-std::string first_error(const std::string& log) {
+std::string first_errors(const std::string& log, std::size_t most) {
   const Strings lines = split(trimmed(log), '\n');
-  const auto found = std::ranges::find_if(lines, [](const std::string& line) {
-    return contains(lowercase(line), "error") || contains(line, "undefined reference");
-  });
-  return trimmed(found != lines.end() ? *found : lines.front());
+  Strings errors;
+  for (const std::string& line : lines) {
+    const bool is_error =
+        matches_glob(lowercase(line), "*error[: ]*") || contains(line, "undefined reference");
+    if (is_error && errors.size() < most) errors.push_back(trimmed(line));
+  }
+  return errors.empty() ? trimmed(lines.front()) : joined(errors, "\n");
 }
 
 Strings Compiler::recipe_for(const CompileJob& job) const {

@@ -50,7 +50,8 @@ class Compiler {
   Words announced_;
 };
 
-// The first line of a compiler's log that says "error".
-std::string first_error(const std::string& log);
+// The first lines of a compiler's log that name an error, or else its first line.
+std::string first_errors(const std::string& log, std::size_t most);
+inline std::string first_error(const std::string& log) { return first_errors(log, 1); }
 
 }  // namespace gemmlab

@@ -136,6 +136,7 @@ class DeclarationReader {
       read_name(std::string(here().text));
       at_ = open;
       read_.instance = instance;
+      read_.has_return_type = word > read_.first_token;
       read_.parameters = parameters_in(enclosed());
       if (read_.kind != Kind::kInstantiation) read_.kind = Kind::kPrototype;
       has_parameters_ = true;
@@ -236,7 +237,10 @@ std::vector<Declaration> declarations_in(Tokens tokens) {
       read.end_token = DeclarationReader(tokens, namespaces, read).read_to_end();
       read.line = tokens[at].line;
       for (; at < read.end_token; ++at) {
-        if (tokens[at].is_word()) read.words.emplace(tokens[at].text);
+        if (!tokens[at].is_word()) continue;
+        const bool is_qualified = at > 1 && tokens[at - 1] == "::";
+        read.qualifiers[*read.words.emplace(tokens[at].text).first].emplace(
+            is_qualified ? tokens[at - 2].text : "");
       }
       for (const Parameter& parameter : read.parameters) read.words.erase(parameter.name);
       read.file = tokens[--at].file;

@@ -2,6 +2,8 @@
 // macros and headers before this, and the compiler deals with types after it.
 #pragma once
 
+#include <map>
+
 #include "compile/tokens.hpp"
 
 namespace gemmlab {
@@ -27,6 +29,8 @@ struct Declaration {
   Strings names;       // none for an operator, an assertion or a using-directive
   Strings namespaces;  // from the outermost. An unnamed one is empty
   Words words;         // those that it uses
+  // For each of those, what stands before it: `a` for a::word, or nothing.
+  std::map<std::string, Words> qualifiers;
   std::string file;
   int line = 0, last_line = 0;
   std::size_t first_token = 0, end_token = 0;
@@ -38,6 +42,8 @@ struct Declaration {
   std::string body;
   int body_line = 0;
   bool is_kernel = false, runs_on_host = true, is_member = false;
+  bool has_return_type =
+      false;  // or it is a macro's call, such as PYBIND11_MODULE(name, m) { ... }
 
   [[nodiscard]] std::string name() const { return names.empty() ? "" : names.front(); }
   [[nodiscard]] std::string qualified_name() const;

@@ -33,33 +33,47 @@ std::vector<const Declaration*> Outline::named(const std::string& name) const {
   return found;
 }
 
-void Outline::extend(Reach& reach, const Words& words) const {
-  std::vector<const Words*> pending{&words};
-  while (!pending.empty()) {
-    const Words& next = *pending.back();
-    pending.pop_back();
-    for (const std::string& word : next) {
-      for (const Declaration* declaration : named(word)) {
-        // A kernel's local variables often have the names of a program's global ones.
-        const bool is_unlikely =
-            word == "main" || (declaration->kind == Declaration::Kind::kOther &&
-                               !foreign_construct(*declaration, maker_).empty());
-        if (!is_unlikely && reach.insert(declaration).second)
-          pending.push_back(&declaration->words);
-      }
-    }
+// Tutorials give each step's helpers the same names, in a namespace for each.
+std::vector<const Declaration*> Outline::meant_by(const std::string& word,
+                                                  const Declaration& user) const {
+  const std::vector<const Declaration*> all = named(word);
+  const auto found = user.qualifiers.find(word);
+  if (all.size() < 2 || found == user.qualifiers.end()) return all;
+  std::vector<const Declaration*> meant;
+  for (const std::string& qualifier : found->second) {
+    const std::string& space =
+        !qualifier.empty() || user.namespaces.empty() ? qualifier : user.namespaces.back();
+    const std::size_t before = meant.size();
+    std::ranges::copy_if(all, std::back_inserter(meant), [&](const Declaration* one) {
+      return !space.empty() && contains(one->namespaces, space);
+    });
+    if (meant.size() == before) return all;
   }
+  return meant;
 }
 
 Reach Outline::reach(const Words& words) const {
-  Reach found;
-  extend(found, words);
+  Declaration user;
+  user.words = words;
+  Reach found = reach(user);
+  found.erase(&user);
   return found;
 }
 
 Reach Outline::reach(const Declaration& function) const {
   Reach found{&function};
-  extend(found, function.words);
+  for (std::vector pending{&function}; !pending.empty();) {
+    const Declaration& user = *pending.back();
+    pending.pop_back();
+    for (const std::string& word : user.words) {
+      for (const Declaration* used : meant_by(word, user)) {
+        // A kernel's local variables often have the names of a program's global ones.
+        const bool is_unlikely = word == "main" || (used->kind == Declaration::Kind::kOther &&
+                                                    !foreign_construct(*used, maker_).empty());
+        if (!is_unlikely && found.insert(used).second) pending.push_back(used);
+      }
+    }
+  }
   return found;
 }
 

@@ -27,7 +27,8 @@ class Outline {
   [[nodiscard]] std::string foreign_in(const Reach& needed, bool or_partial) const;
 
  private:
-  void extend(Reach& reach, const Words& words) const;
+  [[nodiscard]] std::vector<const Declaration*> meant_by(const std::string& word,
+                                                         const Declaration& user) const;
 
   std::vector<Declaration> declarations_;
   GpuMaker maker_;

@@ -78,12 +78,12 @@ void add_setups(std::vector<Setup>& setups, const std::vector<Kernel>& kernels,
   };
   const auto exact = std::ranges::find_if(
       kernels, [&](const Kernel& kernel) { return named(kernel) && kernel.dtype == dtype; });
-  if (exact != kernels.end()) {
+  if (exact != kernels.end() && exact->absence.empty()) {
     for (ParamValues& params : combinations(*exact, config.params, selection.every_built_value))
       setups.push_back({&*exact, dtype, std::move(params)});
     return;
   }
-  const auto other = std::ranges::find_if(kernels, named);
+  const auto other = exact != kernels.end() ? exact : std::ranges::find_if(kernels, named);
   if (other == kernels.end()) {
     setups.push_back({&*std::ranges::find(kernels, name, &Kernel::name),
                       dtype,

@@ -10,11 +10,12 @@ namespace gemmlab {
 enum class ParameterKind : std::uint8_t {
   kOther,
   kInput,    // a pointer to constant elements
-  kPointer,  // to elements that may be written, or a tensor
+  kPointer,  // to elements that may be written
   kReal,
   kInteger,
   kStream,
   kHandle,         // of cuBLAS or rocBLAS
+  kTensor,         // of PyTorch, which carries its sizes
   kReturnedTensor  // not a parameter, but the function's result. It comes last
 };
 

@@ -26,7 +26,7 @@ constexpr ParameterKind kind_of() {
   if (std::is_same_v<Parameter, hipStream_t>) return kStream;
   if (std::is_same_v<Parameter, cublasContext*> || std::is_same_v<Parameter, _rocblas_handle*>)
     return kHandle;
-  if (Tensor<Parameter>) return kPointer;
+  if (Tensor<Parameter>) return kTensor;
   if (std::is_pointer_v<Parameter> &&
       (std::is_same_v<Pointee<Parameter>, T> || std::is_void_v<Pointee<Parameter>>))
     return std::is_const_v<std::remove_pointer_t<Parameter>> ? kInput : kPointer;
