@@ -24,16 +24,24 @@ Words words_of(const Reach& reach) {
   return words;
 }
 
-ElementTypes types_of_first_matrix(const Declaration& function, const Outline& outline) {
+Words words_of_first_matrix(const Declaration& function, const Outline& outline) {
   for (const Parameter& parameter : function.parameters) {
     if (parameter.declaration.find_first_of("*[") == std::string::npos) continue;
     Words words = words_in(parameter.declaration);
     words.erase(parameter.name);
     for (const Parameter& open : function.template_parameters) words.erase(open.name);
     words.merge(words_of(outline.reach(words)));  // its aliases
-    return types_among(words, true);
+    return words;
   }
   return {};
+}
+
+Words words_of_instances(const Declaration& function, const Outline& outline) {
+  Words words;
+  for (const Declaration& other : outline.declarations()) {
+    if (other.name() == function.name()) words.merge(words_in(other.instance));
+  }
+  return words;
 }
 
 }  // namespace
@@ -47,17 +55,23 @@ std::string cpp_name(ElementType type) {
 ElementTypes own_types(const Declaration* function, const std::string& typed,
                        const GpuSource& source) {
   if (function == nullptr) return types_among(words_in(typed), false);
-  Words instances;
-  for (const Declaration& other : source.outline().declarations()) {
-    if (other.name() == function->name()) instances.merge(words_in(other.instance));
-  }
   for (const ElementTypes& types :
-       {types_of_first_matrix(*function, source.outline()), types_among(words_in(typed), false),
-        types_among(instances, true),
+       {types_among(words_of_first_matrix(*function, source.outline()), true),
+        types_among(words_in(typed), false),
+        types_among(words_of_instances(*function, source.outline()), true),
         types_among(words_of(source.outline().reach(*function)), false)}) {
     if (!types.empty()) return types;
   }
   return {};
+}
+
+bool is_for_16_bits(const Declaration& function, const GpuSource& source) {
+  Words words = words_of_first_matrix(function, source.outline());
+  if (function.is_template()) words.merge(words_of_instances(function, source.outline()));
+  return types_among(words, true).empty() &&
+         std::ranges::any_of(words, [](const std::string& word) {
+           return word == "half" || word == "__half" || word.ends_with("bfloat16");
+         });
 }
 
 ElementTypes wanted_types(const ElementTypes& own, const GpuSource& source, const Wishes& wishes) {

@@ -12,6 +12,8 @@ using ElementTypes = std::vector<ElementType>;
 // it.
 ElementTypes own_types(const Declaration* function, const std::string& typed,
                        const GpuSource& source);
+// Whether the file shows it only with half or bfloat16 elements.
+bool is_for_16_bits(const Declaration& function, const GpuSource& source);
 // Those to build. It is never empty.
 ElementTypes wanted_types(const ElementTypes& own, const GpuSource& source, const Wishes& wishes);
 // "double"

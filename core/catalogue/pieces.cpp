@@ -33,6 +33,7 @@ class Batch : public std::enable_shared_from_this<Batch> {
   Batch(std::shared_ptr<const GpuSource> source, std::vector<Piece> pieces)
       : source_(std::move(source)), pieces_(std::move(pieces)) {
     for (const Piece& piece : pieces_) {
+      if (piece.is_for_16_bits) continue;
       const std::string foreign = source_->outline().foreign_in(piece.reach, false);
       for (const ElementType type : piece.types) instances_.push_back({&piece, type, foreign});
       for (const ElementType type : piece.other_types) {
@@ -164,7 +165,8 @@ class Batch : public std::enable_shared_from_this<Batch> {
   }
 
   void add_unbuilt(const Piece& piece, BuiltPieces& built, const Loading& loading) const {
-    const std::string& log = std::ranges::find(instances_, &piece, &Instance::piece)->module.log;
+    const auto first = std::ranges::find(instances_, &piece, &Instance::piece);
+    const std::string log = first == instances_.end() ? "" : first->module.log;
     const std::string error = first_error(log);
     const bool others_run =
         std::ranges::any_of(pieces_, [&](const Piece& other) { return is_built(other); });
@@ -178,8 +180,10 @@ class Batch : public std::enable_shared_from_this<Batch> {
     Kernel kernel = piece.kernel;
     kernel.dtype = piece.types.front();
     const std::string partial = source_->outline().foreign_in(piece.reach, true);
-    if (const std::string foreign = source_->outline().foreign_in(piece.reach, false);
-        !foreign.empty()) {
+    const std::string foreign = source_->outline().foreign_in(piece.reach, false);
+    if (piece.is_for_16_bits) {
+      kernel.absence = "it is written for 16-bit elements, which gemmlab does not take";
+    } else if (!foreign.empty()) {
       kernel.absence = absence_for(foreign, loading);
     } else if (lacks_word || (others_run && !partial.empty())) {
       kernel.absence =

@@ -19,6 +19,7 @@ struct Piece {
   std::function<std::string(Kernel&)> complete = {};
   // The user did not ask for it by name, or not in this type, so it need not compile.
   bool is_optional = false;
+  bool is_for_16_bits = false;
   bool reports_refusal = true;  // not for a helper, which nobody expects to run
 };
 

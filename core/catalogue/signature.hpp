@@ -7,8 +7,8 @@
 namespace gemmlab {
 
 struct Signature {
-  Strings names;
-  std::vector<ParameterKind> kinds;  // with one more for a returned tensor
+  Strings names = {};
+  std::vector<ParameterKind> kinds = {};  // with one more for a returned tensor
   bool is_kernel = false;
 
   [[nodiscard]] bool has_tensors() const {

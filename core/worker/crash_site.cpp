@@ -17,19 +17,19 @@ namespace {
 
 constexpr std::array kFatalSignals{SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP};
 constexpr int kMostFrames = 32;
+// The sender, the handler and the signal's trampoline come before the instruction at fault.
+constexpr int kAtFault = 3;
 
 int crash_channel = -1;
 std::atomic<const char*> watched_module = nullptr;
 std::array<struct sigaction, NSIG> earlier_actions;
 
 // It allocates nothing, as the heap may be what is broken.
-[[gnu::noinline]] void send_crash_site(const char* module) {
+[[gnu::noinline]] void send_crash_site(const char* module, int depth) {
   std::array<void*, kMostFrames> frames{};
   std::array<char, 1024> line{};
   char* end = fmt::format_to(line.data(), "{{\"crashed_at\":[");
-  const int count = backtrace(frames.data(), kMostFrames);
-  // This function, the handler and the signal's trampoline come before the instruction at fault.
-  constexpr int kAtFault = 3;
+  const int count = backtrace(frames.data(), depth);
   for (int frame = kAtFault; frame < count; ++frame) {
     Dl_info found{};
     if (dladdr(frames[frame], &found) == 0 || std::strcmp(found.dli_fname, module) != 0) continue;
@@ -46,7 +46,11 @@ void on_fatal_signal(int signal) {
   static std::atomic_flag is_reporting;
   // Several threads may fault at once, and a later one must not end the process before the report.
   if (is_reporting.test_and_set()) sleep(2);
-  if (const char* module = watched_module.exchange(nullptr)) send_crash_site(module);
+  if (const char* module = watched_module.exchange(nullptr)) {
+    send_crash_site(module,
+                    kAtFault + 1);  // first, as a walk through a damaged stack may not end well
+    send_crash_site(module, kMostFrames);
+  }
   sigaction(signal, &earlier_actions.at(signal), nullptr);
   raise(signal);
 }

@@ -53,7 +53,7 @@ TEST_P(Launchers, AnExtensionForPyTorchRunsWithoutIt) {
   const Ran ran = on_device("--shapes 9x20x13 --repetitions 1 --no-vendor --kernel " +
                             shell_line({kLauncherProject / "src/extension.cu"}));
   EXPECT_THAT(ran.err, Not(HasSubstr("not compile")));
-  EXPECT_THAT(ran.column("variant"), ElementsAre("into", "returned"));
+  EXPECT_THAT(ran.column("variant"), ElementsAre("run_template", "into", "returned"));
   EXPECT_THAT(ran.column("status"), AllAre("pass"));
 }
 
@@ -155,6 +155,17 @@ TEST_F(Calls, StatedMultiplesHoldForRunAndCheck) {
   EXPECT_GE(std::ranges::count(checked.column("status"), "pass"), 10);
   EXPECT_THAT(on_cpu(call + "--multiple n=24 --n 24,25").column("status"),
               ElementsAre("pass", "skipped"));
+}
+
+TEST_F(Calls, HelpersOfOneNameAreToldApartByTheirNamespaces) {
+  write("k.cu",
+        "#include <cuda_fp16.h>\n"
+        "namespace ptx { __device__ int zero() { asm(\"exit;\"); return 0; } }\n"
+        "namespace plain { __device__ int zero() { return 0; } }\n" +
+            plain_kernel("mine", "plain::zero()") +
+            replaced(plain_kernel("narrow"), "double*", "half*"));
+  EXPECT_THAT(on_cpu("--kernel k.cu --n 8 --no-vendor").column("reason"),
+              ElementsAre("null", HasSubstr("16-bit elements")));
 }
 
 TEST_F(Calls, MistakesAreExplained) {

@@ -230,7 +230,8 @@ __global__ void racing(const double* a, const double* b, double* c, int n) {
 
 TEST_F(PlainKernels, ACrashNamesItsLine) {
   write("far.h",
-        "\n__device__ double far(const double* a) {\n  return __ldg(a + (1L << 40));\n}\n");
+        "\n__device__ double far(const double* a) {\n  return *(volatile double*)(a + (1L << "
+        "40));\n}\n");
   write("k.hip", "#include \"far.h\"\n" + plain_kernel("mine", "far(a)") +
                      plain_kernel("asserts", "(assert(n < 0), 0)"));
   const Ran ran = on_cpu("--kernel k.hip --n 40");

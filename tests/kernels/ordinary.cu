@@ -48,7 +48,7 @@ __global__ void with_other_types(const float* a, const float* b, float* c, int m
   const float one =
       __half2float(__float2half(1.0001F)) * __bfloat162float(__float2bfloat16(1.001F));
   c[row * n + column] =
-      (make_float4(one * dot(a, b, row, column, n, k, 0, 1), 0, 0, 0) + float4{}).x;
+      (make_float4(one * dot(a, b, row, column, n, k, 0, 1), 0, 0, 0) + float4{} * 2).x;
 #endif
 }
 

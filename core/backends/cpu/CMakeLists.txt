@@ -42,7 +42,7 @@ endif()
 gemmlab_add_module(cpu LANGUAGE CXX SOURCES cpu_backend.cpp ../matrix_check.hip
   BLAS ${blas} BLAS_NAME OpenBLAS XSMM ${xsmm} COMPAT cpu cuda_names
   OPTIONS -fno-strict-aliasing -fwrapv -Wno-unknown-pragmas
-  RECIPE -fPIC -fvisibility=hidden -g1 -x c++
+  RECIPE -fPIC -fvisibility=hidden -gdwarf-4 -g1 -x c++ # for crashes' lines; with DWARF 5, addr2line 2.40 names the wrong file
   RECIPE_LINK -L{modules} -lgemmlab_cpu_runtime)
 set_property(SOURCE cpu_backend.cpp APPEND PROPERTY COMPILE_OPTIONS -O2 -ffp-contract=fast) # its peak loop
 target_compile_options(gemmlab_cpu BEFORE PRIVATE ${GEMMLAB_WARNINGS})

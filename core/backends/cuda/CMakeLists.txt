@@ -21,7 +21,7 @@ endforeach()
 gemmlab_add_module(cuda LANGUAGE CUDA SOURCES ../gpu/gpu_backend.hip ../matrix_check.hip platform.cpp
   ARCHS ${GEMMLAB_CUDA_ARCHS} BLAS ${blas} BLAS_NAME cuBLAS COMPAT cuda
   OPTIONS ${targets} -lineinfo --expt-relaxed-constexpr
-  RECIPE -Xcompiler=-fPIC,-fvisibility=hidden,-g1 -cudart=shared -x cu RECIPE_LINK ${link_blas})
+  RECIPE -Xcompiler=-fPIC,-fvisibility=hidden,-gdwarf-4,-g1 -cudart=shared -x cu RECIPE_LINK ${link_blas})
 string(REPLACE ";" "," host_warnings "${GEMMLAB_WARNINGS}")
 target_compile_options(gemmlab_cuda PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=${host_warnings}>"
   "$<$<AND:$<COMPILE_LANGUAGE:CUDA>,$<BOOL:${GEMMLAB_WERROR}>>:-Werror=all-warnings>")

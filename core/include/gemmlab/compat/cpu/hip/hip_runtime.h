@@ -18,3 +18,5 @@
 #include "../launch.hpp"
 #include "../math.hpp"
 #include "../wave.hpp"
+// After the keywords that it uses.
+#include "../../vector_operators.hpp"

@@ -3,6 +3,8 @@
 
 #include <cuda_runtime.h>
 
+#include "../../vector_operators.hpp"
+
 #define GEMMLAB_BACKEND_CUDA_ 1
 
 #define HIP_KERNEL_NAME(...) __VA_ARGS__
