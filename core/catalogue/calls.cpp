@@ -52,9 +52,12 @@ std::string registration_of(const std::string& call, const std::string& entry,
   std::string declarations;
   for (const Argument argument : arguments_among(words_in(call))) {
     names.insert(name_of(argument));
-    declarations +=
-        fmt::format("auto {} = gemmlab_values.as<{}>(::gemmlab::Argument({})); ", name_of(argument),
-                    type_in_call(argument, type, source), static_cast<int>(argument));
+    // The device may be what reads through such an address.
+    const bool has_address = (argument == Argument::kAlpha || argument == Argument::kBeta) &&
+                             contains(replaced(call, " ", ""), "&" + name_of(argument));
+    declarations += fmt::format(
+        "auto&& {0} = {1}gemmlab_values.as<{2}{1}>(::gemmlab::Argument({3})); ", name_of(argument),
+        has_address ? "*" : "", type_in_call(argument, type, source), static_cast<int>(argument));
   }
   for (const std::string& word : words_in(call)) {
     if (values.contains(lowercase(word)) && names.insert(word).second)

@@ -190,7 +190,7 @@ std::string bind_kernel(Kernel& kernel, const Declaration& function, const Signa
   invocation.call = call_text(callee, signature, binding, sweeps);
   if (!binding.doubt.empty()) {
     const std::string call = function.is_kernel
-                                 ? with_launch(invocation.call, kDefaultBlock, kDefaultBlock)
+                                 ? invocation.with_launch(combinations(kernel, sweeps).front())
                                  : invocation.call;
     return fmt::format(
         "{}: {} has no known signature: {}{}", source.place_of(function), function.heading(),

@@ -13,8 +13,11 @@ namespace {
 fs::path path_of(const Kernel& kernel) { return fs::weakly_canonical(fs::absolute(kernel.file)); }
 
 bool is_same_build(const Kernel& one, const Kernel& other) {
-  return path_of(one) == path_of(other) && one.spec.calls == other.spec.calls &&
-         one.spec.flags == other.spec.flags;
+  const auto selector = [](const Kernel& kernel) {
+    return kernel.spec.file.substr(std::min(kernel.file.size(), kernel.spec.file.size()));
+  };
+  return path_of(one) == path_of(other) && selector(one) == selector(other) &&
+         one.spec.calls == other.spec.calls && one.spec.flags == other.spec.flags;
 }
 
 // The fewest last parts of `path` that no other of these paths ends with.

@@ -4,25 +4,14 @@ namespace gemmlab {
 
 Outline::Outline(std::vector<Declaration> declarations, GpuMaker maker)
     : declarations_(std::move(declarations)), maker_(maker) {
-  std::multimap<std::string, const Declaration*> users;
-  std::vector<const Declaration*> pending;
   for (const Declaration& declaration : declarations_) {
     // An instance that is needed is made where it is used.
     if (declaration.kind == Declaration::Kind::kInstantiation) continue;
     for (const std::string& name : declaration.names) by_name_.emplace(name, &declaration);
-    for (const std::string& word : declaration.words) users.emplace(word, &declaration);
+    for (const std::string& word : declaration.words) by_word_.emplace(word, &declaration);
     if (!foreign_construct(declaration, maker).empty() ||
         !partial_construct(declaration, maker).empty())
-      pending.push_back(&declaration);
-  }
-  while (!pending.empty()) {
-    const Declaration* next = pending.back();
-    pending.pop_back();
-    if (!doubtful_.insert(next).second) continue;
-    for (const std::string& name : next->names) {
-      for (auto [user, end] = users.equal_range(name); user != end; ++user)
-        pending.push_back(user->second);
-    }
+      doubtful_.insert(&declaration);
   }
 }
 
@@ -79,17 +68,30 @@ Reach Outline::reach(const Declaration& function) const {
 
 Words Outline::unneeded(const Reach& needed, bool only_doubtful) const {
   // No name shows where an operator or a using-directive is needed.
-  Reach kept = needed;
+  Reach settled = needed;
   for (const Declaration& declaration : declarations_) {
     if (!declaration.names.empty()) continue;
     Reach own = reach(declaration);
-    if (foreign_in(own, false).empty()) kept.merge(own);
+    if (foreign_in(own, false).empty()) settled.merge(own);
   }
-  Words ids;
+  std::vector<const Declaration*> pending;
   for (const Declaration& declaration : declarations_) {
-    const bool may_go = !only_doubtful || doubtful_.contains(&declaration) ||
-                        declaration.kind == Declaration::Kind::kInstantiation;
-    if (may_go && !kept.contains(&declaration)) ids.insert(declaration.id());
+    if (!only_doubtful || doubtful_.contains(&declaration)) pending.push_back(&declaration);
+  }
+  // What uses a declaration goes with it.
+  Words ids;
+  while (!pending.empty()) {
+    const Declaration* next = pending.back();
+    pending.pop_back();
+    if (!settled.insert(next).second) continue;
+    ids.insert(next->id());
+    for (const std::string& name : next->names) {
+      for (auto [user, end] = by_word_.equal_range(name); user != end; ++user)
+        pending.push_back(user->second);
+    }
+  }
+  for (const Declaration& declaration : declarations_) {
+    if (declaration.kind == Declaration::Kind::kInstantiation) ids.insert(declaration.id());
   }
   return ids;
 }

@@ -32,8 +32,8 @@ class Outline {
 
   std::vector<Declaration> declarations_;
   GpuMaker maker_;
-  std::multimap<std::string, const Declaration*> by_name_;
-  Reach doubtful_;
+  std::multimap<std::string, const Declaration*> by_name_, by_word_;
+  Reach doubtful_;  // they use something that this platform lacks, wholly or in part
 };
 
 // Whether any word in these declarations matches.

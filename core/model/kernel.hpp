@@ -44,6 +44,23 @@ struct Invocation {
   std::vector<std::string> launched_by = {};  // launchers that run too, and so have the last word
   bool block_is_open = false;      // it has launch bounds, and no comment gives its block
   bool needs_whole_tiles = false;  // it learns a size only from its grid
+
+  // `call` with the launch that is guessed for these parameters.
+  [[nodiscard]] std::string with_launch(const ParamValues& params) const {
+    using std::to_string;
+    const int tile = params.at("tile");
+    const auto blocks = [&](const std::string& size) {
+      return "(" + size + " + " + to_string(tile - 1) + ") / " + to_string(tile);
+    };
+    const std::string side = to_string(params.at("block"));
+    const std::int64_t arrays = bindings.at(binding::kSharedArrays);
+    const std::string shared = arrays < 0   ? to_string(params.at("shared"))
+                               : arrays > 0 ? to_string(arrays * tile * tile) + " * sizeof *C"
+                                            : "0";
+    return std::string(call).insert(call.rfind('('), "<<<dim3(" + blocks("n") + ", " + blocks("m") +
+                                                         "), dim3(" + side + ", " + side + "), " +
+                                                         shared + ", stream>>>");
+  }
 };
 
 // In one element type. With an `absence` it cannot run here, and its type may be unknown.
@@ -78,16 +95,6 @@ struct Kernel {
   [[nodiscard]] bool is_users() const { return origin != Origin::kShipped; }
   [[nodiscard]] bool runs_on_host() const { return execution == Execution::kHost; }
 };
-
-// The statement that launches `call`, such as "f(A, B, C, n)", as a guessed launch does.
-inline std::string with_launch(std::string call, int block, int tile) {
-  const auto blocks = [&](const std::string& size) {
-    return "(" + size + " + " + std::to_string(tile - 1) + ") / " + std::to_string(tile);
-  };
-  const std::string side = std::to_string(block);
-  return call.insert(call.rfind('('), "<<<dim3(" + blocks("n") + ", " + blocks("m") + "), dim3(" +
-                                          side + ", " + side + "), 0, stream>>>");
-}
 
 // "block=16 tile=32"
 inline std::string describe(const ParamValues& params) {

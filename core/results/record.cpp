@@ -94,9 +94,7 @@ void add_invocation(Record& record, const Result& result) {
   if (invocation.call.empty()) return;
   const bool is_guessed =
       result.execution == Execution::kGuessedLaunch && result.params.contains("tile");
-  record["call"] =
-      is_guessed ? with_launch(invocation.call, result.params.at("block"), result.params.at("tile"))
-                 : invocation.call;
+  record["call"] = is_guessed ? invocation.with_launch(result.params) : invocation.call;
   for (const auto& [parameter, argument] : invocation.arguments)
     record["arguments"][parameter] = argument;
 }

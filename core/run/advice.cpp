@@ -54,7 +54,7 @@ Outcome with_advice(Outcome failure, const Task& task, const Setup& setup) {
       "launch, try --block and --tile, "
       "or edit this: {4}. The fault: {5}",
       block, tile, on_coverage(clues, task), layout,
-      shell_line({"--call", with_launch(invocation.call, block, tile)}), failure.reason);
+      shell_line({"--call", invocation.with_launch(setup.params)}), failure.reason);
   return failure;
 }
 

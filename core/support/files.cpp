@@ -65,8 +65,8 @@ std::string read_text_file(const fs::path& path, std::size_t most_bytes) {
 }
 
 void replace_file(const fs::path& path, std::string_view content) {
-  // Named for host and process, as jobs on several nodes may share the folder.
-  const std::string draft = fmt::format("{}.{}-{}.part", path.string(), host_name(), getpid());
+  // Named for host and thread, as jobs on several nodes may share the folder.
+  const std::string draft = fmt::format("{}.{}-{}.part", path.string(), host_name(), gettid());
   const FileDescriptor file(open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
   if (file.get() >= 0 && file.write_all(content) && fdatasync(file.get()) == 0 &&
       rename(draft.c_str(), path.c_str()) == 0)
