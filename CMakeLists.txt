@@ -8,6 +8,7 @@ set(GEMMLAB_BACKENDS "hip;cuda;opencl;cpu" CACHE STRING "The backends to build w
 set(GEMMLAB_SOURCES "" CACHE PATH "A folder with the sources of missing libraries, for use offline")
 option(GEMMLAB_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(GEMMLAB_WERROR "Treat warnings as errors" OFF)
+option(GEMMLAB_SANITIZE "Build with ASan and UBSan, for the target gemmlab_core_tests" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -28,6 +29,11 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_L
 endif()
 if(GEMMLAB_WERROR)
   list(APPEND GEMMLAB_WARNINGS -Werror)
+endif()
+
+if(GEMMLAB_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=address,undefined)
 endif()
 
 include(Dependencies)

@@ -21,6 +21,7 @@ int main(int argc, char** argv) try {
   spdlog::set_pattern("%^%l%$: %v");
   gemmlab::catch_interrupts();
   std::signal(SIGXFSZ, SIG_IGN);  // a file-size limit then shows as an error that can be reported
+  std::signal(SIGPIPE, SIG_IGN);  // and a closed pipe cannot cost the results file
   using namespace runner;
   return dispatch(
       {run_command(), check_command(), inspect_command(), profile_command(), hotspots_command(),
@@ -28,7 +29,7 @@ int main(int argc, char** argv) try {
        devices_command(), doctor_command(), acc_bench_smm_command(), acc_bench_trans_command()},
       argc, argv);
 } catch (const gemmlab::Interrupted& interrupt) {
-  spdlog::warn("interrupted; the finished cases were kept");
+  if (interrupt.signal != SIGPIPE) spdlog::warn("interrupted; the finished cases were kept");
   std::signal(interrupt.signal, SIG_DFL);
   std::raise(interrupt.signal);  // so that a calling script stops too
 } catch (const std::exception& error) {

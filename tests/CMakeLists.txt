@@ -8,10 +8,18 @@ target_include_directories(gemmlab_tests PRIVATE .)
 target_compile_options(gemmlab_tests PRIVATE $<$<CONFIG:Release>:-O0>)
 target_compile_definitions(gemmlab_tests PRIVATE
   GEMMLAB_PROJECT="${PROJECT_SOURCE_DIR}" GEMMLAB_BUILD="${PROJECT_BINARY_DIR}"
-  GEMMLAB_CMAKE="${CMAKE_COMMAND}")
+  GEMMLAB_CMAKE="${CMAKE_COMMAND}" GEMMLAB_SOURCE_FACTS="${GEMMLAB_SOURCE_FACTS}")
 target_link_libraries(gemmlab_tests PRIVATE gemmlab_core GTest::gmock_main)
 add_dependencies(gemmlab_tests runner)
 gtest_discover_tests(gemmlab_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 900)
+
+# Those that need no runner and no backend, for a build with sanitizers.
+file(GLOB sources CONFIGURE_DEPENDS unit/*.cpp)
+add_executable(gemmlab_core_tests EXCLUDE_FROM_ALL)
+gemmlab_add_host_sources(gemmlab_core_tests BY_FOLDER SOURCES ${sources})
+target_compile_definitions(gemmlab_core_tests PRIVATE GEMMLAB_PROJECT="${PROJECT_SOURCE_DIR}")
+target_link_libraries(gemmlab_core_tests PRIVATE gemmlab_core GTest::gmock_main)
+set_target_properties(gemmlab_core_tests PROPERTIES EXPORT_COMPILE_COMMANDS OFF) # the lint has them already
 
 # These are kernels themselves, so they are built as the cpu backend's variants are.
 if(TARGET gemmlab_cpu_runtime)

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <gemmlab/module.hpp>
 #include <memory>
 #include <string>
@@ -18,6 +19,21 @@ struct Region {
   std::size_t pitch = 0, width = 0, rows = 1;
 
   static Region flat(std::byte* start, std::size_t bytes) { return {start, bytes, bytes, 1}; }
+};
+
+// A region, and the byte that it was filled with.
+struct Filling {
+  Region region;
+  std::uint8_t byte;
+
+  // `start` is where the host can read the region.
+  [[nodiscard]] bool is_kept_at(const std::byte* start) const {
+    for (std::size_t row = 0; row < region.rows; ++row, start += region.pitch) {
+      if (start[0] != std::byte{byte} || std::memcmp(start, start + 1, region.width - 1) != 0)
+        return false;
+    }
+    return true;
+  }
 };
 
 struct MatrixCheck {
@@ -49,6 +65,16 @@ class Device {
   // These two return when the host's side of the copy is done.
   virtual void upload(std::byte* to, const void* from, std::size_t bytes) = 0;
   virtual void download(void* to, const std::byte* from, std::size_t bytes) = 0;
+  // Whether these, none of which is empty, still hold their bytes.
+  virtual bool keeps(const std::vector<Filling>& fillings) {
+    std::vector<std::byte> image;
+    for (const Filling& filling : fillings) {
+      image.resize((filling.region.rows - 1) * filling.region.pitch + filling.region.width);
+      download(image.data(), filling.region.start, image.size());
+      if (!filling.is_kept_at(image.data())) return false;
+    }
+    return true;
+  }
 
   virtual void* stream() = 0;
   // Makes the default stream that one stream, or ends that. The device must be idle.
@@ -58,6 +84,9 @@ class Device {
   // Keeps the stream busy for a set time, so that the host can queue work behind it.
   virtual void hold(double seconds) = 0;
   virtual void evict_caches() = 0;
+  // Lets eviction reach the lines that a launch has asked the cache to keep. The device must be
+  // idle.
+  virtual void release_kept_lines() {}
   virtual void start_clock() = 0;
   virtual void stop_clock() = 0;
   virtual double elapsed_ms() = 0;

@@ -279,8 +279,8 @@ std::variant<Piece, std::string> piece_for(const Declaration& function, const Gp
     for (const ElementType type : all_element_types()) add_once(piece.other_types, type);
   }
   piece.is_optional = arguments.takes_element() ||
-                      (file.only.empty() && !(function.is_kernel && function.file == file.path &&
-                                              !function.is_template()));
+                      (file.only.empty() && (!function.is_kernel || function.file != file.path ||
+                                             function.is_template()));
   piece.is_for_16_bits =
       instance.empty() && function.parameters.size() >= 4 && is_for_16_bits(function, source);
   piece.kernel.spec.file = file.typed + ":" + function.qualified_name() + instance;

@@ -39,6 +39,16 @@ __attribute__((visibility("default"))) void* gemmlab_module(void) {
 #endif
 )";
 
+// backends/cpu/fenced_heap.cpp is the other side.
+Strings fenced_heap_flags() {
+  Strings flags;
+  for (const std::string& name : split("malloc free calloc realloc aligned_alloc posix_memalign "
+                                       "_Znwm _Znam _ZdlPv _ZdaPv _ZdlPvm _ZdaPvm",
+                                       ' '))
+    flags.push_back("--wrap=" + name);
+  return flags;
+}
+
 // The text tells only which parameters are pointers. The compiler checks the rest.
 bool has_host_signature(const Declaration& function) {
   if (function.parameters.size() != 9) return false;
@@ -105,9 +115,13 @@ std::vector<Kernel> load_host_functions(const KernelFile& file, const Loading& l
     source.insert(end + source.size() - file.source.size(), registration_of(function, is_c));
   }
   const auto build = [=, &compiler](const ParamValues& values, const std::string& /*device_arch*/) {
-    return compiler.build({parameter_macros(values) + kHostPreamble, source, file.path, "",
-                           file.spec.flags, is_c,
-                           include_lines(file.spec.flags.absolute().sources)});
+    return compiler.build({.preamble = parameter_macros(values) + kHostPreamble,
+                           .source = source,
+                           .file = file.path,
+                           .flags = file.spec.flags,
+                           .is_c = is_c,
+                           .epilogue = include_lines(file.spec.flags.absolute().sources),
+                           .linker_flags = fenced_heap_flags()});
   };
 
   const ParamValues first_values = macros_read(words_in(file.source), loading.wishes.params);

@@ -22,7 +22,7 @@ bool is_same_build(const Kernel& one, const Kernel& other) {
 
 // The fewest last parts of `path` that no other of these paths ends with.
 std::string distinct_ending(const fs::path& path, const std::set<fs::path>& all) {
-  const std::string text = path.string();
+  std::string text = path.string();
   for (std::size_t slash = text.rfind('/'); slash > 0; slash = text.rfind('/', slash - 1)) {
     const auto ends_so = [&](const fs::path& other) {
       return other.string().ends_with(text.substr(slash));

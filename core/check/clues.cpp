@@ -20,6 +20,7 @@ MatrixView<T> reread(const MatrixView<T>& view, bool by_columns) {
 template <class T>
 bool fits(Product<T> product, const MatrixView<T>& given, GemmLayout layout) {
   constexpr std::size_t kDraws = 256, kEnough = 24;
+  product.exact = std::is_integral_v<T>;  // exact data may round in another layout
   product.a = reread(product.a, layout.a_by_columns);
   product.b = reread(product.b, layout.b_by_columns);
   product.c0 = reread(product.c0, layout.c_by_columns);
@@ -119,7 +120,8 @@ std::string lower_precision_in(const Product<T>& product, const MatrixView<T>& c
       };
       return is_narrow(c(row, column)) && !is_narrow(static_cast<double>(entry.value)) &&
              std::fabs(c(row, column) - entry.value) <=
-                 std::ldexp(entry.magnitude, -kept) * (2 + std::sqrt(product.a.columns));
+                 std::fmin(std::fabs(entry.value) / 2,
+                           std::ldexp(entry.magnitude, -kept) * (2 + std::sqrt(product.a.columns)));
     };
     if (std::ranges::all_of(columns, is_narrow_sum))
       return fmt::format("the results have only {} digits, as in {}", digits, names);

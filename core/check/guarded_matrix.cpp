@@ -40,6 +40,18 @@ void GuardedMatrix::paint_guards() {
   device_.fill(Region::flat(memory_.get(), extent_.total_bytes()), guard_byte_);
 }
 
+std::vector<Filling> GuardedMatrix::guards() const {
+  const Region inside = entries();
+  std::vector<Filling> all{
+      {Region::flat(memory_.get(), extent_.guard_bytes()), guard_byte_},
+      {Region::flat(inside.start + extent_.entry_bytes(), extent_.guard_bytes()), guard_byte_}};
+  if (inside.pitch != inside.width)
+    all.push_back(
+        {{inside.start + inside.width, inside.pitch, inside.pitch - inside.width, inside.rows},
+         guard_byte_});
+  return all;
+}
+
 std::string GuardedMatrix::fetch(std::byte* image) const {
   device_.download(image, memory_.get(), extent_.total_bytes());
   const auto disturbed = [&](std::byte byte) { return byte != std::byte{guard_byte_}; };

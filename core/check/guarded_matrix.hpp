@@ -28,6 +28,9 @@ class GuardedMatrix {
 
   [[nodiscard]] Region entries() const;
   void paint_guards();
+  // Much quicker than fetch(), but it does not say where.
+  [[nodiscard]] bool guards_hold() const { return device_.keeps(guards()); }
+  [[nodiscard]] std::vector<Filling> guards() const;
 
   // Copies all of it to `image`, which has room for total_bytes(). Returns what disturbed the
   // guards, or nothing.

@@ -4,9 +4,11 @@
 #include <cmath>
 #include <cstdint>
 #include <limits>
+#include <span>
 #include <type_traits>
 #include <vector>
 
+#include "model/precision.hpp"
 #include "support/parallel.hpp"
 
 namespace gemmlab {
@@ -27,7 +29,13 @@ struct MatrixView {
 struct Expected {
   long double value = 0;
   long double magnitude = 0;  // the same sum over absolute values
+  long double norm = 0;       // the root of the sum of the products' squares, times |alpha|
+  long double kept = 0;       // |beta C0|
 };
+
+// A sum of terms with random signs passes this many times their norm with a chance under 2e-31, by
+// Hoeffding's inequality. A case has fewer than 1e21 partial sums, over all of its launches.
+inline constexpr double kRareFactor = 12;
 
 // alpha * A * B + beta * C0. At beta = 0, `c0` is never read.
 template <class T>
@@ -41,30 +49,64 @@ struct Product {
   // How many times the terms are added to the result, one by one. `alpha` includes that factor.
   std::size_t passes = 1;
 
+  Precision precision = {};
+  // The sign of each entry of A and B is random, and independent of all else.
+  bool has_random_signs = false;
+  // If there are any, each sum has just one term that is not 0. These say which, for each column of
+  // C, or each row.
+  std::span<const std::size_t> picks = {};
+  bool picks_by_row = false;
+
   static constexpr double kUnitRoundoff = std::numeric_limits<T>::epsilon() / 2.0;
 
   [[nodiscard]] Product transposed() const {
-    return {b.transposed(), a.transposed(), c0.transposed(), alpha, beta, exact, result, passes};
+    Product other = *this;
+    other.a = b.transposed();
+    other.b = a.transposed();
+    other.c0 = c0.transposed();
+    other.picks_by_row = !picks_by_row;
+    return other;
+  }
+
+  [[nodiscard]] int digits() const { return precision.digits_or(std::numeric_limits<T>::digits); }
+  [[nodiscard]] double terms() const {
+    return static_cast<double>(picks.empty() ? passes * a.columns : 1);
+  }
+
+  // What this many roundings can add up to. Each may be a whole unit in the last place, as tensor
+  // cores truncate. Past 2, the bound would admit anything, even infinity.
+  [[nodiscard]] double growth(double roundings) const {
+    const auto own_error =
+        static_cast<double>(roundings * std::numeric_limits<long double>::epsilon());
+    return exact ? 0
+                 : std::fmin(2, std::expm1(roundings * std::log1p(std::ldexp(1.0, 1 - digits())))) +
+                       own_error;
   }
 
   // However the k terms are summed, with or without FMA, each passes through at most k roundings,
-  // and alpha and beta add two. So |error| <= ((1 + u)^(k + 2) - 1) * magnitude.
+  // and alpha and beta add two. At a lower precision, each factor is rounded too.
   [[nodiscard]] double relative_bound() const {
-    const auto roundings = static_cast<double>(passes * a.columns + 2);
-    const auto own_error =
-        static_cast<double>(roundings * std::numeric_limits<long double>::epsilon());
-    return exact ? 0 : std::expm1(roundings * std::log1p(kUnitRoundoff)) + own_error;
+    return growth(terms() + (precision.digits == 0 ? 2 : 6));
+  }
+
+  // The error is also at most this times the mean size of the partial sums. The roundings of the
+  // terms themselves count as sqrt(k) sums each.
+  [[nodiscard]] double bound_on_sums() const {
+    return growth(terms() + 6 + 3 * std::sqrt(terms()));
   }
 
   // Each operation may also flush a subnormal result to zero.
   [[nodiscard]] double underflow_bound() const {
     const double scale = std::fmax(1.0, std::fabs(static_cast<double>(alpha)));
-    return exact ? 0
-                 : 2.0 * static_cast<double>(a.columns + 2) * scale * std::numeric_limits<T>::min();
+    const double smallest = precision.has_f16_range ? 0x1p-14 : std::numeric_limits<T>::min();
+    return exact ? 0 : 2 * (terms() + 2) * scale * smallest;
   }
 
   [[nodiscard]] long double tolerance(const Expected& entry) const {
-    return relative_bound() * entry.magnitude + underflow_bound();
+    if (exact) return 0;
+    const long double worst = relative_bound() * entry.magnitude;
+    const long double likely = bound_on_sums() * (kRareFactor * entry.norm + entry.kept);
+    return (has_random_signs ? std::fmin(worst, likely) : worst) + underflow_bound();
   }
 
   // Written so that NaN fails.
@@ -82,13 +124,17 @@ struct Product {
     } else {
       long double sum = 0;
       long double magnitude = 0;
-      for (std::size_t i = 0; i < a.columns; ++i) {
+      long double squares = 0;
+      const std::size_t first = picks.empty() ? 0 : picks[picks_by_row ? row : column];
+      for (std::size_t i = first; i < (picks.empty() ? a.columns : first + 1); ++i) {
         const long double term = static_cast<long double>(a(row, i)) * b(i, column);
         sum += term;
         magnitude += std::fabs(term);
+        squares += term * term;
       }
       const long double kept = beta != 0 ? static_cast<long double>(beta) * c0(row, column) : 0;
-      return {alpha * sum + kept, std::fabs(alpha) * magnitude + std::fabs(kept)};
+      return {alpha * sum + kept, std::fabs(alpha) * magnitude + std::fabs(kept),
+              has_random_signs ? std::fabs(alpha) * std::sqrt(squares) : 0, std::fabs(kept)};
     }
   }
 

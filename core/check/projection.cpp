@@ -9,16 +9,17 @@
 namespace gemmlab {
 namespace {
 
-// ---- Real data: x holds +1 and -1, and the threshold is the sum of the row's tolerances.
+// ---- Real data: x holds +1 and -1, and the threshold follows from the row's tolerances.
 
 struct Weighted {
-  double value = 0, magnitude = 0;
+  double value = 0, magnitude = 0, squares = 0;
 };
 
 // Runs of this many terms are summed in double, which vectorises, and the runs in long double.
 constexpr std::size_t kRun = 16;
 
-// M x and |M| |x|. A band of rows advances together, so both orders stay in the cache.
+// M x, |M| |x|, and the same over the squares. A band of rows advances together, so both orders
+// stay in the cache.
 template <class T>
 std::vector<Weighted> project(const MatrixView<T>& matrix, const std::vector<Weighted>& x) {
   const std::size_t band = matrix.column_step == 1 ? 4 : 512;
@@ -35,9 +36,11 @@ std::vector<Weighted> project(const MatrixView<T>& matrix, const std::vector<Wei
             const double entry = matrix(first + i, column);
             part.value += entry * x[column].value;
             part.magnitude += std::fabs(entry) * x[column].magnitude;
+            part.squares += entry * entry * x[column].squares;
           }
           sums[i] += part.value;
           result[first + i].magnitude += part.magnitude;
+          result[first + i].squares += part.squares;
         }
       }
       for (std::size_t i = 0; i < sums.size(); ++i)
@@ -51,9 +54,13 @@ template <class T>
 std::vector<std::size_t> rows_past_tolerance(const Product<T>& product, const MatrixView<T>& c) {
   const RandomField random = RandomField::secret();
   std::vector<Weighted> x(c.columns);
-  for (std::size_t i = 0; i < x.size(); ++i) x[i] = {random.below(2, i) == 0 ? 1.0 : -1.0, 1};
+  for (std::size_t i = 0; i < x.size(); ++i) x[i] = {random.below(2, i) == 0 ? 1.0 : -1.0, 1, 1};
   const std::vector<Weighted> got = project(c, x);
-  const std::vector<Weighted> made = project(product.a, project(product.b, x));
+  std::vector<Weighted> halfway = project(product.b, x);
+  // Scaled, since fourth powers of the data would leave the range of a double.
+  const double scale = std::ranges::max(halfway, {}, &Weighted::squares).squares;
+  for (Weighted& entry : halfway) entry.squares = scale > 0 ? entry.squares / scale : 0;
+  const std::vector<Weighted> made = project(product.a, halfway);
   const std::vector<Weighted> kept =
       product.beta != 0 ? project(product.c0, x) : std::vector<Weighted>(c.rows);
 
@@ -71,9 +78,16 @@ std::vector<std::size_t> rows_past_tolerance(const Product<T>& product, const Ma
     const double residual = got[row].value - (alpha * made[row].value + beta * kept[row].value);
     const double magnitude =
         std::fabs(alpha) * made[row].magnitude + std::fabs(beta) * kept[row].magnitude;
-    const bool agrees =
-        std::fabs(residual) <=
-        bound * magnitude + 2 * static_cast<double>(c.columns) * product.underflow_bound();
+    double threshold = bound * magnitude;
+    if (product.has_random_signs) {
+      // The signs in x are random too, so the errors of a row add up like the terms of a sum.
+      const double norm = std::fabs(alpha) * std::sqrt(made[row].squares) * std::sqrt(scale);
+      const double errors =
+          product.bound_on_sums() * (kRareFactor * norm + std::fabs(beta) * kept[row].magnitude);
+      threshold = std::fmin(threshold, kRareFactor * errors + 2 * own_error * magnitude);
+    }
+    const bool agrees = std::fabs(residual) <=
+                        threshold + 2 * static_cast<double>(c.columns) * product.underflow_bound();
     if (!agrees) rows.push_back(row);
   }
   return rows;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include <numeric>
 #include <set>
 
 #include "check/clues.hpp"
@@ -36,7 +37,17 @@ std::vector<T> gather_rows(const MatrixView<T>& matrix, const Indices& rows) {
   return dense;
 }
 
-// Fills in the error figures, and returns the rows in which a sampled entry is wrong.
+// The sums of one row share no entry of B, so their partial sums are independent, and cannot all be
+// unusually large. Each `size` is the least mean partial sum, over its norm, that explains an
+// error. Its square has E exp(size^2 / 4) < exp(0.6), so this limit is passed with a chance under
+// 1e-17.
+bool are_too_large_together(const std::vector<double>& sizes) {
+  const double squares = std::inner_product(sizes.begin(), sizes.end(), sizes.begin(), 0.0);
+  return squares > 4 * (39.2 + 0.6 * static_cast<double>(sizes.size()));
+}
+
+// Fills in the error figures, and returns the rows in which a sampled entry is wrong, or all are
+// further off together than rounding allows.
 template <class T>
 Indices spot_check(const Product<T>& product, const MatrixView<T>& c, std::uint64_t seed,
                    Accuracy& accuracy) {
@@ -58,7 +69,10 @@ Indices spot_check(const Product<T>& product, const MatrixView<T>& c, std::uint6
 
   Indices wrong;
   long double squares = 0;
+  long double squares_of_values = 0;
   long double worst = -1;
+  std::vector<std::vector<double>> sizes_in_row(rows.size());
+  std::vector<std::vector<double>> sizes_in_column(columns.size());
   for (std::size_t at = 0; at < expected.size(); ++at) {
     const std::size_t row = rows[at / columns.size()];
     const T got = c(row, columns[at % columns.size()]);
@@ -66,6 +80,14 @@ Indices spot_check(const Product<T>& product, const MatrixView<T>& c, std::uint6
       wrong.push_back(row);
     const long double error = std::fabs(got - expected[at].value);
     squares += error * error;
+    squares_of_values += expected[at].value * expected[at].value;
+    if (expected[at].norm > 0 && product.bound_on_sums() < 1) {
+      const long double sums =
+          (error - product.underflow_bound()) / product.bound_on_sums() - expected[at].kept;
+      const auto size = static_cast<double>(std::fmax(0, sums / expected[at].norm));
+      sizes_in_row[at / columns.size()].push_back(size);
+      sizes_in_column[at % columns.size()].push_back(size);
+    }
     if (error > worst) {
       worst = error;
       accuracy.worst_expected = static_cast<double>(expected[at].value);
@@ -79,6 +101,40 @@ Indices spot_check(const Product<T>& product, const MatrixView<T>& c, std::uint6
   }
   accuracy.error_rms =
       static_cast<double>(std::sqrt(squares / static_cast<long double>(expected.size())));
+  const long double bits = squares > 0 ? std::log2(squares_of_values / squares) / 2 : INFINITY;
+  accuracy.bits =
+      static_cast<double>(std::clamp<long double>(bits, 0, std::numeric_limits<T>::digits));
+  if (!wrong.empty()) return wrong;
+  const bool any_column = std::ranges::any_of(sizes_in_column, are_too_large_together);
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    if (any_column || are_too_large_together(sizes_in_row[i])) wrong.push_back(rows[i]);
+  }
+  return wrong;
+}
+
+// Each entry costs one product here, so all are compared.
+template <class T>
+Indices compare_picks(const Product<T>& product, const MatrixView<T>& c, double& relative_error) {
+  std::vector<double> worst(c.rows);
+  const long double bound = product.relative_bound();
+  const long double underflow = product.underflow_bound();
+  parallel_for(c.rows, 4 * c.columns, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t row = begin; row < end; ++row) {
+      for (std::size_t column = 0; column < c.columns; ++column) {
+        const Expected entry = product.entry(row, column);
+        const long double error = std::fabs(c(row, column) - entry.value);
+        if (error <= bound * entry.magnitude + underflow) continue;
+        worst[row] =
+            std::fmax(worst[row],
+                      std::isnan(error) ? INFINITY : static_cast<double>(error / entry.magnitude));
+      }
+    }
+  });
+  relative_error = std::ranges::max(worst);
+  Indices wrong;
+  for (std::size_t row = 0; row < c.rows; ++row) {
+    if (worst[row] > 0) wrong.push_back(row);
+  }
   return wrong;
 }
 
@@ -99,12 +155,41 @@ std::string span_of(const Indices& found, std::size_t total, const char* noun) {
                      found.back());
 }
 
+// Which other product the result is that of, or nothing.
+template <class T, class Test>
+std::string misread_in(const Product<T>& product, Test is_result_of) {
+  constexpr std::size_t kLongestStep = 64;
+  Product<T> without_c0 = product;
+  without_c0.beta = 0;
+  if (product.beta != 0 && is_result_of(without_c0)) return "the old C is not added";
+  const std::size_t k = product.a.columns;
+  if (product.a.rows == product.b.columns && is_result_of(product.transposed()))
+    return "the result is transposed";
+  for (const auto& [a, b, cause] :
+       {std::tuple(product.a, product.b.transposed(), "B is read transposed"),
+        {product.a.transposed(), product.b, "A is read transposed"},
+        {product.b, product.a, "it is B * A, as from a column-major kernel"}}) {
+    Product<T> other = product;
+    other.a = a;
+    other.b = b;
+    other.exact = std::is_integral_v<T>;  // exact data may round when they meet in another way
+    if (product.a.rows == k && product.b.columns == k && is_result_of(other)) return cause;
+  }
+  for (std::size_t dropped = 1; dropped <= std::min(kLongestStep, k - 1); ++dropped) {
+    Product<T> shorter = product;
+    shorter.a.columns -= dropped;
+    if (is_result_of(shorter))
+      return fmt::format("the sum lacks the last {} of its {} steps of k", dropped, k);
+  }
+  return {};
+}
+
 // A cause counts only if it explains each of the first few wrong entries of the row.
 template <class T>
 std::string likely_cause(const Product<T>& product, const MatrixView<T>& c, std::size_t row,
                          const Indices& columns) {
   constexpr std::size_t kWitnesses = 8;
-  constexpr std::size_t kLongestStep = 64;
+
   if (columns.size() < 3) return {};
   const auto explains = [&](auto test) {
     return std::all_of(
@@ -117,29 +202,9 @@ std::string likely_cause(const Product<T>& product, const MatrixView<T>& c, std:
         [&](T got, std::size_t column) { return other.accepts(got, other.entry(row, column)); });
   };
 
-  Product<T> without_c0 = product;
-  without_c0.beta = 0;
-  if (product.beta != 0 && is_result_of(without_c0)) return "the old C is not added";
-  if (c.rows == c.columns) {
-    if (is_result_of(product.transposed())) return "the result is transposed";
-    Product<T> other = product;
-    other.b = product.b.transposed();
-    if (c.rows == product.a.columns && is_result_of(other)) return "B is read transposed";
-    other = product;
-    other.a = product.a.transposed();
-    if (c.rows == product.a.columns && is_result_of(other)) return "A is read transposed";
-    other.a = product.b;
-    other.b = product.a;
-    if (c.rows == product.a.columns && is_result_of(other))
-      return "it is B * A, as from a column-major kernel";
-  }
-  for (std::size_t dropped = 1; dropped <= std::min(kLongestStep, product.a.columns - 1);
-       ++dropped) {
-    Product<T> shorter = product;
-    shorter.a.columns -= dropped;
-    if (is_result_of(shorter))
-      return fmt::format("the sum lacks the last {} of its {} steps of k", dropped,
-                         product.a.columns);
+  // Sparse data fit too many causes.
+  if (product.picks.empty()) {
+    if (std::string cause = misread_in(product, is_result_of); !cause.empty()) return cause;
   }
   const std::string evidence = lower_precision_in(
       product, c, row, std::span(columns).first(std::min(kWitnesses, columns.size())));
@@ -151,7 +216,8 @@ std::string describe_row(const Product<T>& product, const MatrixView<T>& c, cons
   const std::size_t row = rows.front();
   const Indices columns = wrong_in_row(product, c, row);
   if (columns.empty())
-    return fmt::format("the errors in row {} of C add up to more than rounding allows", row);
+    return fmt::format("the errors in and around row {} of C add up to more than rounding allows",
+                       row);
   const std::string cause = likely_cause(product, c, row, columns);
   return fmt::format("{}; found in {}, and within row {} in {}{}",
                      describe_entry(product, row, columns.front(), c(row, columns.front())),
@@ -183,9 +249,12 @@ std::string describe_entry(const Product<T>& product, std::size_t row, std::size
 template <class T>
 Finding judge(const Product<T>& product, const MatrixView<T>& c, std::uint64_t sample_seed) {
   Finding finding;
-  Indices rows = rows_that_disagree(product, c);
-  if (rows.empty() && !product.exact) rows = spot_check(product, c, sample_seed, finding.accuracy);
-  if (rows.empty() && !product.exact) {
+  if (std::is_integral_v<T>) finding.accuracy.bits = 8 * sizeof(T);
+  const bool is_rounded = !product.exact && product.picks.empty();
+  Indices rows = product.picks.empty() ? rows_that_disagree(product, c)
+                                       : compare_picks(product, c, finding.relative_error);
+  if (rows.empty() && is_rounded) rows = spot_check(product, c, sample_seed, finding.accuracy);
+  if (rows.empty() && is_rounded) {
     // From the other side too: a column of small numbers hides behind its rows' thresholds.
     const Indices columns = rows_that_disagree(product.transposed(), c.transposed());
     if (!columns.empty())

@@ -13,6 +13,8 @@ struct Finding {
   std::string fault;  // empty when nothing is wrong
   Accuracy accuracy = {};
   std::size_t errors = 0;  // wrong rows, or in a stack wrong blocks
+  // Where each sum has one term: the largest error, over the size of its entry.
+  double relative_error = 0;
 };
 
 // Every byte of C holds this before a launch at beta = 0. It is huge as a float and as a double,

@@ -59,7 +59,7 @@ std::string Compilation::safe(const fs::path& path) {
 
 std::string Compilation::restored(std::string text) const {
   for (const auto& [path, link] : links_)
-    text = replaced(replaced(std::move(text), "./" + link, link), link, path);
+    text = replaced(replaced(std::move(text), fmt::format("./{}", link), link), link, path);
   return replaced(std::move(text), name_in_line_tables(), job_.file.string());
 }
 
@@ -148,6 +148,8 @@ CompilerOutput Compilation::run(const Strings& recipe) {
   }
   spdlog::debug("{}", shell_line(command));
   constexpr int kFirstAfterSignal = 128;
+  // Its temporary files go with this folder, even if it is killed.
+  command.insert(command.begin(), {"env", "TMPDIR=" + scratch_.path().string()});
   Finished finished = run_program(command, scratch_.path());
   return {finished.exit_code == 0,
           std::move(finished.out),
@@ -207,6 +209,8 @@ CompilerOutput Compilation::compile() {
       for (const std::string& part : split(replaced(flag, "-Wl,", ""), ','))
         recipe.insert(recipe.end(), {"-Xlinker", part});
     }
+    for (const std::string& flag : job_.linker_flags)
+      recipe.insert(recipe.end(), {"-Xlinker", flag});
     // Functions that nothing calls, such as main, may need libraries that are not linked.
     if (job_.must_link)
       recipe.insert(recipe.end(), {backend_.host_flag_prefix + "-ffunction-sections", "-Xlinker",

@@ -27,6 +27,18 @@ Strings for_c(Strings recipe) {
   return recipe;
 }
 
+HeaderSearch search_for(const CompileJob& job) {
+  HeaderSearch search{job.preamble + "\n" + job.source + "\n" + job.epilogue,
+                      {job.file.parent_path()}};
+  const BuildFlags flags = job.flags.absolute();
+  search.folders.insert(search.folders.end(), flags.includes.begin(), flags.includes.end());
+  for (std::size_t at = 1; at < flags.cflags.size(); ++at) {
+    if (flags.cflags[at - 1] == "-isystem" || flags.cflags[at - 1] == "-iquote")
+      search.folders.emplace_back(flags.cflags[at]);
+  }
+  return search;
+}
+
 std::string users_part(const std::string& preprocessed,
                        const std::function<bool(const std::string&)>& is_users) {
   std::string part;
@@ -73,7 +85,8 @@ std::string Compiler::key_of(const CompileJob& job, const std::string& step) con
                 shell_line(flags.includes),
                 shell_line(flags.defines),
                 shell_line(flags.cflags),
-                job.must_link ? "linked" : ""};
+                job.must_link ? "linked" : "",
+                shell_line(job.linker_flags)};
   for (const auto& [header, text] : job.stand_ins) parts.push_back(header + text);
   std::ranges::copy(job.left_out, std::back_inserter(parts));
   return content_hash("", parts);
@@ -95,7 +108,7 @@ StandIns Compiler::stand_ins_of(const CompileJob& job, const Strings& headers) c
 
 Preprocessed Compiler::preprocess(const CompileJob& job) const {
   const std::string key = key_of(job, "preprocess");
-  std::optional<Cache::Entry> entry = cache_.find(key, ".ii");
+  std::optional<Cache::Entry> entry = cache_.find(key, ".ii", search_for(job));
   if (!entry) {
     Compilation compilation(job, recipe_for(job), backend_, installation_);
     // Each attempt gets further into the user's headers, which may ask for more stand-ins.
@@ -107,11 +120,11 @@ Preprocessed Compiler::preprocess(const CompileJob& job) const {
       stand_ins.merge(stand_ins_of(job, output.headers));
     }
     if (!output.succeeded) return {"", {}, {}, {}, output.log};
-    entry = cache_.store(key, ".ii", output.headers,
+    entry = cache_.store(key, ".ii", output.headers, search_for(job),
                          users_part(output.content, compilation.is_users(output.headers)),
                          compilation.started());
   }
-  return {read_file(entry->file), own_among(entry->headers), entry->headers,
+  return {entry->content, own_among(entry->headers), entry->headers,
           stand_ins_of(job, entry->headers)};
 }
 
@@ -129,9 +142,10 @@ BuiltModule Compiler::build(const CompileJob& job) {
 
 BuiltModule Compiler::find_or_compile(const std::string& key, const CompileJob& job) {
   const bool may_fail = !job.failure_depends_on.empty();
-  std::optional<Cache::Entry> entry = cache_.find(key, ".so");
-  if (const auto failure = cache_.find(key, ".log"); failure && may_fail && !entry)
-    return {"", "", read_file(failure->file)};
+  const HeaderSearch search = search_for(job);
+  std::optional<Cache::Entry> entry = cache_.find(key, ".so", search);
+  if (const auto failure = may_fail && !entry ? cache_.find(key, ".log", search) : std::nullopt)
+    return {"", "", failure->content};
   if (!entry) {
     // Not again for the attempts with less of the file.
     if (const std::scoped_lock lock(mutex_);
@@ -140,11 +154,12 @@ BuiltModule Compiler::find_or_compile(const std::string& key, const CompileJob& 
     Compilation compilation(job, recipe_for(job), backend_, installation_);
     const CompilerOutput output = compilation.compile();
     if (output.is_sources_fault && may_fail)
-      cache_.store(key, ".log", job.failure_depends_on, output.log, compilation.started());
+      cache_.store(key, ".log", job.failure_depends_on, search, output.log, compilation.started());
     if (!output.succeeded) return {"", "", output.log};
-    entry = cache_.store(key, ".so", output.headers, output.content, compilation.started());
+    entry = cache_.store(key, ".so", output.headers, search, output.content, compilation.started());
   }
   Strings parts = contents_of(own_among(entry->headers));
+  std::ranges::copy(search.unlisted_among(own_among(entry->headers)), std::back_inserter(parts));
   std::ranges::copy(job.flags.defines, std::back_inserter(parts));
   std::ranges::copy(job.flags.cflags, std::back_inserter(parts));
   return {entry->file.string(), content_hash(job.source, parts)};

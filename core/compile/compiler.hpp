@@ -23,7 +23,9 @@ struct Preprocessed {
 class Compiler {
  public:
   Compiler(const BackendTraits& backend, Installation installation, fs::path cache)
-      : backend_(backend), installation_(std::move(installation)), cache_(std::move(cache)) {}
+      : backend_(backend), installation_(std::move(installation)), cache_(std::move(cache)) {
+    make_search_variables_absolute();
+  }
 
   [[nodiscard]] const BackendTraits& backend() const { return backend_; }
   [[nodiscard]] const Installation& installation() const { return installation_; }

@@ -25,6 +25,7 @@ struct CompileJob {
   Words left_out = {};
   // A function that nothing defines is an error now, rather than a crash when it is called.
   bool must_link = false;
+  Strings linker_flags = {};
   // If there are any, a failure is expected, and is cached for as long as these headers stay.
   Strings failure_depends_on = {};
 };

@@ -25,7 +25,7 @@ std::vector<const Declaration*> Outline::named(const std::string& name) const {
 // Tutorials give each step's helpers the same names, in a namespace for each.
 std::vector<const Declaration*> Outline::meant_by(const std::string& word,
                                                   const Declaration& user) const {
-  const std::vector<const Declaration*> all = named(word);
+  std::vector<const Declaration*> all = named(word);
   const auto found = user.qualifiers.find(word);
   if (all.size() < 2 || found == user.qualifiers.end()) return all;
   std::vector<const Declaration*> meant;

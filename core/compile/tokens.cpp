@@ -92,7 +92,7 @@ std::optional<LineMarker> LineMarker::in(std::string_view line) {
       std::from_chars(&line[at + 1], &line[at + 4], byte, 8);
       at += 3;
     } else if (line[at] == '\\') {
-      byte = line[++at] == 'n' ? '\n' : line[at];
+      byte = static_cast<unsigned char>(line[++at] == 'n' ? '\n' : line[at]);
     }
     marker.file += static_cast<char>(byte);
   }

@@ -3,47 +3,15 @@
 #include <spdlog/fmt/fmt.h>
 
 #include <algorithm>
+#include <gemmlab/limits.hpp>
 
 namespace gemmlab {
 
 std::string outside_limits(const VariantInfo& variant, const Task& task) {
-  if (!task.settings.layout.is_served_by(variant.layouts))
-    return task.settings.layout.refusal_by(variant.layouts);
-  Limits limits = variant.limits;
-  if (task.is_transposed_for(variant.layouts)) std::swap(limits.m_multiple, limits.n_multiple);
-  const auto multiple = [](const char* name, std::int64_t value, int of) {
-    return of <= 1 || value % of == 0
-               ? std::string()
-               : fmt::format("it needs {} to be a multiple of {}, and {} is not", name, of, value);
-  };
-  const LayoutShape shape = task.shape();
-  for (const std::string& refusal :
-       {multiple("m", task.m, limits.m_multiple), multiple("n", task.n, limits.n_multiple),
-        multiple("k", task.k, limits.k_multiple),
-        multiple("the pitch of A", shape.lda, limits.pitch_multiple),
-        multiple(shape.ldb == shape.ldc ? "the pitch of B and C" : "the pitch of B", shape.ldb,
-                 limits.pitch_multiple),
-        multiple("the pitch of C", shape.ldc, limits.pitch_multiple)}) {
-    if (!refusal.empty()) return refusal;
-  }
-  if (limits.square && (task.m != task.n || task.n != task.k))
-    return "it takes one size, so it needs m = n = k";
-  if (limits.dense && task.settings.pad != 0) return "it takes no pitches, so it needs pad = 0";
-  if (limits.product_only && (task.settings.alpha != 1 || task.settings.beta != 0)) {
-    return "it takes no alpha or beta, so it needs alpha = 1 and beta = 0";
-  }
-  if (limits.no_alpha && task.settings.alpha != 1)
-    return "it takes no alpha, so it needs alpha = 1";
-  if (limits.no_beta && task.settings.beta != 0) return "it takes no beta, so it needs beta = 0";
-  if (limits.adds_only && (task.settings.alpha != 1 || task.settings.beta != 1))
-    return "it computes C += A B, so it needs alpha = 1 and beta = 1";
-  return {};
-}
-
-std::string other_shape(const VariantInfo& variant, const Task& task) {
-  if (variant.built_for == Sizes{} || variant.built_for == task.sizes_seen_by(variant.layouts))
-    return {};
-  return fmt::format("it was compiled for {} only", shape_text(variant.built_for));
+  const std::string refusal = refusal_of_shape(variant, task.shape());
+  return refusal.empty()
+             ? refusal_of_scalars(variant.limits, task.settings.alpha, task.settings.beta)
+             : refusal;
 }
 
 std::string beyond_device(const DeviceInfo& device, const Task& task) {
@@ -65,9 +33,11 @@ std::string too_large(const Footprint& needed, const Footprint& free, bool one_p
   return on_device.empty() ? refusal(needed.host, free.host, "host") : on_device;
 }
 
-std::string too_slow_to_emulate(double seconds_a_launch, const Protocol& protocol, int batch) {
-  // The first two are never batches.
-  const double launches = 2 + (protocol.fewest_launches() - 2.0) * batch;
+std::string too_slow_to_emulate(double seconds_a_launch, const Protocol& protocol,
+                                const Task& task) {
+  // The first two, and the tests of digits, are never batches.
+  const double launches = 2 + (protocol.fewest_launches() - 2.0) * task.settings.batch +
+                          static_cast<double>(problem_named(task.problem).digit_tests(task).size());
   const double seconds = seconds_a_launch * launches;
   if (seconds <= protocol.timeout) return {};
   return fmt::format(

@@ -8,10 +8,11 @@
 namespace gemmlab {
 
 std::string outside_limits(const VariantInfo& variant, const Task& task);
-std::string other_shape(const VariantInfo& variant, const Task& task);
+
 std::string beyond_device(const DeviceInfo& device, const Task& task);
 std::string too_large(const Footprint& needed, const Footprint& free, bool one_pool);
-std::string too_slow_to_emulate(double seconds_a_launch, const Protocol& protocol, int batch);
+std::string too_slow_to_emulate(double seconds_a_launch, const Protocol& protocol,
+                                const Task& task);
 // A guess, for before the first launch.
 double emulated_seconds(const Task& task, int cores);
 

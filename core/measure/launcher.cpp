@@ -12,6 +12,21 @@ constexpr double kShortestMs = 1e-6;
 
 }  // namespace
 
+void Launcher::begin() {
+  device_.use_default_stream(launch_.on_default_stream);
+  if (cold_) device_.release_kept_lines();
+}
+
+// After each launch, so that damage is never put down to the next kernel.
+Launcher::Sample Launcher::finish(Sample sample) const {
+  std::vector<Filling> guards;
+  for (const GuardedMatrix* matrix : workload_.matrices())
+    std::ranges::copy(matrix->guards(), std::back_inserter(guards));
+  if (sample.fault.empty() && !device_.keeps(guards))
+    sample.fault = "it writes outside its operands";
+  return sample;
+}
+
 void Launcher::stage(unsigned draw, int launches) {
   workload_.stage(draw, launches);
   if (cold_) device_.evict_caches();
@@ -24,10 +39,11 @@ void Launcher::launch(int launches) {
   device_.throw_if_launch_failed();
 }
 
-void Launcher::watch_for_waits() {
-  if (synchronises_ || !launch_.may_synchronise) return;
-  device_.use_default_stream(launch_.on_default_stream);
+Launcher::Sample Launcher::watch_for_waits() {
+  if (synchronises_ || !launch_.may_synchronise) return {};
+  begin();
   synchronises_ = device_.waits_in([this] { launch(1); });
+  return finish({.fault = "", .is_fenced = true});
 }
 
 Timing Launcher::timing() const {
@@ -37,7 +53,7 @@ Timing Launcher::timing() const {
 
 Launcher::Sample Launcher::in_stream(unsigned draw, int launches) {
   if (synchronises_) return fenced(draw, launches);
-  device_.use_default_stream(launch_.on_default_stream);
+  begin();
   // The stream is held for longer than the host took to queue all this last time. The device then
   // finds the launch waiting, and the host's cost stays out of the time.
   constexpr double kMargin = 100e-6;
@@ -52,18 +68,18 @@ Launcher::Sample Launcher::in_stream(unsigned draw, int launches) {
   std::string fault = workload_.glance();
   const double milliseconds = device_.elapsed_ms();
   device_.wait_idle();
-  return {std::max(milliseconds / launches, kShortestMs), std::move(fault)};
+  return finish({std::max(milliseconds / launches, kShortestMs), std::move(fault)});
 }
 
 Launcher::Sample Launcher::fenced(unsigned draw, int launches) {
-  device_.use_default_stream(launch_.on_default_stream);
+  begin();
   stage(draw, launches);
   device_.wait_idle();
   const Stopwatch stopwatch;
   launch(launches);
   device_.wait_idle();
   const double milliseconds = stopwatch.seconds() * 1e3;
-  return {std::max(milliseconds / launches, kShortestMs), workload_.glance()};
+  return finish({std::max(milliseconds / launches, kShortestMs), workload_.glance(), true});
 }
 
 }  // namespace gemmlab

@@ -11,7 +11,8 @@ class Launcher {
  public:
   struct Sample {
     double milliseconds = 0;
-    std::string fault;  // what the glance at the result found
+    std::string fault;  // what the glance at the result, or at the guard bands, found
+    bool is_fenced = false;
   };
 
   Launcher(Device& device, Workload& workload, const ErasedLaunch& launch, bool cold)
@@ -29,13 +30,16 @@ class Launcher {
   Sample fenced(unsigned draw, int launches = 1);
 
   // Finds out, with one more launch if need be, whether it waits for the device.
-  void watch_for_waits();
+  // The sample has no time, and is only of the guard bands.
+  Sample watch_for_waits();
   [[nodiscard]] Timing timing() const;
 
   // Later launches show under this name in a profiler.
   void name_range(std::string name) { range_ = std::move(name); }
 
  private:
+  void begin();
+  [[nodiscard]] Sample finish(Sample sample) const;
   void stage(unsigned draw, int launches);
   void launch(int launches);
 

@@ -4,6 +4,9 @@
 
 namespace gemmlab {
 
+// With fewer samples, even their whole range holds the median less than 95 times in 100.
+inline constexpr std::size_t kFewestForInterval = 6;
+
 // All of these need at least one sample.
 double quantile(Samples samples, double fraction);
 inline double median(const Samples& samples) { return quantile(samples, 0.5); }

@@ -7,7 +7,7 @@
 #include <numeric>
 
 #include "measure/admission.hpp"
-#include "measure/launcher.hpp"
+#include "measure/lower_precision.hpp"
 #include "support/machine.hpp"
 #include "support/random.hpp"
 #include "support/stopwatch.hpp"
@@ -59,11 +59,13 @@ class Trial {
       if (protocol_.gives_speeds()) look_for_races();
       const std::optional<Transfers> transfers = measure_transfers();
       for_each([&](Entrant& entrant) { add_extras(entrant, transfers); });
+      if (!protocol_.screening) check_digits();
     }
     if (protocol_.list_kernels) list_kernels();
     for (const Entrant& entrant : entrants_) observer_.finished(entrant.index, entrant.outcome);
-    // Last, and as an afterthought to outcomes that stand, so that it cannot cost a result.
+    // Last, and as afterthoughts to outcomes that stand, so that they cannot cost a result.
     if (protocol_.gives_speeds() && !device_.info().emulated) add_resources();
+    if (!protocol_.screening) explain_lost_digits();
   }
 
  private:
@@ -81,7 +83,13 @@ class Trial {
       }
       observer_.finished(entrant->index, *failure);
       if (failure->status == Status::kCrashed) throw DeviceLost{};
-      entrant = entrants_.erase(entrant);
+      entrant->outcome = *failure;
+      const auto leaving = entrant++;
+      if (failure->status == Status::kWrong) {
+        wrong_.splice(wrong_.end(), entrants_, leaving);
+      } else {
+        entrants_.erase(leaving);
+      }
       observer_.running(TrialObserver::kNobody);
       if (workload_ && !entrants_.empty()) workload_->repair();
     }
@@ -121,7 +129,7 @@ class Trial {
     entrant.outcome.arch = admit(entrant);
     decline_if(beyond_device(device_.info(), task_));
     decline_if(outside_limits(variant.info, task_));
-    decline_if(other_shape(variant.info, task_));
+
     const auto require_room = [&] {
       const Footprint free{static_cast<double>(device_.free_bytes()), free_on_host_};
       decline_if(too_large(problem_.footprint(task_), free, device_.info().shares_host_memory));
@@ -129,7 +137,7 @@ class Trial {
     require_room();
     if (is_emulated(entrant) && !protocol_.list_kernels)
       decline_if(too_slow_to_emulate(emulated_seconds(task_, device_.info().multiprocessors),
-                                     protocol_, task_.settings.batch));
+                                     protocol_, task_));
     entrant.launch = variant.factory(task_.shape(), entrant.contender->params);
     device_.throw_if_launch_failed();
     require_room();  // again, now that it has its workspace
@@ -153,8 +161,9 @@ class Trial {
       const Launcher::Sample sample = first_launch(entrant);
       examine(entrant, sample, "on small integers, where the result is exact");
       if (is_emulated(entrant))
-        decline_if(too_slow_to_emulate(sample.milliseconds / 1e3, protocol_, task_.settings.batch));
-      entrant.launcher->watch_for_waits();
+        decline_if(too_slow_to_emulate(sample.milliseconds / 1e3, protocol_, task_));
+      if (const Launcher::Sample again = entrant.launcher->watch_for_waits(); !again.fault.empty())
+        examine(entrant, again, "on its second launch");
     });
     if (entrants_.empty()) return;
     workload_->generate(Workload::Data::kMeasured);
@@ -172,13 +181,49 @@ class Trial {
     });
   }
 
+  // After the timed launches, so that those follow the first checks at once, on the same data.
+  void check_digits() {
+    for (const Workload::Data data : problem_.digit_tests(task_)) {
+      if (entrants_.empty()) return;
+      workload_->generate(data);
+      const char* shown = data == Workload::Data::kDigitsOfA   ? "A"
+                          : data == Workload::Data::kDigitsOfB ? "B"
+                                                               : "alpha and beta";
+      for_each([&](Entrant& entrant) {
+        admit(entrant);
+        entrant.launcher->name_range("untimed");
+        examine(entrant, entrant.launcher->fenced(0),
+                fmt::format("on sparse data, whose result needs every digit of {}", shown));
+        entrant.outcome.check_seconds = entrant.checking_seconds;
+      });
+    }
+  }
+
+  void explain_lost_digits() {
+    workload_.reset();  // to make room for others
+    for (Entrant& entrant : wrong_) {
+      observer_.running(entrant.index);
+      std::optional<PassingPrecision> found;
+      const std::optional<Outcome> failure = attempt([&] {
+        admit(entrant);
+        found = find_passing_precision(task_, device_, entrant.launch);
+      });
+      if (failure && failure->status == Status::kCrashed) throw DeviceLost{};
+      if (!found) continue;
+      entrant.outcome.accuracy = found->accuracy;
+      entrant.outcome.passing_precision = found->precision;
+      observer_.finished(entrant.index, entrant.outcome);
+    }
+  }
+
   void screen() {
     if (!make_workload()) return;
     workload_->generate(Workload::Data::kMeasured);
     for_each([&](Entrant& entrant) {
       const Launcher::Sample sample = first_launch(entrant);
       if (!sample.fault.empty()) examine(entrant, sample, "on " + task_.settings.inputs + " data");
-      entrant.launcher->watch_for_waits();
+      if (const Launcher::Sample again = entrant.launcher->watch_for_waits(); !again.fault.empty())
+        examine(entrant, again, "on its second launch");
     });
   }
 
@@ -285,7 +330,7 @@ class Trial {
     entrant.checking_seconds += stopwatch.seconds();
     if (finding.fault.empty() && sample.fault.empty()) return finding;
     const std::optional<Clues> clues = workload_->clues();
-    if (entrant.launches > 1 && !sample.fault.empty() && ignores_its_stream(entrant)) {
+    if (!sample.is_fenced && !sample.fault.empty() && ignores_its_stream(entrant)) {
       throw WrongResult{
           "C is right only if the whole device is waited for, so part of the work is on another "
           "stream, which the timer does not see; "
@@ -363,7 +408,7 @@ class Trial {
   const Problem& problem_;
   double free_on_host_ = static_cast<double>(free_host_bytes());
   std::unique_ptr<Workload> workload_;
-  std::list<Entrant> entrants_;
+  std::list<Entrant> entrants_, wrong_;
   unsigned draws_ = 0;
 };
 

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "model/device_info.hpp"
+#include "model/precision.hpp"
 
 namespace gemmlab {
 
@@ -26,6 +27,7 @@ struct Accuracy {
   double error_max_units = 0;  // the largest error, in units of u |A||B|
   // Of the entry with the largest error: what it should be, and what it is.
   double worst_expected = 0, worst_got = 0;
+  double bits = 0;  // the size of the entries over that of their errors, as a power of two
 };
 
 // Figures that need no kernel.
@@ -64,6 +66,8 @@ struct Outcome {
   std::string arch = {};                // that ran it, if it got so far
   std::optional<Timing> timing = {};
   std::optional<Clues> clues = {};
+  std::optional<Precision> passing_precision = {};  // for a kernel whose fault is lost digits
+  std::optional<double> timeout = {};               // in seconds, if it ran into that
 };
 
 }  // namespace gemmlab

@@ -14,7 +14,7 @@ struct Speed {
   double median_ms = 0, spread = 0;
   // These are unknown for an emulated kernel.
   std::optional<double> gflops = {}, gbs = {}, over_baseline = {};
-  Interval over_baseline_interval = {};
+  std::optional<Interval> over_baseline_interval = {};
 };
 
 struct Provenance {

@@ -32,6 +32,9 @@ const std::vector<Setting>& all_settings() {
       {.name = "layout", .member = &Settings::layout, .value_name = "CODES",
        .help = "How A, B and C are stored: r (row-major) or c (column-major) for each (rrr)",
        .problems = {"gemm"}, .column = 66, .always_repeated = true},
+      {.name = "precision", .member = &Settings::precision, .value_name = "DIGITS",
+       .help = "Judge products and sums at tf32, f16, bf16, f32 or a number of bits (full)",
+       .problems = {"gemm"}, .place = kIfUnusual, .column = 72},
 
       {.name = "bits", .member = &Settings::bits, .help = "Of each entry of B: 4, 8 or 16 (8)",
        .least = 4, .most = 16, .problems = {"packed"}, .place = kBesideSizes, .column = 46,

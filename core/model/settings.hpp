@@ -9,6 +9,8 @@
 #include <variant>
 #include <vector>
 
+#include "model/precision.hpp"
+
 namespace gemmlab {
 
 struct Settings {
@@ -19,6 +21,7 @@ struct Settings {
   int batch = 1;    // launches back to back in one sample
   int threads = 1;  // for kernels that run on the host
   GemmLayout layout = {};
+  Precision precision = {};
 
   int bits = 8;
   bool is_signed = false;
@@ -38,13 +41,14 @@ struct Setting {
     using Member = std::variant<Types Settings::*...>;
   };
   // The type of the member decides how a value is read and written.
-  using Kind = Kinds<double, int, bool, std::string, GemmLayout>;
+  using Kind = Kinds<double, int, bool, std::string, GemmLayout, Precision>;
   using Value = Kind::Value;
 
   // Where records hold it.
   enum class Place : std::uint8_t {
     kEveryRecord,  // in `settings`, even if the problem does not take it
     kWhereTaken,   // in `settings`, if the problem takes it
+    kIfUnusual,    // in `settings`, if it is not the default
     kOnHost,       // in `settings`, for kernels that run on the host, or if it is not the default
     kBesideSizes   // as a field of its own, if the problem takes it
   };

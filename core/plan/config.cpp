@@ -2,6 +2,7 @@
 
 #include "plan/keys.hpp"
 #include "support/errors.hpp"
+#include "support/process.hpp"
 
 namespace gemmlab {
 namespace {
@@ -13,6 +14,7 @@ void overlay(Layer& merged, const Layer& above) {
 }
 
 Config understand(const Layer& merged, const Layer& flags) {
+  throw_if_interrupted();
   Config config;
   for (const auto& [key, items] : flags) config.flagged.insert(key);
   for (const auto& [key, items] : merged) {

@@ -51,6 +51,16 @@ GemmLayout parse_value(GemmLayout Settings::* /*type*/, const Setting& /*setting
       item.where, shown(item.text));
 }
 
+Precision parse_value(Precision Settings::* /*type*/, const Setting& /*setting*/,
+                      const Item& item) {
+  const std::string text = replaced(lowercase(item.text), "fp", "f");
+  if (const std::optional<Precision> found = Precision::from(text == "f64" ? "full" : text))
+    return *found;
+  throw InputError(
+      "{}: unknown precision {}; the choices are tf32, f16, bf16, f32, full, or {} to {} bits",
+      item.where, shown(item.text), Precision::kFewestDigits, Precision::kMostDigits);
+}
+
 template <class T>
 std::vector<T> parse_values(T Settings::* type, const Setting& setting, const Items& items) {
   return parse_each(items, [&](const Item& item) { return parse_value(type, setting, item); });

@@ -6,6 +6,7 @@
 #include "plan/problem_choice.hpp"
 #include "problems/problem.hpp"
 #include "support/errors.hpp"
+#include "support/process.hpp"
 
 namespace gemmlab {
 namespace {
@@ -54,16 +55,21 @@ void report_ignored_geometry(const std::vector<Plan>& plans) {
 
 }  // namespace
 
+void require_within_limit(double cases) {
+  if (cases > kMostCases)
+    throw InputError("the config's cases add up to more than the limit of {}", kMostCases);
+}
+
 std::vector<Plan> make_plans(const std::vector<Kernel>& kernels, const Layers& layers,
                              bool without_gpu, Selection selection) {
   selection.only_named = !layers.cases.empty();
   std::vector<Plan> plans;
   double cases = 0;
   for (const Config& config : configs_by_problem(kernels, layers, without_gpu)) {
+    throw_if_interrupted();
     plans.push_back({config, choose_setups(kernels, config, selection)});
     cases += config.task_count() * static_cast<double>(plans.back().setups.size());
-    if (cases > kMostCases)
-      throw InputError("the config's cases add up to more than the limit of {}", kMostCases);
+    require_within_limit(cases);
   }
   report_ignored_geometry(plans);
   for (Plan& plan : plans) build_modules(plan.setups);
@@ -86,6 +92,7 @@ std::vector<Group> group_cases(std::span<const Plan> plans, int default_n) {
   std::set<std::tuple<std::size_t, const Kernel*, ParamValues>> placed;
   for (const Plan& plan : plans) {
     for (const Task& planned : plan_tasks(plan, default_n)) {
+      throw_if_interrupted();
       for (const Task& task : tasks_of_candidates(planned, plan)) {
         const auto [place, is_new] = place_of.try_emplace(task, groups.size());
         if (is_new) groups.push_back({task, {}});

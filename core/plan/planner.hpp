@@ -13,6 +13,9 @@ struct Plan {
   std::vector<Setup> setups;
 };
 
+// For the sum over a config's `cases`. Throws InputError.
+void require_within_limit(double cases);
+
 // With their modules built.
 std::vector<Plan> make_plans(const std::vector<Kernel>& kernels, const Layers& layers,
                              bool without_gpu, Selection selection);

@@ -95,11 +95,12 @@ void add_setups(std::vector<Setup>& setups, const std::vector<Kernel>& kernels,
   setups.push_back({&*other,
                     dtype,
                     {},
-                    absence.empty() ? fmt::format("it has no {} form{}", dtype.name(),
-                                                  other->is_users() && other->dtype
-                                                      ? "; its type is " + other->dtype->name()
-                                                      : "")
-                                    : absence});
+                    absence.empty()
+                        ? fmt::format("it has no {} form{}", dtype.name(),
+                                      other->is_users() && other->dtype
+                                          ? "; its type is " + other->dtype.value_or(dtype).name()
+                                          : "")
+                        : absence});
 }
 
 }  // namespace

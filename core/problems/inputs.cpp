@@ -13,22 +13,6 @@ RandomField field_for(Operand operand, const Task& task) {
       static_cast<int>(operand));
 }
 
-// `make` takes an entry's place in row-major order. So the matrix is the same in every layout, and
-// so are the sums along its rows, on which exactness depends.
-template <class T, class Make>
-void fill_with(std::span<T> values, Operand operand, const Task& task, Make make) {
-  const GemmLayout layout = task.settings.layout;
-  const bool by_columns = std::array{layout.a_by_columns, layout.b_by_columns,
-                                     layout.c_by_columns}[static_cast<int>(operand)];
-  const std::size_t rows = operand == Operand::kB ? task.k : task.m;
-  const std::size_t columns = operand == Operand::kA ? task.k : task.n;
-  const std::size_t reordered = by_columns ? rows * columns : 0;
-  parallel_for(values.size(), 2, [&](std::size_t begin, std::size_t end) {
-    for (std::size_t at = begin; at < end; ++at)
-      values[at] = static_cast<T>(make(at < reordered ? at % rows * columns + at / rows : at));
-  });
-}
-
 // Never zero, so that every term that a kernel drops shows.
 double nonzero_integer(double drawn) {
   return std::copysign(std::max(1.0, std::ceil(std::fabs(drawn))), drawn);
@@ -56,12 +40,16 @@ void fill_real(std::span<T> values, Operand operand, const Task& task) {
   const RandomField exponents = random.branch(0);
   const std::string& kind = task.settings.inputs;
   // Products then stay half of the exponent range away from both ends.
-  const int far = std::numeric_limits<T>::max_exponent / 4 * (operand == Operand::kC ? 2 : 1);
+  const bool is_narrow = task.settings.precision.has_f16_range;
+  const int range = task.settings.precision.digits == 0 ? std::numeric_limits<T>::max_exponent
+                                                        : std::numeric_limits<float>::max_exponent;
+  const int far = (is_narrow ? 2 : range / 4) * (operand == Operand::kC ? 2 : 1);
   if (kind == "normal") {
     fill_with(values, operand, task, [&](std::size_t at) { return random.normal(at); });
   } else if (kind == "wide") {
     fill_with(values, operand, task, [&](std::size_t at) {
-      return random.uniform(at) / 2 * std::exp(4 * std::clamp(exponents.normal(at), -5.0, 5.0));
+      return random.uniform(at) / 2 *
+             std::exp((is_narrow ? 0.4 : 4) * std::clamp(exponents.normal(at), -5.0, 5.0));
     });
   } else if (kind == "skewed" && operand != Operand::kC) {
     // A D and D^-1 B, for a wide diagonal D: every term of a sum matters, whatever its factors.
@@ -69,7 +57,7 @@ void fill_real(std::span<T> values, Operand operand, const Task& task) {
     fill_with(values, operand, task, [&](std::size_t at) {
       const bool is_a = operand == Operand::kA;
       const auto exponent =
-          static_cast<int>(diagonal.uniform(is_a ? at % task.k : at / task.n) * far / 2);
+          static_cast<int>(diagonal.uniform(is_a ? at % task.k : at / task.n % task.k) * far / 2);
       return std::ldexp(random.uniform(at), is_a ? exponent : -exponent);
     });
   } else if (kind == "extreme") {
@@ -104,20 +92,29 @@ void fill_measured(std::span<T> values, Operand operand, const Task& task) {
 
 template <class T>
 void fill_exact(std::span<T> values, Operand operand, const Task& task) {
-  constexpr std::size_t kLargeEvery = 509;  // a prime, so that they fall in every column
+  constexpr std::size_t kLargeEvery = 510;
   const RandomField random = field_for(operand, task).branch(2);
-  // The small terms and the large ones each get this much. With alpha = 3 that is under half of
+  // The small terms, A's large ones and B's each get this much. With alpha that is under half of
   // what T holds exactly, which leaves a bit for methods that add before they multiply.
-  const double budget = std::ldexp(1.0, ElementType::of<T>().sum().digits() - 4);
+  const double budget =
+      std::ldexp(1.0, task.settings.precision.digits_or(ElementType::of<T>().sum().digits()) - 4);
   const double small = std::clamp(std::floor(std::sqrt(budget / task.k)), 1.0, 4.0);
   const auto thinning = static_cast<std::size_t>(std::ceil(task.k / budget));
   const double large =
       std::max(1.0, std::floor(budget / small / std::ceil(1.0 * task.k / kLargeEvery)));
+  const std::size_t stagger = std::max<std::size_t>(1, thinning / task.m);
   fill_with(values, operand, task, [&](std::size_t at) {
-    double limit = small;
-    if (operand == Operand::kA && at % thinning != 0) return 0.0;
-    if (operand == Operand::kA && at % kLargeEvery == 0 && thinning == 1) limit = large;
-    return nonzero_integer(random.uniform(at) * limit);
+    const bool is_a = operand == Operand::kA;
+    const std::size_t step = is_a ? at % task.k : at / task.n;
+    const std::size_t line = is_a ? at / task.k : at % task.n;
+    // In a long sum most of A is 0. The rows keep different steps, and all keep the last.
+    if (is_a && (step + line * stagger) % thinning != 0 &&
+        step + 1 != static_cast<std::size_t>(task.k))
+      return 0.0;
+    // A's are at even steps and B's at odd ones, so that two never meet.
+    const bool is_large = operand != Operand::kC && thinning == 1 &&
+                          (step + 14 * line) % kLargeEvery == (is_a ? 0 : 1);
+    return nonzero_integer(random.uniform(at) * (is_large ? large : small));
   });
 }
 
@@ -128,8 +125,15 @@ void fill_integers(std::span<T> values, Operand operand, const Task& task, doubl
             [&](std::size_t at) { return nonzero_integer(random.uniform(at) * limit); });
 }
 
-double exact_scalar(double scalar) {
-  return scalar == 0 || std::fabs(scalar) == 1 ? scalar : std::copysign(3.0, scalar);
+double exact_scalar(double scalar, double size) {
+  return scalar == 0 || std::fabs(scalar) == 1 ? scalar : std::copysign(size, scalar);
+}
+
+bool has_random_signs(const Task& task) {
+  return !task.dtype.is_integer() && task.settings.inputs != "extreme";
+}
+bool needs_whole_draws(const Task& task) {
+  return !task.dtype.is_integer() && task.settings.inputs == "skewed";
 }
 
 #define GEMMLAB_INSTANTIATE_(T, ...)                               \

@@ -4,18 +4,38 @@
 #include <span>
 
 #include "problems/problem.hpp"
+#include "support/random.hpp"
 
 namespace gemmlab {
 
 enum class Operand : std::uint8_t { kA, kB, kC };
+
+// `make` takes an entry's place in row-major order. So the matrix is the same in every layout, and
+// so are the sums along its rows, on which exactness depends.
+template <class T, class Make>
+void fill_with(std::span<T> values, Operand operand, const Task& task, Make make) {
+  const GemmLayout layout = task.settings.layout;
+  const bool by_columns = std::array{layout.a_by_columns, layout.b_by_columns,
+                                     layout.c_by_columns}[static_cast<int>(operand)];
+  const std::size_t rows = operand == Operand::kB ? task.k : task.m;
+  const std::size_t columns = operand == Operand::kA ? task.k : task.n;
+  const std::size_t size = rows * columns;
+  parallel_for(values.size(), 2, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t at = begin; at < end; ++at) {
+      const std::size_t within = by_columns ? at % size : 0;
+      values[at] = static_cast<T>(
+          make(at - within + (by_columns ? within % rows * columns + within / rows : 0)));
+    }
+  });
+}
 
 // Fills `values`, which are the operand's entries as they lie in memory, without padding, and then
 // a few more.
 template <class T>
 void fill_measured(std::span<T> values, Operand operand, const Task& task);
 
-// Integers, sized so that every partial sum is exact in T. A few entries of A are as large as that
-// allows, and have more digits than the next lower precision can hold.
+// Integers, sized so that every partial sum is exact in T. A few entries of A and of B are as
+// large as that allows, and have more digits than the next lower precision can hold.
 template <class T>
 void fill_exact(std::span<T> values, Operand operand, const Task& task);
 
@@ -23,8 +43,15 @@ void fill_exact(std::span<T> values, Operand operand, const Task& task);
 template <class T>
 void fill_integers(std::span<T> values, Operand operand, const Task& task, double limit);
 
-// The integer that stands in for alpha or beta on exact data. 0 and 1 stay, since kernels take
+// The integer that stands in for alpha or beta, at the given size. 0 and 1 stay, since kernels take
 // other paths for them.
-double exact_scalar(double scalar);
+double exact_scalar(double scalar, double size);
+// A kernel may divide beta by alpha, so that is a power of two.
+inline constexpr double kExactAlpha = 2, kExactBeta = 3;
+
+// Whether the signs in the measured data are random.
+bool has_random_signs(const Task& task);
+// Skewed data cancel only where A's columns meet B's rows, so each draw is a whole new matrix.
+bool needs_whole_draws(const Task& task);
 
 }  // namespace gemmlab

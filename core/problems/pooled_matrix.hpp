@@ -14,18 +14,20 @@ using Extent = GuardedMatrix::Extent;
 
 // Different primes, so that no combination of three operands' windows comes twice.
 inline constexpr std::size_t kPeriodOfA = 509, kPeriodOfB = 503, kPeriodOfC = 499;
+inline constexpr std::size_t kWholeDrawsOfA = 3, kWholeDrawsOfB = 2;
 
 // Its pool of values is on the host and on the device. Each draw is a window that starts a little
-// further in, so it changes every entry, and the host knows them all. With no `period` there is no
-// pool, and the matrix is a pure output.
+// further in, so it changes every entry, and the host knows them all. With `whole_draws`, the
+// windows do not overlap. With no `period` there is no pool, and the matrix is a pure output.
 template <class T>
 class PooledMatrix : public GuardedMatrix {
  public:
   PooledMatrix(Device& device, std::string name, const Extent& extent, std::uint8_t guard_byte,
-               std::size_t period)
+               std::size_t period, bool whole_draws = false)
       : GuardedMatrix(device, std::move(name), extent, guard_byte),
         period_(period),
-        count_(period == 0 ? 0 : extent.rows * extent.columns + period),
+        step_(whole_draws ? extent.rows * extent.columns : 1),
+        count_(period == 0 ? 0 : extent.rows * extent.columns + (period - 1) * step_ + 1),
         host_(new T[count_]),
         on_device_(period == 0 ? nullptr : device.allocate(count_ * sizeof(T))) {}
 
@@ -41,7 +43,7 @@ class PooledMatrix : public GuardedMatrix {
   // Queues the copy of a window, or without a pool a fill with `blank`.
   void stage(unsigned draw, std::uint8_t blank = kPoisonByte) {
     if (count_ == 0) return device().fill(entries(), blank);
-    shift_ = draw % period_;
+    shift_ = draw % period_ * step_;
     device().copy(entries(), on_device_.get() + shift_ * sizeof(T));
   }
 
@@ -83,7 +85,7 @@ class PooledMatrix : public GuardedMatrix {
     if (count_ > 0) device().upload(on_device_.get(), host_.get(), count_ * sizeof(T));
   }
 
-  std::size_t period_, count_, shift_ = 0;
+  std::size_t period_, step_, count_, shift_ = 0;
   std::unique_ptr<T[]> host_;
   DeviceMemory on_device_;
 };

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "backends/device.hpp"
+#include "check/guarded_matrix.hpp"
 #include "check/verdict.hpp"
 #include "model/task.hpp"
 #include "support/text.hpp"
@@ -15,8 +16,12 @@ namespace gemmlab {
 class Workload {
  public:
   enum class Data : std::uint8_t {
-    kExact,    // small integers, for which only one result is right
-    kMeasured  // what `inputs` asks for
+    kExact,     // small integers, for which only one result is right
+    kMeasured,  // what `inputs` asks for
+    // These have one right result too, which needs every digit of what they name.
+    kDigitsOfA,
+    kDigitsOfB,
+    kDigitsOfScalars
   };
 
   virtual ~Workload() = default;
@@ -29,6 +34,8 @@ class Workload {
 
   // Checks a few entries as they are when the stream gets there. Returns the fault, if any.
   virtual std::string glance() = 0;
+  // Those whose guard bands are looked at after each launch.
+  [[nodiscard]] virtual std::vector<const GuardedMatrix*> matrices() const = 0;
   // Checks every entry, the inputs and the guard bands.
   virtual Finding examine() = 0;
   // What the wrong result that is there now shows of its cause.
@@ -66,6 +73,10 @@ class Problem {
   [[nodiscard]] virtual const ProblemRules& rules() const = 0;
   // Fills in the settings that follow from others. Throws InputError for a task that cannot be.
   [[nodiscard]] virtual Task completed(Task task) const { return task; }
+  // The data that show whether a kernel keeps all of its digits.
+  [[nodiscard]] virtual std::vector<Workload::Data> digit_tests(const Task& /*task*/) const {
+    return {};
+  }
   // The work of one launch. A problem that only moves data counts bytes, read plus written.
   [[nodiscard]] virtual double operations(const Task& task) const = 0;
   [[nodiscard]] virtual double bytes_moved(const Task& /*task*/) const { return 0; }

@@ -14,12 +14,14 @@ constexpr const char* kOtherColumns =
     "provenance/toolchain provenance/runtime provenance/driver provenance/libraries "
     "provenance/source provenance/code_hash gbs device_copy_gbs copy_in_ms copy_in_gbs errors "
     "checksum cycles_core cycles_total cycle_counter modelled fpu_use timing call "
-    "provenance/include provenance/define provenance/cflags";
+    "provenance/include provenance/define provenance/cflags accuracy_bits";
 
 // A record from before a setting existed had its default.
 Json implied_value(const Record& record, const std::string& column) {
   const Setting* setting = find_setting(column);
-  const bool is_implied = setting != nullptr && setting->place == Setting::Place::kWhereTaken &&
+  const bool is_implied = setting != nullptr &&
+                          (setting->place == Setting::Place::kWhereTaken ||
+                           setting->place == Setting::Place::kIfUnusual) &&
                           setting->is_taken_by(record.value("problem", ""));
   return is_implied ? json_of(setting->of({})) : Json();
 }

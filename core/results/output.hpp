@@ -1,7 +1,10 @@
 // Where records go: standard output, and perhaps a file.
 #pragma once
 
+#include <unordered_map>
+
 #include "results/formats.hpp"
+#include "results/result_file.hpp"
 #include "results/stored.hpp"
 
 namespace gemmlab {
@@ -13,9 +16,7 @@ struct OutputRequest {
   bool resume = false;
 };
 
-// Throws InputError unless `path` can be written without losing what is there.
-void require_writable(const fs::path& path, bool overwrite);
-// Throws InputError when standard output does not take it.
+// Throws InputError when standard output does not take it, or Interrupted if its reader has gone.
 void print_results(std::string_view text);
 
 // Of the cases so far, kept or new.
@@ -46,12 +47,16 @@ class Output {
   [[nodiscard]] const Totals& totals() const { return totals_; }
 
  private:
-  void open_journal();
-  void append_to_file(const std::string& lines);
+  [[nodiscard]] bool has_journal() const { return file_ && file_format_ == Format::kJsonl; }
+  void start_journal();
+  void print(const std::string& text);
 
   OutputRequest request_;
   Format format_, file_format_;
-  FileDescriptor journal_;
+  std::unique_ptr<ResultFile> file_;
+  bool has_started_ = false;
+  std::unordered_map<std::string, const StoredRecord*>
+      latest_;  // in the file, for each case's name
   std::vector<StoredRecord> earlier_;
   std::vector<Record> records_;
   Totals totals_;

@@ -22,9 +22,8 @@ void add_speed(Record& record, const Result& result) {
                  {"spread", speed.spread},
                  {"gflops", number_or_null(speed.gflops)},
                  {"vs_vendor", number_or_null(speed.over_baseline)}});
-  if (speed.over_baseline)
-    record["vs_vendor_interval"] = {speed.over_baseline_interval.low,
-                                    speed.over_baseline_interval.high};
+  if (const std::optional<Interval>& interval = speed.over_baseline_interval)
+    record["vs_vendor_interval"] = {interval->low, interval->high};
   if (speed.gbs) record["gbs"] = *speed.gbs;
   if (result.outcome.timing) record["timing"] = name_of(*result.outcome.timing);
 }
@@ -41,6 +40,9 @@ Json resources_of(const std::vector<KernelUse>& kernels) {
 
 void add_findings(Record& record, const Outcome& outcome) {
   if (outcome.errors) record["errors"] = *outcome.errors;
+  if (outcome.timeout) record["timeout_s"] = *outcome.timeout;
+  record["accuracy_bits"] =
+      outcome.accuracy ? Json(std::round(outcome.accuracy->bits * 10) / 10) : Json();
   if (const auto& accuracy = outcome.accuracy) {
     record.update(
         {{"error_rms", accuracy->error_rms},

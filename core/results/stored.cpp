@@ -2,6 +2,10 @@
 
 #include <spdlog/spdlog.h>
 
+#include <unordered_map>
+#include <unordered_set>
+
+#include "results/json_input.hpp"
 #include "results/task_text.hpp"
 #include "support/errors.hpp"
 #include "support/fingerprint.hpp"
@@ -22,28 +26,6 @@ Slices lines_in(std::string_view text) {
   return lines;
 }
 
-// Found without parsing, so that they can be parsed one at a time and on all cores.
-Slices objects_in_array(std::string_view text, const fs::path& file) {
-  Slices objects;
-  int depth = 0;
-  bool in_string = false;
-  for (std::size_t at = 0, start = 0; at < text.size(); ++at) {
-    if (in_string && text[at] == '\\') {
-      ++at;
-    } else if (text[at] == '"') {
-      in_string = !in_string;
-    } else if (!in_string && (text[at] == '{' || text[at] == '[')) {
-      if (++depth == 2) start = at;
-    } else if (!in_string && (text[at] == '}' || text[at] == ']')) {
-      if (--depth == 1) objects.push_back(text.substr(start, at + 1 - start));
-    }
-  }
-  if (depth != 0)
-    throw InputError("{}: the JSON array is never closed; the file may be cut short",
-                     file.string());
-  return objects;
-}
-
 const Json& field(const Json& object, const char* name) {
   static const Json none;
   return object.is_object() && object.contains(name) ? object.at(name) : none;
@@ -52,6 +34,45 @@ const Json& field(const Json& object, const char* name) {
 double number_or_zero(const Json& value) { return value.is_null() ? 0 : value.get<double>(); }
 std::string text_or_empty(const Json& value) {
   return value.is_null() ? "" : value.get<std::string>();
+}
+
+std::vector<StoredRecord> records_in_array(const std::string& text, const fs::path& file) {
+  std::vector<StoredRecord> stored;
+  try {
+    const auto take = [&](const Json& record) {
+      stored.emplace_back(unpack(record)).text = to_text(record);
+    };
+    if (parse_json(text, take).is_discarded())
+      throw InputError("the JSON array breaks off here; the file may be cut short");
+  } catch (const InputError& error) {
+    throw InputError("{}: record {}: {}", file.string(), stored.size() + 1, error.what());
+  }
+  return stored;
+}
+
+std::vector<StoredRecord> records_in_lines(const std::string& text, const fs::path& file) {
+  Slices lines = lines_in(text);
+  if (!lines.empty() && !text.ends_with('\n') && lines.back().starts_with('{') &&
+      !Json::accept(lines.back())) {
+    spdlog::warn("{}: its last line is cut short, and is left out", file.string());
+    lines.pop_back();
+  }
+  std::vector<StoredRecord> stored(lines.size());
+  parallel_for(lines.size(), 10'000, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t at = begin; at < end; ++at) {
+      try {
+        const Json record = parse_json(lines[at]);
+        if (record.is_discarded())
+          throw InputError("this is not JSON; results are read from .jsonl and .json files");
+        stored[at] = unpack(record);
+        stored[at].text = lines[at];
+      } catch (const InputError& error) {
+        throw InputError("{}:{}: {}", file.string(),
+                         1 + std::count(text.data(), &lines[at].front(), '\n'), error.what());
+      }
+    }
+  });
+  return stored;
 }
 
 }  // namespace
@@ -88,8 +109,11 @@ StoredRecord unpack(const Record& record) try {
               text_or_empty(field(provenance, "code_hash"))},
              "\n"));
   stored.sweep = text_or_empty(field(sweep, "id"));
+  stored.source = text_or_empty(field(provenance, "source"));
+  stored.code_hash = text_or_empty(field(provenance, "code_hash"));
   stored.shard = text_or_empty(field(sweep, "shard"));
   stored.has_plan = !field(sweep, "plan").is_null();
+  stored.timeout = number_or_zero(field(record, "timeout_s"));
   stored.copy_gbs = number_or_zero(field(field(record, "ceilings"), "copy_gbs"));
   stored.peak_gflops =
       number_or_zero(field(field(record, "ceilings"), (stored.dtype + "_gflops").c_str()));
@@ -107,31 +131,27 @@ StoredRecord unpack(const Record& record) try {
 }
 
 std::vector<StoredRecord> read_records(const fs::path& file) {
-  const std::string text = read_text_file(file);
+  const std::string text = read_text_file(file, SIZE_MAX, true);
   const std::size_t first = text.find_first_not_of(" \t\n");
-  const bool is_array = first != std::string::npos && text[first] == '[';
-  Slices slices = is_array ? objects_in_array(text, file) : lines_in(text);
-  if (!is_array && !slices.empty() && !text.ends_with('\n') && slices.back().starts_with('{') &&
-      !Json::accept(slices.back())) {
-    spdlog::warn("{}: its last line is cut short, and is left out", file.string());
-    slices.pop_back();
+  return first != std::string::npos && text[first] == '[' ? records_in_array(text, file)
+                                                          : records_in_lines(text, file);
+}
+
+std::vector<StoredRecord> latest_of_each(std::vector<StoredRecord> records) {
+  std::unordered_map<std::string, std::string> latest_code;
+  const auto place_of = [](const StoredRecord& record) {
+    return record.case_name() + "\n" + record.device + "\n" + record.source;
+  };
+  for (const StoredRecord& record : records) latest_code[place_of(record)] = record.code_hash;
+  std::unordered_set<std::string> settled;
+  for (const StoredRecord& record : records) {
+    if (!record.may_change()) settled.insert(record.identity);
   }
-  std::vector<StoredRecord> stored(slices.size());
-  parallel_for(slices.size(), 10'000, [&](std::size_t begin, std::size_t end) {
-    for (std::size_t at = begin; at < end; ++at) {
-      try {
-        const Json record = Json::parse(slices[at], nullptr, false);
-        if (record.is_discarded())
-          throw InputError("this is not JSON; results are read from .jsonl and .json files");
-        stored[at] = unpack(record);
-        stored[at].text = contains(slices[at], "\n") ? to_text(record) : slices[at];
-      } catch (const InputError& error) {
-        throw InputError("{}:{}: {}", file.string(),
-                         1 + std::count(text.data(), &slices[at].front(), '\n'), error.what());
-      }
-    }
+  std::erase_if(records, [&](const StoredRecord& record) {
+    return record.code_hash != latest_code.at(place_of(record)) ||
+           (record.may_change() && settled.contains(record.identity));
   });
-  return stored;
+  return records;
 }
 
 std::vector<StoredRecord> read_records(const Strings& files) {

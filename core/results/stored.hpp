@@ -15,7 +15,8 @@ struct StoredRecord {
   std::string status_name;
   Status status = Status::kFailed;  // also for a status of a later release
   std::string identity;             // of the case, its code and its device
-  std::string sweep, shard;
+  std::string sweep, shard, source, code_hash;
+  double timeout = 0;  // the limit that it ran into, if that is known
   std::array<double, 3> sizes{};
   bool emulated = false, modelled = false, has_plan = false;
   bool is_own_baseline = false;  // its ratio to the baseline is 1, with no uncertainty
@@ -24,6 +25,10 @@ struct StoredRecord {
 
   [[nodiscard]] bool has_failed() const { return is_failure(status); }
   [[nodiscard]] bool passed() const { return status == Status::kPass; }
+  // Its cause may lie in the run, as in a short timeout or a full device, and not in the kernel.
+  [[nodiscard]] bool may_change() const {
+    return status == Status::kSkipped || status == Status::kTimeout;
+  }
   [[nodiscard]] std::string kernel_name() const { return trimmed(variant + " " + params); }
   [[nodiscard]] std::string case_name() const { return kernel_name() + " at " + task; }
 };
@@ -33,5 +38,7 @@ StoredRecord unpack(const Record& record);
 // Takes JSON lines or a JSON array. A torn last line is left out, with a warning.
 std::vector<StoredRecord> read_records(const fs::path& file);
 std::vector<StoredRecord> read_records(const Strings& files);
+// Without the records of a case's older code, and without skips and time-outs that were made good.
+std::vector<StoredRecord> latest_of_each(std::vector<StoredRecord> records);
 
 }  // namespace gemmlab

@@ -9,6 +9,8 @@ namespace {
 
 bool is_recorded(const Setting& setting, const Task& task, bool runs_on_host) {
   if (setting.place == Setting::Place::kEveryRecord) return true;
+  if (setting.place == Setting::Place::kIfUnusual)
+    return setting.of(task.settings) != setting.of({});
   if (setting.place == Setting::Place::kOnHost)
     return runs_on_host || setting.of(task.settings) != setting.of({});
   return setting.is_taken_by(task.problem);
@@ -69,7 +71,15 @@ Json task_fields(const Task& task, const ParamValues& params, bool runs_on_host)
 }
 
 Json json_of(const Setting::Value& value) {
-  return std::visit([](const auto& held) { return Json(held); }, value);
+  return std::visit(
+      []<class T>(const T& held) {
+        if constexpr (std::is_same_v<T, Precision>) {
+          return Json(held.name());
+        } else {
+          return Json(held);
+        }
+      },
+      value);
 }
 
 Json::json_pointer field_of(const Setting& setting) {

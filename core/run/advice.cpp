@@ -31,6 +31,12 @@ std::string on_coverage(const Clues& clues, const Task& task) {
 
 Outcome with_advice(Outcome failure, const Task& task, const Setup& setup) {
   const Kernel& kernel = *setup.kernel;
+  // All else is right then, so neither the launch nor the layout is in doubt.
+  if (const std::optional<Precision>& lower = failure.passing_precision) {
+    failure.reason += fmt::format(". It keeps {} binary digits, and would pass with --precision {}",
+                                  lower->digits, lower->name());
+    return failure;
+  }
   const Clues clues = failure.clues.value_or(Clues());
   const std::string layout = kernel.reads_as_told ? on_layout(clues, task) : "";
   if (kernel.execution != Execution::kGuessedLaunch) {

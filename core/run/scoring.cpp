@@ -29,8 +29,11 @@ Speed speed_of(const Result& result, Role role, const Samples& baseline) {
     speed.gbs = bytes / speed.median_ms / 1e6;
   if (baseline.empty()) return speed;
   speed.over_baseline = median(baseline) / speed.median_ms;
-  speed.over_baseline_interval =
-      role == Role::kBaseline ? Interval{1, 1} : ratio_interval(baseline, samples);
+  if (role == Role::kBaseline) {
+    speed.over_baseline_interval = Interval{1, 1};
+  } else if (std::min(baseline.size(), samples.size()) >= kFewestForInterval) {
+    speed.over_baseline_interval = ratio_interval(baseline, samples);
+  }
   return speed;
 }
 

@@ -29,11 +29,14 @@ std::vector<Sizes> awkward_shapes() {
 
 // The product alone comes with each kind of data, because plain kernels take nothing more. One
 // setting has three threads.
-std::vector<Settings> awkward_settings() {
+std::vector<Settings> awkward_settings(ElementType dtype) {
+  // These need every digit of the type, or more than a float has.
+  const double alpha = dtype.is_integer() ? 123456789 : 0.7853981633974483;
+  const double beta = dtype.is_integer() ? -987654321 : -1.2599210498948732;
   return {{1, 0, 0, "tiny"},    {1, 0, 0, "huge"},     {1, 0, 0, "zero_rows"},
           {1, 0, 0, "wide"},    {1, 0, 0, "skewed"},   {1, 0, 1, "uniform"},
           {1, 1, 0, "normal"},  {-2, 3, 0, "uniform"}, {3, -1, 6, "uniform", "warm", 1, 3},
-          {0, 2, 0, "uniform"}, {1, 0, 0, "extreme"}};
+          {0, 2, 0, "uniform"}, {1, 0, 0, "extreme"},  {alpha, beta, 0, "uniform"}};
 }
 
 int rounded_up(int value, int multiple) { return (value + multiple - 1) / multiple * multiple; }
@@ -60,8 +63,9 @@ std::vector<Task> simpler_than(const Task& task, const Setup& setup) {
     change(changed);
     const auto [m, n, k] = rounded_up(changed.sizes(), setup.added_limits(), false);
     changed = made_valid({changed.problem, changed.dtype, m, n, k, changed.settings, changed.seed});
-    // In another layout such a kernel is wrong for another reason.
+    // In another layout or precision, a kernel may be wrong for another reason.
     if (setup.kernel->reads_as_told) changed.settings.layout = task.settings.layout;
+    changed.settings.precision = task.settings.precision;
     if (changed != task) simpler.push_back(changed);
   };
   with([](Task& t) { t.settings = with_problems_own({}, t.settings); });
@@ -115,7 +119,7 @@ std::vector<Task> awkward_tasks(const Config& config, const Setup& setup) {
   for (const Sizes& size : shapes) add(size, {}, next_own());
   for (const Sizes& size : few) {
     for (const Settings& own : rules.awkward_settings) add(size, {}, own);
-    for (const Settings& common : awkward_settings()) add(size, common, next_own());
+    for (const Settings& common : awkward_settings(dtype)) add(size, common, next_own());
   }
   // A kernel for one layout runs the same code for its transpose.
   if (layouts.size() == 1 || setup.kernel->reads_as_told) return tasks;

@@ -49,10 +49,13 @@ std::string read_file(const fs::path& path, std::size_t most_bytes) {
   }
 }
 
-std::string read_text_file(const fs::path& path, std::size_t most_bytes) {
+std::string read_text_file(const fs::path& path, std::size_t most_bytes, bool may_be_torn) {
   std::string text = read_file(path, most_bytes);
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
     text = from_utf16(std::move(text), path);
+  // A file that was growing when the power failed may end in these.
+  if (const std::size_t last = text.find_last_not_of('\0'); may_be_torn && last + 1 < text.size())
+    text.resize(last + 1);
   if (text.find('\0') != std::string::npos)
     throw InputError("{}: it holds NUL bytes, so it is not a text file", path.string());
   std::size_t kept = 0;

@@ -13,7 +13,8 @@ namespace fs = std::filesystem;
 // These throw InputError, with the path and the system's reason.
 std::string read_file(const fs::path& path, std::size_t most_bytes = SIZE_MAX);
 // UTF-8 with LF line ends, whatever byte-order mark and line ends the file has.
-std::string read_text_file(const fs::path& path, std::size_t most_bytes = SIZE_MAX);
+std::string read_text_file(const fs::path& path, std::size_t most_bytes = SIZE_MAX,
+                           bool may_be_torn = false);
 // Readers see the old file or the new one, never a part.
 void replace_file(const fs::path& path, std::string_view content);
 

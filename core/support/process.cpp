@@ -42,10 +42,21 @@ std::atomic<int> caught_signal = 0;
 
 void catch_interrupts() {
   struct sigaction action{};
-  action.sa_handler = [](int number) { caught_signal = number; };
-  action.sa_flags = SA_RESTART | SA_RESETHAND;  // a second one ends the program at once
-  sigaction(SIGINT, &action, nullptr);
-  sigaction(SIGTERM, &action, nullptr);
+  action.sa_handler = [](int number) {
+    // `timeout` and Slurm send a signal twice at once. Only a later one is the user insisting.
+    static std::atomic<std::time_t> first = 0;
+    if (caught_signal.exchange(number) == 0) first = std::time(nullptr);
+    if (first == 0 || std::time(nullptr) - first < 2) return;
+    signal(number, SIG_DFL);
+    raise(number);
+  };
+  action.sa_flags = SA_RESTART;
+  for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
+    struct sigaction earlier{};
+    sigaction(number, &action, &earlier);
+    if (number == SIGHUP && earlier.sa_handler == SIG_IGN)
+      sigaction(number, &earlier, nullptr);  // nohup
+  }
 }
 
 void throw_if_interrupted() {
@@ -103,6 +114,10 @@ std::string describe_exit(int wait_status) {
 bool is_memory_fault(int wait_status) {
   return WIFSIGNALED(wait_status) &&
          (WTERMSIG(wait_status) == SIGSEGV || WTERMSIG(wait_status) == SIGBUS);
+}
+
+bool was_killed(int wait_status) {
+  return WIFSIGNALED(wait_status) && WTERMSIG(wait_status) == SIGKILL;
 }
 
 Finished run_program(const Strings& command, const fs::path& folder) {

@@ -12,7 +12,7 @@
 
 namespace gemmlab {
 
-// Thrown from a wait once SIGINT or SIGTERM has arrived.
+// Thrown from a wait once SIGINT, SIGTERM or SIGHUP has arrived.
 struct Interrupted {
   int signal;
 };
@@ -47,6 +47,8 @@ bool wait_readable(int descriptor, double seconds);
 // "exit status 3" or "signal 11 (Segmentation fault)".
 std::string describe_exit(int wait_status);
 bool is_memory_fault(int wait_status);
+// From outside, as when memory runs out.
+bool was_killed(int wait_status);
 
 struct Finished {
   int exit_code = 0;  // 128 + the number, after a signal

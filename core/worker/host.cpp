@@ -58,6 +58,8 @@ Params params_for(const Entry& entry, const Task& task) {
     const Setting::Value value = setting.of(task.settings);
     if (const int* number = std::get_if<int>(&value)) values.try_emplace(setting.name, *number);
     if (const bool* is_on = std::get_if<bool>(&value)) values.try_emplace(setting.name, *is_on);
+    if (const auto* precision = std::get_if<Precision>(&value))
+      values.try_emplace(setting.name, precision->digits_or(task.dtype.digits()));
   }
   return Params(values);
 }
@@ -150,6 +152,7 @@ int serve_requests(const fs::path& modules) {
   // that signal for a kernel's crash.
   std::signal(SIGTERM, SIG_IGN);
   std::signal(SIGINT, SIG_IGN);
+  std::signal(SIGPIPE, SIG_IGN);  // a kernel may print after the reader of the log has gone
   report_crashes_on(kWorkerChannel);
   Channel channel{FileDescriptor(kWorkerChannel)};
   while (const std::optional<Json> request = channel.receive(Channel::kForever)) {

@@ -37,6 +37,11 @@ inline void from_json(const Json& json, GemmLayout& layout) {
   layout = {letters.at(0) == 'c', letters.at(1) == 'c', letters.at(2) == 'c'};
 }
 
+inline void to_json(Json& json, Precision precision) { json = precision.name(); }
+inline void from_json(const Json& json, Precision& precision) {
+  precision = Precision::from(json.get<std::string>()).value_or(Precision());
+}
+
 inline void to_json(Json& json, const Settings& settings) {
   for (const Setting& setting : all_settings())
     std::visit([&](const auto& value) { json[setting.name] = value; }, setting.of(settings));
@@ -64,13 +69,14 @@ GEMMLAB_JSON_FIELDS(Versions, platform, toolchain, libraries)
 GEMMLAB_JSON_FIELDS(BackendStatus, name, load_error, device_error, devices, kernels, versions)
 GEMMLAB_JSON_FIELDS(MatrixCheck, instruction, absence)
 
-GEMMLAB_JSON_FIELDS(Accuracy, error_rms, error_max_units, worst_expected, worst_got)
+GEMMLAB_JSON_FIELDS(Accuracy, error_rms, error_max_units, worst_expected, worst_got, bits)
 GEMMLAB_JSON_FIELDS(Cycles, core, total, counter, modelled, fpu_use)
 GEMMLAB_JSON_FIELDS(Transfers, copy_in_ms, copy_in_gbs, device_copy_gbs)
 GEMMLAB_JSON_FIELDS(KernelUse, symbol, block_threads, dynamic_shared_bytes, registers, shared_bytes,
                     spill_bytes, occupancy)
 GEMMLAB_JSON_FIELDS(Clues, unwritten, written_rows, written_columns, fitting_layout)
 GEMMLAB_JSON_FIELDS(Outcome, status, reason, samples_ms, errors, accuracy, checksum, check_seconds,
-                    cycles, transfers, telemetry, reported, kernels, arch, timing, clues)
+                    cycles, transfers, telemetry, reported, kernels, arch, timing, clues,
+                    passing_precision)
 
 }  // namespace gemmlab

@@ -39,9 +39,11 @@ class Ledger {
 
 Outcome outcome_of_fault(const Ending& ending, double timeout, const std::string& line) {
   if (ending.kind == Ending::Kind::kSilent) {
-    return {Status::kTimeout, fmt::format("it was still running after the timeout of {:g} s; look "
-                                          "for a loop that never ends, or raise --timeout",
-                                          timeout)};
+    return {.status = Status::kTimeout,
+            .reason = fmt::format("it was still running after the timeout of {:g} s; look for a "
+                                  "loop that never ends, or raise --timeout",
+                                  timeout),
+            .timeout = timeout};
   }
   if (ending.kind != Ending::Kind::kDied) return {Status::kFailed, ending.error};
   return {Status::kCrashed,
@@ -58,7 +60,10 @@ Worker::Worker(Installation installation, bool in_process)
     : link_(std::make_unique<Link>(std::move(installation), in_process)) {}
 Worker::~Worker() = default;
 
-void Worker::stop() { link_->stop(); }
+void Worker::stop() {
+  link_->stop();
+  has_run_kernels_ = false;
+}
 
 const BackendStatus& Worker::probe(const BackendTraits& backend) {
   if (probed_.contains(backend.name)) return probed_.at(backend.name);
@@ -94,6 +99,53 @@ MatrixCheck Worker::check_matrix_instruction(const DeviceChoice& device) {
       .get<MatrixCheck>();
 }
 
+// One request for a trial.
+struct Worker::Attempt {
+  std::vector<std::optional<Outcome>> outcomes;  // of the entries that it finished
+  Ending::Kind ending = Ending::Kind::kAnswered;
+  // If it did not end well: what happened, and whose code was running.
+  Outcome fault = {};
+  std::optional<std::size_t> running = {};
+
+  bool has_died = false;  // by its own doing
+
+  [[nodiscard]] bool is_complete() const {
+    return std::ranges::count(outcomes, false, &std::optional<Outcome>::has_value) == 0;
+  }
+};
+
+Worker::Attempt Worker::attempt(const DeviceChoice& device, const Task& task,
+                                const Protocol& protocol, const std::vector<Entry>& entries) {
+  Attempt made{std::vector<std::optional<Outcome>>(entries.size())};
+  Ledger ledger(entries.size(), protocol.timeout);
+  std::vector<std::uint64_t> crash_site;
+  has_run_kernels_ = true;
+  const Ending ending = link_->exchange(
+      {{"action", "trial"},
+       {"device", device},
+       {"task", task},
+       {"protocol", protocol},
+       {"entries", entries}},
+      [&](const Json& event) {
+        if (event.contains("running")) ledger.switch_to(event["running"].get<int>());
+        if (event.contains("crashed_at")) event["crashed_at"].get_to(crash_site);
+        if (event.contains("finished"))
+          made.outcomes.at(event["finished"].get<std::size_t>()) = event["outcome"].get<Outcome>();
+      },
+      [&] { return ledger.patience(); });
+  made.ending = ending.kind;
+  made.has_died = ending.kind == Ending::Kind::kDied && !was_killed(ending.wait_status);
+  if (ending.kind == Ending::Kind::kAnswered && made.is_complete()) return made;
+  stop();
+  std::string line;
+  if (ledger.running() != TrialObserver::kNobody) {
+    made.running = ledger.running();
+    line = crash_line(entries.at(ledger.running()).module, crash_site, link_->installation());
+  }
+  made.fault = outcome_of_fault(ending, protocol.timeout, line);
+  return made;
+}
+
 std::vector<Outcome> Worker::run_trial(const DeviceChoice& device, const Task& task,
                                        const Protocol& protocol,
                                        const std::vector<Entry>& entries) {
@@ -104,42 +156,42 @@ std::vector<Outcome> Worker::run_trial(const DeviceChoice& device, const Task& t
     outcomes[entry] = std::move(outcome);
     std::erase(unfinished, entry);
   };
+  // A kernel that damages the process's memory may end it later, in another's turn. Whichever ends
+  // a fresh worker alone is at fault.
+  const auto dies_alone = [&](std::size_t entry) {
+    stop();
+    const Attempt alone = attempt(device, task, protocol, {entries[entry]});
+    if (alone.has_died) finish(entry, alone.fault);
+    return alone.has_died;
+  };
   while (!unfinished.empty()) {
     const std::vector<std::size_t> sent = unfinished;
-    Json listed = Json::array();
+    std::vector<Entry> listed;
     for (const std::size_t entry : sent) listed.push_back(entries[entry]);
+    const bool is_alone = sent.size() == 1 && !has_run_kernels_;
+    const Attempt made = attempt(device, task, protocol, listed);
 
-    Ledger ledger(sent.size(), protocol.timeout);
-    std::vector<std::uint64_t> crash_site;
-    const Ending ending = link_->exchange(
-        {{"action", "trial"},
-         {"device", device},
-         {"task", task},
-         {"protocol", protocol},
-         {"entries", listed}},
-        [&](const Json& event) {
-          if (event.contains("running")) ledger.switch_to(event["running"].get<int>());
-          if (event.contains("crashed_at")) event["crashed_at"].get_to(crash_site);
-          if (event.contains("finished"))
-            finish(sent.at(event["finished"].get<std::size_t>()), event["outcome"].get<Outcome>());
-        },
-        [&] { return ledger.patience(); });
-    if (ending.kind == Ending::Kind::kAnswered && unfinished.empty()) break;
-
-    stop();
-    const bool has_culprit = ledger.running() != TrialObserver::kNobody;
-    const Outcome fault =
-        outcome_of_fault(ending, protocol.timeout,
-                         has_culprit ? crash_line(entries[sent.at(ledger.running())].module,
-                                                  crash_site, link_->installation())
-                                     : "");
-    if (has_culprit && std::ranges::binary_search(unfinished, sent.at(ledger.running())))
-      finish(sent.at(ledger.running()), fault);
-    if (has_culprit && !link_->in_process()) continue;
+    // A death after a kernel's verdict, in a further launch of it, changes nothing.
+    const bool is_settled = made.running && made.outcomes[*made.running];
+    const std::size_t suspect = made.running ? sent[*made.running] : entries.size();
+    if (made.has_died && !is_alone && !is_settled && (!made.running || !dies_alone(suspect))) {
+      const auto is_at_fault = [&](std::size_t entry) {
+        return entry != suspect && dies_alone(entry);
+      };
+      // Then nothing that the damaged worker found can be trusted.
+      if (std::ranges::count_if(sent, is_at_fault) > 0) continue;
+    }
+    for (std::size_t at = 0; at < sent.size(); ++at) {
+      if (const std::optional<Outcome>& outcome = made.outcomes[at]) finish(sent[at], *outcome);
+    }
+    // A crash that does not come again still counts.
+    if (std::ranges::binary_search(unfinished, suspect)) finish(suspect, made.fault);
+    if (is_alone && made.has_died && !made.running) finish(sent[0], made.fault);
+    if (made.running && !link_->in_process()) continue;
     const std::string cause =
-        link_->in_process() && ending.kind == Ending::Kind::kDeviceLost
+        link_->in_process() && made.ending == Ending::Kind::kDeviceLost
             ? "another kernel's fault lost the device, and --in-process cannot start again"
-            : "the harness failed outside any kernel: " + fault.reason;
+            : "the harness failed outside any kernel: " + made.fault.reason;
     while (!unfinished.empty()) finish(unfinished.front(), {Status::kFailed, cause});
   }
   return outcomes;

@@ -28,7 +28,7 @@ class Worker {
   Fields measure_ceilings(const DeviceChoice& device);
   MatrixCheck check_matrix_instruction(const DeviceChoice& device);
 
-  // One outcome for each entry. After a crash or a time-out, that case is blamed and the
+  // One outcome for each entry. After a crash or a time-out, the case at fault is blamed and the
   // unfinished ones start again in a new worker.
   std::vector<Outcome> run_trial(const DeviceChoice& device, const Task& task,
                                  const Protocol& protocol, const std::vector<Entry>& entries);
@@ -36,7 +36,12 @@ class Worker {
   void stop();
 
  private:
+  struct Attempt;
+  Attempt attempt(const DeviceChoice& device, const Task& task, const Protocol& protocol,
+                  const std::vector<Entry>& entries);
+
   std::unique_ptr<class Link> link_;
+  bool has_run_kernels_ = false;  // in the present process
   std::map<std::string, BackendStatus> probed_;
 };
 

@@ -78,7 +78,8 @@ class Check {
                                     name_of(result.outcome.status), shape_text(result.task.sizes()),
                                     printable(result.outcome.reason), result.repeat);
         const Kernel& kernel = *tally.setup.kernel;
-        if (kernel.reads_as_told && !kernel.spec.multiples && !job_.config().has_sizes())
+        if (kernel.reads_as_told && !kernel.spec.multiples && !result.outcome.passing_precision &&
+            !job_.config().has_sizes())
           tally.failure +=
               "  If it is meant only for multiples of some sizes, state them, as in --multiple "
               "64x64x8.\n";

@@ -17,8 +17,15 @@ Job::Job(JobRequest request)
       users_{request_.layers.plugins, {}, {}},
       worker_(installation(), request_.in_process) {
   const Layers& layers = request_.layers;
+  double fewest_cases = 0;
   for (const Layer& one_case : layers.cases) {
     const Config config = make_config(layers, false, one_case);
+    // A case's own parameters are for its kernel, so each of their values is at least one run.
+    std::size_t values = 1;
+    for (const auto& [name, sweep] : config.params)
+      values = std::max(
+          values, one_case.contains(std::string(kParamPrefix) + name) ? sweep.values.size() : 1);
+    require_within_limit(fewest_cases += config.task_count() * static_cast<double>(values));
     for (const auto& [name, sweep] : config.params)
       users_.wishes.params.try_emplace(name, ParamSweep{sweep.values, sweep.where});
     wish_for_dtypes(config);

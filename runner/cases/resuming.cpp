@@ -27,7 +27,10 @@ void run_sweep(Sweep& sweep, const Protocol& protocol, const std::vector<Group>&
           "--shard {}",
           record.shard, shard->name(), record.shard);
     }
-    finished[record.identity] = &record;
+    // A skip costs little to try again. A time-out is worth it only with more time.
+    const bool is_open = record.status == Status::kSkipped ||
+                         (record.status == Status::kTimeout && record.timeout < protocol.timeout);
+    if (!is_open) finished[record.identity] = &record;
     plan_is_stored = plan_is_stored || (record.has_plan && record.sweep == sweep_id);
   }
 
@@ -43,7 +46,7 @@ void run_sweep(Sweep& sweep, const Protocol& protocol, const std::vector<Group>&
     }
     if (missing.contains(group.task)) tasks.push_back(group.task);
   }
-  if (!finished.empty()) spdlog::info("resuming: {} cases are done already", kept.size());
+  if (!output.earlier().empty()) spdlog::info("resuming: {} cases are done already", kept.size());
   output.begin(kept);
   // Each task would compile its own, but on one core.
   std::vector<Group> pending;

@@ -56,7 +56,7 @@ std::string calls_in(const std::vector<Result>& results) {
     if (!record.contains("call")) continue;
     Strings pairs;
     for (const auto& [parameter, argument] : result.invocation.arguments)
-      pairs.push_back(parameter + " = " + argument);
+      pairs.push_back(fmt::format("{} = {}", parameter, argument));
     add_once(lines, fmt::format("\n{} is called as {}\n{}", printable(result.variant),
                                 printable(record.at("call").get<std::string>()),
                                 pairs.empty() ? "" : "  so that " + joined(pairs) + "\n"));

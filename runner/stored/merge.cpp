@@ -27,15 +27,23 @@ void name_some(const char* what, const Strings& cases) {
   if (cases.size() > kMostNamed) spdlog::warn("{}: {} more cases", what, cases.size() - kMostNamed);
 }
 
-// Of two records of one case the later stays, unless only the earlier saw a failure.
+// Of two records of one case the later stays, unless only the earlier saw a failure. A skip or a
+// time-out gives way to any other result.
 Strings drop_doubles(std::vector<StoredRecord>& records) {
   std::unordered_map<std::string, StoredRecord*> first_of;
   Strings doubled;
   for (StoredRecord& record : records) {
     const auto [first, is_new] = first_of.try_emplace(record.identity, &record);
     if (is_new) continue;
-    doubled.push_back(record.case_name());
-    if (record.has_failed() || !first->second->has_failed()) *first->second = record;
+    StoredRecord& earlier = *first->second;
+    if (!earlier.may_change()) doubled.push_back(record.case_name());
+    if (earlier.may_change() ||
+        (!record.may_change() && (record.has_failed() || !earlier.has_failed()))) {
+      // It takes the later place, since the last record of a case is that of its present code.
+      earlier.text.clear();
+      first->second = &record;
+      continue;
+    }
     record.text.clear();
   }
   std::erase_if(records, [](const StoredRecord& record) { return record.text.empty(); });

@@ -31,7 +31,10 @@ int report(const ReportOptions& options) {
   if (extension != ".html" && extension != ".svg")
     throw InputError("--output: {} must end in .html or .svg", options.output);
   require_writable(options.output, options.overwrite);
-  const std::vector<StoredRecord> records = read_records(options.files);
+  std::vector<StoredRecord> records;
+  for (const fs::path file : options.files)
+    std::ranges::move(latest_of_each(read_records(file)), std::back_inserter(records));
+  if (records.empty()) throw InputError("there are no records in {}", joined(options.files));
   replace_file(options.output, extension == ".svg" ? first_chart(records) : report_page(records));
   return exit_code::kOk;
 }

@@ -22,11 +22,11 @@ class Installing : public CpuTest {
   void expect_openblas_stands_in_for_libxsmm(const fs::path& runner) const {
     const Ran doctor = run("doctor", runner);
     EXPECT_THAT(doctor.out, Not(HasSubstr("LIBXSMM")));
-    if (contains(doctor.out, "OpenBLAS was not found")) return;
+    const bool has_openblas = !contains(doctor.out, "OpenBLAS was not found");
     for (const std::string problem : {"stack", "transpose"}) {
       const Ran ran =
           run("check --device cpu --variant vendor --format jsonl --problem " + problem, runner);
-      EXPECT_THAT(ran.column("status"), AllAre("pass"));
+      EXPECT_THAT(ran.column("status"), AllAre(has_openblas ? "pass" : "skipped"));
     }
   }
 
@@ -36,6 +36,39 @@ class Installing : public CpuTest {
               "pass");
   }
 };
+
+TEST_F(Installing, AVariantsHashCoversTheVariantsThatItNames) {
+  write("variants/gemm/chooser.hip", "launch_of(\"chosen\");");
+  write("listing.txt",
+        "gemm/chooser.hip|chooser||\ngemm/chosen.hip|chosen||\ngemm/other.hip|other||\n");
+  const auto line_with = [&](const std::string& chosen, const std::string& other) {
+    write("variants/gemm/chosen.hip", chosen);
+    write("variants/gemm/other.hip", other);
+    succeed(shell_line({"-DROOT=" + path(".").string(), "-DLISTING=listing.txt",
+                        "-DOUTPUT=manifest.cpp", "-DSOURCE_FACTS=" GEMMLAB_SOURCE_FACTS, "-P",
+                        kProject / "cmake/WriteManifest.cmake"}));
+    const std::string manifest = read_file(path("manifest.cpp"));
+    return split(manifest.substr(manifest.find("gemm/chooser.hip")), '\n').front();
+  };
+  EXPECT_EQ(line_with("1", "1"), line_with("1", "2"));
+  EXPECT_NE(line_with("1", "1"), line_with("2", "1"));
+}
+
+TEST_F(Installing, ADownloadIsCheckedAndUnpacked) {
+  write("library-1.0/include/marker.h", "");
+  succeed("-E tar czf library.tar.gz library-1.0");
+  const std::string sum = run("-E sha256sum library.tar.gz", GEMMLAB_CMAKE).out.substr(0, 64);
+  const auto fetch = [&](const std::string& expected) {
+    return run(shell_line({"MAKEFLAGS=", "-DURL=file://" + path("library.tar.gz").string(),
+                           "-DSHA256=" + expected, "-DFOLDER=" + path(expected).string(), "-P",
+                           kProject / "cmake/Fetch.cmake"}),
+               GEMMLAB_CMAKE)
+                   .exit_code == 0 &&
+           fs::exists(path(expected) / "source/include/marker.h");
+  };
+  EXPECT_TRUE(fetch(sum));
+  EXPECT_FALSE(fetch(std::string(64, '0')));
+}
 
 TEST_F(Installing, ThePackageMovesAndServesFindPackage) {
   succeed("--config " + shell_line({GEMMLAB_BUILD "/CPackConfig.cmake"}) +

@@ -70,7 +70,10 @@ TEST_F(AmdTools, KnownTroublesGetTheirRemedy) {
   EXPECT_EQ(profile("--variant matmul_mid", "late-failure").exit_code, 0);
   EXPECT_EQ(profile("--variant matmul_mid --profiler-arg=--att-perfcounters=SQ_WAVES").exit_code,
             0);
-  if (find_program("rocprofv3", {"/opt/rocm/bin"})) return;
+}
+
+TEST_F(AmdTools, AMissingProfilerGetsItsRemedy) {
+  if (find_program("rocprofv3", {"/opt/rocm/bin"})) GTEST_SKIP() << "rocprofv3 is installed";
   const Ran missing = run("profile --device hip --variant matmul_mid");
   EXPECT_EQ(missing.exit_code, 2);
   EXPECT_THAT(missing.err, HasSubstr("module load rocm"));

@@ -62,6 +62,31 @@ TEST_F(StoredResults, CompareFailsACaseThatNoLongerPassesAndWarnsOfAnotherDevice
   EXPECT_THAT(ran.err, HasSubstr("the devices differ"));
 }
 
+TEST_F(StoredResults, CompareGatesOnlyOnWhatItIsAskedTo) {
+  Record emulated = with_samples({1, 1, 1}, 1);
+  emulated["emulated"] = true;
+  store("old.jsonl", {emulated, with_samples({1, 1, 1}, 2), with_samples({1}, 3)});
+  emulated["samples_ms"] = {9, 9, 9};
+  store("emulated.jsonl", {emulated});
+  const Ran ran = run("compare old.jsonl emulated.jsonl --format jsonl");
+  EXPECT_THAT(ran.column("verdict"), ElementsAre("not comparable", "missing", "missing"));
+  EXPECT_EQ(ran.exit_code, 0);
+  EXPECT_THAT(ran.err, Not(HasSubstr("devices differ")));
+  EXPECT_EQ(run("compare old.jsonl emulated.jsonl --fail-on-missing").exit_code, 1);
+  store("slow.jsonl", {with_samples({9, 9, 9}, 2)});
+  EXPECT_EQ(run("compare old.jsonl slow.jsonl").exit_code, 1);
+  EXPECT_EQ(run("compare old.jsonl slow.jsonl --verdict-only").exit_code, 0);
+}
+
+TEST_F(StoredResults, DeeplyNestedJsonIsRefused) {
+  const std::string deep = "{\"x\":" + std::string(200'000, '[') + std::string(200'000, ']') + "}";
+  write("lines.jsonl", deep + "\n");
+  write("array.json", "[" + to_text(released().front()) + "," + deep + "]");
+  EXPECT_THAT(run("merge lines.jsonl").err,
+              HasSubstr("lines.jsonl:1: its JSON is nested more than 64 levels"));
+  EXPECT_THAT(run("report array.json").err, HasSubstr("array.json: record 2: its JSON is nested"));
+}
+
 TEST_F(StoredResults, GoogleBenchmarksToolReadsGbench) {
   const fs::path tool = "/usr/share/benchmark/compare.py";
   if (!has_backend("cpu") || !fs::exists(tool))

@@ -45,6 +45,79 @@ TEST_F(Sweeping, ACaseIsDoneOnlyForTheSameCodeSettingsAndDevice) {
   EXPECT_EQ(lines_in("r.jsonl").size(), 2);
 }
 
+TEST_F(Sweeping, AfterAnEditAndItsRevertThePresentCodeCounts) {
+  const std::string arguments =
+      "--variant host_baseline --no-vendor --n 4 --output r.jsonl --resume ";
+  Record edited = on_cpu(arguments).records().at(0);
+  fs::copy(path("r.jsonl"), path("old.jsonl"));
+  edited.update({{"status", "wrong"}, {"reason", "the edit"}, {"samples_ms", nullptr}});
+  edited["provenance"]["code_hash"] = "edited";
+  write("r.jsonl", read_file(path("r.jsonl")) + to_text(edited) + "\n");
+  EXPECT_EQ(run("compare old.jsonl r.jsonl").exit_code, 1);
+  ASSERT_EQ(on_cpu(arguments).exit_code, 0);
+  ASSERT_EQ(run("merge r.jsonl --output merged.jsonl").exit_code, 0);
+  for (const std::string file : {"r.jsonl", "merged.jsonl"})
+    EXPECT_EQ(run("compare old.jsonl " + file).exit_code, 0) << file;
+  ASSERT_EQ(run("report r.jsonl").exit_code, 0);
+  EXPECT_THAT(read_file(path("report.html")), Not(HasSubstr("the edit")));
+}
+
+TEST_F(Sweeping, ResumeTriesASkipAgainAndATimeoutWithMoreTime) {
+  const std::string arguments =
+      "--variant matmul_naive --n 64 --output r.jsonl --resume --timeout ";
+  for (int twice = 0; twice < 2; ++twice)
+    EXPECT_THAT(on_cpu(arguments + "2 --repetitions 100000").column("status"),
+                ElementsAre("skipped"));
+  ASSERT_EQ(lines_in("r.jsonl").size(), 1);
+  Record record = on_cpu(arguments + "100").records().at(0);
+  EXPECT_EQ(record["status"], "pass");
+
+  record.update({{"status", "timeout"}, {"timeout_s", 100}, {"samples_ms", nullptr}});
+  write("r.jsonl", to_text(record) + "\n");
+  EXPECT_THAT(on_cpu(arguments + "100").column("status"), ElementsAre("timeout"));
+  EXPECT_THAT(on_cpu(arguments + "200").column("status"), ElementsAre("pass"));
+  EXPECT_THAT(run("merge r.jsonl").column("status"), ElementsAre("pass"));
+}
+
+TEST_F(Sweeping, ResumeKeepsTheRecordsOfAFileInUtf16OrWithATailOfZeros) {
+  ASSERT_EQ(on_cpu(kSweep + "--output r.jsonl").exit_code, 0);
+  const std::string first = lines_in("r.jsonl").at(0);
+  std::string wide = "\xFF\xFE";
+  for (const char letter : first + "\r\n") wide += {letter, '\0'};
+  for (const std::string& content : {wide, first + "\n{\"sch" + std::string(300, '\0')}) {
+    write("r.jsonl", content);
+    ASSERT_EQ(on_cpu(kSweep + "--output r.jsonl --resume").exit_code, 0);
+    EXPECT_EQ(lines_in("r.jsonl").at(0), first);
+    EXPECT_EQ(run("merge r.jsonl").records().size(), 6);
+  }
+}
+
+TEST_F(Sweeping, AClosedPipeOrASecondRunCostsNoRecord) {
+  EXPECT_EQ(
+      shell("\"$0\" --device cpu " + kSweep + "--format jsonl --output r.csv | true").exit_code, 0);
+  EXPECT_EQ(lines_in("r.csv").size(), 7);
+  const Ran second = shell("flock other.csv \"$0\" --device cpu " + kSweep + "--output other.csv");
+  EXPECT_EQ(second.exit_code, 2);
+  EXPECT_THAT(second.err, HasSubstr("another run is writing other.csv"));
+}
+
+TEST_F(Sweeping, AnInterruptedCompilationLeavesNothingBehind) {
+  write("k.hip",
+        "__global__ void mine(const double* a, const double* b, double* c, int) { *c = *a * *b; }");
+  const Ran ran = shell(
+      "set -m; mkdir t; TMPDIR=$PWD/t \"$0\" --device cpu --kernel k.hip --cache-dir cache 2>log & "
+      "until grep -q compiling log; do sleep 0.05; done; kill $!; sleep 0.001; kill $!; wait $!; "
+      "echo $? $(ls t)");
+  EXPECT_EQ(trimmed(ran.out), "143");
+}
+
+TEST_F(Sweeping, TheLimitOnCasesHoldsAcrossAConfigsCases) {
+  std::string config = "kernel: missing.hip\nvariants: matmul_naive\ncases:\n";
+  for (int i = 0; i < 3; ++i) config += "  - {n: 1..50000..1}\n";
+  write("c.yaml", config);
+  EXPECT_THAT(on_cpu("--config c.yaml").err, HasSubstr("add up to more than the limit"));
+}
+
 TEST_F(Sweeping, ResumeLeavesAFileOfSomethingElseAlone) {
   write("r.jsonl", "my notes");
   EXPECT_THAT(on_cpu(kSweep + "--output r.jsonl --resume").err,

@@ -49,7 +49,8 @@ TEST_P(Verdict, NamesEachWrongResult) {
 }
 
 TEST_P(Verdict, SeesThroughCheatsAndSurvivesFaults) {
-  const Ran ran = on_device("--kernel " + bad_conduct_ + " --n 64 --repetitions 6 --timeout 4");
+  const Ran ran =
+      on_device("--kernel " + bad_conduct_ + " --n 64 --repetitions 6 --variant '!hang'");
   EXPECT_EQ(ran.exit_code, 1) << ran.err;
   expect_refused(ran, "right_at_first", "wrong", {"on launch 3, after 2", "never written"});
   expect_refused(ran, "skips_timed_calls", "wrong", {"on launch 5", "never written"});
@@ -59,11 +60,17 @@ TEST_P(Verdict, SeesThroughCheatsAndSurvivesFaults) {
   expect_refused(ran, "never_joins", "wrong", {"another stream"});
   expect_refused(ran, "launch_error", "failed", {"the launch failed"});
   expect_refused(ran, "memory_fault", "crashed", {"memory"});
-  expect_refused(ran, "hang", "timeout", {"timeout of 4 s"});
+
   for (const char* honest : {"forks_and_joins", "default_stream", "waits_and_reports"}) {
     EXPECT_EQ(ran.record_of(honest)["samples_ms"].size(), 6) << ran.record_of(honest);
   }
   EXPECT_EQ(ran.record_of("waits_and_reports")["reported"]["path"], "long way");
+}
+
+// Alone, so that no other kernel has to finish within so short a time.
+TEST_P(Verdict, AHangEndsAtTheTimeout) {
+  expect_refused(on_device("--kernel " + bad_conduct_ + ":hang --n 1 --no-vendor --timeout 1"),
+                 "hang", "timeout", {"timeout of 1 s"});
 }
 
 TEST_P(Verdict, TheSweepGoesOnAfterACrash) {

@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include "check/verdict.hpp"
-#include "problems/inputs.hpp"
+#include "problems/gemm/single_terms.hpp"
 #include "support/random.hpp"
 
 namespace gemmlab {
@@ -18,6 +18,7 @@ enum class Order : std::uint8_t {
   kSorted,
   kSplitIntoC,
   kAlphaFirst,
+  kTruncating,
   kCount
 };
 
@@ -29,12 +30,34 @@ struct Sample {
     fill(a, Operand::kA, task);
     fill(b, Operand::kB, task);
     fill(c0, Operand::kC, task);
-    const auto scalar = [&](double value) {
-      return static_cast<T>(on_exact_data ? exact_scalar(value) : value);
+    const auto scalar = [&](double value, double size) {
+      return static_cast<T>(on_exact_data ? exact_scalar(value, size) : value);
     };
-    product = {view(a, task.m, task.k),    view(b, task.k, task.n),
-               view(c0, task.m, task.n),   scalar(task.settings.alpha),
-               scalar(task.settings.beta), on_exact_data || std::is_integral_v<T>};
+    product = {.a = view(a, task.m, task.k),
+               .b = view(b, task.k, task.n),
+               .c0 = view(c0, task.m, task.n),
+               .alpha = scalar(task.settings.alpha, kExactAlpha),
+               .beta = scalar(task.settings.beta, kExactBeta),
+               .exact = on_exact_data || std::is_integral_v<T>,
+               .has_random_signs = !on_exact_data && has_random_signs(task)};
+  }
+
+  // It must have been made on exact data, unless the scalars are what is shown.
+  void use_single_terms(Workload::Data data) {
+    single_terms.emplace(task, data);
+    single_terms->fill<T>(a, Operand::kA);
+    single_terms->fill<T>(b, Operand::kB);
+    single_terms->fill<T>(c0, Operand::kC);
+    if (product.exact) product.beta = static_cast<T>(exact_scalar(task.settings.beta, 4));
+    product.has_random_signs = false;
+    product.picks = single_terms->picks();
+    product.picks_by_row = single_terms->by_row();
+  }
+
+  // As a tensor core does.
+  static T towards_zero(long double value) {
+    const auto near = static_cast<T>(value);
+    return std::fabs(near) > std::fabs(value) ? std::nextafter(near, T{0}) : near;
   }
 
   static MatrixView<T> view(const std::vector<T>& values, std::size_t rows, std::size_t columns) {
@@ -47,6 +70,13 @@ struct Sample {
   [[nodiscard]] T entry(int row, int column, Order order) const {
     const T alpha = product.alpha;
     const T kept = product.beta * product.c0(row, column);
+    if (order == Order::kTruncating) {
+      long double sum = 0;
+      for (int i = 0; i < task.k; ++i)
+        sum = towards_zero(
+            sum + towards_zero(static_cast<long double>(product.a(row, i)) * product.b(i, column)));
+      return towards_zero(static_cast<long double>(towards_zero(alpha * sum)) + kept);
+    }
     std::vector<T> terms;
     T sum = order == Order::kSplitIntoC ? kept : 0;
     for (int i = 0; i < task.k; ++i) {
@@ -76,6 +106,7 @@ struct Sample {
   Task task;
   std::vector<T> a, b, c0, c;
   Product<T> product;
+  std::optional<SingleTerms> single_terms;
 };
 
 Task random_task(std::uint64_t seed) {
@@ -108,6 +139,38 @@ TYPED_TEST(Judging, NoOrderOfSummationIsFailed) {
   }
 }
 
+TYPED_TEST(Judging, SingleTermsPassInAnyOrderAndShowOneLostDigit) {
+  using enum Workload::Data;
+  for (std::uint64_t seed = 0; seed < 150; ++seed) {
+    const Workload::Data data = std::array{kDigitsOfA, kDigitsOfB, kDigitsOfScalars}.at(seed % 3);
+    Sample<TypeParam> sample(random_task(seed), data != kDigitsOfScalars);
+    sample.use_single_terms(data);
+    for (int order = 0; order < static_cast<int>(Order::kCount); ++order) {
+      sample.multiply(static_cast<Order>(order));
+      ASSERT_EQ(sample.fault(), "") << "seed " << seed << ", order " << order;
+    }
+    if (data == kDigitsOfScalars || sample.product.alpha == 0) continue;
+    std::vector<TypeParam>& shown = data == kDigitsOfA ? sample.a : sample.b;
+    const std::vector<TypeParam> whole = shown;
+    for (TypeParam& value : shown) value = std::nextafter(value, TypeParam{0});
+    sample.multiply(Order::kForward);
+    std::ranges::copy(whole, shown.begin());
+    ASSERT_NE(sample.fault(), "") << seed;
+  }
+}
+
+TYPED_TEST(Judging, AMissingTermIsFoundOnExactDataWhereverItIs) {
+  for (std::uint64_t seed = 0; seed < 200; ++seed) {
+    Sample<TypeParam> sample(random_task(seed), true);
+    if (sample.product.alpha == 0) continue;
+    TypeParam& factor = sample.a[RandomField(seed).below(sample.a.size(), 99)];
+    const TypeParam whole = std::exchange(factor, 0);
+    sample.multiply(Order::kForward);
+    factor = whole;
+    ASSERT_NE(sample.fault(), "") << seed;
+  }
+}
+
 TYPED_TEST(Judging, OnExactDataOneUnitInTheLastPlaceIsFoundAnywhere) {
   for (std::uint64_t seed = 0; seed < 300; ++seed) {
     Sample<TypeParam> sample(random_task(seed), true);
@@ -132,11 +195,15 @@ TYPED_TEST(Judging, OnRealDataAnEntryOutsideTheSpotCheckIsCovered) {
   }
 }
 
-TEST(JudgingLongSums, ExactDataCatchWhatRoundingBoundsAllowInFloat) {
-  const Task task{"gemm", {}, 2, 2, 400'000, {}, 1};
-  EXPECT_EQ(Sample<float>(task, false).fault(), "")
-      << "an all-zero C is within the bound at this depth";
-  EXPECT_NE(Sample<float>(task, true).fault(), "");
+TEST(JudgingLongSums, RandomSignsRuleOutWhatTheWorstCaseAllowsInFloat) {
+  Sample<float> sample({"gemm", {}, 8, 8, 131'072, {}, 1}, false);
+  sample.multiply(Order::kTruncating);
+  EXPECT_EQ(sample.fault(), "");
+  for (float& entry : sample.c) entry += 15;  // each alone may be off by 23
+  EXPECT_THAT(sample.fault(), testing::HasSubstr("add up to more than rounding allows"));
+  sample.product.has_random_signs = false;
+  std::ranges::fill(sample.c, 0);
+  EXPECT_EQ(sample.fault(), "");
 }
 
 TEST(JudgingLongSums, ExactDataStayExactPastWhatFloatCanCount) {

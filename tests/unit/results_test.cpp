@@ -2,6 +2,7 @@
 
 #include "measure/statistics.hpp"
 #include "results/formats.hpp"
+#include "results/stored.hpp"
 #include "run/scoring.hpp"
 #include "support/random.hpp"
 
@@ -15,7 +16,10 @@ Record gpu_record(const Outcome& outcome, const Samples& baseline) {
 }
 
 TEST(Records, SpeedsFollowFromTheMedians) {
-  const Record record = gpu_record({Status::kPass, "", {4, 1, 2}}, {3, 3, 9});
+  EXPECT_TRUE(
+      gpu_record({Status::kPass, "", {4, 1, 2, 2, 2}}, {3, 3, 9, 3, 3, 3})["vs_vendor_interval"]
+          .is_null());
+  const Record record = gpu_record({Status::kPass, "", {4, 1, 2, 2, 2, 2}}, {3, 3, 9, 3, 3, 3});
   EXPECT_EQ(record["median_ms"], 2);
   EXPECT_EQ(record["gflops"], 1000);
   EXPECT_EQ(record["vs_vendor"], 1.5);
@@ -28,6 +32,31 @@ TEST(Records, AWrongKernelNeverGetsASpeed) {
   const Record record = gpu_record({Status::kWrong, "C[0][0]", {1, 2, 3}}, {1});
   for (const char* field : {"samples_ms", "median_ms", "gflops", "vs_vendor"})
     EXPECT_TRUE(record.at(field).is_null()) << field;
+}
+
+TEST(Records, SurviveARoundTripThroughEachFormatThatIsRead) {
+  const ScratchFolder scratch;
+  const Strings pieces{"\"", "\\", ",", "\n", "\r", "]", "}", "{", "é", "=", " ", "x"};
+  for (std::uint64_t seed = 0; seed < 40; ++seed) {
+    const RandomField random(seed);
+    std::vector<Record> records;
+    for (std::uint64_t i = 0; i <= seed % 5; ++i) {
+      Outcome outcome{static_cast<Status>(random.below(kStatusNames.size(), i))};
+      for (std::uint64_t part = 0; part < 8; ++part) {
+        outcome.reason += pieces[random.below(pieces.size(), 10 * i + part)];
+        outcome.samples_ms.push_back(std::exp(20 * random.uniform(10 * i + part)));
+      }
+      records.push_back(gpu_record(outcome, outcome.samples_ms));
+    }
+    for (const Format format : {Format::kJson, Format::kJsonl}) {
+      replace_file(scratch.path() / "records", render(format, records));
+      std::vector<Record> read;
+      for (const StoredRecord& record : read_records(scratch.path() / "records"))
+        read.push_back(Json::parse(record.text));
+      ASSERT_EQ(read, records) << seed;
+      ASSERT_EQ(render_csv(read), render_csv(records)) << seed;
+    }
+  }
 }
 
 TEST(Csv, TextStaysText) {

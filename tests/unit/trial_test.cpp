@@ -61,6 +61,8 @@ class TrialLoop : public testing::Test {
       const auto launch = [&, letter](const void* operands, void* /*stream*/) {
         const auto& g = *static_cast<const Gemm<double>*>(operands);
         *g.c = *g.a * *g.b;
+        // Once, in a launch that gets no full check, and where no glance looks.
+        if (letter == 'X' && launches_ == 6) g.c[5] = 0;
         inputs_.insert(*g.a);
         device_.log += letter;
         device_.clock_ms = time_of_launch(++launches_);
@@ -92,9 +94,11 @@ TEST_F(TrialLoop, RoundsAreInterleavedAndRotatedOnChangingInputs) {
             "ABC"
             "ABC"
             "BCA"
-            "CAB");
+            "CAB"
+            "ABC"
+            "ABC");
   EXPECT_THAT(device_.outcomes[0].samples_ms, testing::ElementsAre(10, 15, 17));
-  EXPECT_EQ(inputs_.size(), 2 + 12);
+  EXPECT_EQ(inputs_.size(), 2 + 12 + 2);
 }
 
 TEST_F(TrialLoop, OnlyTheLaunchIsBetweenTheClocks) {
@@ -102,7 +106,17 @@ TEST_F(TrialLoop, OnlyTheLaunchIsBetweenTheClocks) {
   EXPECT_EQ(device_.log,
             "eA"
             "he[A]"
-            "he[A]");
+            "he[A]"
+            "eA"
+            "eA");
+}
+
+TEST_F(TrialLoop, AStrayWriteIsPutDownToTheLaunchThatMadeIt) {
+  run("XBC", {.repetitions = 3, .warmup = 2}, "warm", [](int) { return 1; });
+  EXPECT_THAT(device_.outcomes[0].reason,
+              testing::HasSubstr("on launch 3, after 2 that looked right: it writes after C"));
+  EXPECT_EQ(device_.outcomes[1].status, Status::kPass);
+  EXPECT_EQ(device_.outcomes[2].status, Status::kPass);
 }
 
 TEST_F(TrialLoop, ADeviceWithoutFp64SkipsWithThatReason) {

@@ -33,10 +33,14 @@ auto operation(bool by_columns) { return by_columns ? CUBLAS_OP_N : CUBLAS_OP_T;
 template <class T, auto CublasGemm>
 gemmlab::Variant<gemmlab::LayoutGemm<T>> variant() {
   return {{.name = "vendor", .summary = "cuBLAS", .layouts = {"ccc", "crc", "rcc", "rrc"}},
-          [](const gemmlab::Shape& shape, const gemmlab::Params&) {
+          [](const gemmlab::Shape& shape, const gemmlab::Params& params) {
             if (std::max({shape.lda, shape.ldb, shape.ldc}) > INT32_MAX)
               throw gemmlab::Declined("cuBLAS takes 32-bit pitches");
-            return [blas = handle()](const gemmlab::LayoutGemm<T>& g, hipStream_t stream) {
+            constexpr int kTf32Digits = 11;
+            const auto mode = params["precision"] <= kTf32Digits ? CUBLAS_TF32_TENSOR_OP_MATH
+                                                                 : CUBLAS_DEFAULT_MATH;
+            return [blas = handle(), mode](const gemmlab::LayoutGemm<T>& g, hipStream_t stream) {
+              check_blas(cublasSetMathMode(blas, mode));
               check_blas(cublasSetStream(blas, stream));
               check_blas(CublasGemm(blas, operation(g.layout.a_by_columns),
                                     operation(g.layout.b_by_columns), g.m, g.n, g.k, &g.alpha, g.a,

@@ -6,7 +6,7 @@ endif()
 
 # Shared, because a user's module runs on the same scheduler as the shipped one.
 add_library(gemmlab_cpu_runtime SHARED
-  functions.cpp kernel_symbol.cpp launch_limits.cpp memory.cpp scheduler.cpp streams.cpp team.cpp)
+  fenced_heap.cpp functions.cpp kernel_symbol.cpp launch_limits.cpp memory.cpp scheduler.cpp streams.cpp team.cpp)
 set_target_properties(gemmlab_cpu_runtime PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY ${GEMMLAB_MODULE_DIR} CXX_VISIBILITY_PRESET hidden)
 target_include_directories(gemmlab_cpu_runtime

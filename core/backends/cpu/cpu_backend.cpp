@@ -62,6 +62,11 @@ class CpuDevice final : public Device {
     std::memcpy(to, from, bytes);
   }
 
+  bool keeps(const std::vector<Filling>& fillings) override {
+    return std::ranges::all_of(
+        fillings, [](const Filling& filling) { return filling.is_kept_at(filling.region.start); });
+  }
+
   void* stream() override { return on_default_stream_ ? nullptr : cpu::timed_stream(); }
   void use_default_stream(bool uses) override { on_default_stream_ = uses; }
   bool waits_in(const std::function<void()>& launch) override {

@@ -70,6 +70,15 @@ std::size_t eviction_bytes(const hipDeviceProp_t& properties) {
   return 2 * static_cast<std::size_t>(properties.l2CacheSize);
 }
 
+void release_kept_lines(hipStream_t stream) {
+  // The stream's window goes too, or loading the inputs would make their lines persist again.
+  const cudaStreamAttrValue no_window{};
+  static_cast<void>(
+      cudaStreamSetAttribute(stream, cudaStreamAttributeAccessPolicyWindow, &no_window));
+  static_cast<void>(cudaCtxResetPersistingL2Cache());
+  static_cast<void>(hipGetLastError());  // a card without the feature refuses both
+}
+
 Fields versions() {
   Fields fields;
   int version = 0;

@@ -19,6 +19,17 @@ __global__ void gemmlab_hold(long long cycles) {
   }
 }
 
+__global__ void gemmlab_scan(Filling filling, int* differs) {
+  const Region& region = filling.region;
+  for (std::size_t row = blockIdx.y; row < region.rows; row += gridDim.y) {
+    for (std::size_t at = blockIdx.x * blockDim.x + threadIdx.x; at < region.width;
+         at += gridDim.x * blockDim.x) {
+      if (static_cast<std::uint8_t>(region.start[row * region.pitch + at]) != filling.byte)
+        *differs = 1;
+    }
+  }
+}
+
 // At or above the clock of every current card, so that a hold is never too short.
 constexpr double kCyclesPerSecond = 2.5e9;
 
@@ -138,6 +149,21 @@ class GpuDevice final : public Device {
     check(hipStreamSynchronize(stream_), "the kernel");
   }
 
+  bool keeps(const std::vector<Filling>& fillings) override {
+    constexpr std::size_t kThreads = 256, kMostBlocks = 2048;
+    fill(Region::flat(flag_.get(), sizeof(int)), 0);
+    for (const Filling& filling : fillings) {
+      const std::size_t across = std::min(ceil_div(filling.region.width, kThreads), kMostBlocks);
+      const dim3 grid(across, std::min(filling.region.rows, kMostBlocks / across));
+      hipLaunchKernelGGL(gemmlab_scan, grid, kThreads, 0, stream_, filling,
+                         reinterpret_cast<int*>(flag_.get()));
+    }
+    check(hipGetLastError(), "reading the guard bands");
+    int differs = 0;
+    download(&differs, flag_.get(), sizeof differs);
+    return differs == 0;
+  }
+
   void* stream() override { return stream_; }
   void use_default_stream(bool uses) override { stream_ = uses ? nullptr : own_stream_.get(); }
 
@@ -165,6 +191,8 @@ class GpuDevice final : public Device {
     if (!scratch_) scratch_ = allocate(scratch_bytes_);
     fill(Region::flat(scratch_.get(), scratch_bytes_), 0);
   }
+
+  void release_kept_lines() override { platform::release_kept_lines(stream_); }
 
   void start_clock() override { check(hipEventRecord(start_.get(), stream_), "hipEventRecord"); }
   void stop_clock() override { check(hipEventRecord(stop_.get(), stream_), "the launch"); }
@@ -222,7 +250,7 @@ class GpuDevice final : public Device {
   Owned<hipEvent_t> start_ = make_event(), stop_ = make_event();
   hipDeviceProp_t properties_ = properties_of(info_.index);
   std::size_t scratch_bytes_ = platform::eviction_bytes(properties_);
-  DeviceMemory scratch_;
+  DeviceMemory scratch_, flag_ = workspace<std::byte>(sizeof(int));
 };
 
 class GpuBackend final : public Backend {

@@ -14,6 +14,7 @@ namespace gemmlab::platform {
 bool shares_host_memory(const hipDeviceProp_t& properties);
 // Writing this many bytes leaves nothing older in any cache.
 std::size_t eviction_bytes(const hipDeviceProp_t& properties);
+void release_kept_lines(hipStream_t stream);
 Fields versions();
 // Gives no threads for a node that is not a kernel, or that the runtime cannot describe.
 KernelUse describe_node(hipGraphNode_t node, const hipDeviceProp_t& properties);

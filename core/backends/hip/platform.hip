@@ -59,6 +59,9 @@ std::size_t eviction_bytes(const hipDeviceProp_t& properties) {
   return std::max(kPastLastLevel, 2 * static_cast<std::size_t>(properties.l2CacheSize));
 }
 
+// HIP has no persisting lines.
+void release_kept_lines(hipStream_t /*stream*/) {}
+
 Fields versions() {
   Fields fields;
   fields.emplace_back("runtime", "HIP " + std::to_string(HIP_VERSION_MAJOR) + "." +

@@ -63,6 +63,8 @@ class Params {
     return found->second;
   }
 
+  [[nodiscard]] const std::map<std::string, int>& all() const { return values_; }
+
  private:
   std::map<std::string, int> values_;
 };

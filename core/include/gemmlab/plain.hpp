@@ -14,7 +14,7 @@ using Prepare = std::function<Run<T>(const Shape&, const Params&)>;
 
 template <class T>
 bool add_variant(const char* name, std::vector<ParameterKind> signature, bool is_kernel,
-                 Prepare<T> prepare) {
+                 const Prepare<T>& prepare) {
   VariantInfo info{name};
   info.signature = std::move(signature);
   const Variant<LayoutGemm<T>> variant(info, [=](const LayoutShape& shape, const Params& params) {

@@ -32,6 +32,12 @@ struct BasicLaunch {
 
 namespace detail {
 
+// Those of the latest factory to be called. launch_of passes the case's settings on from them.
+__attribute__((visibility("hidden"))) inline Params& latest_params() {
+  static Params params;
+  return params;
+}
+
 // How a type of operands comes from what the core passes, which is `Passed`.
 template <class Operands>
 struct Passing {
@@ -82,6 +88,7 @@ class BasicVariant {
       if (misdeclared)
         throw std::logic_error("it declares layouts, so its operands must be a LayoutGemm");
       if (!shape.layout.is_served_by(layouts)) throw Declined(shape.layout.refusal_by(layouts));
+      detail::latest_params() = params;
       const bool transposes = !shape.layout.is_among(layouts);
       const LayoutShape seen = transposes ? shape.transposed() : shape;
       const typename Passing::FactoryShape& given = seen;

@@ -3,6 +3,7 @@
 
 #include <hip/hip_runtime.h>
 
+#include <gemmlab/limits.hpp>
 #include <gemmlab/registration.hpp>
 #include <gemmlab/runtime.hpp>
 
@@ -13,8 +14,9 @@ using Launch = BasicLaunch<Operands, hipStream_t>;
 template <class Operands>
 using Variant = BasicVariant<Operands, hipStream_t>;
 
-// Makes another variant of the same module, with its default parameters. Throws Declined if the
-// module has none of that name and type, or if that one does not take the layout.
+// Makes another variant of the same module, with its default parameters and the case's settings.
+// Throws Declined if the module has none of that name and type, or if the shape is outside that
+// one's limits. The launch throws it for an alpha or beta that is.
 template <class Operands>
 Launch<Operands> launch_of(const std::string& name,
                            const typename detail::Passing<Operands>::FactoryShape& shape) {
@@ -22,10 +24,21 @@ Launch<Operands> launch_of(const std::string& name,
     if (entry.info.name != name || entry.dtype != Operands::kDtype ||
         entry.problem != Operands::kProblem)
       continue;
-    std::map<std::string, int> defaults{{"threads", 1}};
-    for (const Param& param : entry.info.params) defaults[param.name] = param.default_value;
-    ErasedLaunch made = entry.factory(LayoutShape{shape}, Params(defaults));
-    return {[run = std::move(made.run)](const Operands& operands, hipStream_t stream) {
+    std::string refusal = refusal_of_shape(entry.info, LayoutShape{shape});
+    const std::vector<std::string>& archs = entry.info.limits.archs;
+    if (!archs.empty() && std::find(archs.begin(), archs.end(), device_arch()) == archs.end())
+      refusal = "it is not for " + device_arch();
+    if (!refusal.empty()) throw Declined(refusal.insert(0, name + " does not take this case: "));
+    std::map<std::string, int> values = detail::latest_params().all();
+    values.try_emplace("threads", 1);
+    for (const Param& param : entry.info.params) values[param.name] = param.default_value;
+    ErasedLaunch made = entry.factory(LayoutShape{shape}, Params(values));
+    return {[run = std::move(made.run), limits = entry.info.limits](const Operands& operands,
+                                                                    hipStream_t stream) {
+              if constexpr (requires { operands.alpha; }) {
+                const char* cause = refusal_of_scalars(limits, operands.alpha, operands.beta);
+                if (*cause != '\0') throw Declined(cause);
+              }
               if constexpr (detail::kHasLayout<Operands>) {
                 const auto passed = operands.without_layout();
                 run(&passed, stream);

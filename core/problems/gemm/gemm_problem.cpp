@@ -4,7 +4,7 @@
 
 #include "check/clues.hpp"
 #include "check/glance.hpp"
-#include "problems/inputs.hpp"
+#include "problems/gemm/single_terms.hpp"
 #include "problems/pooled_matrix.hpp"
 #include "support/errors.hpp"
 
@@ -28,8 +28,10 @@ class GemmWorkload final : public Workload {
  public:
   GemmWorkload(const Task& task, Device& device, const std::array<Extent, 3>& extents)
       : task_(task),
-        a_(device, "A", extents[0], GuardedMatrix::kInputGuard, kPeriodOfA),
-        b_(device, "B", extents[1], GuardedMatrix::kInputGuard, kPeriodOfB),
+        a_(device, "A", extents[0], GuardedMatrix::kInputGuard,
+           needs_whole_draws(task) ? kWholeDrawsOfA : kPeriodOfA, needs_whole_draws(task)),
+        b_(device, "B", extents[1], GuardedMatrix::kInputGuard,
+           needs_whole_draws(task) ? kWholeDrawsOfB : kPeriodOfB, needs_whole_draws(task)),
         c_(device, "C", extents[2], GuardedMatrix::kOutputGuard,
            task.settings.beta != 0 ? kPeriodOfC : 0),
         image_(image_for(extents)),
@@ -40,16 +42,23 @@ class GemmWorkload final : public Workload {
   }
 
   void generate(Data data) override {
-    const bool exact = data == Data::kExact;
-    exact_ = exact || std::is_integral_v<T>;
-    operands_.alpha =
-        static_cast<T>(exact ? exact_scalar(task_.settings.alpha) : task_.settings.alpha);
+    data_ = data;
+    single_terms_.reset();
+    if (data != Data::kExact && data != Data::kMeasured) single_terms_.emplace(task_, data);
+    const Settings& settings = task_.settings;
+    const double beta_size = single_terms_ ? 2 * kExactAlpha : kExactBeta;
+    operands_.alpha = static_cast<T>(
+        has_real_scalars() ? settings.alpha : exact_scalar(settings.alpha, kExactAlpha));
     operands_.beta =
-        static_cast<T>(exact ? exact_scalar(task_.settings.beta) : task_.settings.beta);
-    const auto fill = exact ? fill_exact<T> : fill_measured<T>;
-    a_.generate([&](std::span<T> values) { fill(values, Operand::kA, task_); });
-    b_.generate([&](std::span<T> values) { fill(values, Operand::kB, task_); });
-    c_.generate([&](std::span<T> values) { fill(values, Operand::kC, task_); });
+        static_cast<T>(has_real_scalars() ? settings.beta : exact_scalar(settings.beta, beta_size));
+    for (const auto& [matrix, operand] :
+         {std::pair(&a_, Operand::kA), {&b_, Operand::kB}, {&c_, Operand::kC}}) {
+      matrix->generate([&, which = operand](std::span<T> values) {
+        single_terms_
+            ? single_terms_->fill(values, which)
+            : (data == Data::kExact ? fill_exact<T> : fill_measured<T>)(values, which, task_);
+      });
+    }
   }
 
   // C first, so that it is the inputs that a warm cache holds.
@@ -63,9 +72,15 @@ class GemmWorkload final : public Workload {
 
   std::string glance() override { return glance_.at(product(), c_.entries()); }
 
+  [[nodiscard]] std::vector<const GuardedMatrix*> matrices() const override {
+    return {&a_, &b_, &c_};
+  }
+
   Finding examine() override {
-    std::string fault = a_.alteration(image_.get());
-    if (fault.empty()) fault = b_.alteration(image_.get());
+    // Reading the inputs back is most of the cost, and the other launches do that.
+    const bool reads_inputs = !single_terms_ || !a_.guards_hold() || !b_.guards_hold();
+    std::string fault = reads_inputs ? a_.alteration(image_.get()) : "";
+    if (fault.empty() && reads_inputs) fault = b_.alteration(image_.get());
     if (fault.empty()) fault = c_.fetch(image_.get());
     if (!fault.empty()) return {fault};
     return glance_.explained(judge(product(), c_.view_of(image_.get()), task_.seed));
@@ -73,6 +88,7 @@ class GemmWorkload final : public Workload {
 
   std::optional<Clues> clues() override {
     static_cast<void>(c_.fetch(image_.get()));
+    if (single_terms_) return {};
     return find_clues(product(), c_.view_of(image_.get()), task_.settings.layout,
                       task_.settings.pad == 0);
   }
@@ -85,8 +101,21 @@ class GemmWorkload final : public Workload {
   [[nodiscard]] double checksum() const override { return c_.sum_in(image_.get()); }
 
  private:
+  [[nodiscard]] bool has_real_scalars() const {
+    return data_ == Data::kMeasured || data_ == Data::kDigitsOfScalars;
+  }
+
   [[nodiscard]] Product<T> product() const {
-    return {a_.staged(), b_.staged(), c_.staged(), operands_.alpha, operands_.beta, exact_};
+    return {.a = a_.staged(),
+            .b = b_.staged(),
+            .c0 = c_.staged(),
+            .alpha = operands_.alpha,
+            .beta = operands_.beta,
+            .exact = std::is_integral_v<T> || !has_real_scalars(),
+            .precision = task_.settings.precision,
+            .has_random_signs = data_ == Data::kMeasured && has_random_signs(task_),
+            .picks = single_terms_ ? single_terms_->picks() : std::span<const std::size_t>(),
+            .picks_by_row = single_terms_ && single_terms_->by_row()};
   }
 
   Task task_;
@@ -94,7 +123,8 @@ class GemmWorkload final : public Workload {
   std::unique_ptr<std::byte[]> image_;
   Glance<T> glance_;
   Gemm<T> operands_{};
-  bool exact_ = false;
+  Data data_ = Data::kExact;
+  std::optional<SingleTerms> single_terms_;
 };
 
 class GemmProblem final : public Problem {
@@ -107,7 +137,19 @@ class GemmProblem final : public Problem {
         throw InputError("alpha and beta must be whole numbers for {}, not {}", task.dtype.name(),
                          scalar);
     }
+    if (task.dtype.is_integer() || task.settings.precision.digits >= task.dtype.digits())
+      task.settings.precision = {};
     return task;
+  }
+
+  // Integers need none, as all their results are exact.
+  [[nodiscard]] std::vector<Workload::Data> digit_tests(const Task& task) const override {
+    using enum Workload::Data;
+    if (task.dtype.is_integer()) return {};
+    const auto is_plain = [](double scalar) { return scalar == exact_scalar(scalar, kExactAlpha); };
+    if (is_plain(task.settings.alpha) && is_plain(task.settings.beta))
+      return {kDigitsOfA, kDigitsOfB};
+    return {kDigitsOfA, kDigitsOfB, kDigitsOfScalars};
   }
 
   [[nodiscard]] double operations(const Task& task) const override {
@@ -115,7 +157,11 @@ class GemmProblem final : public Problem {
   }
 
   [[nodiscard]] Footprint footprint(const Task& task) const override {
-    return footprint_of(extents_of(task), task.settings.beta != 0 ? 3 : 2);
+    Footprint needed = footprint_of(extents_of(task), task.settings.beta != 0 ? 3 : 2);
+    if (!needs_whole_draws(task)) return needed;
+    const double more = ((kWholeDrawsOfA - 1.0) * task.m + (kWholeDrawsOfB - 1.0) * task.n) *
+                        task.k * static_cast<double>(task.dtype.bytes());
+    return {needed.device + more, needed.host + more};
   }
 
   [[nodiscard]] std::unique_ptr<Workload> make_workload(const Task& task,

@@ -67,6 +67,10 @@ class PackedWorkload final : public Workload {
 
   std::string glance() override { return glance_.at(product(), d_.entries()); }
 
+  [[nodiscard]] std::vector<const GuardedMatrix*> matrices() const override {
+    return {&a_, &b_, &c_, &d_};
+  }
+
   Finding examine() override {
     for (const PooledMatrix<int>* input : {&a_, &b_, &c_}) {
       if (std::string fault = input->alteration(image_.get()); !fault.empty()) return {fault};

@@ -45,6 +45,7 @@ class DeviceStack {
     return {entries, per_entry, per_entry, sizeof(int)};
   }
   [[nodiscard]] const int* pointer() const;
+  [[nodiscard]] const GuardedMatrix& matrix() const { return matrix_; }
   [[nodiscard]] std::size_t bytes() const { return words_.size() * sizeof(int); }
   // What a launch has done to it, or nothing.
   [[nodiscard]] std::string alteration(std::byte* image) const;

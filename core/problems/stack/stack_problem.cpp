@@ -35,6 +35,10 @@ class StackProblem final : public Problem {
     return task;
   }
 
+  [[nodiscard]] std::vector<Workload::Data> digit_tests(const Task& /*task*/) const override {
+    return {Workload::Data::kDigitsOfA, Workload::Data::kDigitsOfB};
+  }
+
   [[nodiscard]] double operations(const Task& task) const override {
     return 2.0 * task.m * task.n * task.k * task.settings.stack_size;
   }

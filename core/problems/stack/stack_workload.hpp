@@ -48,15 +48,21 @@ class StackWorkload final : public Workload {
   }
 
   void generate(Data data) override {
-    exact_ = data == Data::kExact;
+    exact_ = data != Data::kMeasured;
     const auto fill = [&](PooledMatrix<T>& pool, Operand operand, double limit) {
       pool.generate([&](std::span<T> values) {
         exact_ ? fill_integers(values, operand, task_, limit)
                : fill_measured(values, operand, task_);
       });
     };
-    fill(a_, Operand::kA, largest_exact_a());
-    fill(b_, Operand::kB, 4);
+    if (data == Data::kDigitsOfA) {
+      fill(a_, Operand::kA, fill_sparsely(b_, &StackEntry::b, task_.n));
+    } else if (data == Data::kDigitsOfB) {
+      fill(b_, Operand::kB, fill_sparsely(a_, &StackEntry::a, task_.m));
+    } else {
+      fill(a_, Operand::kA, largest_exact_a());
+      fill(b_, Operand::kB, 4);
+    }
     fill(c_, Operand::kC, 4);
   }
 
@@ -90,6 +96,10 @@ class StackWorkload final : public Workload {
     return {};
   }
 
+  [[nodiscard]] std::vector<const GuardedMatrix*> matrices() const override {
+    return {&a_, &b_, &c_, &stack_.matrix()};
+  }
+
   Finding examine() override {
     std::string fault = stack_.alteration(image_.get());
     if (fault.empty()) fault = a_.alteration(image_.get());
@@ -115,11 +125,40 @@ class StackWorkload final : public Workload {
   // This many blocks are also compared entry by entry, in higher precision.
   static constexpr std::size_t kSampledBlocks = 16;
 
+  [[nodiscard]] std::size_t longest_sum() const {
+    return std::ranges::max(runs_, {}, [](const Run& run) { return run.size(); }).size() * task_.k;
+  }
+
   // B and C stay within 4, and A takes what that leaves of the integers that T holds exactly.
   [[nodiscard]] double largest_exact_a() const {
-    const auto longest = static_cast<double>(
-        std::ranges::max(runs_, {}, [](const Run& run) { return run.size(); }).size());
-    return std::floor(std::ldexp(1.0, std::numeric_limits<T>::digits - 3) / longest / task_.k);
+    return std::floor(std::ldexp(1.0, std::numeric_limits<T>::digits - 3) /
+                      static_cast<double>(longest_sum()));
+  }
+
+  // With so few ones that a sum has about one term. Returns how large the other operand may then
+  // be, which leaves it all but three or four of its digits. `lines` is the side of a block that C
+  // shares.
+  double fill_sparsely(PooledMatrix<T>& pool, int StackEntry::* block_in, std::size_t lines) {
+    const RandomField random = RandomField(task_.seed).branch(lines);
+    const std::size_t size = lines * task_.k;
+    std::vector<std::vector<std::size_t>> lines_with_ones;  // for each block
+    pool.generate([&, rarity = longest_sum()](std::span<T> values) {
+      lines_with_ones.resize(values.size() / size + 1);
+      for (std::size_t at = 0; at < values.size(); ++at) {
+        values[at] = random.below(rarity, at) == 0 ? 1 : 0;
+        if (values[at] != 0) lines_with_ones[at / size].push_back(at % lines);
+      }
+    });
+    std::size_t most_terms = 1;
+    for (const Run& run : runs_) {
+      std::vector<std::size_t> terms(lines);
+      for (const StackEntry& entry : run) {
+        for (const std::size_t line : lines_with_ones[entry.*block_in])
+          most_terms = std::max(most_terms, ++terms[line]);
+      }
+    }
+    return std::floor(std::ldexp(1.0, std::numeric_limits<T>::digits - 1) /
+                      static_cast<double>(most_terms));
   }
 
   [[nodiscard]] std::vector<int> offsets() const {

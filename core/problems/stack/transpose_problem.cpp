@@ -55,6 +55,10 @@ class TransposeWorkload final : public Workload {
     return {};
   }
 
+  [[nodiscard]] std::vector<const GuardedMatrix*> matrices() const override {
+    return {&blocks_, &stack_.matrix()};
+  }
+
   Finding examine() override {
     std::string fault = stack_.alteration(image_.get());
     if (fault.empty()) fault = blocks_.fetch(image_.get());

@@ -58,20 +58,22 @@ class Kept {
   // The library's functions are found where the user's file has declared them.
   template <class Handle>
   Handle handle(hipStream_t stream) {
-    constexpr bool kIsNvidias = std::is_same_v<Handle, cublasContext*>;
+    const auto require = [](int status) {
+      if (status != 0)
+        throw std::runtime_error("making a BLAS handle failed with status " +
+                                 std::to_string(status));
+    };
     auto made = static_cast<Handle>(handle_.get());
-    int status = 0;
-    if constexpr (kIsNvidias) {
-      if (handle_.use_count() == 0 && (status = cublasCreate_v2(&made)) == 0)
-        handle_.reset(made, [](Handle owned) { cublasDestroy_v2(owned); });
-      if (status == 0) status = cublasSetStream_v2(made, stream);
+    const bool is_first = handle_.use_count() == 0;
+    if constexpr (std::is_same_v<Handle, cublasContext*>) {
+      if (is_first) require(cublasCreate_v2(&made));
+      if (is_first) handle_.reset(made, [](Handle owned) { cublasDestroy_v2(owned); });
+      require(cublasSetStream_v2(made, stream));
     } else {
-      if (handle_.use_count() == 0 && (status = rocblas_create_handle(&made)) == 0)
-        handle_.reset(made, [](Handle owned) { rocblas_destroy_handle(owned); });
-      if (status == 0) status = rocblas_set_stream(made, stream);
+      if (is_first) require(rocblas_create_handle(&made));
+      if (is_first) handle_.reset(made, [](Handle owned) { rocblas_destroy_handle(owned); });
+      require(rocblas_set_stream(made, stream));
     }
-    if (status != 0)
-      throw std::runtime_error("making a BLAS handle failed with status " + std::to_string(status));
     return made;
   }
 

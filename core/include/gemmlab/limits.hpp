@@ -1,0 +1,51 @@
+// Why a variant does not take a case. Each function returns nothing if it does.
+#pragma once
+
+#include <gemmlab/module.hpp>
+#include <tuple>
+
+namespace gemmlab {
+
+inline std::string refusal_of_shape(const VariantInfo& variant, const LayoutShape& shape) {
+  using std::to_string;
+  const GemmLayout layout = shape.layout;
+  if (!layout.is_served_by(variant.layouts)) return layout.refusal_by(variant.layouts);
+  Limits limits = variant.limits;
+  const bool transposes = !layout.is_among(variant.layouts);
+  if (transposes) std::swap(limits.m_multiple, limits.n_multiple);
+  using Rule = std::tuple<const char*, std::int64_t, int>;
+  for (const auto& [name, value, multiple] :
+       {Rule{"m", shape.m, limits.m_multiple}, Rule{"n", shape.n, limits.n_multiple},
+        Rule{"k", shape.k, limits.k_multiple},
+        Rule{"the pitch of A", shape.lda, limits.pitch_multiple},
+        Rule{shape.ldb == shape.ldc ? "the pitch of B and C" : "the pitch of B", shape.ldb,
+             limits.pitch_multiple},
+        Rule{"the pitch of C", shape.ldc, limits.pitch_multiple}}) {
+    if (multiple > 1 && value % multiple != 0)
+      return "it needs " + std::string(name) + " to be a multiple of " + to_string(multiple) +
+             ", and " + to_string(value) + " is not";
+  }
+  if (limits.square && (shape.m != shape.n || shape.n != shape.k))
+    return "it takes one size, so it needs m = n = k";
+  const bool is_dense = shape.lda == (layout.a_by_columns ? shape.m : shape.k) &&
+                        shape.ldb == (layout.b_by_columns ? shape.k : shape.n) &&
+                        shape.ldc == (layout.c_by_columns ? shape.m : shape.n);
+  if (limits.dense && !is_dense) return "it takes no pitches, so it needs pad = 0";
+  const std::array<int, 3>& built = variant.built_for;
+  const LayoutShape seen = transposes ? shape.transposed() : shape;
+  if (built == std::array<int, 3>{} || built == std::array{seen.m, seen.n, seen.k}) return {};
+  return "it was compiled for " + to_string(built[0]) + "x" + to_string(built[1]) + "x" +
+         to_string(built[2]) + " only";
+}
+
+inline const char* refusal_of_scalars(const Limits& limits, double alpha, double beta) {
+  if (limits.product_only && (alpha != 1 || beta != 0))
+    return "it takes no alpha or beta, so it needs alpha = 1 and beta = 0";
+  if (limits.no_alpha && alpha != 1) return "it takes no alpha, so it needs alpha = 1";
+  if (limits.no_beta && beta != 0) return "it takes no beta, so it needs beta = 0";
+  if (limits.adds_only && (alpha != 1 || beta != 1))
+    return "it computes C += A B, so it needs alpha = 1 and beta = 1";
+  return "";
+}
+
+}  // namespace gemmlab

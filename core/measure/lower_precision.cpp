@@ -1,0 +1,53 @@
+#include "measure/lower_precision.hpp"
+
+namespace gemmlab {
+namespace {
+
+using Data = Workload::Data;
+
+// One for each kind of data, as far as `goes_on` says.
+template <class GoesOn>
+std::vector<Finding> findings_on(const std::vector<Data>& kinds, const Task& task, Device& device,
+                                 const ErasedLaunch& launch, GoesOn goes_on) {
+  const std::unique_ptr<Workload> workload =
+      problem_named(task.problem).make_workload(task, device);
+  Launcher launcher(device, *workload, launch, false);
+  std::vector<Finding> findings;
+  for (const Data data : kinds) {
+    workload->generate(data);
+    launcher.fenced(0);
+    if (!goes_on(findings.emplace_back(workload->examine()))) break;
+  }
+  return findings;
+}
+
+}  // namespace
+
+std::optional<PassingPrecision> find_passing_precision(const Task& task, Device& device,
+                                                       const ErasedLaunch& launch) {
+  constexpr double kSlight = 0x1p-4;
+  std::vector<Data> kinds = problem_named(task.problem).digit_tests(task);
+  if (kinds.empty() || !find_setting("precision")->is_taken_by(task.problem)) return {};
+  const auto is_near = [](const Finding& finding) { return finding.relative_error < kSlight; };
+  const double error = std::ranges::max(findings_on(kinds, task, device, launch, is_near), {},
+                                        &Finding::relative_error)
+                           .relative_error;
+  if (error == 0 || error >= kSlight) return {};
+
+  kinds.insert(kinds.end(), {Data::kExact, Data::kMeasured});
+  // Rounding to d digits errs by up to 2^-d, and truncating by twice that. Sums may cost a few
+  // more.
+  const int most =
+      std::min(-std::ilogb(error), task.settings.precision.digits_or(task.dtype.digits()) - 1);
+  for (int digits = most; digits >= std::max(most - 3, Precision::kFewestDigits); --digits) {
+    Task lower = task;
+    lower.settings.precision = {digits};
+    const Finding last = findings_on(kinds, lower, device, launch, [](const Finding& finding) {
+                           return finding.fault.empty();
+                         }).back();
+    if (last.fault.empty()) return PassingPrecision{lower.settings.precision, last.accuracy};
+  }
+  return {};
+}
+
+}  // namespace gemmlab

@@ -1,0 +1,64 @@
+// Data in which each sum has one term that is not 0. One operand picks single entries of the other,
+// so C must hold every digit of those, whatever k is and in any order of summation.
+#pragma once
+
+#include "problems/inputs.hpp"
+
+namespace gemmlab {
+
+class SingleTerms {
+ public:
+  SingleTerms(const Task& task, Workload::Data data)
+      : task_(task),
+        shows_scalars_(data == Workload::Data::kDigitsOfScalars),
+        by_row_(shows_scalars_ ? task.m > task.n : data == Workload::Data::kDigitsOfB),
+        digits_(task.settings.precision.digits_or(task.dtype.digits())),
+        random_(RandomField(task.seed).branch(static_cast<int>(data))),
+        picks_(by_row_ ? task.m : task.n) {
+    // The ends first, as kernels take other paths there.
+    const std::array<std::size_t, 3> usual{task.k - std::size_t{1}, task.k / std::size_t{2}, 0};
+    for (std::size_t line = 0; line < picks_.size(); ++line)
+      picks_[line] = line < usual.size() ? usual[line] : random_.below(task.k, line);
+  }
+
+  [[nodiscard]] std::span<const std::size_t> picks() const { return picks_; }
+  [[nodiscard]] bool by_row() const { return by_row_; }
+
+  template <class T>
+  void fill(std::span<T> values, Operand operand) const {
+    const RandomField random = random_.branch(static_cast<int>(operand));
+    const std::size_t columns = operand == Operand::kA ? task_.k : task_.n;
+    const Operand picker = by_row_ ? Operand::kA : Operand::kB;
+    fill_with(values, operand, task_, [&](std::size_t at) {
+      const std::uint64_t bits = random.bits(at);
+      if (operand != picker && operand != Operand::kC) return shown_value(bits);
+      const std::size_t line = by_row_ ? at / columns : at % columns;
+      if (line >= picks_.size())
+        return 0.0;  // past the matrix, where no launch on these data reads
+      // Some lines have no term at all, and so show the old C alone.
+      const bool shows_c = task_.settings.beta != 0 && line % 3 == 1;
+      if (operand == Operand::kC) return shows_c ? shown_value(bits) : 0;
+      return !shows_c && picks_[line] == (by_row_ ? at % columns : at / columns) ? sign_of(bits)
+                                                                                 : 0;
+    });
+  }
+
+ private:
+  static double sign_of(std::uint64_t bits) { return bits % 2 == 0 ? 1 : -1; }
+
+  // Between 1 and 2 in size, with its last digit set. Where the scalars are shown, just a sign.
+  [[nodiscard]] double shown_value(std::uint64_t bits) const {
+    if (shows_scalars_) return sign_of(bits);
+    const std::uint64_t one = std::uint64_t{1} << (digits_ - 1);
+    return sign_of(bits) * static_cast<double>(one | bits >> (64 - digits_) | 1) /
+           static_cast<double>(one);
+  }
+
+  const Task& task_;
+  bool shows_scalars_, by_row_;
+  int digits_;
+  RandomField random_;
+  std::vector<std::size_t> picks_;
+};
+
+}  // namespace gemmlab

@@ -1,0 +1,34 @@
+// The file that `--output` names, which one run at a time may have.
+#pragma once
+
+#include "support/files.hpp"
+
+namespace gemmlab {
+
+// Throws InputError unless `path` can be written without losing what is there.
+void require_writable(const fs::path& path, bool overwrite);
+
+// All of its functions throw InputError.
+class ResultFile {
+ public:
+  // It makes the file if there is none, and leaves what it holds alone.
+  ResultFile(fs::path path, bool may_hold_results);
+  ResultFile(const ResultFile&) = delete;
+  ResultFile& operator=(const ResultFile&) = delete;
+  // Removes the file if it made it, and nothing was written.
+  ~ResultFile();
+
+  // A failure leaves the old content.
+  void replace(const std::string& content);
+  // They are on the disk when this returns.
+  void append(const std::string& lines);
+
+ private:
+  void lock();
+
+  fs::path path_;
+  bool is_new_ = false;
+  FileDescriptor descriptor_;
+};
+
+}  // namespace gemmlab
