@@ -112,6 +112,14 @@ Indices spot_check(const Product<T>& product, const MatrixView<T>& c, std::uint6
   return wrong;
 }
 
+// Exact data need no wider type, and T is several times as fast.
+template <class T>
+T picked_entry(const Product<T>& product, std::size_t row, std::size_t column) {
+  const std::size_t pick = product.picks[product.picks_by_row ? row : column];
+  const T kept = product.beta != 0 ? product.beta * product.c0(row, column) : 0;
+  return product.alpha * (product.a(row, pick) * product.b(pick, column)) + kept;
+}
+
 // Each entry costs one product here, so all are compared.
 template <class T>
 Indices compare_picks(const Product<T>& product, const MatrixView<T>& c, double& relative_error) {
@@ -121,6 +129,7 @@ Indices compare_picks(const Product<T>& product, const MatrixView<T>& c, double&
   parallel_for(c.rows, 4 * c.columns, [&](std::size_t begin, std::size_t end) {
     for (std::size_t row = begin; row < end; ++row) {
       for (std::size_t column = 0; column < c.columns; ++column) {
+        if (product.exact && c(row, column) == picked_entry(product, row, column)) continue;
         const Expected entry = product.entry(row, column);
         const long double error = std::fabs(c(row, column) - entry.value);
         if (error <= bound * entry.magnitude + underflow) continue;

@@ -30,16 +30,15 @@ class SingleTerms {
     const std::size_t columns = operand == Operand::kA ? task_.k : task_.n;
     const Operand picker = by_row_ ? Operand::kA : Operand::kB;
     fill_with(values, operand, task_, [&](std::size_t at) {
-      const std::uint64_t bits = random.bits(at);
-      if (operand != picker && operand != Operand::kC) return shown_value(bits);
+      if (operand != picker && operand != Operand::kC) return shown_value(random.bits(at));
       const std::size_t line = by_row_ ? at / columns : at % columns;
       if (line >= picks_.size())
         return 0.0;  // past the matrix, where no launch on these data reads
       // Some lines have no term at all, and so show the old C alone.
       const bool shows_c = task_.settings.beta != 0 && line % 3 == 1;
-      if (operand == Operand::kC) return shows_c ? shown_value(bits) : 0;
-      return !shows_c && picks_[line] == (by_row_ ? at % columns : at / columns) ? sign_of(bits)
-                                                                                 : 0;
+      if (operand == Operand::kC) return shows_c ? shown_value(random.bits(at)) : 0;
+      const bool is_picked = picks_[line] == (by_row_ ? at % columns : at / columns);
+      return is_picked && !shows_c ? sign_of(random.bits(at)) : 0;
     });
   }
 
