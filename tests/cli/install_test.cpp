@@ -44,9 +44,10 @@ TEST_F(Installing, AVariantsHashCoversTheVariantsThatItNames) {
   const auto line_with = [&](const std::string& chosen, const std::string& other) {
     write("variants/gemm/chosen.hip", chosen);
     write("variants/gemm/other.hip", other);
-    succeed(shell_line({"-DROOT=" + path(".").string(), "-DLISTING=listing.txt",
-                        "-DOUTPUT=manifest.cpp", "-DSOURCE_FACTS=" GEMMLAB_SOURCE_FACTS, "-P",
-                        kProject / "cmake/WriteManifest.cmake"}));
+    succeed(
+        shell_line({"-DROOT=" + path(".").string(), "-DLISTING=listing.txt",
+                    "-DOUTPUT=manifest.cpp", std::string("-DSOURCE_FACTS=") + GEMMLAB_SOURCE_FACTS,
+                    "-P", kProject / "cmake/WriteManifest.cmake"}));
     const std::string manifest = read_file(path("manifest.cpp"));
     return split(manifest.substr(manifest.find("gemm/chooser.hip")), '\n').front();
   };

@@ -84,7 +84,8 @@ class BasicVariant {
       info.layouts.assign(kAll.begin(),
                           detail::kHasLayout<Operands> ? kAll.end() : kAll.begin() + 1);
     }
-    const auto make = [=, layouts = info.layouts](const LayoutShape& shape, const Params& params) {
+    const auto make = [=, factory = std::move(factory), layouts = info.layouts](
+                          const LayoutShape& shape, const Params& params) {
       if (misdeclared)
         throw std::logic_error("it declares layouts, so its operands must be a LayoutGemm");
       if (!shape.layout.is_served_by(layouts)) throw Declined(shape.layout.refusal_by(layouts));
