@@ -37,6 +37,8 @@ T __shfl_sync(unsigned mask, T value, int lane);
 template <class T>
 T __shfl_xor_sync(unsigned mask, T value, int lanes);
 template <class T>
+T __shfl_xor(T value, int lanes);
+template <class T>
 T __ldg(const T* address);
 template <class T>
 T __ldcs(const T* address);
