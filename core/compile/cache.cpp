@@ -51,12 +51,13 @@ Strings included_from(Strings texts, const std::vector<fs::path>& folders,
 
 std::string name_of_result(const std::string& key, const Strings& headers,
                            const HeaderSearch& search) {
-  return content_hash(key + content_hash("", search.rivals_of(headers)), contents_of(headers));
+  const Strings contents = contents_of(headers);
+  return content_hash(key + content_hash("", search.rivals_of(headers, contents)), contents);
 }
 
 }  // namespace
 
-Strings HeaderSearch::rivals_of(const Strings& headers) const {
+Strings HeaderSearch::rivals_of(const Strings& headers, Strings texts) const {
   std::vector<fs::path> all = folders;
   std::ranges::copy(folders_in(kSearchVariables), std::back_inserter(all));
   // A macro may have named a header, so each also goes by its own last part.
@@ -65,7 +66,6 @@ Strings HeaderSearch::rivals_of(const Strings& headers) const {
     add_once(all, header.parent_path());
     names.push_back(header.filename());
   }
-  Strings texts = contents_of(headers);
   texts.push_back(source);
   return included_from(std::move(texts), all, names);
 }

@@ -18,7 +18,8 @@ struct HeaderSearch {
 
   // The content of each file that one of the #include lines could find today, in those folders,
   // beside a header, or through CPATH and its kin. So it changes if a new file shadows an old one.
-  [[nodiscard]] Strings rivals_of(const Strings& headers) const;
+  // `texts` are the contents of the headers.
+  [[nodiscard]] Strings rivals_of(const Strings& headers, Strings texts) const;
   // The content of those that the compiler takes for the system's, and so does not list.
   [[nodiscard]] Strings unlisted_among(const Strings& headers) const;
 };

@@ -7,7 +7,7 @@
 #include <numeric>
 
 #include "measure/admission.hpp"
-#include "measure/lower_precision.hpp"
+#include "measure/diagnosis.hpp"
 #include "support/machine.hpp"
 #include "support/random.hpp"
 #include "support/stopwatch.hpp"
@@ -162,8 +162,7 @@ class Trial {
       examine(entrant, sample, "on small integers, where the result is exact");
       if (is_emulated(entrant))
         decline_if(too_slow_to_emulate(sample.milliseconds / 1e3, protocol_, task_));
-      if (const Launcher::Sample again = entrant.launcher->watch_for_waits(); !again.fault.empty())
-        examine(entrant, again, "on its second launch");
+      watch_for_waits(entrant);
     });
     if (entrants_.empty()) return;
     workload_->generate(Workload::Data::kMeasured);
@@ -222,8 +221,7 @@ class Trial {
     for_each([&](Entrant& entrant) {
       const Launcher::Sample sample = first_launch(entrant);
       if (!sample.fault.empty()) examine(entrant, sample, "on " + task_.settings.inputs + " data");
-      if (const Launcher::Sample again = entrant.launcher->watch_for_waits(); !again.fault.empty())
-        examine(entrant, again, "on its second launch");
+      watch_for_waits(entrant);
     });
   }
 
@@ -234,6 +232,11 @@ class Trial {
     admit(entrant);
     ++entrant.launches;
     return entrant.launcher->fenced(0);
+  }
+
+  void watch_for_waits(Entrant& entrant) {
+    const Launcher::Sample sample = entrant.launcher->watch_for_waits();
+    if (!sample.fault.empty()) examine(entrant, sample, "on its second launch");
   }
 
   void time() {
@@ -330,7 +333,8 @@ class Trial {
     entrant.checking_seconds += stopwatch.seconds();
     if (finding.fault.empty() && sample.fault.empty()) return finding;
     const std::optional<Clues> clues = workload_->clues();
-    if (!sample.is_fenced && !sample.fault.empty() && ignores_its_stream(entrant)) {
+    if (!sample.is_fenced && !sample.fault.empty() &&
+        ignores_its_stream(*entrant.launcher, *workload_, draws_)) {
       throw WrongResult{
           "C is right only if the whole device is waited for, so part of the work is on another "
           "stream, which the timer does not see; "
@@ -341,17 +345,6 @@ class Trial {
     }
     throw WrongResult{when + ": " + (finding.fault.empty() ? sample.fault : finding.fault),
                       finding.errors, clues};
-  }
-
-  // Every entry is right each time that the whole device is waited for, and each other time even a
-  // glance finds a fault. The order is uneven, so that a race on every second launch does not fit.
-  bool ignores_its_stream(Entrant& entrant) {
-    return std::ranges::all_of(
-        std::array{true, true, false, false, false, true, false, true}, [&](bool is_fenced) {
-          return is_fenced ? entrant.launcher->fenced(++draws_).fault.empty() &&
-                                 workload_->examine().fault.empty()
-                           : !entrant.launcher->in_stream(++draws_).fault.empty();
-        });
   }
 
   std::vector<KernelUse> capture(const Entrant& entrant) {

@@ -172,20 +172,15 @@ TEST_F(Calls, MistakesAreExplained) {
   write("k.hip", plain_kernel("mine") +
                      "void elsewhere();\nvoid run(double* A, double* B, double* C, int n) {\n"
                      "  elsewhere();\n  mine<<<1, 1>>>(A, B, C, n);\n}\n");
-  const std::map<std::string, std::string> causes{
-      {"--kernel k.hip --call 'mine<<<1, 1>>>(A, B, C, sise)'", "--call:1"},
-      {"--kernel k.hip --call 'mine<<<1, 1>>>(a, b, c, n)'", "must use the matrices A, B and C"},
-      {"--kernel k.hip --call 'mine(A, B, C'", "brackets"},
-      {"--kernel k.hip:run", "elsewhere"},
-      {"--kernel k.hip -I nowhere", "'nowhere' does not exist"},
-      {"--kernel k.hip -D 4=N", "a macro is NAME or NAME=VALUE"},
-      {"--kernel k.hip --multiple 4x4", "multiples are 64"},
-      {"-D N=4", "-D is for a file of your own"}};
-  for (const auto& [arguments, cause] : causes) {
-    const Ran ran = on_cpu(arguments);
-    EXPECT_EQ(ran.exit_code, 2) << arguments;
-    EXPECT_THAT(ran.err, HasSubstr(cause));
-  }
+  expect_refusals(
+      {{"--kernel k.hip --call 'mine<<<1, 1>>>(A, B, C, sise)'", "--call:1"},
+       {"--kernel k.hip --call 'mine<<<1, 1>>>(a, b, c, n)'", "must use the matrices A, B and C"},
+       {"--kernel k.hip --call 'mine(A, B, C'", "brackets"},
+       {"--kernel k.hip:run", "elsewhere"},
+       {"--kernel k.hip -I nowhere", "'nowhere' does not exist"},
+       {"--kernel k.hip -D 4=N", "a macro is NAME or NAME=VALUE"},
+       {"--kernel k.hip --multiple 4x4", "multiples are 64"},
+       {"-D N=4", "-D is for a file of your own"}});
 }
 
 TEST_F(Calls, ACFunctionReadsTheLayoutThatIsGiven) {

@@ -71,26 +71,19 @@ TEST_F(Running, ResultsAreNotOverwrittenUnasked) {
 }
 
 TEST_F(Running, BadUsageIsExitTwoWithItsCause) {
-  const std::map<std::string, std::string> causes{
-      {"--repetitons 3", "did you mean '--repetitions'?"},
-      {"--variant matmul_niave", "did you mean 'matmul_naive'?"},
-      {"--variant 'x*'", "matches no variant"},
-      {"--set tlie=3", "did you mean 'tile'?"},
-      {"--set tile", "NAME=VALUES"},
-      {"--n 0", "--n: n must be at least 1"},
-      {"--n 4,096", "ambiguous"},
-      {"--n 512 1024", "a list takes commas"},
-      {"--config missing.yaml", "cannot read missing.yaml"},
-      {"--output no/such/folder.csv", "cannot write"},
-      {"--output x.xls", "must end in"},
-      {"--n 1..400 --block 1..400", "over the limit of 100000"},
-      {"--dtype i32 --alpha 0.5", "whole numbers"}};
-  for (const auto& [arguments, cause] : causes) {
-    const Ran ran = on_cpu(arguments);
-    EXPECT_EQ(ran.exit_code, 2) << arguments;
-    EXPECT_THAT(ran.err, HasSubstr(cause)) << arguments;
-    EXPECT_EQ(ran.out, "") << arguments;
-  }
+  expect_refusals({{"--repetitons 3", "did you mean '--repetitions'?"},
+                   {"--variant matmul_niave", "did you mean 'matmul_naive'?"},
+                   {"--variant 'x*'", "matches no variant"},
+                   {"--set tlie=3", "did you mean 'tile'?"},
+                   {"--set tile", "NAME=VALUES"},
+                   {"--n 0", "--n: n must be at least 1"},
+                   {"--n 4,096", "ambiguous"},
+                   {"--n 512 1024", "a list takes commas"},
+                   {"--config missing.yaml", "cannot read missing.yaml"},
+                   {"--output no/such/folder.csv", "cannot write"},
+                   {"--output x.xls", "must end in"},
+                   {"--n 1..400 --block 1..400", "over the limit of 100000"},
+                   {"--dtype i32 --alpha 0.5", "whole numbers"}});
 }
 
 TEST_F(Running, SkipsAreFineUnlessAllSkipOrTheyAreForbidden) {

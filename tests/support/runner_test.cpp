@@ -71,4 +71,13 @@ bool RunnerTest::has_device(const std::string& device) const {
                          : contains(listed, device + ":");
 }
 
+void CpuTest::expect_refusals(const std::map<std::string, std::string>& causes) const {
+  for (const auto& [arguments, cause] : causes) {
+    const Ran ran = on_cpu(arguments);
+    EXPECT_EQ(ran.exit_code, 2) << arguments;
+    EXPECT_THAT(ran.err, HasSubstr(cause)) << arguments;
+    EXPECT_EQ(ran.out, "") << arguments;
+  }
+}
+
 }  // namespace gemmlab

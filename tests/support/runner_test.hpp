@@ -59,6 +59,8 @@ class CpuTest : public RunnerTest {
   [[nodiscard]] Ran on_cpu(const std::string& arguments) const {
     return run(arguments + " --device cpu --format jsonl");
   }
+  // Each command line is refused, with that cause in its message.
+  void expect_refusals(const std::map<std::string, std::string>& causes) const;
 };
 
 // Runs once on the cpu backend and once on a GPU.

@@ -1,4 +1,4 @@
-#include "measure/lower_precision.hpp"
+#include "measure/diagnosis.hpp"
 
 namespace gemmlab {
 namespace {
@@ -48,6 +48,16 @@ std::optional<PassingPrecision> find_passing_precision(const Task& task, Device&
     if (last.fault.empty()) return PassingPrecision{lower.settings.precision, last.accuracy};
   }
   return {};
+}
+
+// The order is uneven, so that a race on every second launch does not fit.
+bool ignores_its_stream(Launcher& launcher, Workload& workload, unsigned& draws) {
+  return std::ranges::all_of(
+      std::array{true, true, false, false, false, true, false, true}, [&](bool is_fenced) {
+        return is_fenced
+                   ? launcher.fenced(++draws).fault.empty() && workload.examine().fault.empty()
+                   : !launcher.in_stream(++draws).fault.empty();
+      });
 }
 
 }  // namespace gemmlab

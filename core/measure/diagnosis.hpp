@@ -1,0 +1,22 @@
+// Further launches of a kernel that has failed, to find out why.
+#pragma once
+
+#include "measure/launcher.hpp"
+
+namespace gemmlab {
+
+struct PassingPrecision {
+  Precision precision;
+  Accuracy accuracy;  // on the case's own data
+};
+
+// The `--precision` at which a kernel that loses digits would pass. There is none unless single
+// terms come back just slightly off.
+std::optional<PassingPrecision> find_passing_precision(const Task& task, Device& device,
+                                                       const ErasedLaunch& launch);
+
+// Whether the result is right only when the whole device is waited for. It counts its launches in
+// `draws`.
+bool ignores_its_stream(Launcher& launcher, Workload& workload, unsigned& draws);
+
+}  // namespace gemmlab
