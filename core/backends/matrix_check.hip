@@ -61,10 +61,10 @@ std::string verify(const std::string& name, void (*kernel)(double*), int lanes, 
 }  // namespace
 
 MatrixCheck check_matrix_instruction_of(const std::string& arch) {
-  if (has_mfma_f64(arch)) {
+  if (is_among(arch, archs_with_mfma_f64())) {
     return {verify("v_mfma_f64_16x16x4", one_mfma, amd::kWave, 16, 4)};
   }
-  if (has_mma_f64(arch)) {
+  if (is_among(arch, archs_with_mma_f64())) {
     return {verify("mma.sync f64", one_mma, nvidia::kWarp, 8, 8)};
   }
   return {"", arch + " has no FP64 matrix instruction"};

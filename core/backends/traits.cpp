@@ -1,17 +1,38 @@
 #include "backends/traits.hpp"
 
+#include <cstdlib>
+
 namespace gemmlab {
 namespace {
 
-using Words = std::vector<std::string>;
+using WordList = std::vector<std::string>;
 
-Words amd_device_code(const std::string& arch) {
-  return {"--offload-arch=" + arch, "--cuda-device-only", "--no-gpu-bundle-output", "-c"};
+WordList amd_device_code(const std::string& arch) {
+  WordList flags{"--offload-arch=" + arch, "--cuda-device-only", "--no-gpu-bundle-output", "-c"};
+  // From clang 21 on, the driver passes -MMD only to the host's half of a compilation.
+  for (const char* word : {"-dependency-file", kHeaderList, "-MT", "module"})
+    flags.insert(flags.end(), {"-Xclang", word});
+  return flags;
 }
 
-Words nvidia_device_code(const std::string& arch) {
+WordList nvidia_device_code(const std::string& arch) {
   const std::string number = arch == "sm_90" ? "90a" : arch.substr(3);
   return {"-cubin", "-gencode=arch=compute_" + number + ",code=sm_" + number};
+}
+
+// OpenBLAS picks its kernel by the processor's model, and so takes one that is newer than itself
+// for a much older one. It reads this variable as it loads.
+void ask_for_widest_openblas_kernel() {
+#ifdef __x86_64__
+  const char* chosen = std::getenv("OPENBLAS_CORETYPE");
+  if (chosen != nullptr && *chosen != '\0') return;
+  if (__builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw") &&
+      __builtin_cpu_supports("avx512dq")) {
+    setenv("OPENBLAS_CORETYPE", "SkylakeX", 1);
+  } else if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
+    setenv("OPENBLAS_CORETYPE", __builtin_cpu_is("amd") ? "Zen" : "Haswell", 1);
+  }
+#endif
 }
 
 }  // namespace
@@ -21,6 +42,8 @@ const std::vector<BackendTraits>& all_backends() {
       {.name = "hip",
        .maker = GpuMaker::kAmd,
        .driver_file = "/dev/kfd",
+       .card_files = "/dev/dri/renderD*",
+       .hiding_variables = {"ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES"},
        .usual_arch = "gfx942",
        .compilers_macros = "#define __HIPCC__ 1\n#define __HIP_DEVICE_COMPILE__ 1\n",
        .target_flag = "--offload-arch=",
@@ -29,6 +52,8 @@ const std::vector<BackendTraits>& all_backends() {
       {.name = "cuda",
        .maker = GpuMaker::kNvidia,
        .driver_file = "/dev/nvidiactl",
+       .card_files = "/dev/nvidia[0-9]*",
+       .hiding_variables = {"CUDA_VISIBLE_DEVICES"},
        .usual_arch = "sm_90",
        .extensions = {".cu", ".cuh"},
        .compilers_macros = "#define __CUDACC__ 1\n#define __CUDA_ARCH__ 900\n",
@@ -38,7 +63,10 @@ const std::vector<BackendTraits>& all_backends() {
        .host_flag_prefix = "-Xcompiler=",
        .device_code_flags = nvidia_device_code},
       {.name = "opencl", .takes_hip_source = false, .own_headers = {"opencl.hpp"}},
-      {.name = "cpu", .is_host = true, .own_headers = {"host.hpp", "snitch.hpp"}}};
+      {.name = "cpu",
+       .is_host = true,
+       .own_headers = {"host.hpp", "snitch.hpp"},
+       .before_loading = ask_for_widest_openblas_kernel}};
   return backends;
 }
 
@@ -53,8 +81,8 @@ const std::vector<const BackendTraits*>& native_gpu_backends() {
   return native;
 }
 
-Words backend_names() {
-  Words names;
+WordList backend_names() {
+  WordList names;
   for (const BackendTraits& backend : all_backends()) names.push_back(backend.name);
   return names;
 }

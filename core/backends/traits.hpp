@@ -11,6 +11,9 @@ namespace gemmlab {
 
 enum class GpuMaker : std::uint8_t { kNone, kAmd, kNvidia };
 
+// Where a compiler writes the names of the headers that it has read.
+inline constexpr const char* kHeaderList = "headers.d";
+
 struct BackendTraits {
   std::string name;
   // Whose own runtime it uses. Only such a backend has machine code to inspect, and a profiler.
@@ -21,9 +24,13 @@ struct BackendTraits {
   // The headers of gemmlab/ that make a file one for this backend alone.
   std::vector<std::string> own_headers = {};
   std::string driver_file = {};  // it exists where the GPU's driver is loaded
+  std::string card_files = {};   // a glob; a process must be able to open one of them too
+  std::vector<std::string> hiding_variables = {};  // which list the cards that a process may see
   std::string usual_arch = {};
   std::vector<std::string> extensions = {};  // of the files that are written for its GPUs
   std::string compilers_macros = {};  // by which such a file knows that it is compiled for one
+
+  void (*before_loading)() = nullptr;  // in the process that is about to load its module
 
   // The rest is about its compiler.
   bool needs_plain_file_names = false;  // its assembler stops at a quote or a byte outside ASCII

@@ -91,7 +91,7 @@ std::function<bool(const std::string&)> Compilation::is_users(const Strings& hea
 }
 
 Strings Compilation::headers_in_make_rule() const {
-  const std::string rule = read_file(scratch_.path() / "headers.d");
+  const std::string rule = read_file(scratch_.path() / kHeaderList);
   std::string words = replaced(rule.substr(rule.find(':') + 1), "\\\n", " ");
   words = replaced(replaced(replaced(std::move(words), "'", "\\'"), "\"", "\\\""), "$$", "$");
   Strings headers;
@@ -201,7 +201,7 @@ CompilerOutput Compilation::compile() {
     Rewrite rewrite(job_.source, job_.file);
     rewrite.leave_out(job_.left_out);
     write_draft(rewrite.result(), job_.stand_ins);
-    recipe.insert(std::ranges::find(recipe, "{flags}"), {"-MMD", "-MF", "headers.d"});
+    recipe.insert(std::ranges::find(recipe, "{flags}"), {"-MMD", "-MF", kHeaderList});
   }
   if (job_.device_arch.empty()) {
     for (const std::string& flag : job_.flags.absolute().cflags) {

@@ -91,8 +91,10 @@ std::string device_label(const DeviceInfo& device) {
 }
 
 std::string why_no_device(const BackendStatus& status) {
-  if (!status.load_error.empty()) return status.load_error;
-  return status.device_error.empty() ? "it finds no device" : status.device_error;
+  const std::string found = !status.load_error.empty()     ? status.load_error
+                            : !status.device_error.empty() ? status.device_error
+                                                           : "it finds no device";
+  return status.obstacle.empty() ? found : found + "; " + status.obstacle;
 }
 
 ChosenDevice choose_device(const DeviceRequest& request, const Probe& probe) {

@@ -28,8 +28,7 @@ Remedy remedy_for(const std::string& log) {
   const std::vector<Remedy> remedies{
       {{"trace-decoder", "decoder library"},
        "rocprofv3 lacks its decoder. Install rocprof-trace-decoder, which some ROCm releases leave "
-       "out, and name the folder of "
-       "librocprof-trace-decoder.so in ROCPROF_ATT_LIBRARY_PATH or with "
+       "out, and name the folder of librocprof-trace-decoder.so with "
        "--profiler-arg=--att-library-path=FOLDER"},
       {{"unrecognized arguments"},
        "this rocprofv3 does not know one of the options; thread traces (--att) need ROCm 7"},
@@ -86,6 +85,12 @@ Strings profiler_command(const ProfileJob& job) {
   if (job.maker == GpuMaker::kAmd) {
     words.emplace_back("--att");
     if (job.arch.starts_with("gfx9")) add("--att-activity", "8");
+    // rocprofv3 takes each letter of this variable for a folder, and so would search all of /.
+    if (const std::string folders = environment("ROCPROF_ATT_LIBRARY_PATH");
+        !folders.empty() && !is_overridden("--att-library-path", job.extra_arguments)) {
+      words.emplace_back("--att-library-path");
+      std::ranges::remove_copy(split(folders, ':'), std::back_inserter(words), "");
+    }
     words.insert(words.end(), {"-d", job.folder});
     add("--kernel-include-regex",
         job.kernel_regex.empty() ? regex_for(job.variant) : job.kernel_regex);

@@ -70,9 +70,13 @@ std::size_t last_level_cache_bytes() {
 std::string processor_name() {
   const std::string name = line_value("/proc/cpuinfo", "model name");
   if (!name.empty() && name != "unknown") return name.substr(0, name.find_last_not_of(' ') + 1);
+  return processor_arch() + " CPU";
+}
+
+std::string processor_arch() {
   utsname system{};
   uname(&system);
-  return std::string(system.machine) + " CPU";
+  return system.machine;
 }
 
 std::string host_name() {

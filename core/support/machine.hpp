@@ -14,6 +14,8 @@ std::uint64_t total_host_bytes();
 std::uint64_t free_host_bytes();
 std::size_t last_level_cache_bytes();
 std::string processor_name();
+// Such as x86_64.
+std::string processor_arch();
 std::string host_name();
 // Empty when the variable is not set.
 std::string environment(const char* name);

@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <deque>
 
+#include "backends/traits.hpp"
 #include "measure/trial.hpp"
 #include "support/errors.hpp"
 #include "support/files.hpp"
@@ -21,24 +22,26 @@ std::string backend_path(const fs::path& modules, const std::string& name) {
   return modules / (name + ".so");
 }
 
+const Module& load_backend(const fs::path& modules, const std::string& name) {
+  if (const auto prepare = find_backend(name)->before_loading) prepare();
+  return load_module(backend_path(modules, name));
+}
+
 Device& requested_device(const fs::path& modules, const Json& request) {
   // Never destroyed, since the runtime may be gone by the time that statics are.
   static auto& opened = *new std::map<std::string, std::unique_ptr<Device>>;
   const auto choice = request.at("device").get<DeviceChoice>();
   std::unique_ptr<Device>& device = opened[to_text(choice)];
-  if (!device) {
-    device =
-        load_module(backend_path(modules, choice.backend)).backend->open(choice.index, choice.arch);
-  }
+  if (!device)
+    device = load_backend(modules, choice.backend).backend->open(choice.index, choice.arch);
   return *device;
 }
 
 BackendStatus probe_backend(const fs::path& modules, const Json& request) {
   BackendStatus status;
   request.at("backend").get_to(status.name);
-  const std::string path = backend_path(modules, status.name);
-  const Module& module = load_module(path);
-  status.kernels = kernels_in(path);
+  const Module& module = load_backend(modules, status.name);
+  status.kernels = kernels_in(backend_path(modules, status.name));
   try {
     status.devices = module.backend->devices();
   } catch (const std::exception& error) {
@@ -115,8 +118,7 @@ Json answer(const fs::path& modules, const Json& request, const EventSink& emit)
     return nullptr;
   }
   if (action == "kernels") {
-    load_module(
-        backend_path(modules, request.at("backend").get<std::string>()));  // brings in the runtime
+    load_backend(modules, request.at("backend").get<std::string>());  // brings in the runtime
     const auto path = request.at("module").get<std::string>();
     const std::string built_for = load_module(path).backend_name;
     if (request.at("backend") != built_for)

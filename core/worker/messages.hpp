@@ -10,6 +10,7 @@ struct BackendStatus {
   std::string name;
   bool driver_present = false;
   std::string load_error, device_error;
+  std::string obstacle;  // what keeps this process from the cards, if the driver is present
   std::vector<DeviceInfo> devices;
   std::vector<Kernel> kernels;  // those that were built with it
   Versions versions;

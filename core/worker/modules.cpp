@@ -86,6 +86,10 @@ std::vector<Kernel> kernels_in(const std::string& path) {
         kernels.push_back(left_out_kernel(file, module));
     }
   }
+  // The build lists its files in the order of the ladder.
+  std::ranges::stable_sort(kernels, {}, [&](const Kernel& kernel) {
+    return std::ranges::find(module.sources, kernel.file, &SourceFile::path);
+  });
   return kernels;
 }
 

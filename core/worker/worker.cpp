@@ -6,6 +6,7 @@
 #include "support/errors.hpp"
 #include "support/stopwatch.hpp"
 #include "worker/crash_site.hpp"
+#include "worker/gpu_access.hpp"
 #include "worker/link.hpp"
 #include "worker/wire.hpp"
 
@@ -36,6 +37,15 @@ class Ledger {
   int running_ = TrialObserver::kNobody;
   Stopwatch since_switch_;
 };
+
+void require_built(const Installation& installation, const std::string& backend) {
+  const fs::path note = installation.modules() / (backend + ".absent");
+  if (fs::exists(note)) throw InputError("it was not built: {}", read_file(note));
+  if (!fs::exists(installation.modules() / (backend + ".so")))
+    throw InputError(
+        "it is not built yet, as `make run` builds only what its own run needs; "
+        "`make` builds the rest");
+}
 
 Outcome outcome_of_fault(const Ending& ending, double timeout, const std::string& line) {
   if (ending.kind == Ending::Kind::kSilent) {
@@ -69,15 +79,15 @@ const BackendStatus& Worker::probe(const BackendTraits& backend) {
   if (probed_.contains(backend.name)) return probed_.at(backend.name);
   BackendStatus status;
   status.name = backend.name;
-  const fs::path note = link_->installation().modules() / (backend.name + ".absent");
   try {
-    if (fs::exists(note)) throw InputError("it was not built: {}", read_file(note));
+    require_built(link_->installation(), backend.name);
     status = link_->ask({{"action", "probe"}, {"backend", backend.name}}).get<BackendStatus>();
   } catch (const InputError& error) {
     status.load_error = error.what();
   }
   std::error_code unreadable;
   status.driver_present = fs::exists(backend.driver_file, unreadable);
+  if (status.driver_present && status.devices.empty()) status.obstacle = obstacle_to(backend);
   return probed_[backend.name] = std::move(status);
 }
 

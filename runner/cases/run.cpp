@@ -28,7 +28,11 @@ int compile_only(Job& job) {
   Strings done;
   for (const BackendTraits& backend : all_backends()) {
     const bool implied = wanted == "auto" || (wanted == "gpu" && !backend.is_host);
-    if (backend.name != wanted && !(implied && job.probe(backend).load_error.empty())) continue;
+    if (backend.name != wanted && !implied) continue;
+    if (const std::string& error = job.probe(backend).load_error; implied && !error.empty()) {
+      spdlog::info("the {} backend is left out: {}", backend.name, error);
+      continue;
+    }
     job.load_kernels(backend);
     Strings refusals;
     std::vector<Group> groups = job.groups({});

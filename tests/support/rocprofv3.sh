@@ -12,7 +12,7 @@ folder='' traces='' activity='' counters=''
 while [[ ${1:-} != -- ]]; do
   case ${1:-} in
   --att) traces=yes ;;
-  -d | --kernel-include-regex | --kernel-iteration-range | --att-activity)
+  -d | --att-library-path | --kernel-include-regex | --kernel-iteration-range | --att-activity)
     [[ ${2:--} != -* ]] || refuse "argument $1: expected one argument"
     [[ $1 != -d ]] || folder=$2
     [[ $1 != --att-activity ]] || activity=$2

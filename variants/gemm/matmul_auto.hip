@@ -1,4 +1,5 @@
 // The fastest of our kernels for this shape and device.
+// gemmlab: step=8
 #include <gemmlab/gemm.hpp>
 
 #include "tiles/row_major_copy.hpp"
@@ -24,8 +25,8 @@ std::vector<std::string> ranking(const gemmlab::Shape& shape, const std::string&
   std::vector<std::string> names;
   if (arch == "sm_90" && int8_pays(shape)) names.emplace_back("matmul_ozaki");
   if (arch == "sm_90") names.emplace_back("matmul_hopper");
-  if (arch == "sm_90" || arch == "sm_80") names.emplace_back("matmul_mma");
-  if (arch == "gfx942" || arch == "gfx90a") names.emplace_back("matmul_mfma");
+  if (gemmlab::is_among(arch, gemmlab::archs_with_mma_f64())) names.emplace_back("matmul_mma");
+  if (gemmlab::is_among(arch, gemmlab::archs_with_mfma_f64())) names.emplace_back("matmul_mfma");
   // Its large tiles leave most of a card idle on a small C.
   if (1.0 * shape.m * shape.n >= 768.0 * 768) names.emplace_back("matmul_regtile");
   names.emplace_back("matmul_fast");

@@ -1,5 +1,6 @@
 // Step 3. A block stages tiles of A and B in shared memory (AMD's LDS), so that each value that
 // it fetches from global memory serves `Tile` threads.
+// gemmlab: step=3
 #include <gemmlab/gemm.hpp>
 
 template <class T, int Tile>

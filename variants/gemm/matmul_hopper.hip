@@ -1,6 +1,6 @@
 // Step 6. Native FP64 on Hopper: the copy engine, specialised warps, persistent blocks, and a cut
 // along k for the tiles that would leave the card idle. The pieces are in hopper/.
-// gemmlab: backends=cuda arch=sm_90
+// gemmlab: step=6 backends=cuda arch=sm_90
 #include <gemmlab/gemm.hpp>
 
 #include "hopper/native_gemm.hpp"

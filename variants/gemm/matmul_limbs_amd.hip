@@ -6,6 +6,6 @@
 static const gemmlab::Variant<gemmlab::Gemm<unsigned>> variant{
     {.name = "matmul_limbs",
      .summary = "int32 as ten byte products on the INT8 matrix units",
-     .limits = {.archs = {"gfx942"}},
+     .limits = {.archs = gemmlab::archs_with_mfma_i8()},
      .kernel_regex = "limbs_"},
     limbs::make_int32_gemm<limbs::MfmaUnit>};

@@ -1,7 +1,7 @@
 // Step 5, on AMD. Four waves, one above the other, share a tile of B in LDS and load their own
 // rows of A straight into registers. Two tiles of B take 32 KiB, so two blocks fit a compute
 // unit, and one multiplies while the other waits.
-// gemmlab: backends=hip,cpu
+// gemmlab: step=5 backends=hip,cpu
 #include <gemmlab/gemm.hpp>
 
 #include "tiles/mfma_fetch.hpp"
@@ -15,7 +15,6 @@ using Gemm = gemmlab::LayoutGemm<double>;
 
 constexpr int kWaves = 4;
 constexpr int kThreads = kWaves * gemmlab::amd::kWave;
-constexpr int kUnitsPerDie = 38;
 
 // The second launch bound asks for two waves a SIMD, which caps the registers at 256.
 template <int Rows, int Columns, class... Orders>
@@ -58,9 +57,11 @@ template <int Rows, int Columns, class... Orders>
 gemmlab::Launch<Gemm> make_launch(const gemmlab::Shape& shape) {
   const auto grid = tiles::TileGrid::over(shape, Rows, Columns);
   const int units = gemmlab::multiprocessors();
-  const int dies = units % kUnitsPerDie == 0 ? units / kUnitsPerDie : 1;
+  const int units_a_die = gemmlab::device_arch() == "gfx950" ? 32 : 38;
+  const int dies = units % units_a_die == 0 ? units / units_a_die : 1;
+  const unsigned blocks = gemmlab::launchable(grid.count(), kThreads);
   return {[=](const Gemm& g, hipStream_t stream) {
-    hipLaunchKernelGGL((matmul_mfma<Rows, Columns, Orders...>), grid.count(), kThreads, 0, stream,
+    hipLaunchKernelGGL((matmul_mfma<Rows, Columns, Orders...>), blocks, kThreads, 0, stream,
                        g.without_layout(), grid, dies);
   }};
 }
@@ -69,7 +70,7 @@ const gemmlab::Variant<Gemm> variant{
     {.name = "matmul_mfma",
      .summary = "AMD matrix cores (v_mfma_f64_16x16x4)",
      .params = {TileRows::param(128), TileColumns::param(128)},
-     .limits = {.archs = {"gfx942", "gfx90a"}},
+     .limits = {.archs = gemmlab::archs_with_mfma_f64()},
      .layouts = {"rrr", "rcr", "crr", "ccr"}},
     [](const gemmlab::LayoutShape& shape, const gemmlab::Params& params) {
       return TileRows::select(params, [&](auto rows) {

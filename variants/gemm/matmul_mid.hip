@@ -1,5 +1,6 @@
 // Step 2. The same kernel, with two hints to the compiler: the operands do not overlap, and four
 // steps of the loop may have their loads in flight together.
+// gemmlab: step=2
 #include <gemmlab/gemm.hpp>
 
 template <class T>

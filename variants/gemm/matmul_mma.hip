@@ -1,6 +1,6 @@
 // Step 5, on NVIDIA. Warps multiply on the FP64 tensor cores, while asynchronous copies keep a
 // ring of stages full. Two blocks fit a multiprocessor, so one works during the other's barrier.
-// gemmlab: backends=cuda,cpu
+// gemmlab: step=5 backends=cuda,cpu
 #include <gemmlab/gemm.hpp>
 
 #include "tiles/epilogue.hpp"
@@ -76,7 +76,7 @@ const gemmlab::Variant<Gemm> variant{
     {.name = "matmul_mma",
      .summary = "NVIDIA FP64 tensor cores, pipelined",
      .params = {Stages::param(4)},
-     .limits = {.archs = {"sm_90", "sm_80"}},
+     .limits = {.archs = gemmlab::archs_with_mma_f64()},
      .layouts = {"rrr", "rcr", "crr", "ccr"}},
     [](const gemmlab::LayoutShape& shape, const gemmlab::Params& params) {
       return Stages::select(params, [&](auto count) {

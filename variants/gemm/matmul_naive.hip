@@ -1,4 +1,5 @@
 // Step 1. One thread for each entry of C; every operand comes from global memory.
+// gemmlab: step=1
 #include <gemmlab/gemm.hpp>
 
 template <class T>

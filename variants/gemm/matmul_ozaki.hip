@@ -2,7 +2,7 @@
 // Imamura: scale the operands to long integers, multiply them exactly modulo 14 or 15 small
 // numbers, and rebuild the product by the Chinese remainder theorem. This is not native FP64.
 // Data that it cannot hold go to the native kernel, and that is decided on the device.
-// gemmlab: backends=cuda arch=sm_90
+// gemmlab: step=7 backends=cuda arch=sm_90
 #include <gemmlab/gemm.hpp>
 
 #include "hopper/native_gemm.hpp"

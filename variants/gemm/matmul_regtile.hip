@@ -1,6 +1,7 @@
 // Step 4. Each thread keeps an 8x8 tile of C in registers, so that 16 values read from shared
 // memory feed 64 multiply-adds. Loads are 16 bytes wide, and the next tiles are on their way from
 // global memory while the current ones are multiplied.
+// gemmlab: step=4
 #include <gemmlab/gemm.hpp>
 
 #include "tiles/packet.hpp"

@@ -3,6 +3,7 @@
 #include <rocblas/rocblas.h>
 
 #include <array>
+#include <cstdlib>
 #include <gemmlab/gemm.hpp>
 
 namespace {
@@ -15,11 +16,26 @@ void check(rocblas_status status) {
 // One for the process, as making a handle takes longer than most cases do.
 rocblas_handle handle() {
   static rocblas_handle shared = [] {
+    // The baseline is the library at its fastest, in the precision that the case asks for.
+    unsetenv("ROCBLAS_INTERNAL_FORCE_VALU_FOR_DGEMM");
+    unsetenv("HIPBLASLT_OVERRIDE_COMPUTE_TYPE_XF32");
     rocblas_handle made = nullptr;
     check(rocblas_create_handle(&made));
+    // From ROCm 7 on they are off by default, which rules out some of its split-K kernels.
+    check(rocblas_set_atomics_mode(made, rocblas_atomics_allowed));
     return made;
   }();
   return shared;
+}
+
+gemmlab::Fields modes_of(rocblas_handle blas) {
+  rocblas_math_mode math{};
+  check(rocblas_get_math_mode(blas, &math));
+  // The user may pass the work to hipBLASLt, or keep it from there. Both keep every digit.
+  const char* hipblaslt = std::getenv("ROCBLAS_USE_HIPBLASLT");
+  return {{"math", math == rocblas_default_math ? "native" : "xf32"},
+          {"atomics", "allowed"},
+          {"use_hipblaslt", hipblaslt != nullptr ? hipblaslt : "default"}};
 }
 
 // The library is column-major.
@@ -33,16 +49,24 @@ gemmlab::Variant<gemmlab::LayoutGemm<T>> variant() {
            .summary = "rocBLAS",
            .kernel_regex = "Cijk_|rocblas",
            .layouts = {"ccc", "crc", "rcc", "rrc"}},
-          [](const gemmlab::Shape& shape, const gemmlab::Params&) {
+          [](const gemmlab::Shape& shape, const gemmlab::Params& params) {
             if (std::max({shape.lda, shape.ldb, shape.ldc}) > INT32_MAX)
               throw gemmlab::Declined("rocBLAS takes 32-bit pitches");
-            return [blas = handle()](const gemmlab::LayoutGemm<T>& g, hipStream_t stream) {
-              check(rocblas_set_stream(blas, stream));
-              check(RocblasGemm(blas, operation(g.layout.a_by_columns),
-                                operation(g.layout.b_by_columns), g.m, g.n, g.k, &g.alpha, g.a,
-                                static_cast<int>(g.lda), g.b, static_cast<int>(g.ldb), &g.beta, g.c,
-                                static_cast<int>(g.ldc)));
-            };
+            // A card without XF32 keeps the default mode.
+            constexpr int kXf32Digits = 11;
+            const auto mode = std::is_same_v<T, float> && params["precision"] <= kXf32Digits
+                                  ? rocblas_xf32_xdl_math_op
+                                  : rocblas_default_math;
+            return gemmlab::Launch<gemmlab::LayoutGemm<T>>{
+                [blas = handle(), mode](const gemmlab::LayoutGemm<T>& g, hipStream_t stream) {
+                  check(rocblas_set_math_mode(blas, mode));
+                  check(rocblas_set_stream(blas, stream));
+                  check(RocblasGemm(blas, operation(g.layout.a_by_columns),
+                                    operation(g.layout.b_by_columns), g.m, g.n, g.k, &g.alpha, g.a,
+                                    static_cast<int>(g.lda), g.b, static_cast<int>(g.ldb), &g.beta,
+                                    g.c, static_cast<int>(g.ldc)));
+                },
+                [] { return modes_of(handle()); }};
           }};
 }
 

@@ -1,4 +1,5 @@
 // One thread for each entry of D. It unpacks B entry by entry.
+// gemmlab: step=1
 #include <gemmlab/packed.hpp>
 
 // The width is a constant, so that finding an entry costs shifts and masks.

@@ -6,6 +6,6 @@
 static const gemmlab::Variant<gemmlab::Packed> variant{
     {.name = "packed_tensor",
      .summary = "Four or seven byte products on the INT8 matrix units",
-     .limits = {.archs = {"gfx942"}},
+     .limits = {.archs = gemmlab::archs_with_mfma_i8()},
      .kernel_regex = "limbs_"},
     limbs::make_packed_gemm<limbs::MfmaUnit>};

@@ -103,11 +103,10 @@ gemmlab::Variant<gemmlab::Stack<T>> variant() {
            .params = {Ahead::param(), {"group", 0}, {"matrix", 1}},
            .built_for = Size::kSizes},
           [](const gemmlab::Shape&, const gemmlab::Params& params) {
-            // Only these have FP64 matrix units at full rate.
             const std::string arch = params["matrix"] != 0 ? gemmlab::device_arch() : "";
-            if (arch == "sm_80" || arch == "sm_90")
+            if (gemmlab::is_among(arch, gemmlab::archs_with_mma_f64()))
               return launch_on<T, stacks::MmaUnit>("mma", params);
-            if (arch == "gfx90a" || arch == "gfx942")
+            if (gemmlab::is_among(arch, gemmlab::archs_with_mfma_f64()))
               return launch_on<T, stacks::MfmaUnit>("mfma", params);
             return launch_on<T, stacks::VectorUnit<T>>("vector", params);
           }};

@@ -1,5 +1,6 @@
 // One block for each entry of the stack, and one thread for each element of its C. Other entries
 // share that C, so every sum is added atomically.
+// gemmlab: step=1
 #include <gemmlab/stack.hpp>
 
 template <class T>
@@ -20,7 +21,8 @@ static gemmlab::Variant<gemmlab::Stack<T>> variant() {
           [](const gemmlab::Shape& shape, const gemmlab::Params&) {
             const int threads = std::min(gemmlab::round_up(shape.m * shape.n, 32), 128);
             return [=](const gemmlab::Stack<T>& s, hipStream_t stream) {
-              hipLaunchKernelGGL(stack_naive<T>, s.size, threads, 0, stream, s);
+              hipLaunchKernelGGL(stack_naive<T>, gemmlab::launchable(s.size, threads), threads, 0,
+                                 stream, s);
             };
           }};
 }

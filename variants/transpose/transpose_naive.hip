@@ -1,4 +1,5 @@
 // One block for each entry of the stack. Its matrix passes through shared memory.
+// gemmlab: step=1
 #include <gemmlab/stack.hpp>
 
 constexpr int kThreads = 128;
@@ -20,7 +21,8 @@ static gemmlab::Variant<gemmlab::Transpose<T>> variant() {
             const std::size_t bytes = sizeof(T) * shape.m * shape.n;
             gemmlab::allow_dynamic_shared(transpose_naive<T>, bytes);
             return [=](const gemmlab::Transpose<T>& t, hipStream_t stream) {
-              hipLaunchKernelGGL(transpose_naive<T>, t.size, kThreads, bytes, stream, t);
+              hipLaunchKernelGGL(transpose_naive<T>, gemmlab::launchable(t.size, kThreads),
+                                 kThreads, bytes, stream, t);
             };
           }};
 }

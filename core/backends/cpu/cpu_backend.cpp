@@ -32,11 +32,12 @@ class CpuDevice final : public Device {
   [[nodiscard]] std::uint64_t free_bytes() const override { return free_host_bytes(); }
 
   std::string admit(const std::vector<std::string>& archs) override {
-    const bool fits = archs.empty() || std::ranges::find(archs, info_.arch) != archs.end();
-    for (const std::string& name : fits ? std::vector{info_.arch} : archs) {
-      if (const Arch* arch = find_arch(name)) {
-        cpu::stand_in_for(*arch);
-        return name;
+    const bool fits = archs.empty() || is_among(info_.arch, archs);
+    for (const std::string& entry : fits ? Archs{info_.arch} : archs) {
+      for (const Arch& arch : kArchs) {
+        if (!is_among(std::string(arch.name), {entry})) continue;
+        cpu::stand_in_for(arch);
+        return std::string(arch.name);
       }
     }
     throw Declined(arch_refusal(archs, info_.arch));

@@ -24,6 +24,10 @@ std::string geometry_refusal(const LaunchConfig& config) {
            std::to_string(block.z) + " threads is over the limit of " +
            std::to_string(kMostBlockThreads);
   }
+  const double longest =
+      std::max({1.0 * grid.x * block.x, 1.0 * grid.y * block.y, 1.0 * grid.z * block.z});
+  if (current_arch().is_amd() && longest > UINT32_MAX)
+    return "grid times block may reach 2^32 - 1 threads in each dimension";
   if (!current_arch().is_amd() && (grid.y > 65535 || grid.z > 65535 || block.z > 64)) {
     return "grid.y and grid.z may reach 65535, and block.z 64";
   }

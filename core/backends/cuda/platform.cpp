@@ -63,6 +63,10 @@ std::string dotted(int version) {
 
 }  // namespace
 
+double ticks_per_second(int /*device*/) { return 2.5e9; }
+
+unsigned timing_event_flags() { return cudaEventDefault; }
+
 bool shares_host_memory(const hipDeviceProp_t& properties) { return properties.integrated != 0; }
 
 std::size_t eviction_bytes(const hipDeviceProp_t& properties) {

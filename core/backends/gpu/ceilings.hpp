@@ -59,9 +59,9 @@ inline Fields measure_gpu_ceilings(Device& device) {
   constexpr double kMatrixOperations = 2048.0 * kPeakTurns / 8 * kPeakChains;  // for a wave
   const std::string& arch = device.info().arch;
   double f64 = gflops(gemmlab_peak_vector<double>, 0.5, kVectorOperations);
-  if (has_mfma_f64(arch))
+  if (is_among(arch, archs_with_mfma_f64()))
     f64 = std::max(f64, gflops(gemmlab_peak_matrix<true>, 0.5, kMatrixOperations / amd::kWave));
-  if (has_mma_f64(arch))
+  if (is_among(arch, archs_with_mma_f64()))
     f64 = std::max(f64, gflops(gemmlab_peak_matrix<false>, 0.5, kMatrixOperations / nvidia::kWarp));
   // 1 GiB in all, which is well past the largest cache.
   return {{"copy_gbs", copy_rate(device, std::size_t{512} << 20)},

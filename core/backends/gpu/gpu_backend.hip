@@ -6,6 +6,7 @@
 #include "backends/device.hpp"
 #include "backends/gpu/ceilings.hpp"
 #include "backends/gpu/platform.hpp"
+#include "backends/gpu/spin.hpp"
 #include "backends/matrix_check.hpp"
 
 namespace gemmlab {
@@ -13,10 +14,8 @@ namespace {
 
 // It ends by itself, unlike a kernel that waits for the host, which deadlocks when the next
 // launch loads its code lazily.
-__global__ void gemmlab_hold(long long cycles) {
-  const long long start = clock64();
-  while (clock64() - start < cycles) {
-  }
+__global__ void gemmlab_hold(long long ticks) {
+  spin_for(ticks, [] { return platform::ticks(); });
 }
 
 __global__ void gemmlab_scan(Filling filling, int* differs) {
@@ -29,9 +28,6 @@ __global__ void gemmlab_scan(Filling filling, int* differs) {
     }
   }
 }
-
-// At or above the clock of every current card, so that a hold is never too short.
-constexpr double kCyclesPerSecond = 2.5e9;
 
 hipDeviceProp_t properties_of(int index) {
   hipDeviceProp_t properties{};
@@ -59,7 +55,7 @@ using Owned = std::shared_ptr<std::remove_pointer_t<Handle>>;
 
 Owned<hipEvent_t> make_event() {
   hipEvent_t event = nullptr;
-  check(hipEventCreate(&event), "hipEventCreate");
+  check(hipEventCreateWithFlags(&event, platform::timing_event_flags()), "hipEventCreate");
   return {event, [](hipEvent_t owned) { static_cast<void>(hipEventDestroy(owned)); }};
 }
 
@@ -108,7 +104,7 @@ class GpuDevice final : public Device {
   }
 
   std::string admit(const std::vector<std::string>& archs) override {
-    if (!archs.empty() && std::find(archs.begin(), archs.end(), info_.arch) == archs.end()) {
+    if (!archs.empty() && !is_among(info_.arch, archs)) {
       throw Declined(arch_refusal(archs, info_.arch));
     }
     return info_.arch;
@@ -183,7 +179,7 @@ class GpuDevice final : public Device {
 
   void hold(double seconds) override {
     hipLaunchKernelGGL(gemmlab_hold, 1, 1, 0, stream_,
-                       static_cast<long long>(seconds * kCyclesPerSecond));
+                       static_cast<long long>(seconds * ticks_per_second_));
     check(hipGetLastError(), "holding the stream");
   }
 
@@ -249,6 +245,7 @@ class GpuDevice final : public Device {
   hipStream_t stream_ = own_stream_.get();
   Owned<hipEvent_t> start_ = make_event(), stop_ = make_event();
   hipDeviceProp_t properties_ = properties_of(info_.index);
+  double ticks_per_second_ = platform::ticks_per_second(info_.index);
   std::size_t scratch_bytes_ = platform::eviction_bytes(properties_);
   DeviceMemory scratch_, flag_ = workspace<std::byte>(sizeof(int));
 };

@@ -11,6 +11,18 @@
 
 namespace gemmlab::platform {
 
+// On gfx11, clock64() has only 20 bits. AMD's wall clock has 64, and a constant rate.
+__device__ inline long long ticks() {
+#ifdef __HIP__
+  return wall_clock64();
+#else
+  return clock64();
+#endif
+}
+// At or above the true rate, so that a hold is never too short.
+double ticks_per_second(int device);
+unsigned timing_event_flags();
+
 bool shares_host_memory(const hipDeviceProp_t& properties);
 // Writing this many bytes leaves nothing older in any cache.
 std::size_t eviction_bytes(const hipDeviceProp_t& properties);

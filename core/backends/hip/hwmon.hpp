@@ -2,11 +2,19 @@
 // same files, but its structures change between releases.
 #pragma once
 
+#include <cctype>
 #include <filesystem>
 #include <fstream>
 #include <gemmlab/module.hpp>
 
 namespace gemmlab {
+
+// Each partition of an MI300 reports a PCI function of its own, which does not exist. The sensors
+// are the whole card's, under function 0.
+inline std::filesystem::path hwmon_folder(std::string pci_address) {
+  for (char& letter : pci_address) letter = static_cast<char>(std::tolower(letter));
+  return "/sys/bus/pci/devices/" + pci_address.substr(0, pci_address.find('.')) + ".0/hwmon";
+}
 
 inline Fields read_hwmon(const std::filesystem::path& folder) {
   Fields fields;

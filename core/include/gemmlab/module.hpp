@@ -77,7 +77,7 @@ struct Limits {
   bool dense = false;         // no padding between rows
   bool product_only = false;  // alpha = 1 and beta = 0
   bool adds_only = false;     // alpha = 1 and beta = 1, which is then the default
-  // Architectures such as gfx942 or sm_90. Empty for a portable kernel.
+  // Architectures such as gfx942, sm_90 or sm_80+. Empty for a portable kernel.
   std::vector<std::string> archs = {};
   bool no_alpha = false;  // alpha = 1
   bool no_beta = false;   // beta = 0

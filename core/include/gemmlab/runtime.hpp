@@ -4,6 +4,7 @@
 #include <hip/hip_runtime.h>
 
 #include <cstddef>
+#include <gemmlab/archs.hpp>
 #include <gemmlab/module.hpp>
 #include <gemmlab/rounding.hpp>
 #include <memory>
@@ -56,6 +57,13 @@ inline std::string device_arch() {
   check(hipGetDevice(&device), "hipGetDevice");
   check(hipGetDeviceProperties(&properties, device), "hipGetDeviceProperties");
   return arch_of(properties);
+}
+
+// Returns `blocks`. The case is skipped if a row of that many is more than an AMD GPU can launch.
+inline unsigned launchable(unsigned blocks, unsigned threads) {
+  if (std::uint64_t{blocks} * threads > UINT32_MAX && device_arch().starts_with("gfx"))
+    throw Declined("it needs more than 2^32 - 1 threads in one dimension of the grid");
+  return blocks;
 }
 
 // NVIDIA wants to be asked before a kernel uses more than 48 KiB of dynamic shared memory.

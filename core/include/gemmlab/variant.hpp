@@ -26,7 +26,7 @@ Launch<Operands> launch_of(const std::string& name,
       continue;
     std::string refusal = refusal_of_shape(entry.info, LayoutShape{shape});
     const std::vector<std::string>& archs = entry.info.limits.archs;
-    if (!archs.empty() && std::find(archs.begin(), archs.end(), device_arch()) == archs.end())
+    if (!archs.empty() && !is_among(device_arch(), archs))
       refusal = "it is not for " + device_arch();
     if (!refusal.empty()) throw Declined(refusal.insert(0, name + " does not take this case: "));
     std::map<std::string, int> values = detail::latest_params().all();

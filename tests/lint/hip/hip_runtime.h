@@ -19,6 +19,7 @@ extern const uint3 threadIdx, blockIdx, blockDim, gridDim;
 void __syncthreads();
 void __syncwarp();
 void __threadfence();
+long long clock64();
 [[noreturn]] void __trap();
 size_t __cvta_generic_to_shared(const void* pointer);
 size_t __cvta_generic_to_global(const void* pointer);

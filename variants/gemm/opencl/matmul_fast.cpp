@@ -1,5 +1,5 @@
 // matmul_fast in OpenCL C. The driver compiles it for each `tile`.
-// gemmlab: backends=opencl
+// gemmlab: step=3 backends=opencl
 #include <gemmlab/opencl.hpp>
 
 #include "tiled_launch.hpp"

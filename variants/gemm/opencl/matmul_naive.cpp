@@ -1,5 +1,5 @@
 // matmul_naive in OpenCL C.
-// gemmlab: backends=opencl
+// gemmlab: step=1 backends=opencl
 #include <gemmlab/opencl.hpp>
 
 #include "tiled_launch.hpp"

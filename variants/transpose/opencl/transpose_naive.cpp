@@ -1,6 +1,6 @@
 // transpose_naive in OpenCL C. The largest blocks do not fit in every device's local memory, so the
 // items hold the matrix between them.
-// gemmlab: backends=opencl
+// gemmlab: step=1 backends=opencl
 #include <gemmlab/opencl.hpp>
 
 namespace {

@@ -1,0 +1,29 @@
+// Sets of GPU architectures, as a variant's `limits.archs` takes them.
+#pragma once
+
+#include <cstdlib>
+#include <string>
+#include <vector>
+
+namespace gemmlab {
+
+// Each entry is a name, such as gfx942. With a plus, as in sm_80+, it is that NVIDIA architecture
+// and every later one.
+using Archs = std::vector<std::string>;
+
+inline Archs archs_with_mma_f64() { return {"sm_80+"}; }
+inline Archs archs_with_mfma_f64() { return {"gfx942", "gfx90a", "gfx950"}; }
+inline Archs archs_with_mfma_i8() { return {"gfx942", "gfx950"}; }
+
+inline bool is_among(const std::string& arch, const Archs& archs) {
+  const auto generation = [](const std::string& name) {
+    return name.starts_with("sm_") ? std::atoi(&name[3]) : 0;
+  };
+  for (const std::string& entry : archs) {
+    const int first = entry.ends_with('+') ? generation(entry) : 0;
+    if (entry == arch || (first > 0 && generation(arch) >= first)) return true;
+  }
+  return false;
+}
+
+}  // namespace gemmlab
