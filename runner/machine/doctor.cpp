@@ -1,8 +1,9 @@
-// `runner doctor`: one report to paste into a bug.
+// `runner doctor`: what works on this machine, and why the rest does not.
 #include <sys/utsname.h>
 
 #include "command.hpp"
 #include "compile/compiler.hpp"
+#include "machine/self_tests.hpp"
 #include "plan/device_choice.hpp"
 #include "profile/profiler.hpp"
 #include "results/output.hpp"
@@ -16,31 +17,52 @@ using namespace gemmlab;
 
 namespace {
 
+struct DoctorOptions {
+  std::string report;
+  bool overwrite = false;
+};
+
 class Doctor {
  public:
+  explicit Doctor(const DoctorOptions& options) {
+    if (options.report.empty()) return;
+    report_ = std::make_unique<ResultFile>(options.report, options.overwrite);
+    report_->replace("");
+  }
+
   int run() {
     utsname system{};
     uname(&system);
-    print_results(fmt::format("gemmlab {} (record schema {}, module interface {})\n",
-                              GEMMLAB_VERSION, kRecordSchema, kModuleInterface));
+    say(fmt::format("gemmlab {} (record schema {}, module interface {})\n", GEMMLAB_VERSION,
+                    kRecordSchema, kModuleInterface));
     line("system", fmt::format("{} {} {}", system.sysname, system.release, system.machine));
     line("modules", installation().modules().string());
     line("kernel cache", cache_folder("").string());
     for (const char* name :
          {"DEVICE", "SLURM_JOB_ID", "ROCM_PATH", "ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES",
-          "CUDA_VISIBLE_DEVICES", "HSA_OVERRIDE_GFX_VERSION"}) {
+          "CUDA_VISIBLE_DEVICES", "HSA_OVERRIDE_GFX_VERSION", "ROCBLAS_USE_HIPBLASLT",
+          "OPENBLAS_CORETYPE"}) {
       if (std::getenv(name) != nullptr)
         line("environment", fmt::format("{}={}", name, environment(name)));
     }
     for (const BackendTraits& backend : all_backends()) examine(backend);
-    print_results(healthy_ ? "\nNo fault found.\n" : "\nThe lines marked FAULT need attention.\n");
+    if (report_) {
+      worker_.stop();
+      for (const BackendTraits& backend : all_backends()) try_out(backend);
+    }
+    say(healthy_ ? "\nNo fault found.\n" : "\nThe lines marked FAULT need attention.\n");
     return healthy_ ? exit_code::kOk : exit_code::kCaseFailed;
   }
 
  private:
-  // Each line goes out at once, so a step that hangs shows where.
-  static void line(const std::string& topic, const std::string& text) {
-    print_results(fmt::format("  {:<20}{}\n", topic, printable(text)));
+  // It goes out at once, so a step that hangs shows where.
+  void say(const std::string& text) {
+    if (report_) report_->append(text);
+    print_results(text);
+  }
+
+  void line(const std::string& topic, const std::string& text) {
+    say(fmt::format("  {:<20}{}\n", topic, printable(text)));
   }
 
   void fault(const std::string& topic, const std::string& text) {
@@ -50,14 +72,15 @@ class Doctor {
 
   void examine(const BackendTraits& backend) {
     const BackendStatus& status = worker_.probe(backend);
-    print_results(fmt::format("\n{} backend\n", status.name));
+    say(fmt::format("\n{} backend\n", status.name));
     const auto problem = [&](const std::string& topic, const std::string& text) {
       status.driver_present ? fault(topic, text) : line(topic, text);
     };
     if (backend.is_native_gpu())
       line("GPU driver", status.driver_present ? "present" : "not present");
+    if (!status.obstacle.empty()) fault("GPU access", status.obstacle);
     if (!status.load_error.empty()) {
-      problem("module", "does not load: " + status.load_error);
+      problem("module", "cannot be used: " + status.load_error);
       return;
     }
     line("module", "loads");
@@ -108,6 +131,25 @@ class Doctor {
     }
   }
 
+  void try_out(const BackendTraits& backend) {
+    const std::vector<DeviceInfo>& devices = worker_.probe(backend).devices;
+    if (devices.empty()) return;
+    say(fmt::format("\nself-tests on {}\n", device_label(devices.front())));
+    for (const SelfTest& test : self_tests_for(backend, devices.front())) {
+      report_->append(fmt::format("\n$ runner {}\n", shell_line(test.arguments)));
+      const SelfTestRun ran = run_self_test(test, installation());
+      report_->append(ran.log);
+      if (ran.exit_code == exit_code::kOk) {
+        line(test.topic, "passes");
+      } else if (test.needs_other_tools && ran.exit_code == exit_code::kBadInput) {
+        line(test.topic, "could not be tried; the report says why");
+      } else {
+        fault(test.topic, fmt::format("exit status {}; the report has its output", ran.exit_code));
+      }
+    }
+  }
+
+  std::unique_ptr<ResultFile> report_;
   Worker worker_{installation()};
   bool healthy_ = true;
 };
@@ -115,9 +157,13 @@ class Doctor {
 }  // namespace
 
 Command doctor_command() {
-  return {"doctor", "Report which backends work, and why not, to paste into a bug", {}, [] {
-            return Doctor().run();
-          }};
+  const auto options = std::make_shared<DoctorOptions>();
+  return {"doctor",
+          "Report which backends work, and why not",
+          {{"--report", "FILE", "Also run the self-tests, and write all that a bug report needs",
+            &options->report},
+           {"--overwrite", "", "Replace that file if it is not empty", &options->overwrite}},
+          [options] { return Doctor(*options).run(); }};
 }
 
 }  // namespace runner
