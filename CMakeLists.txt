@@ -10,6 +10,11 @@ option(GEMMLAB_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(GEMMLAB_WERROR "Treat warnings as errors" OFF)
 option(GEMMLAB_SANITIZE "Build with ASan and UBSan, for the target gemmlab_core_tests" OFF)
 
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 12)
+  message(FATAL_ERROR "gemmlab needs g++ 12 or later, and ${CMAKE_CXX_COMPILER} is "
+    "${CMAKE_CXX_COMPILER_VERSION}. Try `module load gcc`, or set CXX, and then `make clean`.")
+endif()
+
 if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
@@ -19,6 +24,7 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_OPTIMIZE_DEPENDENCIES ON) # so that static libraries build side by side
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 
 # The runner finds its modules by this path from its own, so the tree can move.
@@ -44,6 +50,7 @@ include(HostCode)
 
 add_subdirectory(core)
 add_subdirectory(runner)
+include(Selection)
 include(Install)
 if(GEMMLAB_TESTS)
   enable_testing()

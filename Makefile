@@ -1,6 +1,6 @@
 # A thin front for CMake.
-#   make [ARCH=gfx90a]   build, after installing what is missing if that is possible
-#   make run             build, and print the table for the device that is found
+#   make [ARCH=gfx90a]   build everything, after installing what is missing if that is possible
+#   make run             build what this machine needs, and print the table for its device
 #   make test | lint | clean
 # SOURCES=FOLDER takes missing libraries from unpacked sources. INSTALL_DEPS=no installs nothing.
 
@@ -19,9 +19,12 @@ endif
 .NOTPARALLEL:
 
 all: configure
-	@cmake --build "$(BUILD)" --parallel $(JOBS) --target runner -- $(QUIET)
+	@cmake --build "$(BUILD)" --parallel $(JOBS) --target gemmlab_everything -- $(QUIET)
 
-run: all
+run: configure
+	@cmake --build "$(BUILD)" --parallel $(JOBS) --target gemmlab_for_this_machine -- $(QUIET)
+	@if [ -f "$(BUILD)/lib/gemmlab/opencl.recipe" ] && { $(NAMES_OPENCL) grep -qsi opencl "$(CONFIG)"; }; then \
+	  cmake --build "$(BUILD)" --parallel $(JOBS) --target gemmlab_opencl -- $(QUIET); fi
 	"$(BUILD)/bin/runner" --config "$(CONFIG)" $(ARGS)
 
 test: configure
@@ -34,6 +37,7 @@ lint: configure
 clean:
 	rm -rf "$(BUILD)"
 
+NAMES_OPENCL = $(if $(findstring opencl,$(ARGS)),true ||)
 QUIET = $$(test -f "$(BUILD)/Makefile" && echo --no-print-directory)
 
 # ARCH and SOURCES are remembered until `make clean`, so that `make ARCH=gfx90a; make run` works.

@@ -38,5 +38,5 @@ set(_CMAKE_HIP_DEVICE_RUNTIME_TARGET hip-lang::device)
   # Not in those flags, which CMake splits at spaces while it identifies the compiler.
   set(ENV{HIP_DEVICE_LIB_PATH} ${bitcode})
   add_compile_options("$<$<COMPILE_LANGUAGE:HIP>:--rocm-device-lib-path=${bitcode}>")
-  set(GEMMLAB_HIP_RECIPE_FLAGS --rocm-path=/usr --rocm-device-lib-path={modules}/bitcode PARENT_SCOPE)
+  set(GEMMLAB_HIP_RECIPE_FLAGS --rocm-device-lib-path={modules}/bitcode PARENT_SCOPE)
 endfunction()

@@ -1,16 +1,16 @@
 # Settings for the runner, the core and the tests.
 
-# Most of their build time is the JSON and formatting templates. So a target is one translation unit,
-# or BY_FOLDER one for each of its folders. Only HOT ones, which pass over whole matrices, are fully
-# optimised.
+# Most of their build time goes into parsing and instantiating the same templates. So a target is one
+# translation unit, or BY_FOLDER one for each of its folders. Only HOT ones, which pass over whole
+# matrices, are optimised for speed.
 function(gemmlab_add_host_sources target)
   cmake_parse_arguments(PARSE_ARGV 1 arg "HOT;BY_FOLDER" "" "SOURCES")
   target_sources(${target} PRIVATE ${arg_SOURCES})
-  target_compile_options(${target} PRIVATE ${GEMMLAB_WARNINGS})
+  set(level -O1)
   if(arg_HOT)
-    return()
+    set(level -O2 -ftree-vectorize)
   endif()
-  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+  target_compile_options(${target} PRIVATE ${GEMMLAB_WARNINGS} "$<$<CONFIG:Release>:${level}>")
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
   foreach(source IN LISTS arg_SOURCES)
     set(group all)
@@ -30,7 +30,7 @@ function(gemmlab_add_folder folder)
   if(NOT arg_SOURCES)
     file(GLOB_RECURSE arg_SOURCES CONFIGURE_DEPENDS ${folder}/*.cpp)
   endif()
-  add_library(${target} STATIC)
+  add_library(${target} STATIC EXCLUDE_FROM_ALL)
   if(arg_HOT)
     set(hot HOT)
   endif()
@@ -49,4 +49,6 @@ function(gemmlab_add_folder folder)
     target_link_libraries(${target} PUBLIC gemmlab_${used})
   endforeach()
   target_link_libraries(${target} PUBLIC ${arg_LIBRARIES})
+  # The lint reads the others as parts of the runner.
+  set_target_properties(${target} PROPERTIES EXPORT_COMPILE_COMMANDS ${arg_HOT})
 endfunction()

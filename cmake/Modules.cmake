@@ -7,6 +7,12 @@ foreach(folder variants examples configs)
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${PROJECT_BINARY_DIR}/share/gemmlab/${folder} SYMBOLIC)
 endforeach()
 
+# Enabling HIP has set these for clang, and CMake keeps one value for all languages.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  set(CMAKE_PCH_EXTENSION .gch)
+  set(CMAKE_PCH_PROLOGUE "#pragma GCC system_header")
+endif()
+
 # Notes why a backend is missing, for `runner doctor`, and removes what an earlier build left.
 function(gemmlab_leave_out backend reason)
   message(STATUS "gemmlab: no ${backend} backend: ${reason}")
@@ -18,10 +24,11 @@ endfunction()
 # BLAS       the vendor's library, if it was found, and BLAS_NAME what to call it if not
 # XSMM       LIBXSMM, if it was found
 # COMPAT     the folders of gemmlab/compat that it needs
+# PRECOMPILED headers that all of its files include
 # OPTIONS    compiler flags, for the build and for the recipe
 # RECIPE     further flags for a compilation on demand, and RECIPE_LINK those after the source
 function(gemmlab_add_module backend)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "LANGUAGE;BLAS_NAME" "SOURCES;ARCHS;BLAS;XSMM;COMPAT;OPTIONS;RECIPE;RECIPE_LINK")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "LANGUAGE;BLAS_NAME" "SOURCES;ARCHS;BLAS;XSMM;COMPAT;PRECOMPILED;OPTIONS;RECIPE;RECIPE_LINK")
   set(target gemmlab_${backend})
   # By the names that `needs=` and `unless=` give them.
   set(library_blas "${arg_BLAS}")
@@ -33,12 +40,13 @@ function(gemmlab_add_module backend)
   set(variants ${PROJECT_SOURCE_DIR}/variants)
   file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${variants} ${variants}/*.hip ${variants}/*.cpp)
   file(GLOB_RECURSE headers CONFIGURE_DEPENDS ${variants}/*.hpp ${PROJECT_SOURCE_DIR}/core/include/*)
+  set(inputs ${headers})
   set(listing "")
   foreach(file IN LISTS files)
     set(path ${variants}/${file})
     list(APPEND headers ${path})
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path}) # its tags may change
-    gemmlab_read_tags(${path} name role backends needs unless arch)
+    gemmlab_read_tags(${path} name role backends needs unless arch step)
     if(NOT tag_name)
       get_filename_component(tag_name ${file} NAME_WE)
     endif()
@@ -66,10 +74,20 @@ function(gemmlab_add_module backend)
       set(absence "it is only part of a build with ARCH=${tag_arch}")
     else()
       list(APPEND arg_SOURCES ${path})
+      list(APPEND inputs ${path})
       set_source_files_properties(${path} PROPERTIES COMPILE_DEFINITIONS "GEMMLAB_SOURCE_FILE_=\"${file}\"")
     endif()
-    string(APPEND listing "${file}|${tag_name}|${is_baseline}, ${is_meant_for_here}|${absence}\n")
+    if(NOT tag_step)
+      set(tag_step last)
+    endif()
+    string(REGEX MATCH "^[^/]*" problem ${file})
+    list(APPEND listing
+      "${problem} ${is_baseline} ${tag_step} ${tag_name}>${file}|${tag_name}|${is_baseline}, ${is_meant_for_here}|${absence}\n")
   endforeach()
+  # Tables keep this order: for each problem the steps of its ladder, its other kernels, its baseline.
+  list(SORT listing COMPARE NATURAL)
+  list(TRANSFORM listing REPLACE "^[^>]*>(.*)$" "\\1")
+  list(JOIN listing "" listing)
 
   set(language ${arg_LANGUAGE})
   set(toolchain "${CMAKE_${language}_COMPILER_ID} ${CMAKE_${language}_COMPILER_VERSION}")
@@ -86,13 +104,16 @@ function(gemmlab_add_module backend)
   set_source_files_properties(${manifest} PROPERTIES LANGUAGE CXX)
   add_library(${target} MODULE ${arg_SOURCES})
   set_target_properties(${target} PROPERTIES PREFIX "" OUTPUT_NAME ${backend}
-    LIBRARY_OUTPUT_DIRECTORY ${GEMMLAB_MODULE_DIR} BUILD_RPATH_USE_ORIGIN ON UNITY_BUILD OFF
+    LIBRARY_OUTPUT_DIRECTORY ${GEMMLAB_MODULE_DIR} BUILD_RPATH_USE_ORIGIN ON UNITY_BUILD OFF GEMMLAB_INPUTS "${inputs}"
     ${language}_STANDARD 20 ${language}_VISIBILITY_PRESET hidden CXX_VISIBILITY_PRESET hidden)
   string(REPLACE ";" "," targets "${arg_ARCHS}")
   target_compile_definitions(${target} PRIVATE GEMMLAB_BACKEND="${backend}" GEMMLAB_TARGETS="${targets}")
   target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:${language}>:${arg_OPTIONS}>")
   target_link_libraries(${target} PRIVATE gemmlab_backend_headers ${arg_XSMM} ${arg_BLAS})
   target_link_options(${target} PRIVATE LINKER:--no-undefined) # or it would show only at a launch
+  if(arg_PRECOMPILED AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    target_precompile_headers(${target} PRIVATE ${arg_PRECOMPILED})
+  endif()
   set(includes -I{include})
   foreach(folder IN LISTS arg_COMPAT)
     target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/core/include/gemmlab/compat/${folder})

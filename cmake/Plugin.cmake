@@ -26,4 +26,7 @@ function(gemmlab_add_plugin name)
   add_custom_command(OUTPUT "${output}" COMMAND ${command} VERBATIM
     DEPENDS ${sources} "${recipe}" gemmlab::runner DEPFILE "${output}.d")
   add_custom_target(${name} ALL DEPENDS "${output}")
+  if(TARGET gemmlab_${arg_BACKEND}) # where gemmlab is a subfolder
+    add_dependencies(${name} gemmlab_${arg_BACKEND})
+  endif()
 endfunction()

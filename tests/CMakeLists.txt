@@ -10,7 +10,7 @@ target_compile_definitions(gemmlab_tests PRIVATE
   GEMMLAB_PROJECT="${PROJECT_SOURCE_DIR}" GEMMLAB_BUILD="${PROJECT_BINARY_DIR}"
   GEMMLAB_CMAKE="${CMAKE_COMMAND}" GEMMLAB_SOURCE_FACTS="${GEMMLAB_SOURCE_FACTS}")
 target_link_libraries(gemmlab_tests PRIVATE gemmlab_core GTest::gmock_main)
-add_dependencies(gemmlab_tests runner)
+add_dependencies(gemmlab_tests gemmlab_everything)
 gtest_discover_tests(gemmlab_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 900)
 
 # Those that need no runner and no backend, for a build with sanitizers.

@@ -134,5 +134,6 @@ std::string lower_precision_in(const Product<T>& product, const MatrixView<T>& c
   template std::string lower_precision_in(const Product<T>&, const MatrixView<T>&, std::size_t, \
                                           std::span<const std::size_t>);
 GEMMLAB_ELEMENT_TYPES(GEMMLAB_INSTANTIATE_)
+#undef GEMMLAB_INSTANTIATE_
 
 }  // namespace gemmlab

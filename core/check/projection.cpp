@@ -181,5 +181,6 @@ std::vector<std::size_t> rows_that_disagree(const Product<T>& product, const Mat
 #define GEMMLAB_INSTANTIATE_(T, ...) \
   template std::vector<std::size_t> rows_that_disagree(const Product<T>&, const MatrixView<T>&);
 GEMMLAB_ELEMENT_TYPES(GEMMLAB_INSTANTIATE_)
+#undef GEMMLAB_INSTANTIATE_
 
 }  // namespace gemmlab

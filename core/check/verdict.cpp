@@ -278,5 +278,6 @@ Finding judge(const Product<T>& product, const MatrixView<T>& c, std::uint64_t s
   template Finding judge(const Product<T>&, const MatrixView<T>&, std::uint64_t); \
   template std::string describe_entry(const Product<T>&, std::size_t, std::size_t, T);
 GEMMLAB_ELEMENT_TYPES(GEMMLAB_INSTANTIATE_)
+#undef GEMMLAB_INSTANTIATE_
 
 }  // namespace gemmlab

@@ -12,8 +12,6 @@
 namespace gemmlab {
 namespace {
 
-using Kind = YamlNode::Kind;
-
 // YAML takes `n:1024` for one word, and its own error would point at the next line.
 void require_space_after_keys(const std::string& text, const std::string& name) {
   int number = 0;
@@ -45,7 +43,7 @@ class Reader {
   explicit Reader(const std::string& name) : name_(name) {}
 
   Layers read(const YamlNode& root) {
-    if (root.kind == Kind::kNull)
+    if (root.kind == YamlNode::Kind::kNull)
       throw InputError("{}:1: the file has no keys; a config has lines such as 'n: 1024'", name_);
     read_map(root, layers_.file, "a config");
     return std::move(layers_);
@@ -58,7 +56,7 @@ class Reader {
 
   template <class Visit>
   void for_each_key(const YamlNode& map, const std::string& what, Visit visit) const {
-    if (map.kind != Kind::kMap && map.kind != Kind::kNull) {
+    if (map.kind != YamlNode::Kind::kMap && map.kind != YamlNode::Kind::kNull) {
       throw InputError("{}: {} is made of 'key: value' pairs", item(map).where, what);
     }
     for (std::size_t at = 0; at + 1 < map.children.size(); at += 2) {
@@ -90,7 +88,7 @@ class Reader {
       if (key == "without_gpu") {
         read_map(value, layers_.without_gpu, key);
       } else if (key == "cases") {
-        if (value.kind != Kind::kList || value.children.empty())
+        if (value.kind != YamlNode::Kind::kList || value.children.empty())
           throw InputError("{}: cases takes a list of {{key: value}} entries", typed.where);
         for (const YamlNode& entry : value.children)
           read_map(entry, layers_.cases.emplace_back(), "a case");
@@ -101,7 +99,7 @@ class Reader {
         for (const YamlNode& entry : one_or_more(value)) layers_.plugins.push_back(path_in(entry));
       } else if (const KernelKey* kernel_key = find_kernel_key(key)) {
         read_kernel_key(*kernel_key, typed, value, layers_.every_kernel);
-      } else if (is_case && key == "variants" && value.kind == Kind::kScalar) {
+      } else if (is_case && key == "variants" && value.kind == YamlNode::Kind::kScalar) {
         layer[key] = {item(value)};  // one name, which may hold commas
       } else if (key == "params") {
         for_each_key(value, key, [&](const Item& name, const YamlNode& values) {
@@ -115,14 +113,14 @@ class Reader {
   }
 
   static std::span<const YamlNode> one_or_more(const YamlNode& value) {
-    return value.kind == Kind::kList ? std::span(value.children) : std::span(&value, 1);
+    return value.kind == YamlNode::Kind::kList ? std::span(value.children) : std::span(&value, 1);
   }
 
   // Paths count from here.
   [[nodiscard]] fs::path folder() const { return fs::path(name_).parent_path(); }
 
   [[nodiscard]] std::string path_in(const YamlNode& node) const {
-    if (node.kind != Kind::kScalar)
+    if (node.kind != YamlNode::Kind::kScalar)
       throw InputError("{}: this must be a file's name", item(node).where);
     return folder() / node.text;
   }
@@ -130,17 +128,19 @@ class Reader {
   // {BM: 64} is BM=64.
   void read_kernel_key(const KernelKey& key, const Item& typed, const YamlNode& value,
                        KernelSpec& spec) const {
-    if (value.kind == Kind::kMap && key.name != "call") {
+    if (value.kind == YamlNode::Kind::kMap && key.name != "call") {
       return for_each_key(value, key.name, [&](const Item& name, const YamlNode& part) {
         if (!part.children.empty())
           throw InputError("{}: {} takes one value", name.where, shown(name.text));
-        key.add(spec, {name.text + (part.kind == Kind::kNull ? "" : "=" + part.text), name.where},
-                folder());
+        key.add(
+            spec,
+            {name.text + (part.kind == YamlNode::Kind::kNull ? "" : "=" + part.text), name.where},
+            folder());
       });
     }
     Strings texts;
     for (const YamlNode& node : one_or_more(value)) {
-      if (node.kind != Kind::kScalar)
+      if (node.kind != YamlNode::Kind::kScalar)
         throw InputError(
             "{}: {} takes text, or a list of texts; put it in quotes if it has braces or a colon",
             typed.where, key.name);
@@ -155,7 +155,7 @@ class Reader {
   }
 
   [[nodiscard]] KernelSpec kernel_in(const YamlNode& entry) const {
-    if (entry.kind != Kind::kMap) return {path_in(entry)};
+    if (entry.kind != YamlNode::Kind::kMap) return {path_in(entry)};
     KernelSpec spec;
     std::map<std::string, std::string> seen;
     for_each_key(entry, "a kernel", [&](const Item& typed, const YamlNode& value) {
@@ -176,15 +176,15 @@ class Reader {
   }
 
   [[nodiscard]] Items items_of(const Item& key, const YamlNode& value) const {
-    if (value.kind == Kind::kScalar) return split_list(item(value), true);
-    if (value.kind == Kind::kMap)
+    if (value.kind == YamlNode::Kind::kScalar) return split_list(item(value), true);
+    if (value.kind == YamlNode::Kind::kMap)
       throw InputError("{}: {} takes a value or a list, not further keys", key.where,
                        shown(key.text));
     if (value.children.empty()) throw InputError("{}: {} has no value", key.where, shown(key.text));
     Items items;
     const YamlNode* previous = nullptr;
     for (const YamlNode& child : value.children) {
-      if (child.kind != Kind::kScalar)
+      if (child.kind != YamlNode::Kind::kScalar)
         throw InputError("{}: the list of {} must hold plain values", item(child).where,
                          shown(key.text));
       // YAML has already cut [4,096] in two.

@@ -11,8 +11,6 @@
 namespace gemmlab {
 namespace {
 
-using Kind = YamlNode::Kind;
-
 class TreeBuilder final : public YAML::EventHandler {
  public:
   explicit TreeBuilder(const std::string& name) : name_(name) {}
@@ -22,19 +20,19 @@ class TreeBuilder final : public YAML::EventHandler {
   void OnDocumentStart(const YAML::Mark& /*mark*/) override {}
   void OnDocumentEnd() override {}
   void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
-    add_leaf(mark, anchor, Kind::kNull, "");
+    add_leaf(mark, anchor, YamlNode::Kind::kNull, "");
   }
   void OnScalar(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
                 const std::string& value) override {
-    add_leaf(mark, anchor, Kind::kScalar, value);
+    add_leaf(mark, anchor, YamlNode::Kind::kScalar, value);
   }
   void OnSequenceStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
                        YAML::EmitterStyle::value /*style*/) override {
-    begin(mark, anchor, Kind::kList);
+    begin(mark, anchor, YamlNode::Kind::kList);
   }
   void OnMapStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
                   YAML::EmitterStyle::value /*style*/) override {
-    begin(mark, anchor, Kind::kMap);
+    begin(mark, anchor, YamlNode::Kind::kMap);
   }
   void OnSequenceEnd() override { end(); }
   void OnMapEnd() override { end(); }
@@ -62,7 +60,7 @@ class TreeBuilder final : public YAML::EventHandler {
     }
   }
 
-  void begin(const YAML::Mark& mark, YAML::anchor_t anchor, Kind kind) {
+  void begin(const YAML::Mark& mark, YAML::anchor_t anchor, YamlNode::Kind kind) {
     if (open_.size() > kMostConfigDepth)
       throw InputError("{}:{}: the nesting is over the limit of {} levels", name_, mark.line + 1,
                        kMostConfigDepth);
@@ -71,7 +69,8 @@ class TreeBuilder final : public YAML::EventHandler {
     charge(mark, 1);
   }
 
-  void add_leaf(const YAML::Mark& mark, YAML::anchor_t anchor, Kind kind, const std::string& text) {
+  void add_leaf(const YAML::Mark& mark, YAML::anchor_t anchor, YamlNode::Kind kind,
+                const std::string& text) {
     begin(mark, anchor, kind);
     open_.back().node.text = text;
     charge(mark, text.size() / 8);  // a long text can be a list in itself
@@ -89,9 +88,9 @@ class TreeBuilder final : public YAML::EventHandler {
   void attach(YamlNode node) {
     if (!open_.empty()) {
       open_.back().node.children.push_back(std::move(node));
-    } else if (root_.kind == Kind::kNull) {
+    } else if (root_.kind == YamlNode::Kind::kNull) {
       root_ = std::move(node);
-    } else if (node.kind != Kind::kNull) {
+    } else if (node.kind != YamlNode::Kind::kNull) {
       throw InputError("{}:{}: a second document starts here, and a config is one", name_,
                        node.line);
     }

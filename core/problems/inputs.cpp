@@ -141,5 +141,6 @@ bool needs_whole_draws(const Task& task) {
   template void fill_exact(std::span<T>, Operand, const Task&);    \
   template void fill_integers(std::span<T>, Operand, const Task&, double);
 GEMMLAB_ELEMENT_TYPES(GEMMLAB_INSTANTIATE_)
+#undef GEMMLAB_INSTANTIATE_
 
 }  // namespace gemmlab

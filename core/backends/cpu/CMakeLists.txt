@@ -5,13 +5,13 @@ if(NOT TARGET Boost::context)
 endif()
 
 # Shared, because a user's module runs on the same scheduler as the shipped one.
-add_library(gemmlab_cpu_runtime SHARED
+add_library(gemmlab_cpu_runtime SHARED)
+gemmlab_add_host_sources(gemmlab_cpu_runtime HOT SOURCES
   fenced_heap.cpp functions.cpp kernel_symbol.cpp launch_limits.cpp memory.cpp scheduler.cpp streams.cpp team.cpp)
 set_target_properties(gemmlab_cpu_runtime PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY ${GEMMLAB_MODULE_DIR} CXX_VISIBILITY_PRESET hidden)
 target_include_directories(gemmlab_cpu_runtime
   PUBLIC ${PROJECT_SOURCE_DIR}/core/include/gemmlab/compat/cpu)
-target_compile_options(gemmlab_cpu_runtime PRIVATE ${GEMMLAB_WARNINGS})
 target_link_libraries(gemmlab_cpu_runtime PUBLIC gemmlab_backend_headers
   PRIVATE gemmlab_machine Boost::context Threads::Threads)
 
@@ -41,9 +41,12 @@ endif()
 # Kernels pun types for wide loads and let integers wrap, as GPU compilers allow.
 gemmlab_add_module(cpu LANGUAGE CXX SOURCES cpu_backend.cpp ../matrix_check.hip
   BLAS ${blas} BLAS_NAME OpenBLAS XSMM ${xsmm} COMPAT cpu cuda_names
+  PRECOMPILED <gemmlab/compiled.hpp> <gemmlab/limits.hpp> <gemmlab/operands.hpp> <gemmlab/runtime.hpp>
   OPTIONS -fno-strict-aliasing -fwrapv -Wno-unknown-pragmas
   RECIPE -fPIC -fvisibility=hidden -gdwarf-4 -g1 -x c++ # for crashes' lines; with DWARF 5, addr2line 2.40 names the wrong file
   RECIPE_LINK -L{modules} -lgemmlab_cpu_runtime)
-set_property(SOURCE cpu_backend.cpp APPEND PROPERTY COMPILE_OPTIONS -O2 -ffp-contract=fast) # its peak loop
+# For its peak loop. g++ can crash on a header that was precompiled with other options.
+set_source_files_properties(cpu_backend.cpp PROPERTIES
+  COMPILE_OPTIONS "-O2;-ffp-contract=fast" SKIP_PRECOMPILE_HEADERS ON)
 target_compile_options(gemmlab_cpu BEFORE PRIVATE ${GEMMLAB_WARNINGS})
 target_link_libraries(gemmlab_cpu PRIVATE gemmlab_cpu_runtime gemmlab_machine)

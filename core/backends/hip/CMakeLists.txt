@@ -1,12 +1,12 @@
 if(NOT GEMMLAB_HIP_ARCHS)
-  gemmlab_leave_out(hip "no HIP compiler was found; try `module load rocm`, then `make clean && make`")
+  gemmlab_leave_out(hip "${GEMMLAB_NO_HIP}")
   return()
 endif()
 
-find_library(GEMMLAB_HIP_RUNTIME amdhip64 HINTS ${GEMMLAB_ROCM_ROOT}/lib REQUIRED)
+find_library(GEMMLAB_HIP_RUNTIME amdhip64 HINTS ${GEMMLAB_ROCM_ROOTS} PATH_SUFFIXES lib lib64 REQUIRED)
 get_filename_component(runtime_folder ${GEMMLAB_HIP_RUNTIME} DIRECTORY)
-find_library(GEMMLAB_ROCBLAS rocblas HINTS ${GEMMLAB_ROCM_ROOT}/lib)
-find_path(GEMMLAB_ROCBLAS_HEADERS rocblas/rocblas.h HINTS ${GEMMLAB_ROCM_ROOT}/include)
+find_library(GEMMLAB_ROCBLAS rocblas HINTS ${GEMMLAB_ROCM_ROOTS} PATH_SUFFIXES lib lib64)
+find_path(GEMMLAB_ROCBLAS_HEADERS rocblas/rocblas.h HINTS ${GEMMLAB_ROCM_ROOTS} PATH_SUFFIXES include)
 set(blas "")
 if(GEMMLAB_ROCBLAS AND GEMMLAB_ROCBLAS_HEADERS)
   add_library(gemmlab_rocblas INTERFACE)
@@ -16,12 +16,19 @@ if(GEMMLAB_ROCBLAS AND GEMMLAB_ROCBLAS_HEADERS)
   set(link_blas -Wl,${GEMMLAB_ROCBLAS})
 endif()
 
+# So that a user's kernel gets the headers that the module was built with, and no other copy.
+find_path(GEMMLAB_HIP_HEADERS hip/hip_runtime.h HINTS ${GEMMLAB_ROCM_ROOTS} PATH_SUFFIXES include REQUIRED)
+set(headers ${GEMMLAB_HIP_HEADERS} ${GEMMLAB_ROCBLAS_HEADERS})
+list(FILTER headers EXCLUDE REGEX "^/usr/include$|NOTFOUND$") # named early, it breaks #include_next
+list(REMOVE_DUPLICATES headers)
+list(TRANSFORM headers PREPEND -isystem)
+
 list(TRANSFORM GEMMLAB_HIP_ARCHS PREPEND --offload-arch= OUTPUT_VARIABLE offload)
 # The thread-trace decoder maps instructions to source lines through DWARF 4.
 gemmlab_add_module(hip LANGUAGE HIP SOURCES ../gpu/gpu_backend.hip ../matrix_check.hip platform.hip
   ARCHS ${GEMMLAB_HIP_ARCHS} BLAS ${blas} BLAS_NAME rocBLAS COMPAT cuda_names
   OPTIONS -g -gdwarf-4
-  RECIPE ${GEMMLAB_HIP_RECIPE_FLAGS} ${offload} -fPIC -fvisibility=hidden -x hip
+  RECIPE ${GEMMLAB_HIP_FLAGS} ${GEMMLAB_HIP_RECIPE_FLAGS} ${headers} ${offload} -fPIC -fvisibility=hidden -x hip
   RECIPE_LINK -L${runtime_folder} -lamdhip64 ${link_blas})
 target_link_libraries(gemmlab_hip PRIVATE ${CMAKE_DL_LIBS})
 target_compile_options(gemmlab_hip PRIVATE ${GEMMLAB_WARNINGS}

@@ -13,6 +13,7 @@ target_link_libraries(gemmlab_opencl_runtime PUBLIC OpenCL::OpenCL gemmlab_backe
 
 # The host code only queues work, so it gains nothing from a slower build.
 gemmlab_add_module(opencl LANGUAGE CXX SOURCES opencl_backend.cpp OPTIONS -O1
+  PRECOMPILED <gemmlab/module.hpp>
   RECIPE -fPIC -fvisibility=hidden -idirafter${OpenCL_INCLUDE_DIR} -x c++
   RECIPE_LINK -L{modules} -lgemmlab_opencl_runtime -Wl,${OpenCL_LIBRARY})
 target_compile_options(gemmlab_opencl PRIVATE ${GEMMLAB_WARNINGS})

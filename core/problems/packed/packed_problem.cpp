@@ -13,7 +13,7 @@ namespace {
 
 // A, B, C and D. B is one row of words, since its rows may start inside a word. So its padding
 // holds values too, which spoil the result of a stray read.
-std::array<Extent, 4> extents_of(const Task& task) {
+std::array<Extent, 4> packed_extents(const Task& task) {
   const LayoutShape shape = task.shape();
   const std::size_t per_word = 32 / task.settings.bits;
   const std::size_t words = ceil_div(task.k * shape.ldb, per_word);
@@ -142,14 +142,14 @@ class PackedProblem final : public Problem {
   }
 
   [[nodiscard]] Footprint footprint(const Task& task) const override {
-    Footprint needed = footprint_of(extents_of(task), 3);
+    Footprint needed = footprint_of(packed_extents(task), 3);
     needed.host += 1.0 * sizeof(int) * task.k * static_cast<double>(task.shape().ldb);
     return needed;
   }
 
   [[nodiscard]] std::unique_ptr<Workload> make_workload(const Task& task,
                                                         Device& device) const override {
-    return std::make_unique<PackedWorkload>(task, device, extents_of(task));
+    return std::make_unique<PackedWorkload>(task, device, packed_extents(task));
   }
 
  private:
