@@ -123,11 +123,33 @@ TEST_F(HostKernels, EachVectorWidthIsRightAcrossBlocksAndThreads) {
   EXPECT_THAT(ran.out, HasSubstr("\"threads_used\":4"));
 }
 
-TEST_F(HostKernels, TheLadderHasThemAndLeavesOutWhatItNegates) {
-  const Strings names =
-      on_cpu("--dry-run --config " + in_project("configs/ladder.yaml")).column("variant");
-  EXPECT_THAT(names, testing::IsSupersetOf({"host_baseline", "host_simd"}));
-  EXPECT_THAT(names, Each(Not(HasSubstr("snitch"))));
+TEST_F(HostKernels, TheLadderHasThemAfterItsStepsAndLeavesOutWhatItNegates) {
+  EXPECT_THAT(on_cpu("--dry-run --config " + in_project("configs/ladder.yaml")).column("variant"),
+              ElementsAre("matmul_naive", "matmul_mid", "matmul_fast", "matmul_regtile",
+                          "matmul_mfma", "matmul_mma", "matmul_hopper", "matmul_ozaki",
+                          "matmul_auto", "host_baseline", "host_simd", "vendor"));
+}
+
+TEST_F(HostKernels, TheirRecordsNameTheProcessorsArchitecture) {
+  const Ran ran = on_cpu("--variant host_simd,matmul_naive --n 8 --repetitions 1");
+  for (const char* field : {"arch", "device_arch"}) {
+    EXPECT_EQ(ran.record_of("host_simd")["provenance"][field], trimmed(run("-m", "uname").out));
+    EXPECT_EQ(ran.record_of("matmul_naive")["provenance"][field], "gfx942");
+  }
+}
+
+TEST_F(HostKernels, OpenBlasUsesTheWidestKernelUnlessTheUserChooses) {
+  const auto library = [&](const std::string& choice) {
+    return on_cpu("OPENBLAS_CORETYPE=" + choice + " --variant host_simd --n 8 --repetitions 1")
+        .record_of("host_simd")["provenance"]["libraries"]
+        .value("OpenBLAS", "");
+  };
+  const std::string processor = read_file("/proc/cpuinfo");
+  if (!contains(library(""), "DYNAMIC_ARCH") || !contains(processor, " avx2"))
+    GTEST_SKIP() << "this needs AVX2, and an OpenBLAS with several kernels";
+  EXPECT_THAT(library(""), testing::ContainsRegex(
+                               contains(processor, " avx512vl") ? "SkylakeX" : "Haswell|Zen"));
+  EXPECT_THAT(library("Nehalem"), HasSubstr("Nehalem"));
 }
 
 TEST_F(HostKernels, SnitchRecordsAreModelledAndHaveNoVendor) {

@@ -65,11 +65,41 @@ TEST_F(AmdTools, ADryRunPrintsTheCommandThatARunUses) {
 
 TEST_F(AmdTools, KnownTroublesGetTheirRemedy) {
   EXPECT_THAT(profile("--variant matmul_mid", "no-decoder").err,
-              HasSubstr("ROCPROF_ATT_LIBRARY_PATH"));
+              AllOf(HasSubstr("--att-library-path=FOLDER"), Not(HasSubstr("ROCPROF_"))));
   EXPECT_THAT(profile("--variant matmul_mid", "empty").err, HasSubstr("--att-shader-engine-mask"));
   EXPECT_EQ(profile("--variant matmul_mid", "late-failure").exit_code, 0);
   EXPECT_EQ(profile("--variant matmul_mid --profiler-arg=--att-perfcounters=SQ_WAVES").exit_code,
             0);
+}
+
+TEST_F(AmdTools, TheDecodersVariableBecomesItsOption) {
+  const Ran ran =
+      run("ROCPROF_ATT_LIBRARY_PATH=/a::/b profile --device hip --variant matmul_mid --dry-run");
+  EXPECT_THAT(ran.out, HasSubstr(" --att-library-path /a /b -d ")) << ran.err;
+}
+
+// The stand-in ignores -MMD for device code, as clang does from version 21 on.
+TEST_F(AmdTools, InspectFollowsHeadersWithoutTheDriversHelp) {
+  const fs::path build = GEMMLAB_BUILD;
+  fs::create_directories(path("lib/gemmlab"));
+  fs::copy(kRunner, path("bin/runner"));
+  for (const char* folder : {"include", "share"}) fs::create_symlink(build / folder, path(folder));
+  for (const fs::path& file : fs::directory_iterator(build / "lib/gemmlab"))
+    fs::create_symlink(file, path("lib/gemmlab") / file.filename());
+  Strings recipe = split(read_file(build / "lib/gemmlab/hip.recipe"), '\n');
+  const fs::path clang = std::exchange(recipe[1], path("bin/clang++"));
+  write("lib/gemmlab/hip.recipe", joined(recipe, "\n"));
+  write("bin/clang++", R"(#!/bin/bash
+[[ "$*" != *--cuda-device-only* ]] || set -- "${@/#-MMD/-Qunused-arguments}"
+exec )" + shell_line({clang}) +
+                           R"( "$@")");
+  fs::permissions(path("bin/clang++"), fs::perms::owner_all);
+  const Ran ran =
+      run(shell_line(
+              {"PATH=" + fs::canonical(clang).parent_path().string() + ":" + environment("PATH")}) +
+              " inspect --variant matmul_mid --arch gfx942 --cache-dir cache --format jsonl",
+          path("bin/runner"));
+  EXPECT_THAT(ran.column("arch"), AllAre("gfx942")) << ran.err;
 }
 
 TEST_F(AmdTools, AMissingProfilerGetsItsRemedy) {

@@ -146,6 +146,29 @@ TEST_F(Running, ListDevicesAndDoctorDescribeTheBuild) {
                                 HasSubstr("mma.sync f64 is right")));
 }
 
+TEST_F(Running, DoctorWritesAReportWithItsSelfTestsAndKeepsAnOldFile) {
+  write("report.txt", "precious");
+  EXPECT_EQ(run("doctor --report report.txt").exit_code, 2);
+  EXPECT_EQ(read_file(path("report.txt")), "precious");
+  const Ran ran = run("doctor --report report.txt --overwrite");
+  EXPECT_EQ(ran.exit_code, 0) << ran.out << ran.err;
+  EXPECT_THAT(read_file(path("report.txt")),
+              AllOf(testing::StartsWith("gemmlab "), HasSubstr("toolchain"),
+                    HasSubstr("v_mfma_f64_16x16x4 is right"),
+                    testing::ContainsRegex("matmul_regtile +f32 +35x19x41 [^\n]* pass"),
+                    HasSubstr(R"("variant":"matmul_auto")"),
+                    testing::ContainsRegex("a kernel file +passes"),
+                    testing::EndsWith("No fault found.\n")));
+}
+
+TEST_F(Running, AMissingModuleSaysHowToGetIt) {
+  fs::create_directory(path("bin"));
+  fs::copy(kRunner, path("bin/runner"));
+  const Ran ran = run("--device cuda", path("bin/runner"));
+  EXPECT_EQ(ran.exit_code, 2);
+  EXPECT_THAT(ran.err, HasSubstr("`make` builds the rest"));
+}
+
 TEST_F(Running, ATerminalGetsAProgressBar) {
   if (run("-qec true /dev/null", "script").exit_code != 0) {
     GTEST_SKIP() << "script(1) is not installed, or there is no pseudo-terminal";

@@ -9,6 +9,7 @@
 #include <set>
 
 #include "backends/cpu/runtime.hpp"
+#include "backends/gpu/spin.hpp"
 #include "gemm/tiles/tile_order.hpp"
 
 namespace gemmlab {
@@ -114,6 +115,28 @@ TEST_P(KernelLanguage, ALaunchThatTheGpuWouldRefuseDoesNotRun) {
 
 INSTANTIATE_TEST_SUITE_P(As, KernelLanguage, testing::Values("gfx942", "sm_90"),
                          [](const auto& arch) { return arch.param; });
+
+TEST(AmdLaunches, HaveAtMostTwoToThe32ThreadsInARow) {
+  cpu::stand_in_for(*find_arch("gfx942"));
+  int total = 0;
+  hipLaunchKernelGGL(sum_thread_numbers, 1 << 24, 256, 0, nullptr, &total);
+  EXPECT_THAT(hipGetErrorString(hipGetLastError()), testing::HasSubstr("2^32 - 1"));
+  EXPECT_THROW(launchable(1 << 24, 256), Declined);
+  EXPECT_EQ(launchable((1 << 24) - 1, 256), (1 << 24) - 1);
+  cpu::stand_in_for(*find_arch("sm_90"));
+  EXPECT_EQ(launchable(1 << 24, 256), 1 << 24);
+}
+
+TEST(TheHold, EndsOnTimeAndEndsWithAClockThatWrapsOrStands) {
+  long long readings = 0;
+  spin_for(1000, [&] { return readings++; });
+  EXPECT_EQ(readings, 1001);
+  for (const long long period : {1, 1 << 10}) {
+    readings = 0;
+    spin_for(2000, [&] { return readings++ % period; });
+    EXPECT_GT(readings, 2000);
+  }
+}
 
 TEST(VectorTypes, HaveHipsOperators) {
   float4 sum = 2 * make_float4(1, 2, 3, 4) - make_float4(1, 1, 1, 1);

@@ -7,6 +7,7 @@
 #include "support/errors.hpp"
 #include "support/files.hpp"
 #include "support/json.hpp"
+#include "worker/gpu_access.hpp"
 
 namespace gemmlab {
 namespace {
@@ -58,6 +59,13 @@ TEST_F(DeviceChoosing, AutoFallsBackOnlyWhereNoGpuIsExpected) {
   EXPECT_EQ(choose("cpu", "", true), "cpu:0");
 }
 
+TEST_F(DeviceChoosing, HiddenCardsAreExplainedAndLeaveTheCpu) {
+  backends_["hip"].driver_present = true;
+  backends_["hip"].obstacle = "a variable hides them";
+  EXPECT_EQ(choose("auto"), "cpu:0 fell back");
+  EXPECT_THAT(choose("gpu"), HasSubstr("hip: it finds no device; a variable hides them"));
+}
+
 TEST_F(DeviceChoosing, AutoTakesOnlyACapableGpuThroughOpenCl) {
   DeviceInfo& device = backends_["opencl"].devices.emplace_back(DeviceInfo{"opencl", "Other", ""});
   EXPECT_EQ(choose("auto"), "opencl:0");
@@ -96,6 +104,37 @@ TEST(Admission, DeclaredMultiplesAreEnforced) {
   EXPECT_EQ(outside_limits(variant, {.k = 8, .settings = {}}), "");
   EXPECT_EQ(outside_limits(variant, {.k = 9, .settings = {}}),
             "it needs k to be a multiple of 4, and 9 is not");
+}
+
+TEST(AmdSensors, AreThoseOfThePartitionsCard) {
+  EXPECT_EQ(hwmon_folder("0000:0A:00.3"), "/sys/bus/pci/devices/0000:0a:00.0/hwmon");
+}
+
+TEST(Archs, APlusTakesEveryLaterNvidiaArchitecture) {
+  for (const char* arch : {"sm_80", "sm_89", "sm_100", "sm_130"})
+    EXPECT_TRUE(is_among(arch, {"sm_80+"}));
+  for (const char* arch : {"sm_75", "gfx942", ""}) EXPECT_FALSE(is_among(arch, {"sm_80+"}));
+  EXPECT_FALSE(is_among("sm_100", {"sm_90"}));
+}
+
+TEST(GpuAccess, NamesAFileThatCannotBeOpenedAndAVariableThatHidesTheCards) {
+  const ScratchFolder folder;
+  const BackendTraits backend{.name = "hip",
+                              .driver_file = folder.path() / "kfd",
+                              .card_files = folder.path() / "renderD*",
+                              .hiding_variables = {"GEMMLAB_TEST_VISIBLE_DEVICES"}};
+  // Not even root can open a folder for writing.
+  fs::create_directory(backend.driver_file);
+  EXPECT_THAT(obstacle_to(backend), HasSubstr("/kfd cannot be opened"));
+  fs::remove(backend.driver_file);
+  replace_file(backend.driver_file, "");
+  fs::create_directory(folder.path() / "renderD128");
+  EXPECT_THAT(obstacle_to(backend), HasSubstr("/renderD128 cannot be opened"));
+  replace_file(folder.path() / "renderD129", "");
+  EXPECT_EQ(obstacle_to(backend), "");
+  setenv("GEMMLAB_TEST_VISIBLE_DEVICES", "", 1);
+  EXPECT_THAT(obstacle_to(backend), HasSubstr("GEMMLAB_TEST_VISIBLE_DEVICES='' may hide"));
+  unsetenv("GEMMLAB_TEST_VISIBLE_DEVICES");
 }
 
 TEST(AmdSensors, AreReadInTheDriversUnits) {
