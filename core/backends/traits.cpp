@@ -8,7 +8,9 @@ namespace {
 using WordList = std::vector<std::string>;
 
 WordList amd_device_code(const std::string& arch) {
-  WordList flags{"--offload-arch=" + arch, "--cuda-device-only", "--no-gpu-bundle-output", "-c"};
+  // The new offload driver wraps the code object in a bundle, even when it is told not to.
+  WordList flags{"--offload-arch=" + arch, "--cuda-device-only", "--no-gpu-bundle-output",
+                 "--no-offload-new-driver", "-c"};
   // From clang 21 on, the driver passes -MMD only to the host's half of a compilation.
   for (const char* word : {"-dependency-file", kHeaderList, "-MT", "module"})
     flags.insert(flags.end(), {"-Xclang", word});

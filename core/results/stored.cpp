@@ -43,7 +43,8 @@ std::vector<StoredRecord> records_in_array(const std::string& text, const fs::pa
       stored.emplace_back(unpack(record)).text = to_text(record);
     };
     if (parse_json(text, take).is_discarded())
-      throw InputError("the JSON array breaks off here; the file may be cut short");
+      throw InputError(
+          "this is not JSON; the file may be cut short, or hold a NaN or a stray comma");
   } catch (const InputError& error) {
     throw InputError("{}: record {}: {}", file.string(), stored.size() + 1, error.what());
   }

@@ -78,8 +78,9 @@ TEST_F(AmdTools, TheDecodersVariableBecomesItsOption) {
   EXPECT_THAT(ran.out, HasSubstr(" --att-library-path /a /b -d ")) << ran.err;
 }
 
-// The stand-in ignores -MMD for device code, as clang does from version 21 on.
-TEST_F(AmdTools, InspectFollowsHeadersWithoutTheDriversHelp) {
+// The stand-in ignores -MMD for device code, as clang does from version 21 on, and has the new
+// offload driver as its default.
+TEST_F(AmdTools, InspectWorksWithALaterClang) {
   const fs::path build = GEMMLAB_BUILD;
   fs::create_directories(path("lib/gemmlab"));
   fs::copy(kRunner, path("bin/runner"));
@@ -90,7 +91,7 @@ TEST_F(AmdTools, InspectFollowsHeadersWithoutTheDriversHelp) {
   const fs::path clang = std::exchange(recipe[1], path("bin/clang++"));
   write("lib/gemmlab/hip.recipe", joined(recipe, "\n"));
   write("bin/clang++", R"(#!/bin/bash
-[[ "$*" != *--cuda-device-only* ]] || set -- "${@/#-MMD/-Qunused-arguments}"
+[[ "$*" != *--cuda-device-only* ]] || set -- --offload-new-driver "${@/#-MMD/-Qunused-arguments}"
 exec )" + shell_line({clang}) +
                            R"( "$@")");
   fs::permissions(path("bin/clang++"), fs::perms::owner_all);
