@@ -13,7 +13,7 @@ namespace gemmlab::platform {
 
 // On gfx11, clock64() has only 20 bits. AMD's wall clock has 64, and a constant rate.
 __device__ inline long long ticks() {
-#ifdef __HIP__
+#if defined(__HIP__) && defined(__HIP_DEVICE_COMPILE__)
   return wall_clock64();
 #else
   return clock64();
