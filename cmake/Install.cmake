@@ -9,7 +9,7 @@ set_target_properties(runner ${modules} PROPERTIES INSTALL_RPATH "$ORIGIN" INSTA
 
 install(TARGETS runner DESTINATION bin)
 install(FILES ${PROJECT_BINARY_DIR}/bin/acc_bench_smm ${PROJECT_BINARY_DIR}/bin/acc_bench_trans DESTINATION bin)
-install(TARGETS ${modules} DESTINATION lib/gemmlab)
+install(TARGETS ${modules} DESTINATION lib/gemmlab OPTIONAL) # `make run` builds only some
 install(DIRECTORY ${GEMMLAB_MODULE_DIR}/ DESTINATION lib/gemmlab
   FILES_MATCHING PATTERN *.recipe PATTERN *.absent PATTERN *.bc)
 install(DIRECTORY core/include/gemmlab DESTINATION include)

@@ -137,11 +137,11 @@ class Doctor {
     say(fmt::format("\nself-tests on {}\n", device_label(devices.front())));
     for (const SelfTest& test : self_tests_for(backend, devices.front())) {
       report_->append(fmt::format("\n$ runner {}\n", shell_line(test.arguments)));
-      const SelfTestRun ran = run_self_test(test, installation());
+      const SelfTestRun ran = run_self_test(test);
       report_->append(ran.log);
       if (ran.exit_code == exit_code::kOk) {
         line(test.topic, "passes");
-      } else if (test.needs_other_tools && ran.exit_code == exit_code::kBadInput) {
+      } else if (test.may_lack_tools && ran.exit_code == exit_code::kBadInput) {
         line(test.topic, "could not be tried; the report says why");
       } else {
         fault(test.topic, fmt::format("exit status {}; the report has its output", ran.exit_code));

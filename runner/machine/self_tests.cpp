@@ -1,6 +1,7 @@
 #include "machine/self_tests.hpp"
 
 #include "command.hpp"
+#include "compile/compiler.hpp"
 #include "plan/device_choice.hpp"
 #include "support/process.hpp"
 
@@ -26,16 +27,16 @@ std::vector<SelfTest> self_tests_for(const BackendTraits& backend, const DeviceI
   const std::string example = installation().shipped("examples/plain_kernels.hip");
   tests.push_back({"a kernel file",
                    on_device("--n 64 --repetitions 1 --kernel " + shell_line({example})), false,
-                   true});
+                   !find_program(Compiler(backend, installation(), {}).program())});
   if (backend.is_native_gpu())
     tests.push_back({"inspect", on_device("inspect --variant matmul_regtile"), false, true});
   return tests;
 }
 
-SelfTestRun run_self_test(const SelfTest& test, const Installation& installation) {
+SelfTestRun run_self_test(const SelfTest& test) {
   const ScratchFolder scratch;
   const fs::path records = scratch.path() / "records.jsonl";
-  Strings command{installation.program};
+  Strings command{installation().program};
   command.insert(command.end(), test.arguments.begin(), test.arguments.end());
   if (test.gives_records) command.insert(command.end(), {"--output", records});
   const Finished finished = run_program(command);

@@ -3,7 +3,6 @@
 
 #include "backends/traits.hpp"
 #include "model/device_info.hpp"
-#include "support/installation.hpp"
 #include "support/text.hpp"
 
 namespace runner {
@@ -12,7 +11,7 @@ struct SelfTest {
   std::string topic;
   gemmlab::Strings arguments;  // the runner's
   bool gives_records = false;
-  bool needs_other_tools = false;  // such as a compiler, which a compute node may lack
+  bool may_lack_tools = false;  // a compiler or a disassembler, so a refusal is no fault
 };
 
 std::vector<SelfTest> self_tests_for(const gemmlab::BackendTraits& backend,
@@ -24,6 +23,6 @@ struct SelfTestRun {
 };
 
 // In a runner of its own, so that no failure can end the report.
-SelfTestRun run_self_test(const SelfTest& test, const gemmlab::Installation& installation);
+SelfTestRun run_self_test(const SelfTest& test);
 
 }  // namespace runner

@@ -124,10 +124,11 @@ TEST_F(HostKernels, EachVectorWidthIsRightAcrossBlocksAndThreads) {
 }
 
 TEST_F(HostKernels, TheLadderHasThemAfterItsStepsAndLeavesOutWhatItNegates) {
-  EXPECT_THAT(on_cpu("--dry-run --config " + in_project("configs/ladder.yaml")).column("variant"),
-              ElementsAre("matmul_naive", "matmul_mid", "matmul_fast", "matmul_regtile",
-                          "matmul_mfma", "matmul_mma", "matmul_hopper", "matmul_ozaki",
-                          "matmul_auto", "host_baseline", "host_simd", "vendor"));
+  EXPECT_THAT(
+      on_cpu("--dry-run --n 8 --config " + in_project("configs/ladder.yaml")).column("variant"),
+      ElementsAre("matmul_naive", "matmul_mid", "matmul_fast", "matmul_regtile", "matmul_mfma",
+                  "matmul_mma", "matmul_hopper", "matmul_ozaki", "matmul_auto", "host_baseline",
+                  "host_simd", "vendor"));
 }
 
 TEST_F(HostKernels, TheirRecordsNameTheProcessorsArchitecture) {
