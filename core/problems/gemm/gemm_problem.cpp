@@ -1,6 +1,7 @@
 #include "problems/gemm/gemm_problem.hpp"
 
 #include <gemmlab/operands.hpp>
+#include <memory>
 
 #include "check/clues.hpp"
 #include "check/glance.hpp"
@@ -44,7 +45,8 @@ class GemmWorkload final : public Workload {
   void generate(Data data) override {
     data_ = data;
     single_terms_.reset();
-    if (data != Data::kExact && data != Data::kMeasured) single_terms_.emplace(task_, data);
+    if (data != Data::kExact && data != Data::kMeasured)
+      single_terms_ = std::make_unique<SingleTerms>(task_, data);
     const Settings& settings = task_.settings;
     const double beta_size = single_terms_ ? 2 * kExactAlpha : kExactBeta;
     operands_.alpha = static_cast<T>(
@@ -124,7 +126,7 @@ class GemmWorkload final : public Workload {
   Glance<T> glance_;
   Gemm<T> operands_{};
   Data data_ = Data::kExact;
-  std::optional<SingleTerms> single_terms_;
+  std::unique_ptr<SingleTerms> single_terms_;
 };
 
 class GemmProblem final : public Problem {

@@ -3,6 +3,7 @@
 
 // The standard headers come first, because some use the words that language.hpp defines.
 #include <cassert>
+#include <chrono>
 #include <cmath>
 #include <cstdint>
 #include <cstdio>
