@@ -80,6 +80,18 @@ TEST_F(PlainKernels, TheCacheFollowsTheSourceAndItsHeaders) {
             cached.record_of("mine")["provenance"]["code_hash"]);
 }
 
+// The stand-in header has the attribute that GCC 16's <chrono> brings in through <format>.
+TEST_F(PlainKernels, TheKeywordsLeaveTheStandardLibraryAlone) {
+  write("newer/chrono",
+        "#pragma once\n#include_next <chrono>\n"
+        "[[__gnu__::__noinline__]] inline int kept_out_of_line() { return 0; }\n");
+  write("k.hip",
+        "#include <hip/hip_runtime.h>\n#include <chrono>\n"
+        "__noinline__ __device__ int zero() { return kept_out_of_line(); }\n" +
+            plain_kernel("mine", "zero()"));
+  EXPECT_EQ(on_cpu("--kernel k.hip -I newer --n 8").record_of("mine")["status"], "pass");
+}
+
 TEST_F(PlainKernels, ConcurrentJobsShareACache) {
   write("k.hip", plain_kernel("mine"));
   const auto job = [&] { return on_cpu("--kernel k.hip --n 8 --cache-dir cache"); };
