@@ -1,5 +1,8 @@
 // The baseline on AMD.
 // gemmlab: name=vendor role=baseline backends=hip needs=blas
+
+// ROCm 6 marks rocblas_set_atomics_mode as deprecated only to announce its new default.
+#define ROCBLAS_NO_DEPRECATED_WARNINGS
 #include <rocblas/rocblas.h>
 
 #include <array>
@@ -54,9 +57,9 @@ gemmlab::Variant<gemmlab::LayoutGemm<T>> variant() {
               throw gemmlab::Declined("rocBLAS takes 32-bit pitches");
             // A card without XF32 keeps the default mode.
             constexpr int kXf32Digits = 11;
-            const auto mode = std::is_same_v<T, float> && params["precision"] <= kXf32Digits
-                                  ? rocblas_xf32_xdl_math_op
-                                  : rocblas_default_math;
+            auto mode = rocblas_default_math;
+            if (std::is_same_v<T, float> && params["precision"] <= kXf32Digits)
+              mode = rocblas_xf32_xdl_math_op;
             return gemmlab::Launch<gemmlab::LayoutGemm<T>>{
                 [blas = handle(), mode](const gemmlab::LayoutGemm<T>& g, hipStream_t stream) {
                   check(rocblas_set_math_mode(blas, mode));
