@@ -18,7 +18,7 @@ const std::vector<Setting>& all_settings() {
        .always_repeated = true},
       {.name = "inputs", .member = &Settings::inputs, .value_name = "KINDS", .help = "{choices} (uniform)",
        .choices = {"uniform", "normal", "wide", "tiny", "huge", "skewed", "zero_rows", "nan_c",
-                   "extreme"},
+                   "extreme", "sparse", "triangular"},
        .column = 11, .always_repeated = true},
       {.name = "cache", .member = &Settings::cache, .value_name = "STATES",
        .help = "warm or cold (warm)", .choices = {"warm", "cold"}, .column = 12},

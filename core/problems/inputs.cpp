@@ -63,6 +63,13 @@ void fill_real(std::span<T> values, Operand operand, const Task& task) {
   } else if (kind == "extreme") {
     fill_with(values, operand, task,
               [&](std::size_t at) { return 1 - std::fabs(random.uniform(at)) / 16; });
+  } else if (kind == "sparse" && operand != Operand::kC) {
+    fill_with(values, operand, task,
+              [&](std::size_t at) { return exponents.below(4, at) == 0 ? random.uniform(at) : 0; });
+  } else if (kind == "triangular" && operand == Operand::kA) {
+    fill_with(values, operand, task, [&](std::size_t at) {
+      return at % task.k <= at / task.k % task.m ? random.uniform(at) : 0;
+    });
   } else if (kind == "zero_rows") {
     fill_with(values, operand, task, [&](std::size_t at) {
       return in_zero_line(operand, task, at) ? 0 : random.uniform(at);
@@ -133,7 +140,8 @@ bool has_random_signs(const Task& task) {
   return !task.dtype.is_integer() && task.settings.inputs != "extreme";
 }
 bool needs_whole_draws(const Task& task) {
-  return !task.dtype.is_integer() && task.settings.inputs == "skewed";
+  return !task.dtype.is_integer() &&
+         (task.settings.inputs == "skewed" || task.settings.inputs == "triangular");
 }
 
 #define GEMMLAB_INSTANTIATE_(T, ...)                               \

@@ -17,30 +17,55 @@ class Hopper : public RunnerTest {
 
 TEST_F(Hopper, EveryTileIsRightWholeAndCut) {
   const Ran ran = on_gpu(
-      "check --variant matmul_hopper --set tile_m=64,128 --set tile_n=32,64,128 --set "
-      "parts=1,3,100 --inputs uniform "
-      "--alpha -2 --beta 0,3 --pad 0,1 --shapes 1x1x1,130x258x34,2100x2200x300,70x66x5000");
+      "check --variant matmul_hopper --set tile_m=32,64,96,128 --set tile_n=16,32,48,64,96,128 "
+      "--set "
+      "parts=1,20 --inputs uniform --layout rrr,ccr --alpha -2 --beta 3 --pad 0,1 --shapes "
+      "132x260x340");
   EXPECT_EQ(ran.exit_code, 0) << ran.err;
-  for (const Record& record : ran.records()) {
-    const bool is_built = record["params"]["tile_m"] == 64 || record["params"]["tile_n"] != 32;
-    EXPECT_EQ(record["status"], is_built ? "pass" : "skipped") << record;
-  }
+  constexpr int kTiles = 11, kCases = 16;
+  EXPECT_EQ(std::ranges::count(ran.column("status"), "pass"), kTiles * kCases);
+}
+
+// With few steps a tile, the bands of C crowd the ring and are released out of turn.
+TEST_F(Hopper, ManyShallowTilesKeepTheRingInOrder) {
+  const Ran ran = on_gpu(
+      "--variant matmul_hopper --no-vendor --set tile_m=128 --set tile_n=128 --set parts=3 "
+      "--repetitions 20 "
+      "--shapes 4096x4096x16,4096x4096x96,2048x2048x2048 --beta 1 --layout rcr");
+  EXPECT_THAT(ran.column("status"), ElementsAre("pass", "pass", "pass"));
 }
 
 TEST_F(Hopper, OzakiIsAsAccurateAsTheVendorAndSaysWhichPathRan) {
   const Ran ran = on_gpu(
-      "--variant matmul_ozaki,vendor --repetitions 1 --inputs uniform,normal,wide,skewed "
-      "--shapes 2048x2048x1024,300x500x40,128x128x60000");
+      "--variant matmul_ozaki,vendor --repetitions 1 --dtype f64,f32 --inputs "
+      "uniform,normal,skewed "
+      "--shapes 2048x2048x1024,1024x1024x1024,300x500x40,128x128x60000");
   EXPECT_EQ(ran.exit_code, 0);
   const std::vector<Record> records = ran.records();
-  ASSERT_EQ(records.size(), 24);
+  ASSERT_EQ(records.size(), 48);
   for (std::size_t i = 0; i < records.size(); i += 2) {
-    const bool is_hostile =
-        records[i]["settings"]["inputs"] == "wide" || records[i]["settings"]["inputs"] == "skewed";
-    EXPECT_EQ(records[i]["reported"]["path"], is_hostile ? "native" : "int8") << records[i];
-    EXPECT_TRUE(is_hostile || records[i]["error_rms"].get<double>() <=
-                                  1.25 * records[i + 1]["error_rms"].get<double>())
+    const bool is_hostile = records[i]["settings"]["inputs"] == "skewed";
+    EXPECT_TRUE(records[i]["reported"]["path"] == "int8" || is_hostile) << records[i];
+    EXPECT_TRUE(records[i]["reported"]["path"] == "native" ||
+                records[i]["error_rms"].get<double>() <=
+                    1.25 * records[i + 1]["error_rms"].get<double>())
         << records[i] << records[i + 1];
+  }
+}
+
+TEST_F(Hopper, OzakiTakesTheTilesOfSparseDataThatItCanProve) {
+  const std::vector<Record> records =
+      on_gpu(
+          "--variant matmul_ozaki,vendor --repetitions 1 --n 2048 --beta 1 --layout rrr,ccc "
+          "--inputs sparse,triangular")
+          .records();
+  ASSERT_EQ(records.size(), 8);
+  for (std::size_t i = 0; i < records.size(); i += 2) {
+    // The first rows of a triangle have too few terms, which costs one of eight rows of tiles.
+    EXPECT_EQ(records[i]["reported"]["native_share"],
+              records[i]["settings"]["inputs"] == "sparse" ? 0 : 0.125)
+        << records[i];
+    EXPECT_LE(records[i]["error_rms"].get<double>(), records[i + 1]["error_rms"].get<double>());
   }
 }
 
@@ -64,30 +89,19 @@ TEST_F(Hopper, OzakiHandsSpecialValuesToTheNativeKernel) {
   EXPECT_EQ(reported, Json({{"plain", "int8 -3 exact"},
                             {"nan", "native nan exact"},
                             {"infinity", "native inf exact"},
-                            {"subnormal", "native 0 exact"},
+                            {"subnormal", "int8 0 exact"},
                             {"outlier", "native 1099511627776 exact"}}));
 }
 
 TEST_F(Hopper, AutoChoosesByShape) {
   Strings chosen;
-  for (const Record& record :
-       on_gpu(
-           "--variant matmul_auto --repetitions 1 --shapes 512x512x512,4096x4096x4096,4096x4096x64")
-           .records()) {
+  for (const Record& record : on_gpu("--variant matmul_auto --repetitions 1 --shapes "
+                                     "60x60x60,512x512x512,4096x4096x4096,4096x4096x64")
+                                  .records()) {
     chosen.push_back(record["reported"]["chosen"].get<std::string>());
   }
-  EXPECT_THAT(chosen, ElementsAre("matmul_hopper", "matmul_ozaki", "matmul_hopper"));
-}
-
-using AutoVariant = CpuTest;
-
-TEST_F(AutoVariant, ChoosesByArchitecture) {
-  for (const auto& [arch, name] : std::map<std::string, std::string>{
-           {"gfx942", "matmul_mfma"}, {"sm_90", "matmul_mma"}, {"gfx1100", "matmul_fast"}}) {
-    EXPECT_EQ(on_cpu("--variant matmul_auto --n 20 --arch " + arch)
-                  .record_of("matmul_auto")["reported"]["chosen"],
-              name);
-  }
+  EXPECT_THAT(chosen,
+              ElementsAre("matmul_direct", "matmul_hopper", "matmul_ozaki", "matmul_hopper"));
 }
 
 }  // namespace

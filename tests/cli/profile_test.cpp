@@ -139,6 +139,36 @@ TEST_F(AmdTools, TheMfmaKernelKeepsThatShapeAtEachLayout) {
   }
 }
 
+TEST_F(AmdTools, TheMfmaKernelsOtherPathsStayInRegisters) {
+  if (!has_backend("cpu")) GTEST_SKIP() << "the cpu backend tells which form is launched";
+  const Ran ran = run(
+      "inspect --variant matmul_mfma --arch gfx942 --shapes 64x64x64,64x64x9000 --format jsonl");
+  EXPECT_THAT(ran.column("kernel"),
+              testing::UnorderedElementsAre("matmul_mfma_direct", "matmul_mfma<128, 128>",
+                                            "matmul_mfma_sum"));
+  for (const Json& code : ran.records()) {
+    EXPECT_EQ(code.at("scratch_bytes"), 0) << code;
+    EXPECT_GE(code.at("waves_per_simd"), 2) << code;
+    if (code.at("kernel") != "matmul_mfma_direct") continue;
+    EXPECT_EQ(code.at("main_loop").at("mix").at("matrix"), 16);
+    EXPECT_EQ(code.at("main_loop").at("mix").value("barrier", 0), 0)
+        << "its waves never wait for each other";
+  }
+}
+
+// At a beta other than 0, one wait for each entry of C would halve the speed at a short k.
+TEST_F(AmdTools, TheMfmaKernelLoadsCInBatches) {
+  const Ran ran = run("inspect --variant matmul_mfma --arch gfx942 --source");
+  int in_flight = 0;
+  int batches = 0;
+  const std::size_t epilogue = ran.out.rfind("v_mfma_f64");
+  for (const std::string& line : split(ran.out.substr(epilogue), '\n')) {
+    if (contains(line, "vmcnt(")) in_flight = 0;
+    if (contains(line, "global_load_dwordx4") && ++in_flight == 8) ++batches;
+  }
+  EXPECT_EQ(batches, 4) << "a lane has 32 pairs";
+}
+
 TEST_F(AmdTools, InspectShowsAUsersKernelUnderItsSourceLines) {
   write("k.hip", R"(__global__ void piles(const double* a, const double* b, double* c, int n) {
   volatile double pile[600];
@@ -159,7 +189,7 @@ TEST_F(NvidiaTools, InspectReadsSass) {
     GTEST_SKIP() << "this needs nvcc, the cpu backend, and nvdisasm on the PATH";
   const Json code =
       run("inspect --variant matmul_mma --arch sm_90 --format jsonl").record_of("matmul_mma");
-  EXPECT_EQ(code["kernel"], "matmul_mma<4, true>");
+  EXPECT_EQ(code["kernel"], "matmul_mma<4>");
   EXPECT_EQ(code["main_loop"]["mix"]["matrix"], 32);
   EXPECT_EQ(code["blocks_per_unit"], 2);
   EXPECT_THAT(to_text(code["limited_by"]), HasSubstr("shared memory"));

@@ -6,11 +6,9 @@
 
 #include <gemmlab/instructions/async_copy.hpp>
 #include <gemmlab/runtime.hpp>
-#include <set>
 
 #include "backends/cpu/runtime.hpp"
 #include "backends/gpu/spin.hpp"
-#include "gemm/tiles/tile_order.hpp"
 
 namespace gemmlab {
 namespace {
@@ -156,22 +154,6 @@ TEST(NarrowFloats, RoundToTheNearestAndToEven) {
     const auto value = std::bit_cast<float>(bits << 16);
     ASSERT_EQ(std::bit_cast<std::uint16_t>(__float2bfloat16(value)), bits);
     ASSERT_EQ(__bfloat162float(__float2bfloat16(value)), value);
-  }
-}
-
-TEST(TileOrder, EachTileIsTakenOnceAndEachDieGetsARange) {
-  for (const tiles::TileGrid grid : {tiles::TileGrid{1, 1}, {7, 3}, {19, 11}, {32, 32}}) {
-    for (const int dies : {1, 6, 8}) {
-      std::set<int> taken;
-      for (int block = 0; block < grid.count(); ++block) {
-        const int tile = tiles::tile_for_die(block, grid.count(), dies);
-        EXPECT_TRUE(block < dies ||
-                    tile == tiles::tile_for_die(block - dies, grid.count(), dies) + 1);
-        taken.insert(grid.place(tile).row * grid.columns + grid.place(tile).column);
-      }
-      EXPECT_EQ(taken.size(), grid.count());
-      EXPECT_EQ(*taken.rbegin(), grid.count() - 1);
-    }
   }
 }
 

@@ -5,6 +5,8 @@
 
 namespace {
 
+using Gemm = gemmlab::LayoutGemm<double>;
+
 // A and B are all ones, but for A[0][0] and a third row of zeros. Returns the path, C[0][0] - 63,
 // and whether the next two rows start right.
 std::string with_corner(double corner) {
@@ -15,10 +17,10 @@ std::string with_corner(double corner) {
   const auto memory = gemmlab::workspace<double>(host.size());
   double* a = memory.get();
   gemmlab::check(hipMemcpy(a, host.data(), host.size() * sizeof(double), hipMemcpyHostToDevice));
-  const OzakiGemm gemm({kSide, kSide, kSide, kSide, kSide, kSide});
-  gemm(
-      {kSide, kSide, kSide, 1, 0, a, a + kSide * kSide, a + 2 * kSide * kSide, kSide, kSide, kSide},
-      nullptr);
+  const OzakiGemm<double> gemm({kSide, kSide, kSide, kSide, kSide, kSide});
+  gemm({kSide, kSide, kSide, 1, 0, a, a + kSide * kSide, a + 2 * kSide * kSide, kSide, kSide, kSide,
+        "rrr"},
+       nullptr);
   gemmlab::check(hipMemcpy(host.data(), a + 2 * kSide * kSide, kSide * kSide * sizeof(double),
                            hipMemcpyDeviceToHost));
   const auto text = [](double value) {
@@ -38,9 +40,10 @@ gemmlab::Fields try_specials() {
           {"outlier", with_corner(0x1p40)}};
 }
 
-const gemmlab::Variant<Gemm> specials{
-    {.name = "specials"}, [](const gemmlab::Shape& shape, const gemmlab::Params&) {
-      return gemmlab::Launch<Gemm>{OzakiGemm(shape), try_specials};
-    }};
+const gemmlab::Variant<Gemm> specials{{.name = "specials", .layouts = {"rrr"}},
+                                      [](const gemmlab::Shape& shape, const gemmlab::Params&) {
+                                        return gemmlab::Launch<Gemm>{OzakiGemm<double>(shape),
+                                                                     try_specials};
+                                      }};
 
 }  // namespace

@@ -2,29 +2,37 @@
 // gemmlab: step=8
 #include <gemmlab/gemm.hpp>
 
+#include "direct/rule.hpp"
+#include "hopper/tiling_rule.hpp"
+#include "ozaki/rule.hpp"
+#include "tiles/lines.hpp"
 #include "tiles/row_major_copy.hpp"
 
 namespace {
 
-// The INT8 route multiplies faster, but pays for each value that it converts and rebuilds.
-// The rates, a microsecond, are those of an H100 or H200.
-bool int8_pays(const gemmlab::Shape& shape) {
-  constexpr double kNativeProducts = 31e6, kInt8Products = 57e6;
-  constexpr double kConverted = 100e3, kRebuilt = 85e3;
-  constexpr double kLaunchesMicroseconds = 25;
-  const double m = shape.m, n = shape.n, k = shape.k;
-  const double padded_m = gemmlab::round_up<std::int64_t>(shape.m, 256),
-               padded_n = gemmlab::round_up<std::int64_t>(shape.n, 256);
-  const double int8 = padded_m * padded_n * (k / kInt8Products + 1 / kRebuilt) +
-                      (padded_m + padded_n) * k / kConverted + kLaunchesMicroseconds;
-  return shape.k < 1 << 17 && int8 < m * n * k / kNativeProducts;
+// By their models. The INT8 route must be clearly ahead, since some data make it fall back.
+template <class T>
+std::vector<std::string> ranking_on_hopper(const gemmlab::LayoutShape& shape) {
+  constexpr double kInt8Handicap = 1.02;
+  const int multiprocessors = gemmlab::multiprocessors();
+  const std::multimap<double, std::string> by_time{
+      {direct::choose_form<T>(shape, multiprocessors).cycles, "matmul_direct"},
+      {hopper::choose_tiling<T>(shape, multiprocessors).cycles, "matmul_hopper"},
+      {ozaki::modelled_cycles<T>(shape, multiprocessors) * kInt8Handicap, "matmul_ozaki"}};
+  std::vector<std::string> names;
+  for (const auto& [cycles, name] : by_time) {
+    names.push_back(name);
+    // It takes any shape, so if it declines, this build lacks the Hopper kernels.
+    if (name == "matmul_hopper") break;
+  }
+  return names;
 }
 
 // Best first. Each later one stands in if an earlier one declines, as for lack of memory.
-std::vector<std::string> ranking(const gemmlab::Shape& shape, const std::string& arch) {
+template <class T>
+std::vector<std::string> ranking(const gemmlab::LayoutShape& shape, const std::string& arch) {
   std::vector<std::string> names;
-  if (arch == "sm_90" && int8_pays(shape)) names.emplace_back("matmul_ozaki");
-  if (arch == "sm_90") names.emplace_back("matmul_hopper");
+  if (arch == "sm_90") names = ranking_on_hopper<T>(shape);
   if (gemmlab::is_among(arch, gemmlab::archs_with_mma_f64())) names.emplace_back("matmul_mma");
   if (gemmlab::is_among(arch, gemmlab::archs_with_mfma_f64())) names.emplace_back("matmul_mfma");
   // Its large tiles leave most of a card idle on a small C.
@@ -50,7 +58,7 @@ template <class T>
 gemmlab::Launch<gemmlab::LayoutGemm<T>> best_launch(const gemmlab::LayoutShape& shape,
                                                     const gemmlab::Params& /*params*/) {
   std::string refusal;
-  for (const std::string& name : ranking(shape, gemmlab::device_arch())) {
+  for (const std::string& name : ranking<T>(shape, gemmlab::device_arch())) {
     try {
       auto launch = launch_in_any_layout<T>(name, shape);
       launch.report = [name, report = launch.report] {
@@ -71,7 +79,7 @@ gemmlab::Variant<gemmlab::LayoutGemm<T>> variant() {
   return {{.name = "matmul_auto",
            .summary = "The fastest of our kernels for this shape and device",
            .kernel_regex = "matmul_",
-           .layouts = {"rrr", "rcr", "crr", "ccr"}},
+           .layouts = tiles::any_order_of_a_and_b()},
           best_launch<T>};
 }
 

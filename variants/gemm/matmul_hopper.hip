@@ -1,22 +1,23 @@
-// Step 6. Native FP64 on Hopper: the copy engine, specialised warps, persistent blocks, and a cut
-// along k for the tiles that would leave the card idle. The pieces are in hopper/.
+// Step 6. The FP64 tensor cores on Hopper: the copy engine, specialised warps, persistent blocks,
+// and a cut along k for the tiles that would leave the card idle. The pieces are in hopper/.
 // gemmlab: step=6 backends=cuda arch=sm_90
 #include <gemmlab/gemm.hpp>
 
 #include "hopper/native_gemm.hpp"
-#include "hopper/tiling_rule.hpp"
+#include "tiles/choices.hpp"
 
 namespace {
 
-template <std::size_t Choice = 0>
-gemmlab::Launch<gemmlab::Gemm<double>> launch_for(const gemmlab::Shape& shape,
-                                                  const hopper::Tiling& tiling) {
-  constexpr hopper::TileChoice kTile = hopper::kTileChoices[Choice];
-  if constexpr (Choice + 1 < hopper::kTileChoices.size()) {
-    if (tiling.rows != kTile.rows || tiling.columns != kTile.columns)
-      return launch_for<Choice + 1>(shape, tiling);
-  }
-  const hopper::NativeGemm<kTile.rows, kTile.columns> gemm(shape, tiling.parts);
+template <class T>
+gemmlab::Launch<gemmlab::LayoutGemm<T>> make_launch(const gemmlab::LayoutShape& shape,
+                                                    const gemmlab::Params& params) {
+  const hopper::Tiling tiling = hopper::choose_tiling<T>(
+      shape, gemmlab::multiprocessors(), {params["tile_m"], params["tile_n"], params["parts"]});
+  const auto gemm =
+      tiles::with_choice<hopper::kBlockTiles>(tiling.choice, [&]<hopper::BlockTile Tile>() {
+        return hopper::NativeGemm<T>::template with_tile<Tile.rows, Tile.columns>(shape,
+                                                                                  tiling.parts);
+      });
   const gemmlab::Fields fields{
       {"tile_m", tiling.rows},
       {"tile_n", tiling.columns},
@@ -25,15 +26,17 @@ gemmlab::Launch<gemmlab::Gemm<double>> launch_for(const gemmlab::Shape& shape,
   return {gemm, [fields] { return gemmlab::Fields(fields); }};
 }
 
-const gemmlab::Variant<gemmlab::Gemm<double>> variant{
-    {.name = "matmul_hopper",
-     .summary = "Native FP64 on Hopper: TMA, warp specialisation, persistent blocks, split-K",
-     .params = {{"tile_m", 0}, {"tile_n", 0}, {"parts", 0}},  // 0: by the rule
-     .limits = {.archs = {"sm_90"}}},
-    [](const gemmlab::Shape& shape, const gemmlab::Params& params) {
-      return launch_for(
-          shape, hopper::choose_tiling(shape, gemmlab::multiprocessors(),
-                                       {params["tile_m"], params["tile_n"], params["parts"]}));
-    }};
+template <class T>
+gemmlab::Variant<gemmlab::LayoutGemm<T>> variant() {
+  return {{.name = "matmul_hopper",
+           .summary = "Hopper's FP64 tensor cores: TMA, warp specialisation, persistent blocks",
+           .params = {{"tile_m", 0}, {"tile_n", 0}, {"parts", 0}},  // 0: by the rule
+           .limits = {.archs = {"sm_90"}},
+           .layouts = tiles::any_order_of_a_and_b()},
+          make_launch<T>};
+}
+
+const auto f64 = variant<double>();
+const auto f32 = variant<float>();
 
 }  // namespace

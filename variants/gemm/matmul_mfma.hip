@@ -1,12 +1,14 @@
 // Step 5, on AMD. Four waves, one above the other, share a tile of B in LDS and load their own
 // rows of A straight into registers. Two tiles of B take 32 KiB, so two blocks fit a compute
-// unit, and one multiplies while the other waits.
+// unit, and one multiplies while the other waits. Tiles that would leave the card idle are cut
+// along k, and a small or thin C skips LDS altogether.
 // gemmlab: step=5 backends=hip,cpu
 #include <gemmlab/gemm.hpp>
 
+#include "direct/product.hpp"
 #include "tiles/mfma_fetch.hpp"
 #include "tiles/orders.hpp"
-#include "tiles/tile_order.hpp"
+#include "tiles/partial_sums.hpp"
 
 namespace {
 
@@ -15,18 +17,37 @@ using Gemm = gemmlab::LayoutGemm<double>;
 
 constexpr int kWaves = 4;
 constexpr int kThreads = kWaves * gemmlab::amd::kWave;
+constexpr int kBlocksAUnit = 2;
+
+// Each die gets one range of the whole tiles, and one of the parts.
+__device__ int piece_for_die(const tiles::Schedule& schedule, int dies) {
+  const auto block = static_cast<int>(blockIdx.x);
+  const int first = block < schedule.whole_tiles ? 0 : schedule.whole_tiles;
+  const int count = block < schedule.whole_tiles ? schedule.whole_tiles : schedule.slots();
+  return first + tiles::tile_for_die(block - first, count, dies);
+}
+
+// The same product over a piece's steps of k.
+__device__ gemmlab::Gemm<double> steps_of(Gemm g, const tiles::Piece& piece) {
+  const int k0 = piece.first_step * kMfmaDepth;
+  const std::int64_t end = std::int64_t{piece.end_step} * kMfmaDepth;
+  g.k = static_cast<int>(end < g.k ? end : g.k) - k0;
+  g.a = &g.a_at(0, k0);
+  g.b = &g.b_at(k0, 0);
+  return g.without_layout();
+}
 
 // The second launch bound asks for two waves a SIMD, which caps the registers at 256.
 template <int Rows, int Columns, class... Orders>
-__global__ void __launch_bounds__(kThreads, 2)
-    matmul_mfma(gemmlab::Gemm<double> g, tiles::TileGrid grid, int dies) {
+__global__ void __launch_bounds__(kThreads, kBlocksAUnit)
+    matmul_mfma(Gemm whole, tiles::PartialSums partials, int dies) {
   constexpr int kWaveRows = Rows / kWaves;
   __shared__ tiles::MfmaTileOfB<Columns> b_tiles[2];
-  const tiles::TilePlace place =
-      grid.place(tiles::tile_for_die(static_cast<int>(blockIdx.x), grid.count(), dies));
-  const int row0 =
-      place.row * Rows + static_cast<int>(threadIdx.x) / gemmlab::amd::kWave * kWaveRows;
-  const int column0 = place.column * Columns;
+  const tiles::Piece piece = partials.schedule.piece(piece_for_die(partials.schedule, dies));
+  const gemmlab::Gemm<double> g = steps_of(whole, piece);
+  const int wave_row = static_cast<int>(threadIdx.x) / gemmlab::amd::kWave * kWaveRows;
+  const int row0 = piece.place.row * Rows + wave_row;
+  const int column0 = piece.place.column * Columns;
 
   // The ragged tile goes first, since the order of the sum is free.
   const int whole_tiles = (g.k - 1) / kMfmaDepth;
@@ -47,40 +68,96 @@ __global__ void __launch_bounds__(kThreads, 2)
     b.publish(b_tiles[~step & 1]);
   }
   tile.multiply(a.values, b_tiles[whole_tiles & 1]);
-  tile.store(g, row0, column0);
+
+  const auto c = tiles::Output<double>::of(whole).from(row0, column0);
+  if (piece.slot < 0) {
+    tiles::store_sums(c, tile);
+  } else {
+    partials.store(piece.slot, wave_row, 0, c, tile);
+  }
 }
 
+__global__ void __launch_bounds__(tiles::kAddingThreads)
+    matmul_mfma_sum(tiles::PartialSums partials, tiles::Output<double> c) {
+  tiles::add_partial_sums(partials, c, [] {});
+}
+
+using DirectTile = tiles::MfmaTile<16, 32>;
+using Direct = direct::Product<double, DirectTile, kWaves, 32>;
+
+__global__ void __launch_bounds__(kThreads) matmul_mfma_direct(Gemm g, tiles::TileGrid grid) {
+  Direct::run(g, grid);
+}
+
+// The direct kernel cannot cut k across blocks, so a long k needs enough tiles to fill the card.
+bool suits_direct(const gemmlab::Shape& shape, int units) {
+  constexpr int kThin = 32, kLongK = 2048;
+  const int tile_count =
+      tiles::TileGrid::over(shape, DirectTile::kRows, DirectTile::kColumns).count();
+  const bool is_small = tile_count <= units;
+  return (is_small || std::min(shape.m, shape.n) <= kThin) &&
+         (shape.k <= kLongK || tile_count >= units);
+}
+
+// As many as fill the card, if each keeps enough steps to be worth its stores.
+int parts_for(const gemmlab::Shape& shape, int rows, int columns, int blocks) {
+  constexpr int kFewestSteps = 8;
+  const int left_over = tiles::TileGrid::over(shape, rows, columns).count() % blocks;
+  return left_over == 0 ? 1
+                        : std::clamp(shape.k / (kFewestSteps * kMfmaDepth), 1, blocks / left_over);
+}
+
+template <int Rows, int Columns, class... Orders>
+gemmlab::Launch<Gemm> staged_launch(const gemmlab::Shape& shape, int units) {
+  const int units_a_die = gemmlab::device_arch() == "gfx950" ? 32 : 38;
+  const int dies = units % units_a_die == 0 ? units / units_a_die : 1;
+  const int resident = kBlocksAUnit * units;
+  const tiles::PartialSumsOwner owner(tiles::Schedule::over(
+      shape, Rows, Columns, resident, parts_for(shape, Rows, Columns, resident)));
+  const unsigned blocks = gemmlab::launchable(owner.partials.schedule.pieces(), kThreads);
+  return {[=](const Gemm& g, hipStream_t stream) {
+            const tiles::PartialSums& partials = owner.partials;
+            hipLaunchKernelGGL((matmul_mfma<Rows, Columns, Orders...>), blocks, kThreads, 0, stream,
+                               g, partials, dies);
+            if (partials.schedule.slots() == 0) return;
+            hipLaunchKernelGGL(matmul_mfma_sum, partials.grid(), partials.block(), 0, stream,
+                               partials, tiles::Output<double>::of(g));
+          },
+          [parts = owner.partials.schedule.parts] {
+            return gemmlab::Fields{{"path", "staged"}, {"parts", parts}};
+          }};
+}
+
+constexpr int kUsualSide = 128;
 using TileRows = gemmlab::Compiled<"tile_m", 64, 128>;
 using TileColumns = gemmlab::Compiled<"tile_n", 64, 128>;
 
-template <int Rows, int Columns, class... Orders>
-gemmlab::Launch<Gemm> make_launch(const gemmlab::Shape& shape) {
-  const auto grid = tiles::TileGrid::over(shape, Rows, Columns);
+gemmlab::Launch<Gemm> make_launch(const gemmlab::LayoutShape& shape,
+                                  const gemmlab::Params& params) {
   const int units = gemmlab::multiprocessors();
-  const int units_a_die = gemmlab::device_arch() == "gfx950" ? 32 : 38;
-  const int dies = units % units_a_die == 0 ? units / units_a_die : 1;
-  const unsigned blocks = gemmlab::launchable(grid.count(), kThreads);
-  return {[=](const Gemm& g, hipStream_t stream) {
-    hipLaunchKernelGGL((matmul_mfma<Rows, Columns, Orders...>), blocks, kThreads, 0, stream,
-                       g.without_layout(), grid, dies);
-  }};
+  // Another tile was asked for on purpose, and is kept.
+  const bool is_usual_tile = params["tile_m"] == kUsualSide && params["tile_n"] == kUsualSide;
+  if (is_usual_tile && suits_direct(shape, units)) {
+    auto launch = Direct::launch_of(matmul_mfma_direct, shape);
+    launch.report = [] { return gemmlab::Fields{{"path", "direct"}, {"parts", 1}}; };
+    return launch;
+  }
+  return TileRows::select(params, [&](auto rows) {
+    return TileColumns::select(params, [&](auto columns) {
+      return tiles::with_orders(shape.layout, [&](auto... orders) {
+        return staged_launch<decltype(rows)::value, decltype(columns)::value, decltype(orders)...>(
+            shape, units);
+      });
+    });
+  });
 }
 
 const gemmlab::Variant<Gemm> variant{
     {.name = "matmul_mfma",
      .summary = "AMD matrix cores (v_mfma_f64_16x16x4)",
-     .params = {TileRows::param(128), TileColumns::param(128)},
+     .params = {TileRows::param(kUsualSide), TileColumns::param(kUsualSide)},
      .limits = {.archs = gemmlab::archs_with_mfma_f64()},
-     .layouts = {"rrr", "rcr", "crr", "ccr"}},
-    [](const gemmlab::LayoutShape& shape, const gemmlab::Params& params) {
-      return TileRows::select(params, [&](auto rows) {
-        return TileColumns::select(params, [&](auto columns) {
-          return tiles::with_orders(shape.layout, [&](auto... orders) {
-            return make_launch<decltype(rows)::value, decltype(columns)::value,
-                               decltype(orders)...>(shape);
-          });
-        });
-      });
-    }};
+     .layouts = tiles::any_order_of_a_and_b()},
+    make_launch};
 
 }  // namespace

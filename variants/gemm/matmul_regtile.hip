@@ -27,19 +27,20 @@ __device__ int owned_index(int thread, int i) {
   return (i / kSize * kSide + thread) * kSize + i % kSize;
 }
 
+// A thread's values of A and B for one step of k.
 template <class T>
-__device__ void multiply_tiles(const SharedTile<T>& a_tile, const SharedTile<T>& b_tile, int y,
-                               int x, T (&sum)[kOwn][kOwn]) {
-  constexpr int kSize = Packet<T>::kSize;
-#pragma unroll
-  for (int step = 0; step < kDepth; ++step) {
-    Packet<T> a[kOwn / kSize];
-    Packet<T> b[kOwn / kSize];
+struct Factors {
+  static constexpr int kSize = Packet<T>::kSize;
+
+  __device__ void read(const Packet<T>* a_row, const Packet<T>* b_row) {
 #pragma unroll
     for (int i = 0; i < kOwn / kSize; ++i) {
-      a[i] = a_tile[step][i * kSide + y];
-      b[i] = b_tile[step][i * kSide + x];
+      a[i] = a_row[i * kSide];
+      b[i] = b_row[i * kSide];
     }
+  }
+
+  __device__ void add_to(T (&sum)[kOwn][kOwn]) const {
 #pragma unroll
     for (int i = 0; i < kOwn; ++i) {
 #pragma unroll
@@ -47,24 +48,28 @@ __device__ void multiply_tiles(const SharedTile<T>& a_tile, const SharedTile<T>&
         sum[i][j] += a[i / kSize].at[i % kSize] * b[j / kSize].at[j % kSize];
     }
   }
-}
 
+  Packet<T> a[kOwn / kSize], b[kOwn / kSize];
+};
+
+// With 4-byte values two blocks fit a multiprocessor, and one works during the other's barrier.
 template <class T, bool Aligned>
-__global__ void __launch_bounds__(kThreads) matmul_regtile(gemmlab::Gemm<T> g) {
+__global__ void __launch_bounds__(kThreads, sizeof(T) == 4 ? 2 : 1)
+    matmul_regtile(gemmlab::Gemm<T> g) {
   constexpr int kSize = Packet<T>::kSize;
   __shared__ SharedTile<T> a_tiles[2];
   __shared__ SharedTile<T> b_tiles[2];
   const int row0 = static_cast<int>(blockIdx.y) * kTile;
   const int column0 = static_cast<int>(blockIdx.x) * kTile;
-  const int y = static_cast<int>(threadIdx.x) / kSide;
-  const int x = static_cast<int>(threadIdx.x) % kSide;
+  // 32 neighbouring threads form a patch of 4 x 8, which reads the fewest different packets.
+  const int thread = static_cast<int>(threadIdx.x);
+  const int y = thread / 64 * 4 + thread % 32 / 8;
+  const int x = thread / 32 % 2 * 8 + thread % 8;
 
   tiles::TileShare<T, kTile, kDepth, kThreads> a;
   tiles::TileShare<T, kDepth, kTile, kThreads> b;
-  const auto fetch = [&](int k0) {
-    a.template fetch<Aligned>(g.a + row0 * g.lda + k0, g.lda, g.m - row0, g.k - k0);
-    b.template fetch<Aligned>(g.b + k0 * g.ldb + column0, g.ldb, g.k - k0, g.n - column0);
-  };
+  const T* a_corner = g.a + row0 * g.lda;
+  const T* b_corner = g.b + column0;
   const auto publish = [&](int buffer) {
 #pragma unroll
     for (int i = 0; i < a.kPackets; ++i) {
@@ -74,17 +79,35 @@ __global__ void __launch_bounds__(kThreads) matmul_regtile(gemmlab::Gemm<T> g) {
       }
       b_tiles[buffer][b.row(i)][b.column() / kSize] = b.packets[i];
     }
+    __syncthreads();
   };
 
-  // With two buffers, one barrier a step is enough.
+  // The ragged tile of k goes first, since the order of the sum is free.
+  const int whole_tiles = (g.k - 1) / kDepth;
+  const int last = whole_tiles * kDepth;
+  a.template fetch<Aligned>(a_corner + last, g.lda, g.m - row0, g.k - last);
+  b.template fetch<Aligned>(b_corner + last * g.ldb, g.ldb, g.k - last, g.n - column0);
+  a.aim(a_corner, g.lda, g.m - row0, kDepth);
+  b.aim(b_corner, g.ldb, kDepth, g.n - column0);
+  publish(0);
+
+  // With two buffers, one barrier a tile is enough.
   T sum[kOwn][kOwn] = {};
-  const int steps = gemmlab::ceil_div(g.k, kDepth);
-  fetch(0);
-  for (int step = 0; step < steps; ++step) {
-    publish(step % 2);
-    __syncthreads();
-    if (step + 1 < steps) fetch((step + 1) * kDepth);
-    multiply_tiles<T>(a_tiles[step % 2], b_tiles[step % 2], y, x, sum);
+  Factors<T> factors[2];
+  factors[0].read(&a_tiles[0][0][y], &b_tiles[0][0][x]);
+  int buffer = 0;
+  for (int left = whole_tiles; left >= 0; --left) {
+    if (left > 0) {
+      a.template fetch_next<Aligned>(kDepth);
+      b.template fetch_next<Aligned>(kDepth * g.ldb);
+    }
+#pragma unroll
+    for (int step = 0; step < kDepth; ++step) {
+      const int next = (step + 1) % kDepth;
+      if (next == 0) publish(buffer ^= 1);
+      factors[next % 2].read(&a_tiles[buffer][next][y], &b_tiles[buffer][next][x]);
+      factors[step % 2].add_to(sum);
+    }
   }
 
 #pragma unroll

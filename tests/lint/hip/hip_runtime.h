@@ -31,6 +31,15 @@ int __double2loint(double value);
 double __hiloint2double(int high, int low);
 double __dadd_rn(double a, double b);
 long long __double2ll_rn(double value);
+long long __double_as_longlong(double value);
+unsigned __float_as_uint(float value);
+float __uint_as_float(unsigned bits);
+float rsqrtf(float value);
+int __any_sync(unsigned mask, int predicate);
+template <class T>
+T atomicExch(T* address, T value);
+template <class T>
+T __ldcg(const T* address);
 template <class T>
 T atomicAdd(T* address, T value);
 template <class T>

@@ -19,7 +19,8 @@ class BytePipeline {
   struct Stage {
     tiles::ByteBlock a, b[kClusterBlocks];
   };
-  using Stages = Ring<Stage, 4>;
+  static constexpr int kStages = 4;
+  using Stages = Ring<Stage, kStages>;
 
   // A whole kernel: calls `fetch` or `sum`, as is this thread's part, with its end of the pipeline.
   template <class Fetch, class Sum>
@@ -27,7 +28,7 @@ class BytePipeline {
     BytePipeline pipeline(aligned_for_swizzle<Stages>(gemmlab::dynamic_shared<unsigned char>()));
     pipeline.ring_.init(1, kClusterBlocks * kWgmmaThreads / 32);
     sync_cluster();
-    if (threadIdx.x < kWgmmaThreads) {
+    if (warp_number() < kWgmmaThreads / 32) {
       sum(pipeline);
     } else if (threadIdx.x == kWgmmaThreads) {
       fetch(pipeline);
@@ -51,21 +52,35 @@ class BytePipeline {
     }
   }
 
-  // Sets `sums` to the product of the next `k_blocks` stages, or adds it to them.
+  // Sets `sums` to the product of the next `k_blocks` stages, or adds it to them. With `Staggered`,
+  // the second warpgroup does its last stages after the first has ended. Each then has the tensor
+  // cores to itself during the other's epilogue.
+  template <bool Staggered = false>
   __device__ void multiply(WarpgroupSums& sums, int k_blocks, bool accumulate) {
-    const unsigned first_row = threadIdx.x / 128 * 64;
+    constexpr int kLead = 3;
+    // With fewer stages than the ring has, the first could signal twice before the second waits.
+    const bool staggers = Staggered && k_blocks > kStages;
+    const bool follows = warp_number() >= 4;
+    const unsigned first_row = warp_number() / 4 * 64;
     int previous = 0;
     for (int step = 0; step < k_blocks; ++step, place_.advance()) {
       const Stage& stage = ring_.wait_until_full(place_);
       const std::uint64_t a = describe_lines(stage.a.chunks[first_row]);
       const std::uint64_t b = describe_lines(stage.b);
+      const bool pauses = staggers && follows && step == k_blocks - kLead;
+      if (pauses) {
+        wait_for_wgmma<0>();
+        release(previous);
+        wait_for_other_warpgroup();
+      }
       begin_wgmma_group();
 #pragma unroll
       for (int i = 0; i < tiles::ByteBlock::kSide / 32; ++i)
         wgmma_s8_64x256x32(sums, a + 2 * i, b + 2 * i, accumulate || step > 0 || i > 0);
       commit_wgmma_group();
+      if (staggers && !follows && step == k_blocks - 1) signal_other_warpgroup();
       wait_for_wgmma<1>();
-      if (step > 0) release(previous);
+      if (step > 0 && !pauses) release(previous);
       previous = place_.index;
     }
     wait_for_wgmma<0>();

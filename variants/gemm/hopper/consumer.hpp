@@ -1,7 +1,7 @@
 // The warps that multiply.
 #pragma once
 
-#include "layout.hpp"
+#include "bands.hpp"
 
 namespace hopper {
 
@@ -11,110 +11,100 @@ namespace hopper {
 // taken every value that was read, so the copy engine cannot overwrite one that is still wanted.
 // Releasing at once needs a fence, which costs more; without either, a few entries in 100,000
 // come out wrong from about N = 2048.
-template <class L>
-__device__ inline void multiply_stages(typename L::Tile& tile, typename L::Stages& ring,
-                                       typename L::Stages::Place& place,
-                                       const typename L::Tile::Offsets& offsets, int count) {
+template <class Plan>
+__device__ inline void multiply_stages(typename Plan::Tile& tile, typename Plan::Stages& ring,
+                                       typename Plan::Stages::Place& place,
+                                       const typename Plan::Reader& reader, int count) {
   if (count == 0) return;
-  const bool releases = threadIdx.x % 32 < L::kReleasingLanes;
+  const bool releases = threadIdx.x % 32 < Plan::kReleasingLanes;
   const void* next = &ring.wait_until_full(place);
-  typename L::Tile::Head head;
-  head.load(next, offsets, 0);
+  typename Plan::Reader::Head head;
+  reader.read(head, next);
   int used = -1;
 #pragma unroll 1
   for (; count > 0; --count) {
     __syncwarp();
     if (releases && used >= 0) ring.empty[used].arrive();
     used = place.index;
-    place.advance(L::kTeams);
-    tile.multiply(next, offsets, head, [&] {
-      if (count > 1) next = &ring.wait_until_full(place);
-      head.load(next, offsets, 0);
+    place.advance(Plan::kTeams);
+    // Asked early, so that the answer is there when it is needed.
+    const bool must_wait = !ring.full[place.index].is_past(place.parity) & (count > 1);
+    reader.multiply(tile, next, head, [&] {
+      if (__builtin_expect(__any_sync(~0U, must_wait), 0)) ring.wait_until_full(place);
+      if (count > 1) next = &ring.stages[place.index];
+      reader.read(head, next);
     });
   }
   __syncwarp();
   if (releases) ring.empty[used].arrive();
 }
 
-template <class L>
-__device__ inline double* partials_of(const NativeJob& job, const Piece& piece, int row,
-                                      int column) {
-  return job
-      .partials[((static_cast<std::size_t>(piece.slot) * L::kRows + row) * L::kColumns + column) /
-                2]
-      .at;
+// Brings a tile of C into L2, so that the epilogue does not wait for memory.
+template <class Plan, class T>
+__device__ inline void prefetch_tile(const tiles::Output<T>& c) {
+  constexpr int kPerRequest = 128 / sizeof(T);
+#pragma unroll 1
+  for (int entry = (threadIdx.x - kProducerThreads) * kPerRequest;
+       entry < Plan::kRows * Plan::kColumns; entry += kConsumerThreads * kPerRequest) {
+    const int row = entry / Plan::kColumns;
+    const int column = entry % Plan::kColumns;
+    if (c.has(row, column)) prefetch_to_l2(c.at(row, column));
+  }
 }
 
-template <class L>
-__device__ inline void store_own_sums(const NativeJob& job, const Piece& piece,
-                                      const typename L::Tile& tile, int warp_row, int warp_column) {
-  if (piece.slot < 0) {
-    tiles::store_tile(job.g, tile, piece.place.row * L::kRows + warp_row,
-                      piece.place.column * L::kColumns + warp_column);
-    return;
-  }
-  double* corner = partials_of<L>(job, piece, warp_row, warp_column);
-  tile.for_each_pair([&](int row, int column, double first, double second) {
-    gemmlab::store_two(corner + row * L::kColumns + column, first, second);
-  });
-}
+// A consumer's place in the block.
+template <class Plan>
+struct Seat {
+  int warp = warp_number() - kProducerWarps;
+  int team = Plan::kTeams > 1 ? warp / Plan::kTeamWarps : 0;
+  int in_team = warp % Plan::kTeamWarps;
+  int row = in_team / Plan::Tile::kAcross * 8, column = in_team % Plan::Tile::kAcross * 8;
+};
 
-// All teams' sums go through shared memory, and all threads add and store them.
-template <class L>
-__device__ inline void store_team_sums(const NativeJob& job, const Piece& piece,
-                                       const typename L::Tile& tile, Pair* team_sums, int corner) {
-  constexpr int kThreads = 32 * kConsumerWarps;
-  tile.for_each_pair([&](int row, int column, double first, double second) {
-    team_sums[corner + row * L::kSumPitch + column / 2] = {first, second};
-  });
-  sync_threads<kThreads>();
-#pragma unroll 4
-  for (int first = 0; first < L::kRows * L::kColumns / 2; first += kThreads) {
-    const auto pair = static_cast<int>(first + threadIdx.x % kThreads);
-    const int row = pair / (L::kColumns / 2);
-    const int column = pair % (L::kColumns / 2) * 2;
-    Pair sum = team_sums[row * L::kSumPitch + column / 2];
-#pragma unroll
-    for (int team = 1; team < L::kTeams; ++team)
-      sum = sum + team_sums[(team * L::kRows + row) * L::kSumPitch + column / 2];
-    if (piece.slot < 0) {
-      tiles::store_pair(job.g, piece.place.row * L::kRows + row,
-                        piece.place.column * L::kColumns + column, sum.at[0], sum.at[1]);
-    } else {
-      gemmlab::store_two(partials_of<L>(job, piece, row, column), sum.at[0], sum.at[1]);
-    }
-  }
-  sync_threads<kThreads>();
-}
+template <class Plan, class Job>
+__device__ inline void consume(const Job& job, typename Plan::Shared& shared) {
+  const Seat<Plan> seat;
+  typename Plan::Reader reader(job.g.layout, seat.row, seat.column);
+  for (int& offset : reader.a.offsets) keep_in_register(offset);
+  for (int& offset : reader.b.offsets) keep_in_register(offset);
+  const auto whole_c = tiles::Output<typename Plan::Element>::of(job.g);
 
-template <class L>
-__device__ inline void consume(const NativeJob& job, typename L::Shared& shared) {
-  const int warp = static_cast<int>(threadIdx.x / 32) - kProducerWarps;
-  const int team = L::kTeams > 1 ? warp / L::kTeamWarps : 0;
-  const int warp_row = warp % L::kTeamWarps / L::kWarpsAcross * L::kWarpRows;
-  const int warp_column = warp % L::kWarpsAcross * L::kWarpColumns;
-  auto offsets = L::Tile::Offsets::in(shared.ring.stages, warp_row, warp_column);
-  for (int half = 0; half < 2; ++half) {
-    for (int* offset : {&offsets.rows[half], &offsets.panels[half][0], &offsets.panels[half][1]})
-      keep_in_register(*offset);
-  }
-
-  typename L::Stages::Place place{team};
-  int skip = team;  // steps before this team's next
-  // Never true. It brings the epilogue's arguments into the constant cache while the first stage
-  // is still on its way.
-  if (job.g.ldc < job.g.n || job.g.c == nullptr) __trap();
-  for_each_piece(job.schedule, [&](const Piece& piece) {
+  typename Plan::Stages::Place place{seat.team};
+  int skip = seat.team;  // steps before this team's next
+  job.for_each_piece([&](const tiles::Piece& piece) {
     const int steps = piece.end_step - piece.first_step;
-    const int count = (steps - skip + L::kTeams - 1) / L::kTeams;
-    skip += count * L::kTeams - steps;
-    typename L::Tile tile;
-    multiply_stages<L>(tile, shared.ring, place, offsets, count);
-    if constexpr (L::kTeams == 1) {
-      store_own_sums<L>(job, piece, tile, warp_row, warp_column);
+    const int count = (steps - skip + Plan::kTeams - 1) / Plan::kTeams;
+    skip += count * Plan::kTeams - steps;
+    const auto tile_c = [&] { return job.partials.corner_of(whole_c, piece.place); };
+    const auto own_c = [&] { return tile_c().from(seat.row, seat.column); };
+    typename Plan::Tile tile;
+    if constexpr (Plan::kTeams == 1) {
+      const bool has_bands = Plan::kHasBands && job.has_bands(piece);
+      if (job.g.beta != 0 && piece.slot < 0 && !has_bands) prefetch_tile<Plan>(tile_c());
+      multiply_stages<Plan>(tile, shared.ring, place, reader, count);
+      if (has_bands) {
+        Bands<Plan>::update(shared, place, tile, seat.row, seat.column, job.g.alpha, job.g.beta);
+      } else if (piece.slot < 0) {
+        tiles::store_sums<16>(own_c(), tile);
+      } else {
+        job.partials.store(piece.slot, seat.row, seat.column, own_c(), tile);
+      }
     } else {
-      store_team_sums<L>(job, piece, tile, shared.team_sums,
-                         (team * L::kRows + warp_row) * L::kSumPitch + warp_column / 2);
+      using Share = Plan::TeamSums::Share;
+      Share share{seat.team};
+      const auto c = own_c();
+      tiles::Batch<typename Plan::Element, Share::kPairs> old;
+      if (piece.slot < 0) old = c.template load<Share::kPairs>(share);
+      multiply_stages<Plan>(tile, shared.ring, place, reader, count);
+      shared.team_sums[seat.in_team].put(tile, seat.team);
+      sync_threads<kConsumerThreads>();
+      shared.team_sums[seat.in_team].take(share);
+      if (piece.slot < 0) {
+        c.store(old, share);
+      } else {
+        job.partials.store(piece.slot, seat.row, seat.column, c, share);
+      }
+      sync_threads<kConsumerThreads>();
     }
   });
 }

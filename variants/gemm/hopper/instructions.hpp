@@ -5,6 +5,7 @@
 #include <hip/hip_runtime.h>
 
 #include <cstdint>
+#include <gemmlab/runtime.hpp>
 
 // NOLINTBEGIN(misc-unused-parameters): clang-tidy reads this file without its PTX
 namespace hopper {
@@ -35,6 +36,11 @@ class Barrier {
     asm volatile("mbarrier.arrive.shared::cta.b64 _, [%0];" ::"r"(address()) : "memory");
   }
 
+  __device__ void arrive(int times) {
+    asm volatile("mbarrier.arrive.shared::cta.b64 _, [%0], %1;" ::"r"(address()), "r"(times)
+                 : "memory");
+  }
+
   __device__ void arrive_expecting(unsigned bytes) {
     asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(address()),
                  "r"(bytes)
@@ -48,6 +54,17 @@ class Barrier {
         "mbarrier.arrive.shared::cluster.b64 _, [remote]; }" ::"r"(address()),
         "r"(rank)
         : "memory");
+  }
+
+  [[nodiscard]] __device__ bool is_past(unsigned parity) const {
+    int past = 0;
+    asm volatile(
+        "{ .reg .pred done; mbarrier.test_wait.parity.shared::cta.b64 done, [%1], %2; selp.b32 %0, "
+        "1, 0, done; }"
+        : "=r"(past)
+        : "r"(address()), "r"(parity)
+        : "memory");
+    return past != 0;
   }
 
   __device__ void wait_past(unsigned parity) const {
@@ -83,6 +100,23 @@ __device__ inline void copy_box(void* shared, const CUtensorMap& map, int row, i
       : "memory");
 }
 
+// Makes this thread's writes to shared memory visible to the copy engine.
+__device__ inline void publish_to_copy_engine() {
+  asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
+}
+
+// The reverse of copy_box. Whatever lies outside the matrix is dropped.
+__device__ inline void store_box(const CUtensorMap& map, int row, int column, const void* shared) {
+  asm volatile(
+      "cp.async.bulk.tensor.2d.global.shared::cta.bulk_group [%0, {%1, %2}], [%3];" ::"l"(&map),
+      "r"(column), "r"(row), "r"(shared_address(shared))
+      : "memory");
+}
+
+__device__ inline void wait_until_boxes_are_read() {
+  asm volatile("cp.async.bulk.commit_group; cp.async.bulk.wait_group.read 0;" ::: "memory");
+}
+
 __device__ inline void copy_bytes(void* shared, const void* global, unsigned bytes,
                                   Barrier& landed) {
   asm volatile(
@@ -108,9 +142,18 @@ __device__ inline void sync_threads() {
   asm volatile("bar.sync 1, %0;" ::"n"(Threads) : "memory");
 }
 
+// One warpgroup waits for another, which does not wait.
+__device__ inline void signal_other_warpgroup() { asm volatile("bar.arrive 2, 256;" ::: "memory"); }
+__device__ inline void wait_for_other_warpgroup() { asm volatile("bar.sync 2, 256;" ::: "memory"); }
+
 // Makes the compiler keep a value in a register, where it would compute it again in a loop.
 __device__ inline void keep_in_register(int& value) {
   value = __shfl_sync(~0U, value, static_cast<int>(threadIdx.x % 32));
+}
+
+// The shuffle tells the compiler that a branch on this does not divide a warp.
+__device__ inline int warp_number() {
+  return __shfl_sync(~0U, static_cast<int>(threadIdx.x / 32), 0);
 }
 
 __device__ inline void sync_cluster() {
@@ -127,8 +170,22 @@ __device__ inline void grow_registers() {
   asm volatile("setmaxnreg.inc.sync.aligned.u32 %0;" ::"n"(Count));
 }
 
-// A kernel that is launched by `launch_early` may start once all blocks of the one before it have
-// called the first of these. It must call the second before it touches that kernel's results.
+__device__ inline void prefetch_to_l2(const void* global) {
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(global));
+}
+
+// A thread that sees the sum also sees what this one wrote before it.
+__device__ inline void add_and_release(int& global, int addend) {
+  asm volatile("red.release.gpu.global.add.s32 [%0], %1;" ::"l"(&global), "r"(addend) : "memory");
+}
+__device__ inline int load_and_acquire(const int& global) {
+  int value = 0;
+  asm volatile("ld.acquire.gpu.global.s32 %0, [%1];" : "=r"(value) : "l"(&global) : "memory");
+  return value;
+}
+
+// A kernel that starts early may do so once all blocks of the one before it have called the first
+// of these. It must call the second before it touches that kernel's results.
 __device__ inline void let_next_kernel_start() {
   asm volatile("griddepcontrol.launch_dependents;");
 }
@@ -136,14 +193,21 @@ __device__ inline void wait_for_previous_kernel() {
   asm volatile("griddepcontrol.wait;" ::: "memory");
 }
 
+struct LaunchOptions {
+  dim3 grid, block;
+  std::size_t shared_bytes = 0;
+  bool starts_early = true;
+};
+
 template <class... Parameters, class... Arguments>
-cudaError_t launch_early(void (*kernel)(Parameters...), dim3 grid, dim3 block, cudaStream_t stream,
-                         const Arguments&... arguments) {
+void launch(void (*kernel)(Parameters...), const LaunchOptions& options, cudaStream_t stream,
+            const Arguments&... arguments) {
   cudaLaunchAttribute attribute{};
   attribute.id = cudaLaunchAttributeProgrammaticStreamSerialization;
   attribute.val.programmaticStreamSerializationAllowed = 1;
-  const cudaLaunchConfig_t config{grid, block, 0, stream, &attribute, 1};
-  return cudaLaunchKernelEx(&config, kernel, arguments...);
+  const cudaLaunchConfig_t config{options.grid, options.block, options.shared_bytes,
+                                  stream,       &attribute,    options.starts_early ? 1U : 0U};
+  gemmlab::check(cudaLaunchKernelEx(&config, kernel, arguments...), "the launch");
 }
 
 }  // namespace hopper

@@ -1,86 +1,104 @@
-// The native FP64 kernel: one persistent block a multiprocessor, in which one warpgroup only
-// copies and two only multiply. The ring runs on from one tile into the next, so a tile's first
-// stages land while the last one's sums are being stored.
+// The kernel for the FP64 tensor cores: one persistent block a multiprocessor, in which one
+// warpgroup only copies and two only multiply. The ring runs on from one tile into the next, so a
+// tile's first stages land while the last one's sums are being stored.
 #pragma once
 
 #include "consumer.hpp"
 #include "producer.hpp"
 #include "tensor_map.hpp"
+#include "tiling_rule.hpp"
 
 namespace hopper {
 
-template <int Rows, int Columns, bool Aligned>
+template <class T, int Rows, int Columns, bool Aligned, class Pieces>
 __global__ void __launch_bounds__(kBlockThreads, 1)
-    matmul_hopper(const __grid_constant__ NativeJob job) {
-  using L = Layout<Rows, Columns, Aligned>;
-  auto& shared = aligned_for_swizzle<typename L::Shared>(gemmlab::dynamic_shared<unsigned char>());
+    matmul_hopper(const __grid_constant__ NativeJob<T, Pieces> job) {
+  using Plan = BlockPlan<T, block_tile(Rows, Columns), Aligned>;
+  auto& shared =
+      aligned_for_swizzle<typename Plan::Shared>(gemmlab::dynamic_shared<unsigned char>());
   if (Aligned && threadIdx.x == 32) prefetch_map(job.a);
   if (Aligned && threadIdx.x == 64) prefetch_map(job.b);
-  shared.ring.init(Aligned ? 1 : kProducerThreads, L::kTeamWarps * L::kReleasingLanes);
-  if (job.run_if != nullptr && *job.run_if == 0) return;
+  if constexpr (Plan::kHasBands) init_barriers(shared.updated, kConsumerWarps);
+  shared.ring.init(Aligned ? 1 : kProducerThreads, Plan::kTeamWarps * Plan::kReleasingLanes);
+  if (Plan::kHasBands && threadIdx.x == 96 && job.engine_moves_c) prefetch_map(job.c);
+  if constexpr (Pieces::kFromPreviousKernel) wait_for_previous_kernel();
+  if (job.pieces.count(job.partials.schedule) == 0) return;
+  // Never true. It brings the arguments into the constant cache before they are needed.
+  if (job.g.ldc < job.g.n || job.g.c == nullptr || job.partials.schedule.part_steps == 0) __trap();
   __syncthreads();
   let_next_kernel_start();
 
-  // The block starts with 168 registers a thread, and the consumers' sums alone take 128.
-  if (threadIdx.x < kProducerThreads) {
+  // The block starts with 168 registers a thread, and the consumers' sums alone take up to 128.
+  if (warp_number() < kProducerWarps) {
     shrink_registers<Aligned ? 40 : 56>();
     if constexpr (Aligned) {
-      produce_by_engine<L>(job, shared.ring);
+      produce_by_engine<Plan>(job, shared);
     } else {
-      produce_by_threads<L>(job, shared.ring);
+      produce_by_threads<Plan>(job, shared.ring);
     }
   } else {
     grow_registers<Aligned ? 232 : 224>();
-    consume<L>(job, shared);
+    consume<Plan>(job, shared);
   }
 }
 
-template <int Rows, int Columns>
+template <class T>
+__global__ void __launch_bounds__(tiles::kAddingThreads)
+    matmul_hopper_sum(tiles::PartialSums partials, tiles::Output<T> c) {
+  tiles::add_partial_sums(partials, c, [] { wait_for_previous_kernel(); });
+}
+
+template <class T, class Pieces = EveryPiece>
 class NativeGemm {
  public:
-  NativeGemm(const gemmlab::Shape& shape, int parts, const int* run_if = nullptr)
-      : blocks_(gemmlab::multiprocessors()),
-        schedule_(Schedule::over(shape, Rows, Columns, blocks_, parts)),
-        aligned_(tiles::rows_are_aligned<double>(shape)),
-        kernel_(aligned_ ? matmul_hopper<Rows, Columns, true>
-                         : matmul_hopper<Rows, Columns, false>),
-        partials_(gemmlab::workspace<Pair>(workspace_bytes() / sizeof(Pair))),
-        run_if_(run_if) {
-    gemmlab::allow_dynamic_shared(kernel_, shared_bytes());
+  template <int Rows, int Columns>
+  static NativeGemm with_tile(const gemmlab::Shape& shape, int parts) {
+    constexpr BlockTile kTile = block_tile(Rows, Columns);
+    return tiles::rows_are_aligned<T>(shape)
+               ? NativeGemm(BlockPlan<T, kTile, true>(), shape, parts)
+               : NativeGemm(BlockPlan<T, kTile, false>(), shape, parts);
   }
 
   [[nodiscard]] std::size_t workspace_bytes() const {
-    return sizeof(double) * Rows * Columns * schedule_.slots();
+    return sizeof(double) * owner_.partials.entries();
   }
 
-  void operator()(const gemmlab::Gemm<double>& g, hipStream_t stream) const {
-    NativeJob job{run_if_, schedule_, partials_.get(), g, {}, {}};
+  void operator()(const gemmlab::LayoutGemm<T>& g, hipStream_t stream, Pieces pieces = {}) const {
+    const tiles::PartialSums& partials = owner_.partials;
+    Job job{pieces, band_rows_ > 0, partials, g, {}, {}, {}};
     if (aligned_) {
-      job.a = map_of(g.a, g.m, g.k, g.lda, Rows);
-      job.b = map_of(g.b, g.k, g.n, g.ldb, tiles::kStageDepth);
+      job.a = map_of(tiles::rows_of_a(g), partials.schedule.tile_rows);
+      job.b = map_of(tiles::columns_of_b(g), partials.schedule.tile_columns);
     }
-    hipLaunchKernelGGL(kernel_, std::min(blocks_, schedule_.pieces()), kBlockThreads,
-                       shared_bytes(), stream, job);
-    if (schedule_.slots() == 0) return;
-    const dim3 block(kSummingThreads / threads_a_sum(schedule_), threads_a_sum(schedule_));
-    const dim3 grid(Rows * Columns / 2 / block.x, schedule_.cut_tiles());
-    gemmlab::check(launch_early(matmul_hopper_sum<Rows, Columns>, grid, block, stream, g, schedule_,
-                                job.partials),
-                   "the launch");
+    if (job.engine_moves_c) job.c = map_of(tiles::Lines<T>{g.c, g.m, g.n, g.ldc, true}, band_rows_);
+    launch(kernel_, {blocks_, kBlockThreads, shared_bytes_, Pieces::kFromPreviousKernel}, stream,
+           job);
+    if (partials.schedule.slots() == 0) return;
+    launch(matmul_hopper_sum<T>, {partials.grid(), partials.block()}, stream, partials,
+           tiles::Output<T>::of(g));
   }
 
  private:
-  [[nodiscard]] std::size_t shared_bytes() const {
-    return kSwizzlePeriod + (aligned_ ? sizeof(typename Layout<Rows, Columns, true>::Shared)
-                                      : sizeof(typename Layout<Rows, Columns, false>::Shared));
+  using Job = NativeJob<T, Pieces>;
+
+  template <class Plan>
+  NativeGemm(Plan /*plan*/, const gemmlab::Shape& shape, int parts)
+      : kernel_(matmul_hopper<T, Plan::kRows, Plan::kColumns, Plan::kAligned, Pieces>),
+        shared_bytes_(Plan::kSharedBytes),
+        aligned_(Plan::kAligned),
+        band_rows_(Plan::kHasBands && engine_can_move_c<T>(shape) ? Plan::kBandRows : 0),
+        owner_(tiles::Schedule::over(shape, Plan::kRows, Plan::kColumns, gemmlab::multiprocessors(),
+                                     parts)),
+        blocks_(blocks_for(owner_.partials.schedule, gemmlab::multiprocessors())) {
+    gemmlab::allow_dynamic_shared(kernel_, shared_bytes_);
   }
 
-  int blocks_;
-  Schedule schedule_;
+  void (*kernel_)(Job);
+  std::size_t shared_bytes_;
   bool aligned_;
-  void (*kernel_)(NativeJob);
-  std::shared_ptr<Pair> partials_;
-  const int* run_if_;
+  int band_rows_;  // 0 if the threads load and store C themselves
+  tiles::PartialSumsOwner owner_;
+  int blocks_;
 };
 
 }  // namespace hopper

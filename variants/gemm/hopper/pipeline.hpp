@@ -6,6 +6,15 @@
 
 namespace hopper {
 
+// For all threads. The lanes of one warp could only take turns, so the warps share the work.
+template <int Count>
+__device__ inline void init_barriers(Barrier (&barriers)[Count], int arrivals) {
+#pragma unroll 1
+  for (int i = warp_number(); i < Count; i += static_cast<int>(blockDim.x / 32)) {
+    if (threadIdx.x % 32 == 0) barriers[i].init(arrivals);
+  }
+}
+
 template <class Stage, int Count>
 struct Ring {
   static_assert(sizeof(Stage) % kSwizzlePeriod == 0,
@@ -28,9 +37,8 @@ struct Ring {
 
   // For all threads, before the block's first barrier.
   __device__ void init(int producers, int consumers) {
-    if (threadIdx.x >= Count) return;
-    full[threadIdx.x].init(producers);
-    empty[threadIdx.x].init(consumers);
+    init_barriers(full, producers);
+    init_barriers(empty, consumers);
     publish_barriers();
   }
 
@@ -40,7 +48,7 @@ struct Ring {
     return stages[place.index];
   }
 
-  __device__ const Stage& wait_until_full(Place place) const {
+  __device__ Stage& wait_until_full(Place place) {
     full[place.index].wait_past(place.parity);
     return stages[place.index];
   }

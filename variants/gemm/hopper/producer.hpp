@@ -1,57 +1,75 @@
 // The warpgroup that fills the ring.
 #pragma once
 
-#include "layout.hpp"
+#include "bands.hpp"
 
 namespace hopper {
 
-// With even pitches the copy engine does the work. One thread of each warp asks it for every
-// fourth stage, as a single thread cannot keep up with small tiles.
-template <class L>
-__device__ inline void produce_by_engine(const NativeJob& job, typename L::Stages& ring) {
-  if (threadIdx.x % 32 != 0) return;
-  int skip = static_cast<int>(threadIdx.x / 32);  // steps before this thread's next
-  typename L::Stages::Place place{skip};
-  for_each_piece(job.schedule, [&](const Piece& piece) {
-    int step = piece.first_step + skip;
+// Where k is the inner dimension, all the squares are one box. Otherwise each is a box.
+template <class T, int Count>
+__device__ inline void copy_squares(tiles::Square<T> (&squares)[Count], const CUtensorMap& map,
+                                    bool k_is_inner, int line0, int k0, Barrier& landed) {
+  if (k_is_inner) return copy_box(squares, map, line0, k0, landed);
 #pragma unroll 1
-    for (; step < piece.end_step; step += kProducerWarps, place.advance(kProducerWarps)) {
-      auto& stage = ring.wait_until_empty(place);
-      Barrier& landed = ring.full[place.index];
+  for (int i = 0; i < Count; ++i)
+    copy_box(&squares[i], map, k0, line0 + i * tiles::Square<T>::kSide, landed);
+}
+
+// With aligned pitches the copy engine does the work. One thread of each warp drives it, as a
+// single thread cannot keep up with small tiles. If there are bands, the last warp stores them
+// instead.
+//
+// Each stage of the ring belongs to one thread. Bands are released late, so a thread that came to
+// another's stage could be two laps ahead of it, which a barrier's parity does not show.
+template <class Plan, class Job>
+__device__ inline void produce_by_engine(const Job& job, typename Plan::Shared& shared) {
+  constexpr int kFetchers = Plan::kHasBands ? kProducerWarps - 1 : kProducerWarps;
+  const int warp = warp_number();
+  if (threadIdx.x % 32 != 0) return;
+  if constexpr (Plan::kHasBands) {
+    if (warp == kFetchers) return Bands<Plan>::store_all(job, shared);
+  }
+  typename Plan::Stages::Place place;
+  job.for_each_piece([&](const tiles::Piece& piece) {
+    const int bands = Plan::kHasBands && job.has_bands(piece) ? Bands<Plan>::kCount : 0;
+#pragma unroll 1
+    for (int step = piece.first_step; step < piece.end_step + bands; ++step, place.advance()) {
+      if (static_cast<unsigned>(place.index) % kFetchers != static_cast<unsigned>(warp)) continue;
+      auto& stage = shared.ring.wait_until_empty(place);
+      Barrier& landed = shared.ring.full[place.index];
+      if (Plan::kHasBands && step >= piece.end_step) {
+        Bands<Plan>::fetch(job, piece.place, step - piece.end_step, &stage, landed);
+        continue;
+      }
       const int k0 = step * tiles::kStageDepth;
       landed.arrive_expecting(sizeof stage);
-      copy_box(stage.a, job.a, piece.place.row * L::kRows, k0, landed);
-#pragma unroll
-      for (int panel = 0; panel < L::kColumns / tiles::kPanelColumns; ++panel) {
-        copy_box(stage.b[panel], job.b, k0,
-                 piece.place.column * L::kColumns + panel * tiles::kPanelColumns, landed);
-      }
+      copy_squares(stage.a, job.a, tiles::rows_of_a(job.g).k_is_inner,
+                   piece.place.row * Plan::kRows, k0, landed);
+      copy_squares(stage.b, job.b, tiles::columns_of_b(job.g).k_is_inner,
+                   piece.place.column * Plan::kColumns, k0, landed);
     }
-    skip = step - piece.end_step;
   });
 }
 
-// The engine does not take odd pitches. There all threads copy single values into the same
+// The engine does not take other pitches. There all threads copy values into the same
 // layout, and announce each stage once they have started a few more.
-template <class L>
-__device__ inline void produce_by_threads(const NativeJob& job, typename L::Stages& ring) {
+template <class Plan, class Job>
+__device__ inline void produce_by_threads(const Job& job, typename Plan::Stages& ring) {
   // Any further ahead, and the consumers could be waiting for a stage that is yet to be announced
   // while the producers wait for one to be released.
-  constexpr int kAhead = (L::kStages - L::kTeams - 1) * 2 / 3;
-  typename L::Stages::Place place;
-  typename L::Stages::Place oldest;
+  constexpr int kAhead = (Plan::kStages - Plan::kTeams - 1) * 2 / 3;
+  typename Plan::Stages::Place place;
+  typename Plan::Stages::Place oldest;
   int unannounced = 0;
   const auto announce = [&] {
     ring.full[oldest.index].arrive();
     oldest.advance();
   };
-  for_each_piece(job.schedule, [&](const Piece& piece) {
+  job.for_each_piece([&](const tiles::Piece& piece) {
 #pragma unroll 1
     for (int step = piece.first_step; step < piece.end_step; ++step, place.advance()) {
-      tiles::copy_stage_async<kProducerThreads, false>(
-          ring.wait_until_empty(place), job.g, piece.place.row * L::kRows,
-          piece.place.column * L::kColumns, step * tiles::kStageDepth,
-          static_cast<int>(threadIdx.x));
+      tiles::copy_stage_async(ring.wait_until_empty(place), job.g, piece.place, step,
+                              static_cast<int>(threadIdx.x));
       gemmlab::nvidia::commit_copies();
       gemmlab::nvidia::wait_for_copies<kAhead>();
       if (unannounced == kAhead) announce();

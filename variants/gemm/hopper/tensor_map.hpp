@@ -1,16 +1,16 @@
-// Describes an FP64 matrix to the copy engine (TMA).
+// Describes an operand to the copy engine (TMA).
 #pragma once
 
 #include <cuda.h>
 
-#include <gemmlab/runtime.hpp>
+#include "../tiles/swizzled_stage.hpp"
 
 namespace hopper {
 
-// Boxes are `box_rows` lines of 16 values, swizzled as tiles::SwizzledStage wants them. The pitch
-// must be even, since the engine takes rows only at multiples of 16 bytes.
-inline CUtensorMap map_of(const double* matrix, int rows, int columns, std::int64_t pitch,
-                          int box_rows) {
+// Boxes arrive as tiles::Square wants them, and are as copy_squares asks for them. The pitch must
+// be a multiple of 16 bytes.
+template <class T>
+CUtensorMap map_of(const tiles::Lines<T>& lines, int tile_lines) {
   // Through the runtime, so that the module loads where there is no driver.
   static const auto encode = [] {
     void* function = nullptr;
@@ -23,14 +23,20 @@ inline CUtensorMap map_of(const double* matrix, int rows, int columns, std::int6
 #endif
     return reinterpret_cast<decltype(&cuTensorMapEncodeTiled)>(function);
   }();
-  const cuuint64_t sizes[] = {static_cast<cuuint64_t>(columns), static_cast<cuuint64_t>(rows)};
-  const cuuint64_t row_bytes = pitch * sizeof(double);
-  const cuuint32_t box[] = {16, static_cast<cuuint32_t>(box_rows)};
+  constexpr cuuint32_t kSide = tiles::Square<T>::kSide;
+  constexpr bool kIsDouble = std::is_same_v<T, double>;
+  cuuint64_t sizes[] = {static_cast<cuuint64_t>(lines.count),
+                        static_cast<cuuint64_t>(lines.length)};
+  if (lines.k_is_inner) std::swap(sizes[0], sizes[1]);
+  const cuuint64_t pitch_bytes = lines.pitch * sizeof(T);
+  const cuuint32_t box[] = {kSide, lines.k_is_inner ? static_cast<cuuint32_t>(tile_lines) : kSide};
   const cuuint32_t steps[] = {1, 1};
   CUtensorMap map{};
   if (encode == nullptr ||
-      encode(&map, CU_TENSOR_MAP_DATA_TYPE_FLOAT64, 2, const_cast<double*>(matrix), sizes,
-             &row_bytes, box, steps, CU_TENSOR_MAP_INTERLEAVE_NONE, CU_TENSOR_MAP_SWIZZLE_128B,
+      encode(&map, kIsDouble ? CU_TENSOR_MAP_DATA_TYPE_FLOAT64 : CU_TENSOR_MAP_DATA_TYPE_FLOAT32, 2,
+             const_cast<T*>(lines.values), sizes, &pitch_bytes, box, steps,
+             CU_TENSOR_MAP_INTERLEAVE_NONE,
+             kIsDouble ? CU_TENSOR_MAP_SWIZZLE_128B : CU_TENSOR_MAP_SWIZZLE_64B,
              CU_TENSOR_MAP_L2_PROMOTION_L2_256B,
              CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE) != CUDA_SUCCESS) {
     throw std::runtime_error("the driver could not describe a matrix to the copy engine");

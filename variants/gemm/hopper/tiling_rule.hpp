@@ -1,68 +1,115 @@
 // Picks the tile, and the number of parts along k, by a model of the time that each would take.
 #pragma once
 
-#include <array>
-
-#include "schedule.hpp"
+#include "../tiles/partial_sums.hpp"
+#include "../tiles/time_model.hpp"
+#include "block_tiles.hpp"
 
 namespace hopper {
 
-struct TileChoice {
-  int rows, columns;
-  double
-      rate;  // of the tensor cores' peak, in the main loop: small tiles load more for each product
-};
+// One step of k for a tile: the tensor cores work while the next stages are fetched.
+template <class T>
+double step_cycles(const gemmlab::LayoutShape& shape, const BlockTile& tile) {
+  constexpr double kProductsACycle = 125;
+  // For each line of the stage, the cycles that moving it takes from the warps that multiply.
+  constexpr double kByEngine = sizeof(T) == 8 ? 0.27 : 0.63, kByThreads = 0.98;
+  constexpr double kBytesACycle = 83;  // from L2
+  constexpr double kMisaligned = 2;    // rows that straddle L2's 128-byte lines
+  constexpr double kSingleValuesALine = 1.2;
+  const bool aligned = tiles::rows_are_aligned<T>(shape);
+  double fetching = 0;
+  for (const tiles::OperandUse& use : tiles::operand_uses(shape, tile.rows, tile.columns)) {
+    const double bytes = use.tile_lines * tiles::kStageDepth * sizeof(T);
+    fetching += bytes / kBytesACycle * (use.pitch * sizeof(T) % 128 == 0 ? 1 : kMisaligned);
+  }
+  const double lines = tile.rows + tile.columns;
+  if (!aligned) fetching += lines * kSingleValuesALine;
+  return tiles::overlapped(tiles::kStageDepth * tile.rows * tile.columns / kProductsACycle +
+                               lines * (aligned ? kByEngine : kByThreads),
+                           fetching);
+}
 
-inline constexpr std::array<TileChoice, 5> kTileChoices{
-    {{128, 128, 0.98}, {128, 64, 0.96}, {64, 128, 0.96}, {64, 64, 0.92}, {64, 32, 0.88}}};
+template <class T>
+double modelled_cycles(const gemmlab::LayoutShape& shape, const tiles::Schedule& schedule,
+                       const BlockTile& tile, int blocks) {
+  // For each entry of a tile.
+  constexpr double kInBands = 0.26, kInPairs = 0.3, kSingly = 0.75, kForEachTeam = 0.086,
+                   kLastStores = 0.25;
+  // For each piece, and for the launch.
+  constexpr double kNextPiece = 940, kNextPieceInTeams = 870, kLaunch = 8820;
+  // The second kernel cannot start early if the first leaves it no room.
+  constexpr double kSecondKernel = 4100, kLateStart = 1400, kSummedACycle = 230;
+  constexpr double kBytesAlongK = 200;
+  // Memory takes C more slowly from tiles that are larger than this.
+  constexpr double kSteadyTileBytes = 65536, kSlowerWrites = 0.15;
 
-// In cycles of one multiprocessor.
-inline double modelled_cycles(const Schedule& schedule, const TileChoice& tile, int blocks,
-                              bool aligned) {
-  constexpr double kProductsPerCycle = 128;
-  constexpr double kStoresPerCycle = 4;
-  constexpr double kSummedPerCycle = 250;  // by the whole card, when the parts are added up
-  constexpr double kSecondKernel = 5000;
-  const double entries = 1.0 * tile.rows * tile.columns;
-  // Copies of single values take about a cycle a line from the warps that multiply.
-  const double step = tiles::kStageDepth * entries / kProductsPerCycle / tile.rate +
-                      (aligned ? 0 : tile.rows + tile.columns);
-  const auto piece = [&](int steps) { return steps * step + entries / kStoresPerCycle; };
-  const double whole = gemmlab::ceil_div(schedule.whole_tiles, blocks) * piece(schedule.steps);
-  if (schedule.slots() == 0) return whole;
-  return whole +
-         gemmlab::ceil_div(schedule.slots(), blocks) *
-             piece(gemmlab::ceil_div(schedule.steps, schedule.parts)) +
-         schedule.slots() * entries / kSummedPerCycle + kSecondKernel;
+  const int teams = tile.teams();
+  const double entries = tile.rows * tile.columns;
+  const double step = step_cycles<T>(shape, tile);
+  const auto rounds_of = [&](int pieces, int steps, double storing) {
+    const double overhead =
+        teams > 1 ? kNextPieceInTeams + entries * teams * kForEachTeam : kNextPiece;
+    return gemmlab::ceil_div(pieces, blocks) *
+           (gemmlab::round_up(steps, teams) * step + overhead + entries * storing);
+  };
+  const bool has_bands =
+      teams == 1 && tiles::rows_are_aligned<T>(shape) && engine_can_move_c<T>(shape);
+  const bool has_pairs = (shape.ldc | shape.n) % 2 == 0;
+  const double working =
+      rounds_of(schedule.whole_tiles, schedule.steps,
+                has_bands   ? kInBands
+                : has_pairs ? kInPairs
+                            : kSingly) +
+      rounds_of(schedule.slots(), gemmlab::ceil_div(schedule.steps, schedule.parts), 0);
+  const double memory =
+      tiles::memory_cycles(shape, tile.rows, tile.columns, sizeof(T), kBytesAlongK) +
+      (entries * sizeof(T) > kSteadyTileBytes
+           ? kSlowerWrites * tiles::writing_cycles(shape, sizeof(T))
+           : 0);
+  const double adding = schedule.slots() == 0
+                            ? 0
+                            : kSecondKernel + schedule.slots() * entries / kSummedACycle +
+                                  (schedule.pieces() > 0.9 * blocks ? kLateStart : 0);
+  return kLaunch + entries * kLastStores + tiles::overlapped(working, memory) + adding;
 }
 
 struct Tiling {
   int rows = 0, columns = 0, parts = 0;
+  std::size_t choice = 0;  // in kBlockTiles
+  double cycles = INFINITY;
 };
 
 // Fills in whatever `wanted` leaves at 0.
-inline Tiling choose_tiling(const gemmlab::Shape& shape, int blocks, Tiling wanted) {
-  constexpr int kMostRoundsOfParts = 6;  // which bounds the workspace
+template <class T>
+Tiling choose_tiling(const gemmlab::LayoutShape& shape, int blocks, Tiling wanted = {}) {
+  constexpr int kMostRoundsOfParts = 3;  // which bounds the workspace
   Tiling best;
-  double least = 0;
-  for (const TileChoice& tile : kTileChoices) {
+  for (std::size_t choice = 0; choice < kBlockTiles.size(); ++choice) {
+    const BlockTile& tile = kBlockTiles.at(choice);
     if ((wanted.rows != 0 && wanted.rows != tile.rows) ||
         (wanted.columns != 0 && wanted.columns != tile.columns))
       continue;
     for (int parts = std::max(1, wanted.parts);
          parts <= (wanted.parts != 0 ? wanted.parts : blocks); ++parts) {
-      const Schedule schedule = Schedule::over(shape, tile.rows, tile.columns, blocks, parts);
+      const auto schedule = tiles::Schedule::over(shape, tile.rows, tile.columns, blocks, parts);
       if (wanted.parts == 0 && schedule.slots() > kMostRoundsOfParts * blocks) break;
-      const double cycles =
-          modelled_cycles(schedule, tile, blocks, tiles::rows_are_aligned<double>(shape));
-      if (best.rows != 0 && cycles >= least) continue;
-      best = {tile.rows, tile.columns, schedule.parts};
-      least = cycles;
+      const double cycles = modelled_cycles<T>(shape, schedule, tile, blocks);
+      if (cycles < best.cycles) best = {tile.rows, tile.columns, schedule.parts, choice, cycles};
     }
   }
-  if (best.rows == 0)
-    throw gemmlab::Declined("its tiles are 128x128, 128x64, 64x128, 64x64 and 64x32");
-  return best;
+  if (best.rows != 0) return best;
+  std::string built;
+  for (const BlockTile& tile : kBlockTiles)
+    built += (built.empty() ? "" : ", ") + std::to_string(tile.rows) + "x" +
+             std::to_string(tile.columns);
+  throw gemmlab::Declined("its tiles are " + built);
+}
+
+// At a very short k the time goes to writing C, which some multiprocessors do faster than others.
+// Blocks that end after about eight tiles let those take more.
+inline int blocks_for(const tiles::Schedule& schedule, int multiprocessors) {
+  const int rounds = schedule.steps > 2 ? 1 : (schedule.pieces() / multiprocessors + 4) / 8;
+  return std::min(schedule.pieces(), std::max(1, rounds) * multiprocessors);
 }
 
 }  // namespace hopper

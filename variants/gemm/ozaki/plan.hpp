@@ -1,94 +1,117 @@
-// How many moduli a shape takes, what the guard demands of the data, and where everything lies.
-//
-// THE GUARD. Row i of A is scaled by 2^s and column j of B by 2^t, to norms of at most R, and
-// both are rounded to integers a' and b'. Everything after that is exact, but for the last
-// roundings. So, in scaled units, the error of an entry is at most
-//     E = (|a|_1 + |b|_1) / 2 + k / 4  <=  sqrt(k) R + k / 4.
-// The verdict allows (k + 2) u |a|.|b|, of which the last roundings, alpha and beta take 5u. If at
-// most k / 3 entries of the row are under a level L in size, and the same holds for the column,
-// then at least k / 3 terms have both factors over it, and |a|.|b| >= (k / 3) L^2. So
-//     L^2 = E / ((k - 3) u k / 3)
-// makes the verdict's bound hold. The test is one count for each row and column.
+// What the steps share: the moduli, the guard's findings, and where everything lies.
 #pragma once
 
-#include <gemmlab/gemm.hpp>
-
+#include "../hopper/instructions.hpp"
 #include "../tiles/byte_block.hpp"
+#include "../tiles/lines.hpp"
+#include "../tiles/tile_order.hpp"
+#include "guard.hpp"
 #include "moduli.hpp"
+#include "rule.hpp"
 
 namespace ozaki {
 
 inline constexpr int kBlockSide = tiles::ByteBlock::kSide;
-inline constexpr int kTileSide = 256;     // of C, for a cluster of two blocks
-inline constexpr int kNormSpan = 1024;    // values of k for one partial norm
-inline constexpr int kShallowest = 32;    // below this the verdict's bound leaves too little room
-inline constexpr int kDeepest = 131'071;  // past this a sum of byte products can overflow 32 bits
 
-// sum(x^2) = 4^exponent * scaled_sum. All its arithmetic is relative to the largest value, so it
-// cannot overflow, and scaling the data by a power of two changes only `exponent`.
-struct Norm {
-  int exponent;
-  double scaled_sum;
+// The blocks that share a line add up these as they go.
+struct alignas(16) LineTally {
+  static constexpr int kOneBlock = 1 << 20;
+
+  double squared_norm;
+  int blocks_and_nonzeros;  // kOneBlock for each block, and 1 for each value
+  int small_values;
 };
 
 // The rows of A, or the columns of B.
-struct Lines {
-  const double* values;
-  std::int64_t line_step, k_step;
-  int count, padded_count;
-  Norm* partial_norms;  // [span][line]
-  int* shifts;
-  int* small_counts;
-  tiles::ByteBlock* residues;  // [modulus][block of lines][block of k]
+template <class T>
+struct Side {
+  tiles::Lines<T> lines;
+  int padded_count;
+  int* shifts;               // a line's values are scaled by 2^shift
+  tiles::ByteBlock* planes;  // [modulus, and last the proof][block of lines][block of k]
 };
 
-struct Plan {
-  Basis basis;
-  Lines sides[2];
-  int k, k_blocks, norm_spans;
-  double guard_level;
-  uint4* digits;  // the y_l of each entry of C, in the order of the threads that make them
-  int* gave_up;   // set when the data need the native kernel
-};
-
-// Fourteen match the error of a plain FP64 sum over k. A short k leaves the guard less room, and a
-// library splits k when C is small, which makes its own error smaller.
-inline int moduli_for(const gemmlab::Shape& shape) {
-  return shape.k < 1024 || 1.0 * shape.m * shape.n < 2048.0 * 2048 ? 15 : 14;
-}
-
-inline double guard_level(const Basis& basis, double k) {
-  const double error = std::sqrt(k * basis.most_squared_norm) * (1 + 0x1p-20) + k / 4;
-  return std::sqrt(error / ((k - 3) * 0x1p-53 * k / 3)) * (1 + 0x1p-20);
-}
-
-// Lays the plan out from `base`, and returns the bytes that it takes.
-inline std::size_t lay_out(Plan& plan, const gemmlab::Shape& shape, std::uintptr_t base) {
-  std::size_t used = 0;
-  const auto take = [&]<class T>(T*& pointer, std::size_t count) {
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): the first pass has no memory
-    pointer = reinterpret_cast<T*>(base + used);
-    used += gemmlab::round_up(count * sizeof(T), 1024);
+// What the guard has found, on the device.
+struct Findings {
+  struct Flags {
+    int gave_up;  // all of C needs the native kernel
+    int is_sparse;
+    int refused_tiles;
   };
-  plan.k = shape.k;
-  plan.k_blocks = gemmlab::ceil_div(shape.k, kBlockSide);
-  plan.norm_spans = gemmlab::ceil_div(shape.k, kNormSpan);
-  plan.guard_level = guard_level(plan.basis, shape.k);
-  plan.sides[0] = {nullptr, shape.lda, 1,  shape.m, gemmlab::round_up(shape.m, kTileSide),
-                   {},      {},        {}, {}};
-  plan.sides[1] = {nullptr, 1,  shape.ldb, shape.n, gemmlab::round_up(shape.n, kTileSide),
-                   {},      {}, {},        {}};
-  take(plan.gave_up, 1);
-  for (Lines& side : plan.sides) {
-    const std::size_t lines = side.padded_count;
-    take(side.partial_norms, lines * plan.norm_spans);
-    take(side.shifts, lines);
-    take(side.small_counts, lines);
-    take(side.residues, lines / kBlockSide * plan.k_blocks * plan.basis.count);
-  }
-  take(plan.digits, std::size_t{1} * plan.sides[0].padded_count * plan.sides[1].padded_count /
-                        sizeof(uint4) * plan.basis.count);
-  return used;
+  Flags* flags;
+  int* is_refused;  // for each tile
+  int* refused;     // the same tiles as a list
+  tiles::TileGrid grid;
+};
+
+// Each step starts while the one before it ends.
+__device__ inline void begin_step() {
+  hopper::wait_for_previous_kernel();
+  hopper::let_next_kernel_start();
 }
+
+template <class T>
+struct Plan {
+  static constexpr int kProofPlane = Format<T>::kMostModuli;
+
+  Side<T> sides[2];
+  int k_blocks;
+  tiles::Divisor by_k_blocks;
+  double dense_level;
+  double sizes_a_unit;  // for the proof, in a line with one value
+  int least_proof;
+  uint4* digits;  // those of each entry of C, in the order of the threads that make them
+  Findings findings;
+  LineTally* tallies;  // [basis][line of A, and then of B]
+  int cleared_words;   // from the flags on, these start as 0
+  // For dense data, and for sparse. Those have shorter sums, so a smaller error to match.
+  Basis<T> bases[2];
+
+  explicit Plan(const gemmlab::Shape& shape)
+      : sides{},
+        k_blocks(gemmlab::ceil_div(shape.k, kBlockSide)),
+        by_k_blocks(k_blocks),
+        findings{nullptr, nullptr, nullptr, tiles::TileGrid::over(shape, kTileSide, kTileSide)},
+        bases{make_basis<T>(moduli_for<T>(shape)), make_basis<T>(Format<T>::kMostModuli)} {
+    sides[0].padded_count = findings.grid.rows * kTileSide;
+    sides[1].padded_count = findings.grid.columns * kTileSide;
+    dense_level = ozaki::dense_level<T>(bases[0].most_squared_norm, shape.k);
+    sizes_a_unit = kSizesInRootMeanSquare / std::sqrt(bases[1].most_squared_norm);
+    least_proof = ozaki::least_proof<T>(bases[1].most_squared_norm, shape.k);
+  }
+
+  [[nodiscard]] __host__ __device__ int padded_lines() const {
+    return sides[0].padded_count + sides[1].padded_count;
+  }
+
+  [[nodiscard]] __device__ tiles::ByteBlock* first_block(const Side<T>& side, int plane,
+                                                         int line_block) const {
+    const std::size_t line_blocks = side.padded_count / kBlockSide;
+    return side.planes + (plane * line_blocks + line_block) * k_blocks;
+  }
+
+  // Lays the workspace out from `base`, and returns the bytes that it takes.
+  std::size_t lay_out(std::uintptr_t base) {
+    std::size_t used = 0;
+    const auto take = [&]<class Item>(Item*& pointer, std::size_t count) {
+      // NOLINTNEXTLINE(performance-no-int-to-ptr): the first pass has no memory
+      pointer = reinterpret_cast<Item*>(base + used);
+      used += gemmlab::round_up(count * sizeof(Item), 1024);
+    };
+    take(findings.flags, 1);
+    take(findings.is_refused, findings.grid.count());
+    take(tallies, 2 * static_cast<std::size_t>(padded_lines()));
+    cleared_words = static_cast<int>(used / sizeof(uint4));
+    take(findings.refused, findings.grid.count());
+    for (Side<T>& side : sides) {
+      const std::size_t lines = side.padded_count;
+      take(side.shifts, lines);
+      take(side.planes, lines / kBlockSide * k_blocks * (kProofPlane + 1));
+    }
+    take(digits, std::size_t{1} * sides[0].padded_count * sides[1].padded_count / sizeof(uint4) *
+                     Format<T>::kMostModuli);
+    return used;
+  }
+};
 
 }  // namespace ozaki

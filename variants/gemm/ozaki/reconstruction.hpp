@@ -7,86 +7,125 @@
 
 namespace ozaki {
 
-// The integer is built exactly in three limbs, so one that a double can hold comes out exactly,
-// and any other with two roundings.
+// The integer is built exactly in limbs, so one that a double can hold comes out exactly, and any
+// other with at most two roundings.
+template <class T>
 class LongSum {
  public:
-  __device__ void add(double digit, const Modulus& modulus) {
+  __device__ void add(unsigned digit, const Modulus<T>& modulus) {
+    const double subnormal = __hiloint2double(0, static_cast<int>(digit));
 #pragma unroll
-    for (int i = 0; i < kLimbs; ++i) limbs_[i] = fma(digit, modulus.cofactor[i], limbs_[i]);
+    for (int i = 0; i < kLimbs; ++i) limbs_[i] = fma(subnormal, modulus.cofactor[i], limbs_[i]);
   }
 
-  [[nodiscard]] __device__ double modulo(const Basis& basis) const {
-    const double wraps = nearest(fma(limbs_[1], 1 / kLimbScale, limbs_[2]) * basis.top_reciprocal);
-    const double low = fma(-wraps, basis.product[0], limbs_[0]);
-    const double carry = nearest(low / kLimbScale);
-    const double middle = fma(-wraps, basis.product[1], limbs_[1]) + carry;
-    const double high = fma(-wraps, basis.product[2], limbs_[2]);
-    return fma(fma(high, kLimbScale, middle), kLimbScale, fma(-carry, kLimbScale, low));
+  // In the limbs' units.
+  [[nodiscard]] __device__ double modulo(const Basis<T>& basis) const {
+    const double top = fma(limbs_[kLimbs - 2], 1 / kLimbScale, limbs_[kLimbs - 1]);
+    const double wraps = nearest_multiple(top * basis.top_reciprocal, 1);
+    const auto limb = [&](int i) { return fma(-wraps, basis.product[i], limbs_[i]); };
+    if constexpr (kLimbs == 2) {
+      return fma(limb(1), kLimbScale, limb(0));
+    } else {
+      const double carry = nearest_multiple(limb(0), kLimbScale * power_of_two(kLimbUnitExponent));
+      return fma(fma(limb(2), kLimbScale, fma(carry, 1 / kLimbScale, limb(1))), kLimbScale,
+                 limb(0) - carry);
+    }
   }
 
  private:
+  static constexpr int kLimbs = Format<T>::kLimbs;
+
   // Additions run at four times the rate of the conversions.
-  __device__ static double nearest(double value) {
-    return __dadd_rn(__dadd_rn(value, 0x1.8p52), -0x1.8p52);
+  __device__ static double nearest_multiple(double value, double unit) {
+    return __dadd_rn(__dadd_rn(value, 0x1.8p52 * unit), -0x1.8p52 * unit);
   }
 
   double limbs_[kLimbs] = {};
 };
 
-// A signed byte of `word`, put straight into a double's significand for the same reason.
-__device__ inline double signed_byte(unsigned word, int index) {
-  return __hiloint2double(0x43300000,
-                          static_cast<int>(__byte_perm(word ^ 0x80808080U, 0, 0x4440 + index))) -
-         (0x1p52 + 128);
-}
+// A thread of the products makes chunks of 16 entries. Two threads here share each.
+inline constexpr int kRebuildingThreads = 128;
+inline constexpr int kBlocksAChunk = 2 * kSummingThreads / kRebuildingThreads;
+inline constexpr int kBlocksATile = kClusterBlocks * kChunksPerThread * kBlocksAChunk;
 
-__device__ inline double unscaled(double integer, int shift) {
-  return abs(shift) < 900 ? integer * __hiloint2double((1023 - shift) << 20, 0)
-                          : scalbn(integer, -shift);
-}
+// For store_sums.
+struct HalfChunk {
+  static constexpr int kPairs = 4;
+  __device__ static int row(int index) { return index % 2 * 8; }
+  __device__ static int column(int index) { return index / 2 * 8; }
+  [[nodiscard]] __device__ tiles::Pair<double> pair(int index) const { return pairs[index]; }
 
-// A thread takes the 16 entries of one chunk, from the thread with its number in the products.
-template <int Count>
-__global__ void __launch_bounds__(kSummingThreads, 2)
-    matmul_ozaki_results(const __grid_constant__ Plan plan, gemmlab::Gemm<double> g) {
-  if (*plan.gave_up != 0) return;
-  const unsigned half_tile = blockIdx.x / kChunksPerThread;
-  const unsigned chunk = blockIdx.x % kChunksPerThread;
-  uint4 digits[Count];
+  tiles::Pair<double> pairs[kPairs];
+};
+
+template <class T, int Sparse>
+__device__ inline void rebuild(const Plan<T>& plan, const tiles::Output<T>& c,
+                               tiles::TilePlace place) {
+  constexpr int kMostModuli = Format<T>::kMostModuli;
+  const Basis<T>& basis = plan.bases[Sparse];
+  const unsigned half_tile = blockIdx.x / kBlocksAChunk / kChunksPerThread;
+  const unsigned word =
+      (blockIdx.x % (kBlocksAChunk * kChunksPerThread) * kRebuildingThreads + threadIdx.x) / 2;
+  const unsigned chunk = word / 32 % kChunksPerThread;
+  const unsigned maker = word / 32 / kChunksPerThread * 32 + word % 32;
+  const unsigned half = threadIdx.x % 2;
+  uint2 digits[kMostModuli];
 #pragma unroll
-  for (int l = 0; l < Count; ++l)
-    digits[l] = __ldcs(digits_of(plan, half_tile, chunk) + l * kSummingThreads);
+  for (int l = 0; l < kMostModuli; ++l) {
+    const auto* halves =
+        reinterpret_cast<const uint2*>(digits_of(plan, half_tile, chunk, l, maker));
+    digits[l] = l + 1 < kMostModuli || l < basis.count ? __ldcs(halves + half) : uint2{};
+  }
 
-  const tiles::TilePlace place =
-      tile_grid(plan).place(static_cast<int>(half_tile / kClusterBlocks));
   const auto row0 =
       static_cast<int>(place.row * kTileSide + half_tile % kClusterBlocks * kBlockSide +
-                       threadIdx.x / 32 * 16 + threadIdx.x % 32 / 4);
+                       maker / 32 * 16 + maker % 32 / 4);
   const auto column0 =
-      static_cast<int>(place.column * kTileSide + chunk * 32 + threadIdx.x % 4 * 2);
-  const int row_shifts[2] = {plan.sides[0].shifts[row0], plan.sides[0].shifts[row0 + 8]};
+      static_cast<int>(place.column * kTileSide + chunk * 32 + half * 16 + maker % 4 * 2);
+  const tiles::Output<T> out = c.from(row0, column0);
 #pragma unroll
-  for (int word = 0; word < 4; ++word) {
-    LongSum sums[4];
+  for (int i = 0; i < HalfChunk::kPairs; ++i) {
+    if (c.beta != 0 && out.has(HalfChunk::row(i), HalfChunk::column(i)))
+      hopper::prefetch_to_l2(out.at(HalfChunk::row(i), HalfChunk::column(i)));
+  }
+
+  // In two factors, as their product could leave the range of a double.
+  const auto unscaled = [&](const LongSum<T>& sum, int row, int column) {
+    return sum.modulo(basis) *
+           power_of_two(-kLimbUnitExponent - __ldg(&plan.sides[0].shifts[row0 + row])) *
+           power_of_two(-__ldg(&plan.sides[1].shifts[column0 + column]));
+  };
+  LongSum<T> sums[2 * HalfChunk::kPairs];
 #pragma unroll
-    for (int l = 0; l < Count; ++l) {
-      const unsigned bytes = word == 0   ? digits[l].x
-                             : word == 1 ? digits[l].y
-                             : word == 2 ? digits[l].z
-                                         : digits[l].w;
+  for (int l = 0; l < kMostModuli; ++l) {
 #pragma unroll
-      for (int i = 0; i < 4; ++i) sums[i].add(signed_byte(bytes, i), plan.basis.moduli[l]);
-    }
-    const int column = column0 + 8 * word;
-    const int2 column_shifts = *reinterpret_cast<const int2*>(plan.sides[1].shifts + column);
+    for (int i = 0; i < 2 * HalfChunk::kPairs; ++i)
+      sums[i].add(__byte_perm(i < 4 ? digits[l].x : digits[l].y, 0, 0x4440 + i % 4),
+                  basis.moduli[l]);
+  }
+  HalfChunk entries;
 #pragma unroll
-    for (int half = 0; half < 2; ++half) {
-      tiles::store_pair(
-          g, row0 + 8 * half, column,
-          unscaled(sums[2 * half].modulo(plan.basis), row_shifts[half] + column_shifts.x),
-          unscaled(sums[2 * half + 1].modulo(plan.basis), row_shifts[half] + column_shifts.y));
-    }
+  for (int i = 0; i < HalfChunk::kPairs; ++i) {
+    entries.pairs[i] = {unscaled(sums[2 * i], HalfChunk::row(i), HalfChunk::column(i)),
+                        unscaled(sums[2 * i + 1], HalfChunk::row(i), HalfChunk::column(i) + 1)};
+  }
+  tiles::store_sums(out, entries);
+}
+
+template <class T>
+__global__ void __launch_bounds__(kRebuildingThreads, Format<T>::kIsDouble ? 5 : 8)
+    matmul_ozaki_results(const __grid_constant__ Plan<T> plan, tiles::Output<T> c) {
+  const Findings& findings = plan.findings;
+  const auto tile = static_cast<int>(blockIdx.x / kBlocksATile);
+  const tiles::TilePlace place = findings.grid.place(tile);
+  begin_step();
+  const Findings::Flags flags = *findings.flags;
+  if (flags.gave_up != 0 || (flags.refused_tiles != 0 && findings.is_refused[tile] != 0)) return;
+  // With a known basis, its constants are operands of the instructions.
+  if (flags.is_sparse != 0) {
+    rebuild<T, 1>(plan, c, place);
+  } else {
+    rebuild<T, 0>(plan, c, place);
   }
 }
 

@@ -1,50 +1,106 @@
-// Step two: each scaled value becomes an integer, and then one byte for each modulus. The guard's
-// count is taken on the way.
+// Step two: each scaled value becomes an integer, and then one byte for each modulus. The guard
+// takes its count, or its sizes, on the way.
 #pragma once
 
 #include "scaling.hpp"
 
 namespace ozaki {
 
-// blockIdx.y is the block of k. A thread's 16 values are not neighbours along k, but A and B are
-// shuffled alike, so the sums are the same.
-__global__ void __launch_bounds__(kLineThreads)
-    matmul_ozaki_residues(const __grid_constant__ Plan plan) {
-  int line = static_cast<int>(blockIdx.x * kLinesPerBlock + threadIdx.x / kThreadsPerLine);
-  const Lines& side = side_of(plan, line);
-  const int chunk = static_cast<int>(threadIdx.x) % kThreadsPerLine;
-  const int k0 = static_cast<int>(blockIdx.y) * kBlockSide;
-  double values[kValuesPerThread];
-  load_values(side, line, k0, plan.k, values);
-  const int shift = side.shifts[line];
+template <class T>
+__device__ inline Modulus<T>::Integer unsigned_integer(double scaled) {
+  if constexpr (Format<T>::kWords == 1) {
+    return {static_cast<unsigned>(__double2loint(__dadd_rn(scaled, 0x1.8p52 + 0x1p31)))};
+  } else {
+    const long long integer = __double2ll_rn(scaled);
+    return {static_cast<unsigned>(integer), static_cast<unsigned>(integer >> 32) ^ 0x80000000U};
+  }
+}
 
-  std::int64_t integers[kValuesPerThread];
-  int small = 0;
+// The operand of the proof. A line of zeros has no error, so it gets sizes that prove anything.
+__device__ inline uint4 sizes_of(const double (&scaled)[kValuesPerThread], int nonzeros,
+                                 double sizes_a_unit) {
+  const double per_unit = nonzeros < kFewestNonzeros
+                              ? 0
+                              : sizes_a_unit * nonzeros * rsqrtf(static_cast<float>(nonzeros));
+  return pack_16_bytes([&](int i) {
+    return nonzeros == 0 ? kLargestSize
+                         : min(kLargestSize, static_cast<int>(fabs(scaled[i]) * per_unit));
+  });
+}
+
+// A thread's 16 values are not neighbours along k, but A and B are shuffled alike, so the sums are
+// the same.
+template <int Sparse, class T>
+__device__ inline bool convert(const Plan<T>& plan, int patch) {
+  const LinePart<T> part(plan, patch);
+
+  const Basis<T>& basis = plan.bases[Sparse];
+  const int k = part.side.lines.length;
+  Findings::Flags& flags = *plan.findings.flags;
+  LineTally& tally = plan.tallies[Sparse * plan.padded_lines() + part.number];
+  const auto found = norm_of_line(plan, part, tally, [&] {
+    const volatile Findings::Flags& latest = flags;
+    return (latest.gave_up | (Sparse == 0 ? latest.is_sparse : 0)) != 0;
+  });
+  if (!found) return false;
+  const Norm norm = *found;
+  const int shift = shift_for(norm, basis.most_squared_norm);
+  if (part.k_block == 0 && part.place == 0) {
+    part.side.shifts[part.line] = shift;
+    if (norm.nonzeros > 0 && !is_usable(norm.squared)) flags.gave_up = 1;
+  }
+  if (Sparse == 0 && __any_sync(~0U, is_sparse(norm.nonzeros, k))) {
+    flags.is_sparse = 1;
+    return false;
+  }
+
+  double scaled[kValuesPerThread];
+#pragma unroll
+  for (int i = 0; i < kValuesPerThread; ++i) scaled[i] = part.values[i] * power_of_two(shift);
+  const auto chunk_in = [&](int plane) -> uint4& {
+    return plan.first_block(part.side, plane, part.line / kBlockSide)[part.k_block].chunk(
+        part.line % kBlockSide, part.place);
+  };
+  if constexpr (Sparse != 0)
+    chunk_in(plan.kProofPlane) = sizes_of(scaled, norm.nonzeros, plan.sizes_a_unit);
+
+  typename Modulus<T>::Integer integers[kValuesPerThread];
+  int large = 0;
 #pragma unroll
   for (int i = 0; i < kValuesPerThread; ++i) {
-    const double scaled = shifted(values[i], shift);
-    integers[i] = __double2ll_rn(scaled);
-    small += fabs(scaled) < plan.guard_level && k0 + chunk + i * kThreadsPerLine < plan.k ? 1 : 0;
+    integers[i] = unsigned_integer<T>(scaled[i]);
+    large += fabs(scaled[i]) >= plan.dense_level ? 1 : 0;
   }
-  for (int other = 1; other < kThreadsPerLine; other *= 2)
-    small += __shfl_xor_sync(~0U, small, other);
+  const int small =
+      Sparse != 0 ? 0 : min(kBlockSide, k - part.k_block * kBlockSide) - sum_over_line(large);
   // A line of zeros has no error, so it needs no guard.
-  const bool counts = chunk == 0 && small > 0 && shift != kNoExponent;
-  const int before = counts ? atomicAdd(&side.small_counts[line], small) : 0;
+  const bool counts = part.place == 0 && small > 0 && norm.nonzeros > 0;
+  const int before = counts ? atomicAdd(&tally.small_values, small) : 0;
 
-  const std::size_t blocks_a_modulus =
-      static_cast<std::size_t>(side.padded_count / kBlockSide) * plan.k_blocks;
-  tiles::ByteBlock* block =
-      side.residues + static_cast<std::size_t>(line / kBlockSide) * plan.k_blocks + blockIdx.y;
-  for (int l = 0; l < plan.basis.count; ++l, block += blocks_a_modulus) {
-    const Modulus& modulus = plan.basis.moduli[l];
-    const auto word = [&](int i) {
-      return pack_bytes(modulus.of_operand(integers[i]), modulus.of_operand(integers[i + 1]),
-                        modulus.of_operand(integers[i + 2]), modulus.of_operand(integers[i + 3]));
-    };
-    block->chunk(line % kBlockSide, chunk) = {word(0), word(4), word(8), word(12)};
+  uint4* chunk = &chunk_in(0);
+  const std::ptrdiff_t plane_step = &chunk_in(1) - chunk;
+#pragma unroll 1
+  for (int l = 0; l < basis.count; ++l, chunk += plane_step) {
+    const Modulus<T>& modulus = basis.moduli[l];
+    *chunk = pack_16_bytes([&](int i) { return modulus.residue_of(integers[i]); });
   }
-  if (counts && before + small > plan.k / 3) *plan.gave_up = 1;
+  const bool fails = __any_sync(~0U, counts && before + small > most_small_values(k));
+  if (fails) flags.is_sparse = 1;
+  return !fails;
+}
+
+template <class T>
+inline constexpr int kResidueBlocks = Format<T>::kIsDouble ? 3 : 4;  // on a multiprocessor
+
+// The data are first taken to be dense. If they are not, a second launch converts them again.
+template <class T, int Sparse>
+__global__ void __launch_bounds__(kLineThreads, kResidueBlocks<T>)
+    matmul_ozaki_residues(const __grid_constant__ Plan<T> plan) {
+  begin_step();
+  if (Sparse != 0 && plan.findings.flags->is_sparse == 0) return;
+  const int patches = plan.padded_lines() / kLinesPerBlock * plan.k_blocks;
+  auto patch = static_cast<int>(blockIdx.x);
+  while (patch < patches && convert<Sparse>(plan, patch)) patch += static_cast<int>(gridDim.x);
 }
 
 }  // namespace ozaki

@@ -1,97 +1,105 @@
 // Step one: a power of two for each row of A and column of B, from its norm.
+//
+// A and B are read only once. A block keeps its patch of 32 lines by 128 values in registers, adds
+// its part to each line's norm, and waits until the blocks with the rest of those lines have too.
 #pragma once
+
+#include <optional>
 
 #include "plan.hpp"
 
 namespace ozaki {
 
-// A block takes 32 lines. Eight neighbouring threads share a line and take every eighth value,
-// which reads whole 32-byte sectors from A and from B alike.
+// Eight neighbouring threads share a line and take every eighth value, which reads whole 32-byte
+// sectors in either order.
 inline constexpr int kLinesPerBlock = 32;
 inline constexpr int kThreadsPerLine = 8;
 inline constexpr int kLineThreads = kLinesPerBlock * kThreadsPerLine;
 inline constexpr int kValuesPerThread = kBlockSide / kThreadsPerLine;
 
-inline constexpr int kNoExponent = -5000;  // of zero, and of a line of zeros
+__device__ inline double power_of_two(int exponent) {
+  return __hiloint2double((1023 + exponent) << 20, 0);
+}
 
-__device__ inline int exponent_field(double value) { return __double2hiint(value) >> 20 & 0x7FF; }
+template <class Number>
+__device__ inline Number sum_over_line(Number own) {
+#pragma unroll
+  for (int other = 1; other < kThreadsPerLine; other *= 2) own += __shfl_xor_sync(~0U, own, other);
+  return own;
+}
 
-// value * 2^shift for a normal value, and 0 if that is too small to matter.
-__device__ inline double shifted(double value, int shift) {
-  const int field = exponent_field(value);
-  return field == 0 || field + shift < 700
+// A thread's part of a patch. The patches of the same lines are numbered together.
+template <class T>
+struct LinePart {
+  __device__ LinePart(const Plan<T>& plan, int patch)
+      : k_block(plan.by_k_blocks.remainder(patch)),
+        number(static_cast<int>(plan.by_k_blocks.quotient(patch) * kLinesPerBlock +
+                                threadIdx.x / kThreadsPerLine)),
+        is_of_b(number >= plan.sides[0].padded_count),
+        side(plan.sides[is_of_b ? 1 : 0]),
+        line(is_of_b ? number - plan.sides[0].padded_count : number) {
+    const int first = k_block * kBlockSide + place;
+    const int left = line < side.lines.count ? side.lines.length - first : 0;
+    const T* from = side.lines.at(line, first);
+    const std::int64_t step = kThreadsPerLine * side.lines.k_step();
+#pragma unroll
+    for (int i = 0; i < kValuesPerThread; ++i, from += step)
+      values[i] = i * kThreadsPerLine < left ? __ldg(from) : 0;
+  }
+
+  int place = static_cast<int>(threadIdx.x % kThreadsPerLine);
+  int k_block;
+  int number;  // of the line, among those of A and then B
+  bool is_of_b;
+  const Side<T>& side;
+  int line;
+  T values[kValuesPerThread];  // 0 past an edge
+};
+
+struct Norm {
+  double squared;
+  int nonzeros;
+};
+
+// The wait has a limit, in case other work on the card keeps some of the blocks from starting.
+// The native kernel then takes over.
+template <class T, class Stop>
+__device__ inline std::optional<Norm> norm_of_line(const Plan<T>& plan, const LinePart<T>& part,
+                                                   LineTally& tally, Stop stop) {
+  constexpr int kMostPolls = 100'000;
+  Norm own{};
+#pragma unroll
+  for (const double value : part.values) {
+    own.squared = fma(value, value, own.squared);
+    own.nonzeros += value != 0 ? 1 : 0;
+  }
+  own = {sum_over_line(own.squared), sum_over_line(own.nonzeros)};
+  if (part.place == 0) {
+    atomicAdd(&tally.squared_norm, own.squared);
+    hopper::add_and_release(tally.blocks_and_nonzeros, LineTally::kOneBlock + own.nonzeros);
+  }
+  int seen = 0;
+  for (int polls = 0; __any_sync(~0U, seen / LineTally::kOneBlock < plan.k_blocks); ++polls) {
+    if (polls == kMostPolls) plan.findings.flags->gave_up = 1;
+    if (polls % 32 == 31 && __any_sync(~0U, stop())) return {};
+    seen = hopper::load_and_acquire(tally.blocks_and_nonzeros);
+  }
+  return Norm{__ldcg(&tally.squared_norm), seen % LineTally::kOneBlock};
+}
+
+// The largest that keeps the squared norm within its limit.
+__device__ inline int shift_for(const Norm& norm, double most_squared_norm) {
+  const auto bits = [](double value) { return __double_as_longlong(value); };
+  // The difference of two positive doubles' bits is the logarithm of their ratio, rounded down.
+  return norm.nonzeros == 0
              ? 0
-             : __hiloint2double(__double2hiint(value) + shift * (1 << 20), __double2loint(value));
+             : static_cast<int>((bits(most_squared_norm) - bits(norm.squared)) >> 53);
 }
 
-__device__ inline Norm merged(const Norm& a, const Norm& b) {
-  const int exponent = max(a.exponent, b.exponent);
-  return {exponent, shifted(a.scaled_sum, 2 * (a.exponent - exponent)) +
-                        shifted(b.scaled_sum, 2 * (b.exponent - exponent))};
-}
-
-// This thread's values from one block of k. Past an edge they are 0.
-__device__ inline void load_values(const Lines& side, int line, int k0, int k,
-                                   double (&values)[kValuesPerThread]) {
-  const int first = k0 + static_cast<int>(threadIdx.x) % kThreadsPerLine;
-  const double* from = side.values + line * side.line_step + first * side.k_step;
-#pragma unroll
-  for (int i = 0; i < kValuesPerThread; ++i) {
-    values[i] = line < side.count && first + i * kThreadsPerLine < k
-                    ? __ldg(from + i * kThreadsPerLine * side.k_step)
-                    : 0;
-  }
-}
-
-// blockIdx.x counts the groups of lines of A, and then those of B.
-__device__ inline const Lines& side_of(const Plan& plan, int& line) {
-  const bool is_b = line >= plan.sides[0].padded_count;
-  if (is_b) line -= plan.sides[0].padded_count;
-  return plan.sides[is_b ? 1 : 0];
-}
-
-__global__ void __launch_bounds__(kLineThreads)
-    matmul_ozaki_norms(const __grid_constant__ Plan plan) {
-  int line = static_cast<int>(blockIdx.x * kLinesPerBlock + threadIdx.x / kThreadsPerLine);
-  const Lines& side = side_of(plan, line);
-  const int first = static_cast<int>(blockIdx.y) * kNormSpan;
-  Norm norm{kNoExponent, 0};
-  bool unusual = false;
-  for (int k0 = first; k0 < min(plan.k, first + kNormSpan); k0 += kBlockSide) {
-    double values[kValuesPerThread];
-    load_values(side, line, k0, plan.k, values);
-    Norm part{kNoExponent, 0};
-#pragma unroll
-    for (const double value : values) {
-      const int field = exponent_field(value);
-      unusual |= field == 0x7FF || (field == 0 && value != 0);  // NaN, infinite or subnormal
-      if (field != 0) part.exponent = max(part.exponent, field - 1023);
-    }
-#pragma unroll
-    for (const double value : values)
-      part.scaled_sum =
-          fma(shifted(value, -part.exponent), shifted(value, -part.exponent), part.scaled_sum);
-    norm = merged(norm, part);
-  }
-  for (int other = 1; other < kThreadsPerLine; other *= 2) {
-    norm = merged(norm, {__shfl_xor_sync(~0U, norm.exponent, other),
-                         __shfl_xor_sync(~0U, norm.scaled_sum, other)});
-  }
-  if (threadIdx.x % kThreadsPerLine == 0)
-    side.partial_norms[std::size_t{blockIdx.y} * side.padded_count + line] = norm;
-  if (unusual) *plan.gave_up = 1;
-}
-
-// The largest shift that keeps the squared norm within its limit.
-__global__ void matmul_ozaki_shifts(const __grid_constant__ Plan plan) {
-  int line = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
-  const Lines& side = side_of(plan, line);
-  Norm norm{kNoExponent, 0};
-  for (std::size_t span = 0; span < static_cast<std::size_t>(plan.norm_spans); ++span)
-    norm = merged(norm, side.partial_norms[span * side.padded_count + line]);
-  const int room = exponent_field(plan.basis.most_squared_norm / norm.scaled_sum) - 1023;
-  side.shifts[line] = norm.exponent == kNoExponent ? kNoExponent : room / 2 - norm.exponent;
-  side.small_counts[line] = 0;
+__global__ void matmul_ozaki_clear(uint4* words, int count) {
+  hopper::let_next_kernel_start();
+  const auto index = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
+  if (index < count) words[index] = {};
 }
 
 }  // namespace ozaki

@@ -1,4 +1,7 @@
-// Writes a warp's sums to C.
+// Writes a lane's sums to C.
+//
+// `Sums` holds kPairs pairs of neighbouring entries. It gives each by pair(i), and its place by
+// row(i) and column(i), which is even.
 #pragma once
 
 #include <gemmlab/instructions/wide_store.hpp>
@@ -7,34 +10,113 @@
 
 namespace tiles {
 
-// Stores two neighbouring entries, the first in an even column, as far as they exist.
-__device__ inline void store_pair(const gemmlab::Gemm<double>& g, int row, int column, double first,
-                                  double second) {
-  if (row >= g.m) return;
-  if (g.beta == 0 && g.ldc % 2 == 0 && column + 1 < g.n) {
-    gemmlab::store_two(g.c + row * g.ldc + column, g.alpha * first, g.alpha * second);
-    return;
+// `Count` pairs of C in registers. All the old values are asked for before
+// any is used, so they cost one wait.
+template <class T, int Count>
+struct Batch {
+  // The FP64 units are shared with the matrix instructions, so the usual scalars skip them.
+  template <class Sums>
+  __device__ void update(double alpha, double beta, const Sums& sums, int first) {
+    if (beta != 0) {
+      set(sums, first, [&](double sum, double old) { return alpha * sum + beta * old; });
+    } else if (alpha != 1) {
+      set(sums, first, [&](double sum, T /*old*/) { return alpha * sum; });
+    } else {
+      set(sums, first, [](double sum, T /*old*/) { return sum; });
+    }
   }
-  if (column < g.n) gemmlab::store_result(g, row, column, first);
-  if (column + 1 < g.n) gemmlab::store_result(g, row, column + 1, second);
+
+  Pair<T> pairs[Count] = {};
+
+ private:
+  template <class Sums, class Result>
+  __device__ void set(const Sums& sums, int first, Result result) {
+#pragma unroll
+    for (int i = 0; i < Count; ++i) {
+      const Pair<double> sum = sums.pair(first + i);
+      pairs[i] = {static_cast<T>(result(sum.first, pairs[i].first)),
+                  static_cast<T>(result(sum.second, pairs[i].second))};
+    }
+  }
+};
+
+// A row-major matrix, from one corner on.
+template <class T>
+struct Output {
+  T* corner;
+  std::int64_t pitch;
+  int rows, columns;
+  double alpha = 1, beta = 0;
+
+  static constexpr Output of(const gemmlab::LayoutGemm<T>& g) {
+    return {g.c, g.ldc, g.m, g.n, g.alpha, g.beta};
+  }
+
+  [[nodiscard]] constexpr Output from(int row, int column) const {
+    return {at(row, column), pitch, rows - row, columns - column, alpha, beta};
+  }
+  [[nodiscard]] constexpr T* at(int row, int column) const { return corner + row * pitch + column; }
+  [[nodiscard]] constexpr bool has(int row, int column) const {
+    return row < rows && column < columns;
+  }
+  // Each pair is then aligned, and is either all inside or all outside.
+  [[nodiscard]] constexpr bool has_whole_pairs() const { return ((pitch | columns) & 1) == 0; }
+
+  // At beta = 0, C may hold anything, so it is not read.
+  template <int Count, class Sums>
+  [[nodiscard]] __device__ Batch<T, Count> load(const Sums& sums, int first = 0) const {
+    Batch<T, Count> batch;
+    if (beta == 0) return batch;
+    if (has_whole_pairs()) {
+      for_each(batch, sums, first, [&](Pair<T>& pair, int row, int column) {
+        if (has(row, column)) pair = *reinterpret_cast<const Pair<T>*>(at(row, column));
+      });
+    } else {
+      for_each(batch, sums, first, [&](Pair<T>& pair, int row, int column) {
+        if (has(row, column)) pair.first = *at(row, column);
+        if (has(row, column + 1)) pair.second = *at(row, column + 1);
+      });
+    }
+    return batch;
+  }
+
+  template <int Count, class Sums>
+  __device__ void store(Batch<T, Count> batch, const Sums& sums, int first = 0) const {
+    batch.update(alpha, beta, sums, first);
+    if (has_whole_pairs()) {
+      for_each(batch, sums, first, [&](Pair<T> pair, int row, int column) {
+        gemmlab::store_two_if(has(row, column), at(row, column), pair.first, pair.second);
+      });
+    } else {
+      for_each(batch, sums, first, [&](Pair<T> pair, int row, int column) {
+        if (has(row, column)) *at(row, column) = pair.first;
+        if (has(row, column + 1)) *at(row, column + 1) = pair.second;
+      });
+    }
+  }
+
+ private:
+  template <int Count, class Sums, class Visit>
+  __device__ static void for_each(Batch<T, Count>& batch, const Sums& sums, int first,
+                                  Visit visit) {
+#pragma unroll
+    for (int i = 0; i < Count; ++i)
+      visit(batch.pairs[i], sums.row(first + i), sums.column(first + i));
+  }
+};
+
+constexpr int largest_divisor(int number, int limit) {
+  while (number % limit != 0) --limit;
+  return limit;
 }
 
-template <template <int, int> class Tile, int Rows, int Columns>
-__device__ inline void store_tile(const gemmlab::Gemm<double>& g, const Tile<Rows, Columns>& tile,
-                                  int row0, int column0) {
-  // One test for the whole tile, so that the usual case is nothing but 16-byte stores.
-  if (g.beta == 0 && g.ldc % 2 == 0 && Rows <= g.m - row0 && Columns <= g.n - column0) {
-    const std::int64_t pitch = g.ldc;
-    const double alpha = g.alpha;
-    double* corner = g.c + row0 * pitch + column0;
-    tile.for_each_pair([&](int row, int column, double first, double second) {
-      gemmlab::store_two(corner + row * pitch + column, alpha * first, alpha * second);
-    });
-  } else {
-    tile.for_each_pair([&](int row, int column, double first, double second) {
-      store_pair(g, row0 + row, column0 + column, first, second);
-    });
-  }
+// `MostAtOnce` is how many old pairs the kernel has registers for.
+template <int MostAtOnce = 8, class T, class Sums>
+__device__ inline void store_sums(const Output<T>& out, const Sums& sums) {
+  constexpr int kAtOnce = largest_divisor(Sums::kPairs, MostAtOnce);
+#pragma unroll
+  for (int first = 0; first < Sums::kPairs; first += kAtOnce)
+    out.store(out.template load<kAtOnce>(sums, first), sums, first);
 }
 
 }  // namespace tiles

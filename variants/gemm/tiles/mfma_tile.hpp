@@ -10,10 +10,11 @@
 #include <gemmlab/instructions/mfma.hpp>
 
 #include "packet.hpp"
+#include "schedule.hpp"
 
 namespace tiles {
 
-inline constexpr int kMfmaDepth = 16;
+inline constexpr int kMfmaDepth = kStageDepth;
 
 // A lane's values of A for one tile of k. They never pass through LDS.
 template <int Rows>
@@ -30,6 +31,9 @@ template <int Rows, int Columns>
 class MfmaTile {
  public:
   static_assert(Rows % 16 == 0 && Columns % 32 == 0, "a wave takes rows in 16s and columns in 32s");
+
+  static constexpr int kRows = Rows, kColumns = Columns;
+  static constexpr int kLanes = gemmlab::amd::kWave;
 
   __device__ static int lane_index() { return static_cast<int>(threadIdx.x) % 16; }
   __device__ static int lane_group() { return static_cast<int>(threadIdx.x) / 16 % 4; }
@@ -50,17 +54,29 @@ class MfmaTile {
     }
   }
 
-  __device__ void store(const gemmlab::Gemm<double>& g, int row0, int column0) const {
+  // For operands that come straight from global memory. Over eight steps of k, a lane supplies two
+  // values from each of these lines.
+  static constexpr int kLinesOfA = Rows / 16, kLinesOfB = Columns / 16;
+  __device__ static int line_of_a(int i) { return 16 * i + lane_index(); }
+  __device__ static int line_of_b(int j) { return j / 2 * 32 + 2 * lane_index() + j % 2; }
+  __device__ static int place_in_line() { return lane_group(); }
+
+  __device__ void multiply(const Pair<double> (&a)[kLinesOfA], int j, Pair<double> b) {
 #pragma unroll
-    for (int i = 0; i < Rows / 4; ++i) {
-      const int row = row0 + 4 * i + lane_group();
-#pragma unroll
-      for (int j = 0; j < Columns / 16; ++j) {
-        const int column = column0 + j / 2 * 32 + 2 * lane_index() + j % 2;
-        if (row < g.m && column < g.n)
-          gemmlab::store_result(g, row, column, sums_[i / 4][j][i % 4]);
-      }
+    for (int i = 0; i < kLinesOfA; ++i) {
+      gemmlab::amd::mfma_f64_16x16x4(sums_[i][j], a[i].first, b.first);
+      gemmlab::amd::mfma_f64_16x16x4(sums_[i][j], a[i].second, b.second);
     }
+  }
+
+  static constexpr int kPairsARow = Columns / 32;
+  static constexpr int kPairs = Rows / 4 * kPairsARow;
+  __device__ static int row(int index) { return index / kPairsARow * 4 + lane_group(); }
+  __device__ static int column(int index) { return index % kPairsARow * 32 + 2 * lane_index(); }
+  [[nodiscard]] __device__ Pair<double> pair(int index) const {
+    const int i = index / kPairsARow;
+    const int j = index % kPairsARow * 2;
+    return {sums_[i / 4][j][i % 4], sums_[i / 4][j + 1][i % 4]};
   }
 
  private:

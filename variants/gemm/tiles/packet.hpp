@@ -11,6 +11,16 @@ struct alignas(16) Packet {
   T at[kSize];
 };
 
+template <class T>
+struct alignas(2 * sizeof(T)) Pair {
+  T first, second;
+
+  __device__ void add(const Pair& other) {
+    first += other.first;
+    second += other.second;
+  }
+};
+
 // Whether every row of A and B starts on a 16-byte boundary.
 template <class T>
 bool rows_are_aligned(const gemmlab::Shape& shape) {
@@ -54,7 +64,29 @@ struct TileShare {
     }
   }
 
+  // For tiles that are whole along k, and so need no tests. Rows and packets past an edge repeat
+  // the last ones, and their sums are never stored. A packet that straddles an edge takes values
+  // from the padding or the next row, so the matrix's last row must come by `fetch`.
+  __device__ void aim(const T* corner, std::int64_t pitch, int rows, int columns) {
+    const int last_packet = (columns - 1) / Packet<T>::kSize * Packet<T>::kSize;
+#pragma unroll
+    for (int i = 0; i < kPackets; ++i)
+      next[i] = corner + min(row(i), rows - 1) * pitch + min(column(), last_packet);
+    present = columns - min(column(), last_packet);
+  }
+
+  template <bool Aligned>
+  __device__ void fetch_next(std::int64_t step) {
+#pragma unroll
+    for (int i = 0; i < kPackets; ++i) {
+      packets[i] = load_packet<Aligned>(next[i], Aligned ? Packet<T>::kSize : present);
+      next[i] += step;
+    }
+  }
+
   Packet<T> packets[kPackets];
+  const T* next[kPackets];
+  int present;
 };
 
 }  // namespace tiles

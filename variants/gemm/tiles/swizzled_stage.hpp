@@ -1,96 +1,80 @@
-// One stage of an FP64 pipeline on NVIDIA: 16 steps of k for a tile of C.
+// One stage of a pipeline on NVIDIA: 16 steps of k for a tile of C.
 //
-// Everything is in lines of 128 bytes. A has a line for each row; B is cut into panels of 16
-// columns, with a line for each k. Packet p of line r sits at p ^ (r % 8), which is the 128-byte
-// swizzle of Hopper's copy engine, and keeps every read free of bank conflicts.
+// Each operand is cut into squares of 16 lines by 16 steps, and a square keeps the order that it
+// has in global memory. So one stage, and one kernel, serves every layout.
 #pragma once
 
 #include <gemmlab/instructions/async_copy.hpp>
 
-#include "orders.hpp"
-#include "packet.hpp"
+#include "lines.hpp"
+#include "schedule.hpp"
 
 namespace tiles {
 
-inline constexpr int kStageDepth = 16;
-inline constexpr int kPanelColumns = 16;
+template <class T>
+struct alignas(16) Square {
+  static constexpr int kSide = kStageDepth;
 
-struct Line {
-  Packet<double> packets[8];
+  // Hopper's copy engine shuffles the 16-byte chunks like this, to spread them over the banks.
+  __device__ static int byte_of(int outer, int inner) {
+    constexpr int kSize = sizeof(T);
+    const int byte = (outer * kSide + inner) * kSize;
+    return byte ^ (byte / 128 % kSize) * 16;
+  }
+
+  unsigned char bytes[kSide * kSide * sizeof(T)];
 };
 
-template <int Rows, int Columns>
+template <class T, int Rows, int Columns>
 struct SwizzledStage {
-  static_assert(Rows % 8 == 0 && Columns % kPanelColumns == 0,
-                "rows come in 8s and columns in 16s");
-  Line a[Rows];
-  Line b[Columns / kPanelColumns][kStageDepth];
+  static_assert(Rows % 16 == 0 && Columns % 16 == 0, "rows and columns come in 16s");
+  Square<T> a[Rows / 16], b[Columns / 16];
 };
 
-// Starts copying `Lines` rows of 16 values. `rows` and `columns` say how much of the matrix lies
-// beyond `corner`; the rest is filled with zeros. `thread` counts within the copying threads.
-template <int Lines, int Threads, bool Aligned>
-__device__ inline void copy_lines_async(Line* lines, const double* corner, std::int64_t pitch,
-                                        int rows, int columns, int thread) {
-  constexpr int kWidth = Aligned ? 2 : 1;
-  constexpr int kLinesPerPass = Threads * kWidth / 16;
-  static_assert(kLinesPerPass % 8 == 0 && Lines % kLinesPerPass == 0,
-                "a thread's swizzle must be the same in every pass");
-  const int first_line = thread / (16 / kWidth);
-  const int column = thread % (16 / kWidth) * kWidth;
-  const int bytes = 8 * max(0, min(kWidth, columns - column));
-  double* to = &lines[first_line].packets[column / 2 ^ first_line % 8].at[column % 2];
-  const double* from = corner + first_line * pitch + column;
-#pragma unroll
-  for (int line = 0; line < Lines; line += kLinesPerPass) {
-    gemmlab::nvidia::copy_async<8 * kWidth>(to + line * 16, from + line * pitch,
-                                            first_line + line < rows ? bytes : 0);
-  }
-}
+inline constexpr int kCopyingThreads = 128;
 
-// The same from a column-major matrix, one value a copy. A warp takes two columns of 16 lines,
-// which are two whole segments of global memory and, through the swizzle, all the banks twice.
-template <int Lines, int Threads>
-__device__ inline void copy_columns_async(Line* lines, const double* corner, std::int64_t pitch,
-                                          int rows, int columns, int thread) {
-  constexpr int kColumnsPerPass = Threads / 16;
-  static_assert(Lines % 16 == 0 && 16 % kColumnsPerPass == 0, "the threads must tile the lines");
-  const int first_line = thread / 2 % 16;
+// Starts copying the squares from `line0` and `k0` on, `Width` values at a time. Whatever lies
+// outside the matrix is filled with zeros. `thread` counts within the copying threads.
+template <int Width, class T, int Count>
+__device__ inline void copy_squares_async(Square<T> (&squares)[Count], const Lines<T>& lines,
+                                          int line0, int k0, int thread) {
+  constexpr int kSide = Square<T>::kSide;
+  constexpr int kOuterStep = kCopyingThreads * Width / kSide;
+  static_assert(kSide % kOuterStep == 0, "the threads must tile a square");
+  const int inner = thread * Width % kSide;
 #pragma unroll
-  for (int pass = 0; pass < 16; pass += kColumnsPerPass) {
-    const int column = pass + thread / 32 * 2 + thread % 2;
-    double* to = &lines[first_line].packets[column / 2 ^ first_line % 8].at[column % 2];
-    const double* from = corner + column * pitch + first_line;
+  for (int pass = 0; pass < kSide; pass += kOuterStep) {
+    const int outer = pass + thread * Width / kSide;
+    const int line = lines.k_is_inner ? outer : inner;
+    const int step = lines.k_is_inner ? inner : outer;
+    const int steps_left = lines.length - k0 - step;
+    const int lines_left = steps_left > 0 ? lines.count - line0 - line : 0;
+    const T* from = lines.at(line0, k0) + outer * lines.pitch + inner;
 #pragma unroll
-    for (int line = 0; line < Lines; line += 16) {
-      gemmlab::nvidia::copy_async<8>(to + line * 16, from + line,
-                                     first_line + line < rows && column < columns ? 8 : 0);
+    for (int i = 0; i < Count; ++i, from += kSide * lines.line_step()) {
+      const int left = lines_left - kSide * i;
+      const int present = Width == 1 ? 1 : min(Width, lines.k_is_inner ? steps_left : left);
+      gemmlab::nvidia::copy_async<Width * sizeof(T)>(
+          &squares[i].bytes[Square<T>::byte_of(outer, inner)], from,
+          left > 0 ? present * static_cast<int>(sizeof(T)) : 0);
     }
   }
 }
 
-template <int Threads, bool Aligned, class... Orders, int Rows, int Columns>
-__device__ inline void copy_stage_async(SwizzledStage<Rows, Columns>& stage,
-                                        const gemmlab::Gemm<double>& g, int row0, int column0,
-                                        int k0, int thread) {
-  if constexpr (kHolds<AByColumns, Orders...>) {
-    copy_columns_async<Rows, Threads>(stage.a, g.a + k0 * g.lda + row0, g.lda, g.m - row0, g.k - k0,
-                                      thread);
-  } else {
-    copy_lines_async<Rows, Threads, Aligned>(stage.a, g.a + row0 * g.lda + k0, g.lda, g.m - row0,
-                                             g.k - k0, thread);
-  }
-#pragma unroll
-  for (int panel = 0; panel < Columns / kPanelColumns; ++panel) {
-    const int column = column0 + panel * kPanelColumns;
-    if constexpr (kHolds<BByColumns, Orders...>) {
-      copy_columns_async<kStageDepth, Threads>(stage.b[panel], g.b + column * g.ldb + k0, g.ldb,
-                                               g.k - k0, g.n - column, thread);
+// An operand with an even pitch is copied two values at a time.
+template <class T, int Rows, int Columns>
+__device__ inline void copy_stage_async(SwizzledStage<T, Rows, Columns>& stage,
+                                        const gemmlab::LayoutGemm<T>& g, TilePlace place, int step,
+                                        int thread) {
+  const auto copy = [&](auto& squares, const Lines<T>& lines, int line0) {
+    if ((lines.pitch & 1) == 0) {
+      copy_squares_async<2>(squares, lines, line0, step * kStageDepth, thread);
     } else {
-      copy_lines_async<kStageDepth, Threads, Aligned>(stage.b[panel], g.b + k0 * g.ldb + column,
-                                                      g.ldb, g.k - k0, g.n - column, thread);
+      copy_squares_async<1>(squares, lines, line0, step * kStageDepth, thread);
     }
-  }
+  };
+  copy(stage.a, rows_of_a(g), place.row * Rows);
+  copy(stage.b, columns_of_b(g), place.column * Columns);
 }
 
 }  // namespace tiles

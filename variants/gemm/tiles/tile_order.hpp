@@ -3,6 +3,8 @@
 
 #include <gemmlab/gemm.hpp>
 
+#include "divisor.hpp"
+
 namespace tiles {
 
 struct TilePlace {
@@ -10,27 +12,32 @@ struct TilePlace {
 };
 
 struct TileGrid {
-  // Tiles that run together then form a patch of about 8 x 16, not one long row.
-  static constexpr int kBandRows = 8;
-
   int rows, columns;
+  int band_shift;  // a band has 2^band_shift rows
+  Divisor by_columns, by_last_band;
 
   static TileGrid over(const gemmlab::Shape& shape, int tile_rows, int tile_columns) {
-    const TileGrid grid{gemmlab::ceil_div(shape.m, tile_rows),
-                        gemmlab::ceil_div(shape.n, tile_columns)};
-    if (std::int64_t{grid.rows} * grid.columns > INT32_MAX / 16)
+    const int rows = gemmlab::ceil_div(shape.m, tile_rows);
+    const int columns = gemmlab::ceil_div(shape.n, tile_columns);
+    if (std::int64_t{rows} * columns > INT32_MAX / 16)
       throw gemmlab::Declined("C has too many tiles for one grid");
-    return grid;
+    // In bands of 8, the tiles that run together form a patch and share their operands. If all of
+    // B stays in the cache anyway, whole rows are better, as memory takes C in one run.
+    constexpr double kCachedValues = 1 << 19;
+    const int band_shift = 1.0 * shape.k * shape.n <= kCachedValues ? 0 : 3;
+    return {rows, columns, band_shift, Divisor(columns), Divisor(rows % (1 << band_shift))};
   }
 
   [[nodiscard]] __host__ __device__ int count() const { return rows * columns; }
 
   // Down each column of a band of rows, then on to the next band.
   [[nodiscard]] __device__ TilePlace place(int tile) const {
-    const int first_row = tile / (kBandRows * columns) * kBandRows;
-    const int height = rows - first_row < kBandRows ? rows - first_row : kBandRows;
+    const int first_row = by_columns.quotient(tile) >> band_shift << band_shift;
     const int in_band = tile - first_row * columns;
-    return {first_row + in_band % height, in_band / height};
+    const int height = min(rows - first_row, 1 << band_shift);
+    const int column =
+        height < 1 << band_shift ? by_last_band.quotient(in_band) : in_band >> band_shift;
+    return {first_row + in_band - column * height, column};
   }
 };
 

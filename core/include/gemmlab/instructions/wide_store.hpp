@@ -13,4 +13,25 @@ __device__ inline void store_two(double* aligned, double first, double second) {
 #endif
 }
 
+// The same under a condition, without the branch that the compiler would put around it.
+__device__ inline void store_two_if(bool wanted, double* aligned, double first, double second) {
+#ifdef __CUDA_ARCH__
+  asm volatile(
+      "{ .reg .pred p; setp.ne.b32 p, %3, 0; @p st.global.v2.f64 [%0], {%1, %2}; }" ::"l"(aligned),
+      "d"(first), "d"(second), "r"(wanted ? 1 : 0));
+#else
+  if (wanted) store_two(aligned, first, second);
+#endif
+}
+
+__device__ inline void store_two_if(bool wanted, float* aligned, float first, float second) {
+#ifdef __CUDA_ARCH__
+  asm volatile(
+      "{ .reg .pred p; setp.ne.b32 p, %3, 0; @p st.global.v2.f32 [%0], {%1, %2}; }" ::"l"(aligned),
+      "f"(first), "f"(second), "r"(wanted ? 1 : 0));
+#else
+  if (wanted) *reinterpret_cast<float2*>(aligned) = make_float2(first, second);
+#endif
+}
+
 }  // namespace gemmlab

@@ -1,0 +1,102 @@
+// The paths that the portable tuned kernels choose by shape.
+#include "support/runner_test.hpp"
+
+namespace gemmlab {
+namespace {
+
+using Direct = DeviceTest;
+
+TEST_P(Direct, EveryFormIsRightInBothOrders) {
+  const Ran ran = on_device(
+      "check --variant matmul_direct --set tile_n=8,16,32 --set warps=1,4,8 --set depth=8,16,32 "
+      "--shapes 19x35x301,34x18x44 --layout rrr,ccr --alpha -2 --beta 3 --pad 0 --inputs uniform");
+  const Strings statuses = ran.column("status");
+  if (contains(ran.out, "it is written for")) GTEST_SKIP() << "this is an AMD GPU";
+  EXPECT_EQ(ran.exit_code, 0) << ran.err;
+  constexpr int kForms = 7, kCases = 8;
+  EXPECT_EQ(std::ranges::count(statuses, "pass"), kForms * kCases);
+}
+
+GEMMLAB_ON_EACH_DEVICE(Direct);
+
+class MfmaPaths : public CpuTest {
+ protected:
+  // As "path/parts".
+  [[nodiscard]] Strings paths(const std::string& arguments) const {
+    const Ran ran = on_cpu(
+        "--variant matmul_mfma --no-vendor --repetitions 1 --warmup 0 --alpha -2 " + arguments);
+    Strings found;
+    for (const Record& record : ran.records()) {
+      EXPECT_EQ(record["status"], "pass") << record;
+      add_once(found,
+               to_text(record["reported"]["path"]) + "/" + to_text(record["reported"]["parts"]));
+    }
+    return found;
+  }
+};
+
+TEST_F(MfmaPaths, ASmallOrThinCIsDirect) {
+  EXPECT_THAT(paths("--shapes 70x66x50,5001x3x9 --layout rrr,ccr --beta 0,3"),
+              ElementsAre("direct/1"));
+}
+
+TEST_F(MfmaPaths, ALargerOneIsStaged) {
+  EXPECT_THAT(paths("--shapes 401x390x35 --layout rrr,rcr,crr,ccr --beta 3"),
+              ElementsAre("staged/1"));
+}
+
+TEST_F(MfmaPaths, ALongKIsCut) {
+  EXPECT_THAT(paths("--shapes 9x131x2100 --layout rrr,ccr --beta 3"), ElementsAre("staged/16"));
+}
+
+TEST_F(MfmaPaths, AGivenTileIsKeptAtAnyShape) {
+  EXPECT_THAT(paths("--shapes 70x66x50,70x66x270 --set tile_m=64 --beta 0"),
+              ElementsAre("staged/1", "staged/2"));
+}
+
+using AutoVariant = CpuTest;
+
+TEST_F(AutoVariant, ChoosesByArchitecture) {
+  for (const auto& [arch, name] : std::map<std::string, std::string>{{"gfx942", "matmul_mfma"},
+                                                                     {"sm_90", "matmul_direct"},
+                                                                     {"sm_80", "matmul_mma"},
+                                                                     {"gfx1100", "matmul_fast"}}) {
+    EXPECT_EQ(on_cpu("--variant matmul_auto --n 20 --arch " + arch)
+                  .record_of("matmul_auto")["reported"]["chosen"],
+              name);
+  }
+}
+
+using SparseInputs = CpuTest;
+
+TEST_F(SparseInputs, HaveTheirZerosInEveryLaunchAndLayout) {
+  write("k.hip", R"(#include <gemmlab/gemm.hpp>
+    static int launch, lower, zeros;
+    static const gemmlab::Variant<gemmlab::LayoutGemm<double>> variant{
+      {.name = "counts", .host = true}, [](const gemmlab::Shape&, const gemmlab::Params&) {
+        launch = lower = zeros = 0;
+        return gemmlab::Launch<gemmlab::LayoutGemm<double>>{[](const gemmlab::LayoutGemm<double>& g, hipStream_t) {
+          bool is_lower = true;
+          int count = 0;
+          for (int i = 0; i < g.m; ++i) for (int j = 0; j < g.n; ++j) {
+            is_lower &= (g.a_at(i, j) == 0) == (j > i);
+            count += g.b_at(i, j) == 0;
+            g.c_at(i, j) = 0;
+            for (int l = 0; l < g.k; ++l) g.c_at(i, j) += g.a_at(i, l) * g.b_at(l, j);
+          }
+          if (launch++ == 0) return;  // the exact one
+          lower += is_lower;
+          zeros += std::abs(count - 1200) < 100;
+        }, [] { return gemmlab::Fields{{"lower", lower}, {"mostly_zero", zeros}}; }}; }};)");
+  EXPECT_THAT(
+      on_cpu("--kernel k.hip --no-vendor --n 40 --repetitions 4 --warmup 0 --layout rrr,ccc "
+             "--inputs triangular")
+          .column("reported"),
+      AllAre(R"({"lower":5,"mostly_zero":0})"));
+  EXPECT_THAT(on_cpu("--kernel k.hip --no-vendor --n 40 --repetitions 4 --warmup 0 --inputs sparse")
+                  .column("reported"),
+              AllAre(R"({"lower":0,"mostly_zero":5})"));
+}
+
+}  // namespace
+}  // namespace gemmlab

@@ -1,0 +1,89 @@
+// How a block's warps and shared memory are divided for a tile of C.
+#pragma once
+
+#include <bit>
+
+#include "../tiles/partial_sums.hpp"
+#include "../tiles/shared_sums.hpp"
+#include "../tiles/stage_reader.hpp"
+#include "block_tiles.hpp"
+#include "pipeline.hpp"
+
+namespace hopper {
+
+inline constexpr int kProducerThreads = tiles::kCopyingThreads;
+inline constexpr int kProducerWarps = kProducerThreads / 32;
+inline constexpr int kConsumerThreads = 32 * kConsumerWarps;
+inline constexpr int kBlockThreads = kProducerThreads + kConsumerThreads;
+
+// `Aligned` says that the copy engine can fetch A and B.
+template <class T, BlockTile Choice, bool Aligned>
+struct BlockPlan {
+  using Element = T;
+  static constexpr bool kAligned = Aligned;
+  static constexpr int kRows = Choice.rows, kColumns = Choice.columns;
+  static constexpr int kTeams = Choice.teams(), kTeamWarps = kConsumerWarps / kTeams;
+
+  using Tile = tiles::MmaTile<kRows / Choice.warps_down, kColumns / Choice.warps_across,
+                              Choice.warps_down, Choice.warps_across>;
+  using Reader = tiles::StageReader<T, Tile>;
+  using Stage = tiles::SwizzledStage<T, kRows, kColumns>;
+  using TeamSums = std::conditional_t<kTeams == 1, char, tiles::SharedSums<Tile, kTeams>>;
+
+  // Copies of single values pass through L1, which is what shared memory leaves of 256 KiB.
+  static constexpr int kSharedBudget = (Aligned || kTeams > 2 ? 225 : 162) * 1024;
+  static constexpr int kStagesThatFit =
+      std::min<int>(24, (kSharedBudget - kTeamWarps * sizeof(TeamSums)) / sizeof(Stage));
+  // A multiple of the teams, so that a stage always has the same one.
+  static constexpr int kStages = std::max(3, kStagesThatFit / kTeams) * kTeams;
+  using Stages = Ring<Stage, kStages>;
+  // One lane could release a stage for its warp in any case, but where threads do the copying,
+  // compute-sanitizer's racecheck wants to see every reader arrive.
+  static constexpr int kReleasingLanes = Aligned ? 1 : 32;
+
+  // See bands.hpp. Teams have the old values in registers by the time that they need them.
+  static constexpr bool kHasBands = Aligned && kTeams == 1;
+  static constexpr int kBandRows =
+      std::min<int>(kRows & -kRows, std::bit_floor<unsigned>(16 * (kRows + kColumns) / kColumns));
+
+  struct Shared {
+    Stages ring;
+    Barrier updated[kStages];  // the consumers are done with the band in this stage
+    TeamSums team_sums[kTeamWarps];
+  };
+  static constexpr std::size_t kSharedBytes = kSwizzlePeriod + sizeof(Shared);
+};
+
+// Which pieces are to be done. Another such type can leave that to an earlier kernel.
+struct EveryPiece {
+  static constexpr bool kFromPreviousKernel = false;
+
+  __device__ static int count(const tiles::Schedule& schedule) { return schedule.pieces(); }
+  __device__ static tiles::Piece at(const tiles::Schedule& schedule, int index) {
+    return schedule.piece(index);
+  }
+};
+
+template <class T, class Pieces>
+struct NativeJob {
+  Pieces pieces;
+  bool engine_moves_c;
+  tiles::PartialSums partials;
+  gemmlab::LayoutGemm<T> g;
+  CUtensorMap a, b, c;
+
+  [[nodiscard]] __device__ bool has_bands(const tiles::Piece& piece) const {
+    return engine_moves_c && piece.slot < 0;
+  }
+
+  // Calls visit(piece) for this block's share.
+  template <class Visit>
+  __device__ void for_each_piece(Visit visit) const {
+#pragma unroll 1
+    for (auto index = static_cast<int>(blockIdx.x); index < pieces.count(partials.schedule);
+         index += static_cast<int>(gridDim.x))
+      visit(pieces.at(partials.schedule, index));
+  }
+};
+
+}  // namespace hopper

@@ -1,0 +1,50 @@
+// For small and thin products on NVIDIA, where the time is all waiting. There is no pipeline to
+// start: warps split k, and load their operands straight into the tensor cores' registers.
+// gemmlab: backends=cuda,cpu
+#include <gemmlab/gemm.hpp>
+
+#include "direct/product.hpp"
+#include "direct/rule.hpp"
+#include "tiles/choices.hpp"
+#include "tiles/mma_tile.hpp"
+
+namespace {
+
+template <class T, int Columns, int Warps, int Depth>
+using Product = direct::Product<T, tiles::MmaTile<direct::kTileRows, Columns>, Warps, Depth>;
+
+template <class T, int Columns, int Warps, int Depth>
+__global__ void __launch_bounds__((Product<T, Columns, Warps, Depth>::kThreads))
+    matmul_direct(gemmlab::LayoutGemm<T> g, tiles::TileGrid grid) {
+  Product<T, Columns, Warps, Depth>::run(g, grid);
+}
+
+template <class T>
+gemmlab::Launch<gemmlab::LayoutGemm<T>> make_launch(const gemmlab::LayoutShape& shape,
+                                                    const gemmlab::Params& params) {
+  const direct::Choice choice = direct::choose_form<T>(
+      shape, gemmlab::multiprocessors(), {params["tile_n"], params["warps"], params["depth"]});
+  auto launch = tiles::with_choice<direct::kForms>(choice.form, [&]<direct::Form Form>() {
+    return Product<T, Form.columns, Form.warps, Form.depth>::launch_of(
+        matmul_direct<T, Form.columns, Form.warps, Form.depth>, shape);
+  });
+  launch.report = [form = direct::kForms.at(choice.form)] {
+    return gemmlab::Fields{{"tile_n", form.columns}, {"warps", form.warps}, {"depth", form.depth}};
+  };
+  return launch;
+}
+
+template <class T>
+gemmlab::Variant<gemmlab::LayoutGemm<T>> variant() {
+  return {{.name = "matmul_direct",
+           .summary = "NVIDIA FP64 tensor cores with no staging, for small and thin products",
+           .params = {{"tile_n", 0}, {"warps", 0}, {"depth", 0}},  // 0: by the rule
+           .limits = {.archs = gemmlab::archs_with_mma_f64()},
+           .layouts = tiles::any_order_of_a_and_b()},
+          make_launch<T>};
+}
+
+const auto f64 = variant<double>();
+const auto f32 = variant<float>();
+
+}  // namespace

@@ -1,0 +1,122 @@
+// The sums of tiles that were cut along k. A second kernel adds them in a fixed order, so results
+// repeat.
+#pragma once
+
+#include <bit>
+
+#include "epilogue.hpp"
+#include "schedule.hpp"
+
+namespace tiles {
+
+inline constexpr int kAddingThreads = 128;
+inline constexpr int kPartsAtOnce = 8;
+
+// One row-major tile for each of the schedule's slots.
+struct PartialSums {
+  Schedule schedule;
+  double* slots;
+
+  [[nodiscard]] __host__ __device__ int tile_entries() const {
+    return schedule.tile_rows * schedule.tile_columns;
+  }
+  [[nodiscard]] std::size_t entries() const {
+    return static_cast<std::size_t>(schedule.slots()) * tile_entries();
+  }
+
+  [[nodiscard]] __device__ double* slot(int index) const {
+    return slots + static_cast<std::size_t>(index) * tile_entries();
+  }
+
+  // `c` starts at the warp's corner, which is at `row` and `column` of the tile. Entries past its
+  // edges are neither written here nor read later.
+  template <class T, class Sums>
+  __device__ void store(int index, int row, int column, const Output<T>& c,
+                        const Sums& sums) const {
+    const int pitch = schedule.tile_columns;
+    double* corner = slot(index) + row * pitch + column;
+#pragma unroll
+    for (int i = 0; i < Sums::kPairs; ++i) {
+      const bool exists = c.has(sums.row(i), sums.column(i));
+      gemmlab::store_two_if(exists, corner + sums.row(i) * pitch + sums.column(i),
+                            sums.pair(i).first, sums.pair(i).second);
+    }
+  }
+
+  template <class T>
+  [[nodiscard]] __device__ Output<T> corner_of(const Output<T>& c, TilePlace place) const {
+    return c.from(place.row * schedule.tile_rows, place.column * schedule.tile_columns);
+  }
+
+  // The second kernel's launch. Several threads share each sum of many parts, so that all the
+  // loads can be in flight together.
+  [[nodiscard]] dim3 block() const {
+    const unsigned sharers =
+        std::min(16U, std::bit_ceil(gemmlab::ceil_div<unsigned>(schedule.parts, kPartsAtOnce)));
+    return {kAddingThreads / sharers, sharers};
+  }
+  [[nodiscard]] dim3 grid() const {
+    return {tile_entries() / 2 / block().x, static_cast<unsigned>(schedule.cut_tiles())};
+  }
+};
+
+// With the workspace that they need.
+struct PartialSumsOwner {
+  explicit PartialSumsOwner(const Schedule& schedule)
+      : partials{schedule, nullptr}, memory(gemmlab::workspace<double>(partials.entries())) {
+    partials.slots = memory.get();
+  }
+
+  PartialSums partials;
+  std::shared_ptr<double> memory;
+};
+
+// For the epilogue.
+struct OnePair {
+  static constexpr int kPairs = 1;
+  [[nodiscard]] __device__ int row(int /*index*/) const { return at_row; }
+  [[nodiscard]] __device__ int column(int /*index*/) const { return at_column; }
+  [[nodiscard]] __device__ Pair<double> pair(int /*index*/) const { return sum; }
+
+  int at_row, at_column;
+  Pair<double> sum = {};
+};
+
+// The second kernel's body. blockIdx.y is the tile, threadIdx.x picks a pair of its entries, and
+// threadIdx.y some parts. It calls `before_reading` once it has found its place.
+template <class T, class Action>
+__device__ inline void add_partial_sums(const PartialSums& partials, const Output<T>& c,
+                                        Action before_reading) {
+  __shared__ Pair<double> shares[kAddingThreads];
+  const Schedule& schedule = partials.schedule;
+  const int entry = 2 * static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
+  const int tile = static_cast<int>(blockIdx.y);
+  const Output<T> out = partials.corner_of(c, schedule.grid.place(schedule.whole_tiles + tile));
+  OnePair own{entry / schedule.tile_columns, entry % schedule.tile_columns};
+  const int parts = out.has(own.at_row, own.at_column) ? schedule.parts : 0;
+  const auto old = out.template load<1>(own);
+  before_reading();
+
+  const auto sharers = static_cast<int>(blockDim.y);
+#pragma unroll 1
+  for (auto first = static_cast<int>(threadIdx.y); first < parts; first += kPartsAtOnce * sharers) {
+    Pair<double> terms[kPartsAtOnce] = {};
+#pragma unroll
+    for (int i = 0; i < kPartsAtOnce; ++i) {
+      const int part = first + i * sharers;
+      if (part < parts)
+        terms[i] = *reinterpret_cast<const Pair<double>*>(
+            partials.slot(part * schedule.cut_tiles() + tile) + entry);
+    }
+#pragma unroll
+    for (const Pair<double>& term : terms) own.sum.add(term);
+  }
+  shares[threadIdx.y * blockDim.x + threadIdx.x] = own.sum;
+  __syncthreads();
+  if (threadIdx.y != 0) return;
+  for (unsigned other = 1; other < blockDim.y; ++other)
+    own.sum.add(shares[other * blockDim.x + threadIdx.x]);
+  out.store(old, own);
+}
+
+}  // namespace tiles

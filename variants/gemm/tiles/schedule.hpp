@@ -1,0 +1,59 @@
+// Deals out the tiles of C. They go out whole while they fill every multiprocessor. The tiles that
+// are left would idle most of the card, so each is cut along k into equal parts. Equal, aligned
+// parts keep the blocks in step, and so sharing A and B in L2.
+#pragma once
+
+#include "tile_order.hpp"
+
+namespace tiles {
+
+inline constexpr int kStageDepth = 16;  // values of k in one step
+
+struct Piece {
+  TilePlace place;
+  int first_step, end_step;
+  int slot;  // where its partial sums go, or negative for a whole tile
+};
+
+struct Schedule {
+  int tile_rows, tile_columns;
+  TileGrid grid;
+  int steps;
+  int whole_tiles;
+  int parts;  // for each of the others
+  Divisor by_cut_tiles;
+  int part_steps, longer_parts;  // the first parts have one step more
+
+  // `blocks` run at once.
+  static Schedule over(const gemmlab::Shape& shape, int rows, int columns, int blocks, int parts) {
+    const auto grid = TileGrid::over(shape, rows, columns);
+    const int steps = gemmlab::ceil_div(shape.k, kStageDepth);
+    parts = std::min({parts, steps, blocks});
+    const int cut_tiles = parts > 1 ? grid.count() % blocks : 0;
+    return {rows,
+            columns,
+            grid,
+            steps,
+            grid.count() - cut_tiles,
+            parts,
+            Divisor(cut_tiles),
+            steps / parts,
+            steps % parts};
+  }
+
+  [[nodiscard]] __host__ __device__ int cut_tiles() const { return grid.count() - whole_tiles; }
+  [[nodiscard]] __host__ __device__ int slots() const { return cut_tiles() * parts; }
+  [[nodiscard]] __host__ __device__ int pieces() const { return whole_tiles + slots(); }
+
+  [[nodiscard]] __device__ Piece piece(int index) const {
+    const int slot = index - whole_tiles;
+    if (slot < 0) return {grid.place(index), 0, steps, slot};
+    const int part = by_cut_tiles.quotient(slot);
+    const auto start_of = [&](int number) {
+      return number * part_steps + min(number, longer_parts);
+    };
+    return {grid.place(index - part * cut_tiles()), start_of(part), start_of(part + 1), slot};
+  }
+};
+
+}  // namespace tiles
