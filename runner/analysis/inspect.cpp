@@ -140,7 +140,7 @@ class Inspect {
     const BuiltModule built =
         setup.kernel->build(values_to_build(setup, task), std::string(arch_->name));
     if (built.path.empty()) return "it does not compile: " + first_error(built.log);
-    const std::vector<MachineCode> kernels =
+    std::vector<MachineCode> kernels =
         (arch_->is_amd() ? read_amd_code : read_nvidia_code)(built.path, compiler_);
     const std::vector<KernelUse> launches = launches_of(setup, task);
 
@@ -161,6 +161,7 @@ class Inspect {
                        })
                  : contains(symbol, setup.kernel->entry.empty() ? name : setup.kernel->entry);
     };
+    std::ranges::stable_sort(kernels, {}, launch_of);  // into the order of the launches
     const bool any_launched = std::ranges::any_of(kernels, launch_of);
     const bool any_named = std::ranges::any_of(kernels, has_its_name);
     for (const MachineCode& code : kernels) {

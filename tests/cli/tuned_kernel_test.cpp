@@ -13,8 +13,21 @@ TEST_P(Direct, EveryFormIsRightInBothOrders) {
   const Strings statuses = ran.column("status");
   if (contains(ran.out, "it is written for")) GTEST_SKIP() << "this is an AMD GPU";
   EXPECT_EQ(ran.exit_code, 0) << ran.err;
-  constexpr int kForms = 7, kCases = 8;
+  constexpr int kForms = 7, kCases = 16;
   EXPECT_EQ(std::ranges::count(statuses, "pass"), kForms * kCases);
+}
+
+TEST_P(Direct, OneRowOrColumnIsAMatrixTimesAVector) {
+  const Ran ran = on_device(
+      "--variant matmul_direct --no-vendor --repetitions 1 --warmup 0 --dtype f64,f32 --alpha -2 "
+      "--beta 3 --pad 1 "
+      "--shapes 1x300x37,70x1x3,1x3x50000 --layout rrr,ccr");
+  if (contains(ran.out, "it is written for")) GTEST_SKIP() << "this is an AMD GPU";
+  EXPECT_THAT(ran.column("status"), AllOf(testing::SizeIs(12), AllAre("pass")));
+  for (const Record& record : ran.records()) {
+    EXPECT_EQ(record["reported"]["path"], "vector");
+    EXPECT_EQ(record["reported"]["parts"] > 1, record["k"] == 50000) << record;
+  }
 }
 
 GEMMLAB_ON_EACH_DEVICE(Direct);
@@ -28,8 +41,8 @@ class MfmaPaths : public CpuTest {
     Strings found;
     for (const Record& record : ran.records()) {
       EXPECT_EQ(record["status"], "pass") << record;
-      add_once(found,
-               to_text(record["reported"]["path"]) + "/" + to_text(record["reported"]["parts"]));
+      add_once(found, record["reported"]["path"].get<std::string>() + "/" +
+                          to_text(record["reported"]["parts"]));
     }
     return found;
   }

@@ -3,6 +3,7 @@
 // gemmlab: backends=cuda,cpu
 #include <gemmlab/gemm.hpp>
 
+#include "direct/matrix_vector.hpp"
 #include "direct/product.hpp"
 #include "direct/rule.hpp"
 #include "tiles/choices.hpp"
@@ -22,6 +23,8 @@ __global__ void __launch_bounds__((Product<T, Columns, Warps, Depth>::kThreads))
 template <class T>
 gemmlab::Launch<gemmlab::LayoutGemm<T>> make_launch(const gemmlab::LayoutShape& shape,
                                                     const gemmlab::Params& params) {
+  const bool by_rule = params["tile_n"] == 0 && params["warps"] == 0 && params["depth"] == 0;
+  if (by_rule && direct::is_matrix_vector(shape)) return direct::matrix_vector_launch<T>(shape);
   const direct::Choice choice = direct::choose_form<T>(
       shape, gemmlab::multiprocessors(), {params["tile_n"], params["warps"], params["depth"]});
   auto launch = tiles::with_choice<direct::kForms>(choice.form, [&]<direct::Form Form>() {
@@ -29,7 +32,8 @@ gemmlab::Launch<gemmlab::LayoutGemm<T>> make_launch(const gemmlab::LayoutShape& 
         matmul_direct<T, Form.columns, Form.warps, Form.depth>, shape);
   });
   launch.report = [form = direct::kForms.at(choice.form)] {
-    return gemmlab::Fields{{"tile_n", form.columns}, {"warps", form.warps}, {"depth", form.depth}};
+    return gemmlab::Fields{
+        {"path", "tiles"}, {"tile_n", form.columns}, {"warps", form.warps}, {"depth", form.depth}};
   };
   return launch;
 }

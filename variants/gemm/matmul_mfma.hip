@@ -70,10 +70,13 @@ __global__ void __launch_bounds__(kThreads, kBlocksAUnit)
   tile.multiply(a.values, b_tiles[whole_tiles & 1]);
 
   const auto c = tiles::Output<double>::of(whole).from(row0, column0);
-  if (piece.slot < 0) {
-    tiles::store_sums(c, tile);
-  } else {
+  if (piece.slot >= 0) {
     partials.store(piece.slot, wave_row, 0, c, tile);
+  } else if (c.has_whole_pairs() && c.has(kWaveRows - 1, Columns - 1)) {
+    // Each store under a condition would wait for the one before it, so the usual case has none.
+    tiles::store_sums(c.inside(), tile);
+  } else {
+    tiles::store_sums(c, tile);
   }
 }
 

@@ -18,7 +18,7 @@ using Gemm = gemmlab::LayoutGemm<double>;
 using Stage = tiles::SwizzledStage<double, kRows, kColumns>;
 using Tile = tiles::MmaTile<kRows / 2, kColumns / 2, 2, 2>;  // for each of 2 x 2 warps
 
-template <int Stages>
+template <int Stages, bool Aligned>
 __global__ void __launch_bounds__(kThreads, 2) matmul_mma(Gemm g, tiles::TileGrid grid) {
   static_assert(Stages >= 2, "one stage is multiplied while another fills");
   auto* stages = gemmlab::dynamic_shared<Stage>();
@@ -28,9 +28,10 @@ __global__ void __launch_bounds__(kThreads, 2) matmul_mma(Gemm g, tiles::TileGri
   const int warp_column = thread / nvidia::kWarp % 2 * 8;
   const int steps = gemmlab::ceil_div(g.k, tiles::kStageDepth);
 
+  tiles::StageCopier<double, kRows, kColumns, Aligned ? 2 : 1> copier(g, place, 0, thread);
   // Past the end the group is empty, which keeps the count of groups in flight the same.
   const auto start_filling = [&](int step) {
-    if (step < steps) tiles::copy_stage_async(stages[step % Stages], g, place, step, thread);
+    if (step < steps) copier.start_next(stages[step % Stages]);
     nvidia::commit_copies();
   };
 
@@ -52,7 +53,8 @@ __global__ void __launch_bounds__(kThreads, 2) matmul_mma(Gemm g, tiles::TileGri
 template <int Count>
 gemmlab::Launch<Gemm> make_launch(const gemmlab::Shape& shape) {
   const auto grid = tiles::TileGrid::over(shape, kRows, kColumns);
-  const auto kernel = matmul_mma<Count>;
+  const auto kernel =
+      tiles::rows_are_aligned<double>(shape) ? matmul_mma<Count, true> : matmul_mma<Count, false>;
   gemmlab::allow_dynamic_shared(kernel, Count * sizeof(Stage));
   return {[=](const Gemm& g, hipStream_t stream) {
     hipLaunchKernelGGL(kernel, grid.count(), kThreads, Count * sizeof(Stage), stream, g, grid);

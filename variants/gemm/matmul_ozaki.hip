@@ -81,7 +81,7 @@ class OzakiGemm {
     return {{"path", native_share == 0   ? "int8"
                      : native_share == 1 ? "native"
                                          : "mixed"},
-            {"moduli", native_share == 1 ? 0 : plan_.bases[flags.is_sparse].count},
+            {"moduli", native_share == 1 ? 0 : plan_.bases[flags.needs_proof].count},
             {"native_share", native_share},
             {"workspace_bytes", static_cast<std::int64_t>(bytes_)}};
   }

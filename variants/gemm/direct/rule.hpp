@@ -18,14 +18,17 @@ struct Form {
 inline constexpr auto kForms = std::to_array<Form>(
     {{8, 4, 8}, {8, 8, 16}, {8, 8, 32}, {16, 1, 16}, {16, 4, 16}, {16, 8, 32}, {32, 8, 32}});
 
+// Those need no tiles, and no kernel with tiles is faster.
+inline bool is_matrix_vector(const gemmlab::Shape& shape) { return shape.m == 1 || shape.n == 1; }
+
 // A warp waits for each trip to memory, and the warps of a multiprocessor share its path to L2.
 template <class T>
 double modelled_cycles(const gemmlab::LayoutShape& shape, const Form& form, int multiprocessors) {
-  constexpr double kLaunch = 6970, kFirstAndLast = 520, kTrip = 410, kTripAValue = 1.1;
+  constexpr double kLaunch = 6890, kFirstAndLast = 590, kTrip = 390, kTripAValue = 1.1;
   // For each value that is loaded: across lines, along them in pairs, and along them singly.
-  constexpr double kAcross = 0.29, kInPairs = 0.22, kSingly = 0.3, kShareForFloats = 0.74;
+  constexpr double kAcross = 0.29, kInPairs = 0.23, kSingly = 0.31, kShareForFloats = 0.73;
   // For each entry of a tile.
-  constexpr double kForEachWarp = 0.49, kStoredSingly = 0.59;
+  constexpr double kForEachWarp = 0.47, kStoredSingly = 0.26;
 
   const double entries = kTileRows * form.columns;
   const double lines = kTileRows + form.columns;

@@ -51,7 +51,7 @@ __device__ inline void produce_by_engine(const Job& job, typename Plan::Shared& 
   });
 }
 
-// The engine does not take other pitches. There all threads copy values into the same
+// The engine does not take other pitches. There all threads copy single values into the same
 // layout, and announce each stage once they have started a few more.
 template <class Plan, class Job>
 __device__ inline void produce_by_threads(const Job& job, typename Plan::Stages& ring) {
@@ -66,10 +66,11 @@ __device__ inline void produce_by_threads(const Job& job, typename Plan::Stages&
     oldest.advance();
   };
   job.for_each_piece([&](const tiles::Piece& piece) {
+    tiles::StageCopier<typename Plan::Element, Plan::kRows, Plan::kColumns, 1> copier(
+        job.g, piece.place, piece.first_step, static_cast<int>(threadIdx.x));
 #pragma unroll 1
     for (int step = piece.first_step; step < piece.end_step; ++step, place.advance()) {
-      tiles::copy_stage_async(ring.wait_until_empty(place), job.g, piece.place, step,
-                              static_cast<int>(threadIdx.x));
+      copier.start_next(ring.wait_until_empty(place));
       gemmlab::nvidia::commit_copies();
       gemmlab::nvidia::wait_for_copies<kAhead>();
       if (unannounced == kAhead) announce();

@@ -10,12 +10,12 @@ namespace hopper {
 // One step of k for a tile: the tensor cores work while the next stages are fetched.
 template <class T>
 double step_cycles(const gemmlab::LayoutShape& shape, const BlockTile& tile) {
-  constexpr double kProductsACycle = 125;
+  constexpr double kProductsACycle = 124;
   // For each line of the stage, the cycles that moving it takes from the warps that multiply.
-  constexpr double kByEngine = sizeof(T) == 8 ? 0.27 : 0.63, kByThreads = 0.98;
-  constexpr double kBytesACycle = 83;  // from L2
-  constexpr double kMisaligned = 2;    // rows that straddle L2's 128-byte lines
-  constexpr double kSingleValuesALine = 1.2;
+  constexpr double kByEngine = sizeof(T) == 8 ? 0.21 : 0.63, kByThreads = 0.56;
+  constexpr double kBytesACycle = 75;  // from L2
+  constexpr double kMisaligned = 1.9;  // rows that straddle L2's 128-byte lines
+  constexpr double kSingleValuesALine = 2.2;
   const bool aligned = tiles::rows_are_aligned<T>(shape);
   double fetching = 0;
   for (const tiles::OperandUse& use : tiles::operand_uses(shape, tile.rows, tile.columns)) {
@@ -33,13 +33,13 @@ template <class T>
 double modelled_cycles(const gemmlab::LayoutShape& shape, const tiles::Schedule& schedule,
                        const BlockTile& tile, int blocks) {
   // For each entry of a tile.
-  constexpr double kInBands = 0.26, kInPairs = 0.3, kSingly = 0.75, kForEachTeam = 0.086,
-                   kLastStores = 0.25;
+  constexpr double kInBands = 0.21, kInPairs = 0.31, kSingly = 0.88, kForEachTeam = 0.064,
+                   kLastStores = 0.31;
   // For each piece, and for the launch.
-  constexpr double kNextPiece = 940, kNextPieceInTeams = 870, kLaunch = 8820;
+  constexpr double kNextPiece = 990, kNextPieceInTeams = 950, kLaunch = 8610;
   // The second kernel cannot start early if the first leaves it no room.
-  constexpr double kSecondKernel = 4100, kLateStart = 1400, kSummedACycle = 230;
-  constexpr double kBytesAlongK = 200;
+  constexpr double kSecondKernel = 3900, kLateStart = 1600, kSummedACycle = 290;
+  constexpr double kBytesAlongK = 230;
   // Memory takes C more slowly from tiles that are larger than this.
   constexpr double kSteadyTileBytes = 65536, kSlowerWrites = 0.15;
 

@@ -31,9 +31,10 @@ double dense_level(double most_squared_norm, double k) {
 
 constexpr int most_small_values(int k) { return k / 3; }
 
-// SPARSE DATA take one more INT8 product, the proof. Each value's size is rounded down to a byte,
-// in units of R / (32 sqrt(z)) for its own line's z. If the product of those is S, then
-// |a|.|b| >= S R^2 / (1024 sqrt(z k)). A tile of C with too small an S goes to the native kernel.
+// OTHER DATA, such as sparse ones, take one more INT8 product, the proof. Each value's size is
+// rounded down to a byte, in units of R / (32 sqrt(z)) for its own line's z. If the product of
+// those is S, then |a|.|b| >= S R^2 / (1024 sqrt(z k)). A tile of C with too small an S goes to the
+// native kernel.
 constexpr bool is_sparse(int nonzeros, int k) { return nonzeros > 0 && nonzeros < k - k / 8; }
 
 inline constexpr double kSizesInRootMeanSquare = 32;

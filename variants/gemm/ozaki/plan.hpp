@@ -35,7 +35,7 @@ struct Side {
 struct Findings {
   struct Flags {
     int gave_up;  // all of C needs the native kernel
-    int is_sparse;
+    int needs_proof;
     int refused_tiles;
   };
   Flags* flags;
@@ -64,7 +64,8 @@ struct Plan {
   Findings findings;
   LineTally* tallies;  // [basis][line of A, and then of B]
   int cleared_words;   // from the flags on, these start as 0
-  // For dense data, and for sparse. Those have shorter sums, so a smaller error to match.
+  // For dense data, and for those that need the proof. Sparse data have shorter sums, and so a
+  // smaller error to match.
   Basis<T> bases[2];
 
   explicit Plan(const gemmlab::Shape& shape)

@@ -63,7 +63,7 @@ __global__ void __cluster_dims__(kClusterBlocks, 1, 1) __launch_bounds__(kProduc
     matmul_ozaki_proof(const __grid_constant__ Plan<T> plan) {
   begin_step();
   const Findings& findings = plan.findings;
-  if (findings.flags->gave_up != 0 || findings.flags->is_sparse == 0) return;
+  if (findings.flags->gave_up != 0 || findings.flags->needs_proof == 0) return;
   multiply_planes(
       plan, plan.kProofPlane, 1, [](int /*tile*/) { return true; },
       [&](int /*plane*/, int tile, const WarpgroupSums& sums) {
@@ -83,7 +83,7 @@ __global__ void __cluster_dims__(kClusterBlocks, 1, 1) __launch_bounds__(kProduc
   const Findings& findings = plan.findings;
   const Findings::Flags flags = *findings.flags;
   if (flags.gave_up != 0) return;
-  const Basis<T>& basis = plan.bases[flags.is_sparse];
+  const Basis<T>& basis = plan.bases[flags.needs_proof];
   multiply_planes(
       plan, 0, basis.count,
       [&](int tile) { return flags.refused_tiles == 0 || findings.is_refused[tile] == 0; },

@@ -50,7 +50,7 @@ inline constexpr int kBlocksATile = kClusterBlocks * kChunksPerThread * kBlocksA
 
 // For store_sums.
 struct HalfChunk {
-  static constexpr int kPairs = 4;
+  static constexpr int kPairs = 4, kRowPartner = 0;
   __device__ static int row(int index) { return index % 2 * 8; }
   __device__ static int column(int index) { return index / 2 * 8; }
   [[nodiscard]] __device__ tiles::Pair<double> pair(int index) const { return pairs[index]; }
@@ -58,11 +58,11 @@ struct HalfChunk {
   tiles::Pair<double> pairs[kPairs];
 };
 
-template <class T, int Sparse>
+template <class T, int Proving>
 __device__ inline void rebuild(const Plan<T>& plan, const tiles::Output<T>& c,
                                tiles::TilePlace place) {
   constexpr int kMostModuli = Format<T>::kMostModuli;
-  const Basis<T>& basis = plan.bases[Sparse];
+  const Basis<T>& basis = plan.bases[Proving];
   const unsigned half_tile = blockIdx.x / kBlocksAChunk / kChunksPerThread;
   const unsigned word =
       (blockIdx.x % (kBlocksAChunk * kChunksPerThread) * kRebuildingThreads + threadIdx.x) / 2;
@@ -122,7 +122,7 @@ __global__ void __launch_bounds__(kRebuildingThreads, Format<T>::kIsDouble ? 5 :
   const Findings::Flags flags = *findings.flags;
   if (flags.gave_up != 0 || (flags.refused_tiles != 0 && findings.is_refused[tile] != 0)) return;
   // With a known basis, its constants are operands of the instructions.
-  if (flags.is_sparse != 0) {
+  if (flags.needs_proof != 0) {
     rebuild<T, 1>(plan, c, place);
   } else {
     rebuild<T, 0>(plan, c, place);

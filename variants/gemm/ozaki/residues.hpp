@@ -28,19 +28,16 @@ __device__ inline uint4 sizes_of(const double (&scaled)[kValuesPerThread], int n
   });
 }
 
-// A thread's 16 values are not neighbours along k, but A and B are shuffled alike, so the sums are
-// the same.
-template <int Sparse, class T>
-__device__ inline bool convert(const Plan<T>& plan, int patch) {
-  const LinePart<T> part(plan, patch);
-
-  const Basis<T>& basis = plan.bases[Sparse];
+// Returns false if this launch's work is of no use. A thread's 16 values are not neighbours along
+// k, but A and B are shuffled alike, so the sums are the same.
+template <int Proving, class T>
+__device__ inline bool convert(const Plan<T>& plan, const LinePart<T>& part, LineTally& tally) {
+  const Basis<T>& basis = plan.bases[Proving];
   const int k = part.side.lines.length;
   Findings::Flags& flags = *plan.findings.flags;
-  LineTally& tally = plan.tallies[Sparse * plan.padded_lines() + part.number];
-  const auto found = norm_of_line(plan, part, tally, [&] {
+  const auto found = wait_for_norm(plan, tally, [&] {
     const volatile Findings::Flags& latest = flags;
-    return (latest.gave_up | (Sparse == 0 ? latest.is_sparse : 0)) != 0;
+    return (latest.gave_up | (Proving == 0 ? latest.needs_proof : 0)) != 0;
   });
   if (!found) return false;
   const Norm norm = *found;
@@ -49,8 +46,8 @@ __device__ inline bool convert(const Plan<T>& plan, int patch) {
     part.side.shifts[part.line] = shift;
     if (norm.nonzeros > 0 && !is_usable(norm.squared)) flags.gave_up = 1;
   }
-  if (Sparse == 0 && __any_sync(~0U, is_sparse(norm.nonzeros, k))) {
-    flags.is_sparse = 1;
+  if (Proving == 0 && __any_sync(~0U, is_sparse(norm.nonzeros, k))) {
+    flags.needs_proof = 1;
     return false;
   }
 
@@ -61,7 +58,7 @@ __device__ inline bool convert(const Plan<T>& plan, int patch) {
     return plan.first_block(part.side, plane, part.line / kBlockSide)[part.k_block].chunk(
         part.line % kBlockSide, part.place);
   };
-  if constexpr (Sparse != 0)
+  if constexpr (Proving != 0)
     chunk_in(plan.kProofPlane) = sizes_of(scaled, norm.nonzeros, plan.sizes_a_unit);
 
   typename Modulus<T>::Integer integers[kValuesPerThread];
@@ -72,7 +69,7 @@ __device__ inline bool convert(const Plan<T>& plan, int patch) {
     large += fabs(scaled[i]) >= plan.dense_level ? 1 : 0;
   }
   const int small =
-      Sparse != 0 ? 0 : min(kBlockSide, k - part.k_block * kBlockSide) - sum_over_line(large);
+      Proving != 0 ? 0 : min(kBlockSide, k - part.k_block * kBlockSide) - sum_over_line(large);
   // A line of zeros has no error, so it needs no guard.
   const bool counts = part.place == 0 && small > 0 && norm.nonzeros > 0;
   const int before = counts ? atomicAdd(&tally.small_values, small) : 0;
@@ -85,22 +82,41 @@ __device__ inline bool convert(const Plan<T>& plan, int patch) {
     *chunk = pack_16_bytes([&](int i) { return modulus.residue_of(integers[i]); });
   }
   const bool fails = __any_sync(~0U, counts && before + small > most_small_values(k));
-  if (fails) flags.is_sparse = 1;
+  if (fails) flags.needs_proof = 1;
   return !fails;
 }
 
 template <class T>
 inline constexpr int kResidueBlocks = Format<T>::kIsDouble ? 3 : 4;  // on a multiprocessor
 
-// The data are first taken to be dense. If they are not, a second launch converts them again.
-template <class T, int Sparse>
+// The data are first taken to be dense. If they are sparse, or fail the count, a second launch
+// converts them again, for the proof.
+template <class T, int Proving>
 __global__ void __launch_bounds__(kLineThreads, kResidueBlocks<T>)
     matmul_ozaki_residues(const __grid_constant__ Plan<T> plan) {
   begin_step();
-  if (Sparse != 0 && plan.findings.flags->is_sparse == 0) return;
+  if (Proving != 0 && plan.findings.flags->needs_proof == 0) return;
   const int patches = plan.padded_lines() / kLinesPerBlock * plan.k_blocks;
-  auto patch = static_cast<int>(blockIdx.x);
-  while (patch < patches && convert<Sparse>(plan, patch)) patch += static_cast<int>(gridDim.x);
+  const auto for_each_part = [&](auto visit) {
+#pragma unroll 1
+    for (auto patch = static_cast<int>(blockIdx.x); patch < patches;
+         patch += static_cast<int>(gridDim.x)) {
+      const LinePart<T> part(plan, patch);
+      if (!visit(part, plan.tallies[Proving * plan.padded_lines() + part.number])) return;
+    }
+  };
+  // The blocks cannot hold very long lines between them, so those are read twice.
+  const bool reads_twice = plan.k_blocks > static_cast<int>(gridDim.x / 2);
+  if (reads_twice) {
+    for_each_part([](const LinePart<T>& part, LineTally& tally) {
+      add_to_norm(part, tally);
+      return true;
+    });
+  }
+  for_each_part([&](const LinePart<T>& part, LineTally& tally) {
+    if (!reads_twice) add_to_norm(part, tally);
+    return convert<Proving>(plan, part, tally);
+  });
 }
 
 }  // namespace ozaki

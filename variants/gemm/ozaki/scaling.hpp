@@ -61,12 +61,8 @@ struct Norm {
   int nonzeros;
 };
 
-// The wait has a limit, in case other work on the card keeps some of the blocks from starting.
-// The native kernel then takes over.
-template <class T, class Stop>
-__device__ inline std::optional<Norm> norm_of_line(const Plan<T>& plan, const LinePart<T>& part,
-                                                   LineTally& tally, Stop stop) {
-  constexpr int kMostPolls = 100'000;
+template <class T>
+__device__ inline void add_to_norm(const LinePart<T>& part, LineTally& tally) {
   Norm own{};
 #pragma unroll
   for (const double value : part.values) {
@@ -78,10 +74,19 @@ __device__ inline std::optional<Norm> norm_of_line(const Plan<T>& plan, const Li
     atomicAdd(&tally.squared_norm, own.squared);
     hopper::add_and_release(tally.blocks_and_nonzeros, LineTally::kOneBlock + own.nonzeros);
   }
+}
+
+// Gives nothing if `stop` says that the other blocks have stopped. The wait has a limit, in case
+// other work on the card keeps some of them from starting. The native kernel then takes over.
+template <class T, class Stop>
+__device__ inline std::optional<Norm> wait_for_norm(const Plan<T>& plan, const LineTally& tally,
+                                                    Stop stop) {
+  constexpr int kMostPolls = 100'000;
+  constexpr int kPollsForAStop = 32;  // all warps read the same flags, so they must do it rarely
   int seen = 0;
   for (int polls = 0; __any_sync(~0U, seen / LineTally::kOneBlock < plan.k_blocks); ++polls) {
     if (polls == kMostPolls) plan.findings.flags->gave_up = 1;
-    if (polls % 32 == 31 && __any_sync(~0U, stop())) return {};
+    if ((polls + 1) % kPollsForAStop == 0 && __any_sync(~0U, stop())) return {};
     seen = hopper::load_and_acquire(tally.blocks_and_nonzeros);
   }
   return Norm{__ldcg(&tally.squared_norm), seen % LineTally::kOneBlock};

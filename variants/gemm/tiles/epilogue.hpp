@@ -1,7 +1,8 @@
 // Writes a lane's sums to C.
 //
 // `Sums` holds kPairs pairs of neighbouring entries. It gives each by pair(i), and its place by
-// row(i) and column(i), which is even.
+// row(i) and column(i), which is even. If kRowPartner is not 0, the lane whose number differs in
+// that bit has the same columns, in the row that differs in that bit.
 #pragma once
 
 #include <gemmlab/instructions/wide_store.hpp>
@@ -40,8 +41,8 @@ struct Batch {
   }
 };
 
-// A row-major matrix, from one corner on.
-template <class T>
+// A row-major matrix, from one corner on. `Inside` promises whole pairs, and none past an edge.
+template <class T, bool Inside = false>
 struct Output {
   T* corner;
   std::int64_t pitch;
@@ -55,12 +56,17 @@ struct Output {
   [[nodiscard]] constexpr Output from(int row, int column) const {
     return {at(row, column), pitch, rows - row, columns - column, alpha, beta};
   }
+  [[nodiscard]] constexpr Output<T, true> inside() const {
+    return {corner, pitch, rows, columns, alpha, beta};
+  }
   [[nodiscard]] constexpr T* at(int row, int column) const { return corner + row * pitch + column; }
   [[nodiscard]] constexpr bool has(int row, int column) const {
-    return row < rows && column < columns;
+    return Inside || (row < rows && column < columns);
   }
   // Each pair is then aligned, and is either all inside or all outside.
-  [[nodiscard]] constexpr bool has_whole_pairs() const { return ((pitch | columns) & 1) == 0; }
+  [[nodiscard]] constexpr bool has_whole_pairs() const {
+    return Inside || ((pitch | columns) & 1) == 0;
+  }
 
   // At beta = 0, C may hold anything, so it is not read.
   template <int Count, class Sums>
@@ -87,6 +93,17 @@ struct Output {
       for_each(batch, sums, first, [&](Pair<T> pair, int row, int column) {
         gemmlab::store_two_if(has(row, column), at(row, column), pair.first, pair.second);
       });
+    } else if constexpr (Sums::kRowPartner != 0) {
+      // Single values from every other column would write each 32-byte sector twice, in halves. So
+      // partners trade: one stores the first values of both rows, and the other the second.
+      constexpr int kBit = Sums::kRowPartner;
+      const bool second = (threadIdx.x & kBit) != 0;
+      for_each(batch, sums, first, [&](Pair<T> pair, int row, int column) {
+        const T traded = __shfl_xor(second ? pair.first : pair.second, kBit);
+        column += second ? 1 : 0;
+        if (has(row & ~kBit, column)) *at(row & ~kBit, column) = second ? traded : pair.first;
+        if (has(row | kBit, column)) *at(row | kBit, column) = second ? pair.second : traded;
+      });
     } else {
       for_each(batch, sums, first, [&](Pair<T> pair, int row, int column) {
         if (has(row, column)) *at(row, column) = pair.first;
@@ -111,8 +128,8 @@ constexpr int largest_divisor(int number, int limit) {
 }
 
 // `MostAtOnce` is how many old pairs the kernel has registers for.
-template <int MostAtOnce = 8, class T, class Sums>
-__device__ inline void store_sums(const Output<T>& out, const Sums& sums) {
+template <int MostAtOnce = 8, class T, bool Inside, class Sums>
+__device__ inline void store_sums(const Output<T, Inside>& out, const Sums& sums) {
   constexpr int kAtOnce = largest_divisor(Sums::kPairs, MostAtOnce);
 #pragma unroll
   for (int first = 0; first < Sums::kPairs; first += kAtOnce)

@@ -71,6 +71,7 @@ class MfmaTile {
 
   static constexpr int kPairsARow = Columns / 32;
   static constexpr int kPairs = Rows / 4 * kPairsARow;
+  static constexpr int kRowPartner = 0;
   __device__ static int row(int index) { return index / kPairsARow * 4 + lane_group(); }
   __device__ static int column(int index) { return index % kPairsARow * 32 + 2 * lane_index(); }
   [[nodiscard]] __device__ Pair<double> pair(int index) const {

@@ -39,6 +39,7 @@ class MmaTile {
   }
 
   static constexpr int kPairs = kLinesOfA * kLinesOfB;
+  static constexpr int kRowPartner = 4;  // lane ^ 4 has the same columns, in row ^ 4
   __device__ static int row(int index) { return line_of_a(index / kLinesOfB); }
   __device__ static int column(int index) {
     return 8 * Across * (index % kLinesOfB) + 2 * place_in_line();

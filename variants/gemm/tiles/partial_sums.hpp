@@ -73,7 +73,7 @@ struct PartialSumsOwner {
 
 // For the epilogue.
 struct OnePair {
-  static constexpr int kPairs = 1;
+  static constexpr int kPairs = 1, kRowPartner = 0;
   [[nodiscard]] __device__ int row(int /*index*/) const { return at_row; }
   [[nodiscard]] __device__ int column(int /*index*/) const { return at_column; }
   [[nodiscard]] __device__ Pair<double> pair(int /*index*/) const { return sum; }

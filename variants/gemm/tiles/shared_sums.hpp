@@ -11,6 +11,7 @@ struct SharedSums {
   // For store_sums: every `Warps`th pair of the tile.
   struct Share {
     static constexpr int kPairs = gemmlab::ceil_div(Tile::kPairs, Warps);
+    static constexpr int kRowPartner = Tile::kRowPartner;
 
     [[nodiscard]] __device__ int index(int i) const { return i * Warps + warp; }
     [[nodiscard]] __device__ bool exists(int i) const {

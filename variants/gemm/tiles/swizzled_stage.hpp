@@ -33,48 +33,65 @@ struct SwizzledStage {
 
 inline constexpr int kCopyingThreads = 128;
 
-// Starts copying the squares from `line0` and `k0` on, `Width` values at a time. Whatever lies
-// outside the matrix is filled with zeros. `thread` counts within the copying threads.
-template <int Width, class T, int Count>
-__device__ inline void copy_squares_async(Square<T> (&squares)[Count], const Lines<T>& lines,
-                                          int line0, int k0, int thread) {
-  constexpr int kSide = Square<T>::kSide;
-  constexpr int kOuterStep = kCopyingThreads * Width / kSide;
-  static_assert(kSide % kOuterStep == 0, "the threads must tile a square");
-  const int inner = thread * Width % kSide;
-#pragma unroll
-  for (int pass = 0; pass < kSide; pass += kOuterStep) {
-    const int outer = pass + thread * Width / kSide;
-    const int line = lines.k_is_inner ? outer : inner;
-    const int step = lines.k_is_inner ? inner : outer;
-    const int steps_left = lines.length - k0 - step;
-    const int lines_left = steps_left > 0 ? lines.count - line0 - line : 0;
-    const T* from = lines.at(line0, k0) + outer * lines.pitch + inner;
-#pragma unroll
-    for (int i = 0; i < Count; ++i, from += kSide * lines.line_step()) {
-      const int left = lines_left - kSide * i;
-      const int present = Width == 1 ? 1 : min(Width, lines.k_is_inner ? steps_left : left);
-      gemmlab::nvidia::copy_async<Width * sizeof(T)>(
-          &squares[i].bytes[Square<T>::byte_of(outer, inner)], from,
-          left > 0 ? present * static_cast<int>(sizeof(T)) : 0);
-    }
+// One thread's part in copying an operand, stage after stage, `Width` values at a time. Whatever
+// lies outside the matrix is filled with zeros.
+template <class T, int Width>
+class SquareCopier {
+ public:
+  // `thread` counts within the copying threads.
+  __device__ SquareCopier(const Lines<T>& lines, int line0, int k0, int thread) : lines_(lines) {
+    const int outer = thread * Width / kSide;
+    const int inner = thread * Width % kSide;
+    to_ = Square<T>::byte_of(outer, inner);
+    from_ = lines.at(line0, k0) + outer * lines.pitch + inner;
+    lines_left_ = lines.count - line0 - (lines.k_is_inner ? outer : inner);
+    steps_left_ = lines.length - k0 - (lines.k_is_inner ? inner : outer);
   }
-}
 
-// An operand with an even pitch is copied two values at a time.
-template <class T, int Rows, int Columns>
-__device__ inline void copy_stage_async(SwizzledStage<T, Rows, Columns>& stage,
-                                        const gemmlab::LayoutGemm<T>& g, TilePlace place, int step,
-                                        int thread) {
-  const auto copy = [&](auto& squares, const Lines<T>& lines, int line0) {
-    if ((lines.pitch & 1) == 0) {
-      copy_squares_async<2>(squares, lines, line0, step * kStageDepth, thread);
-    } else {
-      copy_squares_async<1>(squares, lines, line0, step * kStageDepth, thread);
+  template <int Count>
+  __device__ void start_next(Square<T> (&squares)[Count]) {
+#pragma unroll
+    for (int outer = 0; outer < kSide; outer += kOuterStep) {
+      const int steps = steps_left_ - (lines_.k_is_inner ? 0 : outer);
+      const int lines = steps > 0 ? lines_left_ - (lines_.k_is_inner ? outer : 0) : 0;
+      const T* from = from_ + outer * lines_.pitch;
+#pragma unroll
+      for (int i = 0; i < Count; ++i, from += kSide * lines_.line_step()) {
+        const int present =
+            Width == 1 ? 1 : min(Width, lines_.k_is_inner ? steps : lines - kSide * i);
+        gemmlab::nvidia::copy_async<Width * sizeof(T)>(
+            &squares[i].bytes[to_ + outer * kSide * sizeof(T)], from,
+            lines > kSide * i ? present * static_cast<int>(sizeof(T)) : 0);
+      }
     }
-  };
-  copy(stage.a, rows_of_a(g), place.row * Rows);
-  copy(stage.b, columns_of_b(g), place.column * Columns);
-}
+    from_ += kSide * lines_.k_step();
+    steps_left_ -= kSide;
+  }
+
+ private:
+  static constexpr int kSide = Square<T>::kSide;
+  static constexpr int kOuterStep = kCopyingThreads * Width / kSide;
+  static_assert(kOuterStep % 8 == 0 && kSide % kOuterStep == 0,
+                "a thread's swizzle must not change");
+
+  Lines<T> lines_;
+  const T* from_;
+  int to_, lines_left_, steps_left_;
+};
+
+template <class T, int Rows, int Columns, int Width>
+struct StageCopier {
+  __device__ StageCopier(const gemmlab::LayoutGemm<T>& g, TilePlace place, int first_step,
+                         int thread)
+      : a(rows_of_a(g), place.row * Rows, first_step * kStageDepth, thread),
+        b(columns_of_b(g), place.column * Columns, first_step * kStageDepth, thread) {}
+
+  __device__ void start_next(SwizzledStage<T, Rows, Columns>& stage) {
+    a.start_next(stage.a);
+    b.start_next(stage.b);
+  }
+
+  SquareCopier<T, Width> a, b;
+};
 
 }  // namespace tiles
