@@ -8,7 +8,7 @@ using Direct = DeviceTest;
 
 TEST_P(Direct, EveryFormIsRightInBothOrders) {
   const Ran ran = on_device(
-      "check --variant matmul_direct --set tile_n=8,16,32 --set warps=1,4,8 --set depth=8,16,32 "
+      "check --variant matmul_direct --set columns=8,16,32 --set warps=1,4,8 --set depth=8,16,32 "
       "--shapes 19x35x301,34x18x44 --layout rrr,ccr --alpha -2 --beta 3 --pad 0 --inputs uniform");
   const Strings statuses = ran.column("status");
   if (contains(ran.out, "it is written for")) GTEST_SKIP() << "this is an AMD GPU";
@@ -21,12 +21,12 @@ TEST_P(Direct, OneRowOrColumnIsAMatrixTimesAVector) {
   const Ran ran = on_device(
       "--variant matmul_direct --no-vendor --repetitions 1 --warmup 0 --dtype f64,f32 --alpha -2 "
       "--beta 3 --pad 1 "
-      "--shapes 1x300x37,70x1x3,1x3x50000 --layout rrr,ccr");
+      "--shapes 1x300x37,70x1x3,1x3x90000 --layout rrr,ccr");
   if (contains(ran.out, "it is written for")) GTEST_SKIP() << "this is an AMD GPU";
   EXPECT_THAT(ran.column("status"), AllOf(testing::SizeIs(12), AllAre("pass")));
   for (const Record& record : ran.records()) {
     EXPECT_EQ(record["reported"]["path"], "vector");
-    EXPECT_EQ(record["reported"]["parts"] > 1, record["k"] == 50000) << record;
+    EXPECT_EQ(record["reported"]["parts"] > 1, record["k"] == 90000) << record;
   }
 }
 

@@ -41,7 +41,7 @@ TEST(TimeModels, FillTheCardWithASmallC) {
 
 TEST(TimeModels, TakeVeryLongSides) {
   for (const auto& shape :
-       {row_major(1 << 30, 2, 1), row_major(2, 1 << 29, 1), row_major(2, 2, INT32_MAX)}) {
+       {row_major(INT32_MAX, 2, 1), row_major(2, INT32_MAX, 1), row_major(2, 2, INT32_MAX)}) {
     EXPECT_GT(hopper::choose_tiling<float>(shape, kCard).cycles, 1e6);
     EXPECT_GT(direct::choose_form<float>(shape, kCard).cycles, 1e6);
   }

@@ -7,13 +7,14 @@ namespace {
 
 using Gemm = gemmlab::LayoutGemm<double>;
 
-// A and B are all ones, but for A[0][0] and a third row of zeros. Returns the path, C[0][0] - 63,
-// and whether the next two rows start right.
-std::string with_corner(double corner) {
+// A and B are all ones, but for A[0][0], B[0][1] and a third row of zeros. Returns the path,
+// C[0][0] - 63, and whether the next two rows start right.
+std::string with_corner(double corner, double in_b = 1) {
   constexpr int kSide = 64;
   std::vector<double> host(3 * kSide * kSide, 1.0);
   std::fill_n(&host[2 * kSide], kSide, 0.0);
   host[0] = corner;
+  host[kSide * kSide + 1] = in_b;
   const auto memory = gemmlab::workspace<double>(host.size());
   double* a = memory.get();
   gemmlab::check(hipMemcpy(a, host.data(), host.size() * sizeof(double), hipMemcpyHostToDevice));
@@ -37,7 +38,9 @@ gemmlab::Fields try_specials() {
           {"nan", with_corner(NAN)},
           {"infinity", with_corner(INFINITY)},
           {"subnormal", with_corner(5e-324)},
-          {"outlier", with_corner(0x1p40)}};
+          {"outlier", with_corner(0x1p40)},
+          // Its row is scaled for it, and one entry of C has only the other terms.
+          {"unused_outlier", with_corner(0x1p40, 0)}};
 }
 
 const gemmlab::Variant<Gemm> specials{{.name = "specials", .layouts = {"rrr"}},

@@ -15,8 +15,6 @@ template <class T>
 std::vector<std::string> ranking_on_hopper(const gemmlab::LayoutShape& shape) {
   constexpr double kInt8Handicap = 1.02;
   if (direct::is_matrix_vector(shape)) return {"matmul_direct"};
-  // The smallest tiles of a larger C would be too many to number.
-  if ((shape.m + 16.0) * (shape.n + 16.0) > 1.5e10) return {"matmul_hopper"};
   const int multiprocessors = gemmlab::multiprocessors();
   const std::multimap<double, std::string> by_time{
       {direct::choose_form<T>(shape, multiprocessors).cycles, "matmul_direct"},

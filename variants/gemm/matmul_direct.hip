@@ -23,17 +23,17 @@ __global__ void __launch_bounds__((Product<T, Columns, Warps, Depth>::kThreads))
 template <class T>
 gemmlab::Launch<gemmlab::LayoutGemm<T>> make_launch(const gemmlab::LayoutShape& shape,
                                                     const gemmlab::Params& params) {
-  const bool by_rule = params["tile_n"] == 0 && params["warps"] == 0 && params["depth"] == 0;
+  const bool by_rule = params["columns"] == 0 && params["warps"] == 0 && params["depth"] == 0;
   if (by_rule && direct::is_matrix_vector(shape)) return direct::matrix_vector_launch<T>(shape);
   const direct::Choice choice = direct::choose_form<T>(
-      shape, gemmlab::multiprocessors(), {params["tile_n"], params["warps"], params["depth"]});
+      shape, gemmlab::multiprocessors(), {params["columns"], params["warps"], params["depth"]});
   auto launch = tiles::with_choice<direct::kForms>(choice.form, [&]<direct::Form Form>() {
     return Product<T, Form.columns, Form.warps, Form.depth>::launch_of(
         matmul_direct<T, Form.columns, Form.warps, Form.depth>, shape);
   });
   launch.report = [form = direct::kForms.at(choice.form)] {
     return gemmlab::Fields{
-        {"path", "tiles"}, {"tile_n", form.columns}, {"warps", form.warps}, {"depth", form.depth}};
+        {"path", "tiles"}, {"columns", form.columns}, {"warps", form.warps}, {"depth", form.depth}};
   };
   return launch;
 }
@@ -42,7 +42,7 @@ template <class T>
 gemmlab::Variant<gemmlab::LayoutGemm<T>> variant() {
   return {{.name = "matmul_direct",
            .summary = "NVIDIA FP64 tensor cores with no staging, for small and thin products",
-           .params = {{"tile_n", 0}, {"warps", 0}, {"depth", 0}},  // 0: by the rule
+           .params = {{"columns", 0}, {"warps", 0}, {"depth", 0}},  // 0: by the rule
            .limits = {.archs = gemmlab::archs_with_mma_f64()},
            .layouts = tiles::any_order_of_a_and_b()},
           make_launch<T>};

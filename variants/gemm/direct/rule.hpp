@@ -24,11 +24,11 @@ inline bool is_matrix_vector(const gemmlab::Shape& shape) { return shape.m == 1 
 // A warp waits for each trip to memory, and the warps of a multiprocessor share its path to L2.
 template <class T>
 double modelled_cycles(const gemmlab::LayoutShape& shape, const Form& form, int multiprocessors) {
-  constexpr double kLaunch = 6890, kFirstAndLast = 590, kTrip = 390, kTripAValue = 1.1;
+  constexpr double kLaunch = 6850, kFirstAndLast = 550, kTrip = 400, kTripAValue = 1.1;
   // For each value that is loaded: across lines, along them in pairs, and along them singly.
-  constexpr double kAcross = 0.29, kInPairs = 0.23, kSingly = 0.31, kShareForFloats = 0.73;
+  constexpr double kAcross = 0.28, kInPairs = 0.23, kSingly = 0.3, kShareForFloats = 0.78;
   // For each entry of a tile.
-  constexpr double kForEachWarp = 0.47, kStoredSingly = 0.26;
+  constexpr double kForEachWarp = 0.49, kStoredSingly = 0.08;
 
   const double entries = kTileRows * form.columns;
   const double lines = kTileRows + form.columns;
@@ -80,7 +80,7 @@ Choice choose_form(const gemmlab::LayoutShape& shape, int multiprocessors, Form 
     if (cycles < best.cycles) best = {index, cycles};
   }
   if (std::isinf(best.cycles))
-    throw gemmlab::Declined("its forms, as tile_n/warps/depth, are " + built);
+    throw gemmlab::Declined("its forms, as columns/warps/depth, are " + built);
   return best;
 }
 

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "block_plan.hpp"
+#include "job.hpp"
 
 namespace hopper {
 

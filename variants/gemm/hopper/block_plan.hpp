@@ -2,8 +2,8 @@
 #pragma once
 
 #include <bit>
+#include <numeric>
 
-#include "../tiles/partial_sums.hpp"
 #include "../tiles/shared_sums.hpp"
 #include "../tiles/stage_reader.hpp"
 #include "block_tiles.hpp"
@@ -43,8 +43,9 @@ struct BlockPlan {
 
   // See bands.hpp. Teams have the old values in registers by the time that they need them.
   static constexpr bool kHasBands = Aligned && kTeams == 1;
+  // The most that fit in a stage, as a power of two that divides the tile.
   static constexpr int kBandRows =
-      std::min<int>(kRows & -kRows, std::bit_floor<unsigned>(16 * (kRows + kColumns) / kColumns));
+      std::gcd<int, int>(kRows, std::bit_floor<unsigned>(16 * (kRows + kColumns) / kColumns));
 
   struct Shared {
     Stages ring;
@@ -52,38 +53,6 @@ struct BlockPlan {
     TeamSums team_sums[kTeamWarps];
   };
   static constexpr std::size_t kSharedBytes = kSwizzlePeriod + sizeof(Shared);
-};
-
-// Which pieces are to be done. Another such type can leave that to an earlier kernel.
-struct EveryPiece {
-  static constexpr bool kFromPreviousKernel = false;
-
-  __device__ static int count(const tiles::Schedule& schedule) { return schedule.pieces(); }
-  __device__ static tiles::Piece at(const tiles::Schedule& schedule, int index) {
-    return schedule.piece(index);
-  }
-};
-
-template <class T, class Pieces>
-struct NativeJob {
-  Pieces pieces;
-  bool engine_moves_c;
-  tiles::PartialSums partials;
-  gemmlab::LayoutGemm<T> g;
-  CUtensorMap a, b, c;
-
-  [[nodiscard]] __device__ bool has_bands(const tiles::Piece& piece) const {
-    return engine_moves_c && piece.slot < 0;
-  }
-
-  // Calls visit(piece) for this block's share.
-  template <class Visit>
-  __device__ void for_each_piece(Visit visit) const {
-#pragma unroll 1
-    for (auto index = static_cast<int>(blockIdx.x); index < pieces.count(partials.schedule);
-         index += static_cast<int>(gridDim.x))
-      visit(pieces.at(partials.schedule, index));
-  }
 };
 
 }  // namespace hopper

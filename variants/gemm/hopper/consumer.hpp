@@ -28,7 +28,8 @@ __device__ inline void multiply_stages(typename Plan::Tile& tile, typename Plan:
     used = place.index;
     place.advance(Plan::kTeams);
     // Asked early, so that the answer is there when it is needed.
-    const bool must_wait = !ring.full[place.index].is_past(place.parity) & (count > 1);
+    const bool has_landed = ring.full[place.index].is_past(place.parity);
+    const bool must_wait = !has_landed && count > 1;
     reader.multiply(tile, next, head, [&] {
       if (__builtin_expect(__any_sync(~0U, must_wait), 0)) ring.wait_until_full(place);
       if (count > 1) next = &ring.stages[place.index];
@@ -39,12 +40,13 @@ __device__ inline void multiply_stages(typename Plan::Tile& tile, typename Plan:
   if (releases) ring.empty[used].arrive();
 }
 
-// Brings a tile of C into L2, so that the epilogue does not wait for memory.
+// Where C has no bands, this brings its tile into L2, so that the epilogue does not wait for
+// memory.
 template <class Plan, class T>
 __device__ inline void prefetch_tile(const tiles::Output<T>& c) {
   constexpr int kPerRequest = 128 / sizeof(T);
 #pragma unroll 1
-  for (int entry = (threadIdx.x - kProducerThreads) * kPerRequest;
+  for (int entry = (static_cast<int>(threadIdx.x) - kProducerThreads) * kPerRequest;
        entry < Plan::kRows * Plan::kColumns; entry += kConsumerThreads * kPerRequest) {
     const int row = entry / Plan::kColumns;
     const int column = entry % Plan::kColumns;

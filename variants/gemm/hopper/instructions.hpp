@@ -1,11 +1,10 @@
-// Hopper's barriers, copy engine and launch controls, each in one small wrapper.
+// Hopper's barriers and copy engine, each in one small wrapper.
 #pragma once
 
 #include <cuda.h>
 #include <hip/hip_runtime.h>
 
 #include <cstdint>
-#include <gemmlab/runtime.hpp>
 
 // NOLINTBEGIN(misc-unused-parameters): clang-tidy reads this file without its PTX
 namespace hopper {
@@ -182,32 +181,6 @@ __device__ inline int load_and_acquire(const int& global) {
   int value = 0;
   asm volatile("ld.acquire.gpu.global.s32 %0, [%1];" : "=r"(value) : "l"(&global) : "memory");
   return value;
-}
-
-// A kernel that starts early may do so once all blocks of the one before it have called the first
-// of these. It must call the second before it touches that kernel's results.
-__device__ inline void let_next_kernel_start() {
-  asm volatile("griddepcontrol.launch_dependents;");
-}
-__device__ inline void wait_for_previous_kernel() {
-  asm volatile("griddepcontrol.wait;" ::: "memory");
-}
-
-struct LaunchOptions {
-  dim3 grid, block;
-  std::size_t shared_bytes = 0;
-  bool starts_early = true;
-};
-
-template <class... Parameters, class... Arguments>
-void launch(void (*kernel)(Parameters...), const LaunchOptions& options, cudaStream_t stream,
-            const Arguments&... arguments) {
-  cudaLaunchAttribute attribute{};
-  attribute.id = cudaLaunchAttributeProgrammaticStreamSerialization;
-  attribute.val.programmaticStreamSerializationAllowed = 1;
-  const cudaLaunchConfig_t config{options.grid, options.block, options.shared_bytes,
-                                  stream,       &attribute,    options.starts_early ? 1U : 0U};
-  gemmlab::check(cudaLaunchKernelEx(&config, kernel, arguments...), "the launch");
 }
 
 }  // namespace hopper

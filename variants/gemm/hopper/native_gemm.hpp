@@ -4,6 +4,7 @@
 #pragma once
 
 #include "consumer.hpp"
+#include "early_launch.hpp"
 #include "producer.hpp"
 #include "tensor_map.hpp"
 #include "tiling_rule.hpp"

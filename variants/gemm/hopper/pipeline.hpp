@@ -2,6 +2,8 @@
 // ever waits for a whole block.
 #pragma once
 
+#include <gemmlab/runtime.hpp>
+
 #include "instructions.hpp"
 
 namespace hopper {

@@ -10,12 +10,12 @@ namespace hopper {
 // One step of k for a tile: the tensor cores work while the next stages are fetched.
 template <class T>
 double step_cycles(const gemmlab::LayoutShape& shape, const BlockTile& tile) {
-  constexpr double kProductsACycle = 124;
+  constexpr double kProductsACycle = 123;
   // For each line of the stage, the cycles that moving it takes from the warps that multiply.
-  constexpr double kByEngine = sizeof(T) == 8 ? 0.21 : 0.63, kByThreads = 0.56;
-  constexpr double kBytesACycle = 75;  // from L2
+  constexpr double kByEngine = sizeof(T) == 8 ? 0.25 : 0.57, kByThreads = 0.61;
+  constexpr double kBytesACycle = 80;  // from L2
   constexpr double kMisaligned = 1.9;  // rows that straddle L2's 128-byte lines
-  constexpr double kSingleValuesALine = 2.2;
+  constexpr double kSingleValuesALine = 1.6;
   const bool aligned = tiles::rows_are_aligned<T>(shape);
   double fetching = 0;
   for (const tiles::OperandUse& use : tiles::operand_uses(shape, tile.rows, tile.columns)) {
@@ -33,13 +33,13 @@ template <class T>
 double modelled_cycles(const gemmlab::LayoutShape& shape, const tiles::Schedule& schedule,
                        const BlockTile& tile, int blocks) {
   // For each entry of a tile.
-  constexpr double kInBands = 0.21, kInPairs = 0.31, kSingly = 0.88, kForEachTeam = 0.064,
-                   kLastStores = 0.31;
+  constexpr double kInBands = 0.22, kInPairs = 0.3, kSingly = 0.41, kForEachTeam = 0.049,
+                   kLastStores = 0.32;
   // For each piece, and for the launch.
-  constexpr double kNextPiece = 990, kNextPieceInTeams = 950, kLaunch = 8610;
+  constexpr double kNextPiece = 960, kNextPieceInTeams = 1100, kLaunch = 8510;
   // The second kernel cannot start early if the first leaves it no room.
-  constexpr double kSecondKernel = 3900, kLateStart = 1600, kSummedACycle = 290;
-  constexpr double kBytesAlongK = 230;
+  constexpr double kSecondKernel = 3900, kLateStart = 1700, kSummedACycle = 290;
+  constexpr double kBytesAlongK = 270;
   // Memory takes C more slowly from tiles that are larger than this.
   constexpr double kSteadyTileBytes = 65536, kSlowerWrites = 0.15;
 
@@ -89,6 +89,7 @@ Tiling choose_tiling(const gemmlab::LayoutShape& shape, int blocks, Tiling wante
     if ((wanted.rows != 0 && wanted.rows != tile.rows) ||
         (wanted.columns != 0 && wanted.columns != tile.columns))
       continue;
+    if (best.rows != 0 && !tiles::TileGrid::can_number(shape, tile.rows, tile.columns)) continue;
     for (int parts = std::max(1, wanted.parts);
          parts <= (wanted.parts != 0 ? wanted.parts : blocks); ++parts) {
       const auto schedule = tiles::Schedule::over(shape, tile.rows, tile.columns, blocks, parts);

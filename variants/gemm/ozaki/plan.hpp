@@ -1,6 +1,7 @@
 // What the steps share: the moduli, the guard's findings, and where everything lies.
 #pragma once
 
+#include "../hopper/early_launch.hpp"
 #include "../hopper/instructions.hpp"
 #include "../tiles/byte_block.hpp"
 #include "../tiles/lines.hpp"

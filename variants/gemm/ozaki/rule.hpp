@@ -23,8 +23,8 @@ int moduli_for(const gemmlab::Shape& shape) {
 // In cycles of an H100's multiprocessor, for dense data. The steps run one after the other.
 template <class T>
 double modelled_cycles(const gemmlab::Shape& shape, int multiprocessors) {
-  constexpr double kLaunches = 29000, kEachValueOfK = 9.1, kEpilogue = 2400;
-  constexpr double kConvertedBytesACycle = 1090, kRebuiltBytesACycle = 1680;
+  constexpr double kLaunches = 27000, kEachValueOfK = 9.02, kEpilogue = 2200;
+  constexpr double kConvertedBytesACycle = 1050, kRebuiltBytesACycle = 1540;
   if (shape.k < kShallowest || shape.k > kDeepest) return INFINITY;
   const double moduli = moduli_for<T>(shape);
   const double m = gemmlab::round_up<std::int64_t>(shape.m, kTileSide);

@@ -16,10 +16,16 @@ struct TileGrid {
   int band_shift;  // a band has 2^band_shift rows
   Divisor by_columns, by_last_band;
 
+  static bool can_number(const gemmlab::Shape& shape, int tile_rows, int tile_columns) {
+    return std::int64_t{gemmlab::ceil_div(shape.m, tile_rows)} *
+               gemmlab::ceil_div(shape.n, tile_columns) <=
+           INT32_MAX / 16;
+  }
+
   static TileGrid over(const gemmlab::Shape& shape, int tile_rows, int tile_columns) {
     const int rows = gemmlab::ceil_div(shape.m, tile_rows);
     const int columns = gemmlab::ceil_div(shape.n, tile_columns);
-    if (std::int64_t{rows} * columns > INT32_MAX / 16)
+    if (!can_number(shape, tile_rows, tile_columns))
       throw gemmlab::Declined("C has too many tiles for one grid");
     // In bands of 8, the tiles that run together form a patch and share their operands. If all of
     // B stays in the cache anyway, whole rows are better, as memory takes C in one run.
