@@ -22,7 +22,7 @@ TEST_F(Hopper, EveryTileIsRightWholeAndCut) {
       "parts=1,20 --inputs uniform --layout rrr,ccr --alpha -2 --beta 3 --pad 0,1 --shapes "
       "132x260x340");
   EXPECT_EQ(ran.exit_code, 0) << ran.err;
-  constexpr int kTiles = 11, kCases = 32;
+  constexpr int kTiles = 12, kCases = 32;
   EXPECT_EQ(std::ranges::count(ran.column("status"), "pass"), kTiles * kCases);
 }
 

@@ -30,7 +30,8 @@ inline constexpr auto kBlockTiles = std::to_array<BlockTile>({{128, 128, 4, 2},
                                                               {64, 64, 2, 2},
                                                               {64, 32, 2, 1},
                                                               {32, 48, 1, 2},
-                                                              {32, 32, 1, 2}});
+                                                              {32, 32, 1, 2},
+                                                              {32, 16, 1, 1}});
 
 constexpr BlockTile block_tile(int rows, int columns) {
   return *std::ranges::find_if(
