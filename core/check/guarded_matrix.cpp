@@ -62,11 +62,16 @@ std::string GuardedMatrix::fetch(std::byte* image) const {
   const std::byte* first = entries_in(image);
   const std::byte* end = first + region.rows * region.pitch;
 
-  const auto lowest = std::make_reverse_iterator<const std::byte*>(image);
-  const auto before = std::find_if(std::make_reverse_iterator(first), lowest, disturbed);
-  if (before != lowest)
+  // The bands are megabytes long, and memcmp is much faster than a search.
+  const auto is_intact = [&](const std::byte* band) {
+    return !disturbed(band[0]) && std::memcmp(band, band + 1, extent_.guard_bytes() - 1) == 0;
+  };
+  if (!is_intact(image)) {
+    const auto lowest = std::make_reverse_iterator<const std::byte*>(image);
+    const auto before = std::find_if(std::make_reverse_iterator(first), lowest, disturbed);
     return fmt::format("it writes before {0}, at {0}[-{1}]", name_,
                        elements(first - before.base()) + 1);
+  }
   for (std::size_t row = 0; row < region.rows && region.pitch != region.width; ++row) {
     const std::byte* start = first + row * region.pitch;
     const std::byte* found = std::find_if(start + region.width, start + region.pitch, disturbed);
@@ -75,8 +80,8 @@ std::string GuardedMatrix::fetch(std::byte* image) const {
                          place(row, elements(found - start)));
     }
   }
+  if (is_intact(end)) return {};
   const std::byte* after = std::find_if(end, end + extent_.guard_bytes(), disturbed);
-  if (after == end + extent_.guard_bytes()) return {};
   return fmt::format(
       "it writes after {}, at {} of {} {}", name_,
       place(elements(after - first) / extent_.pitch, elements(after - first) % extent_.pitch),

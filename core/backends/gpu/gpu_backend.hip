@@ -5,6 +5,7 @@
 #include "backends/arch.hpp"
 #include "backends/device.hpp"
 #include "backends/gpu/ceilings.hpp"
+#include "backends/gpu/pinned_relay.hpp"
 #include "backends/gpu/platform.hpp"
 #include "backends/gpu/spin.hpp"
 #include "backends/matrix_check.hpp"
@@ -141,6 +142,7 @@ class GpuDevice final : public Device {
   }
 
   void download(void* to, const std::byte* from, std::size_t bytes) override {
+    if (bytes > PinnedRelay::kHalfBytes && relay_.download(to, from, bytes, stream_)) return;
     check(hipMemcpyAsync(to, from, bytes, hipMemcpyDeviceToHost, stream_), "the kernel");
     check(hipStreamSynchronize(stream_), "the kernel");
   }
@@ -247,6 +249,7 @@ class GpuDevice final : public Device {
   hipDeviceProp_t properties_ = properties_of(info_.index);
   double ticks_per_second_ = platform::ticks_per_second(info_.index);
   std::size_t scratch_bytes_ = platform::eviction_bytes(properties_);
+  PinnedRelay relay_;
   DeviceMemory scratch_, flag_ = workspace<std::byte>(sizeof(int));
 };
 

@@ -34,7 +34,7 @@ inline constexpr double kLimbScale = 0x1p40;
 inline constexpr int kLimbUnitExponent = -100;
 inline constexpr int kSubnormalExponent = -1074;
 
-// NOLINTBEGIN(misc-unused-parameters): clang-tidy reads this without its PTX
+// NOLINTBEGIN(misc-unused-parameters,bugprone-branch-clone): clang-tidy reads this without its PTX
 // In PTX, since a build with -ftz would flush the subnormals.
 template <bool RoundsDown>
 __device__ inline float subnormal_fma(float a, float b, float c) {
@@ -46,7 +46,7 @@ __device__ inline float subnormal_fma(float a, float b, float c) {
   }
   return result;
 }
-// NOLINTEND(misc-unused-parameters)
+// NOLINTEND(misc-unused-parameters,bugprone-branch-clone)
 
 // Reduces a number from its bytes: each is worth 256^i mod p, so one dp4a sums four of them.
 // Numbers come with their top bit flipped, which makes them unsigned, and a bias undoes that.
