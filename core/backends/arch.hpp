@@ -15,7 +15,8 @@ struct Arch {
   int wave;
   // For one block. Past `plain_shared_bytes` it must be dynamic, and asked for beforehand.
   int plain_shared_bytes, most_shared_bytes;
-  int multiprocessors;  // of the best-known card
+  int multiprocessors;          // of the best-known card
+  bool has_known_banks = true;  // 32 in shared memory, served as backends/cpu/watch has it
 
   [[nodiscard]] constexpr bool is_amd() const { return name.starts_with("gfx"); }
 };
@@ -27,8 +28,8 @@ inline constexpr int kKiB = 1024;
 inline constexpr std::array<Arch, 7> kArchs{{
     {"gfx942", 64, 64 * kKiB, 64 * kKiB, 304},
     {"gfx90a", 64, 64 * kKiB, 64 * kKiB, 110},
-    {"gfx950", 64, 160 * kKiB, 160 * kKiB, 256},
-    {"gfx1100", 32, 64 * kKiB, 64 * kKiB, 96},
+    {"gfx950", 64, 160 * kKiB, 160 * kKiB, 256, false},
+    {"gfx1100", 32, 64 * kKiB, 64 * kKiB, 96, false},
     {"sm_90", 32, 48 * kKiB, 227 * kKiB, 132},
     {"sm_80", 32, 48 * kKiB, 163 * kKiB, 108},
     {"sm_100", 32, 48 * kKiB, 227 * kKiB, 148},

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "model/accesses.hpp"
 #include "model/device_info.hpp"
 
 namespace gemmlab {
@@ -39,6 +40,19 @@ struct Filling {
 struct MatrixCheck {
   std::string instruction;   // the one that was run and found right
   std::string absence = {};  // or why there is none
+};
+
+struct WatchedOperand {
+  std::string name;
+  Region entries;
+  std::size_t element_bytes;
+  bool is_transposed, is_input;
+};
+
+struct WatchRequest {
+  std::string module;  // which was built to be watched
+  std::vector<WatchedOperand> operands;
+  bool counts = false;
 };
 
 using DeviceMemory = std::shared_ptr<std::byte>;
@@ -99,6 +113,11 @@ class Device {
   // The kernels that `launch` queues on the stream that it is given. They are not run.
   virtual std::vector<KernelUse> capture(const std::function<void(void* stream)>& /*launch*/) {
     return {};
+  }
+  // Runs `launch`, which waits for its kernels, and sees each of their accesses.
+  virtual AccessReport watch(const WatchRequest& /*request*/,
+                             const std::function<void()>& /*launch*/) {
+    return {.omission = "only the cpu backend sees them"};
   }
   // Named ranges for a profiler's timeline, where its marker library is present.
   virtual void begin_range(const std::string& /*name*/) {}

@@ -262,6 +262,8 @@ std::variant<Piece, std::string> piece_for(const Declaration& function, const Gp
   Piece piece = make_piece(function.name() + instance, source.outline().reach(function), defaults,
                            source, wishes, takes);
   if (function.is_kernel) guess_launch(piece, function, comment_gives_block);
+  if (piece.kernel.invocation.block_is_open && defaults.at("block") != kDefaultBlock)
+    piece.kernel.invocation.bounds_place = source.place_of(function);
 
   for (const Param& param : piece.kernel.params) defaults[param.name] = param.default_value;
   for (const Parameter& parameter : arguments.open()) {

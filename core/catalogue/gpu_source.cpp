@@ -170,14 +170,14 @@ Reach GpuSource::reach_of_call(const std::string& call) const {
 }
 
 BuiltModule GpuSource::build(const std::string& registrations, const ParamValues& values,
-                             Words left_out, const std::string& device_arch, bool may_fail) const {
+                             Words left_out, const BuildTarget& target, bool may_fail) const {
   // Only the macros that it reads, so that the other parameters do not cause a build each.
   ParamValues macros = values;
   macros.insert(usual_values_.begin(), usual_values_.end());
   std::erase_if(macros,
                 [&](const auto& param) { return !words_.contains(macro_name(param.first)); });
   CompileJob job = job_for(macros);
-  job.device_arch = device_arch;
+  job.target = target;
   job.epilogue += registrations;
   job.stand_ins = preprocessed_.stand_ins;
   job.left_out = std::move(left_out);

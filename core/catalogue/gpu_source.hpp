@@ -32,8 +32,7 @@ class GpuSource {
 
   // Of the file with `registrations` after it.
   [[nodiscard]] BuiltModule build(const std::string& registrations, const ParamValues& values,
-                                  Words left_out, const std::string& device_arch,
-                                  bool may_fail) const;
+                                  Words left_out, const BuildTarget& target, bool may_fail) const;
 
  private:
   void read();

@@ -114,7 +114,7 @@ std::vector<Kernel> load_host_functions(const KernelFile& file, const Loading& l
     const std::size_t end = tokens.offset_of(tokens.all()[function.end_token - 1]) + 1;
     source.insert(end + source.size() - file.source.size(), registration_of(function, is_c));
   }
-  const auto build = [=, &compiler](const ParamValues& values, const std::string& /*device_arch*/) {
+  const auto build = [=, &compiler](const ParamValues& values, const BuildTarget& /*target*/) {
     return compiler.build({.preamble = parameter_macros(values) + kHostPreamble,
                            .source = source,
                            .file = file.path,
@@ -125,7 +125,7 @@ std::vector<Kernel> load_host_functions(const KernelFile& file, const Loading& l
   };
 
   const ParamValues first_values = macros_read(words_in(file.source), loading.wishes.params);
-  const BuiltModule built = build(first_values, "");
+  const BuiltModule built = build(first_values, {});
   if (built.path.empty())
     throw InputError("{} does not compile:\n{}", file.typed, trimmed(built.log));
   std::vector<Kernel> kernels = loading.kernels_in(built);

@@ -15,6 +15,7 @@ std::vector<ParamValues> combinations(const Kernel& kernel, const ParamSweeps& s
     // A config's block and tile are for the shipped kernels, which mean other things by them.
     const bool needs_flag = is_plain && is_geometry(param.name);
     const bool applies = sweep != sweeps.end() && (sweep->second.from_flag || !needs_flag);
+    if (param.is_optional && !applies) continue;
     std::vector<int> values{param.default_value};
     if (every_built_value && param.name == "block" && !is_plain) values = {8, 16, 32};
     if (every_built_value && !param.built.empty()) values = param.built;

@@ -85,8 +85,7 @@ class Batch : public std::enable_shared_from_this<Batch> {
   }
 
   [[nodiscard]] BuiltModule attempt(const Instance& instance, const ParamValues& values,
-                                    Extent extent, const std::string& device_arch,
-                                    bool may_fail) const {
+                                    Extent extent, const BuildTarget& target, bool may_fail) const {
     Reach needed;
     std::string registrations;
     for (const Instance& member : instances_) {
@@ -99,7 +98,7 @@ class Batch : public std::enable_shared_from_this<Batch> {
     }
     BuiltModule built = source_->build(
         registrations, values, source_->outline().unneeded(needed, extent == Extent::kPortable),
-        device_arch, may_fail);
+        target, may_fail);
     for (const std::string& call : instance.piece->kernel.spec.calls)
       built.code_hash = content_hash(built.code_hash + call);
     return built;
@@ -119,7 +118,7 @@ class Batch : public std::enable_shared_from_this<Batch> {
       std::string log_of_more;
       for (const Extent extent : extents) {
         const BuiltModule built =
-            attempt(instance, values, extent, "", extent != Extent::kAlone || is_doubtful);
+            attempt(instance, values, extent, {}, extent != Extent::kAlone || is_doubtful);
         if (!built.path.empty()) {
           instance.module = built;
           instance.extent = extent;
@@ -134,12 +133,12 @@ class Batch : public std::enable_shared_from_this<Batch> {
   }
 
   [[nodiscard]] BuiltModule build(const Instance& instance, const ParamValues& values,
-                                  const std::string& device_arch) const {
-    if (instance.extent != Extent::kAlone && device_arch.empty()) {
-      BuiltModule built = attempt(instance, values, instance.extent, "", has_company(instance));
+                                  const BuildTarget& target) const {
+    if (instance.extent != Extent::kAlone && target.device_arch.empty()) {
+      BuiltModule built = attempt(instance, values, instance.extent, target, has_company(instance));
       if (!built.path.empty() || !has_company(instance)) return built;
     }
-    return attempt(instance, values, Extent::kAlone, device_arch, false);
+    return attempt(instance, values, Extent::kAlone, target, false);
   }
 
   void add_built(const Piece& piece, BuiltPieces& built, const Loading& loading) {
@@ -155,8 +154,8 @@ class Batch : public std::enable_shared_from_this<Batch> {
       kernel.signature = registered.signature;
       kernel.module = instance.module;
       kernel.build = [batch = shared_from_this(), &instance](const ParamValues& values,
-                                                             const std::string& device_arch) {
-        return batch->build(instance, values, device_arch);
+                                                             const BuildTarget& target) {
+        return batch->build(instance, values, target);
       };
       const std::string refusal = piece.complete(kernel);
       if (refusal.empty()) built.kernels.push_back(std::move(kernel));

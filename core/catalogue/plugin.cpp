@@ -10,8 +10,8 @@ std::vector<Kernel> load_plugin(const std::string& file, const Loading& loading)
   std::vector<Kernel> kernels = loading.kernels_in(module);
   if (kernels.empty()) throw InputError("{} registers no variant", file);
   for (Kernel& kernel : kernels) {
-    kernel.build = [module](const ParamValues&, const std::string& device_arch) {
-      return device_arch.empty()
+    kernel.build = [module](const ParamValues&, const BuildTarget& target) {
+      return target.is_usual()
                  ? module
                  : BuiltModule{"", "", "error: a plugin has no source; name that with --kernel"};
     };

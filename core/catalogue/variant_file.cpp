@@ -9,7 +9,8 @@
 namespace gemmlab {
 namespace {
 
-bool is_built(const Kernel& kernel, const ParamValues& values) {
+bool is_built(const Kernel& kernel, const ParamValues& given) {
+  const ParamValues values = kernel.with_defaults(given);
   return !values.contains(kShapeValues[0]) &&
          std::ranges::all_of(kernel.params, [&](const Param& param) {
            return param.built.empty() ||
@@ -18,7 +19,8 @@ bool is_built(const Kernel& kernel, const ParamValues& values) {
 }
 
 // Only what the code can depend on, so that run-time parameters do not cause a build each.
-std::string preamble_for(const Kernel& kernel, const ParamValues& values, const Words& words) {
+std::string preamble_for(const Kernel& kernel, const ParamValues& given, const Words& words) {
+  const ParamValues values = kernel.with_defaults(given);
   ParamValues read_as_macros;
   std::string chosen = ";";
   for (const Param& param : kernel.params) {
@@ -61,11 +63,10 @@ std::vector<Kernel> load_shipped(const Loading& loading) {
   std::vector<Kernel> kernels = loading.worker.probe(loading.backend()).kernels;
   for (Kernel& kernel : kernels) {
     kernel.build = [kernel, &compiler = loading.compiler](const ParamValues& values,
-                                                          const std::string& device_arch) {
-      if (is_built(kernel, values) && device_arch.empty()) return kernel.module;
+                                                          const BuildTarget& target) {
+      if (is_built(kernel, values) && target.is_usual()) return kernel.module;
       const fs::path file = compiler.installation().shipped("variants/" + kernel.file);
-      return compiler.build(
-          {preamble_for(kernel, values, {}), read_text_file(file), file, device_arch});
+      return compiler.build({preamble_for(kernel, values, {}), read_text_file(file), file, target});
     };
   }
   return kernels;
@@ -76,7 +77,10 @@ std::vector<Kernel> load_variant_file(const KernelFile& file, const Loading& loa
   const Words words = words_in(file.source);
   const ParamValues first_values = macros_read(words, loading.wishes.params);
   const BuiltModule built = compiler.build({parameter_macros(first_values) + early_includes(file),
-                                            file.source, file.path, "", file.spec.flags});
+                                            file.source,
+                                            file.path,
+                                            {},
+                                            file.spec.flags});
   if (built.path.empty())
     return {absent_kernel(file, loading, foreign_or_throw(file, built, loading))};
 
@@ -89,9 +93,9 @@ std::vector<Kernel> load_variant_file(const KernelFile& file, const Loading& loa
       if (std::ranges::find(kernel.params, name, &Param::name) == kernel.params.end())
         kernel.params.push_back({name, value});
     }
-    kernel.build = [=, &compiler](const ParamValues& values, const std::string& device_arch) {
+    kernel.build = [=, &compiler](const ParamValues& values, const BuildTarget& target) {
       return compiler.build({preamble_for(kernel, values, words) + early_includes(file),
-                             file.source, file.path, device_arch, file.spec.flags});
+                             file.source, file.path, target, file.spec.flags});
     };
     kernels.push_back(std::move(kernel));
   }

@@ -27,6 +27,10 @@ class GuardedMatrix {
   GuardedMatrix(Device& device, std::string name, const Extent& extent, std::uint8_t guard_byte);
 
   [[nodiscard]] Region entries() const;
+  [[nodiscard]] WatchedOperand as_watched() const {
+    return {name_, entries(), extent_.element_bytes, extent_.is_transposed,
+            guard_byte_ != kOutputGuard};
+  }
   void paint_guards();
   // Much quicker than fetch(), but it does not say where.
   [[nodiscard]] bool guards_hold() const { return device_.keeps(guards()); }

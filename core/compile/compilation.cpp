@@ -195,6 +195,7 @@ CompilerOutput Compilation::compile() {
     Rewrite rewrite(std::move(preprocessed.content), kDraft, is_users(preprocessed.headers));
     rewrite.leave_out(job_.left_out);
     rewrite.adapt_to_host();
+    if (job_.target.is_watched) rewrite.adapt_to_watching();
     replace_file(scratch_.path() / kDraft, rewrite.result());
     std::ranges::replace(recipe, std::string("c++"), std::string("c++-cpp-output"));
   } else {
@@ -203,7 +204,7 @@ CompilerOutput Compilation::compile() {
     write_draft(rewrite.result(), job_.stand_ins);
     recipe.insert(std::ranges::find(recipe, "{flags}"), {"-MMD", "-MF", kHeaderList});
   }
-  if (job_.device_arch.empty()) {
+  if (job_.target.device_arch.empty()) {
     for (const std::string& flag : job_.flags.absolute().cflags) {
       if (!is_for_linker(flag)) continue;
       for (const std::string& part : split(replaced(flag, "-Wl,", ""), ','))

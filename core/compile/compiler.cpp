@@ -18,6 +18,20 @@ Strings for_device_code(Strings recipe, const BackendTraits& backend, const std:
   return recipe;
 }
 
+// The hooks that these flags call are in backends/cpu/watch/hooks.cpp. The optimiser is left just
+// enough to keep variables in registers, so that each access of the source stays, as wide as it is.
+Strings for_watching(Strings recipe) {
+  recipe.insert(
+      std::ranges::find(recipe, "{flags}") + 1,
+      {"-DGEMMLAB_WATCHED_", "-fsanitize=thread,alignment", "--param=tsan-distinguish-volatile=1",
+       "-Og", "-fno-tree-dce", "-fno-tree-dse", "-fno-tree-fre", "-w"});
+  recipe.insert(recipe.end(), {"-x", "none", "{include}/gemmlab/compat/cpu/shared_fences.cpp",
+                               "-Wl,-Bsymbolic,--wrap=memcpy,--wrap=memmove,--wrap=memset",
+                               "-nodefaultlibs",  // which would bring the sanitizers' own
+                               "-lstdc++", "-lm", "-lgcc_s", "-lgcc", "-lc"});
+  return recipe;
+}
+
 // The C++ compiler's driver takes C too. The first two words are the toolchain and that driver.
 Strings for_c(Strings recipe) {
   for (auto word = recipe.begin() + 2; word != recipe.end(); ++word) {
@@ -67,7 +81,9 @@ std::string first_errors(const std::string& log, std::size_t most) {
 Strings Compiler::recipe_for(const CompileJob& job) const {
   Strings recipe =
       split(trimmed(read_file(installation_.modules() / (backend_.name + ".recipe"))), '\n');
-  if (!job.device_arch.empty()) recipe = for_device_code(recipe, backend_, job.device_arch);
+  if (const std::string& arch = job.target.device_arch; !arch.empty())
+    recipe = for_device_code(recipe, backend_, arch);
+  if (job.target.is_watched) recipe = for_watching(recipe);
   return job.is_c ? for_c(recipe) : recipe;
 }
 
@@ -147,10 +163,11 @@ BuiltModule Compiler::find_or_compile(const std::string& key, const CompileJob& 
   if (const auto failure = may_fail && !entry ? cache_.find(key, ".log", search) : std::nullopt)
     return {"", "", failure->content};
   if (!entry) {
+    const std::string purpose = job.target.is_watched ? "the access checks" : backend_.name;
     // Not again for the attempts with less of the file.
     if (const std::scoped_lock lock(mutex_);
-        announced_.insert(job.file.string() + job.preamble).second)
-      spdlog::info("compiling {} for {}", job.file.filename().string(), backend_.name);
+        announced_.insert(job.file.string() + job.preamble + purpose).second)
+      spdlog::info("compiling {} for {}", job.file.filename().string(), purpose);
     Compilation compilation(job, recipe_for(job), backend_, installation_);
     const CompilerOutput output = compilation.compile();
     if (output.is_sources_fault && may_fail)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "compile/platforms.hpp"
-#include "model/kernel_spec.hpp"
+#include "model/kernel.hpp"
 #include "support/files.hpp"
 
 namespace gemmlab {
@@ -14,8 +14,7 @@ struct CompileJob {
   std::string preamble;  // goes before line 1
   std::string source;
   fs::path file;  // named in messages and line tables; its folder is searched for includes
-  // If set, the result is not a module but only the machine code for this architecture.
-  std::string device_arch = {};
+  BuildTarget target = {};
   BuildFlags flags = {};
   bool is_c = false;  // only for the cpu backend
 

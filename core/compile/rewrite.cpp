@@ -55,6 +55,10 @@ void Rewrite::replace(std::size_t first, std::size_t end, std::string text) {
   edited_[first] = std::move(text) + edited_[first].value_or("");
 }
 
+void Rewrite::append(std::size_t at, const std::string& text) {
+  edited_[at] = edited_[at].value_or(std::string(tokens_.all()[at].text)) + text;
+}
+
 void Rewrite::leave_out(const Words& ids) {
   if (ids.empty()) return;
   for (const Declaration& declaration : declarations_in(tokens_.all())) {
@@ -101,11 +105,14 @@ void Rewrite::adapt_dynamic_shared(std::size_t keyword) {
   while (first > 0 && !is_boundary(first - 1)) --first;
   std::vector<Token> type;
   std::string_view name;
+  std::string attributes;
   bool is_shared = false;
   std::size_t end = first;
   for (; end + 2 < tokens.size() && !is_boundary(end); ++end) {
     if (tokens[end] == "__attribute__" || tokens[end] == "alignas") {
-      end = closing(tokens, end + 1);
+      const std::size_t start = std::exchange(end, closing(tokens, end + 1));
+      if (tokens[start] != "alignas")
+        attributes += spelling(tokens.subspan(start, end + 1 - start));
     } else if (tokens[end] == "thread_local") {
       is_shared = true;
     } else if (tokens[end + 1] == "[" && tokens[end + 2] == "]") {
@@ -116,9 +123,53 @@ void Rewrite::adapt_dynamic_shared(std::size_t keyword) {
   }
   if (!is_shared || name.empty()) return;
   replace(first, end,
-          fmt::format("thread_local auto* const {} = "
+          fmt::format("thread_local {} auto* const {} = "
                       "static_cast<std::decay_t<{}>>(::gemmlab::cpu::dynamic_shared_memory())",
-                      name, spelling(type)));
+                      attributes, name, spelling(type)));
+}
+
+void Rewrite::adapt_to_watching() {
+  const Tokens tokens = tokens_.all();
+  for (std::size_t at = 0; at + 2 < tokens.size(); ++at) {
+    if (tokens[at] == "gemmlab_launch_bounds") add_launch_bounds(at);
+    if (tokens[at] == "thread_local") add_shared_shapes(at);
+  }
+}
+
+// The call goes first in the kernel's body, and counts as on the line of the bounds.
+void Rewrite::add_launch_bounds(std::size_t marker) {
+  const Tokens tokens = tokens_.all();
+  const std::size_t close = closing(tokens, marker + 2);
+  std::size_t body = close;
+  for (; body < tokens.size() && !contains(";{", tokens[body].text); ++body) {
+    if (tokens[body] == "(") body = closing(tokens, body);
+  }
+  if (body == tokens.size() || tokens[body] != "{" || edited_[body]) return;
+  const auto line_of = [&](std::size_t at) {
+    return LineMarker{tokens[at].line, std::string(tokens[at].file), ""}.text();
+  };
+  append(body,
+         fmt::format("\n{}\n::gemmlab::cpu::watch_launch_bounds{};\n{}\n", line_of(marker),
+                     spelling(tokens.subspan(marker + 2, close - marker - 1)), line_of(body)));
+}
+
+// Only for a plain declaration. Without its shape an array is still checked, but in bytes.
+void Rewrite::add_shared_shapes(std::size_t keyword) {
+  const Tokens tokens = tokens_.all();
+  std::string shapes;
+  std::size_t at = keyword;
+  for (; at + 1 < tokens.size() && tokens[at] != ";"; ++at) {
+    if (contains("{}=", tokens[at].text)) return;
+    if (contains("([<", tokens[at].text)) {
+      at = closing(tokens, at);
+    } else if (tokens[at].is_word() && tokens[at + 1] == "[") {
+      shapes += fmt::format(
+          " [[gnu::used, gnu::retain]] static constexpr auto gemmlab_shape_of_{0} = "
+          "::gemmlab::cpu::kShapeOf<decltype({0})>;",
+          tokens[at].text);
+    }
+  }
+  if (at < tokens.size() && tokens[at] == ";" && !edited_[at]) append(at, shapes);
 }
 
 std::string Rewrite::result() const {

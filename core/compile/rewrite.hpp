@@ -1,4 +1,4 @@
-// Changes to a user's source. All of them keep every line on its line number.
+// Changes to a user's source. All of them keep every line at its line number.
 #pragma once
 
 #include "compile/tokens.hpp"
@@ -17,13 +17,19 @@ class Rewrite {
   // Replaces `<<< >>>` and `extern __shared__`, which a host compiler does not accept. The text
   // must be the preprocessor's output.
   void adapt_to_host();
+  // Adds what the access checks need to know: each kernel's launch bounds, and the shape of each
+  // shared array. See gemmlab/compat/cpu/watched.hpp.
+  void adapt_to_watching();
 
   [[nodiscard]] std::string result() const;
 
  private:
   void replace(std::size_t first, std::size_t end, std::string text);
+  void append(std::size_t at, const std::string& text);
   void adapt_launch(std::size_t open);
   void adapt_dynamic_shared(std::size_t keyword);
+  void add_launch_bounds(std::size_t marker);
+  void add_shared_shapes(std::size_t keyword);
 
   std::string text_;
   TokenList tokens_;

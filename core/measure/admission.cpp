@@ -46,6 +46,21 @@ std::string too_slow_to_emulate(double seconds_a_launch, const Protocol& protoco
       launches, seconds, protocol.timeout);
 }
 
+std::string too_large_to_watch(const Task& task, const Protocol& protocol, double free_bytes) {
+  // Watched blocks take turns on one core, and each word that is written has a record of its own.
+  constexpr double kOperationsPerSecond = 3e7, kRecordBytesPerByte = 16;
+  const Problem& problem = problem_named(task.problem);
+  const double seconds = problem.operations(task) / kOperationsPerSecond;
+  if (seconds > protocol.timeout)
+    return fmt::format(
+        "watching it would take about {:.3g} s, over the timeout of {:g} s; lower the size or "
+        "raise "
+        "--timeout",
+        seconds, protocol.timeout);
+  return too_large({0, kRecordBytesPerByte * problem.footprint(task).device}, {0, free_bytes},
+                   false);
+}
+
 double emulated_seconds(const Task& task, int cores) {
   // About what the quicker kernels of the ladder reach on one core.
   constexpr double kOperationsPerSecond = 2e9;

@@ -13,6 +13,7 @@ std::string beyond_device(const DeviceInfo& device, const Task& task);
 std::string too_large(const Footprint& needed, const Footprint& free, bool one_pool);
 std::string too_slow_to_emulate(double seconds_a_launch, const Protocol& protocol,
                                 const Task& task);
+std::string too_large_to_watch(const Task& task, const Protocol& protocol, double free_bytes);
 // A guess, for before the first launch.
 double emulated_seconds(const Task& task, int cores);
 

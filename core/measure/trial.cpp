@@ -53,7 +53,9 @@ class Trial {
       entrants_.back().contender = &contender;
     }
     for_each([&](Entrant& entrant) { prepare(entrant); });
-    if (!protocol_.dry_run) {
+    if (protocol_.watching != Watching::kOff) {
+      watch();
+    } else if (!protocol_.dry_run) {
       protocol_.screening ? screen() : check();
       if (protocol_.timed) time();
       if (protocol_.gives_speeds()) look_for_races();
@@ -135,6 +137,8 @@ class Trial {
       decline_if(too_large(problem_.footprint(task_), free, device_.info().shares_host_memory));
     };
     require_room();
+    if (protocol_.watching != Watching::kOff)
+      decline_if(too_large_to_watch(task_, protocol_, free_on_host_));
     if (is_emulated(entrant) && !protocol_.list_kernels)
       decline_if(too_slow_to_emulate(emulated_seconds(task_, device_.info().multiprocessors),
                                      protocol_, task_));
@@ -222,6 +226,19 @@ class Trial {
       const Launcher::Sample sample = first_launch(entrant);
       if (!sample.fault.empty()) examine(entrant, sample, "on " + task_.settings.inputs + " data");
       watch_for_waits(entrant);
+    });
+  }
+
+  // Its result is not looked at, since the usual module has had its verdict.
+  void watch() {
+    if (!make_workload()) return;
+    workload_->generate(Workload::Data::kMeasured);
+    for_each([&](Entrant& entrant) {
+      WatchRequest request{
+          entrant.contender->module, {}, protocol_.watching == Watching::kChecksAndCounts};
+      for (const GuardedMatrix* matrix : workload_->matrices())
+        request.operands.push_back(matrix->as_watched());
+      entrant.outcome.accesses = device_.watch(request, [&] { first_launch(entrant); });
     });
   }
 

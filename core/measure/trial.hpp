@@ -14,6 +14,7 @@ struct Contender {
   const VariantEntry* variant;
   Params params;
   std::string label = {};  // names the case in a profiler
+  std::string module = {};
 };
 
 // Told whose code is about to run, so that a crash or a hang can be blamed on that case.

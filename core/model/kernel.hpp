@@ -21,6 +21,14 @@ struct BuiltModule {
   std::string log = {};   // the compiler's messages, if it did not build
 };
 
+// What is wanted of a build, if it is not the usual module.
+struct BuildTarget {
+  std::string device_arch = {};  // only the machine code, for this architecture
+  bool is_watched = false;       // a module for the cpu backend that shows each of its accesses
+
+  [[nodiscard]] bool is_usual() const { return device_arch.empty() && !is_watched; }
+};
+
 enum class Role : std::uint8_t {
   kCandidate,
   kBaseline  // the vendor's library, beside which the candidates are timed
@@ -43,6 +51,7 @@ struct Invocation {
   // The rest is for a guessed launch.
   std::vector<std::string> launched_by = {};  // launchers that run too, and so have the last word
   bool block_is_open = false;      // it has launch bounds, and no comment gives its block
+  std::string bounds_place = {};   // of those bounds, if they made the guessed block smaller
   bool needs_whole_tiles = false;  // it learns a size only from its grid
 
   // `call` with the launch that is guessed for these parameters.
@@ -88,8 +97,13 @@ struct Kernel {
   bool reads_as_told = false;  // it declares no layout, and is taken to read the task's
 
   BuiltModule module = {};  // the one in which it was found
-  // Gives the module that runs it with these parameters or, for an architecture, its machine code.
-  std::function<BuiltModule(const ParamValues&, const std::string& device_arch)> build = {};
+  std::function<BuiltModule(const ParamValues&, const BuildTarget&)> build = {};
+
+  // With the optional parameters that were not set.
+  [[nodiscard]] ParamValues with_defaults(ParamValues values) const {
+    for (const Param& param : params) values.try_emplace(param.name, param.default_value);
+    return values;
+  }
 
   [[nodiscard]] bool is_baseline() const { return role == Role::kBaseline; }
   [[nodiscard]] bool is_users() const { return origin != Origin::kShipped; }

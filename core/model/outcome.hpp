@@ -4,6 +4,7 @@
 #include <array>
 #include <optional>
 
+#include "model/accesses.hpp"
 #include "model/device_info.hpp"
 #include "model/precision.hpp"
 
@@ -68,6 +69,7 @@ struct Outcome {
   std::optional<Clues> clues = {};
   std::optional<Precision> passing_precision = {};  // for a kernel whose fault is lost digits
   std::optional<double> timeout = {};               // in seconds, if it ran into that
+  std::optional<AccessReport> accesses = {};
 };
 
 }  // namespace gemmlab

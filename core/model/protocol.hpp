@@ -1,6 +1,8 @@
 // How the cases of a task are launched and timed.
 #pragma once
 
+#include "model/accesses.hpp"
+
 namespace gemmlab {
 
 struct Protocol {
@@ -15,6 +17,9 @@ struct Protocol {
   bool list_kernels = false;
   // Only glances, for a tuner to rank by. Such times are never published.
   bool screening = false;
+  // For a sweep this adds a launch, of a module that is built for it. For a trial it is the only
+  // one.
+  Watching watching = Watching::kOff;
 
   [[nodiscard]] bool gives_speeds() const { return timed && !dry_run && !screening; }
   [[nodiscard]] int fewest_rounds() const {

@@ -16,7 +16,7 @@ struct Build {
 void build_all(const std::vector<Build>& builds) {
   parallel_each(builds.size(), [&](std::size_t at) {
     Setup& setup = *builds[at].setup;
-    const BuiltModule built = setup.kernel->build(builds[at].values, "");
+    const BuiltModule built = setup.kernel->build(builds[at].values, {});
     // The first hash stays: it is the same code at each shape, and part of a case's identity.
     setup.module = {built.path,
                     setup.module.path.empty() ? built.code_hash : setup.module.code_hash, ""};

@@ -44,7 +44,7 @@ const char* main_cause(const Cost& cost) {
 }
 
 Hotspots hotspots_of(const Trace& trace, bool outermost) {
-  Hotspots found{trace.label, trace.file, trace.sampled, trace.instructions.size()};
+  Hotspots found{trace.label, trace.file, trace.unit, trace.instructions.size()};
   std::map<SourcePlace, Cost> by_line;
   for (const TracedInstruction& instruction : trace.instructions) {
     found.totals += instruction.cost;

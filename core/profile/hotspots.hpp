@@ -15,7 +15,7 @@ struct HotLine {
 struct Hotspots {
   std::string label;
   fs::path file;
-  bool sampled = false;
+  Unit unit = Unit::kCycles;
   std::size_t instructions = 0;
   std::uint64_t waves = 0;
   Cost totals = {};
@@ -26,7 +26,10 @@ struct Hotspots {
     return totals.latency == 0 ? 0
                                : static_cast<double>(latency) / static_cast<double>(totals.latency);
   }
-  [[nodiscard]] const char* unit() const { return sampled ? "samples" : "cycles"; }
+  [[nodiscard]] const char* unit_name() const {
+    return std::array{"cycles", "samples", "counts"}.at(static_cast<std::size_t>(unit));
+  }
+  [[nodiscard]] bool has_counts() const { return unit == Unit::kCounts; }
 };
 
 // An instruction counts for its innermost frame outside the toolchain's headers, or its outermost.

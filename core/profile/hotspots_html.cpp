@@ -2,6 +2,7 @@
 #include <spdlog/fmt/fmt.h>
 
 #include "profile/hotspots.hpp"
+#include "profile/traffic.hpp"
 
 namespace gemmlab {
 namespace {
@@ -19,9 +20,10 @@ table { border-collapse: collapse }
 th, td { padding: 0 .6rem; text-align: right; white-space: pre }
 .causes th, .causes td { padding: .2rem .6rem; border-bottom: 1px solid #8884 }
 .source { font: .82rem/1.45 ui-monospace, monospace; min-width: 100% }
-.source td:nth-child(2), .source td:last-child, th:first-child { text-align: left }
-.source td:nth-child(3) { color: #888 }
+.source .cause, .source td:last-child, .causes th:first-child { text-align: left }
+.source td:nth-last-child(2) { color: #888 }
 .source td:last-child { width: 100% }
+.source .advice td { white-space: normal; font: 600 .85rem system-ui, sans-serif; padding-block: .2rem }
 </style>
 <h1>Hotspots</h1>
 )";
@@ -45,6 +47,14 @@ std::string causes_table(const std::vector<Hotspots>& all) {
   return html + "</table></div>\n";
 }
 
+// The cells that go before a line's number.
+std::string figures_of(const Hotspots& one, const Cost& cost) {
+  if (one.has_counts()) return "<td>" + joined(traffic_cells(cost.traffic), "<td>");
+  const double share = one.share(cost.latency);
+  return fmt::format("<td>{}<td class=\"cause\">{}",
+                     share > 0 ? fmt::format("{:.1f}%", 100 * share) : "", main_cause(cost));
+}
+
 // The user's own files whole. Of a long header, only the lines that took time.
 std::string annotated_file(const Hotspots& one, const std::string& file) {
   constexpr std::size_t kLongestShownWhole = 2000;
@@ -59,11 +69,14 @@ std::string annotated_file(const Hotspots& one, const std::string& file) {
   }
   std::string html = fmt::format("<h3>{}</h3><div class=\"scroll\"><table class=\"source\">\n",
                                  file.empty() ? "no source line" : html_escaped(file));
+  if (one.has_counts()) html += "<tr><th>" + joined(kTrafficHeadings, "<th>") + "<th><th>\n";
   for (const auto& [number, row] : rows) {
     const double share = one.share(row.cost.latency);
-    html += fmt::format("<tr{}><td>{}<td>{}<td>{}<td>{}\n", share > 0 ? heat(share) : "",
-                        share > 0 ? fmt::format("{:.1f}%", 100 * share) : "", main_cause(row.cost),
-                        number, html_escaped(row.text));
+    html += fmt::format("<tr{}>{}<td>{}<td>{}\n", share > 0 ? heat(share) : "",
+                        figures_of(one, row.cost), number, html_escaped(row.text));
+    for (const std::string& remark : advice_on(row.cost.traffic))
+      html += fmt::format("<tr class=\"advice\"><td colspan=\"{}\">&uarr; {}\n",
+                          kTrafficHeadings.size() + 2, html_escaped(remark));
   }
   return html + "</table></div>\n";
 }
@@ -71,12 +84,15 @@ std::string annotated_file(const Hotspots& one, const std::string& file) {
 }  // namespace
 
 std::string hotspots_html(const std::vector<Hotspots>& all) {
-  std::string html = kPageStart + causes_table(all);
+  std::string html =
+      kPageStart + (all.front().has_counts() ? fmt::format("<p>{}</p>\n", kCountsAreNotTimes)
+                                             : causes_table(all));
   for (std::size_t i = 0; i < all.size(); ++i) {
     const Hotspots& one = all[i];
-    html +=
-        fmt::format("<h2 id=\"trace{}\">{}</h2><p>{} {} in {}</p>\n", i, html_escaped(one.label),
-                    one.totals.latency, one.unit(), html_escaped(one.file));
+    html += fmt::format("<h2 id=\"trace{}\">{}</h2>\n", i, html_escaped(one.label));
+    if (!one.has_counts())
+      html += fmt::format("<p>{} {} in {}</p>\n", one.totals.latency, one.unit_name(),
+                          html_escaped(one.file));
     Strings files;  // the one with the hottest line first
     for (const HotLine& line : one.lines) add_once(files, line.place.file);
     for (const std::string& file : files) html += annotated_file(one, file);

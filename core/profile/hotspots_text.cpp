@@ -1,16 +1,13 @@
 #include <spdlog/fmt/fmt.h>
 
 #include "profile/hotspots.hpp"
+#include "profile/traffic.hpp"
 #include "results/text_table.hpp"
 
 namespace gemmlab {
 namespace {
 
 std::string percent(double share) { return fmt::format("{:.1f}%", 100 * share); }
-
-std::string cut_to(const std::string& text, std::size_t longest) {
-  return text.size() <= longest ? text : text.substr(0, longest - 3) + "...";
-}
 
 Json counts_json(const Cost& cost) {
   return {{"hitcount", cost.hitcount},
@@ -19,7 +16,44 @@ Json counts_json(const Cost& cost) {
           {"idle", cost.idle}};
 }
 
+Json traffic_by_line(const Hotspots& one) {
+  Json lines = Json::array();
+  for (const HotLine& line : one.lines) {
+    Json entry{{"file", line.place.file}, {"line", line.place.line}};
+    entry.update(traffic_json(line.cost.traffic));
+    entry.update({{"advice", advice_on(line.cost.traffic)}, {"text", line.text}});
+    lines.push_back(std::move(entry));
+  }
+  return {
+      {"unit", one.unit_name()}, {"totals", traffic_json(one.totals.traffic)}, {"lines", lines}};
+}
+
+// The lines that cost most. Those that could cost less are always shown, and marked.
+std::string traffic_text(const Hotspots& one, std::size_t top) {
+  Strings headings{"", "line"};
+  for (const std::string& heading : kTrafficHeadings) headings.push_back(">" + heading);
+  headings.emplace_back("source");
+  TextTable table(headings);
+  const auto add_row = [&](Strings cells, const Cost& cost, const std::string& source) {
+    std::ranges::move(traffic_cells(cost.traffic), std::back_inserter(cells));
+    cells.push_back(cut_to(source, 60));
+    table.add(cells);
+  };
+  std::string remarks;
+  for (std::size_t i = 0; i < one.lines.size(); ++i) {
+    const HotLine& line = one.lines[i];
+    const Strings advice = advice_on(line.cost.traffic);
+    if (i < top || !advice.empty())
+      add_row({advice.empty() ? "" : "!", line.place.brief()}, line.cost, line.text);
+    for (const std::string& remark : advice)
+      remarks += fmt::format("! {}: {}\n", printable(line.place.brief()), remark);
+  }
+  add_row({"", "total"}, one.totals, "");
+  return fmt::format("{}\n{}{}\n", printable(one.label), table.render(), remarks);
+}
+
 Json one_json(const Hotspots& one) {
+  if (one.has_counts()) return traffic_by_line(one);
   Json causes = Json::object();
   for (std::size_t i = 0; i < kCauseKeys.size(); ++i)
     causes[kCauseKeys.at(i)] = one.totals.by_cause.at(i);
@@ -32,7 +66,7 @@ Json one_json(const Hotspots& one) {
                   {"text", line.text}});
     lines.push_back(std::move(entry));
   }
-  return {{"unit", one.unit()},
+  return {{"unit", one.unit_name()},
           {"instructions", one.instructions},
           {"totals", counts_json(one.totals)},
           {"causes", causes},
@@ -40,7 +74,7 @@ Json one_json(const Hotspots& one) {
 }
 
 Hotspots sum_of(const std::vector<Hotspots>& all) {
-  Hotspots sum{"", "", all.front().sampled};
+  Hotspots sum{"", "", all.front().unit};
   std::map<SourcePlace, std::size_t> index_of;
   for (const Hotspots& one : all) {
     sum.instructions += one.instructions;
@@ -59,6 +93,11 @@ Hotspots sum_of(const std::vector<Hotspots>& all) {
 }  // namespace
 
 std::string hotspots_text(const std::vector<Hotspots>& all, std::size_t top) {
+  if (all.front().has_counts()) {
+    std::string text;
+    for (const Hotspots& one : all) text += traffic_text(one, top);
+    return text + kCountsAreNotTimes + "\n";
+  }
   Strings headings{"time by cause"};
   for (const Hotspots& one : all) headings.push_back(">" + cut_to(one.label, 36));
   TextTable causes(headings);
@@ -71,8 +110,9 @@ std::string hotspots_text(const std::vector<Hotspots>& all, std::size_t top) {
     add_row(kCauseNames.at(i),
             [&](const Hotspots& one) { return percent(one.share(one.totals.by_cause.at(i))); });
   }
-  add_row("total",
-          [](const Hotspots& one) { return fmt::format("{} {}", one.totals.latency, one.unit()); });
+  add_row("total", [](const Hotspots& one) {
+    return fmt::format("{} {}", one.totals.latency, one.unit_name());
+  });
 
   std::string text = causes.render();
   for (const Hotspots& one : all) {
@@ -92,13 +132,14 @@ std::string hotspots_text(const std::vector<Hotspots>& all, std::size_t top) {
 
 Json hotspots_json(const std::vector<Hotspots>& all) {
   // Cycles and samples do not add up.
-  const bool one_unit = std::ranges::all_of(
-      all, [&](const Hotspots& one) { return one.sampled == all.front().sampled; });
+  const bool one_unit =
+      std::ranges::all_of(all, [&](const Hotspots& one) { return one.unit == all.front().unit; });
   Json result = one_unit ? one_json(sum_of(all)) : Json::object();
   for (const Hotspots& one : all) {
-    Json entry{{"kernel", one.label},
-               {"path", one.file.string()},
-               {"waves", one.waves > 0 ? Json(one.waves) : Json()}};
+    Json entry{{"kernel", one.label}};
+    if (!one.has_counts())
+      entry.update(
+          {{"path", one.file.string()}, {"waves", one.waves > 0 ? Json(one.waves) : Json()}});
     entry.update(one_json(one));
     result["traces"].push_back(std::move(entry));
   }

@@ -80,7 +80,7 @@ class NcuReader {
   // A file that comes again under the same name belongs to another launch.
   void enter_kernel(const std::string& name) {
     if (name != kernel_ || files_.contains(place_.file)) {
-      traces_.push_back({demangled(name), sheet_.file(), true});
+      traces_.push_back({demangled(name), sheet_.file(), Unit::kSamples});
       files_.clear();
       index_at_.clear();
     }

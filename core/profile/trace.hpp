@@ -1,9 +1,10 @@
-// Where one kernel spent its time, from either vendor's profiler.
+// Where one kernel spent its time, from either vendor's profiler, or what it asked of memory.
 #pragma once
 
 #include <array>
 #include <cstdint>
 
+#include "model/accesses.hpp"
 #include "support/source_lines.hpp"
 
 namespace gemmlab {
@@ -15,10 +16,17 @@ inline constexpr std::array<const char*, 6> kCauseKeys{
 inline constexpr std::array<const char*, 6> kCauseNames{
     "global memory wait", "LDS wait", "barrier", "matrix unit", "vector ALU", "other"};
 
-// Cycles in a thread trace, and samples from ncu. `stall` is part of `latency`; `idle` is not.
+enum class Unit : std::uint8_t {
+  kCycles,   // from a thread trace
+  kSamples,  // from ncu
+  kCounts    // from the cpu backend
+};
+
+// `stall` is part of `latency`; `idle` is not. With counts, `latency` only ranks the lines.
 struct Cost {
   std::uint64_t hitcount = 0, latency = 0, stall = 0, idle = 0;
   std::array<std::uint64_t, kCauseKeys.size()> by_cause{};  // these add up to `latency`
+  Traffic traffic = {};
 
   std::uint64_t& of(Cause cause) { return by_cause.at(static_cast<std::size_t>(cause)); }
 
@@ -27,6 +35,7 @@ struct Cost {
     latency += other.latency;
     stall += other.stall;
     idle += other.idle;
+    traffic += other.traffic;
     for (std::size_t i = 0; i < by_cause.size(); ++i) by_cause.at(i) += other.by_cause.at(i);
     return *this;
   }
@@ -41,7 +50,7 @@ struct TracedInstruction {
 struct Trace {
   std::string label;  // the kernel's name, unless the caller has a better one
   fs::path file;
-  bool sampled = false;  // from ncu
+  Unit unit = Unit::kCycles;
   std::vector<TracedInstruction> instructions = {};
   // Lines that the profiler's output carries itself.
   std::map<SourcePlace, std::string> texts = {};

@@ -2,6 +2,7 @@
 
 #include <spdlog/fmt/fmt.h>
 
+#include "results/finding_text.hpp"
 #include "results/sweep_plan.hpp"
 #include "results/task_text.hpp"
 
@@ -67,6 +68,16 @@ void add_findings(Record& record, const Outcome& outcome) {
   if (!outcome.kernels.empty()) record["resources"] = resources_of(outcome.kernels);
 }
 
+void add_accesses(Record& record, const AccessReport& report) {
+  if (!report.omission.empty()) {
+    record["accesses_unchecked"] = report.omission;
+    return;
+  }
+  record["findings"] = Json::array();
+  for (const AccessFinding& finding : report.findings)
+    record["findings"].push_back(finding_json(finding));
+}
+
 Json provenance_of(const Result& result) {
   const Provenance& from = result.provenance;
   const Json platform = to_object(from.versions.platform);
@@ -114,6 +125,7 @@ Record to_record(const Result& result) {
                  {"reason", text_or_null(result.outcome.reason)}});
   add_speed(record, result);
   add_findings(record, result.outcome);
+  if (result.outcome.accesses) add_accesses(record, *result.outcome.accesses);
   if (!result.ceilings.empty()) record["ceilings"] = to_object(result.ceilings);
   add_invocation(record, result);
   record["provenance"] = provenance_of(result);

@@ -27,6 +27,13 @@ std::string on_coverage(const Clues& clues, const Task& task) {
                          : "");
 }
 
+std::string on_bounds(const Setup& setup) {
+  const std::string& place = setup.kernel->invocation.bounds_place;
+  const int block = setup.params.at("block");
+  if (place.empty() || block != setup.kernel->with_defaults({}).at("block")) return {};
+  return fmt::format("The __launch_bounds__ at {} allow no larger block than this one. ", place);
+}
+
 }  // namespace
 
 Outcome with_advice(Outcome failure, const Task& task, const Setup& setup) {
@@ -59,7 +66,7 @@ Outcome with_advice(Outcome failure, const Task& task, const Setup& setup) {
       "columns, and one block for each {1}x{1} entries (block={0} tile={1}). If it needs another "
       "launch, try --block and --tile, "
       "or edit this: {4}. The fault: {5}",
-      block, tile, on_coverage(clues, task), layout,
+      block, tile, on_coverage(clues, task), layout + on_bounds(setup),
       shell_line({"--call", invocation.with_launch(setup.params)}), failure.reason);
   return failure;
 }

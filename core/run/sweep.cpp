@@ -4,6 +4,7 @@
 
 #include "plan/modules.hpp"
 #include "results/stored.hpp"
+#include "run/watching.hpp"
 #include "support/errors.hpp"
 
 namespace gemmlab {
@@ -30,13 +31,17 @@ std::vector<Result> Sweep::run(Group group, const Protocol& protocol) {
   // Cases that are timed together all hold their workspace at once.
   constexpr std::size_t kMostTogether = 64;
   build_for_shapes({&group, 1});
+  Protocol unwatched = protocol;
+  unwatched.watching = Watching::kOff;
   std::vector<Result> results;
   for (std::span<const Setup> rest = group.setups; !rest.empty();) {
     const std::size_t count = std::min(kMostTogether, rest.size());
-    std::ranges::move(run_together(group.task, rest.first(count), protocol),
+    std::ranges::move(run_together(group.task, rest.first(count), unwatched),
                       std::back_inserter(results));
     rest = rest.subspan(count);
   }
+  if (protocol.watching != Watching::kOff)
+    add_access_reports(results, group.setups, protocol, choice_, worker_);
   return results;
 }
 

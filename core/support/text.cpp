@@ -159,6 +159,10 @@ std::string html_escaped(std::string text) {
   return text;
 }
 
+std::string cut_to(const std::string& text, std::size_t longest) {
+  return text.size() <= longest ? text : text.substr(0, longest - 3) + "...";
+}
+
 std::string demangled(const std::string& symbol) {
   const std::unique_ptr<char, void (*)(void*)> plain(
       symbol.starts_with("_Z") ? abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr)

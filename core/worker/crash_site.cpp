@@ -10,8 +10,6 @@
 #include <csignal>
 #include <cstring>
 
-#include "support/process.hpp"
-
 namespace gemmlab {
 namespace {
 
@@ -67,24 +65,5 @@ void report_crashes_on(int channel) {
 }
 
 void watch_module(const char* path) { watched_module = path; }
-
-std::string crash_line(const std::string& module, const std::vector<std::uint64_t>& offsets,
-                       const Installation& installation) {
-  if (offsets.empty() || !find_program("addr2line")) return {};
-  Strings command{"addr2line", "--inlines", "--exe", module};
-  for (const std::uint64_t offset : offsets) command.push_back(fmt::format("{:#x}", offset));
-  for (const std::string& line : split(run_program(command).out, '\n')) {
-    const std::string place = line.substr(0, line.find(" (discriminator"));
-    const fs::path file = place.substr(0, place.rfind(':'));
-    const bool is_a_librarys = place.starts_with(installation.headers().string()) ||
-                               contains(place, "/include/c++/") ||
-                               place.starts_with("/usr/include/") || place.starts_with("/usr/lib/");
-    std::error_code unreadable;
-    if (!is_a_librarys && fs::is_regular_file(file, unreadable) &&
-        std::atoi(&place[place.rfind(':') + 1]) > 0)
-      return fs::path(place).filename();
-  }
-  return {};
-}
 
 }  // namespace gemmlab

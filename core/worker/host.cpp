@@ -105,7 +105,8 @@ void run_requested_trial(const fs::path& modules, const Json& request, const Eve
     limited.back().info.limits = tightened(variant->info.limits, entry.added_limits);
     contenders.push_back({&limited.back(), params_for(entry, task),
                           fmt::format("{} {} {} {}", entry.name, shape_text(task.sizes()),
-                                      task.dtype.name(), entry.shown_params)});
+                                      task.dtype.name(), entry.shown_params),
+                          entry.module});
   }
   run_trial(task, request.at("protocol").get<Protocol>(), device, contenders, announcer);
 }

@@ -31,7 +31,7 @@ struct Entry {
 
   static Entry of(const Setup& setup) {
     const Kernel& kernel = *setup.kernel;
-    ParamValues params = setup.params;
+    ParamValues params = kernel.with_defaults(setup.params);
     params.insert(kernel.invocation.bindings.begin(), kernel.invocation.bindings.end());
     return {setup.module.path,
             kernel.entry.empty() ? kernel.name : kernel.entry,

@@ -4,8 +4,8 @@
 
 #include "measure/trial.hpp"
 #include "support/errors.hpp"
+#include "support/source_lines.hpp"
 #include "support/stopwatch.hpp"
-#include "worker/crash_site.hpp"
 #include "worker/gpu_access.hpp"
 #include "worker/link.hpp"
 #include "worker/wire.hpp"
@@ -47,7 +47,7 @@ void require_built(const Installation& installation, const std::string& backend)
         "`make` builds the rest");
 }
 
-Outcome outcome_of_fault(const Ending& ending, double timeout, const std::string& line) {
+Outcome outcome_of_fault(const Ending& ending, double timeout, const CodeSite::Line& line) {
   if (ending.kind == Ending::Kind::kSilent) {
     return {.status = Status::kTimeout,
             .reason = fmt::format("it was still running after the timeout of {:g} s; look for a "
@@ -57,7 +57,8 @@ Outcome outcome_of_fault(const Ending& ending, double timeout, const std::string
   }
   if (ending.kind != Ending::Kind::kDied) return {Status::kFailed, ending.error};
   return {Status::kCrashed,
-          fmt::format("it ended the worker{} with {}{}", line.empty() ? "" : " at " + line,
+          fmt::format("it ended the worker{} with {}{}",
+                      line.file.empty() ? "" : " at " + SourcePlace{line.file, line.line}.brief(),
                       describe_exit(ending.wait_status),
                       is_memory_fault(ending.wait_status)
                           ? ", which is a memory fault; check its indices and edge tests"
@@ -67,7 +68,7 @@ Outcome outcome_of_fault(const Ending& ending, double timeout, const std::string
 }  // namespace
 
 Worker::Worker(Installation installation, bool in_process)
-    : link_(std::make_unique<Link>(std::move(installation), in_process)) {}
+    : lines_(installation), link_(std::make_unique<Link>(std::move(installation), in_process)) {}
 Worker::~Worker() = default;
 
 void Worker::stop() {
@@ -128,7 +129,7 @@ Worker::Attempt Worker::attempt(const DeviceChoice& device, const Task& task,
                                 const Protocol& protocol, const std::vector<Entry>& entries) {
   Attempt made{std::vector<std::optional<Outcome>>(entries.size())};
   Ledger ledger(entries.size(), protocol.timeout);
-  std::vector<std::uint64_t> crash_site;
+  CodeSite crash_site;
   has_run_kernels_ = true;
   const Ending ending = link_->exchange(
       {{"action", "trial"},
@@ -138,21 +139,24 @@ Worker::Attempt Worker::attempt(const DeviceChoice& device, const Task& task,
        {"entries", entries}},
       [&](const Json& event) {
         if (event.contains("running")) ledger.switch_to(event["running"].get<int>());
-        if (event.contains("crashed_at")) event["crashed_at"].get_to(crash_site);
+        if (event.contains("crashed_at")) event["crashed_at"].get_to(crash_site.offsets);
         if (event.contains("finished"))
           made.outcomes.at(event["finished"].get<std::size_t>()) = event["outcome"].get<Outcome>();
       },
       [&] { return ledger.patience(); });
+  for (std::size_t at = 0; at < entries.size(); ++at) {
+    std::optional<Outcome>& outcome = made.outcomes[at];
+    if (outcome && outcome->accesses) lines_.fill_in(entries[at].module, *outcome->accesses);
+  }
   made.ending = ending.kind;
   made.has_died = ending.kind == Ending::Kind::kDied && !was_killed(ending.wait_status);
   if (ending.kind == Ending::Kind::kAnswered && made.is_complete()) return made;
   stop();
-  std::string line;
   if (ledger.running() != TrialObserver::kNobody) {
     made.running = ledger.running();
-    line = crash_line(entries.at(ledger.running()).module, crash_site, link_->installation());
+    lines_.fill_in(entries.at(ledger.running()).module, {&crash_site});
   }
-  made.fault = outcome_of_fault(ending, protocol.timeout, line);
+  made.fault = outcome_of_fault(ending, protocol.timeout, crash_site.innermost());
   return made;
 }
 

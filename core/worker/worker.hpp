@@ -8,6 +8,7 @@
 #include "model/outcome.hpp"
 #include "model/protocol.hpp"
 #include "support/installation.hpp"
+#include "worker/code_lines.hpp"
 #include "worker/messages.hpp"
 
 namespace gemmlab {
@@ -40,6 +41,7 @@ class Worker {
   Attempt attempt(const DeviceChoice& device, const Task& task, const Protocol& protocol,
                   const std::vector<Entry>& entries);
 
+  CodeLines lines_;
   std::unique_ptr<class Link> link_;
   bool has_run_kernels_ = false;  // in the present process
   std::map<std::string, BackendStatus> probed_;

@@ -138,7 +138,7 @@ class Inspect {
     if (!task.settings.layout.is_served_by(setup.kernel->layouts))
       return task.settings.layout.refusal_by(setup.kernel->layouts);
     const BuiltModule built =
-        setup.kernel->build(values_to_build(setup, task), std::string(arch_->name));
+        setup.kernel->build(values_to_build(setup, task), {std::string(arch_->name)});
     if (built.path.empty()) return "it does not compile: " + first_error(built.log);
     std::vector<MachineCode> kernels =
         (arch_->is_amd() ? read_amd_code : read_nvidia_code)(built.path, compiler_);

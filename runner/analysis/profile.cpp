@@ -1,6 +1,7 @@
 // `runner profile`: one warmed-up launch of each case under the platform's profiler.
 #include <spdlog/spdlog.h>
 
+#include "analysis/counting.hpp"
 #include "analysis/hotspot_options.hpp"
 #include "backends/arch.hpp"
 #include "cases/case_options.hpp"
@@ -29,6 +30,15 @@ class Profile {
       : options_(options), request_(options.cases.request()), job_(request_) {}
 
   int run() {
+    if (const BackendTraits* named = find_backend(kind_of_device(job_.config().device));
+        named != nullptr && named->is_host) {
+      if (options_.dry_run || !options_.launcher.empty() || !options_.profiler_arguments.empty())
+        throw InputError(
+            "--dry-run, --launcher and --profiler-arg are for a GPU's profiler, and the cpu "
+            "backend "
+            "needs none");
+      return count_requests(job_, options_.hotspots);
+    }
     choose_platform();
     const std::vector<Group> groups = job_.groups({.baseline_beside_user_kernels = false});
     // A new folder for each run, so that old traces are neither lost nor mistaken for new ones.
@@ -56,7 +66,8 @@ class Profile {
     const Strings device = split(lowercase(config.device.text), ':');
     const BackendTraits* named = find_backend(device[0]);
     if (named != nullptr ? !named->is_native_gpu() : device[0] != "auto" && device[0] != "gpu")
-      throw InputError("profile needs a GPU, and the device is {}", shown(config.device.text));
+      throw InputError("profile needs a GPU or the cpu backend, and the device is {}",
+                       shown(config.device.text));
     const BackendTraits& backend = named != nullptr ? *named : guess_backend();
     profile_.maker = backend.maker;
     device_ = backend.name + (device.size() > 1 ? ":" + device[1] : "");
@@ -65,7 +76,8 @@ class Profile {
     const auto profiler =
         find_profiler(backend.maker, job_.load_kernels(backend).compiler().program());
     if (!profiler && !options_.dry_run)
-      throw InputError("{}", how_to_install_profiler(backend.maker));
+      throw InputError("{}\nWith no GPU, --device cpu counts the memory requests of each line.",
+                       how_to_install_profiler(backend.maker));
     const bool on_path = find_program(profiler_name(backend.maker)).has_value();
     profile_.profiler = profiler && !on_path ? profiler->string() : profiler_name(backend.maker);
     profile_.extra_arguments = options_.profiler_arguments;
@@ -159,7 +171,7 @@ class Profile {
 Command profile_command() {
   const auto options = std::make_shared<ProfileOptions>();
   Command command{"profile",
-                  "Run kernels under rocprofv3 or ncu, and show where their time goes",
+                  "Show where a kernel's time goes, or with no GPU count its memory requests",
                   {},
                   [options] {
                     options->hotspots.validate();

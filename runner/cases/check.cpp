@@ -4,6 +4,7 @@
 #include "cases/case_options.hpp"
 #include "cases/progress.hpp"
 #include "plan/device_choice.hpp"
+#include "results/finding_text.hpp"
 #include "results/text_table.hpp"
 #include "run/survey.hpp"
 
@@ -16,22 +17,54 @@ namespace {
 struct CheckOptions {
   CaseOptions cases;
   ResultOptions results;
+  bool no_access_checks = false;
 };
 
 struct Tally {
   Setup setup;
   int passed = 0, skipped = 0;
   std::string first_skip = {}, failure = {};
+  std::vector<AccessFinding> warnings = {};  // of the cases that passed
+  int unwatched = 0;
+  std::string first_omission = {};
+
+  void add_pass(const std::optional<AccessReport>& report) {
+    ++passed;
+    if (!report) return;
+    if (!report->omission.empty() && unwatched++ == 0) first_omission = report->omission;
+    for (const AccessFinding& warning : report->findings) {
+      if (std::ranges::count(warnings, warning.key(), &AccessFinding::key) == 0)
+        warnings.push_back(warning);
+    }
+  }
+
+  // What goes under the table.
+  [[nodiscard]] std::string remarks() const {
+    if (!failure.empty()) return "\n" + failure;
+    const std::string name = printable(fmt::format("{} ({})", setup.name(), setup.dtype.name()));
+    std::string text = warnings.empty() ? "" : fmt::format("\n{} passes, with warnings:\n", name);
+    for (const AccessFinding& warning : warnings) text += finding_text(warning);
+    if (unwatched > 0)
+      text += fmt::format("\nThe accesses of {} were not checked in {} of {} cases: {}\n", name,
+                          unwatched, passed, printable(first_omission));
+    return text;
+  }
 };
+
+bool has_access_errors(const Result& result) {
+  return result.outcome.accesses && result.outcome.accesses->has_errors();
+}
 
 class Check {
  public:
-  explicit Check(const JobRequest& request) : job_(request), cache_dir_(request.cache_dir) {}
+  Check(const JobRequest& request, Watching watching)
+      : job_(request), cache_dir_(request.cache_dir), watching_(watching) {}
 
   void run(Output& output) {
     sweep_ = &job_.open_device();
     protocol_ = job_.config().protocol;
     protocol_.timed = false;
+    protocol_.watching = watching_;
     std::vector<Task> tasks;
     for (const Plan& plan :
          job_.plans({.baseline_beside_user_kernels = false, .every_dtype = true}))
@@ -74,22 +107,33 @@ class Check {
       Result& result = results[i];
       if (result.has_failed()) {
         result = smallest_failure(task, remaining[i], result);
-        tally.failure = fmt::format("{}: {} at {}: {}\n  repeat: {}\n", result.variant,
-                                    name_of(result.outcome.status), shape_text(result.task.sizes()),
-                                    printable(result.outcome.reason), result.repeat);
-        const Kernel& kernel = *tally.setup.kernel;
-        if (kernel.reads_as_told && !kernel.spec.multiples && !result.outcome.passing_precision &&
-            !job_.config().has_sizes())
-          tally.failure +=
-              "  If it is meant only for multiples of some sizes, state them, as in --multiple "
-              "64x64x8.\n";
+        tally.failure = failure_text(result, *tally.setup.kernel);
       } else if (result.passed()) {
-        ++tally.passed;
+        tally.add_pass(result.outcome.accesses);
       } else if (tally.skipped++ == 0) {
         tally.first_skip = result.outcome.reason;
       }
     }
     return results;
+  }
+
+  [[nodiscard]] std::string failure_text(const Result& result, const Kernel& kernel) const {
+    const AccessReport accesses = result.outcome.accesses.value_or(AccessReport());
+    std::string text =
+        fmt::format("{}: {} at {}: {}\n", result.variant, name_of(result.outcome.status),
+                    shape_text(result.task.sizes()), printable(result.outcome.reason));
+    for (const AccessFinding& finding : accesses.findings) text += finding_text(finding);
+    text += fmt::format("  repeat: {}\n", result.repeat);
+    const auto comes_with_ragged_sizes = [](const AccessFinding& finding) {
+      return finding.kind == FindingKind::kOutOfBounds || finding.kind == FindingKind::kMisaligned;
+    };
+    if (kernel.reads_as_told && !kernel.spec.multiples && !result.outcome.passing_precision &&
+        !job_.config().has_sizes() &&
+        (!accesses.has_errors() || std::ranges::any_of(accesses.findings, comes_with_ragged_sizes)))
+      text +=
+          "  If it is meant only for multiples of some sizes, state them, as in --multiple "
+          "64x64x8.\n";
+    return text;
   }
 
   Result smallest_failure(const Task& task, const Setup& setup, Result failure) {
@@ -101,7 +145,9 @@ class Check {
                                                                       : 200;
     const auto fails = [&](const Task& candidate) {
       Result result = sweep_->run({candidate, {setup}}, protocol_).front();
-      if (!result.has_failed()) return false;
+      // A smaller case must still name the line.
+      if (!result.has_failed() || (has_access_errors(failure) && !has_access_errors(result)))
+        return false;
       failure = std::move(result);
       return true;
     };
@@ -113,13 +159,14 @@ class Check {
   std::string repeat_command(const Task& task, const Setup& setup) {
     return shell_line(
                {program_invocation_name, "check", "--device", device_label(sweep_->device())}) +
-           " " + shell_line(case_flags(task, setup, job_.config(), cache_dir_));
+           " " + shell_line(case_flags(task, setup, job_.config(), cache_dir_)) +
+           (watching_ == Watching::kOff ? " --no-access-checks" : "");
   }
 
   [[nodiscard]] std::string summary() const {
     TextTable table(
         {"variant", "params", "dtype", "verdict", ">passed", ">skipped", "first skipped because"});
-    std::string failures;
+    std::string remarks;
     for (const Tally& tally : tallies_) {
       const std::string verdict =
           !tally.failure.empty() ? "FAIL"
@@ -127,15 +174,16 @@ class Check {
       table.add({tally.setup.kernel->name, describe(tally.setup.params), tally.setup.dtype.name(),
                  verdict, std::to_string(tally.passed), std::to_string(tally.skipped),
                  tally.first_skip});
-      if (!tally.failure.empty()) failures += "\n" + tally.failure;
+      remarks += tally.remarks();
     }
     return fmt::format("{} ({})\n\n{}{}", sweep_->device().name, device_label(sweep_->device()),
-                       table.render(), failures);
+                       table.render(), remarks);
   }
 
   Job job_;
   Sweep* sweep_ = nullptr;
   std::string cache_dir_;
+  Watching watching_;
   Protocol protocol_;
   std::vector<Tally> tallies_;
   std::map<Task, std::set<std::size_t>> takers_;  // places in `tallies_`
@@ -149,13 +197,17 @@ Command check_command() {
                   "Test kernels on awkward shapes, pitches and data, without timing them",
                   {},
                   [options] {
-                    Check check(options->cases.request());
+                    Check check(options->cases.request(),
+                                options->no_access_checks ? Watching::kOff : Watching::kChecks);
                     Output output(options->results.output);
                     check.run(output);
                     return options->results.exit_status(output.totals());
                   }};
   options->cases.declare(command.options);
   options->results.declare(command.options);
+  command.options.push_back({"--no-access-checks", "",
+                             "On the cpu backend, do not look for races and bad accesses",
+                             &options->no_access_checks});
   return command;
 }
 

@@ -3,12 +3,12 @@
 // gemmlab: step=3
 #include <gemmlab/gemm.hpp>
 
-template <class T, int Tile>
+template <class T, int Tile, int Padding>
 __global__ void __launch_bounds__(Tile* Tile) matmul_fast(gemmlab::Gemm<T> g) {
   static_assert(Tile >= 1 && Tile <= 32, "a block has tile x tile threads, and at most 1024");
-  // The extra column shifts each row to other banks.
-  __shared__ T a_tile[Tile][Tile + 1];
-  __shared__ T b_tile[Tile][Tile + 1];
+  // An extra column shifts each row to other banks.
+  __shared__ T a_tile[Tile][Tile + Padding];
+  __shared__ T b_tile[Tile][Tile + Padding];
 
   const unsigned x = threadIdx.x;
   const unsigned y = threadIdx.y;
@@ -34,13 +34,18 @@ __global__ void __launch_bounds__(Tile* Tile) matmul_fast(gemmlab::Gemm<T> g) {
 template <class T>
 static gemmlab::Variant<gemmlab::Gemm<T>> variant() {
   using Tile = gemmlab::Compiled<"tile", 8, 16, 32>;
+  using Padding = gemmlab::Compiled<"padding", 1>;
   return {{.name = "matmul_fast",
            .summary = "Shared-memory tiles, padded against bank conflicts",
-           .params = {Tile::param(16)}},
+           .params = {Tile::param(16), Padding::optional_param()}},
           [](const gemmlab::Shape&, const gemmlab::Params& params) {
-            return Tile::select(params, [](auto tile) {
-              const dim3 block(tile.value, tile.value);
-              return gemmlab::tiled_launch(matmul_fast<T, decltype(tile)::value>, block, block);
+            return Tile::select(params, [&](auto tile) {
+              return Padding::select(params, [](auto padding) {
+                constexpr int kTile = decltype(tile)::value;
+                const dim3 block(kTile, kTile);
+                return gemmlab::tiled_launch(matmul_fast<T, kTile, decltype(padding)::value>, block,
+                                             block);
+              });
             });
           }};
 }

@@ -7,13 +7,15 @@ endif()
 # Shared, because a user's module runs on the same scheduler as the shipped one.
 add_library(gemmlab_cpu_runtime SHARED)
 gemmlab_add_host_sources(gemmlab_cpu_runtime HOT SOURCES
-  fenced_heap.cpp functions.cpp kernel_symbol.cpp launch_limits.cpp memory.cpp scheduler.cpp streams.cpp team.cpp)
+  fenced_heap.cpp functions.cpp kernel_symbol.cpp launch_limits.cpp memory.cpp scheduler.cpp streams.cpp
+  symbol_table.cpp team.cpp watch/array.cpp watch/block_watch.cpp watch/convergence.cpp watch/findings.cpp
+  watch/hooks.cpp watch/order.cpp watch/races.cpp watch/request_cost.cpp watch/watch.cpp watch/watched_module.cpp)
 set_target_properties(gemmlab_cpu_runtime PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY ${GEMMLAB_MODULE_DIR} CXX_VISIBILITY_PRESET hidden)
 target_include_directories(gemmlab_cpu_runtime
   PUBLIC ${PROJECT_SOURCE_DIR}/core/include/gemmlab/compat/cpu)
 target_link_libraries(gemmlab_cpu_runtime PUBLIC gemmlab_backend_headers
-  PRIVATE gemmlab_machine Boost::context Threads::Threads)
+  PRIVATE gemmlab_machine Boost::context Threads::Threads ${CMAKE_DL_LIBS})
 
 find_library(GEMMLAB_OPENBLAS openblas)
 find_path(GEMMLAB_OPENBLAS_HEADERS openblas_config.h PATH_SUFFIXES openblas)
@@ -38,12 +40,20 @@ if(GEMMLAB_XSMM AND GEMMLAB_XSMM_HEADERS AND (blas OR GEMMLAB_XSMM_NO_BLAS))
   set(xsmm gemmlab_xsmm)
 endif()
 
+# AMD's GPUs allow a misaligned vector, and x86's usual moves do not.
+include(CheckCXXCompilerFlag)
+check_cxx_compiler_flag(-Wa,-muse-unaligned-vector-move GEMMLAB_HAS_UNALIGNED_MOVES)
+set(unaligned_moves "")
+if(GEMMLAB_HAS_UNALIGNED_MOVES)
+  set(unaligned_moves -Wa,-muse-unaligned-vector-move)
+endif()
+
 # Kernels pun types for wide loads and let integers wrap, as GPU compilers allow.
 gemmlab_add_module(cpu LANGUAGE CXX SOURCES cpu_backend.cpp ../matrix_check.hip
   BLAS ${blas} BLAS_NAME OpenBLAS XSMM ${xsmm} COMPAT cpu cuda_names
   PRECOMPILED <gemmlab/compiled.hpp> <gemmlab/limits.hpp> <gemmlab/operands.hpp> <gemmlab/runtime.hpp>
   OPTIONS -fno-strict-aliasing -fwrapv -Wno-unknown-pragmas
-  RECIPE -fPIC -fvisibility=hidden -gdwarf-4 -g1 -x c++ # for crashes' lines; with DWARF 5, addr2line 2.40 names the wrong file
+  RECIPE ${unaligned_moves} -fPIC -fvisibility=hidden -gdwarf-4 -g1 -x c++ # for crashes' lines; with DWARF 5, addr2line 2.40 names the wrong file
   RECIPE_LINK -L{modules} -lgemmlab_cpu_runtime)
 # For its peak loop. g++ can crash on a header that was precompiled with other options.
 set_source_files_properties(cpu_backend.cpp PROPERTIES

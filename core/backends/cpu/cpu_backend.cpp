@@ -111,6 +111,10 @@ class CpuDevice final : public Device {
     return kernels;
   }
 
+  AccessReport watch(const WatchRequest& request, const std::function<void()>& launch) override {
+    return cpu::watch_accesses(request, launch);
+  }
+
   Fields measure_ceilings() override { return measure_host_ceilings(*this); }
   MatrixCheck check_matrix_instruction() override { return check_matrix_instruction_of(admit({})); }
 

@@ -1,48 +1,15 @@
 // A kernel's __shared__ variables are thread-local symbols named after it, so the module's symbol
 // table knows their size.
 #include <dlfcn.h>
-#include <elf.h>
 
-#include <fstream>
 #include <map>
 #include <string_view>
-#include <vector>
 
 #include "backends/cpu/runtime.hpp"
+#include "backends/cpu/symbol_table.hpp"
 
 namespace gemmlab::cpu {
 namespace {
-
-template <class T>
-std::vector<T> read_array(std::ifstream& file, std::size_t offset, std::size_t count) {
-  std::vector<T> items(count);
-  file.seekg(static_cast<std::streamoff>(offset));
-  file.read(reinterpret_cast<char*>(items.data()), static_cast<std::streamsize>(count * sizeof(T)));
-  return file ? items : std::vector<T>{};
-}
-
-struct SymbolTable {
-  std::vector<Elf64_Sym> symbols;
-  std::vector<char> names;
-
-  [[nodiscard]] std::string_view name_of(const Elf64_Sym& symbol) const {
-    return &names.at(symbol.st_name);
-  }
-};
-
-SymbolTable read_symbols(const char* path) {
-  std::ifstream file(path, std::ios::binary);
-  const auto header = read_array<Elf64_Ehdr>(file, 0, 1);
-  if (header.empty()) return {};
-  const auto sections = read_array<Elf64_Shdr>(file, header[0].e_shoff, header[0].e_shnum);
-  for (const Elf64_Shdr& section : sections) {
-    if (section.sh_type != SHT_SYMTAB) continue;
-    const Elf64_Shdr& strings = sections.at(section.sh_link);
-    return {read_array<Elf64_Sym>(file, section.sh_offset, section.sh_size / sizeof(Elf64_Sym)),
-            read_array<char>(file, strings.sh_offset, strings.sh_size)};
-  }
-  return {};
-}
 
 // The Itanium ABI names a function's static variable _ZZ<function>E<variable>.
 std::string local_prefix(std::string_view function) {
@@ -53,7 +20,7 @@ std::string local_prefix(std::string_view function) {
 KernelSymbol look_up(const void* kernel) {
   Dl_info module{};
   if (dladdr(kernel, &module) == 0) return {};
-  const SymbolTable table = read_symbols(module.dli_fname);
+  const SymbolTable table = SymbolTable::of(module.dli_fname);
   const auto address = static_cast<Elf64_Addr>(static_cast<const char*>(kernel) -
                                                static_cast<char*>(module.dli_fbase));
   const auto function = std::ranges::find_if(table.symbols, [&](const Elf64_Sym& symbol) {

@@ -14,11 +14,7 @@ constexpr std::size_t kFenceBytes = std::size_t{64} << 20;
 constexpr std::size_t kAlignment = 256;
 constexpr std::size_t kLargestPage = std::size_t{64} << 10;
 
-struct Mapping {
-  void* start;
-  std::size_t bytes;
-};
-std::map<void*, Mapping> mappings;
+std::map<void*, Allocation> mappings;
 
 std::size_t rounded_up(std::size_t value, std::size_t unit) {
   return (value + unit - 1) / unit * unit;
@@ -37,13 +33,19 @@ void* map_fenced(std::size_t bytes) {
     return nullptr;
   }
   void* memory = open + open_bytes - rounded_up(bytes, kAlignment);  // against the far fence
-  mappings[memory] = {start, all_bytes};
+  mappings[memory] = {memory, bytes, start, all_bytes};
   return memory;
 }
 
 bool unmap_fenced(void* memory) {
   const auto node = mappings.extract(memory);
-  return node && munmap(node.mapped().start, node.mapped().bytes) == 0;
+  return node && munmap(node.mapped().fenced, node.mapped().fenced_bytes) == 0;
+}
+
+std::vector<Allocation> allocations() {
+  std::vector<Allocation> all;
+  for (const auto& [memory, allocation] : mappings) all.push_back(allocation);
+  return all;
 }
 
 }  // namespace gemmlab::cpu

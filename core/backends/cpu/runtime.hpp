@@ -9,6 +9,9 @@
 #include "backends/arch.hpp"
 #include "backends/device.hpp"
 
+// Where the function that uses this will return to.
+#define GEMMLAB_CALLER_ reinterpret_cast<std::uintptr_t>(__builtin_return_address(0))
+
 namespace gemmlab::cpu {
 
 GEMMLAB_CPU_API void stand_in_for(const Arch& arch);
@@ -27,7 +30,26 @@ GEMMLAB_CPU_API std::size_t waits_so_far();
 GEMMLAB_CPU_API void* map_fenced(std::size_t bytes);
 GEMMLAB_CPU_API bool unmap_fenced(void* memory);
 
+struct Allocation {
+  void* memory;
+  std::size_t bytes;
+  void* fenced;  // the same with its fences
+  std::size_t fenced_bytes;
+};
+std::vector<Allocation> allocations();
+
 void run_grid(const LaunchConfig& config, int wave, const std::function<void()>& thread_body);
+// From a GPU thread. It ends that thread's block where it stands.
+[[noreturn]] void abandon_block();
+
+// Of a thread in its block, or of a block in its grid.
+inline uint3 index_in(dim3 size, std::size_t number) {
+  return {static_cast<unsigned>(number % size.x), static_cast<unsigned>(number / size.x % size.y),
+          static_cast<unsigned>(number / size.x / size.y)};
+}
+
+GEMMLAB_CPU_API AccessReport watch_accesses(const WatchRequest& request,
+                                            const std::function<void()>& launch);
 
 // While `kernels` is set, launches are listed there and no queued work runs.
 GEMMLAB_CPU_API void capture_into(std::vector<KernelUse>* kernels);

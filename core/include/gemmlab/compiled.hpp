@@ -53,6 +53,12 @@ class Compiled {
     }
   }
 
+  static Param optional_param(int default_value = First) {
+    Param made = param(default_value);
+    made.is_optional = true;
+    return made;
+  }
+
   // Calls `use` with the case's value as a std::integral_constant.
   template <class Use>
   static auto select(const Params& params, const Use& use) {

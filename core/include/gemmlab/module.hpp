@@ -20,7 +20,7 @@
 namespace gemmlab {
 
 // Changes whenever the layout of anything in this header, or of Backend, does.
-inline constexpr int kModuleInterface = 3;
+inline constexpr int kModuleInterface = 4;
 
 // Sizes and row pitches, in elements. Pitches are 64-bit so that `row * ld` cannot overflow.
 struct Shape {
@@ -47,6 +47,9 @@ struct Param {
   int default_value = 0;
   // The values that were compiled in. Empty for a run-time parameter.
   std::vector<int> built = {};
+  // It is part of a case only when it is set. So one can be added to a variant, and results that
+  // were stored before still match their cases.
+  bool is_optional = false;
 };
 
 // A variant's parameters, and with them the problem's own keys and `threads`.

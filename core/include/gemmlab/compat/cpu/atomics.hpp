@@ -5,13 +5,21 @@
 
 namespace gemmlab::cpu {
 
-template <class T, class Update>
-T atomic_update(T* address, Update update) {
+// Unseen by the access checks, for which an update is one access.
+template <class T>
+__attribute__((no_sanitize("thread"))) T first_guess(T* address) {
   T seen;
   __atomic_load(address, &seen, __ATOMIC_RELAXED);
+  return seen;
+}
+
+// As on a GPU, it publishes no earlier write. That takes a fence.
+template <class T, class Update>
+T atomic_update(T* address, Update update) {
+  T seen = first_guess(address);
   T next = update(seen);
   while (
-      !__atomic_compare_exchange(address, &seen, &next, true, __ATOMIC_SEQ_CST, __ATOMIC_RELAXED)) {
+      !__atomic_compare_exchange(address, &seen, &next, true, __ATOMIC_ACQUIRE, __ATOMIC_RELAXED)) {
     next = update(seen);
   }
   return seen;

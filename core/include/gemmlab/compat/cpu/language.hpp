@@ -4,6 +4,7 @@
 #include <cstddef>
 
 #include "vectors.hpp"
+#include "watched.hpp"
 
 #define GEMMLAB_BACKEND_CPU_ 1
 #define GEMMLAB_CPU_API __attribute__((visibility("default")))
@@ -14,13 +15,18 @@
 #define __constant__
 #define __managed__
 #define __grid_constant__
-#define __launch_bounds__(...)
 #define __maxnreg__(registers)
 #define __forceinline__ inline
 #define __noinline__
 #define __align__(bytes) __attribute__((aligned(bytes)))
 // A block runs from start to end on one host thread, so that thread's storage is the block's.
+#ifdef GEMMLAB_WATCHED_
+#define __shared__ thread_local __attribute__((aligned(GEMMLAB_SHARED_SPACING_)))
+#define __launch_bounds__(...) __attribute__((gemmlab_launch_bounds((__VA_ARGS__))))
+#else
 #define __shared__ thread_local
+#define __launch_bounds__(...)
+#endif
 
 // The scheduler sets these each time that it resumes a GPU thread.
 extern GEMMLAB_CPU_API __thread uint3 threadIdx, blockIdx, blockDim, gridDim;
@@ -61,7 +67,7 @@ inline int __syncthreads_or(int predicate) { return __syncthreads_count(predicat
 inline int __syncthreads_and(int predicate) {
   return gemmlab::cpu::block_barrier(predicate == 0) == 0 ? 1 : 0;
 }
-inline void __threadfence_block() {}
+inline void __threadfence_block() { __atomic_signal_fence(__ATOMIC_SEQ_CST); }
 inline void __threadfence() { __atomic_thread_fence(__ATOMIC_SEQ_CST); }
 inline void __threadfence_system() { __threadfence(); }
 [[noreturn]] inline void __trap() { __builtin_trap(); }

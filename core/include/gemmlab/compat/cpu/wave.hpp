@@ -28,7 +28,8 @@ struct Meeting {
 // In place of a mask: whichever lanes arrive while no others can go on.
 inline constexpr std::uint64_t kArrivingLanes = 0;
 
-// Returns once every lane of `mask` has arrived with the same mask, or has ended.
+// Returns once every lane of `mask` has arrived with the same mask, or has ended. A meeting with
+// no bytes is a __syncwarp, which orders memory.
 GEMMLAB_CPU_API Meeting meet_bytes(const void* offer, int bytes, std::uint64_t mask);
 
 template <class T>
@@ -82,7 +83,9 @@ inline int __any_sync(std::uint64_t mask, int predicate) {
 inline int __all_sync(std::uint64_t mask, int predicate) {
   return __ballot_sync(mask, predicate == 0 ? 1 : 0) == 0 ? 1 : 0;
 }
-inline void __syncwarp(std::uint64_t mask = UINT64_MAX) { gemmlab::cpu::meet(0, mask); }
+inline void __syncwarp(std::uint64_t mask = UINT64_MAX) {
+  gemmlab::cpu::meet_bytes(&mask, 0, mask);
+}
 
 // HIP's forms take no mask.
 #define GEMMLAB_UNMASKED_(name)                                  \

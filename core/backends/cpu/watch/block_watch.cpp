@@ -1,0 +1,225 @@
+#include "backends/cpu/watch/block_watch.hpp"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+namespace gemmlab::cpu {
+namespace {
+
+bool is_write(Operation operation) {
+  return operation != Operation::kRead && operation != Operation::kAtomicRead;
+}
+
+}  // namespace
+
+BlockWatch::BlockWatch(GridWatch& grid, const void* dynamic, Span room)
+    : grid_(grid),
+      watch_(grid.watch),
+      threads_(static_cast<int>(grid.config.block.x * grid.config.block.y * grid.config.block.z)),
+      locals_(watch_.module.thread_locals()),
+      dynamic_{"dynamic_shared", Array::Kind::kShared, Span::of(dynamic, grid.config.shared_bytes),
+               room, room},
+      order_(threads_, arch_.wave, grid.publications),
+      races_(arch_, order_, watch_.findings),
+      convergence_(threads_, arch_, watch_.findings),
+      requests_(arch_, watch_.sites),
+      callers_(threads_),
+      orders_memory_(threads_) {
+  std::vector<Array*> arrays{&dynamic_};
+  for (std::vector<Array>* list : {&grid.globals, &locals_.arrays}) {
+    for (Array& array : *list) arrays.push_back(&array);
+  }
+  map_ = MemoryMap(arrays);
+}
+
+void BlockWatch::begin_block(std::size_t block) {
+  order_.begin_block(block);
+  convergence_.begin_block();
+  std::ranges::fill(callers_, kNoSite);
+}
+
+void BlockWatch::resume(int thread, Span stack) {
+  running = this;
+  thread_ = thread;
+  stack_ = stack;
+  caller_ = callers_[thread];
+  order_.switch_to(thread);
+}
+
+void BlockWatch::pause(bool has_ended) {
+  running = nullptr;
+  callers_[thread_] = caller_;
+  races_.settle_write();
+  if (has_ended) convergence_.end_thread(thread_);
+}
+
+void BlockWatch::arrive_at_barrier(Address from) {
+  convergence_.arrive_at_barrier(order_.touch_at(site_of(from)));
+}
+
+void BlockWatch::pass_barrier() {
+  races_.end_epoch();
+  convergence_.pass_barrier();
+  order_.pass_barrier();
+}
+
+void BlockWatch::arrive_at_meeting(std::uint64_t mask, bool orders_memory, Address from) {
+  orders_memory_[thread_] = orders_memory;
+  convergence_.arrive_at_meeting(order_.touch_at(site_of(from)), mask);
+}
+
+void BlockWatch::release_meeting(const LaneGroup& group, bool masks_agree) {
+  if (!masks_agree) convergence_.give_up_on_meeting(group.wave, group.lanes);
+  order_.meet(group, orders_memory_[group.wave * arch_.wave + std::countr_zero(group.lanes)]);
+  if (group.is_whole_wave) requests_.close();
+}
+
+void BlockWatch::access_memory(Address address, std::size_t bytes, Operation operation,
+                               Address from, bool is_volatile) {
+  const Touch now = order_.touch_at(site_of(from));
+  Array* array = admit(now, address, bytes, operation);
+  if (array == nullptr) return;
+  const bool writes = is_write(operation);
+  if (writes && !array->is_shared()) convergence_.store(now);
+  if (array->kind == Array::Kind::kInput) return;
+  if (operation == Operation::kRead && !array->is_shared()) poll();
+
+  const bool is_atomic =
+      operation == Operation::kAtomicRead || operation == Operation::kAtomicWrite;
+  if (is_atomic || (is_volatile && !writes)) order_.acquire(address);
+  // Blocks signal through volatile flags. In shared memory, volatile is no cure for a race.
+  if (is_atomic || (is_volatile && !array->is_shared())) {
+    races_.atomic(*array, address, bytes, now, writes);
+  } else if (writes) {
+    races_.write(*array, address, bytes, now);
+  } else {
+    races_.read(*array, address, bytes, now);
+  }
+  if (writes && (is_atomic || is_volatile)) order_.release(address);
+}
+
+Array* BlockWatch::admit(const Touch& now, Address address, std::size_t bytes,
+                         Operation operation) {
+  Array* array = map_.find(address, watch_.sites[now.site].last_zone);
+  if (array == nullptr) {
+    require_mapped(now, address, operation);
+    return nullptr;
+  }
+  const Spot spot{array, address, bytes};
+  const bool writes = is_write(operation);
+  if (!array->own.holds(address, bytes) || (writes && array->is_in_padding(address, bytes))) {
+    refuse(now, spot, operation);
+    return nullptr;
+  }
+  if (array->kind == Array::Kind::kPointerToDynamic) {
+    if (dynamic_.name != array->name) dynamic_.name = array->name;
+    dynamic_.element_bytes = array->element_bytes;
+    dynamic_.inner_extents = array->inner_extents;
+    return nullptr;
+  }
+  if (writes && array->kind == Array::Kind::kInput)
+    watch_.findings.add(FindingKind::kInputWritten, Severity::kNote, {{now, action_of(operation)}},
+                        spot, [&] { return spot.text() + " is an input, and is written"; });
+  if (watch_.request.counts)
+    requests_.add(now.site, array->is_shared(), thread_ % arch_.wave, address, bytes, writes);
+  return array;
+}
+
+void BlockWatch::refuse(const Touch& now, const Spot& spot, Operation operation) {
+  const auto holds_it = [&](Span other) { return other.holds(spot.address, spot.bytes); };
+  if (std::ranges::any_of(locals_.others, holds_it)) return;
+  const Array& array = *spot.array;
+  // A wide access may start inside.
+  Spot outside = spot;
+  const std::size_t step = array.element_bytes != 0 ? array.element_bytes : spot.bytes;
+  while (outside.address + step < spot.address + spot.bytes &&
+         array.own.holds(outside.address, step) && !array.is_in_padding(outside.address, step))
+    outside.address += step;
+  watch_.findings.add(
+      FindingKind::kOutOfBounds, Severity::kError, {{now, action_of(operation)}}, outside, [&] {
+        return outside.text() + " is out of bounds: " +
+               (&array == &dynamic_ ? "the launch gives " + std::to_string(array.own.size()) +
+                                          " bytes of dynamic shared memory"
+                                    : array.name + " has " + array.size_text());
+      });
+  if (is_write(operation) || !holds_it(array.readable)) stop();
+}
+
+// An index that has wrapped round lands far from any array.
+void BlockWatch::require_mapped(const Touch& now, Address address, Operation operation) {
+  static const Address page_bytes = sysconf(_SC_PAGESIZE);
+  const Address page = address & -page_bytes;
+  Address& known = watch_.sites[now.site].last_mapped_page;
+  if (page == known) return;
+  unsigned char is_resident = 0;
+  if (mincore(std::bit_cast<void*>(page), 1, &is_resident) == 0 || errno != ENOMEM) {
+    known = page;
+    return;
+  }
+  watch_.findings.add(FindingKind::kOutOfBounds, Severity::kError, {{now, action_of(operation)}},
+                      {}, [] { return "this address is out of bounds, and far from any array"; });
+  stop();
+}
+
+void BlockWatch::misaligned(Address address, std::size_t alignment, std::string_view type,
+                            Address from) {
+  const Touch now = order_.touch_at(site_of(from));
+  const std::size_t needed = std::min<std::size_t>(alignment, 16);
+  const Spot spot{map_.find(address, watch_.sites[now.site].last_zone), address, needed};
+  if (spot.array == nullptr || address % needed == 0) return;
+  watch_.findings.add(
+      FindingKind::kMisaligned, arch_.is_amd() ? Severity::kWarning : Severity::kError,
+      {{now, "makes that access"}}, spot, [&] {
+        return "the " + std::string(type) + " at " + spot.text() + " is misaligned: it lies " +
+               std::to_string(address % needed) + " bytes past a multiple of " +
+               std::to_string(needed) + ". " + std::string(arch_.name) +
+               (arch_.is_amd() ? " allows that, but an NVIDIA GPU does not" : " refuses that");
+      });
+  if (!arch_.is_amd()) stop();
+}
+
+void BlockWatch::start_copy(Span to, Span source, Address from) {
+  for (const Address address : {to.begin, source.begin}) {
+    if (address % to.size() != 0) misaligned(address, to.size(), "asynchronous copy", from);
+  }
+  if (source.size() > 0) access(source.begin, source.size(), Operation::kRead, from);
+  Touch now = order_.touch_at(site_of(from));
+  now.time = Touch::kInFlight;
+  now.source_digest = (source.size() > 0 ? source.begin % 251 : 0) + 1;
+  if (Array* array = admit(now, to.begin, to.size(), Operation::kCopy))
+    races_.write(*array, to.begin, to.size(), now);
+}
+
+void BlockWatch::land_copy(Span to) {
+  std::uint32_t zone = 0;
+  Array* array = map_.find(to.begin, zone);
+  if (array != nullptr && array->own.holds(to.begin, to.size()))
+    races_.land_copy(*array, to.begin, to.size());
+}
+
+void BlockWatch::check_launch_bounds(long most_threads, Address from) {
+  if (threads_ <= most_threads) return;
+  watch_.findings.add(FindingKind::kLaunchBounds, Severity::kError,
+                      {{order_.touch_at(site_of(from)), "starts here"}}, {}, [&] {
+                        return "a block has " + std::to_string(threads_) +
+                               " threads, and __launch_bounds__ allows " +
+                               std::to_string(most_threads) + ". A GPU refuses that launch";
+                      });
+  stop();
+}
+
+void BlockWatch::poll() {
+  constexpr unsigned kPollsATurn = 1 << 14;
+  if (++polls_ % kPollsATurn != 0) return;
+  running = nullptr;
+  grid_.turns.pass();
+  running = this;
+  if (watch_.is_stopped) abandon_block();
+}
+
+void BlockWatch::stop() {
+  watch_.is_stopped = true;
+  abandon_block();
+}
+
+}  // namespace gemmlab::cpu

@@ -1,0 +1,82 @@
+// Watches the blocks that one host thread runs. The scheduler tells it what their threads do, and
+// the compiler's hooks tell it what they touch. It checks the bounds itself, and passes the rest
+// on.
+#pragma once
+
+#include "backends/cpu/watch/convergence.hpp"
+#include "backends/cpu/watch/memory_map.hpp"
+#include "backends/cpu/watch/races.hpp"
+#include "backends/cpu/watch/request_count.hpp"
+#include "backends/cpu/watch/watch.hpp"
+
+namespace gemmlab::cpu {
+
+class BlockWatch {
+ public:
+  // Null unless a watched GPU thread is running.
+  static inline BlockWatch* running = nullptr;
+
+  // Dynamic shared memory starts at `dynamic`, somewhere in `room`.
+  BlockWatch(GridWatch& grid, const void* dynamic, Span room);
+  BlockWatch(const BlockWatch&) = delete;
+  BlockWatch& operator=(const BlockWatch&) = delete;
+
+  // From the scheduler.
+  void begin_block(std::size_t block);
+  void resume(int thread, Span stack);
+  void pause(bool has_ended);
+  void release_meeting(const LaneGroup& group, bool masks_agree);
+  void pause_wave() { requests_.close(); }
+  void pass_barrier();
+  void end_block() { races_.end_epoch(); }
+
+  // From the running thread. `from` is the return address of its call.
+  void enter_function(Address from) { caller_ = site_of(from); }
+  void leave_function() { caller_ = watch_.sites[caller_].caller; }
+  void access(Address address, std::size_t bytes, Operation operation, Address from) {
+    if (!stack_.holds(address)) access_memory(address, bytes, operation, from, false);
+  }
+  void volatile_access(Address address, std::size_t bytes, Operation operation, Address from) {
+    if (!stack_.holds(address)) access_memory(address, bytes, operation, from, true);
+  }
+  void misaligned(Address address, std::size_t alignment, std::string_view type, Address from);
+  void fence(Scope scope) { order_.fence(scope); }
+  void start_copy(Span to, Span source, Address from);
+  void land_copy(Span to);
+  void arrive_at_barrier(Address from);
+  void arrive_at_meeting(std::uint64_t mask, bool orders_memory, Address from);
+  void check_launch_bounds(long most_threads, Address from);
+  // After a read that may be waiting for another block.
+  void poll();
+
+ private:
+  SiteId site_of(Address from) { return watch_.sites.find(caller_, from); }
+  void access_memory(Address address, std::size_t bytes, Operation operation, Address from,
+                     bool is_volatile);
+  // The array that this access is rightly for, or null. It does not return from one that is unsafe.
+  Array* admit(const Touch& now, Address address, std::size_t bytes, Operation operation);
+  void refuse(const Touch& now, const Spot& spot, Operation operation);
+  void require_mapped(const Touch& now, Address address, Operation operation);
+  [[noreturn]] void stop();
+
+  GridWatch& grid_;
+  Watch& watch_;
+  const Arch& arch_ = current_arch();
+  int threads_;
+  WatchedModule::ThreadLocals locals_;
+  Array dynamic_;
+  MemoryMap map_;
+  Order order_;
+  RaceCheck races_;
+  ConvergenceCheck convergence_;
+  RequestCount requests_;
+
+  int thread_ = 0;
+  Span stack_;
+  SiteId caller_ = kNoSite;
+  std::vector<SiteId> callers_;      // of the threads that are paused
+  std::vector<bool> orders_memory_;  // whether each thread's last meeting does
+  unsigned polls_ = 0;
+};
+
+}  // namespace gemmlab::cpu

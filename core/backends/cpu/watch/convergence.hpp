@@ -1,0 +1,47 @@
+// Finds barriers and shuffles at which the threads that should come together do not.
+#pragma once
+
+#include <optional>
+
+#include "backends/cpu/watch/findings.hpp"
+
+namespace gemmlab::cpu {
+
+class ConvergenceCheck {
+ public:
+  ConvergenceCheck(int threads, const Arch& arch, Findings& findings)
+      : arch_(arch), findings_(findings), last_stores_(threads), meetings_(threads) {}
+
+  void begin_block();
+  // To global memory.
+  void store(const Touch& now) { last_stores_[now.thread] = now; }
+  void arrive_at_barrier(const Touch& now);
+  void end_thread(int thread);
+  void pass_barrier();
+
+  void arrive_at_meeting(const Touch& now, std::uint64_t mask);
+  // These lanes wait for others that will never join them.
+  void give_up_on_meeting(int wave, std::uint64_t lanes);
+
+ private:
+  struct Arrival {
+    Touch touch;
+    std::uint64_t mask = 0;
+  };
+  // A thread that returns does not hold up a barrier. But one whose last store is one that the
+  // others make only after the barrier has not returned early: it has gone round.
+  struct Bypass {
+    Touch store, barrier;
+  };
+
+  const Arch& arch_;
+  Findings& findings_;
+  std::optional<Touch> first_arrival_;
+  std::vector<Touch> last_stores_;  // of each thread, since the last barrier
+  std::set<SiteId> stores_before_barriers_;
+  std::map<SiteId, Touch> final_stores_;  // of the threads that have ended since the last barrier
+  std::map<SiteId, Bypass> suspects_;
+  std::vector<Arrival> meetings_;
+};
+
+}  // namespace gemmlab::cpu

@@ -1,0 +1,37 @@
+#include "backends/cpu/watch/findings.hpp"
+
+namespace gemmlab::cpu {
+
+std::string Spot::text() const {
+  std::string text = array->name;
+  for (const std::int64_t index : array->index_of(address, bytes))
+    text.append("[").append(std::to_string(index)).append("]");
+  return text;
+}
+
+CodeSite Findings::code_of(SiteId site) const {
+  CodeSite code;
+  for (; site != kNoSite; site = sites_[site].caller) {
+    const Address call = sites_[site].return_address - 1;
+    if (image_.holds(call)) code.offsets.push_back(call - image_.begin);
+  }
+  return code;
+}
+
+void Findings::keep(AccessFinding finding, std::initializer_list<Deed> deeds, const Spot& spot) {
+  for (const auto& [touch, action] : deeds) {
+    const uint3 thread = index_in(block_, touch.thread);
+    const uint3 block = index_in(grid_, touch.block);
+    finding.actors.push_back({std::string(action),
+                              {thread.x, thread.y, thread.z},
+                              {block.x, block.y, block.z},
+                              code_of(touch.site)});
+  }
+  if (spot.array != nullptr) {
+    finding.array = spot.array->name;
+    finding.index = spot.array->index_of(spot.address, spot.bytes);
+  }
+  found_.push_back(std::move(finding));
+}
+
+}  // namespace gemmlab::cpu

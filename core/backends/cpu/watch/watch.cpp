@@ -1,0 +1,49 @@
+#include "backends/cpu/watch/watch.hpp"
+
+namespace gemmlab::cpu {
+namespace {
+
+Array array_in(const Allocation& allocation, const std::vector<WatchedOperand>& operands) {
+  const Span bytes = Span::of(allocation.memory, allocation.bytes);
+  Array array{"workspace", Array::Kind::kGlobal, bytes, bytes,
+              Span::of(allocation.fenced, allocation.fenced_bytes)};
+  for (const WatchedOperand& operand : operands) {
+    const Region& entries = operand.entries;
+    // The padding counts as its own for a read, since BLAS gives each row a whole pitch.
+    const Span own = Span::of(entries.start, entries.rows * entries.pitch);
+    if (!bytes.holds(own.begin)) continue;
+    array.name = operand.name;
+    if (operand.is_input) array.kind = Array::Kind::kInput;
+    array.own = own;
+    array.element_bytes = operand.element_bytes;
+    array.inner_extents = {static_cast<std::int64_t>(entries.pitch / operand.element_bytes)};
+    array.row_bytes = entries.width < entries.pitch ? entries.width : 0;
+    array.is_transposed = operand.is_transposed;
+  }
+  return array;
+}
+
+}  // namespace
+
+GridWatch::GridWatch(Watch& whole, const LaunchConfig& launch, std::size_t host_threads)
+    : watch(whole), config(launch), globals(whole.module.globals()), turns(host_threads) {
+  watch.findings.begin_launch(config);
+  for (const Allocation& allocation : allocations())
+    globals.push_back(array_in(allocation, watch.request.operands));
+}
+
+AccessReport watch_accesses(const WatchRequest& request, const std::function<void()>& launch) {
+  Watch watch{request};
+  const std::shared_ptr<void> ends_watch(nullptr, [](void*) { Watch::current = nullptr; });
+  Watch::current = &watch;
+  launch();
+  AccessReport report{.findings = watch.findings.all(), .was_stopped = watch.is_stopped};
+  for (SiteId site = kNoSite; site < watch.sites.end(); ++site) {
+    const Traffic& traffic = watch.sites[site].traffic;
+    if (traffic.global.count + traffic.shared.count > 0)
+      report.traffic.push_back({watch.findings.code_of(site), traffic});
+  }
+  return report;
+}
+
+}  // namespace gemmlab::cpu

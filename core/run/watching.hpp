@@ -1,0 +1,13 @@
+// The further launch of each case in which the cpu backend sees every access.
+#pragma once
+
+#include "model/result.hpp"
+#include "worker/worker.hpp"
+
+namespace gemmlab {
+
+// Gives each result of emulated GPU code its report, and makes it wrong if that has an error.
+void add_access_reports(std::span<Result> results, std::span<const Setup> setups,
+                        const Protocol& protocol, const DeviceChoice& device, Worker& worker);
+
+}  // namespace gemmlab
