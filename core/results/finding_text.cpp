@@ -67,7 +67,10 @@ Json finding_json(const AccessFinding& finding) {
   Json json{{"kind", name_of(finding.kind)}, {"severity", name_of(finding.severity)}};
   json.update(place_json(main_line(finding)));
   json["message"] = finding.message;
-  if (!finding.array.empty()) json.update({{"array", finding.array}, {"index", finding.index}});
+  if (!finding.array.empty())
+    json.update({{"memory", finding.is_in_shared_memory ? "shared" : "global"},
+                 {"array", finding.array},
+                 {"index", finding.index}});
   for (const Actor& actor : finding.actors) {
     Json entry = place_json(actor.site.innermost());
     entry.update({{"thread", actor.thread},

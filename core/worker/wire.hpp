@@ -78,7 +78,8 @@ GEMMLAB_JSON_FIELDS(KernelUse, symbol, block_threads, dynamic_shared_bytes, regi
 GEMMLAB_JSON_FIELDS(Clues, unwritten, written_rows, written_columns, fitting_layout)
 GEMMLAB_JSON_FIELDS(CodeSite, offsets)
 GEMMLAB_JSON_FIELDS(Actor, action, thread, block, site)
-GEMMLAB_JSON_FIELDS(AccessFinding, kind, severity, message, actors, array, index)
+GEMMLAB_JSON_FIELDS(AccessFinding, kind, severity, message, actors, array, index,
+                    is_in_shared_memory)
 GEMMLAB_JSON_FIELDS(Requests, count, cost, least_cost, worst_factor, worst_stride)
 GEMMLAB_JSON_FIELDS(Traffic, global, shared)
 GEMMLAB_JSON_FIELDS(SiteTraffic, site, traffic)

@@ -91,6 +91,18 @@ class Check {
     }
   }
 
+  // Watching is slow, so a large case is not watched again for other data alone.
+  Protocol protocol_for(const Task& task) {
+    constexpr double kLargeProduct = 1e6;
+    Task but_for_data = task;
+    but_for_data.settings.inputs.clear();
+    Protocol protocol = protocol_;
+    if (1.0 * task.m * task.n * task.k > kLargeProduct &&
+        !watched_.emplace(but_for_data, takers_.at(task)).second)
+      protocol.watching = Watching::kOff;
+    return protocol;
+  }
+
   // A setup is dropped at its first failure: one small case says more than fifty large ones.
   std::vector<Result> check(const Task& task) {
     std::vector<Setup> remaining;
@@ -101,7 +113,7 @@ class Check {
       remaining.push_back(tally.setup);
       tallies.push_back(&tally);
     }
-    std::vector<Result> results = sweep_->run({task, remaining}, protocol_);
+    std::vector<Result> results = sweep_->run({task, remaining}, protocol_for(task));
     for (std::size_t i = 0; i < results.size(); ++i) {
       Tally& tally = *tallies[i];
       Result& result = results[i];
@@ -125,7 +137,8 @@ class Check {
     for (const AccessFinding& finding : accesses.findings) text += finding_text(finding);
     text += fmt::format("  repeat: {}\n", result.repeat);
     const auto comes_with_ragged_sizes = [](const AccessFinding& finding) {
-      return finding.kind == FindingKind::kOutOfBounds || finding.kind == FindingKind::kMisaligned;
+      return !finding.is_in_shared_memory && (finding.kind == FindingKind::kOutOfBounds ||
+                                              finding.kind == FindingKind::kMisaligned);
     };
     if (kernel.reads_as_told && !kernel.spec.multiples && !result.outcome.passing_precision &&
         !job_.config().has_sizes() &&
@@ -187,6 +200,7 @@ class Check {
   Protocol protocol_;
   std::vector<Tally> tallies_;
   std::map<Task, std::set<std::size_t>> takers_;  // places in `tallies_`
+  std::set<std::pair<Task, std::set<std::size_t>>> watched_;
 };
 
 }  // namespace

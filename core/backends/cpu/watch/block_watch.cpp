@@ -147,13 +147,13 @@ void BlockWatch::refuse(const Touch& now, const Spot& spot, Operation operation)
 
 // An index that has wrapped round lands far from any array.
 void BlockWatch::require_mapped(const Touch& now, Address address, Operation operation) {
-  static const Address page_bytes = sysconf(_SC_PAGESIZE);
-  const Address page = address & -page_bytes;
-  Address& known = watch_.sites[now.site].last_mapped_page;
-  if (page == known) return;
+  static const int page_shift = std::countr_zero<Address>(sysconf(_SC_PAGESIZE));
+  const Address page = address >> page_shift;
+  Address& known = mapped_pages_[page % mapped_pages_.size()];
+  if (known == page + 1) return;
   unsigned char is_resident = 0;
-  if (mincore(std::bit_cast<void*>(page), 1, &is_resident) == 0 || errno != ENOMEM) {
-    known = page;
+  if (mincore(std::bit_cast<void*>(page << page_shift), 1, &is_resident) == 0 || errno != ENOMEM) {
+    known = page + 1;
     return;
   }
   watch_.findings.add(FindingKind::kOutOfBounds, Severity::kError, {{now, action_of(operation)}},

@@ -77,6 +77,7 @@ class BlockWatch {
   std::vector<SiteId> callers_;      // of the threads that are paused
   std::vector<bool> orders_memory_;  // whether each thread's last meeting does
   unsigned polls_ = 0;
+  std::array<Address, 256> mapped_pages_ = {};  // some of the host's own, each number plus 1
 };
 
 }  // namespace gemmlab::cpu

@@ -18,19 +18,37 @@ void ConvergenceCheck::begin_block() {
   stores_before_barriers_.clear();
   final_stores_.clear();
   suspects_.clear();
+  parting_.reset();
+  has_ended_since_parting_ = false;
+}
+
+void ConvergenceCheck::report_parting(const Touch& one, const Touch& other, Severity severity,
+                                      const char* message) {
+  findings_.add(FindingKind::kDivergentBarrier, severity,
+                {{one, "waits at this barrier"}, {other, "waits at this one"}}, {},
+                [=] { return message; });
 }
 
 void ConvergenceCheck::arrive_at_barrier(const Touch& now) {
   if (const Touch store = std::exchange(last_stores_[now.thread], {}); store.site != kNoSite)
     stores_before_barriers_.insert(store.site);
-  if (!first_arrival_) first_arrival_ = now;
-  if (first_arrival_->site == now.site) return;
-  findings_.add(FindingKind::kDivergentBarrier, Severity::kError,
-                {{*first_arrival_, "waits at this barrier"}, {now, "waits at this one"}}, {},
-                [] { return "the threads of a block wait at different barriers"; });
+  Touch& first_of_wave = first_of_waves_[now.thread / arch_.wave];
+  if (first_of_block_.site == kNoSite) first_of_block_ = now;
+  if (first_of_wave.site == kNoSite) first_of_wave = now;
+  if (first_of_wave.site != now.site) {
+    report_parting(first_of_wave, now, Severity::kError,
+                   "the lanes of one wave wait at different barriers");
+  } else if (first_of_block_.site != now.site) {
+    if (!parting_) parting_ = {first_of_block_, now};
+    report_parting(
+        first_of_block_, now, Severity::kWarning,
+        "whole waves wait at different barriers. The language does not allow that, but a "
+        "GPU only counts the waves that arrive");
+  }
 }
 
 void ConvergenceCheck::end_thread(int thread) {
+  has_ended_since_parting_ = parting_.has_value();
   const Touch store = std::exchange(last_stores_[thread], {});
   if (store.site == kNoSite) return;
   final_stores_.try_emplace(store.site, store);
@@ -43,7 +61,12 @@ void ConvergenceCheck::end_thread(int thread) {
 }
 
 void ConvergenceCheck::pass_barrier() {
-  const Touch barrier = std::exchange(first_arrival_, {}).value_or(Touch());
+  const Touch barrier = std::exchange(first_of_block_, {});
+  std::ranges::fill(first_of_waves_, Touch());
+  if (parting_ && has_ended_since_parting_)
+    report_parting(
+        parting_->first, parting_->second, Severity::kError,
+        "the waves of a block wait at different barriers, and some pass more of them than others");
   for (const auto& [site, store] : std::exchange(final_stores_, {})) {
     if (!stores_before_barriers_.contains(site))
       suspects_.try_emplace(site, Bypass{store, barrier});

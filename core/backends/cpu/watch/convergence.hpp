@@ -1,6 +1,8 @@
 // Finds barriers and shuffles at which the threads that should come together do not.
 #pragma once
 
+#include <gemmlab/rounding.hpp>
+#include <map>
 #include <optional>
 
 #include "backends/cpu/watch/findings.hpp"
@@ -10,7 +12,11 @@ namespace gemmlab::cpu {
 class ConvergenceCheck {
  public:
   ConvergenceCheck(int threads, const Arch& arch, Findings& findings)
-      : arch_(arch), findings_(findings), last_stores_(threads), meetings_(threads) {}
+      : arch_(arch),
+        findings_(findings),
+        first_of_waves_(ceil_div(threads, arch.wave)),
+        last_stores_(threads),
+        meetings_(threads) {}
 
   void begin_block();
   // To global memory.
@@ -34,9 +40,16 @@ class ConvergenceCheck {
     Touch store, barrier;
   };
 
+  void report_parting(const Touch& one, const Touch& other, Severity severity, const char* message);
+
   const Arch& arch_;
   Findings& findings_;
-  std::optional<Touch> first_arrival_;
+  // The first arrivals at the coming barrier. One with no site has yet to happen.
+  Touch first_of_block_;
+  std::vector<Touch> first_of_waves_;
+  std::optional<std::pair<Touch, Touch>>
+      parting_;  // where whole waves first took different barriers
+  bool has_ended_since_parting_ = false;
   std::vector<Touch> last_stores_;  // of each thread, since the last barrier
   std::set<SiteId> stores_before_barriers_;
   std::map<SiteId, Touch> final_stores_;  // of the threads that have ended since the last barrier

@@ -29,6 +29,7 @@ void Findings::keep(AccessFinding finding, std::initializer_list<Deed> deeds, co
   }
   if (spot.array != nullptr) {
     finding.array = spot.array->name;
+    finding.is_in_shared_memory = spot.array->is_shared();
     finding.index = spot.array->index_of(spot.address, spot.bytes);
   }
   found_.push_back(std::move(finding));

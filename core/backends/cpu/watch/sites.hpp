@@ -17,9 +17,7 @@ inline constexpr SiteId kNoSite = 0;
 struct Site {
   Address return_address = 0;
   SiteId caller = kNoSite;
-  // A site mostly goes back to the same memory.
-  std::uint32_t last_zone = 0;
-  Address last_mapped_page = ~Address{0};
+  std::uint32_t last_zone = 0;  // of the memory map, where it mostly goes again
   Traffic traffic = {};
 };
 
