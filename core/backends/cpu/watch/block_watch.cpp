@@ -156,6 +156,10 @@ void BlockWatch::require_mapped(const Touch& now, Address address, Operation ope
     known = page + 1;
     return;
   }
+  // After another overrun this may be only a result of that.
+  if (std::ranges::count(watch_.findings.all(), FindingKind::kOutOfBounds, &AccessFinding::kind) >
+      0)
+    stop();
   watch_.findings.add(FindingKind::kOutOfBounds, Severity::kError, {{now, action_of(operation)}},
                       {}, [] { return "this address is out of bounds, and far from any array"; });
   stop();
