@@ -22,7 +22,7 @@ class Variants : public DeviceTest {
 };
 
 TEST_P(Variants, PassOnAwkwardShapesPitchesAndData) {
-  const Ran ran = on_device("check");
+  const Ran ran = on_device("check --no-access-checks");
   expect_all_right(ran);
   Strings shapes;
   for (const Record& record : ran.records()) add_once(shapes, shape_text(record));
@@ -33,14 +33,35 @@ TEST_P(Variants, PassOnAwkwardShapesPitchesAndData) {
 
 TEST_P(Variants, PassWithEveryBuiltParameter) {
   expect_all_right(
-      on_device("check --shapes 1x1x1,7x9x33,65x63x31,130x131x97 --alpha -2 --beta 3 --pad 0,3 "
+      on_device("check --no-access-checks --shapes 1x1x1,7x9x33,65x63x31,130x131x97 --alpha -2 "
+                "--beta 3 --pad 0,3 "
                 "--inputs uniform "
                 "--block 5,32 --tile 8,32 --set tile_m=64,128 --set tile_n=64,128 --set stages=3"));
 }
 
+TEST_P(Variants, RaiseNoAlarmInTheAccessChecks) {
+  if (GetParam() != "cpu") GTEST_SKIP() << "only the cpu backend sees each access";
+  const std::string flags = "check --inputs uniform --threads 1 ";
+  const Ran gemms =
+      on_device(flags +
+                "--variant 'matmul_*,!matmul_auto' --shapes 7x9x33,130x70x140,1x70x300 "
+                "--alpha -2 --beta 3 --pad 0,1 --layout rrr,ccr");
+  const Ran others =
+      on_device(flags + "--variant 'stack_*,transpose_*,packed_*' --shapes 23x23x23");
+  for (const Ran* ran : {&gemms, &others}) {
+    for (const Record& record : ran->records()) {
+      if (record["status"] == "skipped") continue;
+      EXPECT_EQ(record.value("findings", Json()), Json::array()) << record;
+    }
+  }
+  EXPECT_EQ(gemms.record_of("matmul_mfma")["status"], "pass");
+  EXPECT_EQ(others.record_of("stack_fast")["status"], "pass");
+}
+
 TEST_P(Variants, DoNotReadCAtBetaZero) {
   expect_all_right(
-      on_device("check --shapes 128x128x20,37x29x11 --inputs nan_c --alpha 1 --beta 0 --pad 0"));
+      on_device("check --no-access-checks --shapes 128x128x20,37x29x11 --inputs nan_c --alpha 1 "
+                "--beta 0 --pad 0"));
 }
 
 TEST_P(Variants, TakeMoreRowsThanOneGridHolds) {

@@ -48,7 +48,7 @@ Launch<Operands> launch_of(const std::string& name,
             },
             std::move(made.report), made.synchronises, std::move(made.cycles)};
   }
-  throw Declined(name + " is not part of this build");
+  throw Declined("it calls " + name + ", which is not built into the same module");
 }
 
 }  // namespace gemmlab
