@@ -54,8 +54,7 @@ std::string too_large_to_watch(const Task& task, const Protocol& protocol, doubl
   if (seconds > protocol.timeout)
     return fmt::format(
         "watching it would take about {:.3g} s, over the timeout of {:g} s; lower the size or "
-        "raise "
-        "--timeout",
+        "raise --timeout",
         seconds, protocol.timeout);
   return too_large({0, kRecordBytesPerByte * problem.footprint(task).device}, {0, free_bytes},
                    false);

@@ -1,6 +1,7 @@
 #include "run/survey.hpp"
 
 #include <algorithm>
+#include <gemmlab/rounding.hpp>
 
 #include "problems/problem.hpp"
 
@@ -39,15 +40,13 @@ std::vector<Settings> awkward_settings(ElementType dtype) {
           {0, 2, 0, "uniform"}, {1, 0, 0, "extreme"},  {alpha, beta, 0, "uniform"}};
 }
 
-int rounded_up(int value, int multiple) { return (value + multiple - 1) / multiple * multiple; }
-
 // If `widens`, a large side gets at least two of its multiple, so that the loops over them are
 // tested.
 Sizes rounded_up(const Sizes& sizes, const Limits& limits, bool widens) {
   const auto side = [=](int size, int multiple) {
     constexpr int kLargeSide = 129;
-    return widens && size >= kLargeSide ? std::max(rounded_up(size, multiple), 2 * multiple)
-                                        : rounded_up(size, multiple);
+    return widens && size >= kLargeSide ? std::max(round_up(size, multiple), 2 * multiple)
+                                        : round_up(size, multiple);
   };
   if (!limits.square)
     return {side(sizes[0], limits.m_multiple), side(sizes[1], limits.n_multiple),
@@ -105,7 +104,7 @@ std::vector<Task> awkward_tasks(const Config& config, const Setup& setup) {
   const Limits limits = setup.added_limits();
   const auto add = [&](Sizes size, Settings common, const Settings& own) {
     if (!config.has_sizes()) size = rounded_up(size, limits, true);
-    common.pad = rounded_up(common.pad, limits.pitch_multiple);
+    common.pad = round_up(common.pad, limits.pitch_multiple);
     for (const Settings& settings : config.every_combination(with_problems_own(common, own))) {
       const Task task =
           made_valid({config.problem, dtype, size[0], size[1], size[2], settings, config.seed});

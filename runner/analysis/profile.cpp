@@ -35,8 +35,7 @@ class Profile {
       if (options_.dry_run || !options_.launcher.empty() || !options_.profiler_arguments.empty())
         throw InputError(
             "--dry-run, --launcher and --profiler-arg are for a GPU's profiler, and the cpu "
-            "backend "
-            "needs none");
+            "backend needs none");
       return count_requests(job_, options_.hotspots);
     }
     choose_platform();

@@ -1,6 +1,7 @@
 // "Device" memory, and copies in stream order.
 #include <sys/mman.h>
 
+#include <gemmlab/rounding.hpp>
 #include <map>
 
 #include "backends/cpu/runtime.hpp"
@@ -16,14 +17,10 @@ constexpr std::size_t kLargestPage = std::size_t{64} << 10;
 
 std::map<void*, Allocation> mappings;
 
-std::size_t rounded_up(std::size_t value, std::size_t unit) {
-  return (value + unit - 1) / unit * unit;
-}
-
 }  // namespace
 
 void* map_fenced(std::size_t bytes) {
-  const std::size_t open_bytes = rounded_up(bytes, kLargestPage);
+  const std::size_t open_bytes = round_up(bytes, kLargestPage);
   const std::size_t all_bytes = open_bytes + 2 * kFenceBytes;
   void* start = mmap(nullptr, all_bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (start == MAP_FAILED) return nullptr;
@@ -32,7 +29,7 @@ void* map_fenced(std::size_t bytes) {
     munmap(start, all_bytes);
     return nullptr;
   }
-  void* memory = open + open_bytes - rounded_up(bytes, kAlignment);  // against the far fence
+  void* memory = open + open_bytes - round_up(bytes, kAlignment);  // against the far fence
   mappings[memory] = {memory, bytes, start, all_bytes};
   return memory;
 }

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <boost/context/fiber.hpp>
 #include <boost/context/protected_fixedsize_stack.hpp>
+#include <gemmlab/rounding.hpp>
 #include <span>
 #include <thread>
 #include <utility>
@@ -107,7 +108,7 @@ class BlockRunner {
     }
     body_ = &body;
     if (watch_) watch_->begin_block(block);
-    const std::size_t waves = (count + wave - 1) / wave;
+    const std::size_t waves = ceil_div(count, wave);
     do {
       for (std::size_t turn = 0; turn < waves; ++turn) {
         const std::size_t first = (backwards ? waves - 1 - turn : turn) * wave;

@@ -2,6 +2,7 @@
 // come first says nothing.
 #pragma once
 
+#include <gemmlab/rounding.hpp>
 #include <unordered_map>
 
 #include "backends/cpu/watch/shadow.hpp"
@@ -61,7 +62,7 @@ struct LaneGroup {
 class Meetings {
  public:
   Meetings(int threads, int wave_width)
-      : width_(wave_width), whole_((threads + wave_width - 1) / wave_width) {}
+      : width_(wave_width), whole_(ceil_div(threads, wave_width)) {}
 
   void add(const LaneGroup& group, Time time);
   [[nodiscard]] Time last_of(int thread, int other) const {
@@ -85,7 +86,7 @@ class Order {
         publications_(publications),
         synced_(threads, wave_width),
         met_(threads, wave_width),
-        seen_((threads + wave_width - 1) / wave_width) {}
+        seen_(ceil_div(threads, wave_width)) {}
 
   void begin_block(std::uint32_t block);
   void switch_to(int thread) {

@@ -34,9 +34,13 @@ class RequestCount {
   void close() {
     for (const std::size_t key : open_) {
       Traffic& traffic = sites_[key / 2].traffic;
+      const bool is_shared = key % 2 == 1;
       for (const Request& request : passes_[key].requests) {
-        key % 2 == 1 ? traffic.shared += shared_cost(request, arch_)
-                     : traffic.global += global_cost(request);
+        if (is_shared) {
+          traffic.shared += shared_cost(request, arch_);
+        } else {
+          traffic.global += global_cost(request);
+        }
       }
       passes_[key].of_lane = {};
       passes_[key].requests.clear();
