@@ -54,6 +54,15 @@ TEST(RequestCost, NvidiaServesWideValuesInPhasesAndJoinsThoseOfPairs) {
   EXPECT_EQ(cycles_on("sm_90", 8, [](int lane) { return 16 * lane; }), 32);
 }
 
+// As ncu counts them on an H100.
+TEST(RequestCost, NvidiaJoinsEachHalfOfAWarpByItselfAndOnlyWithoutAConflict) {
+  EXPECT_EQ(cycles_on("sm_90", 16, [](int lane) { return lane < 16 ? lane / 2 : lane; }), 3);
+  const auto two_kinds = [](int lane) { return lane < 16 ? lane / 2 : lane / 4 * 2 + lane % 2; };
+  EXPECT_EQ(cycles_on("sm_90", 16, two_kinds), 2);
+  EXPECT_EQ(cycles_on("sm_90", 16, [](int lane) { return lane / 2 * 2; }), 4);
+  EXPECT_EQ(cycles_on("sm_90", 8, [](int lane) { return lane / 2; }, true), 2);
+}
+
 TEST(RequestCost, AmdGroupsTheLanesOfAWideReadOtherwiseThanThoseOfAWrite) {
   EXPECT_EQ(cycles_on("gfx942", 4, own_lane), 2);
   EXPECT_EQ(cycles_on("gfx942", 16, own_lane), 8);

@@ -44,23 +44,30 @@ std::int64_t stride_of(const Request& request, std::uint64_t lanes) {
   });
 }
 
-bool shares_in_pairs(const Request& request, int partner_bit) {
+bool shares_in_pairs(const Request& request, std::uint64_t lanes, int partner_bit) {
+  lanes &= request.lanes;
   for (int lane = 0; lane < 32; ++lane) {
     const int partner = lane ^ partner_bit;
-    if ((request.lanes >> lane & request.lanes >> partner & 1) != 0 &&
+    if ((lanes >> lane & lanes >> partner & 1) != 0 &&
         request.addresses[lane] != request.addresses[partner])
       return false;
   }
   return true;
 }
 
-// The banks serve a wave in phases, and only the lanes of one phase can conflict. A phase has as
-// many lanes as ask for 128 bytes. NVIDIA joins two phases of a read if all lanes go in pairs.
-int lanes_of_phase(const Request& request, const Arch& arch) {
-  const int lanes = static_cast<int>(kBanks * kWordBytes / std::max(request.bytes, kWordBytes));
-  const bool joins = !arch.is_amd() && !request.writes && lanes < arch.wave &&
-                     (shares_in_pairs(request, 1) || shares_in_pairs(request, 2));
-  return joins ? 2 * lanes : lanes;
+// The most words that these lanes ask of one bank. Lanes that use one word share it.
+int ways_of(const Request& request, std::uint64_t lanes) {
+  std::array<int, kBanks> words_in_bank{};
+  const Pieces words(request, lanes, kWordBytes);
+  for (const Address word : words.numbers()) ++words_in_bank[word % kBanks];
+  return std::ranges::max(words_in_bank);
+}
+
+// NVIDIA serves two phases of a read at once, if their lanes go in pairs and none conflict.
+bool are_joined(const Request& request, std::uint64_t lanes, const Arch& arch) {
+  return !arch.is_amd() && !request.writes && request.bytes > kWordBytes &&
+         (shares_in_pairs(request, lanes, 1) || shares_in_pairs(request, lanes, 2)) &&
+         ways_of(request, lanes) == 1;
 }
 
 std::uint64_t phase_of(int number, int lanes, const Request& request, const Arch& arch) {
@@ -83,15 +90,16 @@ Requests global_cost(const Request& request) {
 
 Requests shared_cost(const Request& request, const Arch& arch) {
   Requests cost{.count = 1};
-  const int lanes = lanes_of_phase(request, arch);
-  for (int number = 0; number < arch.wave / lanes; ++number) {
-    const std::uint64_t phase = phase_of(number, lanes, request, arch);
+  // The banks serve a wave in phases, and only the lanes of one phase can conflict. A phase has as
+  // many lanes as ask for 128 bytes.
+  const int lanes = static_cast<int>(kBanks * kWordBytes / std::max(request.bytes, kWordBytes));
+  const int phases = arch.wave / lanes;
+  for (int number = 0; number < phases; ++number) {
+    std::uint64_t phase = phase_of(number, lanes, request, arch);
+    if (number % 2 == 0 && phases > 1 && are_joined(request, phase | phase << lanes, arch))
+      phase |= phase_of(++number, lanes, request, arch);
     if ((phase & request.lanes) == 0) continue;
-    // Lanes that use one word share it.
-    std::array<int, kBanks> words_in_bank{};
-    const Pieces words(request, phase, kWordBytes);
-    for (const Address word : words.numbers()) ++words_in_bank[word % kBanks];
-    const int ways = std::ranges::max(words_in_bank);
+    const int ways = ways_of(request, phase);
     cost += {0, static_cast<std::uint64_t>(ways), 1, ways,
              ways > std::max(1, cost.worst_factor) ? stride_of(request, phase) : 0};
   }
