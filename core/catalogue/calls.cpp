@@ -38,16 +38,16 @@ std::set<Argument> arguments_among(const Words& words) {
   return used;
 }
 
-std::string type_in_call(Argument argument, ElementType type, const GpuSource& source) {
-  if (argument <= Argument::kC) return cpp_name(type) + "*";
+std::string type_in_call(Argument argument, const TypeNames& types, const GpuSource& source) {
+  if (argument <= Argument::kC) return (argument == Argument::kC ? types.c : types.element) + "*";
   if (argument <= Argument::kLdc) return "int";
-  if (argument <= Argument::kBeta) return cpp_name(type);
+  if (argument <= Argument::kBeta) return types.sum;
   if (argument == Argument::kStream) return "hipStream_t";
   return source.words().contains("rocblas_handle") ? "_rocblas_handle*" : "cublasContext*";
 }
 
 std::string registration_of(const std::string& call, const std::string& entry,
-                            const ParamValues& values, ElementType type, const GpuSource& source) {
+                            const ParamValues& values, const TypeNames& types, const GpuSource& source) {
   Words names;
   std::string declarations;
   for (const Argument argument : arguments_among(words_in(call))) {
@@ -57,14 +57,14 @@ std::string registration_of(const std::string& call, const std::string& entry,
                              contains(replaced(call, " ", ""), "&" + name_of(argument));
     declarations += fmt::format(
         "auto&& {0} = {1}gemmlab_values.as<{2}{1}>(::gemmlab::Argument({3})); ", name_of(argument),
-        has_address ? "*" : "", type_in_call(argument, type, source), static_cast<int>(argument));
+        has_address ? "*" : "", type_in_call(argument, types, source), static_cast<int>(argument));
   }
   for (const std::string& word : words_in(call)) {
     if (values.contains(lowercase(word)) && names.insert(word).second)
       declarations += fmt::format("constexpr int {} = {}; ", word, values.at(lowercase(word)));
   }
   if (words_in(call).contains("T") && source.outline().named("T").empty() && !names.contains("T"))
-    declarations += fmt::format("\n#ifndef T\nusing T = {};\n#endif", cpp_name(type));
+    declarations += fmt::format("\n#ifndef T\nusing T = {};\n#endif", types.element);
   return without_macros(
       names,
       fmt::format(
@@ -73,7 +73,7 @@ std::string registration_of(const std::string& call, const std::string& entry,
           "#line 1 \"{3}\"\n{4}\n;}}\n"
           "[[maybe_unused]] static const bool gemmlab_has_{0} = "
           "::gemmlab::plain::add_call(\"{0}\", gemmlab_{0});\n",
-          entry, cpp_name(type), declarations, kCallFile, call));
+          entry, types.element + ", " + types.c, declarations, kCallFile, call));
 }
 
 Piece piece_of(const std::string& call, const GpuSource& source, const Wishes& wishes) {
@@ -96,10 +96,10 @@ Piece piece_of(const std::string& call, const GpuSource& source, const Wishes& w
   choose_timing(piece.kernel, piece.reach, used.contains(Argument::kStream));
   piece.other_types = own_types(function, call, source);
   piece.types = wanted_types(piece.other_types, source, wishes);
-  for (const ElementType type : all_element_types()) add_once(piece.other_types, type);
-  piece.registration = [call, &source](const std::string& entry, const ParamValues& values,
+  for (const ElementType type : fallback_types()) add_once(piece.other_types, type);
+  piece.registration = [call, function, &source, wide = wishes.wants_wide_c](const std::string& entry, const ParamValues& values,
                                        ElementType type) {
-    return registration_of(call, entry, values, type, source);
+    return registration_of(call, entry, values, type_names(type, function, source, wide), source);
   };
   piece.complete = [](Kernel& /*kernel*/) { return std::string(); };
   return piece;

@@ -1,18 +1,49 @@
 #include "catalogue/element_hints.hpp"
 
+#include "catalogue/signature.hpp"
+
 namespace gemmlab {
 namespace {
 
-// Every function has an `int` somewhere, so that word counts only where it must be an element.
-ElementTypes types_among(const Words& words, bool integers_too) {
+struct Spelling {
+  ElementType type;
+  std::string name;  // in C++
+  Strings words;     // globs for those that show it
+};
+
+// For each type, the first whose words are there is the one in use. gemmlab's own needs no header.
+const std::vector<Spelling>& spellings() {
+  constexpr auto kHalf = ElementType::of<Half>(), kBFloat16 = ElementType::of<BFloat16>();
+  static const std::vector<Spelling> table{
+      {ElementType::of<double>(), "double", {"double", "double[234]"}},
+      {ElementType::of<float>(), "float", {"float", "float[234]"}},
+      {ElementType::of<int>(), "int", {"int", "int[234]"}},
+      {kHalf, "_Float16", {"_Float16"}},
+      {kHalf, "__half", {"__half*", "__float2half*", "half2", "cuda_fp16", "hip_fp16"}},
+      {kHalf, "half", {"half"}},
+      {kHalf, "::gemmlab::Half", {"Half", "kHalf", "kFloat16", "CUDA_R_16F"}},
+      {kBFloat16, "__bf16", {"__bf16"}},
+      {kBFloat16, "__hip_bfloat16", {"__hip_bfloat16*", "hip_bf16"}},
+      {kBFloat16, "hip_bfloat16", {"hip_bfloat16"}},
+      {kBFloat16, "__nv_bfloat16", {"*nv_bfloat16*", "cuda_bf16"}},
+      {kBFloat16, "::gemmlab::BFloat16", {"BFloat16", "kBFloat16", "CUDA_R_16BF"}}};
+  return table;
+}
+
+bool is_among(const Spelling& spelling, const Words& words) {
+  return std::ranges::any_of(spelling.words, [&](const std::string& glob) {
+    return std::ranges::any_of(words, [&](const std::string& word) { return matches_glob(word, glob); });
+  });
+}
+
+// Every function has an `int` somewhere, and many have a `half`. So unless these words must be
+// `of_elements`, an integer does not count, and a 16-bit type only if there is no wider one.
+ElementTypes types_among(const Words& words, bool of_elements) {
   ElementTypes types;
-  for (const std::string& name : ElementType::names()) {
-    const ElementType type = ElementType::named(name).value_or(ElementType());
-    const auto is_its = [&](const std::string& word) {
-      return word == cpp_name(type) || matches_glob(word, cpp_name(type) + "[234]");
-    };
-    if ((integers_too || !type.is_integer()) && std::ranges::any_of(words, is_its))
-      types.push_back(type);
+  for (const Spelling& spelling : spellings()) {
+    const bool has_wider = !types.empty() && !types.front().is_narrow();
+    const bool is_doubtful = spelling.type.is_integer() || (spelling.type.is_narrow() && has_wider);
+    if ((of_elements || !is_doubtful) && is_among(spelling, words)) add_once(types, spelling.type);
   }
   return types;
 }
@@ -24,16 +55,42 @@ Words words_of(const Reach& reach) {
   return words;
 }
 
-Words words_of_first_matrix(const Declaration& function, const Outline& outline) {
-  for (const Parameter& parameter : function.parameters) {
-    if (parameter.declaration.find_first_of("*[") == std::string::npos) continue;
-    Words words = words_in(parameter.declaration);
-    words.erase(parameter.name);
-    for (const Parameter& open : function.template_parameters) words.erase(open.name);
-    words.merge(words_of(outline.reach(words)));  // its aliases
-    return words;
+Words words_of_type(const Parameter& parameter, const Declaration& function, const Outline& outline) {
+  Words words = words_in(parameter.declaration);
+  words.erase(parameter.name);
+  for (const Parameter& open : function.template_parameters) words.erase(open.name);
+  words.merge(words_of(outline.reach(words)));  // its aliases
+  return words;
+}
+
+bool is_narrow(const Words& of_type) {
+  return std::ranges::any_of(types_among(of_type, true), &ElementType::is_narrow);
+}
+
+// The words in the type of each matrix that has one. A launcher that takes tensors or void pointers
+// has those of the first product that it launches.
+std::vector<Words> matrix_types(const Declaration& function, const Outline& outline) {
+  std::vector<const Declaration*> candidates = kernels_among(outline.reach(function));
+  std::erase_if(candidates, [](const Declaration* kernel) { return matrices_of(*kernel).size() < 3; });
+  if (function.is_template()) candidates.clear();
+  candidates.insert(candidates.begin(), &function);
+  std::vector<Words> types;
+  for (const Declaration* candidate : candidates) {
+    for (const Parameter& matrix : matrices_of(*candidate)) {
+      Words words = words_of_type(matrix, *candidate, outline);
+      if (!types_among(words, true).empty()) types.push_back(std::move(words));
+      // A template's float C says nothing of its A.
+      if (types.empty() && candidate->is_template()) return {};
+    }
+    if (!types.empty()) break;
   }
-  return {};
+  return types;
+}
+
+// C may be wider than A and B, and may come first.
+Words words_of_operands(const std::vector<Words>& matrices) {
+  const auto narrow = std::ranges::find_if(matrices, is_narrow);
+  return narrow != matrices.end() ? *narrow : matrices.empty() ? Words() : matrices.front();
 }
 
 Words words_of_instances(const Declaration& function, const Outline& outline) {
@@ -44,34 +101,65 @@ Words words_of_instances(const Declaration& function, const Outline& outline) {
   return words;
 }
 
+ElementTypes narrow_ones(ElementTypes types) {
+  std::erase_if(types, std::not_fn(&ElementType::is_narrow));
+  return types;
+}
+
+// In f<half, float>, the float is that of C or of the sums.
+ElementTypes types_typed(const std::string& typed) {
+  const ElementTypes types = narrow_ones(types_among(words_in(typed), true));
+  return types.empty() ? types_among(words_in(typed), false) : types;
+}
+
+std::string cpp_name(ElementType type, const std::vector<Words>& evidence) {
+  std::string last;
+  for (const Words& words : evidence) {
+    for (const Spelling& spelling : spellings()) {
+      if (spelling.type != type) continue;
+      last = spelling.name;
+      // Anywhere else, `half` may be a variable.
+      if (is_among(spelling, words) && (last != "half" || &words == &evidence.front())) return last;
+    }
+  }
+  return last;
+}
+
 }  // namespace
 
-std::string cpp_name(ElementType type) {
-#define GEMMLAB_NAME_(T, ...) std::pair{ElementType::of<T>(), #T},
-  return std::map<ElementType, const char*>{GEMMLAB_ELEMENT_TYPES(GEMMLAB_NAME_)}.at(type);
-#undef GEMMLAB_NAME_
+std::vector<Parameter> matrices_of(const Declaration& function) {
+  std::vector<Parameter> matrices = function.parameters;
+  std::erase_if(matrices, [](const Parameter& parameter) {
+    const std::optional<Argument> named = argument_named(parameter.name);
+    return parameter.declaration.find_first_of("*[") == std::string::npos ||
+           named == Argument::kAlpha || named == Argument::kBeta;
+  });
+  return matrices;
+}
+
+TypeNames type_names(ElementType type, const Declaration* function, const GpuSource& source,
+                     bool wants_wide_c) {
+  const std::vector<Words> matrices =
+      function == nullptr ? std::vector<Words>() : matrix_types(*function, source.outline());
+  const std::string element = cpp_name(type, {words_of_operands(matrices), source.words()});
+  if (!type.is_narrow()) return {element};
+  const std::string sum = cpp_name(type.sum(), {{}});
+  const auto narrow = std::ranges::count_if(matrices, is_narrow);
+  const bool is_wide = narrow >= 2 && matrices.size() >= 3 ? narrow == 2 : wants_wide_c;
+  return {element, is_wide ? sum : element, sum};
 }
 
 ElementTypes own_types(const Declaration* function, const std::string& typed,
                        const GpuSource& source) {
-  if (function == nullptr) return types_among(words_in(typed), false);
+  if (function == nullptr) return types_typed(typed);
   for (const ElementTypes& types :
-       {types_among(words_of_first_matrix(*function, source.outline()), true),
-        types_among(words_in(typed), false),
-        types_among(words_of_instances(*function, source.outline()), true),
+       {types_among(words_of_operands(matrix_types(*function, source.outline())), true),
+        types_typed(typed), types_among(words_of_instances(*function, source.outline()), true),
+        narrow_ones(types_among(function->words, false)),
         types_among(words_of(source.outline().reach(*function)), false)}) {
     if (!types.empty()) return types;
   }
   return {};
-}
-
-bool is_for_16_bits(const Declaration& function, const GpuSource& source) {
-  Words words = words_of_first_matrix(function, source.outline());
-  if (function.is_template()) words.merge(words_of_instances(function, source.outline()));
-  return types_among(words, true).empty() &&
-         std::ranges::any_of(words, [](const std::string& word) {
-           return word == "half" || word == "__half" || word.ends_with("bfloat16");
-         });
 }
 
 ElementTypes wanted_types(const ElementTypes& own, const GpuSource& source, const Wishes& wishes) {

@@ -12,11 +12,17 @@ using ElementTypes = std::vector<ElementType>;
 // it.
 ElementTypes own_types(const Declaration* function, const std::string& typed,
                        const GpuSource& source);
-// Whether the file shows it only with half or bfloat16 elements.
-bool is_for_16_bits(const Declaration& function, const GpuSource& source);
 // Those to build. It is never empty.
 ElementTypes wanted_types(const ElementTypes& own, const GpuSource& source, const Wishes& wishes);
-// "double"
-std::string cpp_name(ElementType type);
+// Its pointers, but for alpha and beta.
+std::vector<Parameter> matrices_of(const Declaration& function);
+
+// As the file spells them.
+struct TypeNames {
+  std::string element = "double", c = element, sum = element;
+};
+// `wants_wide_c` counts where the function does not show the type of its C.
+TypeNames type_names(ElementType type, const Declaration* function, const GpuSource& source,
+                     bool wants_wide_c);
 
 }  // namespace gemmlab

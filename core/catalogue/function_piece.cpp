@@ -59,21 +59,21 @@ class TemplateArguments {
 
   // It is empty where nothing gives one.
   [[nodiscard]] std::string value_of(const Parameter& parameter, const ParamValues& values,
-                                     ElementType type) const {
+                                     const TypeNames& types) const {
     if (contains(parameter.declaration, "...")) return {};
-    if (is_element(parameter)) return cpp_name(type);
+    if (is_element(parameter)) return name_for(parameter, types);
     const auto set = values.find(lowercase(parameter.name));
     if (!is_type(parameter) && set != values.end()) return std::to_string(set->second);
     if (!parameter.default_value.empty()) return parameter.default_value;
     return is_type(parameter) && is_used_as(parameter, false) ? "int" : "";
   }
 
-  [[nodiscard]] std::string text(const ParamValues& values, ElementType type) const {
+  [[nodiscard]] std::string text(const ParamValues& values, const TypeNames& types) const {
     if (!function_.is_template()) return function_.instance;
     Strings arguments = typed_;
     std::size_t needed = typed_.size();
     for (const Parameter& parameter : open()) {
-      arguments.push_back(value_of(parameter, values, type));
+      arguments.push_back(value_of(parameter, values, types));
       if (arguments.back() != parameter.default_value) needed = arguments.size();
     }
     arguments.resize(needed);
@@ -98,6 +98,19 @@ class TemplateArguments {
     // One that no parameter has, and that has no default, can only be that of tensors or of sums.
     return is_type(parameter) && (is_used_as(parameter, true) || (parameter.default_value.empty() &&
                                                                   !is_used_as(parameter, false)));
+  }
+  // With 16-bit operands, a type that neither A nor B has is that of C, or of the sums.
+  [[nodiscard]] std::string name_for(const Parameter& type, const TypeNames& types) const {
+    const auto has_it = [&](const Parameter& parameter) {
+      return words_in(parameter.declaration).contains(type.name);
+    };
+    const std::vector<Parameter> matrices = matrices_of(function_);
+    const auto count = std::ranges::count_if(matrices, has_it);
+    if (matrices.empty()) return &type == &function_.template_parameters.front() ? types.element : types.sum;
+    if (count != 1) return count == 0 ? types.sum : types.element;
+    const Parameter& only = *std::ranges::find_if(matrices, has_it);
+    const std::optional<Argument> named = argument_named(only.name);
+    return (named ? named == Argument::kC : has_it(matrices.back())) ? types.c : types.element;
   }
 
   const Declaration& function_;
@@ -133,7 +146,7 @@ std::string listed_declarations(const std::vector<Parameter>& parameters, bool w
 // It names the function's type through an alias, which picks it out of any overloads.
 std::string registration_of(const Declaration& function, const std::vector<Parameter>& parameters,
                             const std::string& arguments, const std::string& entry,
-                            ElementType type) {
+                            const TypeNames& types) {
   Strings names;
   for (const Parameter& parameter : parameters)
     names.push_back(string_literal(lowercase(parameter.name)));
@@ -147,8 +160,8 @@ std::string registration_of(const Declaration& function, const std::vector<Param
       alias, listed_declarations(parameters, false));
   std::string text = fmt::format(
       "{} [[maybe_unused]] static const bool gemmlab_{} = ::gemmlab::plain::Function<{}, "
-      "{}{}>::add_{}(\"{}\", {{{}}}, {});",
-      own_text, entry, cpp_name(type), alias, function.is_template() ? arguments : "",
+      "{}{}, {}>::add_{}(\"{}\", {{{}}}, {});",
+      own_text, entry, types.element, alias, function.is_template() ? arguments : "", types.c,
       function.is_kernel ? "kernel" : "launcher", entry, joined(names),
       function.is_kernel
           ? callee
@@ -278,23 +291,24 @@ std::variant<Piece, std::string> piece_for(const Declaration& function, const Gp
                                                          : ElementTypes{own.front()};
   if (arguments.takes_element()) {
     piece.other_types = own;
-    for (const ElementType type : all_element_types()) add_once(piece.other_types, type);
+    for (const ElementType type : fallback_types()) add_once(piece.other_types, type);
   }
   piece.is_optional = arguments.takes_element() ||
                       (file.only.empty() && (!function.is_kernel || function.file != file.path ||
                                              function.is_template()));
-  piece.is_for_16_bits =
-      instance.empty() && function.parameters.size() >= 4 && is_for_16_bits(function, source);
   piece.kernel.spec.file = file.typed + ":" + function.qualified_name() + instance;
+  const auto names_for = [&function, &source, wide = wishes.wants_wide_c](ElementType type) {
+    return type_names(type, &function, source, wide);
+  };
   piece.registration = [=, &function](const std::string& entry, const ParamValues& values,
                                       ElementType type) {
-    return registration_of(function, parameters, arguments.text(values, type), entry, type);
+    return registration_of(function, parameters, arguments.text(values, names_for(type)), entry, names_for(type));
   };
   piece.complete = [=, &function, &source, sweeps = wishes.params](Kernel& kernel) {
     Signature signature{{}, kernel.signature, function.is_kernel};
     for (const Parameter& parameter : parameters) signature.names.push_back(parameter.name);
     const std::string callee =
-        function.qualified_name() + arguments.text(defaults, kernel.dtype.value_or(ElementType()));
+        function.qualified_name() + arguments.text(defaults, names_for(kernel.dtype.value_or(ElementType())));
     return bind_kernel(kernel, function, signature, callee, source, sweeps);
   };
   return piece;

@@ -33,7 +33,6 @@ class Batch : public std::enable_shared_from_this<Batch> {
   Batch(std::shared_ptr<const GpuSource> source, std::vector<Piece> pieces)
       : source_(std::move(source)), pieces_(std::move(pieces)) {
     for (const Piece& piece : pieces_) {
-      if (piece.is_for_16_bits) continue;
       const std::string foreign = source_->outline().foreign_in(piece.reach, false);
       for (const ElementType type : piece.types) instances_.push_back({&piece, type, foreign});
       for (const ElementType type : piece.other_types) {
@@ -150,6 +149,7 @@ class Batch : public std::enable_shared_from_this<Batch> {
       Kernel kernel = piece.kernel;
       kernel.entry = registered.name;
       kernel.dtype = registered.dtype;
+      kernel.dtypes_of_c = registered.dtypes_of_c;
       kernel.layouts = registered.layouts;
       kernel.signature = registered.signature;
       kernel.module = instance.module;
@@ -180,9 +180,7 @@ class Batch : public std::enable_shared_from_this<Batch> {
     kernel.dtype = piece.types.front();
     const std::string partial = source_->outline().foreign_in(piece.reach, true);
     const std::string foreign = source_->outline().foreign_in(piece.reach, false);
-    if (piece.is_for_16_bits) {
-      kernel.absence = "it is written for 16-bit elements, which gemmlab does not take";
-    } else if (!foreign.empty()) {
+    if (!foreign.empty()) {
       kernel.absence = absence_for(foreign, loading);
     } else if (lacks_word || (others_run && !partial.empty())) {
       kernel.absence =
@@ -226,9 +224,9 @@ Piece make_piece(const std::string& name, Reach reach, ParamValues defaults,
   return {std::move(kernel), std::move(reach), {}};
 }
 
-ElementTypes all_element_types() {
+ElementTypes fallback_types() {
 #define GEMMLAB_TYPE_(T, ...) ElementType::of<T>(),
-  return {GEMMLAB_ELEMENT_TYPES(GEMMLAB_TYPE_)};
+  return {GEMMLAB_SUM_TYPES(GEMMLAB_TYPE_)};
 #undef GEMMLAB_TYPE_
 }
 

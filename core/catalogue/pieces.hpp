@@ -19,7 +19,6 @@ struct Piece {
   std::function<std::string(Kernel&)> complete = {};
   // The user did not ask for it by name, or not in this type, so it need not compile.
   bool is_optional = false;
-  bool is_for_16_bits = false;
   bool reports_refusal = true;  // not for a helper, which nobody expects to run
 };
 
@@ -37,7 +36,8 @@ BuiltPieces build_pieces(const std::shared_ptr<const GpuSource>& source, std::ve
 Piece make_piece(const std::string& name, Reach reach, ParamValues defaults,
                  const GpuSource& source, const Wishes& wishes,
                  const std::function<bool(const std::string&)>& takes);
-ElementTypes all_element_types();
+// Those to try when nothing else compiles. Code for 16 bits always names its type.
+ElementTypes fallback_types();
 // `text`, with the macros of these names out of its way.
 std::string without_macros(const Words& names, const std::string& text);
 // Sets the bindings that say how it is timed.

@@ -154,7 +154,7 @@ class Binder {
         signature_.kinds.size() > signature_.names.size() && matrices_.size() == 2;
     binding_.has_matrices = matrices_.size() >= 3 || returns_c;
     if (!binding_.has_matrices)
-      return doubt("it does not take three matrices of double, float or int");
+      return doubt("it does not take three matrices of double, float, int, half or bfloat16");
     Places written = matrices_;
     std::erase_if(written,
                   [&](std::size_t at) { return signature_.kinds[at] == ParameterKind::kInput; });

@@ -16,6 +16,7 @@ struct Wishes {
   // For code that compiles for several element types. A flag or a case binds, and a key does not.
   std::vector<ElementType> bound_dtypes = {}, preferred_dtypes = {};
   bool names_arch = false;
+  bool wants_wide_c = false;  // beside 16-bit operands, where the code leaves it open
 };
 
 // What a source may use. The compiler outlives the kernels.

@@ -20,7 +20,7 @@ MatrixView<T> reread(const MatrixView<T>& view, bool by_columns) {
 template <class T>
 bool fits(Product<T> product, const MatrixView<T>& given, GemmLayout layout) {
   constexpr std::size_t kDraws = 256, kEnough = 24;
-  product.exact = std::is_integral_v<T>;  // exact data may round in another layout
+  product.exact = product.is_exact_if_misread;
   product.a = reread(product.a, layout.a_by_columns);
   product.b = reread(product.b, layout.b_by_columns);
   product.c0 = reread(product.c0, layout.c_by_columns);
@@ -99,7 +99,7 @@ std::string lower_precision_in(const Product<T>& product, const MatrixView<T>& c
                                           [](double x) { return std::round(x); },
                                           [](double x) { return std::trunc(x); }};
   for (const auto& [digits, names] : kNarrowTypes) {
-    if (std::is_integral_v<T> || digits >= kAll) continue;
+    if (std::is_integral_v<T> || digits >= product.type_of_c.digits()) continue;
     for (const auto& [a_digits, b_digits, which] :
          {std::tuple(digits, digits, "inputs"), {digits, kAll, "A"}, {kAll, digits, "B"}}) {
       for (const Rounding round : roundings) {
@@ -133,7 +133,7 @@ std::string lower_precision_in(const Product<T>& product, const MatrixView<T>& c
   template Clues find_clues(const Product<T>&, const MatrixView<T>&, GemmLayout, bool);         \
   template std::string lower_precision_in(const Product<T>&, const MatrixView<T>&, std::size_t, \
                                           std::span<const std::size_t>);
-GEMMLAB_ELEMENT_TYPES(GEMMLAB_INSTANTIATE_)
+GEMMLAB_SUM_TYPES(GEMMLAB_INSTANTIATE_)
 #undef GEMMLAB_INSTANTIATE_
 
 }  // namespace gemmlab

@@ -22,7 +22,7 @@ class Glance {
   // they show late work best.
   std::string at(const Product<T>& expected, const Region& result) {
     const RandomField random = RandomField::secret();
-    const std::size_t starts = result.width / sizeof(T) - count_in(result) + 1;
+    const std::size_t starts = result.width / expected.type_of_c.bytes() - count_in(expected, result) + 1;
     const std::string fault = compare(expected, result, result.rows - 1, starts - 1, true);
     return fault.empty() ? compare(expected, result, random.below(result.rows, 0),
                                    random.below(starts, 1), false)
@@ -40,17 +40,21 @@ class Glance {
  private:
   using Entries = std::array<T, 4>;
 
-  static std::size_t count_in(const Region& result) {
-    return std::min(Entries().size(), result.width / sizeof(T));
+  static std::size_t count_in(const Product<T>& expected, const Region& result) {
+    return std::min(Entries().size(), result.width / expected.type_of_c.bytes());
   }
 
   std::string compare(const Product<T>& expected, const Region& result, std::size_t line,
                       std::size_t first, bool remember) {
+    const std::size_t count = count_in(expected, result);
+    const std::size_t entry_bytes = expected.type_of_c.bytes();
+    std::array<std::byte, sizeof(Entries)> bytes{};
+    device_.download(bytes.data(), result.start + line * result.pitch + first * entry_bytes,
+                     count * entry_bytes);
     Entries got{};
-    device_.download(got.data(), result.start + line * result.pitch + first * sizeof(T),
-                     count_in(result) * sizeof(T));
+    decode(bytes.data(), expected.type_of_c, std::span<T>(got));
     const std::string key(reinterpret_cast<const char*>(got.data()), sizeof got);
-    for (std::size_t i = 0; i < count_in(result); ++i) {
+    for (std::size_t i = 0; i < count; ++i) {
       const std::size_t row = is_transposed_ ? first + i : line;
       const std::size_t column = is_transposed_ ? line : first + i;
       if (expected.accepts(got[i], expected.entry(row, column))) continue;

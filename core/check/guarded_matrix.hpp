@@ -19,7 +19,7 @@ class GuardedMatrix {
     [[nodiscard]] std::size_t total_bytes() const { return entry_bytes() + 2 * guard_bytes(); }
   };
 
-  // NaN as a float and as a double, so that a stray read spoils the result.
+  // NaN in every floating-point type, so that a stray read spoils the result.
   static constexpr std::uint8_t kInputGuard = 0xFF;
   // Tiny but finite, so that a stray `+=` changes it.
   static constexpr std::uint8_t kOutputGuard = 0x2B;

@@ -8,6 +8,7 @@
 #include <type_traits>
 #include <vector>
 
+#include "model/element_type.hpp"
 #include "model/precision.hpp"
 #include "support/parallel.hpp"
 
@@ -31,6 +32,7 @@ struct Expected {
   long double magnitude = 0;  // the same sum over absolute values
   long double norm = 0;       // the root of the sum of the products' squares, times |alpha|
   long double kept = 0;       // |beta C0|
+  long double made = 0;       // |alpha A B|
 };
 
 // A sum of terms with random signs passes this many times their norm with a chance under 2e-31, by
@@ -57,7 +59,12 @@ struct Product {
   std::span<const std::size_t> picks = {};
   bool picks_by_row = false;
 
-  static constexpr double kUnitRoundoff = std::numeric_limits<T>::epsilon() / 2.0;
+  // Results are rounded to this type, which may be narrower than T.
+  ElementType type_of_c = ElementType::of<T>();
+  // Exact data of other kinds may round if a kernel reads them in another order.
+  bool is_exact_if_misread = std::is_integral_v<T>;
+
+  [[nodiscard]] double unit_roundoff() const { return std::ldexp(1.0, -type_of_c.digits()); }
 
   [[nodiscard]] Product transposed() const {
     Product other = *this;
@@ -99,14 +106,26 @@ struct Product {
   [[nodiscard]] double underflow_bound() const {
     const double scale = std::fmax(1.0, std::fabs(static_cast<double>(alpha)));
     const double smallest = precision.has_f16_range ? 0x1p-14 : std::numeric_limits<T>::min();
-    return exact ? 0 : 2 * (terms() + 2) * scale * smallest;
+    const double of_c = type_of_c.is_narrow() ? 2 * type_of_c.least_normal() : 0;
+    return exact ? 0 : (2 * (terms() + 2) * smallest + of_c) * scale;
+  }
+
+  // What rounding to a narrow C adds, over |alpha A B| + |beta C0|. A kernel may truncate, and may
+  // apply alpha and beta in C's type.
+  [[nodiscard]] double narrowing_bound() const {
+    return type_of_c.is_narrow() ? 2 * unit_roundoff() * (alpha == 1 && beta == 0 ? 1 : 4) : 0;
+  }
+  [[nodiscard]] long double narrowing_error(const Expected& entry) const {
+    return narrowing_bound() * (entry.made + entry.kept);
   }
 
   [[nodiscard]] long double tolerance(const Expected& entry) const {
-    if (exact) return 0;
+    // Only a misread product has exact results that are too large for C.
+    if (exact) return std::fabs(entry.value) * unit_roundoff() > 1 ? narrowing_error(entry) : 0;
     const long double worst = relative_bound() * entry.magnitude;
     const long double likely = bound_on_sums() * (kRareFactor * entry.norm + entry.kept);
-    return (has_random_signs ? std::fmin(worst, likely) : worst) + underflow_bound();
+    const long double of_sum = has_random_signs ? std::fmin(worst, likely) : worst;
+    return of_sum * (1 + narrowing_bound()) + narrowing_error(entry) + underflow_bound();
   }
 
   // Written so that NaN fails.
@@ -134,7 +153,7 @@ struct Product {
       }
       const long double kept = beta != 0 ? static_cast<long double>(beta) * c0(row, column) : 0;
       return {alpha * sum + kept, std::fabs(alpha) * magnitude + std::fabs(kept),
-              has_random_signs ? std::fabs(alpha) * std::sqrt(squares) : 0, std::fabs(kept)};
+              has_random_signs ? std::fabs(alpha) * std::sqrt(squares) : 0, std::fabs(kept), std::fabs(alpha * sum)};
     }
   }
 

@@ -86,7 +86,15 @@ std::vector<std::size_t> rows_past_tolerance(const Product<T>& product, const Ma
           product.bound_on_sums() * (kRareFactor * norm + std::fabs(beta) * kept[row].magnitude);
       threshold = std::fmin(threshold, kRareFactor * errors + 2 * own_error * magnitude);
     }
-    const bool agrees = std::fabs(residual) <=
+    if (product.type_of_c.is_narrow()) {
+      // |alpha A B| is at most |C| + |beta C0|, and the rounding that is allowed for.
+      const double sizes = std::fmin(
+          got[row].magnitude + 2 * std::fabs(beta) * kept[row].magnitude,
+          kRareFactor *
+              (std::sqrt(got[row].squares) + 2 * std::fabs(beta) * std::sqrt(kept[row].squares)));
+      threshold += sizes * product.narrowing_bound() / (1 - product.narrowing_bound());
+    }
+    const bool agrees = std::isfinite(residual) && std::fabs(residual) <=
                         threshold + 2 * static_cast<double>(c.columns) * product.underflow_bound();
     if (!agrees) rows.push_back(row);
   }
@@ -180,7 +188,7 @@ std::vector<std::size_t> rows_that_disagree(const Product<T>& product, const Mat
 
 #define GEMMLAB_INSTANTIATE_(T, ...) \
   template std::vector<std::size_t> rows_that_disagree(const Product<T>&, const MatrixView<T>&);
-GEMMLAB_ELEMENT_TYPES(GEMMLAB_INSTANTIATE_)
+GEMMLAB_SUM_TYPES(GEMMLAB_INSTANTIATE_)
 #undef GEMMLAB_INSTANTIATE_
 
 }  // namespace gemmlab

@@ -82,8 +82,10 @@ Indices spot_check(const Product<T>& product, const MatrixView<T>& c, std::uint6
     squares += error * error;
     squares_of_values += expected[at].value * expected[at].value;
     if (expected[at].norm > 0 && product.bound_on_sums() < 1) {
-      const long double sums =
-          (error - product.underflow_bound()) / product.bound_on_sums() - expected[at].kept;
+      const long double of_sum =
+          (error - product.underflow_bound() - product.narrowing_error(expected[at])) /
+          (1 + product.narrowing_bound());
+      const long double sums = of_sum / product.bound_on_sums() - expected[at].kept;
       const auto size = static_cast<double>(std::fmax(0, sums / expected[at].norm));
       sizes_in_row[at / columns.size()].push_back(size);
       sizes_in_column[at % columns.size()].push_back(size);
@@ -95,7 +97,7 @@ Indices spot_check(const Product<T>& product, const MatrixView<T>& c, std::uint6
     }
     if (expected[at].magnitude > 0) {
       const auto units =
-          static_cast<double>(error / expected[at].magnitude / Product<T>::kUnitRoundoff);
+          static_cast<double>(error / expected[at].magnitude / product.unit_roundoff());
       accuracy.error_max_units = std::max(accuracy.error_max_units, units);
     }
   }
@@ -103,7 +105,7 @@ Indices spot_check(const Product<T>& product, const MatrixView<T>& c, std::uint6
       static_cast<double>(std::sqrt(squares / static_cast<long double>(expected.size())));
   const long double bits = squares > 0 ? std::log2(squares_of_values / squares) / 2 : INFINITY;
   accuracy.bits =
-      static_cast<double>(std::clamp<long double>(bits, 0, std::numeric_limits<T>::digits));
+      static_cast<double>(std::clamp<long double>(bits, 0, product.type_of_c.digits()));
   if (!wrong.empty()) return wrong;
   const bool any_column = std::ranges::any_of(sizes_in_column, are_too_large_together);
   for (std::size_t i = 0; i < rows.size(); ++i) {
@@ -124,7 +126,7 @@ T picked_entry(const Product<T>& product, std::size_t row, std::size_t column) {
 template <class T>
 Indices compare_picks(const Product<T>& product, const MatrixView<T>& c, double& relative_error) {
   std::vector<double> worst(c.rows);
-  const long double bound = product.relative_bound();
+  const long double bound = product.exact ? 0 : product.relative_bound() + product.narrowing_bound();
   const long double underflow = product.underflow_bound();
   parallel_for(c.rows, 4 * c.columns, [&](std::size_t begin, std::size_t end) {
     for (std::size_t row = begin; row < end; ++row) {
@@ -181,7 +183,7 @@ std::string misread_in(const Product<T>& product, Test is_result_of) {
     Product<T> other = product;
     other.a = a;
     other.b = b;
-    other.exact = std::is_integral_v<T>;  // exact data may round when they meet in another way
+    other.exact = product.is_exact_if_misread;
     if (product.a.rows == k && product.b.columns == k && is_result_of(other)) return cause;
   }
   for (std::size_t dropped = 1; dropped <= std::min(kLongestStep, k - 1); ++dropped) {
@@ -277,7 +279,7 @@ Finding judge(const Product<T>& product, const MatrixView<T>& c, std::uint64_t s
 #define GEMMLAB_INSTANTIATE_(T, ...)                                              \
   template Finding judge(const Product<T>&, const MatrixView<T>&, std::uint64_t); \
   template std::string describe_entry(const Product<T>&, std::size_t, std::size_t, T);
-GEMMLAB_ELEMENT_TYPES(GEMMLAB_INSTANTIATE_)
+GEMMLAB_SUM_TYPES(GEMMLAB_INSTANTIATE_)
 #undef GEMMLAB_INSTANTIATE_
 
 }  // namespace gemmlab

@@ -1,9 +1,9 @@
 // Decides whether a matrix is the product, and if not, says what is wrong and where.
 #pragma once
 
-#include <cstring>
 #include <string>
 
+#include "check/encoding.hpp"
 #include "check/product.hpp"
 #include "model/outcome.hpp"
 
@@ -17,16 +17,19 @@ struct Finding {
   double relative_error = 0;
 };
 
-// Every byte of C holds this before a launch at beta = 0. It is huge as a float and as a double,
+// Every byte of C holds this before a launch at beta = 0. It is huge in every type,
 // and finite, because many kernels multiply it by that zero.
 inline constexpr std::uint8_t kPoisonByte = 0x7B;
 
 // Whether an entry still holds what it did before the launch.
 template <class T>
 bool is_unwritten(const Product<T>& product, std::size_t row, std::size_t column, T got) {
-  T poison;
-  std::memset(&poison, kPoisonByte, sizeof poison);
-  return got == (product.beta != 0 && product.result == 'C' ? product.c0(row, column) : poison);
+  if (product.beta != 0 && product.result == 'C') return got == product.c0(row, column);
+  std::array<std::byte, sizeof(T)> bytes{};
+  bytes.fill(std::byte{kPoisonByte});
+  T poison = 0;
+  decode(bytes.data(), product.type_of_c, std::span(&poison, 1));
+  return got == poison;
 }
 
 // `sample_seed` picks the entries that are compared one by one in higher precision.

@@ -10,13 +10,14 @@ struct Feature {
   Strings headers = {};
   const char* stand_in = nullptr;  // in gemmlab/compat/stand_ins/
   bool is_partly_there = false;
+  bool is_emulated = false;  // the cpu backend has it
 };
 
 const std::vector<Feature>& features() {
   using enum GpuMaker;
   // clang-format off
   static const std::vector<Feature> table{
-      {"NVIDIA's WMMA interface", kNvidia, {"wmma", "nvcuda"}, {"mma.h"}},
+      {"NVIDIA's WMMA interface", kNvidia, {"wmma", "nvcuda"}, {"mma.h"}, nullptr, false, true},
       {"CUDA's asynchronous copies", kNvidia, {"__pipeline*", "__mbarrier*", "__cvta*", "CUtensorMap"},
        {"cuda_pipeline*", "cuda_awbarrier*", "cudaTypedefs.h"}},
       {"CUDA's C++ library", kNvidia, {"cuda"}, {"cuda/*"}},
@@ -40,7 +41,7 @@ const std::vector<Feature>& features() {
 }
 
 bool is_lacked(const Feature& feature, GpuMaker maker) {
-  return feature.maker != maker || maker == GpuMaker::kNone;
+  return maker == GpuMaker::kNone ? !feature.is_emulated : feature.maker != maker;
 }
 
 bool matches_any(const std::string& text, const Strings& globs) {

@@ -72,6 +72,7 @@ void Rewrite::adapt_to_host() {
     if (edited_[at]) continue;
     if (at > 0 && are_three(tokens, at, "<") && tokens[at - 1] != "operator") adapt_launch(at);
     if (tokens[at] == "extern") adapt_dynamic_shared(at);
+    if (tokens[at] == "ext_vector_type" || tokens[at] == "__ext_vector_type__") adapt_vector_type(at);
   }
 }
 
@@ -126,6 +127,32 @@ void Rewrite::adapt_dynamic_shared(std::size_t keyword) {
           fmt::format("thread_local {} auto* const {} = "
                       "static_cast<std::decay_t<{}>>(::gemmlab::cpu::dynamic_shared_memory())",
                       attributes, name, spelling(type)));
+}
+
+// In a typedef or a using, the attribute may stand before the type, after it, or after the name.
+void Rewrite::adapt_vector_type(std::size_t attribute) {
+  const Tokens tokens = tokens_.all();
+  std::size_t first = attribute;
+  while (first > 0 && !contains(";{}", tokens[first].text) && tokens[first] != "typedef" &&
+         tokens[first] != "using")
+    --first;
+  const bool is_typedef = tokens[first] == "typedef";
+  if (!is_typedef && tokens[first] != "using") return;
+  std::vector<Token> type;
+  std::size_t end = first + (is_typedef ? 1 : 3);
+  for (; end + 1 < tokens.size() && tokens[end] != ";"; ++end) {
+    if (tokens[end] == "__attribute__") {
+      end = closing(tokens, end + 1);
+    } else {
+      type.push_back(tokens[end]);
+    }
+  }
+  if (type.empty()) return;
+  const std::string_view name = is_typedef ? type.back().text : tokens[first + 1].text;
+  if (is_typedef) type.pop_back();
+  replace(first, end,
+          fmt::format("using {} = ::gemmlab::cpu::ExtVector<{}, {}>", name, spelling(type),
+                      spelling(tokens.subspan(attribute + 1, closing(tokens, attribute + 1) - attribute))));
 }
 
 void Rewrite::adapt_to_watching() {

@@ -14,7 +14,7 @@ class Rewrite {
 
   // Blanks the declarations with these ids.
   void leave_out(const Words& ids);
-  // Replaces `<<< >>>` and `extern __shared__`, which a host compiler does not accept. The text
+  // Replaces `<<< >>>`, `extern __shared__` and ext_vector_type, which g++ does not accept. The text
   // must be the preprocessor's output.
   void adapt_to_host();
   // Adds what the access checks need to know: each kernel's launch bounds, and the shape of each
@@ -28,6 +28,7 @@ class Rewrite {
   void append(std::size_t at, const std::string& text);
   void adapt_launch(std::size_t open);
   void adapt_dynamic_shared(std::size_t keyword);
+  void adapt_vector_type(std::size_t attribute);
   void add_launch_bounds(std::size_t marker);
   void add_shared_shapes(std::size_t keyword);
 

@@ -1,6 +1,7 @@
 #include "inspect/instruction_kind.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 
 #include "support/text.hpp"
@@ -41,7 +42,8 @@ InstructionKind kind_of(std::string_view opcode) {
 
 int amd_issue_cycles(std::string_view opcode) {
   if (kind_of(opcode) != InstructionKind::kMatrix) return 4;
-  return contains(opcode, "_4x4x") || contains(opcode, "16x16x32_i8") ? 16 : 32;
+  const auto is_in_opcode = [&](const char* shape) { return contains(opcode, shape); };
+  return std::ranges::any_of(std::array{"_4x4x", "16x16x32_i8", "f32_16x16x16"}, is_in_opcode) ? 16 : 32;
 }
 
 }  // namespace gemmlab

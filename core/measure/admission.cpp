@@ -14,6 +14,13 @@ std::string outside_limits(const VariantInfo& variant, const Task& task) {
              : refusal;
 }
 
+std::string other_type_of_c(const VariantEntry& variant, const Task& task) {
+  if (variant.dtype_of_c == task.dtype_of_c().name()) return {};
+  return fmt::format("its C is {}, not {}; try --c-dtype {}", variant.dtype_of_c,
+                     task.dtype_of_c().name(),
+                     variant.dtype_of_c == variant.dtype ? "same" : variant.dtype_of_c);
+}
+
 std::string beyond_device(const DeviceInfo& device, const Task& task) {
   return task.dtype == ElementType::of<double>() && !device.has_fp64
              ? "this device has no FP64; try --dtype f32"

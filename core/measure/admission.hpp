@@ -9,6 +9,7 @@ namespace gemmlab {
 
 std::string outside_limits(const VariantInfo& variant, const Task& task);
 
+std::string other_type_of_c(const VariantEntry& variant, const Task& task);
 std::string beyond_device(const DeviceInfo& device, const Task& task);
 std::string too_large(const Footprint& needed, const Footprint& free, bool one_pool);
 std::string too_slow_to_emulate(double seconds_a_launch, const Protocol& protocol,

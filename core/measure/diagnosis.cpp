@@ -21,6 +21,24 @@ std::vector<Finding> findings_on(const std::vector<Data>& kinds, const Task& tas
   return findings;
 }
 
+std::optional<PassingPrecision> passing_at(Precision precision, std::vector<Data> kinds, Task task,
+                                           Device& device, const ErasedLaunch& launch) {
+  task.settings.precision = precision;
+  kinds.insert(kinds.end(), {Data::kExact, Data::kMeasured});
+  const Finding last = findings_on(kinds, task, device, launch, [](const Finding& finding) {
+                         return finding.fault.empty();
+                       }).back();
+  return last.fault.empty() ? std::optional(PassingPrecision{precision, last.accuracy})
+                            : std::nullopt;
+}
+
+// Sums in 16 bits spoil nearly all rows. A fault in a few might just escape the thinner data.
+bool spoils_most_rows(const Task& task, Device& device, const ErasedLaunch& launch) {
+  const auto stops = [](const Finding& /*finding*/) { return false; };
+  return 2 * findings_on({Data::kExact}, task, device, launch, stops).front().errors >
+         static_cast<std::size_t>(task.m);
+}
+
 }  // namespace
 
 std::optional<PassingPrecision> find_passing_precision(const Task& task, Device& device,
@@ -28,24 +46,22 @@ std::optional<PassingPrecision> find_passing_precision(const Task& task, Device&
   constexpr double kSlight = 0x1p-4;
   std::vector<Data> kinds = problem_named(task.problem).digit_tests(task);
   if (kinds.empty() || !find_setting("precision")->is_taken_by(task.problem)) return {};
+  if (task.dtype.is_narrow()) {
+    if (task.settings.precision.digits != 0 || !spoils_most_rows(task, device, launch)) return {};
+    return passing_at(Precision::from(task.dtype.name()).value_or(Precision()), kinds, task, device, launch);
+  }
   const auto is_near = [](const Finding& finding) { return finding.relative_error < kSlight; };
   const double error = std::ranges::max(findings_on(kinds, task, device, launch, is_near), {},
                                         &Finding::relative_error)
                            .relative_error;
   if (error == 0 || error >= kSlight) return {};
 
-  kinds.insert(kinds.end(), {Data::kExact, Data::kMeasured});
   // Rounding to d digits errs by up to 2^-d, and truncating by twice that. Sums may cost a few
   // more.
   const int most =
       std::min(-std::ilogb(error), task.settings.precision.digits_or(task.dtype.digits()) - 1);
   for (int digits = most; digits >= std::max(most - 3, Precision::kFewestDigits); --digits) {
-    Task lower = task;
-    lower.settings.precision = {digits};
-    const Finding last = findings_on(kinds, lower, device, launch, [](const Finding& finding) {
-                           return finding.fault.empty();
-                         }).back();
-    if (last.fault.empty()) return PassingPrecision{lower.settings.precision, last.accuracy};
+    if (const auto found = passing_at({digits}, kinds, task, device, launch)) return found;
   }
   return {};
 }

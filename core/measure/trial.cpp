@@ -31,6 +31,16 @@ struct Entrant {
   std::vector<Cycles> cycles = {};  // of the timed launches
 };
 
+// For data that have just one right result.
+std::string occasion_of(Workload::Data data) {
+  using enum Workload::Data;
+  if (data == kExact) return "on small integers, where the result is exact";
+  return fmt::format("on sparse data, whose result needs every digit of {}",
+                     data == kDigitsOfA   ? "A"
+                     : data == kDigitsOfB ? "B"
+                                          : "alpha and beta");
+}
+
 struct WrongResult {
   std::string reason;
   std::size_t errors;
@@ -130,6 +140,7 @@ class Trial {
     const VariantEntry& variant = *entrant.contender->variant;
     entrant.outcome.arch = admit(entrant);
     decline_if(beyond_device(device_.info(), task_));
+    decline_if(other_type_of_c(variant, task_));
     decline_if(outside_limits(variant.info, task_));
 
     const auto require_room = [&] {
@@ -163,7 +174,7 @@ class Trial {
     workload_->generate(Workload::Data::kExact);
     for_each([&](Entrant& entrant) {
       const Launcher::Sample sample = first_launch(entrant);
-      examine(entrant, sample, "on small integers, where the result is exact");
+      examine(entrant, sample, occasion_of(Workload::Data::kExact));
       if (is_emulated(entrant))
         decline_if(too_slow_to_emulate(sample.milliseconds / 1e3, protocol_, task_));
       watch_for_waits(entrant);
@@ -189,14 +200,10 @@ class Trial {
     for (const Workload::Data data : problem_.digit_tests(task_)) {
       if (entrants_.empty()) return;
       workload_->generate(data);
-      const char* shown = data == Workload::Data::kDigitsOfA   ? "A"
-                          : data == Workload::Data::kDigitsOfB ? "B"
-                                                               : "alpha and beta";
       for_each([&](Entrant& entrant) {
         admit(entrant);
         entrant.launcher->name_range("untimed");
-        examine(entrant, entrant.launcher->fenced(0),
-                fmt::format("on sparse data, whose result needs every digit of {}", shown));
+        examine(entrant, entrant.launcher->fenced(0), occasion_of(data));
         entrant.outcome.check_seconds = entrant.checking_seconds;
       });
     }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <compare>
 #include <gemmlab/operands.hpp>
 #include <limits>
@@ -11,11 +12,16 @@
 #include <vector>
 
 // The one table. A row has the C++ type, the type in which its products are summed, and the other
-// names that people type for it. Templates over elements are instantiated from it too.
-#define GEMMLAB_ELEMENT_TYPES(ROW)                        \
+// names that people type for it. The host computes only in the types of its first part, so
+// templates are instantiated from that.
+#define GEMMLAB_SUM_TYPES(ROW)                            \
   ROW(double, double, "fp64", "double", "float64")        \
   ROW(float, float, "fp32", "float", "single", "float32") \
   ROW(int, int, "int", "int32")
+#define GEMMLAB_ELEMENT_TYPES(ROW)                       \
+  GEMMLAB_SUM_TYPES(ROW)                                 \
+  ROW(::gemmlab::Half, float, "fp16", "half", "float16") \
+  ROW(::gemmlab::BFloat16, float, "bfloat16")
 
 namespace gemmlab {
 
@@ -52,6 +58,14 @@ class ElementType {
     return ElementType(row_named(kRows[row_].sum));
   }
 
+  // Its sums are in a wider type.
+  [[nodiscard]] constexpr bool is_narrow() const { return sum() != *this; }
+  // Its numbers are below 2 to this power.
+  [[nodiscard]] constexpr int max_exponent() const { return kRows[row_].max_exponent; }
+  [[nodiscard]] double least_normal() const {
+    return is_integer() ? 0 : std::ldexp(1.0, 2 - max_exponent());
+  }
+
   // Returns use(T()), for its C++ type T.
   template <class Use>
   auto visit(Use use) const {
@@ -67,13 +81,13 @@ class ElementType {
     const char* name;
     const char* sum;
     std::size_t bytes;
-    int digits;
+    int digits, max_exponent;
     bool is_integer;
     std::array<const char*, 4> other_names;
   };
 
 #define GEMMLAB_ROW_(T, Sum, ...)                                                        \
-  Row{kDtypeName<T>,         kDtypeName<Sum>, sizeof(T), std::numeric_limits<T>::digits, \
+  Row{kDtypeName<T>,         kDtypeName<Sum>, sizeof(T), std::numeric_limits<T>::digits, std::numeric_limits<T>::max_exponent, \
       std::is_integral_v<T>, {__VA_ARGS__}},
   static constexpr std::array kRows{GEMMLAB_ELEMENT_TYPES(GEMMLAB_ROW_)};
 #undef GEMMLAB_ROW_

@@ -76,6 +76,7 @@ struct Invocation {
 struct Kernel {
   std::string name, summary = {}, problem = kUsualProblem;
   std::optional<ElementType> dtype = {};
+  std::vector<ElementType> dtypes_of_c = {};  // one for each of its forms
   Role role = Role::kCandidate;
   Execution execution = Execution::kOwnLaunch;
   Origin origin = Origin::kShipped;

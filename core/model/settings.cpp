@@ -35,6 +35,9 @@ const std::vector<Setting>& all_settings() {
       {.name = "precision", .member = &Settings::precision, .value_name = "DIGITS",
        .help = "Judge products and sums at tf32, f16, bf16, f32 or a number of bits (full)",
        .problems = {"gemm"}, .place = kIfUnusual, .column = 72},
+      {.name = "c_dtype", .member = &Settings::c_dtype, .value_name = "TYPES",
+       .help = "The type of C where A and B have 16 bits: same or f32 (same)",
+       .choices = {"same", "f32"}, .problems = {"gemm"}, .place = kIfUnusual, .column = 73},
 
       {.name = "bits", .member = &Settings::bits, .help = "Of each entry of B: 4, 8 or 16 (8)",
        .least = 4, .most = 16, .problems = {"packed"}, .place = kBesideSizes, .column = 46,

@@ -22,6 +22,7 @@ struct Settings {
   int threads = 1;  // for kernels that run on the host
   GemmLayout layout = {};
   Precision precision = {};
+  std::string c_dtype = "same";  // or the type of the sums
 
   int bits = 8;
   bool is_signed = false;

@@ -23,6 +23,10 @@ struct Task {
 
   [[nodiscard]] Sizes sizes() const { return {m, n, k}; }
 
+  [[nodiscard]] ElementType dtype_of_c() const {
+    return ElementType::named(settings.c_dtype).value_or(dtype);
+  }
+
   [[nodiscard]] LayoutShape shape() const {
     const std::int64_t pad = settings.pad;
     const GemmLayout layout = settings.layout;

@@ -80,6 +80,10 @@ Task fitted(Task task, const Setup& setup, const Config& config) {
   const std::vector<GemmLayout>& layouts = setup.kernel->layouts;
   if (!config.given.contains("layout") && !task.settings.layout.is_served_by(layouts))
     task.settings.layout = layouts.front();
+  const std::vector<ElementType>& of_c = setup.kernel->dtypes_of_c;
+  if (!config.given.contains("c_dtype") && task.dtype.is_narrow() &&
+      of_c == std::vector{task.dtype.sum()})
+    task.settings.c_dtype = task.dtype.sum().name();
   if (!setup.kernel->limits.adds_only) return task;
   if (!config.given.contains("alpha")) task.settings.alpha = 1;
   if (!config.given.contains("beta")) task.settings.beta = 1;

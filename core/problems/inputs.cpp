@@ -34,16 +34,33 @@ std::uint64_t extreme_word(const RandomField& random, Operand operand, const Tas
   return kWords[(operand == Operand::kA ? at / task.k : at % task.n) % kWords.size()];
 }
 
+bool has_f16_range(const Task& task) {
+  return task.settings.precision.has_f16_range || task.dtype == ElementType::of<Half>();
+}
+
+constexpr int kFarInF16 = 2;  // `huge` entries of A and B are under 2 to this power
+
+// By what power of two A and B are each made smaller, so that no result passes half of FP16's range.
+int shrinkage(const Task& task) {
+  const bool can_overflow = task.dtype_of_c() == ElementType::of<Half>() ||
+(task.dtype.is_narrow() && task.settings.precision.has_f16_range);
+  if (!can_overflow) return 0;
+  const double terms = has_random_signs(task) ? kRareFactor * (std::sqrt(task.k) + 3) : task.k;
+  const double largest = std::ldexp(terms * std::max(1.0, std::fabs(task.settings.alpha)),
+                                    task.settings.inputs == "huge" ? 2 * kFarInF16 : 0);
+  return std::max(0, static_cast<int>(std::ceil((std::log2(largest) - 15) / 2)));
+}
+
 template <class T>
 void fill_real(std::span<T> values, Operand operand, const Task& task) {
   const RandomField random = field_for(operand, task);
   const RandomField exponents = random.branch(0);
   const std::string& kind = task.settings.inputs;
   // Products then stay half of the exponent range away from both ends.
-  const bool is_narrow = task.settings.precision.has_f16_range;
+  const bool is_narrow = has_f16_range(task);
   const int range = task.settings.precision.digits == 0 ? std::numeric_limits<T>::max_exponent
                                                         : std::numeric_limits<float>::max_exponent;
-  const int far = (is_narrow ? 2 : range / 4) * (operand == Operand::kC ? 2 : 1);
+  const int far = (is_narrow ? kFarInF16 : range / 4) * (operand == Operand::kC ? 2 : 1);
   if (kind == "normal") {
     fill_with(values, operand, task, [&](std::size_t at) { return random.normal(at); });
   } else if (kind == "wide") {
@@ -94,6 +111,9 @@ void fill_measured(std::span<T> values, Operand operand, const Task& task) {
     });
   } else {
     fill_real(values, operand, task);
+    if (operand == Operand::kC || shrinkage(task) == 0) return;
+    const T scale = std::ldexp(T(1), -shrinkage(task));
+    for (T& value : values) value *= scale;
   }
 }
 
@@ -136,6 +156,16 @@ double exact_scalar(double scalar, double size) {
   return scalar == 0 || std::fabs(scalar) == 1 ? scalar : std::copysign(size, scalar);
 }
 
+void require_room_in_c(const Task& task) {
+  // With these, the data stay well above FP16's subnormals, and beta C well below its end.
+  constexpr double kLargestScalar = 1024;
+  constexpr int kMostShrinkage = 8;
+  if (task.dtype_of_c() != ElementType::of<Half>()) return;
+  if (std::max(std::fabs(task.settings.alpha), std::fabs(task.settings.beta)) > kLargestScalar ||
+      shrinkage(task) > kMostShrinkage)
+    throw Declined("the results could overflow an f16 C; lower alpha and beta, or try --c-dtype f32");
+}
+
 bool has_random_signs(const Task& task) {
   return !task.dtype.is_integer() && task.settings.inputs != "extreme";
 }
@@ -148,7 +178,7 @@ bool needs_whole_draws(const Task& task) {
   template void fill_measured(std::span<T>, Operand, const Task&); \
   template void fill_exact(std::span<T>, Operand, const Task&);    \
   template void fill_integers(std::span<T>, Operand, const Task&, double);
-GEMMLAB_ELEMENT_TYPES(GEMMLAB_INSTANTIATE_)
+GEMMLAB_SUM_TYPES(GEMMLAB_INSTANTIATE_)
 #undef GEMMLAB_INSTANTIATE_
 
 }  // namespace gemmlab

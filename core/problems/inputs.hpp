@@ -49,6 +49,9 @@ double exact_scalar(double scalar, double size);
 // A kernel may divide beta by alpha, so that is a power of two.
 inline constexpr double kExactAlpha = 2, kExactBeta = 3;
 
+// Throws Declined if no data would keep the results within the range of C.
+void require_room_in_c(const Task& task);
+
 // Whether the signs in the measured data are random.
 bool has_random_signs(const Task& task);
 // Skewed data cancel only where A's columns meet B's rows, so each draw is a whole new matrix.

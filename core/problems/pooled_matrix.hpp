@@ -19,17 +19,20 @@ inline constexpr std::size_t kWholeDrawsOfA = 3, kWholeDrawsOfB = 2;
 // Its pool of values is on the host and on the device. Each draw is a window that starts a little
 // further in, so it changes every entry, and the host knows them all. With `whole_draws`, the
 // windows do not overlap. With no `period` there is no pool, and the matrix is a pure output.
+// The device has its entries in the type `stored`, which may be narrower than T.
 template <class T>
 class PooledMatrix : public GuardedMatrix {
  public:
   PooledMatrix(Device& device, std::string name, const Extent& extent, std::uint8_t guard_byte,
-               std::size_t period, bool whole_draws = false)
+               std::size_t period, bool whole_draws = false, ElementType stored = ElementType::of<T>())
       : GuardedMatrix(device, std::move(name), extent, guard_byte),
+        stored_(stored),
         period_(period),
         step_(whole_draws ? extent.rows * extent.columns : 1),
         count_(period == 0 ? 0 : extent.rows * extent.columns + (period - 1) * step_ + 1),
         host_(new T[count_]),
-        on_device_(period == 0 ? nullptr : device.allocate(count_ * sizeof(T))) {}
+        encoded_(stored.is_narrow() ? new std::byte[count_ * stored.bytes()] : nullptr),
+        on_device_(period == 0 ? nullptr : device.allocate(count_ * stored.bytes())) {}
 
   [[nodiscard]] T* pointer() const { return reinterpret_cast<T*>(entries().start); }
 
@@ -37,6 +40,11 @@ class PooledMatrix : public GuardedMatrix {
   template <class Fill>
   void generate(Fill fill) {
     if (count_ > 0) fill(std::span<T>(host_.get(), count_));
+    if (encoded_) {
+      parallel_for(count_, 2, [&](std::size_t begin, std::size_t end) {
+        encode(std::span(&host_[begin], end - begin), stored_, &encoded_[begin * stored_.bytes()]);
+      });
+    }
     upload();
   }
 
@@ -44,20 +52,27 @@ class PooledMatrix : public GuardedMatrix {
   void stage(unsigned draw, std::uint8_t blank = kPoisonByte) {
     if (count_ == 0) return device().fill(entries(), blank);
     shift_ = draw % period_ * step_;
-    device().copy(entries(), on_device_.get() + shift_ * sizeof(T));
+    device().copy(entries(), on_device_.get() + shift_ * stored_.bytes());
   }
 
   [[nodiscard]] std::size_t shift() const { return shift_; }
   [[nodiscard]] MatrixView<T> staged() const {
     return view_at(host_.get() + shift_, extent().columns);
   }
+  // A narrow one is valid until the next call.
   [[nodiscard]] MatrixView<T> view_of(const std::byte* image) const {
-    return view_at(reinterpret_cast<const T*>(entries_in(image)), extent().pitch);
+    if (!encoded_) return view_at(reinterpret_cast<const T*>(entries_in(image)), extent().pitch);
+    decoded_.resize(extent().rows * extent().pitch);
+    parallel_for(decoded_.size(), 1, [&](std::size_t begin, std::size_t end) {
+      decode(entries_in(image) + begin * stored_.bytes(), stored_,
+             std::span(decoded_).subspan(begin, end - begin));
+    });
+    return view_at(decoded_.data(), extent().pitch);
   }
 
   // What a launch has done to it, though it is an input, or nothing.
   [[nodiscard]] std::string alteration(std::byte* image) const {
-    return fetch_and_compare(image, staged().data);
+    return fetch_and_compare(image, as_stored() + shift_ * stored_.bytes());
   }
 
   [[nodiscard]] double sum_in(const std::byte* image) const {
@@ -81,12 +96,19 @@ class PooledMatrix : public GuardedMatrix {
     return extent().is_transposed ? in_memory.transposed() : in_memory;
   }
 
-  void upload() {
-    if (count_ > 0) device().upload(on_device_.get(), host_.get(), count_ * sizeof(T));
+  [[nodiscard]] const std::byte* as_stored() const {
+    return encoded_ ? encoded_.get() : reinterpret_cast<const std::byte*>(host_.get());
   }
 
+  void upload() {
+    if (count_ > 0) device().upload(on_device_.get(), as_stored(), count_ * stored_.bytes());
+  }
+
+  ElementType stored_;
   std::size_t period_, step_, count_, shift_ = 0;
   std::unique_ptr<T[]> host_;
+  std::unique_ptr<std::byte[]> encoded_;  // the same, if the device has it in a narrow type
+  mutable std::vector<T> decoded_;
   DeviceMemory on_device_;
 };
 

@@ -62,9 +62,10 @@ std::vector<Task> simpler_than(const Task& task, const Setup& setup) {
     change(changed);
     const auto [m, n, k] = rounded_up(changed.sizes(), setup.added_limits(), false);
     changed = made_valid({changed.problem, changed.dtype, m, n, k, changed.settings, changed.seed});
-    // In another layout or precision, a kernel may be wrong for another reason.
+    // In another layout, precision or type of C, a kernel may be wrong for another reason.
     if (setup.kernel->reads_as_told) changed.settings.layout = task.settings.layout;
     changed.settings.precision = task.settings.precision;
+    changed.settings.c_dtype = task.settings.c_dtype;
     if (changed != task) simpler.push_back(changed);
   };
   with([](Task& t) { t.settings = with_problems_own({}, t.settings); });
@@ -119,6 +120,12 @@ std::vector<Task> awkward_tasks(const Config& config, const Setup& setup) {
   for (const Sizes& size : few) {
     for (const Settings& own : rules.awkward_settings) add(size, {}, own);
     for (const Settings& common : awkward_settings(dtype)) add(size, common, next_own());
+  }
+  if (setup.kernel->dtypes_of_c.size() > 1) {
+    for (const Sizes& size : few) {
+      add(size, {.c_dtype = dtype.sum().name()}, {});
+      add(size, {.alpha = -2, .beta = 3, .c_dtype = dtype.sum().name()}, {});
+    }
   }
   // A kernel for one layout runs the same code for its transpose.
   if (layouts.size() == 1 || setup.kernel->reads_as_told) return tasks;

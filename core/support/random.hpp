@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <numbers>
 #include <random>
+#include <vector>
 
 namespace gemmlab {
 
@@ -52,5 +53,11 @@ class RandomField {
 
   std::uint64_t key_;
 };
+
+template <class T>
+void shuffle(std::vector<T>& items, const RandomField& random) {
+  for (std::size_t left = items.size(); left > 1; --left)
+    std::swap(items[left - 1], items[random.below(left, left)]);
+}
 
 }  // namespace gemmlab

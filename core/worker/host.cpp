@@ -62,7 +62,7 @@ Params params_for(const Entry& entry, const Task& task) {
     if (const int* number = std::get_if<int>(&value)) values.try_emplace(setting.name, *number);
     if (const bool* is_on = std::get_if<bool>(&value)) values.try_emplace(setting.name, *is_on);
     if (const auto* precision = std::get_if<Precision>(&value))
-      values.try_emplace(setting.name, precision->digits_or(task.dtype.digits()));
+      values.try_emplace(setting.name, precision->digits_or(task.dtype.sum().digits()));
   }
   return Params(values);
 }
@@ -95,10 +95,15 @@ void run_requested_trial(const fs::path& modules, const Json& request, const Eve
   for (const Entry& entry : entries) {
     announcer.running(static_cast<int>(contenders.size()));
     const std::vector<VariantEntry>& variants = load_module(entry.module).variants;
-    const auto variant = std::ranges::find_if(variants, [&](const VariantEntry& candidate) {
+    const auto is_it = [&](const VariantEntry& candidate) {
       return candidate.info.name == entry.variant && candidate.dtype == task.dtype.name() &&
              candidate.problem == task.problem;
+    };
+    auto variant = std::ranges::find_if(variants, [&](const VariantEntry& candidate) {
+      return is_it(candidate) && candidate.dtype_of_c == task.dtype_of_c().name();
     });
+    // The trial skips one with another C.
+    if (variant == variants.end()) variant = std::ranges::find_if(variants, is_it);
     if (variant == variants.end())
       throw InputError("its module has no {} form of {}", task.dtype.name(), entry.name);
     limited.push_back(*variant);

@@ -26,6 +26,7 @@ Kernel present_kernel(const VariantEntry& variant, const Module& module, const s
           .summary = info.summary,
           .problem = variant.problem,
           .dtype = dtype,
+          .dtypes_of_c = {ElementType::named(variant.dtype_of_c).value_or(*dtype)},
           .role = role_of(info.name, module),
           .execution = info.host ? Execution::kHost : Execution::kOwnLaunch,
           .file = variant.source,
@@ -75,7 +76,17 @@ std::vector<Kernel> kernels_in(const std::string& path) {
   std::vector<Kernel> kernels;
   std::set<std::pair<std::string, std::string>> names;  // with their problems
   for (const VariantEntry& variant : module.variants) {
-    kernels.push_back(present_kernel(variant, module, path));
+    // Forms that differ only in the type of C are one kernel.
+    const Kernel form = present_kernel(variant, module, path);
+    auto kernel = std::ranges::find_if(kernels, [&](const Kernel& other) {
+      return other.name == form.name && other.problem == form.problem && other.dtype == form.dtype &&
+             other.dtypes_of_c != form.dtypes_of_c;
+    });
+    if (kernel == kernels.end()) {
+      kernels.push_back(form);
+    } else {
+      kernel->dtypes_of_c.push_back(form.dtypes_of_c.front());
+    }
     names.emplace(variant.info.name, variant.problem);
   }
   // Of several files with one name, the one that is meant for this backend explains best.

@@ -44,6 +44,8 @@ Job::Job(JobRequest request)
 }
 
 void Job::wish_for_dtypes(const Config& config) {
+  if (const auto of_c = config.settings.find("c_dtype"); of_c != config.settings.end())
+    users_.wishes.wants_wide_c = of_c->second.front() != Setting::Value(Settings().c_dtype);
   if (!config.given.contains("dtype")) return;
   for (const ElementType dtype : config.dtypes)
     add_once(config.flagged.contains("dtype") ? users_.wishes.bound_dtypes

@@ -6,7 +6,7 @@
 #include "hopper/tiling_rule.hpp"
 #include "ozaki/rule.hpp"
 #include "tiles/lines.hpp"
-#include "tiles/row_major_copy.hpp"
+#include "tiles/repack.hpp"
 
 namespace {
 
@@ -43,25 +43,35 @@ std::vector<std::string> ranking(const gemmlab::LayoutShape& shape, const std::s
   return names;
 }
 
-// A kernel that reads only row-major operands declines the others, and then gets copies.
+// Each of these declines an architecture that is not its own.
 template <class T>
-gemmlab::Launch<gemmlab::LayoutGemm<T>> launch_in_any_layout(const std::string& name,
-                                                             const gemmlab::LayoutShape& shape) {
+  requires gemmlab::kIsNarrow<T>
+std::vector<std::string> ranking(const gemmlab::LayoutShape& /*shape*/, const std::string& /*arch*/) {
+  return {"matmul_wgmma", "matmul_mma", "matmul_mfma", "matmul_naive"};
+}
+
+// A kernel that reads only row-major operands declines the others, and then gets copies.
+template <class T, class Out>
+gemmlab::Launch<gemmlab::LayoutGemm<T, Out>> launch_in_any_layout(const std::string& name,
+                                                                  const gemmlab::LayoutShape& shape) {
+  const auto make = [&](const gemmlab::LayoutShape& given) {
+    return gemmlab::launch_of<gemmlab::LayoutGemm<T, Out>>(name, given);
+  };
   try {
-    return gemmlab::launch_of<gemmlab::LayoutGemm<T>>(name, shape);
+    return make(shape);
   } catch (const gemmlab::Declined&) {
-    if (shape.layout == gemmlab::GemmLayout()) throw;
-    return tiles::launch_on_row_major_copies<T>(name, shape);
+    if (shape.layout == gemmlab::GemmLayout() || gemmlab::kIsNarrow<T>) throw;
+    return tiles::launch_on_copies<T, Out>(shape, {"rrr"}, make);
   }
 }
 
-template <class T>
-gemmlab::Launch<gemmlab::LayoutGemm<T>> best_launch(const gemmlab::LayoutShape& shape,
-                                                    const gemmlab::Params& /*params*/) {
+template <class T, class Out>
+gemmlab::Launch<gemmlab::LayoutGemm<T, Out>> best_launch(const gemmlab::LayoutShape& shape,
+                                                         const gemmlab::Params& /*params*/) {
   std::string refusal;
   for (const std::string& name : ranking<T>(shape, gemmlab::device_arch())) {
     try {
-      auto launch = launch_in_any_layout<T>(name, shape);
+      auto launch = launch_in_any_layout<T, Out>(name, shape);
       launch.report = [name, report = launch.report] {
         gemmlab::Fields fields = report ? report() : gemmlab::Fields{};
         fields.emplace(fields.begin(), "chosen", name);
@@ -75,16 +85,17 @@ gemmlab::Launch<gemmlab::LayoutGemm<T>> best_launch(const gemmlab::LayoutShape& 
   throw gemmlab::Declined(refusal);
 }
 
-template <class T>
-gemmlab::Variant<gemmlab::LayoutGemm<T>> variant() {
+template <class T, class Out = T>
+gemmlab::Variant<gemmlab::LayoutGemm<T, Out>> variant() {
   return {{.name = "matmul_auto",
            .summary = "The fastest of our kernels for this shape and device",
            .kernel_regex = "matmul_",
            .layouts = tiles::any_order_of_a_and_b()},
-          best_launch<T>};
+          best_launch<T, Out>};
 }
 
 const auto f64 = variant<double>();
 const auto f32 = variant<float>();
+const bool narrow = gemmlab::for_each_16_bit_form([]<class T, class Out>(T, Out) { return variant<T, Out>(); });
 
 }  // namespace

@@ -112,8 +112,7 @@ int parts_for(const gemmlab::Shape& shape, int rows, int columns, int blocks) {
 
 template <int Rows, int Columns, class... Orders>
 gemmlab::Launch<Gemm> staged_launch(const gemmlab::Shape& shape, int units) {
-  const int units_a_die = gemmlab::device_arch() == "gfx950" ? 32 : 38;
-  const int dies = units % units_a_die == 0 ? units / units_a_die : 1;
+  const int dies = tiles::count_dies();
   const int resident = kBlocksAUnit * units;
   const tiles::PartialSumsOwner owner(tiles::Schedule::over(
       shape, Rows, Columns, resident, parts_for(shape, Rows, Columns, resident)));
@@ -157,7 +156,7 @@ gemmlab::Launch<Gemm> make_launch(const gemmlab::LayoutShape& shape,
 
 const gemmlab::Variant<Gemm> variant{
     {.name = "matmul_mfma",
-     .summary = "AMD matrix cores (v_mfma_f64_16x16x4)",
+     .summary = "AMD matrix cores (v_mfma)",
      .params = {TileRows::param(kUsualSide), TileColumns::param(kUsualSide)},
      .limits = {.archs = gemmlab::archs_with_mfma_f64()},
      .layouts = tiles::any_order_of_a_and_b()},

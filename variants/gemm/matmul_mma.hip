@@ -20,7 +20,6 @@ using Tile = tiles::MmaTile<kRows / 2, kColumns / 2, 2, 2>;  // for each of 2 x 
 
 template <int Stages, bool Aligned>
 __global__ void __launch_bounds__(kThreads, 2) matmul_mma(Gemm g, tiles::TileGrid grid) {
-  static_assert(Stages >= 2, "one stage is multiplied while another fills");
   auto* stages = gemmlab::dynamic_shared<Stage>();
   const int thread = static_cast<int>(threadIdx.x);
   const tiles::TilePlace place = grid.place(static_cast<int>(blockIdx.x));
@@ -29,22 +28,11 @@ __global__ void __launch_bounds__(kThreads, 2) matmul_mma(Gemm g, tiles::TileGri
   const int steps = gemmlab::ceil_div(g.k, tiles::kStageDepth);
 
   tiles::StageCopier<double, kRows, kColumns, Aligned ? 2 : 1> copier(g, place, 0, thread);
-  // Past the end the group is empty, which keeps the count of groups in flight the same.
-  const auto start_filling = [&](int step) {
-    if (step < steps) copier.start_next(stages[step % Stages]);
-    nvidia::commit_copies();
-  };
-
-  for (int step = 0; step < Stages - 1; ++step) start_filling(step);
   Tile tile;
   const tiles::StageReader<double, Tile> reader(g.layout, warp_row, warp_column);
-  for (int step = 0; step < steps; ++step) {
-    // After the barrier this step's stage is full, and the last step's is free.
-    nvidia::wait_for_copies<Stages - 2>();
-    __syncthreads();
-    start_filling(step + Stages - 1);
-    reader.multiply(tile, &stages[step % Stages]);
-  }
+  tiles::run_ring<Stages>(
+      steps, [&](int stage) { copier.start_next(stages[stage]); },
+      [&](int stage) { reader.multiply(tile, &stages[stage]); });
   tiles::store_sums(tiles::Output<double>::of(g).from(place.row * kRows + warp_row,
                                                       place.column * kColumns + warp_column),
                     tile);
@@ -65,7 +53,7 @@ using Stages = gemmlab::Compiled<"stages", 3, 4>;
 
 const gemmlab::Variant<Gemm> variant{
     {.name = "matmul_mma",
-     .summary = "NVIDIA FP64 tensor cores, pipelined",
+     .summary = "NVIDIA tensor cores (mma.sync), pipelined",
      .params = {Stages::param(4)},
      .limits = {.archs = gemmlab::archs_with_mma_f64()},
      .layouts = tiles::any_order_of_a_and_b()},

@@ -9,8 +9,50 @@ namespace {
 
 auto operation(bool by_columns) { return by_columns ? CblasTrans : CblasNoTrans; }
 
-template <class T, auto CblasGemm>
-gemmlab::Variant<gemmlab::LayoutGemm<T>> variant() {
+template <class T>
+void multiply(const gemmlab::LayoutGemm<T>& g) {
+  const auto call = [&](auto gemm) {
+    gemm(CblasRowMajor, operation(g.layout.a_by_columns), operation(g.layout.b_by_columns), g.m, g.n,
+         g.k, g.alpha, g.a, static_cast<int>(g.lda), g.b, static_cast<int>(g.ldb), g.beta, g.c,
+         static_cast<int>(g.ldc));
+  };
+  if constexpr (std::is_same_v<T, double>) {
+    call(cblas_dgemm);
+  } else {
+    call(cblas_sgemm);
+  }
+}
+
+// Few builds of OpenBLAS have 16-bit products, so those go by way of copies in f32.
+class WideCopies {
+ public:
+  template <class T, class Out>
+  void multiply_narrow(const gemmlab::LayoutGemm<T, Out>& g) {
+    const auto lda = widen(g.a, g.lda, g.m, g.k, g.layout.a_by_columns, a_);
+    const auto ldb = widen(g.b, g.ldb, g.k, g.n, g.layout.b_by_columns, b_);
+    c_.resize(std::size_t{1} * g.m * g.n);
+    if (g.beta != 0) widen(g.c, g.ldc, g.m, g.n, false, c_);
+    multiply<float>({g.m, g.n, g.k, g.alpha, g.beta, a_.data(), b_.data(), c_.data(), lda, ldb, g.n, g.layout});
+    for (std::int64_t row = 0; row < g.m; ++row) std::copy_n(&c_[row * g.n], g.n, &g.c_at(row, 0));
+  }
+
+ private:
+  // Returns the pitch of the copy.
+  template <class T>
+  static std::int64_t widen(const T* from, std::int64_t pitch, std::int64_t rows,
+                            std::int64_t columns, bool by_columns, std::vector<float>& to) {
+    if (by_columns) std::swap(rows, columns);
+    to.resize(rows * columns);
+    for (std::int64_t row = 0; row < rows; ++row)
+      std::copy_n(from + row * pitch, columns, &to[row * columns]);
+    return columns;
+  }
+
+  std::vector<float> a_, b_, c_;
+};
+
+template <class T, class Out = T>
+gemmlab::Variant<gemmlab::LayoutGemm<T, Out>> variant() {
   return {{.name = "vendor",
            .summary = "OpenBLAS",
            .host = true,
@@ -20,18 +62,20 @@ gemmlab::Variant<gemmlab::LayoutGemm<T>> variant() {
               throw gemmlab::Declined("OpenBLAS takes 32-bit pitches");
             openblas_set_num_threads(params["threads"]);
             // A team of one, since it has threads of its own.
-            return gemmlab::host::team_launch<gemmlab::LayoutGemm<T>>(
-                1, [](const gemmlab::LayoutGemm<T>& g, int) {
-                  CblasGemm(CblasRowMajor, operation(g.layout.a_by_columns),
-                            operation(g.layout.b_by_columns), g.m, g.n, g.k, g.alpha, g.a,
-                            static_cast<int>(g.lda), g.b, static_cast<int>(g.ldb), g.beta, g.c,
-                            static_cast<int>(g.ldc));
+            return gemmlab::host::team_launch<gemmlab::LayoutGemm<T, Out>>(
+                1, [copies = std::make_shared<WideCopies>()](const gemmlab::LayoutGemm<T, Out>& g, int) {
+                  if constexpr (gemmlab::kIsNarrow<T>) {
+                    copies->multiply_narrow(g);
+                  } else {
+                    multiply(g);
+                  }
                 });
           }};
 }
 
-const auto f64 = variant<double, cblas_dgemm>();
-const auto f32 = variant<float, cblas_sgemm>();
+const auto f64 = variant<double>();
+const auto f32 = variant<float>();
+const bool narrow = gemmlab::for_each_16_bit_form([]<class T, class Out>(T, Out) { return variant<T, Out>(); });
 
 // The text names the kernel that OpenBLAS chose for this processor.
 const gemmlab::Library library{"OpenBLAS", [] {

@@ -24,20 +24,18 @@ rocblas_handle handle() {
     unsetenv("HIPBLASLT_OVERRIDE_COMPUTE_TYPE_XF32");
     rocblas_handle made = nullptr;
     check(rocblas_create_handle(&made));
-    // From ROCm 7 on they are off by default, which rules out some of its split-K kernels.
-    check(rocblas_set_atomics_mode(made, rocblas_atomics_allowed));
     return made;
   }();
   return shared;
 }
 
-gemmlab::Fields modes_of(rocblas_handle blas) {
+gemmlab::Fields modes_of(rocblas_handle blas, rocblas_atomics_mode atomics) {
   rocblas_math_mode math{};
   check(rocblas_get_math_mode(blas, &math));
   // The user may pass the work to hipBLASLt, or keep it from there. Both keep every digit.
   const char* hipblaslt = std::getenv("ROCBLAS_USE_HIPBLASLT");
   return {{"math", math == rocblas_default_math ? "native" : "xf32"},
-          {"atomics", "allowed"},
+          {"atomics", atomics == rocblas_atomics_allowed ? "allowed" : "not allowed"},
           {"use_hipblaslt", hipblaslt != nullptr ? hipblaslt : "default"}};
 }
 
@@ -46,8 +44,25 @@ auto operation(bool by_columns) {
   return by_columns ? rocblas_operation_none : rocblas_operation_transpose;
 }
 
-template <class T, auto RocblasGemm>
-gemmlab::Variant<gemmlab::LayoutGemm<T>> variant() {
+template <class T>
+constexpr rocblas_datatype kType = gemmlab::kIsHalf<T>     ? rocblas_datatype_f16_r
+                                   : gemmlab::kIsNarrow<T> ? rocblas_datatype_bf16_r
+                                                           : rocblas_datatype_f32_r;
+
+// As rocblas_sgemm, but with 16-bit operands.
+template <class T, class Out>
+rocblas_status narrow_gemm(rocblas_handle blas, rocblas_operation of_a, rocblas_operation of_b, int m,
+                           int n, int k, const float* alpha, const T* a, int lda, const T* b, int ldb,
+                           const float* beta, Out* c, int ldc) {
+  return rocblas_gemm_ex(blas, of_a, of_b, m, n, k, alpha, a, kType<T>, lda, b, kType<T>, ldb, beta,
+                         c, kType<Out>, ldc, c, kType<Out>, ldc, rocblas_datatype_f32_r,
+                         rocblas_gemm_algo_standard, 0, 0);
+}
+
+template <class T, auto RocblasGemm, class Out = T>
+gemmlab::Variant<gemmlab::LayoutGemm<T, Out>> variant() {
+  // Some of its split-K kernels need them, but in a 16-bit C they would lose digits.
+  constexpr auto kAtomics = gemmlab::kIsNarrow<Out> ? rocblas_atomics_not_allowed : rocblas_atomics_allowed;
   return {{.name = "vendor",
            .summary = "rocBLAS",
            .kernel_regex = "Cijk_|rocblas",
@@ -60,21 +75,24 @@ gemmlab::Variant<gemmlab::LayoutGemm<T>> variant() {
             auto mode = rocblas_default_math;
             if (std::is_same_v<T, float> && params["precision"] <= kXf32Digits)
               mode = rocblas_xf32_xdl_math_op;
-            return gemmlab::Launch<gemmlab::LayoutGemm<T>>{
-                [blas = handle(), mode](const gemmlab::LayoutGemm<T>& g, hipStream_t stream) {
+            return gemmlab::Launch<gemmlab::LayoutGemm<T, Out>>{
+                [blas = handle(), mode](const gemmlab::LayoutGemm<T, Out>& g, hipStream_t stream) {
                   check(rocblas_set_math_mode(blas, mode));
+                  check(rocblas_set_atomics_mode(blas, kAtomics));
                   check(rocblas_set_stream(blas, stream));
                   check(RocblasGemm(blas, operation(g.layout.a_by_columns),
                                     operation(g.layout.b_by_columns), g.m, g.n, g.k, &g.alpha, g.a,
                                     static_cast<int>(g.lda), g.b, static_cast<int>(g.ldb), &g.beta,
                                     g.c, static_cast<int>(g.ldc)));
                 },
-                [] { return modes_of(handle()); }};
+                [] { return modes_of(handle(), kAtomics); }};
           }};
 }
 
 const auto f64 = variant<double, rocblas_dgemm>();
 const auto f32 = variant<float, rocblas_sgemm>();
+const bool narrow = gemmlab::for_each_16_bit_form(
+    []<class T, class Out>(T, Out) { return variant<T, narrow_gemm<T, Out>, Out>(); });
 
 const gemmlab::Library library{"rocBLAS", [] {
                                  std::array<char, 256> version{};

@@ -6,8 +6,8 @@ endif()
 find_package(CUDAToolkit REQUIRED)
 set(blas "")
 if(TARGET CUDA::cublas)
-  set(blas CUDA::cublas)
-  set(link_blas -lcublas)
+  set(blas CUDA::cublas CUDA::cublasLt)
+  set(link_blas -lcublas -lcublasLt)
 endif()
 
 # The runtime is shared, so that a launch error in a user's module reaches the backend.

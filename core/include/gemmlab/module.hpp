@@ -20,7 +20,7 @@
 namespace gemmlab {
 
 // Changes whenever the layout of anything in this header, or of Backend, does.
-inline constexpr int kModuleInterface = 4;
+inline constexpr int kModuleInterface = 5;
 
 // Sizes and row pitches, in elements. Pitches are 64-bit so that `row * ld` cannot overflow.
 struct Shape {
@@ -127,7 +127,7 @@ struct ErasedLaunch {
 
 struct VariantEntry {
   VariantInfo info;
-  std::string problem, dtype, source;
+  std::string problem, dtype, dtype_of_c, source;
   std::function<ErasedLaunch(const LayoutShape&, const Params&)> factory;
 };
 

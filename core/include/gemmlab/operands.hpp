@@ -2,67 +2,52 @@
 #pragma once
 
 #include <cstdint>
+#include <gemmlab/elements.hpp>
 #include <gemmlab/layout.hpp>
 #include <type_traits>
 
 namespace gemmlab {
 
-namespace detail {
-
-template <class T>
-constexpr const char* dtype_name() {
-  if constexpr (std::is_same_v<T, double>) {
-    return "f64";
-  } else if constexpr (std::is_same_v<T, float>) {
-    return "f32";
-  } else {
-    static_assert(std::is_same_v<T, int> || std::is_same_v<T, unsigned>,
-                  "gemmlab's elements are double, float, int and unsigned");
-    return "i32";
-  }
-}
-
-}  // namespace detail
-
-template <class T>
-inline constexpr const char* kDtypeName = detail::dtype_name<T>();
-
 // Row-major: C (m x n) = alpha * A (m x k) * B (k x n) + beta * C. The pointers are aligned to
 // 256 bytes, and the pitches count elements. For i32, `unsigned` is the same bits as `int`, and
-// its overflow is defined.
-template <class T>
+// its overflow is defined. With a 16-bit T, sums are floats, and `Out` is T or float.
+template <class T, class Out = T>
 struct Gemm {
+  static_assert(std::is_same_v<Out, T> || std::is_same_v<Out, SumOf<T>>,
+                "C has the type of A and B, or that of their sums");
   static constexpr const char* kProblem = "gemm";
   static constexpr const char* kDtype = kDtypeName<T>;
+  static constexpr const char* kDtypeOfC = kDtypeName<Out>;
 
   int m, n, k;
-  T alpha, beta;
+  SumOf<T> alpha, beta;
   const T* a;
   const T* b;
-  T* c;
+  Out* c;
   std::int64_t lda, ldb, ldc;
 };
 
 // The same product, with each operand row-major or column-major as `layout` says. A pitch is the
 // distance between an operand's rows, or between its columns if it is column-major.
-template <class T>
+template <class T, class Out = T>
 struct LayoutGemm {
-  static constexpr const char* kProblem = Gemm<T>::kProblem;
+  static constexpr const char* kProblem = Gemm<T, Out>::kProblem;
   static constexpr const char* kDtype = kDtypeName<T>;
+  static constexpr const char* kDtypeOfC = kDtypeName<Out>;
 
   int m, n, k;
-  T alpha, beta;
+  SumOf<T> alpha, beta;
   const T* a;
   const T* b;
-  T* c;
+  Out* c;
   std::int64_t lda, ldb, ldc;
   GemmLayout layout;
 
-  static constexpr LayoutGemm of(const Gemm<T>& g, GemmLayout layout) {
+  static constexpr LayoutGemm of(const Gemm<T, Out>& g, GemmLayout layout) {
     return {g.m, g.n, g.k, g.alpha, g.beta, g.a, g.b, g.c, g.lda, g.ldb, g.ldc, layout};
   }
   // For code that has been compiled for this layout.
-  [[nodiscard]] constexpr Gemm<T> without_layout() const {
+  [[nodiscard]] constexpr Gemm<T, Out> without_layout() const {
     return {m, n, k, alpha, beta, a, b, c, lda, ldb, ldc};
   }
   // The same memory, read as Cᵀ = Bᵀ Aᵀ.
@@ -76,7 +61,7 @@ struct LayoutGemm {
   [[nodiscard]] constexpr const T& b_at(std::int64_t row, std::int64_t column) const {
     return b[offset(row, column, ldb, layout.b_by_columns)];
   }
-  [[nodiscard]] constexpr T& c_at(std::int64_t row, std::int64_t column) const {
+  [[nodiscard]] constexpr Out& c_at(std::int64_t row, std::int64_t column) const {
     return c[offset(row, column, ldc, layout.c_by_columns)];
   }
 

@@ -48,24 +48,33 @@ struct Passing {
   }
 };
 
-template <class T>
-struct Passing<LayoutGemm<T>> {
-  using Passed = Gemm<T>;
+template <class T, class Out>
+struct Passing<LayoutGemm<T, Out>> {
+  using Passed = Gemm<T, Out>;
   using FactoryShape = LayoutShape;
-  static LayoutGemm<T> unpack(const Passed& passed, GemmLayout layout, bool transposes) {
-    const auto g = LayoutGemm<T>::of(passed, layout);
+  static LayoutGemm<T, Out> unpack(const Passed& passed, GemmLayout layout, bool transposes) {
+    const auto g = LayoutGemm<T, Out>::of(passed, layout);
     return transposes ? g.transposed() : g;
   }
 };
 
-template <class T>
-struct Passing<Gemm<T>> {
-  using Passed = Gemm<T>;
+template <class T, class Out>
+struct Passing<Gemm<T, Out>> {
+  using Passed = Gemm<T, Out>;
   using FactoryShape = Shape;
-  static Gemm<T> unpack(const Passed& passed, GemmLayout layout, bool transposes) {
-    return Passing<LayoutGemm<T>>::unpack(passed, layout, transposes).without_layout();
+  static Passed unpack(const Passed& passed, GemmLayout layout, bool transposes) {
+    return Passing<LayoutGemm<T, Out>>::unpack(passed, layout, transposes).without_layout();
   }
 };
+
+template <class Operands>
+constexpr const char* dtype_of_c() {
+  if constexpr (requires { Operands::kDtypeOfC; }) {
+    return Operands::kDtypeOfC;
+  } else {
+    return Operands::kDtype;
+  }
+}
 
 template <class Operands>
 inline constexpr bool kHasLayout = !std::is_same_v<typename Passing<Operands>::Passed, Operands>;
@@ -95,7 +104,7 @@ class BasicVariant {
       const typename Passing::FactoryShape& given = seen;
       return erase(factory(given, params), shape.layout, transposes);
     };
-    owner.variants.push_back({std::move(info), Operands::kProblem, Operands::kDtype, source, make});
+    owner.variants.push_back({std::move(info), Operands::kProblem, Operands::kDtype, detail::dtype_of_c<Operands>(), source, make});
   }
 
  private:
@@ -122,6 +131,17 @@ class BasicVariant {
             launch.may_synchronise};
   }
 };
+
+// Calls use(T(), Out()) for FP16 and BF16, each with a C of its own type and of floats.
+// It returns a value so that it can start a static object.
+template <class Use>
+bool for_each_16_bit_form(Use use) {
+  use(Half(), Half());
+  use(Half(), float());
+  use(BFloat16(), BFloat16());
+  use(BFloat16(), float());
+  return true;
+}
 
 // Names a library that a variant calls, for `runner doctor` and each record's provenance.
 struct Library {

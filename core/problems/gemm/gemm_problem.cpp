@@ -5,6 +5,7 @@
 
 #include "check/clues.hpp"
 #include "check/glance.hpp"
+#include "problems/gemm/cancelling_terms.hpp"
 #include "problems/gemm/single_terms.hpp"
 #include "problems/pooled_matrix.hpp"
 #include "support/errors.hpp"
@@ -15,26 +16,27 @@ namespace {
 std::array<Extent, 3> extents_of(const Task& task) {
   const LayoutShape shape = task.shape();
   const auto extent = [&](std::size_t rows, std::size_t columns, std::size_t pitch,
-                          bool by_columns) {
+                          bool by_columns, ElementType type) {
     if (by_columns) std::swap(rows, columns);
-    return Extent{rows, columns, pitch, task.dtype.bytes(), by_columns};
+    return Extent{rows, columns, pitch, type.bytes(), by_columns};
   };
-  return {extent(task.m, task.k, shape.lda, shape.layout.a_by_columns),
-          extent(task.k, task.n, shape.ldb, shape.layout.b_by_columns),
-          extent(task.m, task.n, shape.ldc, shape.layout.c_by_columns)};
+  return {extent(task.m, task.k, shape.lda, shape.layout.a_by_columns, task.dtype),
+          extent(task.k, task.n, shape.ldb, shape.layout.b_by_columns, task.dtype),
+          extent(task.m, task.n, shape.ldc, shape.layout.c_by_columns, task.dtype_of_c())};
 }
 
+// T is the type of the sums.
 template <class T>
 class GemmWorkload final : public Workload {
  public:
   GemmWorkload(const Task& task, Device& device, const std::array<Extent, 3>& extents)
       : task_(task),
         a_(device, "A", extents[0], GuardedMatrix::kInputGuard,
-           needs_whole_draws(task) ? kWholeDrawsOfA : kPeriodOfA, needs_whole_draws(task)),
+           needs_whole_draws(task) ? kWholeDrawsOfA : kPeriodOfA, needs_whole_draws(task), task.dtype),
         b_(device, "B", extents[1], GuardedMatrix::kInputGuard,
-           needs_whole_draws(task) ? kWholeDrawsOfB : kPeriodOfB, needs_whole_draws(task)),
+           needs_whole_draws(task) ? kWholeDrawsOfB : kPeriodOfB, needs_whole_draws(task), task.dtype),
         c_(device, "C", extents[2], GuardedMatrix::kOutputGuard,
-           task.settings.beta != 0 ? kPeriodOfC : 0),
+           task.settings.beta != 0 ? kPeriodOfC : 0, false, task.dtype_of_c()),
         image_(image_for(extents)),
         glance_(device, extents[2].is_transposed) {
     const LayoutShape shape = task.shape();
@@ -47,6 +49,8 @@ class GemmWorkload final : public Workload {
     single_terms_.reset();
     if (data != Data::kExact && data != Data::kMeasured)
       single_terms_ = std::make_unique<SingleTerms>(task_, data);
+    std::optional<CancellingTerms> cancelling;
+    if (cancels()) cancelling.emplace(task_, cancelling_rounds_++);
     const Settings& settings = task_.settings;
     const double beta_size = single_terms_ ? 2 * kExactAlpha : kExactBeta;
     operands_.alpha = static_cast<T>(
@@ -56,6 +60,7 @@ class GemmWorkload final : public Workload {
     for (const auto& [matrix, operand] :
          {std::pair(&a_, Operand::kA), {&b_, Operand::kB}, {&c_, Operand::kC}}) {
       matrix->generate([&, which = operand](std::span<T> values) {
+        if (cancelling) return cancelling->fill(values, which);
         single_terms_
             ? single_terms_->fill(values, which)
             : (data == Data::kExact ? fill_exact<T> : fill_measured<T>)(values, which, task_);
@@ -65,6 +70,7 @@ class GemmWorkload final : public Workload {
 
   // C first, so that it is the inputs that a warm cache holds.
   void stage(unsigned draw, int /*launches*/) override {
+    if (cancels()) draw = 0;  // in another window the pairs would not meet
     c_.stage(draw, task_.settings.inputs == "nan_c" ? GuardedMatrix::kInputGuard : kPoisonByte);
     a_.stage(draw);
     b_.stage(draw);
@@ -103,6 +109,7 @@ class GemmWorkload final : public Workload {
   [[nodiscard]] double checksum() const override { return c_.sum_in(image_.get()); }
 
  private:
+  [[nodiscard]] bool cancels() const { return data_ == Data::kExact && task_.dtype.is_narrow(); }
   [[nodiscard]] bool has_real_scalars() const {
     return data_ == Data::kMeasured || data_ == Data::kDigitsOfScalars;
   }
@@ -117,16 +124,19 @@ class GemmWorkload final : public Workload {
             .precision = task_.settings.precision,
             .has_random_signs = data_ == Data::kMeasured && has_random_signs(task_),
             .picks = single_terms_ ? single_terms_->picks() : std::span<const std::size_t>(),
-            .picks_by_row = single_terms_ && single_terms_->by_row()};
+            .picks_by_row = single_terms_ && single_terms_->by_row(),
+.type_of_c = task_.dtype_of_c(),
+.is_exact_if_misread = std::is_integral_v<T> || cancels()};
   }
 
   Task task_;
   PooledMatrix<T> a_, b_, c_;
   std::unique_ptr<std::byte[]> image_;
   Glance<T> glance_;
-  Gemm<T> operands_{};
+  Gemm<T> operands_{};  // a 16-bit variant reads its pointers as its own type
   Data data_ = Data::kExact;
   std::unique_ptr<SingleTerms> single_terms_;
+  unsigned cancelling_rounds_ = 0;
 };
 
 class GemmProblem final : public Problem {
@@ -139,7 +149,11 @@ class GemmProblem final : public Problem {
         throw InputError("alpha and beta must be whole numbers for {}, not {}", task.dtype.name(),
                          scalar);
     }
-    if (task.dtype.is_integer() || task.settings.precision.digits >= task.dtype.digits())
+    if (task.dtype_of_c() == task.dtype) task.settings.c_dtype = Settings().c_dtype;
+    if (task.dtype_of_c() != task.dtype && task.dtype_of_c() != task.dtype.sum())
+      throw InputError("c_dtype {} goes with a 16-bit dtype, not with {}", task.settings.c_dtype,
+                       task.dtype.name());
+    if (task.dtype.is_integer() || task.settings.precision.digits >= task.dtype.sum().digits())
       task.settings.precision = {};
     return task;
   }
@@ -149,9 +163,12 @@ class GemmProblem final : public Problem {
     using enum Workload::Data;
     if (task.dtype.is_integer()) return {};
     const auto is_plain = [](double scalar) { return scalar == exact_scalar(scalar, kExactAlpha); };
-    if (is_plain(task.settings.alpha) && is_plain(task.settings.beta))
-      return {kDigitsOfA, kDigitsOfB};
-    return {kDigitsOfA, kDigitsOfB, kDigitsOfScalars};
+    std::vector tests{kDigitsOfA, kDigitsOfB};
+    if (!is_plain(task.settings.alpha) || !is_plain(task.settings.beta))
+      tests.push_back(kDigitsOfScalars);
+    // A 16-bit C hides small faults in the timed launches, so the exact test comes after them too.
+    if (task.dtype.is_narrow()) tests.push_back(kExact);
+    return tests;
   }
 
   [[nodiscard]] double operations(const Task& task) const override {
@@ -160,16 +177,22 @@ class GemmProblem final : public Problem {
 
   [[nodiscard]] Footprint footprint(const Task& task) const override {
     Footprint needed = footprint_of(extents_of(task), task.settings.beta != 0 ? 3 : 2);
-    if (!needs_whole_draws(task)) return needed;
-    const double more = ((kWholeDrawsOfA - 1.0) * task.m + (kWholeDrawsOfB - 1.0) * task.n) *
-                        task.k * static_cast<double>(task.dtype.bytes());
-    return {needed.device + more, needed.host + more};
+    if (needs_whole_draws(task)) {
+      const double more = ((kWholeDrawsOfA - 1.0) * task.m + (kWholeDrawsOfB - 1.0) * task.n) *
+                          task.k * static_cast<double>(task.dtype.bytes());
+      needed = {needed.device + more, needed.host + more};
+    }
+    // The host has narrow entries in the type of the sums as well.
+    if (task.dtype.is_narrow())
+      needed.host *= 1 + static_cast<double>(task.dtype.sum().bytes()) / static_cast<double>(task.dtype.bytes());
+    return needed;
   }
 
   [[nodiscard]] std::unique_ptr<Workload> make_workload(const Task& task,
                                                         Device& device) const override {
+    require_room_in_c(task);
     return task.dtype.visit([&]<class T>(T /*element*/) -> std::unique_ptr<Workload> {
-      return std::make_unique<GemmWorkload<T>>(task, device, extents_of(task));
+      return std::make_unique<GemmWorkload<SumOf<T>>>(task, device, extents_of(task));
     });
   }
 

@@ -30,12 +30,6 @@ Extent pool_extent(const Task& task, std::int64_t count, int rows, int columns);
 // For this many bytes from page-locked host memory.
 Transfers measure_copy_in(Device& device, std::size_t bytes);
 
-template <class T>
-void shuffle(std::vector<T>& items, const RandomField& random) {
-  for (std::size_t left = items.size(); left > 1; --left)
-    std::swap(items[left - 1], items[random.below(left, left)]);
-}
-
 // A stack on the device, as rows of integers between guard bands.
 class DeviceStack {
  public:

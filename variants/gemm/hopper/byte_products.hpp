@@ -3,6 +3,7 @@
 #pragma once
 
 #include "../tiles/byte_block.hpp"
+#include "early_launch.hpp"
 #include "pipeline.hpp"
 #include "wgmma.hpp"
 
@@ -88,21 +89,11 @@ class BytePipeline {
     release(previous);
   }
 
-  // How many blocks of `kernel` can run at once. A cluster cannot straddle two groups of
-  // multiprocessors.
+  // How many blocks of `kernel` can run at once.
   template <class Kernel>
   static int resident_blocks(Kernel* kernel) {
     gemmlab::allow_dynamic_shared(kernel, Stages::kSharedBytes);
-    const cudaLaunchConfig_t config{
-        dim3(gemmlab::round_up(gemmlab::multiprocessors(), kClusterBlocks)),
-        dim3(kProductThreads),
-        Stages::kSharedBytes,
-        nullptr,
-        nullptr,
-        0};
-    int count = 0;
-    gemmlab::check(cudaOccupancyMaxActiveClusters(&count, kernel, &config), "counting clusters");
-    return kClusterBlocks * count;
+    return kClusterBlocks * resident_clusters(kernel, kProductThreads, Stages::kSharedBytes, kClusterBlocks);
   }
 
  private:

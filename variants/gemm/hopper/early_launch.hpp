@@ -18,17 +18,37 @@ struct LaunchOptions {
   dim3 grid, block;
   std::size_t shared_bytes = 0;
   bool starts_early = true;
+  unsigned cluster_blocks = 1;
 };
 
 template <class... Parameters, class... Arguments>
 void launch(void (*kernel)(Parameters...), const LaunchOptions& options, cudaStream_t stream,
             const Arguments&... arguments) {
-  cudaLaunchAttribute attribute{};
-  attribute.id = cudaLaunchAttributeProgrammaticStreamSerialization;
-  attribute.val.programmaticStreamSerializationAllowed = 1;
+  cudaLaunchAttribute attributes[2] = {};
+  unsigned count = 0;
+  if (options.starts_early) {
+    attributes[count].id = cudaLaunchAttributeProgrammaticStreamSerialization;
+    attributes[count++].val.programmaticStreamSerializationAllowed = 1;
+  }
+  if (options.cluster_blocks > 1) {
+    attributes[count].id = cudaLaunchAttributeClusterDimension;
+    attributes[count++].val.clusterDim = {options.cluster_blocks, 1, 1};
+  }
   const cudaLaunchConfig_t config{options.grid, options.block, options.shared_bytes,
-                                  stream,       &attribute,    options.starts_early ? 1U : 0U};
+                                  stream,       attributes,    count};
   gemmlab::check(cudaLaunchKernelEx(&config, kernel, arguments...), "the launch");
+}
+
+// How many clusters of `kernel` can run at once. One cannot straddle two groups of multiprocessors.
+template <class Kernel>
+int resident_clusters(Kernel* kernel, unsigned threads, std::size_t shared_bytes, unsigned blocks) {
+  cudaLaunchAttribute size{};
+  size.id = cudaLaunchAttributeClusterDimension;
+  size.val.clusterDim = {blocks, 1, 1};
+  const cudaLaunchConfig_t config{blocks * gemmlab::multiprocessors(), threads, shared_bytes, nullptr, &size, 1};
+  int count = 0;
+  gemmlab::check(cudaOccupancyMaxActiveClusters(&count, kernel, &config), "counting clusters");
+  return count;
 }
 
 }  // namespace hopper

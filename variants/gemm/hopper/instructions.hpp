@@ -89,13 +89,32 @@ __device__ inline void prefetch_map(const CUtensorMap& map) {
   asm volatile("prefetch.tensormap [%0];" ::"l"(&map) : "memory");
 }
 
+// Tells L2 whether some data should be the first to make room for others.
+__device__ inline std::uint64_t cache_policy(bool leaves_first) {
+  std::uint64_t first = 0;
+  std::uint64_t usual = 0;
+  asm("createpolicy.fractional.L2::evict_first.b64 %0, 1.0;" : "=l"(first));
+  asm("createpolicy.fractional.L2::evict_normal.b64 %0, 1.0;" : "=l"(usual));
+  return leaves_first ? first : usual;
+}
+
 // Copies one box of a matrix. Whatever lies outside the matrix arrives as zeros.
 __device__ inline void copy_box(void* shared, const CUtensorMap& map, int row, int column,
-                                Barrier& landed) {
+                                Barrier& landed, std::uint64_t policy = cache_policy(false)) {
   asm volatile(
-      "cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1, {%2, "
-      "%3}], [%4];" ::"r"(shared_address(shared)),
-      "l"(&map), "r"(column), "r"(row), "r"(landed.address())
+      "cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes.L2::cache_hint "
+      "[%0], [%1, {%2, %3}], [%4], %5;" ::"r"(shared_address(shared)),
+      "l"(&map), "r"(column), "r"(row), "r"(landed.address()), "l"(policy)
+      : "memory");
+}
+
+// The same, to this place in each block of the cluster that has a bit in `blocks`.
+__device__ inline void multicast_box(void* shared, const CUtensorMap& map, int row, int column,
+                                     Barrier& landed, std::uint16_t blocks, std::uint64_t policy) {
+  asm volatile(
+      "cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes"
+      ".multicast::cluster.L2::cache_hint [%0], [%1, {%2, %3}], [%4], %5, %6;" ::"r"(shared_address(shared)),
+      "l"(&map), "r"(column), "r"(row), "r"(landed.address()), "h"(blocks), "l"(policy)
       : "memory");
 }
 
@@ -105,15 +124,18 @@ __device__ inline void publish_to_copy_engine() {
 }
 
 // The reverse of copy_box. Whatever lies outside the matrix is dropped.
-__device__ inline void store_box(const CUtensorMap& map, int row, int column, const void* shared) {
+__device__ inline void store_box(const CUtensorMap& map, int row, int column, const void* shared,
+                                 std::uint64_t policy = cache_policy(false)) {
   asm volatile(
-      "cp.async.bulk.tensor.2d.global.shared::cta.bulk_group [%0, {%1, %2}], [%3];" ::"l"(&map),
-      "r"(column), "r"(row), "r"(shared_address(shared))
+      "cp.async.bulk.tensor.2d.global.shared::cta.bulk_group.L2::cache_hint [%0, {%1, %2}], [%3], %4;" ::"l"(&map),
+      "r"(column), "r"(row), "r"(shared_address(shared)), "l"(policy)
       : "memory");
 }
 
+// Closes a group of stores, and waits for all but the last `Pending` groups.
+template <int Pending = 0>
 __device__ inline void wait_until_boxes_are_read() {
-  asm volatile("cp.async.bulk.commit_group; cp.async.bulk.wait_group.read 0;" ::: "memory");
+  asm volatile("cp.async.bulk.commit_group; cp.async.bulk.wait_group.read %0;" ::"n"(Pending) : "memory");
 }
 
 __device__ inline void copy_bytes(void* shared, const void* global, unsigned bytes,
@@ -155,8 +177,26 @@ __device__ inline int warp_number() {
   return __shfl_sync(~0U, static_cast<int>(threadIdx.x / 32), 0);
 }
 
+// The compiler would work this address out again in each loop, from a slow special register.
+template <class T>
+__device__ inline T& kept_in_register(T& shared) {
+  return *static_cast<T*>(__cvta_shared_to_generic(__shfl_sync(~0U, shared_address(&shared), 0)));
+}
+
+// True in one lane. The compiler then knows that just one takes the branch.
+__device__ inline bool is_elected() {
+  int elected = 0;
+  asm volatile("{ .reg .pred one; elect.sync _|one, 0xFFFFFFFF; selp.b32 %0, 1, 0, one; }" : "=r"(elected));
+  return elected != 0;
+}
+
 __device__ inline void sync_cluster() {
   asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory");
+}
+
+// The same, but it does not wait for this thread's writes to become visible.
+__device__ inline void meet_cluster() {
+  asm volatile("barrier.cluster.arrive.relaxed; barrier.cluster.wait;" ::: "memory");
 }
 
 // A warpgroup gives registers to the block's pool, or takes them from it.

@@ -8,11 +8,11 @@
 
 namespace hopper {
 
-// For all threads. The lanes of one warp could only take turns, so the warps share the work.
+// For all threads from `first_warp` on. The lanes of one warp could only take turns, so the warps share the work.
 template <int Count>
-__device__ inline void init_barriers(Barrier (&barriers)[Count], int arrivals) {
+__device__ inline void init_barriers(Barrier (&barriers)[Count], int arrivals, int first_warp = 0) {
 #pragma unroll 1
-  for (int i = warp_number(); i < Count; i += static_cast<int>(blockDim.x / 32)) {
+  for (int i = warp_number() - first_warp; i < Count; i += static_cast<int>(blockDim.x / 32) - first_warp) {
     if (threadIdx.x % 32 == 0) barriers[i].init(arrivals);
   }
 }
@@ -37,10 +37,10 @@ struct Ring {
     }
   };
 
-  // For all threads, before the block's first barrier.
-  __device__ void init(int producers, int consumers) {
-    init_barriers(full, producers);
-    init_barriers(empty, consumers);
+  // For the same threads, before the block's first barrier.
+  __device__ void init(int producers, int consumers, int first_warp = 0) {
+    init_barriers(full, producers, first_warp);
+    init_barriers(empty, consumers, first_warp);
     publish_barriers();
   }
 

@@ -7,10 +7,10 @@
 
 namespace hopper {
 
-// Boxes arrive as tiles::Square wants them, and are as copy_squares asks for them. The pitch must
-// be a multiple of 16 bytes.
+// A box is one tiles::Square wide, and arrives as that wants it. The pitch must be a multiple of
+// 16 bytes.
 template <class T>
-CUtensorMap map_of(const tiles::Lines<T>& lines, int tile_lines) {
+CUtensorMap map_with_boxes_of(const tiles::Lines<T>& lines, int box_rows) {
   // Through the runtime, so that the module loads where there is no driver.
   static const auto encode = [] {
     void* function = nullptr;
@@ -24,24 +24,32 @@ CUtensorMap map_of(const tiles::Lines<T>& lines, int tile_lines) {
     return reinterpret_cast<decltype(&cuTensorMapEncodeTiled)>(function);
   }();
   constexpr cuuint32_t kSide = tiles::Square<T>::kSide;
-  constexpr bool kIsDouble = std::is_same_v<T, double>;
+  constexpr auto kType = sizeof(T) == 8   ? CU_TENSOR_MAP_DATA_TYPE_FLOAT64
+                         : sizeof(T) == 4 ? CU_TENSOR_MAP_DATA_TYPE_FLOAT32
+                                          : CU_TENSOR_MAP_DATA_TYPE_UINT16;
   cuuint64_t sizes[] = {static_cast<cuuint64_t>(lines.count),
                         static_cast<cuuint64_t>(lines.length)};
   if (lines.k_is_inner) std::swap(sizes[0], sizes[1]);
   const cuuint64_t pitch_bytes = lines.pitch * sizeof(T);
-  const cuuint32_t box[] = {kSide, lines.k_is_inner ? static_cast<cuuint32_t>(tile_lines) : kSide};
+  const cuuint32_t box[] = {kSide, static_cast<cuuint32_t>(box_rows)};
   const cuuint32_t steps[] = {1, 1};
   CUtensorMap map{};
   if (encode == nullptr ||
-      encode(&map, kIsDouble ? CU_TENSOR_MAP_DATA_TYPE_FLOAT64 : CU_TENSOR_MAP_DATA_TYPE_FLOAT32, 2,
+      encode(&map, kType, 2,
              const_cast<T*>(lines.values), sizes, &pitch_bytes, box, steps,
              CU_TENSOR_MAP_INTERLEAVE_NONE,
-             kIsDouble ? CU_TENSOR_MAP_SWIZZLE_128B : CU_TENSOR_MAP_SWIZZLE_64B,
-             CU_TENSOR_MAP_L2_PROMOTION_L2_256B,
+             kSide * sizeof(T) == 128 ? CU_TENSOR_MAP_SWIZZLE_128B : CU_TENSOR_MAP_SWIZZLE_64B,
+             sizeof(T) == 2 ? CU_TENSOR_MAP_L2_PROMOTION_L2_128B : CU_TENSOR_MAP_L2_PROMOTION_L2_256B,
              CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE) != CUDA_SUCCESS) {
     throw std::runtime_error("the driver could not describe a matrix to the copy engine");
   }
   return map;
+}
+
+// With boxes as copy_squares asks for them.
+template <class T>
+CUtensorMap map_of(const tiles::Lines<T>& lines, int tile_lines) {
+  return map_with_boxes_of(lines, lines.k_is_inner ? tile_lines : tiles::Square<T>::kSide);
 }
 
 }  // namespace hopper

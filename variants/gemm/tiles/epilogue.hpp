@@ -16,14 +16,14 @@ namespace tiles {
 template <class T, int Count>
 struct Batch {
   // The FP64 units are shared with the matrix instructions, so the usual scalars skip them.
-  template <class Sums>
-  __device__ void update(double alpha, double beta, const Sums& sums, int first) {
+  template <class Sum, class Sums>
+  __device__ void update(Sum alpha, Sum beta, const Sums& sums, int first) {
     if (beta != 0) {
-      set(sums, first, [&](double sum, double old) { return alpha * sum + beta * old; });
+      set(sums, first, [&](Sum sum, Sum old) { return alpha * sum + beta * old; });
     } else if (alpha != 1) {
-      set(sums, first, [&](double sum, T /*old*/) { return alpha * sum; });
+      set(sums, first, [&](Sum sum, T /*old*/) { return alpha * sum; });
     } else {
-      set(sums, first, [](double sum, T /*old*/) { return sum; });
+      set(sums, first, [](Sum sum, T /*old*/) { return sum; });
     }
   }
 
@@ -34,7 +34,7 @@ struct Batch {
   __device__ void set(const Sums& sums, int first, Result result) {
 #pragma unroll
     for (int i = 0; i < Count; ++i) {
-      const Pair<double> sum = sums.pair(first + i);
+      const auto sum = sums.pair(first + i);
       pairs[i] = {static_cast<T>(result(sum.first, pairs[i].first)),
                   static_cast<T>(result(sum.second, pairs[i].second))};
     }
@@ -42,12 +42,12 @@ struct Batch {
 };
 
 // A row-major matrix, from one corner on. `Inside` promises whole pairs, and none past an edge.
-template <class T, bool Inside = false>
+template <class T, bool Inside = false, class Sum = double>
 struct Output {
   T* corner;
   std::int64_t pitch;
   int rows, columns;
-  double alpha = 1, beta = 0;
+  Sum alpha = 1, beta = 0;
 
   static constexpr Output of(const gemmlab::LayoutGemm<T>& g) {
     return {g.c, g.ldc, g.m, g.n, g.alpha, g.beta};
@@ -56,7 +56,7 @@ struct Output {
   [[nodiscard]] constexpr Output from(int row, int column) const {
     return {at(row, column), pitch, rows - row, columns - column, alpha, beta};
   }
-  [[nodiscard]] constexpr Output<T, true> inside() const {
+  [[nodiscard]] constexpr Output<T, true, Sum> inside() const {
     return {corner, pitch, rows, columns, alpha, beta};
   }
   [[nodiscard]] constexpr T* at(int row, int column) const { return corner + row * pitch + column; }
@@ -128,8 +128,8 @@ constexpr int largest_divisor(int number, int limit) {
 }
 
 // `MostAtOnce` is how many old pairs the kernel has registers for.
-template <int MostAtOnce = 8, class T, bool Inside, class Sums>
-__device__ inline void store_sums(const Output<T, Inside>& out, const Sums& sums) {
+template <int MostAtOnce = 8, class T, bool Inside, class Sum, class Sums>
+__device__ inline void store_sums(const Output<T, Inside, Sum>& out, const Sums& sums) {
   constexpr int kAtOnce = largest_divisor(Sums::kPairs, MostAtOnce);
 #pragma unroll
   for (int first = 0; first < Sums::kPairs; first += kAtOnce)

@@ -13,9 +13,10 @@ inline constexpr int kAddingThreads = 128;
 inline constexpr int kPartsAtOnce = 8;
 
 // One row-major tile for each of the schedule's slots.
-struct PartialSums {
+template <class Sum>
+struct PartialSumsOf {
   Schedule schedule;
-  double* slots;
+  Sum* slots;
 
   [[nodiscard]] __host__ __device__ int tile_entries() const {
     return schedule.tile_rows * schedule.tile_columns;
@@ -24,17 +25,17 @@ struct PartialSums {
     return static_cast<std::size_t>(schedule.slots()) * tile_entries();
   }
 
-  [[nodiscard]] __device__ double* slot(int index) const {
+  [[nodiscard]] __device__ Sum* slot(int index) const {
     return slots + static_cast<std::size_t>(index) * tile_entries();
   }
 
   // `c` starts at the warp's corner, which is at `row` and `column` of the tile. Entries past its
   // edges are neither written here nor read later.
   template <class T, class Sums>
-  __device__ void store(int index, int row, int column, const Output<T>& c,
+  __device__ void store(int index, int row, int column, const Output<T, false, Sum>& c,
                         const Sums& sums) const {
     const int pitch = schedule.tile_columns;
-    double* corner = slot(index) + row * pitch + column;
+    Sum* corner = slot(index) + row * pitch + column;
 #pragma unroll
     for (int i = 0; i < Sums::kPairs; ++i) {
       const bool exists = c.has(sums.row(i), sums.column(i));
@@ -44,7 +45,7 @@ struct PartialSums {
   }
 
   template <class T>
-  [[nodiscard]] __device__ Output<T> corner_of(const Output<T>& c, TilePlace place) const {
+  [[nodiscard]] __device__ Output<T, false, Sum> corner_of(const Output<T, false, Sum>& c, TilePlace place) const {
     return c.from(place.row * schedule.tile_rows, place.column * schedule.tile_columns);
   }
 
@@ -61,38 +62,43 @@ struct PartialSums {
 };
 
 // With the workspace that they need.
-struct PartialSumsOwner {
-  explicit PartialSumsOwner(const Schedule& schedule)
-      : partials{schedule, nullptr}, memory(gemmlab::workspace<double>(partials.entries())) {
+template <class Sum>
+struct PartialSumsOwnerOf {
+  explicit PartialSumsOwnerOf(const Schedule& schedule)
+      : partials{schedule, nullptr}, memory(gemmlab::workspace<Sum>(partials.entries())) {
     partials.slots = memory.get();
   }
 
-  PartialSums partials;
-  std::shared_ptr<double> memory;
+  PartialSumsOf<Sum> partials;
+  std::shared_ptr<Sum> memory;
 };
 
+using PartialSums = PartialSumsOf<double>;
+using PartialSumsOwner = PartialSumsOwnerOf<double>;
+
 // For the epilogue.
+template <class Sum>
 struct OnePair {
   static constexpr int kPairs = 1, kRowPartner = 0;
   [[nodiscard]] __device__ int row(int /*index*/) const { return at_row; }
   [[nodiscard]] __device__ int column(int /*index*/) const { return at_column; }
-  [[nodiscard]] __device__ Pair<double> pair(int /*index*/) const { return sum; }
+  [[nodiscard]] __device__ Pair<Sum> pair(int /*index*/) const { return sum; }
 
   int at_row, at_column;
-  Pair<double> sum = {};
+  Pair<Sum> sum = {};
 };
 
 // The second kernel's body. blockIdx.y is the tile, threadIdx.x picks a pair of its entries, and
 // threadIdx.y some parts. It calls `before_reading` once it has found its place.
-template <class T, class Action>
-__device__ inline void add_partial_sums(const PartialSums& partials, const Output<T>& c,
+template <class T, class Sum, class Action>
+__device__ inline void add_partial_sums(const PartialSumsOf<Sum>& partials, const Output<T, false, Sum>& c,
                                         Action before_reading) {
-  __shared__ Pair<double> shares[kAddingThreads];
+  __shared__ Pair<Sum> shares[kAddingThreads];
   const Schedule& schedule = partials.schedule;
   const int entry = 2 * static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
   const int tile = static_cast<int>(blockIdx.y);
-  const Output<T> out = partials.corner_of(c, schedule.grid.place(schedule.whole_tiles + tile));
-  OnePair own{entry / schedule.tile_columns, entry % schedule.tile_columns};
+  const Output<T, false, Sum> out = partials.corner_of(c, schedule.grid.place(schedule.whole_tiles + tile));
+  OnePair<Sum> own{entry / schedule.tile_columns, entry % schedule.tile_columns};
   const int parts = out.has(own.at_row, own.at_column) ? schedule.parts : 0;
   const auto old = out.template load<1>(own);
   before_reading();
@@ -100,16 +106,16 @@ __device__ inline void add_partial_sums(const PartialSums& partials, const Outpu
   const auto sharers = static_cast<int>(blockDim.y);
 #pragma unroll 1
   for (auto first = static_cast<int>(threadIdx.y); first < parts; first += kPartsAtOnce * sharers) {
-    Pair<double> terms[kPartsAtOnce] = {};
+    Pair<Sum> terms[kPartsAtOnce] = {};
 #pragma unroll
     for (int i = 0; i < kPartsAtOnce; ++i) {
       const int part = first + i * sharers;
       if (part < parts)
-        terms[i] = *reinterpret_cast<const Pair<double>*>(
+        terms[i] = *reinterpret_cast<const Pair<Sum>*>(
             partials.slot(part * schedule.cut_tiles() + tile) + entry);
     }
 #pragma unroll
-    for (const Pair<double>& term : terms) own.sum.add(term);
+    for (const Pair<Sum>& term : terms) own.sum.add(term);
   }
   shares[threadIdx.y * blockDim.x + threadIdx.x] = own.sum;
   __syncthreads();

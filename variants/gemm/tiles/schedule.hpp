@@ -25,9 +25,9 @@ struct Schedule {
   int part_steps, longer_parts;  // the first parts have one step more
 
   // `blocks` run at once.
-  static Schedule over(const gemmlab::Shape& shape, int rows, int columns, int blocks, int parts) {
+  static Schedule over(const gemmlab::Shape& shape, int rows, int columns, int blocks, int parts, int depth = kStageDepth) {
     const auto grid = TileGrid::over(shape, rows, columns);
-    const int steps = gemmlab::ceil_div(shape.k, kStageDepth);
+    const int steps = gemmlab::ceil_div(shape.k, depth);
     parts = std::min({parts, steps, blocks});
     const int cut_tiles = parts > 1 ? grid.count() % blocks : 0;
     return {rows,

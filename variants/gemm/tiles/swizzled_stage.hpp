@@ -1,6 +1,6 @@
-// One stage of a pipeline on NVIDIA: 16 steps of k for a tile of C.
+// One stage of a pipeline on NVIDIA: some steps of k for a tile of C.
 //
-// Each operand is cut into squares of 16 lines by 16 steps, and a square keeps the order that it
+// Each operand is cut into squares of 16 lines by 16 steps, or of 64 in a 16-bit type. A square keeps the order that it
 // has in global memory. So one stage, and one kernel, serves every layout.
 #pragma once
 
@@ -13,13 +13,13 @@ namespace tiles {
 
 template <class T>
 struct alignas(16) Square {
-  static constexpr int kSide = kStageDepth;
+  static constexpr int kSide = sizeof(T) == 2 ? 64 : kStageDepth;
 
   // Hopper's copy engine shuffles the 16-byte chunks like this, to spread them over the banks.
   __device__ static int byte_of(int outer, int inner) {
-    constexpr int kSize = sizeof(T);
+    constexpr int kSize = sizeof(T), kChunksARow = kSide * kSize / 16;
     const int byte = (outer * kSide + inner) * kSize;
-    return byte ^ (byte / 128 % kSize) * 16;
+    return byte ^ (byte / 128 % kChunksARow) * 16;
   }
 
   unsigned char bytes[kSide * kSide * sizeof(T)];
@@ -27,8 +27,9 @@ struct alignas(16) Square {
 
 template <class T, int Rows, int Columns>
 struct SwizzledStage {
-  static_assert(Rows % 16 == 0 && Columns % 16 == 0, "rows and columns come in 16s");
-  Square<T> a[Rows / 16], b[Columns / 16];
+  static constexpr int kSide = Square<T>::kSide;
+  static_assert(Rows % kSide == 0 && Columns % kSide == 0, "rows and columns come in whole squares");
+  Square<T> a[Rows / kSide], b[Columns / kSide];
 };
 
 inline constexpr int kCopyingThreads = 128;
@@ -83,8 +84,8 @@ template <class T, int Rows, int Columns, int Width>
 struct StageCopier {
   __device__ StageCopier(const gemmlab::LayoutGemm<T>& g, TilePlace place, int first_step,
                          int thread)
-      : a(rows_of_a(g), place.row * Rows, first_step * kStageDepth, thread),
-        b(columns_of_b(g), place.column * Columns, first_step * kStageDepth, thread) {}
+      : a(rows_of_a(g), place.row * Rows, first_step * Square<T>::kSide, thread),
+        b(columns_of_b(g), place.column * Columns, first_step * Square<T>::kSide, thread) {}
 
   __device__ void start_next(SwizzledStage<T, Rows, Columns>& stage) {
     a.start_next(stage.a);
@@ -93,5 +94,25 @@ struct StageCopier {
 
   SquareCopier<T, Width> a, b;
 };
+
+// A block's main loop. It calls fill(stage) to start a stage's copies, some steps before it calls
+// multiply(stage).
+template <int Stages, class Fill, class Multiply>
+__device__ inline void run_ring(int steps, Fill fill, Multiply multiply) {
+  static_assert(Stages >= 2, "one stage is multiplied while another fills");
+  // Past the end the group is empty, which keeps the count of groups in flight the same.
+  const auto start_filling = [&](int step) {
+    if (step < steps) fill(step % Stages);
+    gemmlab::nvidia::commit_copies();
+  };
+  for (int step = 0; step < Stages - 1; ++step) start_filling(step);
+  for (int step = 0; step < steps; ++step) {
+    // After the barrier this step's stage is full, and the last step's is free.
+    gemmlab::nvidia::wait_for_copies<Stages - 2>();
+    __syncthreads();
+    start_filling(step + Stages - 1);
+    multiply(step % Stages);
+  }
+}
 
 }  // namespace tiles

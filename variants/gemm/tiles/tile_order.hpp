@@ -47,6 +47,12 @@ struct TileGrid {
   }
 };
 
+inline int count_dies() {
+  const int units = gemmlab::multiprocessors();
+  const int units_a_die = gemmlab::device_arch() == "gfx950" ? 32 : 38;
+  return units % units_a_die == 0 ? units / units_a_die : 1;
+}
+
 // MI300 deals blocks to its dies in turn, and each die has its own L2. This permutation gives
 // each die one unbroken range of tiles.
 __host__ __device__ inline int tile_for_die(int block, int blocks, int dies) {

@@ -5,6 +5,7 @@
 
 #include <array>
 #include <cstdint>
+#include <gemmlab/elements.hpp>
 
 namespace gemmlab::amd {
 
@@ -19,9 +20,11 @@ inline constexpr bool kIsTarget = true;
 
 #ifdef __HIP__
 using Double4 = double __attribute__((ext_vector_type(4)));
+using Float4 = float __attribute__((ext_vector_type(4)));
 using Int16 = int __attribute__((ext_vector_type(16)));
 #else
 using Double4 = std::array<double, 4>;
+using Float4 = std::array<float, 4>;
 using Int16 = std::array<int, 16>;
 #endif
 
@@ -71,6 +74,28 @@ __device__ inline void mfma_i32_32x32x16(Int16& accumulator, std::uint64_t a, st
 #else
   // As above. On gfx90a the built-in crashes clang 19.
   accumulator[0] = static_cast<int>(a * b);
+#endif
+}
+
+// D = A * B + C for 16x16 matrices of any 16-bit type T. Lane l holds as value y
+//   A[l % 16][4 (l / 16) + y]  and  B[4 (l / 16) + y][l % 16],
+// and in element e  D[4 (l / 16) + e][l % 16].
+template <class T>
+__device__ inline void mfma_16x16x16(Float4& accumulator, std::uint64_t a, std::uint64_t b) {
+#if defined(GEMMLAB_BACKEND_CPU_)
+  accumulator = cpu::mfma<16, OwnType<T>>(a, b, accumulator);
+#elif defined(__gfx90a__) || defined(__gfx940__) || defined(__gfx941__) || defined(__gfx942__) || \
+    defined(__gfx950__)
+  using Four = std::conditional_t<kIsHalf<T>, _Float16, short> __attribute__((ext_vector_type(4)));
+  const auto left = __builtin_bit_cast(Four, a);
+  const auto right = __builtin_bit_cast(Four, b);
+  if constexpr (kIsHalf<T>) {
+    accumulator = __builtin_amdgcn_mfma_f32_16x16x16f16(left, right, accumulator, 0, 0, 0);
+  } else {
+    accumulator = __builtin_amdgcn_mfma_f32_16x16x16bf16_1k(left, right, accumulator, 0, 0, 0);
+  }
+#else
+  accumulator[0] = static_cast<float>(a * b) * __builtin_nanf("");  // as above
 #endif
 }
 

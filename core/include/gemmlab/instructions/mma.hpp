@@ -1,8 +1,14 @@
-// NVIDIA's FP64 tensor-core instructions, and the same lane for lane on the cpu backend.
+// NVIDIA's tensor-core instructions, and the same lane for lane on the cpu backend.
 // Below, g = lane / 4 and t = lane % 4.
 #pragma once
 
 #include <hip/hip_runtime.h>
+
+#include <gemmlab/elements.hpp>
+
+#ifdef GEMMLAB_BACKEND_CPU_
+#include <gemmlab/compat/cpu/fragments.hpp>
+#endif
 
 namespace gemmlab::nvidia {
 
@@ -63,6 +69,28 @@ __device__ inline void mma_f64_16x8x8(double (&d)[4], const double (&a)[4], cons
   mma_f64_8x8x4(d[2], d[3], a[1], b[0]);
   mma_f64_8x8x4(d[0], d[1], a[2], b[1]);
   mma_f64_8x8x4(d[2], d[3], a[3], b[1]);
+#endif
+}
+
+// D += A * B for a 16x16 A and a 16x8 B of any 16-bit type T. A register holds two neighbours along
+// k, and register i of a lane starts at
+//   A(g + 8 (i % 2), 2t + 8 (i / 2)),  B(2t + 8i, g)  and  D(g + 8 (i / 2), 2t + i % 2).
+template <class T>
+__device__ inline void mma_16x8x16(float (&d)[4], const unsigned (&a)[4], const unsigned (&b)[2]) {
+#if defined(GEMMLAB_BACKEND_CPU_)
+  cpu::multiply_fragments<16, 8, 16>(d, std::bit_cast<std::array<OwnType<T>, 8>>(a).data(),
+                                     std::bit_cast<std::array<OwnType<T>, 4>>(b).data());
+#elif __CUDA_ARCH__ >= 800
+#define GEMMLAB_MMA_(type)                                                       \
+  asm volatile("mma.sync.aligned.m16n8k16.row.col.f32." type "." type            \
+               ".f32 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"      \
+               : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])                  \
+               : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b[0]), "r"(b[1]))
+  if constexpr (kIsHalf<T>) GEMMLAB_MMA_("f16");
+  if constexpr (!kIsHalf<T>) GEMMLAB_MMA_("bf16");
+#undef GEMMLAB_MMA_
+#else
+  d[0] = static_cast<float>(a[0] * b[0]) * nanf("");  // as for mma_f64_8x8x4
 #endif
 }
 

@@ -2,6 +2,8 @@
 
 #include <hip/hip_runtime.h>
 
+#include <gemmlab/narrow_float.hpp>
+
 namespace gemmlab {
 
 // One 16-byte store to global memory. Left to itself, nvcc splits some in two, at half the rate.
@@ -32,6 +34,15 @@ __device__ inline void store_two_if(bool wanted, float* aligned, float first, fl
 #else
   if (wanted) *reinterpret_cast<float2*>(aligned) = make_float2(first, second);
 #endif
+}
+
+template <int Fraction, class Narrow = NarrowFloat<Fraction>>
+__device__ inline void store_two_if(bool wanted, NarrowFloat<Fraction>* aligned, Narrow first,
+                                    Narrow second) {
+  struct alignas(4) Two {
+    Narrow first, second;
+  };
+  if (wanted) *reinterpret_cast<Two*>(aligned) = {first, second};
 }
 
 }  // namespace gemmlab

@@ -9,10 +9,6 @@ struct _rocblas_handle;
 
 namespace gemmlab::plain {
 
-template <class T>
-inline constexpr bool kIsElement = std::is_same_v<T, double> || std::is_same_v<T, float> ||
-                                   std::is_same_v<T, int> || std::is_same_v<T, unsigned>;
-
 template <class Parameter>
 using Pointee = std::remove_cv_t<std::remove_pointer_t<std::remove_cvref_t<Parameter>>>;
 
@@ -28,28 +24,28 @@ constexpr ParameterKind kind_of() {
     return kHandle;
   if (Tensor<Parameter>) return kTensor;
   if (std::is_pointer_v<Parameter> &&
-      (std::is_same_v<Pointee<Parameter>, T> || std::is_void_v<Pointee<Parameter>>))
+      (std::is_same_v<Pointee<Parameter>, T> || std::is_same_v<Pointee<Parameter>, SumOf<T>> || std::is_void_v<Pointee<Parameter>>))
     return std::is_const_v<std::remove_pointer_t<Parameter>> ? kInput : kPointer;
-  if (std::is_floating_point_v<Parameter>) return kReal;
+  if (std::is_floating_point_v<Parameter> || kIsNarrow<Parameter>) return kReal;
   return std::is_integral_v<Parameter> ? kInteger : kOther;
 }
 
 // What lasts from one launch of a case to the next. The first launch, which is not timed, makes it.
-template <class T>
 class Kept {
  public:
   // In managed memory, since either the host or the device may read it.
-  T* address_of(T scalar, bool is_beta) {
+  template <class Scalar>
+  Scalar* address_of(double scalar, bool is_beta) {
     if (!scalars_) {
-      T* memory = nullptr;
-      check(hipMallocManaged(&memory, 2 * sizeof(T)), "allocating alpha and beta");
-      scalars_.reset(memory, [](T* owned) { static_cast<void>(hipFree(owned)); });
+      double* memory = nullptr;
+      check(hipMallocManaged(&memory, 2 * sizeof(double)), "allocating alpha and beta");
+      scalars_.reset(memory, [](double* owned) { static_cast<void>(hipFree(owned)); });
     }
-    T* address = scalars_.get() + (is_beta ? 1 : 0);
-    std::optional<T>& written = is_beta ? beta_ : alpha_;
+    auto* address = reinterpret_cast<Scalar*>(scalars_.get() + (is_beta ? 1 : 0));
+    std::optional<double>& written = is_beta ? beta_ : alpha_;
     if (written != scalar) {
       check(hipDeviceSynchronize());
-      *address = scalar;
+      *address = static_cast<Scalar>(static_cast<SumOf<Scalar>>(scalar));
       written = scalar;
     }
     return address;
@@ -68,6 +64,7 @@ class Kept {
     if constexpr (std::is_same_v<Handle, cublasContext*>) {
       if (is_first) require(cublasCreate_v2(&made));
       if (is_first) handle_.reset(made, [](Handle owned) { cublasDestroy_v2(owned); });
+      if (is_first) require(cublasSetMathMode(made, FullSums()));
       require(cublasSetStream_v2(made, stream));
     } else {
       if (is_first) require(rocblas_create_handle(&made));
@@ -78,29 +75,42 @@ class Kept {
   }
 
  private:
-  std::shared_ptr<T> scalars_;
-  std::optional<T> alpha_, beta_;
+  // CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION. Without it, cuBLAS may sum in 16 bits.
+  struct FullSums {
+    template <class Mode>
+    operator Mode() const {  // NOLINT(*-explicit-constructor): only the user's file has that type
+      return static_cast<Mode>(16);
+    }
+  };
+
+  std::shared_ptr<double> scalars_;
+  std::optional<double> alpha_, beta_;
   std::shared_ptr<void> handle_;
 };
 
 // Those of one launch.
-template <class T>
+template <class T, class Out = T>
 struct Values {
-  const LayoutGemm<T>& g;
+  const LayoutGemm<T, Out>& g;
   hipStream_t stream;
-  Kept<T>& kept;
+  Kept& kept;
 
   // Without `const`, which few functions ask for. The verdict sees if an input is written.
-  [[nodiscard]] T* matrix(Argument which) const {
-    return which == Argument::kC ? g.c : const_cast<T*>(which == Argument::kA ? g.a : g.b);
+  template <class Entry>
+  [[nodiscard]] Entry* matrix(Argument which) const {
+    const bool is_c = which == Argument::kC;
+    if (!std::is_void_v<Entry> && !(is_c ? std::is_same_v<Entry, Out> : std::is_same_v<Entry, T>))
+      throw Declined("A and B must have one type, and C that or float");
+    return static_cast<Entry*>(is_c ? static_cast<void*>(g.c)
+                                    : const_cast<T*>(which == Argument::kA ? g.a : g.b));
   }
 
   template <Tensor View>
   [[nodiscard]] View tensor(Argument which) const {
     if (which == Argument::kA)
-      return View::gemmlab_view(matrix(which), g.m, g.k, g.layout.a_by_columns);
+      return View::gemmlab_view(matrix<T>(which), g.m, g.k, g.layout.a_by_columns);
     if (which == Argument::kB)
-      return View::gemmlab_view(matrix(which), g.k, g.n, g.layout.b_by_columns);
+      return View::gemmlab_view(matrix<T>(which), g.k, g.n, g.layout.b_by_columns);
     return View::gemmlab_view(g.c, g.m, g.n, g.layout.c_by_columns);
   }
 
@@ -108,15 +118,20 @@ struct Values {
   [[nodiscard]] Parameter as(Argument which, int setting = 0) const {
     constexpr ParameterKind kKind = kind_of<T, Parameter>();
     const bool is_scalar = which == Argument::kAlpha || which == Argument::kBeta;
-    const T scalar = which == Argument::kAlpha ? g.alpha : g.beta;
+    const SumOf<T> scalar = which == Argument::kAlpha ? g.alpha : g.beta;
     if constexpr (kKind == ParameterKind::kStream) {
       return stream;
     } else if constexpr (kKind == ParameterKind::kHandle) {
-      return kept.template handle<Parameter>(stream);
+      return kept.handle<Parameter>(stream);
     } else if constexpr (Tensor<Parameter>) {
       return tensor<Parameter>(which);
     } else if constexpr (std::is_pointer_v<Parameter>) {
-      return is_scalar ? kept.address_of(scalar, which == Argument::kBeta) : matrix(which);
+      using Entry = Pointee<Parameter>;
+      using Scalar = std::conditional_t<std::is_void_v<Entry>, SumOf<T>, Entry>;
+      return is_scalar ? kept.address_of<Scalar>(scalar, which == Argument::kBeta)
+                       : matrix<Entry>(which);
+    } else if constexpr (kIsNarrow<Parameter>) {
+      return static_cast<Parameter>(static_cast<float>(scalar));
     } else {
       return is_scalar ? static_cast<Parameter>(scalar) : fitted<Parameter>(size(which, setting));
     }

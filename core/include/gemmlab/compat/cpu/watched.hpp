@@ -6,6 +6,9 @@
 // Each shared array starts at a multiple of this, so an overrun lands in a gap.
 #define GEMMLAB_SHARED_SPACING_ 131072
 
+// For a function that touches no memory of the kernel's, where the checks would only cost time.
+#define GEMMLAB_UNWATCHED_ __attribute__((no_sanitize("thread", "alignment")))
+
 namespace gemmlab::cpu {
 
 // With this, a finding can give an index as the source would.

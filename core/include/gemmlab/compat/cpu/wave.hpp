@@ -23,7 +23,18 @@ struct Meeting {
     std::memcpy(&value, slots + static_cast<std::ptrdiff_t>(other) * kLaneSlotBytes, sizeof(T));
     return value;
   }
+  template <class T>
+  [[nodiscard]] const T& at(int other) const {
+    return *reinterpret_cast<const T*>(slots + static_cast<std::ptrdiff_t>(other) * kLaneSlotBytes);
+  }
 };
+
+// For the matrix instructions.
+template <int Count, class Sum>
+GEMMLAB_UNWATCHED_ Sum add_products(Sum sum, const Sum* left, const Sum* right) {
+  for (int i = 0; i < Count; ++i) sum += left[i] * right[i];
+  return sum;
+}
 
 // In place of a mask: whichever lanes arrive while no others can go on.
 inline constexpr std::uint64_t kArrivingLanes = 0;

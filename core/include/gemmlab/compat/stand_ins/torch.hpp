@@ -18,8 +18,11 @@ inline constexpr ScalarType kDouble = ScalarType::Double, kFloat64 = kDouble,
 
 template <class T>
 inline constexpr ScalarType kScalarTypeOf = std::is_same_v<T, double>  ? kDouble
-                                            : std::is_same_v<T, float> ? kFloat
+                                            : std::is_same_v<T, float> ? kFloat : gemmlab::kIsHalf<T> ? kHalf : gemmlab::kIsNarrow<T> ? kBFloat16
                                                                        : kInt;
+
+using Half = gemmlab::Half;
+using BFloat16 = gemmlab::BFloat16;
 
 struct Device {
   [[nodiscard]] static bool is_cuda() { return true; }
@@ -145,7 +148,7 @@ class Tensor {
 
   template <class T = void>
   [[nodiscard]] T* data_ptr() const {
-    if constexpr (std::is_arithmetic_v<T>) {
+    if constexpr (std::is_arithmetic_v<T> || gemmlab::kIsNarrow<std::remove_const_t<T>>) {
       if (kScalarTypeOf<std::remove_const_t<T>> != type_)
         throw gemmlab::Declined("it needs tensors of another type");
     }

@@ -14,10 +14,12 @@
 #include <string>
 
 #include "../atomics.hpp"
+#include "../ext_vector.hpp"
 #include "../host_api.hpp"
 #include "../language.hpp"
 #include "../launch.hpp"
 #include "../math.hpp"
+#include "../mfma_builtins.hpp"
 #include "../wave.hpp"
 // After the keywords that it uses.
 #include "../../vector_operators.hpp"

@@ -1,0 +1,39 @@
+// The host holds 16-bit entries as floats. These take them to and from the device's form.
+#pragma once
+
+#include <cstddef>
+#include <cstring>
+#include <span>
+
+#include "model/element_type.hpp"
+
+namespace gemmlab {
+
+// Rounds `values` to the type `stored` as well. Subnormals become 0, as some GPUs take them so.
+template <class T>
+void encode(std::span<T> values, ElementType stored, std::byte* bytes) {
+  stored.visit([&]<class Stored>(Stored /*element*/) {
+    if constexpr (std::is_same_v<SumOf<Stored>, T>) {
+      const double least = stored.least_normal();
+      for (std::size_t i = 0; i < values.size(); ++i) {
+        const Stored entry = std::fabs(values[i]) < least ? 0 : values[i];
+        values[i] = entry;
+        std::memcpy(bytes + i * sizeof entry, &entry, sizeof entry);
+      }
+    }
+  });
+}
+
+template <class T>
+void decode(const std::byte* bytes, ElementType stored, std::span<T> values) {
+  stored.visit([&]<class Stored>(Stored entry) {
+    if constexpr (std::is_same_v<SumOf<Stored>, T>) {
+      for (std::size_t i = 0; i < values.size(); ++i) {
+        std::memcpy(&entry, bytes + i * sizeof entry, sizeof entry);
+        values[i] = entry;
+      }
+    }
+  });
+}
+
+}  // namespace gemmlab

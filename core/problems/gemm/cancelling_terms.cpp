@@ -1,0 +1,59 @@
+#include "problems/gemm/cancelling_terms.hpp"
+
+#include <numeric>
+
+namespace gemmlab {
+namespace {
+
+// From `least` to `most` in size, of either sign.
+double integer_from(std::uint64_t bits, int least, int most) {
+  const auto size = static_cast<double>(least + ((bits >> 32) * (most - least + 1) >> 32));
+  return bits % 2 == 0 ? size : -size;
+}
+
+}  // namespace
+
+CancellingTerms::CancellingTerms(const Task& task, unsigned round)
+    : task_(task),
+      random_(RandomField(task.seed).branch(task.k).branch(round)),
+      ranks_(task.k),
+      singles_(std::min(task.k, 4 - task.k % 2)),
+      has_full_sums_(task.settings.precision.digits == 0) {
+  std::iota(ranks_.begin(), ranks_.end(), 0);
+  shuffle(ranks_, random_);
+  if (has_full_sums_) {
+    // Partial sums then come to about 4000, past what FP16 holds exactly, and far from its end.
+    largest_ = std::max(1, static_cast<int>(std::sqrt(0x1p14 / std::sqrt(task.k))));
+    return;
+  }
+  // Pairs of ±1, and few enough that no partial sum needs more digits than it may have.
+  constexpr int kSinglesAndOldC = 32;
+  const double room = std::ldexp(1.0, task.settings.precision.digits) - kSinglesAndOldC;
+  const double most_pairs = std::max(room, std::pow(room / kRareFactor, 2));
+  thinning_ = static_cast<std::size_t>(std::ceil(task.k / 2.0 / most_pairs));
+}
+
+// With alpha = 2 and beta = 3, no result is larger than 2 (4 * 12 + 47) + 3 * 16 = 238.
+double CancellingTerms::value(Operand operand, std::size_t at) const {
+  const RandomField random = random_.branch(static_cast<int>(operand));
+  // Even, since a kernel may start its sums at beta / alpha times C.
+  if (operand == Operand::kC) return 2 * integer_from(random.bits(at), 1, has_full_sums_ ? 8 : 2);
+  const bool is_a = operand == Operand::kA;
+  const std::size_t line = is_a ? at / task_.k : at % task_.n;
+  const int rank = ranks_[is_a ? at % task_.k : at / task_.n % task_.k] - singles_;
+  if (rank < 0) return integer_from(random.bits(at), 1, !has_full_sums_ ? 2 : is_a ? 4 : 3);
+
+  const std::size_t pair = rank / 2;
+  const bool is_negated = !is_a && rank % 2 == 1;
+  const std::uint64_t bits = random.branch(0).bits(line * task_.k + pair);
+  // One pair nearly cancels, and its products have more digits than 16 bits can hold.
+  if (pair == 0 && has_full_sums_) {
+    const double entry = is_a ? integer_from(bits, 33, 47) : integer_from(bits, 129, 255);
+    return is_negated ? 1 - entry : entry;
+  }
+  if (is_a && thinning_ > 1 && (pair + line) % thinning_ != 0) return 0;
+  const double entry = integer_from(bits, 1, largest_);
+  return is_negated ? -entry : entry;
+}
+
+}  // namespace gemmlab

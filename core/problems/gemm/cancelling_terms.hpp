@@ -1,0 +1,33 @@
+// Exact data for 16-bit types. BF16 holds integers only up to 256, so the result must be small, but
+// the terms must be large, or 16-bit sums would not show. So nearly all steps of k come in pairs,
+// at random places, whose terms cancel.
+#pragma once
+
+#include "problems/inputs.hpp"
+
+namespace gemmlab {
+
+class CancellingTerms {
+ public:
+  // Each `round` has other pairs.
+  CancellingTerms(const Task& task, unsigned round);
+
+  template <class T>
+  void fill(std::span<T> values, Operand operand) const {
+    fill_with(values, operand, task_, [&](std::size_t at) { return value(operand, at); });
+  }
+
+ private:
+  [[nodiscard]] double value(Operand operand, std::size_t at) const;
+
+  const Task& task_;
+  RandomField random_;
+  // For each step of k. The first few ranks stand alone, and each two after them are a pair.
+  std::vector<int> ranks_;
+  int singles_;
+  bool has_full_sums_;
+  int largest_ = 1;           // entry of a pair
+  std::size_t thinning_ = 1;  // a row of A has one in this many pairs, and zeros for the rest
+};
+
+}  // namespace gemmlab

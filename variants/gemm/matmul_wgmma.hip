@@ -1,0 +1,42 @@
+// Step 6 for FP16 and BF16. Hopper's warpgroup instructions, fed by the copy engine, in persistent
+// blocks that can pair up. The pieces are in wgmma/ and hopper/.
+// gemmlab: step=6 backends=cuda arch=sm_90
+#include <gemmlab/gemm.hpp>
+
+#include "tiles/repack.hpp"
+#include "wgmma/launcher.hpp"
+#include "wgmma/rule.hpp"
+
+namespace {
+
+template <class T, class Out>
+gemmlab::Launch<gemmlab::LayoutGemm<T, Out>> make_launch(const gemmlab::LayoutShape& shape,
+                                                         const gemmlab::Params& params) {
+  const wgmma::Tiling tiling =
+      wgmma::choose_tiling(shape, gemmlab::multiprocessors(),
+                           {params["tile_m"], params["tile_n"], params["pairing"], params["parts"]});
+  const wgmma::Launcher<T> launcher(shape, tiling);
+  const gemmlab::Fields fields{{"tile_m", tiling.tile().rows},
+                               {"tile_n", tiling.tile().columns},
+                               {"pairing", static_cast<int>(tiling.shares) + 1},
+                               {"parts", tiling.parts},
+                               {"workspace_bytes", static_cast<std::int64_t>(launcher.workspace_bytes())}};
+  return {launcher, [fields] { return gemmlab::Fields(fields); }};
+}
+
+const bool forms = gemmlab::for_each_16_bit_form([]<class T, class Out>(T, Out) {
+  return gemmlab::Variant<gemmlab::LayoutGemm<T, Out>>{
+      {.name = "matmul_wgmma",
+       .summary = "Hopper's 16-bit tensor cores: wgmma, TMA, clusters, persistent blocks",
+       .params = {{"tile_m", 0}, {"tile_n", 0}, {"pairing", 0}, {"parts", 0}},  // 0: by the rule
+       .limits = {.archs = {"sm_90"}},
+       .kernel_regex = "matmul_",
+       .layouts = tiles::any_order_of_a_and_b()},
+      [](const gemmlab::LayoutShape& shape, const gemmlab::Params& params) {
+        return tiles::launch_on_copies<T, Out>(
+            shape, {shape.layout, true},
+            [&](const gemmlab::LayoutShape& aligned) { return make_launch<T, Out>(aligned, params); });
+      }};
+});
+
+}  // namespace

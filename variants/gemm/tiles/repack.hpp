@@ -1,0 +1,122 @@
+// Gives a kernel copies of the operands that it cannot read as they lie. A copy costs far less than
+// the product.
+#pragma once
+
+#include "packet.hpp"
+
+namespace tiles {
+
+// A matrix as it lies in memory, and where it goes.
+template <class T>
+struct Repacking {
+  const T* from;
+  T* to;
+  std::int64_t from_pitch, to_pitch;
+  int rows, columns;  // of the copy
+};
+
+inline constexpr int kCopySide = 32;
+inline constexpr int kCopyLines = 8;  // of threads
+inline constexpr int kCopyThreads = kCopySide * kCopyLines;
+
+// Through shared memory, so that both the loads and the stores coalesce.
+template <class T>
+__global__ void __launch_bounds__(kCopyThreads) matmul_copy_transposed(Repacking<T> job) {
+  __shared__ T tile[kCopySide][kCopySide + 1];
+  const unsigned tiles_down = gemmlab::ceil_div(job.rows, kCopySide);
+  const std::int64_t row0 = blockIdx.x % tiles_down * kCopySide;
+  const std::int64_t column0 = blockIdx.x / tiles_down * kCopySide;
+  const int x = static_cast<int>(threadIdx.x);
+#pragma unroll
+  for (int pass = 0; pass < kCopySide; pass += kCopyLines) {
+    const int y = pass + static_cast<int>(threadIdx.y);
+    if (row0 + x < job.rows && column0 + y < job.columns)
+      tile[y][x] = job.from[(column0 + y) * job.from_pitch + row0 + x];
+  }
+  __syncthreads();
+#pragma unroll
+  for (int pass = 0; pass < kCopySide; pass += kCopyLines) {
+    const int y = pass + static_cast<int>(threadIdx.y);
+    if (row0 + y < job.rows && column0 + x < job.columns)
+      job.to[(row0 + y) * job.to_pitch + column0 + x] = tile[x][y];
+  }
+}
+
+// Each thread makes one packet.
+template <class T>
+__global__ void __launch_bounds__(kCopyThreads) matmul_copy_aligned(Repacking<T> job) {
+  const std::int64_t at = (std::int64_t{blockIdx.x} * kCopyThreads + threadIdx.x) * Packet<T>::kSize;
+  const std::int64_t row = at / job.to_pitch;
+  const auto column = static_cast<int>(at - row * job.to_pitch);
+  if (row >= job.rows) return;
+  *reinterpret_cast<Packet<T>*>(job.to + at) =
+      load_packet<false>(job.from + row * job.from_pitch + column, job.columns - column);
+}
+
+// What a kernel needs of A and B.
+struct Needs {
+  gemmlab::GemmLayout layout;
+  bool aligned_rows = false;  // each starts on a 16-byte boundary
+};
+
+// One operand as the kernel reads it: where it is, or in a workspace.
+template <class T>
+class RepackedOperand {
+ public:
+  RepackedOperand(int rows, int columns, std::int64_t pitch, bool by_columns, bool wanted_by_columns,
+                  bool aligned_rows)
+      : job_{nullptr, nullptr, pitch, pitch, wanted_by_columns ? columns : rows,
+             wanted_by_columns ? rows : columns},
+        transposes_(by_columns != wanted_by_columns) {
+    if (!transposes_ && (!aligned_rows || pitch % Packet<T>::kSize == 0)) return;
+    // Long rows start on cache lines.
+    constexpr int kLine = 128 / sizeof(T);
+    job_.to_pitch = gemmlab::round_up<std::int64_t>(
+        job_.columns, job_.columns > 8 * kLine ? kLine : Packet<T>::kSize);
+    copy_ = gemmlab::workspace<T>(job_.rows * job_.to_pitch);
+    job_.to = copy_.get();
+  }
+
+  [[nodiscard]] std::int64_t pitch() const { return job_.to_pitch; }
+
+  const T* from(const T* given, hipStream_t stream) const {
+    if (!copy_) return given;
+    Repacking<T> job = job_;
+    job.from = given;
+    if (transposes_) {
+      const auto blocks = gemmlab::ceil_div<unsigned>(job.rows, kCopySide) *
+                          gemmlab::ceil_div<unsigned>(job.columns, kCopySide);
+      hipLaunchKernelGGL(matmul_copy_transposed<T>, blocks, dim3(kCopySide, kCopyLines), 0, stream, job);
+    } else {
+      const auto blocks = static_cast<unsigned>(
+          gemmlab::ceil_div<std::int64_t>(job.rows * job.to_pitch, kCopyThreads * Packet<T>::kSize));
+      hipLaunchKernelGGL(matmul_copy_aligned<T>, blocks, kCopyThreads, 0, stream, job);
+    }
+    return job.to;
+  }
+
+ private:
+  Repacking<T> job_;
+  bool transposes_;
+  std::shared_ptr<T> copy_;
+};
+
+// The launch that `make` gives for the shape of the copies, after those copies. C stays as it is.
+template <class T, class Out, class Make>
+gemmlab::Launch<gemmlab::LayoutGemm<T, Out>> launch_on_copies(const gemmlab::LayoutShape& shape,
+                                                              const Needs& needs, Make make) {
+  const RepackedOperand<T> a(shape.m, shape.k, shape.lda, shape.layout.a_by_columns,
+                             needs.layout.a_by_columns, needs.aligned_rows);
+  const RepackedOperand<T> b(shape.k, shape.n, shape.ldb, shape.layout.b_by_columns,
+                             needs.layout.b_by_columns, needs.aligned_rows);
+  const gemmlab::Launch<gemmlab::LayoutGemm<T, Out>> inner = make(gemmlab::LayoutShape{
+      {shape.m, shape.n, shape.k, a.pitch(), b.pitch(), shape.ldc}, needs.layout});
+  return {[=](const gemmlab::LayoutGemm<T, Out>& g, hipStream_t stream) {
+            inner.run({g.m, g.n, g.k, g.alpha, g.beta, a.from(g.a, stream), b.from(g.b, stream),
+                       g.c, a.pitch(), b.pitch(), g.ldc, needs.layout},
+                      stream);
+          },
+          inner.report};
+}
+
+}  // namespace tiles

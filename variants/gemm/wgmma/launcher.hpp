@@ -1,0 +1,60 @@
+// Launches the 16-bit kernel with one tiling. The pitches of A and B must be multiples of 16 bytes.
+#pragma once
+
+#include "../tiles/choices.hpp"
+#include "kernel.hpp"
+
+namespace wgmma {
+
+template <class T>
+class Launcher {
+ public:
+  Launcher(const gemmlab::Shape& shape, const Tiling& tiling)
+      : tiling_(tiling), owner_(tiling.schedule(shape, clusters_)) {}
+
+  [[nodiscard]] std::size_t workspace_bytes() const { return sizeof(float) * owner_.partials.entries(); }
+
+  template <class Out>
+  void operator()(const gemmlab::LayoutGemm<T, Out>& given, hipStream_t stream) const {
+    const auto g = tiles::NarrowGemm<T>::of(given);
+    const tiles::PartialSumsOf<float>& partials = owner_.partials;
+    const tiles::Lines<T> rows = tiles::rows_of_a(g);
+    const tiles::Lines<T> columns = tiles::columns_of_b(g);
+    const Feed a = Feed::of(rows, tiling_.tile().rows, tiling_.shares == Shares::kA, g.n);
+    const Feed b = Feed::of(columns, tiling_.tile().columns, tiling_.shares == Shares::kB, g.m);
+    const bool engine_stores_c = !g.has_wide_c && g.beta == 0 && (g.ldc | g.n) % tiles::Packet<T>::kSize == 0;
+    const Job<T> job{a, b, engine_stores_c, 1.0 * g.m * g.n * sizeof(T) > kCachedBytes, partials, g,
+                     hopper::map_with_boxes_of(rows, a.box_rows),
+                     hopper::map_with_boxes_of(columns, b.box_rows),
+                     engine_stores_c ? hopper::map_of(tiles::Lines<T>{g.c, g.m, g.n, g.ldc, true}, kWarpRows) : CUtensorMap()};
+    const unsigned cluster_blocks = tiling_.cluster_blocks();
+    const unsigned blocks = cluster_blocks * std::min(clusters_, partials.schedule.pieces());
+    hopper::launch(kernel_.function, {blocks, kernel_.threads, kernel_.shared_bytes, false, cluster_blocks}, stream, job);
+    if (partials.schedule.slots() == 0) return;
+    hopper::launch(matmul_wgmma_sum<T>, {partials.grid(), partials.block()}, stream, partials, g);
+  }
+
+ private:
+  struct Kernel {
+    void (*function)(Job<T>);
+    unsigned threads;
+    std::size_t shared_bytes;
+  };
+
+  static Kernel kernel_for(const Tiling& tiling) {
+    const Kernel kernel = tiles::with_choice<kBlockTiles>(tiling.choice, [&]<BlockTile Tile>() {
+      using Shared = Block<Tile.rows, Tile.columns>;
+      return Kernel{matmul_wgmma<T, Tile.rows, Tile.columns>, Shared::kThreads, Shared::kSharedBytes};
+    });
+    gemmlab::allow_dynamic_shared(kernel.function, kernel.shared_bytes);
+    return kernel;
+  }
+
+  Tiling tiling_;
+  Kernel kernel_ = kernel_for(tiling_);
+  int clusters_ = hopper::resident_clusters(kernel_.function, kernel_.threads, kernel_.shared_bytes,
+                                            tiling_.cluster_blocks());
+  tiles::PartialSumsOwnerOf<float> owner_;
+};
+
+}  // namespace wgmma

@@ -1,0 +1,42 @@
+// The ways in which the 16-bit kernel can cut a product.
+#pragma once
+
+#include <array>
+
+#include "../tiles/schedule.hpp"
+
+namespace wgmma {
+
+inline constexpr int kDepth = 64;      // values of k in one slice
+inline constexpr int kGroupRows = 64;  // of one warpgroup
+
+struct BlockTile {
+  int rows, columns;
+
+  // In one step. A small tile takes two, as its barriers would cost more than one slice's products.
+  [[nodiscard]] constexpr int slices() const { return rows * columns <= 128 * 64 ? 2 : 1; }
+};
+
+inline constexpr auto kBlockTiles = std::to_array<BlockTile>(
+    {{128, 256}, {128, 192}, {128, 128}, {128, 64}, {64, 128}, {64, 64}, {64, 32}});
+
+// Two neighbouring blocks can form a cluster. Each then fetches half of one operand for both, which
+// spares L2.
+enum class Shares : std::uint8_t { kNothing, kA, kB };
+
+struct Tiling {
+  std::size_t choice = 0;  // in kBlockTiles
+  Shares shares = Shares::kNothing;
+  int parts = 1;  // along k, for the tiles that would leave the card idle
+
+  [[nodiscard]] BlockTile tile() const { return kBlockTiles.at(choice); }
+  [[nodiscard]] int cluster_blocks() const { return shares == Shares::kNothing ? 1 : 2; }
+
+  // Its tiles are those of whole clusters, of which `clusters` run at once.
+  [[nodiscard]] tiles::Schedule schedule(const gemmlab::Shape& shape, int clusters) const {
+    return tiles::Schedule::over(shape, tile().rows * (shares == Shares::kB ? 2 : 1),
+                                 tile().columns * (shares == Shares::kA ? 2 : 1), clusters, parts, kDepth * tile().slices());
+  }
+};
+
+}  // namespace wgmma
