@@ -47,7 +47,8 @@ std::string type_in_call(Argument argument, const TypeNames& types, const GpuSou
 }
 
 std::string registration_of(const std::string& call, const std::string& entry,
-                            const ParamValues& values, const TypeNames& types, const GpuSource& source) {
+                            const ParamValues& values, const TypeNames& types,
+                            const GpuSource& source) {
   Words names;
   std::string declarations;
   for (const Argument argument : arguments_among(words_in(call))) {
@@ -97,8 +98,8 @@ Piece piece_of(const std::string& call, const GpuSource& source, const Wishes& w
   piece.other_types = own_types(function, call, source);
   piece.types = wanted_types(piece.other_types, source, wishes);
   for (const ElementType type : fallback_types()) add_once(piece.other_types, type);
-  piece.registration = [call, function, &source, wide = wishes.wants_wide_c](const std::string& entry, const ParamValues& values,
-                                       ElementType type) {
+  piece.registration = [call, function, &source, wide = wishes.wants_wide_c](
+                           const std::string& entry, const ParamValues& values, ElementType type) {
     return registration_of(call, entry, values, type_names(type, function, source, wide), source);
   };
   piece.complete = [](Kernel& /*kernel*/) { return std::string(); };

@@ -32,7 +32,8 @@ const std::vector<Spelling>& spellings() {
 
 bool is_among(const Spelling& spelling, const Words& words) {
   return std::ranges::any_of(spelling.words, [&](const std::string& glob) {
-    return std::ranges::any_of(words, [&](const std::string& word) { return matches_glob(word, glob); });
+    return std::ranges::any_of(words,
+                               [&](const std::string& word) { return matches_glob(word, glob); });
   });
 }
 
@@ -55,7 +56,8 @@ Words words_of(const Reach& reach) {
   return words;
 }
 
-Words words_of_type(const Parameter& parameter, const Declaration& function, const Outline& outline) {
+Words words_of_type(const Parameter& parameter, const Declaration& function,
+                    const Outline& outline) {
   Words words = words_in(parameter.declaration);
   words.erase(parameter.name);
   for (const Parameter& open : function.template_parameters) words.erase(open.name);
@@ -71,7 +73,8 @@ bool is_narrow(const Words& of_type) {
 // has those of the first product that it launches.
 std::vector<Words> matrix_types(const Declaration& function, const Outline& outline) {
   std::vector<const Declaration*> candidates = kernels_among(outline.reach(function));
-  std::erase_if(candidates, [](const Declaration* kernel) { return matrices_of(*kernel).size() < 3; });
+  std::erase_if(candidates,
+                [](const Declaration* kernel) { return matrices_of(*kernel).size() < 3; });
   if (function.is_template()) candidates.clear();
   candidates.insert(candidates.begin(), &function);
   std::vector<Words> types;

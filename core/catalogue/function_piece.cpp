@@ -106,7 +106,8 @@ class TemplateArguments {
     };
     const std::vector<Parameter> matrices = matrices_of(function_);
     const auto count = std::ranges::count_if(matrices, has_it);
-    if (matrices.empty()) return &type == &function_.template_parameters.front() ? types.element : types.sum;
+    if (matrices.empty())
+      return &type == &function_.template_parameters.front() ? types.element : types.sum;
     if (count != 1) return count == 0 ? types.sum : types.element;
     const Parameter& only = *std::ranges::find_if(matrices, has_it);
     const std::optional<Argument> named = argument_named(only.name);
@@ -302,13 +303,15 @@ std::variant<Piece, std::string> piece_for(const Declaration& function, const Gp
   };
   piece.registration = [=, &function](const std::string& entry, const ParamValues& values,
                                       ElementType type) {
-    return registration_of(function, parameters, arguments.text(values, names_for(type)), entry, names_for(type));
+    return registration_of(function, parameters, arguments.text(values, names_for(type)), entry,
+                           names_for(type));
   };
   piece.complete = [=, &function, &source, sweeps = wishes.params](Kernel& kernel) {
     Signature signature{{}, kernel.signature, function.is_kernel};
     for (const Parameter& parameter : parameters) signature.names.push_back(parameter.name);
     const std::string callee =
-        function.qualified_name() + arguments.text(defaults, names_for(kernel.dtype.value_or(ElementType())));
+        function.qualified_name() +
+        arguments.text(defaults, names_for(kernel.dtype.value_or(ElementType())));
     return bind_kernel(kernel, function, signature, callee, source, sweeps);
   };
   return piece;

@@ -16,9 +16,9 @@ MatrixView<T> reread(const MatrixView<T>& view, bool by_columns) {
                     : MatrixView<T>{view.data, view.rows, view.columns, view.columns, 1};
 }
 
-// Whether a sample of the entries that were written is right in this layout.
+// Whether a sample of the entries that were written is right in this layout, or `roughly` so.
 template <class T>
-bool fits(Product<T> product, const MatrixView<T>& given, GemmLayout layout) {
+bool fits(Product<T> product, const MatrixView<T>& given, GemmLayout layout, bool roughly) {
   constexpr std::size_t kDraws = 256, kEnough = 24;
   product.exact = product.is_exact_if_misread;
   product.a = reread(product.a, layout.a_by_columns);
@@ -31,7 +31,11 @@ bool fits(Product<T> product, const MatrixView<T>& given, GemmLayout layout) {
     const std::size_t row = random.below(c.rows, 2 * draw);
     const std::size_t column = random.below(c.columns, 2 * draw + 1);
     if (is_unwritten(product, row, column, c(row, column))) continue;
-    if (!product.accepts(c(row, column), product.entry(row, column))) return false;
+    const Expected entry = product.entry(row, column);
+    const long double slack = entry.magnitude / std::sqrt(product.a.columns) / 8;
+    if (roughly ? !(std::fabs(c(row, column) - entry.value) <= slack)
+                : !product.accepts(c(row, column), entry))
+      return false;
     ++right;
   }
   return right == kEnough;
@@ -81,12 +85,18 @@ Clues find_clues(const Product<T>& product, const MatrixView<T>& c, GemmLayout l
       clues.written_columns = std::max(clues.written_columns, column + 1);
     }
   }
-  if (!dense || c.rows * c.columns < 4 || fits(product, c, layout)) return clues;
+  if (!dense || c.rows * c.columns < 4) return clues;
   // Small shapes fit several. The usual ones come last, and so win.
   constexpr std::array<GemmLayout, 8> kOthers{"crc", "ccr", "rrc", "rcc",
                                               "crr", "rcr", "ccc", "rrr"};
-  for (const GemmLayout other : kOthers) {
-    if (fits(product, c, other)) clues.fitting_layout = other;
+  // Many 16-bit kernels have 16-bit sums as well as another layout.
+  const bool may_be_rough = product.is_exact_if_misread && !std::is_integral_v<T>;
+  for (const bool roughly : {false, true}) {
+    if (clues.fitting_layout || (roughly && !may_be_rough) || fits(product, c, layout, roughly))
+      break;
+    for (const GemmLayout other : kOthers) {
+      if (fits(product, c, other, roughly)) clues.fitting_layout = other;
+    }
   }
   return clues;
 }

@@ -22,7 +22,8 @@ class Glance {
   // they show late work best.
   std::string at(const Product<T>& expected, const Region& result) {
     const RandomField random = RandomField::secret();
-    const std::size_t starts = result.width / expected.type_of_c.bytes() - count_in(expected, result) + 1;
+    const std::size_t starts =
+        result.width / expected.type_of_c.bytes() - count_in(expected, result) + 1;
     const std::string fault = compare(expected, result, result.rows - 1, starts - 1, true);
     return fault.empty() ? compare(expected, result, random.below(result.rows, 0),
                                    random.below(starts, 1), false)

@@ -153,7 +153,8 @@ struct Product {
       }
       const long double kept = beta != 0 ? static_cast<long double>(beta) * c0(row, column) : 0;
       return {alpha * sum + kept, std::fabs(alpha) * magnitude + std::fabs(kept),
-              has_random_signs ? std::fabs(alpha) * std::sqrt(squares) : 0, std::fabs(kept), std::fabs(alpha * sum)};
+              has_random_signs ? std::fabs(alpha) * std::sqrt(squares) : 0, std::fabs(kept),
+              std::fabs(alpha * sum)};
     }
   }
 

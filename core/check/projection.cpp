@@ -88,14 +88,15 @@ std::vector<std::size_t> rows_past_tolerance(const Product<T>& product, const Ma
     }
     if (product.type_of_c.is_narrow()) {
       // |alpha A B| is at most |C| + |beta C0|, and the rounding that is allowed for.
-      const double sizes = std::fmin(
-          got[row].magnitude + 2 * std::fabs(beta) * kept[row].magnitude,
-          kRareFactor *
-              (std::sqrt(got[row].squares) + 2 * std::fabs(beta) * std::sqrt(kept[row].squares)));
+      const double sizes =
+          std::fmin(got[row].magnitude + 2 * std::fabs(beta) * kept[row].magnitude,
+                    kRareFactor * (std::sqrt(got[row].squares) +
+                                   2 * std::fabs(beta) * std::sqrt(kept[row].squares)));
       threshold += sizes * product.narrowing_bound() / (1 - product.narrowing_bound());
     }
-    const bool agrees = std::isfinite(residual) && std::fabs(residual) <=
-                        threshold + 2 * static_cast<double>(c.columns) * product.underflow_bound();
+    const bool agrees = std::isfinite(residual) &&
+                        std::fabs(residual) <= threshold + 2 * static_cast<double>(c.columns) *
+                                                               product.underflow_bound();
     if (!agrees) rows.push_back(row);
   }
   return rows;

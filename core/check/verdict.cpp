@@ -104,8 +104,7 @@ Indices spot_check(const Product<T>& product, const MatrixView<T>& c, std::uint6
   accuracy.error_rms =
       static_cast<double>(std::sqrt(squares / static_cast<long double>(expected.size())));
   const long double bits = squares > 0 ? std::log2(squares_of_values / squares) / 2 : INFINITY;
-  accuracy.bits =
-      static_cast<double>(std::clamp<long double>(bits, 0, product.type_of_c.digits()));
+  accuracy.bits = static_cast<double>(std::clamp<long double>(bits, 0, product.type_of_c.digits()));
   if (!wrong.empty()) return wrong;
   const bool any_column = std::ranges::any_of(sizes_in_column, are_too_large_together);
   for (std::size_t i = 0; i < rows.size(); ++i) {
@@ -126,7 +125,8 @@ T picked_entry(const Product<T>& product, std::size_t row, std::size_t column) {
 template <class T>
 Indices compare_picks(const Product<T>& product, const MatrixView<T>& c, double& relative_error) {
   std::vector<double> worst(c.rows);
-  const long double bound = product.exact ? 0 : product.relative_bound() + product.narrowing_bound();
+  const long double bound =
+      product.exact ? 0 : product.relative_bound() + product.narrowing_bound();
   const long double underflow = product.underflow_bound();
   parallel_for(c.rows, 4 * c.columns, [&](std::size_t begin, std::size_t end) {
     for (std::size_t row = begin; row < end; ++row) {

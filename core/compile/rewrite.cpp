@@ -72,7 +72,8 @@ void Rewrite::adapt_to_host() {
     if (edited_[at]) continue;
     if (at > 0 && are_three(tokens, at, "<") && tokens[at - 1] != "operator") adapt_launch(at);
     if (tokens[at] == "extern") adapt_dynamic_shared(at);
-    if (tokens[at] == "ext_vector_type" || tokens[at] == "__ext_vector_type__") adapt_vector_type(at);
+    if (tokens[at] == "ext_vector_type" || tokens[at] == "__ext_vector_type__")
+      adapt_vector_type(at);
   }
 }
 
@@ -151,8 +152,9 @@ void Rewrite::adapt_vector_type(std::size_t attribute) {
   const std::string_view name = is_typedef ? type.back().text : tokens[first + 1].text;
   if (is_typedef) type.pop_back();
   replace(first, end,
-          fmt::format("using {} = ::gemmlab::cpu::ExtVector<{}, {}>", name, spelling(type),
-                      spelling(tokens.subspan(attribute + 1, closing(tokens, attribute + 1) - attribute))));
+          fmt::format(
+              "using {} = ::gemmlab::cpu::ExtVector<{}, {}>", name, spelling(type),
+              spelling(tokens.subspan(attribute + 1, closing(tokens, attribute + 1) - attribute))));
 }
 
 void Rewrite::adapt_to_watching() {

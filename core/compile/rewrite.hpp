@@ -14,8 +14,8 @@ class Rewrite {
 
   // Blanks the declarations with these ids.
   void leave_out(const Words& ids);
-  // Replaces `<<< >>>`, `extern __shared__` and ext_vector_type, which g++ does not accept. The text
-  // must be the preprocessor's output.
+  // Replaces `<<< >>>`, `extern __shared__` and ext_vector_type, which g++ does not accept. The
+  // text must be the preprocessor's output.
   void adapt_to_host();
   // Adds what the access checks need to know: each kernel's launch bounds, and the shape of each
   // shared array. See gemmlab/compat/cpu/watched.hpp.

@@ -43,7 +43,8 @@ InstructionKind kind_of(std::string_view opcode) {
 int amd_issue_cycles(std::string_view opcode) {
   if (kind_of(opcode) != InstructionKind::kMatrix) return 4;
   const auto is_in_opcode = [&](const char* shape) { return contains(opcode, shape); };
-  return std::ranges::any_of(std::array{"_4x4x", "16x16x32_i8", "f32_16x16x16"}, is_in_opcode) ? 16 : 32;
+  return std::ranges::any_of(std::array{"_4x4x", "16x16x32_i8", "f32_16x16x16"}, is_in_opcode) ? 16
+                                                                                               : 32;
 }
 
 }  // namespace gemmlab

@@ -48,7 +48,8 @@ std::optional<PassingPrecision> find_passing_precision(const Task& task, Device&
   if (kinds.empty() || !find_setting("precision")->is_taken_by(task.problem)) return {};
   if (task.dtype.is_narrow()) {
     if (task.settings.precision.digits != 0 || !spoils_most_rows(task, device, launch)) return {};
-    return passing_at(Precision::from(task.dtype.name()).value_or(Precision()), kinds, task, device, launch);
+    return passing_at(Precision::from(task.dtype.name()).value_or(Precision()), kinds, task, device,
+                      launch);
   }
   const auto is_near = [](const Finding& finding) { return finding.relative_error < kSlight; };
   const double error = std::ranges::max(findings_on(kinds, task, device, launch, is_near), {},

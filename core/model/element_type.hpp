@@ -86,9 +86,14 @@ class ElementType {
     std::array<const char*, 4> other_names;
   };
 
-#define GEMMLAB_ROW_(T, Sum, ...)                                                        \
-  Row{kDtypeName<T>,         kDtypeName<Sum>, sizeof(T), std::numeric_limits<T>::digits, std::numeric_limits<T>::max_exponent, \
-      std::is_integral_v<T>, {__VA_ARGS__}},
+#define GEMMLAB_ROW_(T, Sum, ...)           \
+  Row{kDtypeName<T>,                        \
+      kDtypeName<Sum>,                      \
+      sizeof(T),                            \
+      std::numeric_limits<T>::digits,       \
+      std::numeric_limits<T>::max_exponent, \
+      std::is_integral_v<T>,                \
+      {__VA_ARGS__}},
   static constexpr std::array kRows{GEMMLAB_ELEMENT_TYPES(GEMMLAB_ROW_)};
 #undef GEMMLAB_ROW_
 

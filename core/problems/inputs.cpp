@@ -40,10 +40,11 @@ bool has_f16_range(const Task& task) {
 
 constexpr int kFarInF16 = 2;  // `huge` entries of A and B are under 2 to this power
 
-// By what power of two A and B are each made smaller, so that no result passes half of FP16's range.
+// By what power of two A and B are each made smaller, so that no result passes half of FP16's
+// range.
 int shrinkage(const Task& task) {
   const bool can_overflow = task.dtype_of_c() == ElementType::of<Half>() ||
-(task.dtype.is_narrow() && task.settings.precision.has_f16_range);
+                            (task.dtype.is_narrow() && task.settings.precision.has_f16_range);
   if (!can_overflow) return 0;
   const double terms = has_random_signs(task) ? kRareFactor * (std::sqrt(task.k) + 3) : task.k;
   const double largest = std::ldexp(terms * std::max(1.0, std::fabs(task.settings.alpha)),
@@ -163,7 +164,8 @@ void require_room_in_c(const Task& task) {
   if (task.dtype_of_c() != ElementType::of<Half>()) return;
   if (std::max(std::fabs(task.settings.alpha), std::fabs(task.settings.beta)) > kLargestScalar ||
       shrinkage(task) > kMostShrinkage)
-    throw Declined("the results could overflow an f16 C; lower alpha and beta, or try --c-dtype f32");
+    throw Declined(
+        "the results could overflow an f16 C; lower alpha and beta, or try --c-dtype f32");
 }
 
 bool has_random_signs(const Task& task) {

@@ -24,7 +24,8 @@ template <class T>
 class PooledMatrix : public GuardedMatrix {
  public:
   PooledMatrix(Device& device, std::string name, const Extent& extent, std::uint8_t guard_byte,
-               std::size_t period, bool whole_draws = false, ElementType stored = ElementType::of<T>())
+               std::size_t period, bool whole_draws = false,
+               ElementType stored = ElementType::of<T>())
       : GuardedMatrix(device, std::move(name), extent, guard_byte),
         stored_(stored),
         period_(period),

@@ -40,8 +40,9 @@ Outcome with_advice(Outcome failure, const Task& task, const Setup& setup) {
   const Kernel& kernel = *setup.kernel;
   // All else is right then, so neither the launch nor the layout is in doubt.
   if (const std::optional<Precision>& lower = failure.passing_precision) {
-    failure.reason += fmt::format(". It keeps {} binary digits{}, and would pass with --precision {}",
-                                  lower->digits, task.dtype.is_narrow() ? " in its sums" : "", lower->name());
+    failure.reason +=
+        fmt::format(". It keeps {} binary digits{}, and would pass with --precision {}",
+                    lower->digits, task.dtype.is_narrow() ? " in its sums" : "", lower->name());
     return failure;
   }
   const Clues clues = failure.clues.value_or(Clues());

@@ -79,8 +79,8 @@ std::vector<Kernel> kernels_in(const std::string& path) {
     // Forms that differ only in the type of C are one kernel.
     const Kernel form = present_kernel(variant, module, path);
     auto kernel = std::ranges::find_if(kernels, [&](const Kernel& other) {
-      return other.name == form.name && other.problem == form.problem && other.dtype == form.dtype &&
-             other.dtypes_of_c != form.dtypes_of_c;
+      return other.name == form.name && other.problem == form.problem &&
+             other.dtype == form.dtype && other.dtypes_of_c != form.dtypes_of_c;
     });
     if (kernel == kernels.end()) {
       kernels.push_back(form);

@@ -62,8 +62,8 @@ GEMMLAB_JSON_FIELDS(Limits, m_multiple, n_multiple, k_multiple, pitch_multiple, 
                     product_only, adds_only, archs, no_alpha, no_beta)
 GEMMLAB_JSON_FIELDS(Entry, module, variant, params, added_limits, name, shown_params)
 GEMMLAB_JSON_FIELDS(BuiltModule, path, code_hash)
-GEMMLAB_JSON_FIELDS(Kernel, name, summary, problem, dtype, dtypes_of_c, role, execution, file, absence, params,
-                    limits, layouts, built_for, kernel_regex, signature, module)
+GEMMLAB_JSON_FIELDS(Kernel, name, summary, problem, dtype, dtypes_of_c, role, execution, file,
+                    absence, params, limits, layouts, built_for, kernel_regex, signature, module)
 GEMMLAB_JSON_FIELDS(DeviceInfo, backend, name, arch, index, multiprocessors, memory_bytes, emulated,
                     shares_host_memory, is_gpu, has_fp64)
 GEMMLAB_JSON_FIELDS(Versions, platform, toolchain, libraries)

@@ -178,6 +178,7 @@ std::vector<Outcome> Worker::run_trial(const DeviceChoice& device, const Task& t
     if (alone.has_died) finish(entry, alone.fault);
     return alone.has_died;
   };
+  std::vector<std::size_t> unexplained;  // wrong, in a trial that ended before it could say why
   while (!unfinished.empty()) {
     const std::vector<std::size_t> sent = unfinished;
     std::vector<Entry> listed;
@@ -196,7 +197,12 @@ std::vector<Outcome> Worker::run_trial(const DeviceChoice& device, const Task& t
       if (std::ranges::count_if(sent, is_at_fault) > 0) continue;
     }
     for (std::size_t at = 0; at < sent.size(); ++at) {
-      if (const std::optional<Outcome>& outcome = made.outcomes[at]) finish(sent[at], *outcome);
+      const std::optional<Outcome>& outcome = made.outcomes[at];
+      if (!outcome) continue;
+      finish(sent[at], *outcome);
+      if (outcome->status == Status::kWrong && made.ending != Ending::Kind::kAnswered &&
+          sent[at] != suspect)
+        unexplained.push_back(sent[at]);
     }
     // A crash that does not come again still counts.
     if (std::ranges::binary_search(unfinished, suspect)) finish(suspect, made.fault);
@@ -207,6 +213,12 @@ std::vector<Outcome> Worker::run_trial(const DeviceChoice& device, const Task& t
             ? "another kernel's fault lost the device, and --in-process cannot start again"
             : "the harness failed outside any kernel: " + made.fault.reason;
     while (!unfinished.empty()) finish(unfinished.front(), {Status::kFailed, cause});
+  }
+  // Their verdicts stand, whatever another trial finds.
+  for (const std::size_t entry : link_->in_process() ? std::vector<std::size_t>() : unexplained) {
+    const std::optional<Outcome> again =
+        attempt(device, task, protocol, {entries[entry]}).outcomes.front();
+    if (again && again->passing_precision) outcomes[entry] = *again;
   }
   return outcomes;
 }

@@ -26,6 +26,16 @@ TEST_F(Hopper, EveryTileIsRightWholeAndCut) {
   EXPECT_EQ(std::ranges::count(ran.column("status"), "pass"), kTiles * kCases);
 }
 
+TEST_F(Hopper, Every16BitTilingIsRight) {
+  const Ran ran = on_gpu(
+      "--variant matmul_wgmma --no-vendor --repetitions 1 --dtype bf16 --set tile_m=64,128 "
+      "--set tile_n=32,64,128,192,256 --set pairing=1,2,3 --set parts=1,3 --layout rcr,crr "
+      "--beta 0,3 --shapes 8x72x200,2200x2328x328");
+  EXPECT_EQ(ran.exit_code, 0) << ran.err;
+  constexpr int kTilesOfBothLayouts = 7 + 6, kCases = 24;
+  EXPECT_EQ(std::ranges::count(ran.column("status"), "pass"), kTilesOfBothLayouts * kCases);
+}
+
 // With few steps a tile, the bands of C crowd the ring and are released out of turn.
 TEST_F(Hopper, ManyShallowTilesKeepTheRingInOrder) {
   const Ran ran = on_gpu(

@@ -159,13 +159,10 @@ TEST_F(Calls, StatedMultiplesHoldForRunAndCheck) {
 
 TEST_F(Calls, HelpersOfOneNameAreToldApartByTheirNamespaces) {
   write("k.cu",
-        "#include <cuda_fp16.h>\n"
         "namespace ptx { __device__ int zero() { asm(\"exit;\"); return 0; } }\n"
         "namespace plain { __device__ int zero() { return 0; } }\n" +
-            plain_kernel("mine", "plain::zero()") +
-            replaced(plain_kernel("narrow"), "double*", "half*"));
-  EXPECT_THAT(on_cpu("--kernel k.cu --n 8 --no-vendor").column("reason"),
-              ElementsAre("null", HasSubstr("16-bit elements")));
+            plain_kernel("mine", "plain::zero()"));
+  EXPECT_THAT(on_cpu("--kernel k.cu --n 8 --no-vendor").column("reason"), ElementsAre("null"));
 }
 
 TEST_F(Calls, MistakesAreExplained) {

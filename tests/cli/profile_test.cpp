@@ -126,6 +126,23 @@ TEST_F(AmdTools, TheMfmaKernelHasTheShapeOfAFastOne) {
   EXPECT_GE(code->at("main_loop").at("matrix_share"), 0.85);
 }
 
+TEST_F(AmdTools, The16BitMfmaKernelHasTheShapeOfAFastOne) {
+  const Ran ran = run(
+      "inspect --variant matmul_mfma --arch gfx942 --dtype f16,bf16 --layout rcr --format jsonl");
+  if (!has_backend("cpu")) GTEST_SKIP() << "the cpu backend tells which form is launched";
+  ASSERT_EQ(ran.records().size(), 2) << ran.out << ran.err;
+  for (const Json& code : ran.records()) {
+    EXPECT_EQ(code.at("scratch_bytes"), 0) << code;
+    EXPECT_GE(code.at("waves_per_simd"), 2) << code;
+    EXPECT_EQ(code.at("shared_bytes"), 32768) << code;
+    const Json& mix = code.at("main_loop").at("mix");
+    EXPECT_EQ(mix.at("matrix"), 64) << code;
+    EXPECT_EQ(mix.at("global_memory"), 8) << "a thread's 64 values come in 16-byte loads";
+    EXPECT_EQ(mix.at("shared_memory"), 24) << "they pass through LDS 16 bytes at a time";
+    EXPECT_GE(code.at("main_loop").at("matrix_share"), 0.75) << code;
+  }
+}
+
 TEST_F(AmdTools, TheMfmaKernelKeepsThatShapeAtEachLayout) {
   const Ran ran = run(
       "inspect --variant matmul_mfma --arch gfx942 --n 4096 --layout rcr,crr,ccr --format jsonl");

@@ -56,7 +56,7 @@ TEST_P(OwnFile, OrdinaryCudaCompiles) {
   for (const char* name : {"with_groups", "with_32_lanes", "with_other_types"})
     EXPECT_EQ(ran.record_of(name)["status"], "pass") << name;
   const Record wmma = ran.record_of("with_wmma");
-  EXPECT_THAT(to_text(wmma["reason"]), HasSubstr(wmma["backend"] == "cuda" ? "null" : "WMMA"));
+  EXPECT_THAT(to_text(wmma["reason"]), HasSubstr(wmma["backend"] == "hip" ? "WMMA" : "null"));
   EXPECT_EQ(wmma["dtype"], "f32");
 }
 

@@ -28,7 +28,7 @@ TEST_P(Variants, PassOnAwkwardShapesPitchesAndData) {
   for (const Record& record : ran.records()) add_once(shapes, shape_text(record));
   EXPECT_THAT(shapes, testing::IsSupersetOf({"1x1x1", "15x15x15", "17x17x17", "127x127x127",
                                              "129x129x129", "131x67x257"}));
-  EXPECT_THAT(ran.column("dtype"), testing::IsSupersetOf({"f32", "i32"}));
+  EXPECT_THAT(ran.column("dtype"), testing::IsSupersetOf({"f32", "i32", "f16", "bf16"}));
 }
 
 TEST_P(Variants, PassWithEveryBuiltParameter) {

@@ -149,6 +149,9 @@ TEST(NarrowFloats, RoundToTheNearestAndToEven) {
       {65520, 0x7C00}, {0x1p-24F, 1}, {0x1p-25F, 0},  {0x1.FFFp-15F, 0x0400}};
   for (const auto& [value, bits] : halves)
     EXPECT_EQ(std::bit_cast<std::uint16_t>(__float2half(value)), bits) << value;
+  EXPECT_EQ(__double2half(2049 + 0x1p-30), 2050) << "a double is not rounded twice";
+  for (std::uint16_t bits = 0; bits <= 0x7C00; ++bits)
+    ASSERT_EQ(__half_as_ushort(__float2half(__half2float(__ushort_as_half(bits)))), bits);
   // A BF16 number is the upper half of a float.
   for (std::uint32_t bits = 0; bits <= 0x7F80; ++bits) {
     const auto value = std::bit_cast<float>(bits << 16);

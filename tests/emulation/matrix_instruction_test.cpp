@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 
 #include <fstream>
+#include <gemmlab/instructions/load_matrix.hpp>
 #include <gemmlab/instructions/mfma.hpp>
 #include <gemmlab/instructions/mma.hpp>
 #include <map>
@@ -20,7 +21,9 @@ using Layout = std::map<std::tuple<char, int, int>, Slot>;  // by matrix, row an
 
 // From AMD's matrix instruction calculator.
 Layout read_mfma_layout(const std::string& wanted) {
-  std::ifstream file(environment("GEMMLAB_TEST_DATA") + "/mfma_layouts.csv");
+  const bool has_16_bits = wanted.ends_with("f16");
+  std::ifstream file(environment("GEMMLAB_TEST_DATA") +
+                     (has_16_bits ? "/mfma_layouts_16bit.csv" : "/mfma_layouts.csv"));
   Layout layout;
   for (std::string line; std::getline(file, line);) {
     if (!line.starts_with(wanted)) continue;
@@ -30,13 +33,15 @@ Layout read_mfma_layout(const std::string& wanted) {
     int block = 0, row = 0, column = 0, lane = 0, first_register = 0, byte = 0;
     std::istringstream(line) >> instruction >> matrix >> block >> row >> column >> lane >>
         first_register >> byte;
-    const int bits = wanted.ends_with("f64") ? 64 : matrix == 'A' || matrix == 'B' ? 8 : 32;
+    const int of_inputs = has_16_bits ? 16 : 8;
+    const int bits = wanted.ends_with("f64") ? 64 : matrix == 'A' || matrix == 'B' ? of_inputs : 32;
     layout[{matrix, row, column}] = {lane, (32 * first_register + 8 * byte) / bits};
   }
   return layout;
 }
 
-constexpr const char* kNoTable = "GEMMLAB_TEST_DATA does not name a folder with mfma_layouts.csv";
+constexpr const char* kNoTable =
+    "GEMMLAB_TEST_DATA does not name a folder with the mfma_layouts tables";
 
 double value_at(int matrix, int row, int column) {
   return (matrix * 131 + row * 37 + column * column * 11) % 97 - 48;
@@ -92,6 +97,76 @@ TEST(MatrixInstruction, MfmaMatchesAmdsTable) {
   expect_layout(layout, "gfx942", 4, [](auto& d, const auto& a, const auto& b) {
     d = __builtin_amdgcn_mfma_f64_16x16x4f64(a[0], b[0], d, 0, 0, 0);
   });
+}
+
+template <class T, std::size_t Count, std::size_t Elements>
+std::array<T, Count> first_as(const std::array<double, Elements>& values) {
+  std::array<T, Count> converted{};
+  std::copy_n(values.begin(), Count, converted.begin());
+  return converted;
+}
+
+template <class T, std::size_t Elements, class Builtin>
+void expect_16_bit_layout(const std::string& name, Builtin builtin) {
+  const Layout layout = read_mfma_layout(name);
+  if (layout.empty()) GTEST_SKIP() << kNoTable;
+  ASSERT_EQ(layout.size(), 512 + 128 * Elements);
+  expect_layout<Elements>(
+      layout, "gfx942", Elements == 4 ? 16 : 8, [&](auto& d, const auto& a, const auto& b) {
+        std::ranges::copy(
+            builtin(first_as<T, 4>(a), first_as<T, 4>(b), first_as<float, Elements>(d)), d.begin());
+      });
+}
+
+TEST(MatrixInstruction, The16BitMfmasMatchAmdsTable) {
+  expect_16_bit_layout<Half, 4>("v_mfma_f32_16x16x16_f16", [](auto... operands) {
+    return __builtin_amdgcn_mfma_f32_16x16x16f16(operands..., 0, 0, 0);
+  });
+  expect_16_bit_layout<BFloat16, 4>("v_mfma_f32_16x16x16_bf16", [](auto... operands) {
+    return __builtin_amdgcn_mfma_f32_16x16x16bf16_1k(operands..., 0, 0, 0);
+  });
+  expect_16_bit_layout<Half, 16>("v_mfma_f32_32x32x8_f16", [](auto... operands) {
+    return __builtin_amdgcn_mfma_f32_32x32x8f16(operands..., 0, 0, 0);
+  });
+  expect_16_bit_layout<BFloat16, 16>("v_mfma_f32_32x32x8_bf16", [](auto... operands) {
+    return __builtin_amdgcn_mfma_f32_32x32x8bf16_1k(operands..., 0, 0, 0);
+  });
+}
+
+TEST(MatrixInstruction, The16BitMmaMatchesThePtxLayout) {
+  Layout layout;
+  for (int row = 0; row < 16; ++row) {
+    for (int column = 0; column < 16; ++column) {
+      const int lane = row % 8 * 4 + column % 8 / 2;
+      layout[{'A', row, column}] = {lane, column % 2 + row / 8 * 2 + column / 8 * 4};
+      if (column >= 8) continue;
+      layout[{'B', row, column}] = {column * 4 + row % 8 / 2, row % 2 + row / 8 * 2};
+      layout[{'C', row, column}] = layout[{'D', row, column}] = {lane, row / 8 * 2 + column % 2};
+    }
+  }
+  expect_layout<8>(layout, "sm_90", 16, [](auto& d, const auto& a, const auto& b) {
+    const auto left = std::bit_cast<std::array<unsigned, 4>>(first_as<BFloat16, 8>(a));
+    const auto right = std::bit_cast<std::array<unsigned, 2>>(first_as<BFloat16, 4>(b));
+    float sums[4];
+    std::ranges::copy(first_as<float, 4>(d), sums);
+    nvidia::mma_16x8x16<BFloat16>(sums, {left[0], left[1], left[2], left[3]}, {right[0], right[1]});
+    std::ranges::copy(sums, d.begin());
+  });
+}
+
+TEST(MatrixInstruction, LdmatrixGivesEachLaneTwoNeighbours) {
+  alignas(16) std::uint16_t rows[32][8];
+  for (int i = 0; i < 256; ++i) rows[i / 8][i % 8] = i;
+  unsigned plain[32][4];
+  unsigned transposed[32][4];
+  cpu::stand_in_for(*find_arch("sm_90"));
+  cpu::enqueue_grid({1, 32}, nullptr, [&] {
+    nvidia::load_matrices(plain[threadIdx.x], rows[threadIdx.x]);
+    nvidia::load_matrices<true>(transposed[threadIdx.x], rows[threadIdx.x]);
+  });
+  // Lane 13 has row 3, and columns 2 and 3. Matrix 2 starts at 128.
+  EXPECT_EQ(plain[13][2], 154 | 155 << 16);
+  EXPECT_EQ(transposed[13][2], 147 | 155 << 16);
 }
 
 TEST(MatrixInstruction, MmaMatchesThePtxLayoutInBothShapes) {

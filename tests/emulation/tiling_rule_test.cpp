@@ -4,6 +4,7 @@
 #include "gemm/direct/rule.hpp"
 #include "gemm/hopper/tiling_rule.hpp"
 #include "gemm/ozaki/rule.hpp"
+#include "gemm/wgmma/rule.hpp"
 
 namespace {
 
@@ -19,6 +20,19 @@ std::string fastest(int m, int n, int k) {
                                        {ozaki::modelled_cycles<T>(shape, kCard), "int8"}}
       .begin()
       ->second;
+}
+
+TEST(TimeModels, FillTheCardWith16BitTiles) {
+  const auto chosen = [](int m, int n, int k) {
+    const wgmma::Tiling tiling = wgmma::choose_tiling({{m, n, k, k, k, n}, "rcr"}, kCard);
+    return std::array{tiling.tile().rows, tiling.tile().columns, tiling.cluster_blocks(),
+                      tiling.parts};
+  };
+  EXPECT_EQ(chosen(4096, 4096, 4096), (std::array{128, 256, 2, 1}));
+  EXPECT_EQ(chosen(512, 6144, 4096), (std::array{128, 192, 2, 1}));
+  EXPECT_EQ(chosen(16, 4096, 4096), (std::array{64, 32, 2, 1}));
+  EXPECT_EQ(chosen(256, 256, 32768), (std::array{128, 64, 1, 16}));
+  EXPECT_THROW(wgmma::choose_tiling(row_major(64, 64, 64), kCard, {64, 32}), gemmlab::Declined);
 }
 
 TEST(TimeModels, GiveEachKindOfShapeItsKernel) {

@@ -1,4 +1,6 @@
 // For clang-tidy alone: the headers that only a user's file is compiled with.
+#include <mma.h>
+
 #include <gemmlab/compat/stand_ins/cublas.hpp>
 #include <gemmlab/compat/stand_ins/rocblas.hpp>
 #include <gemmlab/compat/stand_ins/torch.hpp>

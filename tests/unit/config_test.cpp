@@ -68,7 +68,7 @@ TEST(ConfigFile, AMistakeGetsItsLineAndCause) {
       {"n: 1..2000000000", "limit"},
       {"n: 1..8*1", "at least 2"},
       {"shapes: 4x4", "MxNxK"},
-      {"dtype: f16", "unknown dtype"},
+      {"dtype: f128", "unknown dtype"},
       {"warmup: [1, 2]", "one value"},
       {"timeout: 0", "above 0"},
       {"alpha: 1e300", "between"},

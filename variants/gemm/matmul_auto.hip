@@ -46,14 +46,15 @@ std::vector<std::string> ranking(const gemmlab::LayoutShape& shape, const std::s
 // Each of these declines an architecture that is not its own.
 template <class T>
   requires gemmlab::kIsNarrow<T>
-std::vector<std::string> ranking(const gemmlab::LayoutShape& /*shape*/, const std::string& /*arch*/) {
+std::vector<std::string> ranking(const gemmlab::LayoutShape& /*shape*/,
+                                 const std::string& /*arch*/) {
   return {"matmul_wgmma", "matmul_mma", "matmul_mfma", "matmul_naive"};
 }
 
 // A kernel that reads only row-major operands declines the others, and then gets copies.
 template <class T, class Out>
-gemmlab::Launch<gemmlab::LayoutGemm<T, Out>> launch_in_any_layout(const std::string& name,
-                                                                  const gemmlab::LayoutShape& shape) {
+gemmlab::Launch<gemmlab::LayoutGemm<T, Out>> launch_in_any_layout(
+    const std::string& name, const gemmlab::LayoutShape& shape) {
   const auto make = [&](const gemmlab::LayoutShape& given) {
     return gemmlab::launch_of<gemmlab::LayoutGemm<T, Out>>(name, given);
   };
@@ -96,6 +97,7 @@ gemmlab::Variant<gemmlab::LayoutGemm<T, Out>> variant() {
 
 const auto f64 = variant<double>();
 const auto f32 = variant<float>();
-const bool narrow = gemmlab::for_each_16_bit_form([]<class T, class Out>(T, Out) { return variant<T, Out>(); });
+const bool narrow =
+    gemmlab::for_each_16_bit_form([]<class T, class Out>(T, Out) { return variant<T, Out>(); });
 
 }  // namespace

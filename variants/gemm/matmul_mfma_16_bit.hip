@@ -33,7 +33,8 @@ class Fetcher {
  public:
   __device__ Fetcher(const tiles::Lines<T>& lines, int line0, int whole_tiles) {
     const int k0 = whole_tiles * kDepth;
-    share_.template fetch<true>(lines.at(line0, k0), lines.pitch, lines.count - line0, lines.length - k0);
+    share_.template fetch<true>(lines.at(line0, k0), lines.pitch, lines.count - line0,
+                                lines.length - k0);
     share_.aim(lines.at(line0, 0), lines.pitch, lines.count - line0, kDepth);
   }
 
@@ -68,9 +69,11 @@ class WaveTile {
       for (int j = 0; j < kParts; ++j) {
         const Halves columns = read(b, column0 + 16 * j, step);
 #pragma unroll
-        for (int i = 0; i < kParts; ++i) amd::mfma_16x16x16<T>(sums_[i][j], columns.first, rows[i].first);
+        for (int i = 0; i < kParts; ++i)
+          amd::mfma_16x16x16<T>(sums_[i][j], columns.first, rows[i].first);
 #pragma unroll
-        for (int i = 0; i < kParts; ++i) amd::mfma_16x16x16<T>(sums_[i][j], columns.second, rows[i].second);
+        for (int i = 0; i < kParts; ++i)
+          amd::mfma_16x16x16<T>(sums_[i][j], columns.second, rows[i].second);
       }
     }
   }
@@ -78,7 +81,9 @@ class WaveTile {
   // For the epilogue.
   static constexpr int kPairs = 32, kRowPartner = 0;
   __device__ static int row(int index) { return index / 8 * 16 + lane() % 16; }
-  __device__ static int column(int index) { return index % 8 / 2 * 16 + lane() / 16 * 4 + index % 2 * 2; }
+  __device__ static int column(int index) {
+    return index % 8 / 2 * 16 + lane() / 16 * 4 + index % 2 * 2;
+  }
   [[nodiscard]] __device__ tiles::Pair<float> pair(int index) const {
     const amd::Float4& four = sums_[index / 8][index % 8 / 2];
     return {four[index % 2 * 2], four[index % 2 * 2 + 1]};
@@ -121,7 +126,8 @@ __global__ void __launch_bounds__(kThreads, 2)
   }
   tile.multiply(a_tile, wave_row, b_tile, wave_column);
   g.with_c([&](auto c) {
-    tiles::store_sums(c.from(place.row * kSide + wave_row, place.column * kSide + wave_column), tile);
+    tiles::store_sums(c.from(place.row * kSide + wave_row, place.column * kSide + wave_column),
+                      tile);
   });
 }
 
@@ -129,9 +135,11 @@ template <class T, class Out>
 gemmlab::Launch<gemmlab::LayoutGemm<T, Out>> make_launch(const gemmlab::LayoutShape& shape) {
   const auto grid = tiles::TileGrid::over(shape, kSide, kSide);
   const unsigned blocks = gemmlab::launchable(grid.count(), kThreads);
-  return {[=, dies = tiles::count_dies()](const gemmlab::LayoutGemm<T, Out>& g, hipStream_t stream) {
-    hipLaunchKernelGGL(matmul_mfma<T>, blocks, kThreads, 0, stream, tiles::NarrowGemm<T>::of(g), grid, dies);
-  }};
+  return {
+      [=, dies = tiles::count_dies()](const gemmlab::LayoutGemm<T, Out>& g, hipStream_t stream) {
+        hipLaunchKernelGGL(matmul_mfma<T>, blocks, kThreads, 0, stream, tiles::NarrowGemm<T>::of(g),
+                           grid, dies);
+      }};
 }
 
 const bool forms = gemmlab::for_each_16_bit_form([]<class T, class Out>(T, Out) {

@@ -29,8 +29,8 @@ __device__ void load_lines(unsigned (&registers)[4], const tiles::Square<T>& squ
                            int step) {
   line += lane() & 8;
   step += lane() / 16 * 8;
-  const int byte = KIsInner ? square.byte_of(line + lane() % 8, step)
-                            : square.byte_of(step + lane() % 8, line);
+  const int byte =
+      KIsInner ? square.byte_of(line + lane() % 8, step) : square.byte_of(step + lane() % 8, line);
   nvidia::load_matrices<!KIsInner>(registers, &square.bytes[byte]);
 }
 
@@ -87,7 +87,8 @@ __global__ void __launch_bounds__(kThreads, 2)
   tiles::run_ring<kStages>(
       steps, [&](int stage) { copier.start_next(stages[stage]); },
       [&](int stage) {
-        tile.multiply<kAByColumns, kBByColumns>(stages[stage].a[warp / 2], stages[stage].b[warp % 2]);
+        tile.multiply<kAByColumns, kBByColumns>(stages[stage].a[warp / 2],
+                                                stages[stage].b[warp % 2]);
       });
   g.with_c([&](auto c) {
     tiles::store_sums(c.from(place.row * kSide + warp / 2 * kWarpSide,

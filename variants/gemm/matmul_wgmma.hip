@@ -12,15 +12,16 @@ namespace {
 template <class T, class Out>
 gemmlab::Launch<gemmlab::LayoutGemm<T, Out>> make_launch(const gemmlab::LayoutShape& shape,
                                                          const gemmlab::Params& params) {
-  const wgmma::Tiling tiling =
-      wgmma::choose_tiling(shape, gemmlab::multiprocessors(),
-                           {params["tile_m"], params["tile_n"], params["pairing"], params["parts"]});
+  const wgmma::Tiling tiling = wgmma::choose_tiling(
+      shape, gemmlab::multiprocessors(),
+      {params["tile_m"], params["tile_n"], params["pairing"], params["parts"]});
   const wgmma::Launcher<T> launcher(shape, tiling);
-  const gemmlab::Fields fields{{"tile_m", tiling.tile().rows},
-                               {"tile_n", tiling.tile().columns},
-                               {"pairing", static_cast<int>(tiling.shares) + 1},
-                               {"parts", tiling.parts},
-                               {"workspace_bytes", static_cast<std::int64_t>(launcher.workspace_bytes())}};
+  const gemmlab::Fields fields{
+      {"tile_m", tiling.tile().rows},
+      {"tile_n", tiling.tile().columns},
+      {"pairing", static_cast<int>(tiling.shares) + 1},
+      {"parts", tiling.parts},
+      {"workspace_bytes", static_cast<std::int64_t>(launcher.workspace_bytes())}};
   return {launcher, [fields] { return gemmlab::Fields(fields); }};
 }
 
@@ -33,9 +34,10 @@ const bool forms = gemmlab::for_each_16_bit_form([]<class T, class Out>(T, Out) 
        .kernel_regex = "matmul_",
        .layouts = tiles::any_order_of_a_and_b()},
       [](const gemmlab::LayoutShape& shape, const gemmlab::Params& params) {
-        return tiles::launch_on_copies<T, Out>(
-            shape, {shape.layout, true},
-            [&](const gemmlab::LayoutShape& aligned) { return make_launch<T, Out>(aligned, params); });
+        return tiles::launch_on_copies<T, Out>(shape, {shape.layout, true},
+                                               [&](const gemmlab::LayoutShape& aligned) {
+                                                 return make_launch<T, Out>(aligned, params);
+                                               });
       }};
 });
 

@@ -43,8 +43,10 @@ class Matmul {
       if (!by_columns) std::swap(rows, columns);
       check_blas(cublasLtMatrixLayoutInit(&matrix, kType<T>, rows, columns, pitch));
     };
-    describe(a_, shape.m, shape.k, shape.lda, shape.layout.a_by_columns, CUBLASLT_MATMUL_DESC_TRANSA);
-    describe(b_, shape.k, shape.n, shape.ldb, shape.layout.b_by_columns, CUBLASLT_MATMUL_DESC_TRANSB);
+    describe(a_, shape.m, shape.k, shape.lda, shape.layout.a_by_columns,
+             CUBLASLT_MATMUL_DESC_TRANSA);
+    describe(b_, shape.k, shape.n, shape.ldb, shape.layout.b_by_columns,
+             CUBLASLT_MATMUL_DESC_TRANSB);
     check_blas(cublasLtMatrixLayoutInit(&c_, kType<Out>, shape.m, shape.n, shape.ldc));
   }
 
@@ -56,7 +58,8 @@ class Matmul {
     };
     wish(CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES, kWorkspaceBytes);
     // Otherwise the parts of a split k may be added in 16 bits.
-    wish(CUBLASLT_MATMUL_PREF_REDUCTION_SCHEME_MASK, std::uint32_t{CUBLASLT_REDUCTION_SCHEME_COMPUTE_TYPE});
+    wish(CUBLASLT_MATMUL_PREF_REDUCTION_SCHEME_MASK,
+         std::uint32_t{CUBLASLT_REDUCTION_SCHEME_COMPUTE_TYPE});
     std::vector<cublasLtMatmulHeuristicResult_t> found(kMostAlgorithms);
     int count = 0;
     const cublasStatus_t status = cublasLtMatmulAlgoGetHeuristic(
@@ -85,7 +88,8 @@ template <class T>
 __global__ void fill_for_tryout(T* values, std::size_t count) {
   constexpr long long kLeastCycles = 60'000;
   const long long start = clock64();
-  for (std::size_t at = blockIdx.x * blockDim.x + threadIdx.x; at < count; at += gridDim.x * blockDim.x) {
+  for (std::size_t at = blockIdx.x * blockDim.x + threadIdx.x; at < count;
+       at += gridDim.x * blockDim.x) {
     const auto word = static_cast<unsigned>(at) * 0x9E3779B1;
     values[at] = static_cast<float>(static_cast<int>((word ^ word >> 15) * 0x85EBCA6B)) * 0x1p-31F;
   }
@@ -136,7 +140,8 @@ gemmlab::Launch<gemmlab::LayoutGemm<T, Out>> make_launch(const gemmlab::LayoutSh
   const std::size_t best = fastest_of(algorithms, *matmul, shape);
   const gemmlab::Fields fields{{"algorithm", static_cast<std::int64_t>(best + 1)},
                                {"algorithms", std::ssize(algorithms)}};
-  return {[matmul, algorithm = algorithms[best].algo](const gemmlab::LayoutGemm<T, Out>& g, hipStream_t stream) {
+  return {[matmul, algorithm = algorithms[best].algo](const gemmlab::LayoutGemm<T, Out>& g,
+                                                      hipStream_t stream) {
             matmul->run(algorithm, g.a, g.b, g.c, g.alpha, g.beta, stream);
           },
           [fields] { return gemmlab::Fields(fields); }};

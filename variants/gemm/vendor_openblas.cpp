@@ -12,8 +12,8 @@ auto operation(bool by_columns) { return by_columns ? CblasTrans : CblasNoTrans;
 template <class T>
 void multiply(const gemmlab::LayoutGemm<T>& g) {
   const auto call = [&](auto gemm) {
-    gemm(CblasRowMajor, operation(g.layout.a_by_columns), operation(g.layout.b_by_columns), g.m, g.n,
-         g.k, g.alpha, g.a, static_cast<int>(g.lda), g.b, static_cast<int>(g.ldb), g.beta, g.c,
+    gemm(CblasRowMajor, operation(g.layout.a_by_columns), operation(g.layout.b_by_columns), g.m,
+         g.n, g.k, g.alpha, g.a, static_cast<int>(g.lda), g.b, static_cast<int>(g.ldb), g.beta, g.c,
          static_cast<int>(g.ldc));
   };
   if constexpr (std::is_same_v<T, double>) {
@@ -32,7 +32,8 @@ class WideCopies {
     const auto ldb = widen(g.b, g.ldb, g.k, g.n, g.layout.b_by_columns, b_);
     c_.resize(std::size_t{1} * g.m * g.n);
     if (g.beta != 0) widen(g.c, g.ldc, g.m, g.n, false, c_);
-    multiply<float>({g.m, g.n, g.k, g.alpha, g.beta, a_.data(), b_.data(), c_.data(), lda, ldb, g.n, g.layout});
+    multiply<float>(
+        {g.m, g.n, g.k, g.alpha, g.beta, a_.data(), b_.data(), c_.data(), lda, ldb, g.n, g.layout});
     for (std::int64_t row = 0; row < g.m; ++row) std::copy_n(&c_[row * g.n], g.n, &g.c_at(row, 0));
   }
 
@@ -63,7 +64,8 @@ gemmlab::Variant<gemmlab::LayoutGemm<T, Out>> variant() {
             openblas_set_num_threads(params["threads"]);
             // A team of one, since it has threads of its own.
             return gemmlab::host::team_launch<gemmlab::LayoutGemm<T, Out>>(
-                1, [copies = std::make_shared<WideCopies>()](const gemmlab::LayoutGemm<T, Out>& g, int) {
+                1, [copies = std::make_shared<WideCopies>()](const gemmlab::LayoutGemm<T, Out>& g,
+                                                             int) {
                   if constexpr (gemmlab::kIsNarrow<T>) {
                     copies->multiply_narrow(g);
                   } else {
@@ -75,7 +77,8 @@ gemmlab::Variant<gemmlab::LayoutGemm<T, Out>> variant() {
 
 const auto f64 = variant<double>();
 const auto f32 = variant<float>();
-const bool narrow = gemmlab::for_each_16_bit_form([]<class T, class Out>(T, Out) { return variant<T, Out>(); });
+const bool narrow =
+    gemmlab::for_each_16_bit_form([]<class T, class Out>(T, Out) { return variant<T, Out>(); });
 
 // The text names the kernel that OpenBLAS chose for this processor.
 const gemmlab::Library library{"OpenBLAS", [] {

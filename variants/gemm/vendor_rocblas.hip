@@ -51,9 +51,9 @@ constexpr rocblas_datatype kType = gemmlab::kIsHalf<T>     ? rocblas_datatype_f1
 
 // As rocblas_sgemm, but with 16-bit operands.
 template <class T, class Out>
-rocblas_status narrow_gemm(rocblas_handle blas, rocblas_operation of_a, rocblas_operation of_b, int m,
-                           int n, int k, const float* alpha, const T* a, int lda, const T* b, int ldb,
-                           const float* beta, Out* c, int ldc) {
+rocblas_status narrow_gemm(rocblas_handle blas, rocblas_operation of_a, rocblas_operation of_b,
+                           int m, int n, int k, const float* alpha, const T* a, int lda, const T* b,
+                           int ldb, const float* beta, Out* c, int ldc) {
   return rocblas_gemm_ex(blas, of_a, of_b, m, n, k, alpha, a, kType<T>, lda, b, kType<T>, ldb, beta,
                          c, kType<Out>, ldc, c, kType<Out>, ldc, rocblas_datatype_f32_r,
                          rocblas_gemm_algo_standard, 0, 0);
@@ -62,7 +62,8 @@ rocblas_status narrow_gemm(rocblas_handle blas, rocblas_operation of_a, rocblas_
 template <class T, auto RocblasGemm, class Out = T>
 gemmlab::Variant<gemmlab::LayoutGemm<T, Out>> variant() {
   // Some of its split-K kernels need them, but in a 16-bit C they would lose digits.
-  constexpr auto kAtomics = gemmlab::kIsNarrow<Out> ? rocblas_atomics_not_allowed : rocblas_atomics_allowed;
+  constexpr auto kAtomics =
+      gemmlab::kIsNarrow<Out> ? rocblas_atomics_not_allowed : rocblas_atomics_allowed;
   return {{.name = "vendor",
            .summary = "rocBLAS",
            .kernel_regex = "Cijk_|rocblas",

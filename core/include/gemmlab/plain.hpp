@@ -17,7 +17,8 @@ bool add_variant(const char* name, std::vector<ParameterKind> signature, bool is
                  const Prepare<T, Out>& prepare) {
   VariantInfo info{name};
   info.signature = std::move(signature);
-  const Variant<LayoutGemm<T, Out>> variant(info, [=](const LayoutShape& shape, const Params& params) {
+  const Variant<LayoutGemm<T, Out>> variant(info, [=](const LayoutShape& shape,
+                                                      const Params& params) {
     Launch<LayoutGemm<T, Out>> launch;
     launch.run = [run = prepare(shape, params), kept = std::make_shared<Kept>()](
                      const LayoutGemm<T, Out>& g, hipStream_t stream) { run({g, stream, *kept}); };
@@ -41,8 +42,9 @@ struct ElementOf {
 };
 template <bool Narrow, class Otherwise, class First, class... Rest>
 struct ElementOf<Narrow, Otherwise, First, Rest...> {
-  using Type = std::conditional_t<kPointsToElements<First> && kIsNarrow<Pointee<First>> == Narrow,
-                                  Pointee<First>, typename ElementOf<Narrow, Otherwise, Rest...>::Type>;
+  using Type =
+      std::conditional_t<kPointsToElements<First> && kIsNarrow<Pointee<First>> == Narrow,
+                         Pointee<First>, typename ElementOf<Narrow, Otherwise, Rest...>::Type>;
 };
 
 template <class Otherwise, class Signature, class OtherwiseOfC = Otherwise>
@@ -56,15 +58,18 @@ struct Function<Otherwise, void(Parameters...), OtherwiseOfC> {
       (0 + ... + (kPointsToElements<Parameters> && kIsNarrow<Pointee<Parameters>>));
   // Beside void pointers or tensors, a pointer to a float is alpha or beta.
   static constexpr bool kTells = kPointers >= 3 || !kIsNarrow<Otherwise>;
-  using T = std::conditional_t<
-      kTells, typename ElementOf<(kNarrowPointers >= 2), Otherwise, Parameters...>::Type, Otherwise>;
-  using Out = std::conditional_t<!kTells, OtherwiseOfC,
-                                 std::conditional_t<kNarrowPointers == 2, float, T>>;
+  using T =
+      std::conditional_t<kTells,
+                         typename ElementOf<(kNarrowPointers >= 2), Otherwise, Parameters...>::Type,
+                         Otherwise>;
+  using Out =
+      std::conditional_t<!kTells, OtherwiseOfC, std::conditional_t<kNarrowPointers == 2, float, T>>;
   using Arguments = std::tuple<std::remove_cvref_t<Parameters>...>;
   using Names = std::vector<const char*>;
   static constexpr bool kCanBeCalled = ((kind_of<T, Parameters>() != ParameterKind::kOther) && ...);
 
-  static std::function<Arguments(const Values<T, Out>&)> bind(const Names& names, const Params& params) {
+  static std::function<Arguments(const Values<T, Out>&)> bind(const Names& names,
+                                                              const Params& params) {
     std::vector<std::pair<Argument, int>> bound;
     for (const char* name : names) {
       const auto argument = static_cast<Argument>(params[binding::argument(bound.size())]);
@@ -153,8 +158,8 @@ struct Function<Otherwise, void(Parameters...), OtherwiseOfC> {
 
 template <class T, class Out>
 bool add_call(const char* name, void (*call)(const Values<T, Out>&)) {
-  return add_variant<T, Out>(name, {}, false,
-                        [call](const Shape& /*shape*/, const Params& /*params*/) { return call; });
+  return add_variant<T, Out>(
+      name, {}, false, [call](const Shape& /*shape*/, const Params& /*params*/) { return call; });
 }
 
 }  // namespace gemmlab::plain

@@ -104,7 +104,8 @@ class BasicVariant {
       const typename Passing::FactoryShape& given = seen;
       return erase(factory(given, params), shape.layout, transposes);
     };
-    owner.variants.push_back({std::move(info), Operands::kProblem, Operands::kDtype, detail::dtype_of_c<Operands>(), source, make});
+    owner.variants.push_back({std::move(info), Operands::kProblem, Operands::kDtype,
+                              detail::dtype_of_c<Operands>(), source, make});
   }
 
  private:

@@ -21,8 +21,8 @@ template <class Operands>
 Launch<Operands> launch_of(const std::string& name,
                            const typename detail::Passing<Operands>::FactoryShape& shape) {
   for (const VariantEntry& entry : this_module().variants) {
-    if (entry.info.name != name || entry.dtype != Operands::kDtype || entry.dtype_of_c != detail::dtype_of_c<Operands>() ||
-        entry.problem != Operands::kProblem)
+    if (entry.info.name != name || entry.dtype != Operands::kDtype ||
+        entry.dtype_of_c != detail::dtype_of_c<Operands>() || entry.problem != Operands::kProblem)
       continue;
     std::string refusal = refusal_of_shape(entry.info, LayoutShape{shape});
     const std::vector<std::string>& archs = entry.info.limits.archs;

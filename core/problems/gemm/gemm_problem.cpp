@@ -15,8 +15,8 @@ namespace {
 
 std::array<Extent, 3> extents_of(const Task& task) {
   const LayoutShape shape = task.shape();
-  const auto extent = [&](std::size_t rows, std::size_t columns, std::size_t pitch,
-                          bool by_columns, ElementType type) {
+  const auto extent = [&](std::size_t rows, std::size_t columns, std::size_t pitch, bool by_columns,
+                          ElementType type) {
     if (by_columns) std::swap(rows, columns);
     return Extent{rows, columns, pitch, type.bytes(), by_columns};
   };
@@ -32,9 +32,11 @@ class GemmWorkload final : public Workload {
   GemmWorkload(const Task& task, Device& device, const std::array<Extent, 3>& extents)
       : task_(task),
         a_(device, "A", extents[0], GuardedMatrix::kInputGuard,
-           needs_whole_draws(task) ? kWholeDrawsOfA : kPeriodOfA, needs_whole_draws(task), task.dtype),
+           needs_whole_draws(task) ? kWholeDrawsOfA : kPeriodOfA, needs_whole_draws(task),
+           task.dtype),
         b_(device, "B", extents[1], GuardedMatrix::kInputGuard,
-           needs_whole_draws(task) ? kWholeDrawsOfB : kPeriodOfB, needs_whole_draws(task), task.dtype),
+           needs_whole_draws(task) ? kWholeDrawsOfB : kPeriodOfB, needs_whole_draws(task),
+           task.dtype),
         c_(device, "C", extents[2], GuardedMatrix::kOutputGuard,
            task.settings.beta != 0 ? kPeriodOfC : 0, false, task.dtype_of_c()),
         image_(image_for(extents)),
@@ -125,8 +127,8 @@ class GemmWorkload final : public Workload {
             .has_random_signs = data_ == Data::kMeasured && has_random_signs(task_),
             .picks = single_terms_ ? single_terms_->picks() : std::span<const std::size_t>(),
             .picks_by_row = single_terms_ && single_terms_->by_row(),
-.type_of_c = task_.dtype_of_c(),
-.is_exact_if_misread = std::is_integral_v<T> || cancels()};
+            .type_of_c = task_.dtype_of_c(),
+            .is_exact_if_misread = std::is_integral_v<T> || cancels()};
   }
 
   Task task_;
@@ -184,7 +186,8 @@ class GemmProblem final : public Problem {
     }
     // The host has narrow entries in the type of the sums as well.
     if (task.dtype.is_narrow())
-      needed.host *= 1 + static_cast<double>(task.dtype.sum().bytes()) / static_cast<double>(task.dtype.bytes());
+      needed.host *= 1 + static_cast<double>(task.dtype.sum().bytes()) /
+                             static_cast<double>(task.dtype.bytes());
     return needed;
   }
 

@@ -12,7 +12,8 @@ class SingleTerms {
       : task_(task),
         shows_scalars_(data == Workload::Data::kDigitsOfScalars),
         by_row_(shows_scalars_ ? task.m > task.n : data == Workload::Data::kDigitsOfB),
-        digits_(std::min(task.dtype.digits(), task.settings.precision.digits_or(task.dtype.digits()))),
+        digits_(
+            std::min(task.dtype.digits(), task.settings.precision.digits_or(task.dtype.digits()))),
         random_(RandomField(task.seed).branch(static_cast<int>(data))),
         picks_(by_row_ ? task.m : task.n) {
     // The ends first, as kernels take other paths there.

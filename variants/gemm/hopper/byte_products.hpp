@@ -93,7 +93,8 @@ class BytePipeline {
   template <class Kernel>
   static int resident_blocks(Kernel* kernel) {
     gemmlab::allow_dynamic_shared(kernel, Stages::kSharedBytes);
-    return kClusterBlocks * resident_clusters(kernel, kProductThreads, Stages::kSharedBytes, kClusterBlocks);
+    return kClusterBlocks *
+           resident_clusters(kernel, kProductThreads, Stages::kSharedBytes, kClusterBlocks);
   }
 
  private:

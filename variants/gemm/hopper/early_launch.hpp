@@ -45,7 +45,8 @@ int resident_clusters(Kernel* kernel, unsigned threads, std::size_t shared_bytes
   cudaLaunchAttribute size{};
   size.id = cudaLaunchAttributeClusterDimension;
   size.val.clusterDim = {blocks, 1, 1};
-  const cudaLaunchConfig_t config{blocks * gemmlab::multiprocessors(), threads, shared_bytes, nullptr, &size, 1};
+  const cudaLaunchConfig_t config{
+      blocks * gemmlab::multiprocessors(), threads, shared_bytes, nullptr, &size, 1};
   int count = 0;
   gemmlab::check(cudaOccupancyMaxActiveClusters(&count, kernel, &config), "counting clusters");
   return count;

@@ -89,34 +89,43 @@ __device__ inline void prefetch_map(const CUtensorMap& map) {
   asm volatile("prefetch.tensormap [%0];" ::"l"(&map) : "memory");
 }
 
-// Tells L2 whether some data should be the first to make room for others.
-__device__ inline std::uint64_t cache_policy(bool leaves_first) {
-  std::uint64_t first = 0;
-  std::uint64_t usual = 0;
-  asm("createpolicy.fractional.L2::evict_first.b64 %0, 1.0;" : "=l"(first));
-  asm("createpolicy.fractional.L2::evict_normal.b64 %0, 1.0;" : "=l"(usual));
-  return leaves_first ? first : usual;
+// Data that are streamed are the first to leave L2. Others get no policy at all, since even the
+// usual one slows the copy engine.
+__device__ inline std::uint64_t streaming_policy() {
+  std::uint64_t policy = 0;
+  asm("createpolicy.fractional.L2::evict_first.b64 %0, 1.0;" : "=l"(policy));
+  return policy;
 }
+
+#define HOPPER_COPY_BOX_(qualifiers, more, ...)                                                \
+  asm volatile(                                                                                \
+      "cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes" qualifiers \
+      " [%0], [%1, {%2, %3}], [%4]" more ";" ::"r"(shared_address(shared)),                    \
+      "l"(&map), "r"(column), "r"(row), "r"(landed.address())__VA_OPT__(, ) __VA_ARGS__        \
+      : "memory")
 
 // Copies one box of a matrix. Whatever lies outside the matrix arrives as zeros.
 __device__ inline void copy_box(void* shared, const CUtensorMap& map, int row, int column,
-                                Barrier& landed, std::uint64_t policy = cache_policy(false)) {
-  asm volatile(
-      "cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes.L2::cache_hint "
-      "[%0], [%1, {%2, %3}], [%4], %5;" ::"r"(shared_address(shared)),
-      "l"(&map), "r"(column), "r"(row), "r"(landed.address()), "l"(policy)
-      : "memory");
+                                Barrier& landed, bool is_streamed = false) {
+  if (is_streamed) {
+    HOPPER_COPY_BOX_(".L2::cache_hint", ", %5", "l"(streaming_policy()));
+  } else {
+    HOPPER_COPY_BOX_("", "");
+  }
 }
 
 // The same, to this place in each block of the cluster that has a bit in `blocks`.
 __device__ inline void multicast_box(void* shared, const CUtensorMap& map, int row, int column,
-                                     Barrier& landed, std::uint16_t blocks, std::uint64_t policy) {
-  asm volatile(
-      "cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes"
-      ".multicast::cluster.L2::cache_hint [%0], [%1, {%2, %3}], [%4], %5, %6;" ::"r"(shared_address(shared)),
-      "l"(&map), "r"(column), "r"(row), "r"(landed.address()), "h"(blocks), "l"(policy)
-      : "memory");
+                                     Barrier& landed, std::uint16_t blocks, bool is_streamed) {
+  if (is_streamed) {
+    HOPPER_COPY_BOX_(".multicast::cluster.L2::cache_hint", ", %5, %6", "h"(blocks),
+                     "l"(streaming_policy()));
+  } else {
+    HOPPER_COPY_BOX_(".multicast::cluster", ", %5", "h"(blocks));
+  }
 }
+
+#undef HOPPER_COPY_BOX_
 
 // Makes this thread's writes to shared memory visible to the copy engine.
 __device__ inline void publish_to_copy_engine() {
@@ -125,17 +134,26 @@ __device__ inline void publish_to_copy_engine() {
 
 // The reverse of copy_box. Whatever lies outside the matrix is dropped.
 __device__ inline void store_box(const CUtensorMap& map, int row, int column, const void* shared,
-                                 std::uint64_t policy = cache_policy(false)) {
-  asm volatile(
-      "cp.async.bulk.tensor.2d.global.shared::cta.bulk_group.L2::cache_hint [%0, {%1, %2}], [%3], %4;" ::"l"(&map),
-      "r"(column), "r"(row), "r"(shared_address(shared)), "l"(policy)
-      : "memory");
+                                 bool is_streamed = false) {
+  if (is_streamed) {
+    asm volatile(
+        "cp.async.bulk.tensor.2d.global.shared::cta.bulk_group.L2::cache_hint [%0, {%1, %2}], "
+        "[%3], %4;" ::"l"(&map),
+        "r"(column), "r"(row), "r"(shared_address(shared)), "l"(streaming_policy())
+        : "memory");
+  } else {
+    asm volatile(
+        "cp.async.bulk.tensor.2d.global.shared::cta.bulk_group [%0, {%1, %2}], [%3];" ::"l"(&map),
+        "r"(column), "r"(row), "r"(shared_address(shared))
+        : "memory");
+  }
 }
 
 // Closes a group of stores, and waits for all but the last `Pending` groups.
 template <int Pending = 0>
 __device__ inline void wait_until_boxes_are_read() {
-  asm volatile("cp.async.bulk.commit_group; cp.async.bulk.wait_group.read %0;" ::"n"(Pending) : "memory");
+  asm volatile("cp.async.bulk.commit_group; cp.async.bulk.wait_group.read %0;" ::"n"(Pending)
+               : "memory");
 }
 
 __device__ inline void copy_bytes(void* shared, const void* global, unsigned bytes,
@@ -186,7 +204,8 @@ __device__ inline T& kept_in_register(T& shared) {
 // True in one lane. The compiler then knows that just one takes the branch.
 __device__ inline bool is_elected() {
   int elected = 0;
-  asm volatile("{ .reg .pred one; elect.sync _|one, 0xFFFFFFFF; selp.b32 %0, 1, 0, one; }" : "=r"(elected));
+  asm volatile("{ .reg .pred one; elect.sync _|one, 0xFFFFFFFF; selp.b32 %0, 1, 0, one; }"
+               : "=r"(elected));
   return elected != 0;
 }
 

@@ -8,11 +8,13 @@
 
 namespace hopper {
 
-// For all threads from `first_warp` on. The lanes of one warp could only take turns, so the warps share the work.
+// For all threads from `first_warp` on. The lanes of one warp could only take turns, so the warps
+// share the work.
 template <int Count>
 __device__ inline void init_barriers(Barrier (&barriers)[Count], int arrivals, int first_warp = 0) {
 #pragma unroll 1
-  for (int i = warp_number() - first_warp; i < Count; i += static_cast<int>(blockDim.x / 32) - first_warp) {
+  for (int i = warp_number() - first_warp; i < Count;
+       i += static_cast<int>(blockDim.x / 32) - first_warp) {
     if (threadIdx.x % 32 == 0) barriers[i].init(arrivals);
   }
 }

@@ -99,11 +99,7 @@ Tiling choose_tiling(const gemmlab::LayoutShape& shape, int blocks, Tiling wante
     }
   }
   if (best.rows != 0) return best;
-  std::string built;
-  for (const BlockTile& tile : kBlockTiles)
-    built += (built.empty() ? "" : ", ") + std::to_string(tile.rows) + "x" +
-             std::to_string(tile.columns);
-  throw gemmlab::Declined("its tiles are " + built);
+  throw gemmlab::Declined("its tiles are " + tiles::listed_tiles(kBlockTiles));
 }
 
 // At a very short k the time goes to writing C, which some multiprocessors do faster than others.

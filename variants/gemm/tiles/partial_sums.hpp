@@ -10,11 +10,12 @@
 namespace tiles {
 
 inline constexpr int kAddingThreads = 128;
-inline constexpr int kPartsAtOnce = 8;
 
 // One row-major tile for each of the schedule's slots.
 template <class Sum>
 struct PartialSumsOf {
+  static constexpr int kPartsAtOnce = 64 / sizeof(Sum);  // that a thread loads together
+
   Schedule schedule;
   Sum* slots;
 
@@ -45,7 +46,8 @@ struct PartialSumsOf {
   }
 
   template <class T>
-  [[nodiscard]] __device__ Output<T, false, Sum> corner_of(const Output<T, false, Sum>& c, TilePlace place) const {
+  [[nodiscard]] __device__ Output<T, false, Sum> corner_of(const Output<T, false, Sum>& c,
+                                                           TilePlace place) const {
     return c.from(place.row * schedule.tile_rows, place.column * schedule.tile_columns);
   }
 
@@ -91,13 +93,15 @@ struct OnePair {
 // The second kernel's body. blockIdx.y is the tile, threadIdx.x picks a pair of its entries, and
 // threadIdx.y some parts. It calls `before_reading` once it has found its place.
 template <class T, class Sum, class Action>
-__device__ inline void add_partial_sums(const PartialSumsOf<Sum>& partials, const Output<T, false, Sum>& c,
-                                        Action before_reading) {
+__device__ inline void add_partial_sums(const PartialSumsOf<Sum>& partials,
+                                        const Output<T, false, Sum>& c, Action before_reading) {
+  constexpr int kPartsAtOnce = PartialSumsOf<Sum>::kPartsAtOnce;
   __shared__ Pair<Sum> shares[kAddingThreads];
   const Schedule& schedule = partials.schedule;
   const int entry = 2 * static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
   const int tile = static_cast<int>(blockIdx.y);
-  const Output<T, false, Sum> out = partials.corner_of(c, schedule.grid.place(schedule.whole_tiles + tile));
+  const Output<T, false, Sum> out =
+      partials.corner_of(c, schedule.grid.place(schedule.whole_tiles + tile));
   OnePair<Sum> own{entry / schedule.tile_columns, entry % schedule.tile_columns};
   const int parts = out.has(own.at_row, own.at_column) ? schedule.parts : 0;
   const auto old = out.template load<1>(own);

@@ -45,7 +45,8 @@ __global__ void __launch_bounds__(kCopyThreads) matmul_copy_transposed(Repacking
 // Each thread makes one packet.
 template <class T>
 __global__ void __launch_bounds__(kCopyThreads) matmul_copy_aligned(Repacking<T> job) {
-  const std::int64_t at = (std::int64_t{blockIdx.x} * kCopyThreads + threadIdx.x) * Packet<T>::kSize;
+  const std::int64_t at =
+      (std::int64_t{blockIdx.x} * kCopyThreads + threadIdx.x) * Packet<T>::kSize;
   const std::int64_t row = at / job.to_pitch;
   const auto column = static_cast<int>(at - row * job.to_pitch);
   if (row >= job.rows) return;
@@ -63,9 +64,13 @@ struct Needs {
 template <class T>
 class RepackedOperand {
  public:
-  RepackedOperand(int rows, int columns, std::int64_t pitch, bool by_columns, bool wanted_by_columns,
-                  bool aligned_rows)
-      : job_{nullptr, nullptr, pitch, pitch, wanted_by_columns ? columns : rows,
+  RepackedOperand(int rows, int columns, std::int64_t pitch, bool by_columns,
+                  bool wanted_by_columns, bool aligned_rows)
+      : job_{nullptr,
+             nullptr,
+             pitch,
+             pitch,
+             wanted_by_columns ? columns : rows,
              wanted_by_columns ? rows : columns},
         transposes_(by_columns != wanted_by_columns) {
     if (!transposes_ && (!aligned_rows || pitch % Packet<T>::kSize == 0)) return;
@@ -86,10 +91,11 @@ class RepackedOperand {
     if (transposes_) {
       const auto blocks = gemmlab::ceil_div<unsigned>(job.rows, kCopySide) *
                           gemmlab::ceil_div<unsigned>(job.columns, kCopySide);
-      hipLaunchKernelGGL(matmul_copy_transposed<T>, blocks, dim3(kCopySide, kCopyLines), 0, stream, job);
+      hipLaunchKernelGGL(matmul_copy_transposed<T>, blocks, dim3(kCopySide, kCopyLines), 0, stream,
+                         job);
     } else {
-      const auto blocks = static_cast<unsigned>(
-          gemmlab::ceil_div<std::int64_t>(job.rows * job.to_pitch, kCopyThreads * Packet<T>::kSize));
+      const auto blocks = static_cast<unsigned>(gemmlab::ceil_div<std::int64_t>(
+          job.rows * job.to_pitch, kCopyThreads * Packet<T>::kSize));
       hipLaunchKernelGGL(matmul_copy_aligned<T>, blocks, kCopyThreads, 0, stream, job);
     }
     return job.to;

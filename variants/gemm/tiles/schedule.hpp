@@ -25,7 +25,8 @@ struct Schedule {
   int part_steps, longer_parts;  // the first parts have one step more
 
   // `blocks` run at once.
-  static Schedule over(const gemmlab::Shape& shape, int rows, int columns, int blocks, int parts, int depth = kStageDepth) {
+  static Schedule over(const gemmlab::Shape& shape, int rows, int columns, int blocks, int parts,
+                       int depth = kStageDepth) {
     const auto grid = TileGrid::over(shape, rows, columns);
     const int steps = gemmlab::ceil_div(shape.k, depth);
     parts = std::min({parts, steps, blocks});

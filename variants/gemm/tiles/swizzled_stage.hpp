@@ -1,7 +1,7 @@
 // One stage of a pipeline on NVIDIA: some steps of k for a tile of C.
 //
-// Each operand is cut into squares of 16 lines by 16 steps, or of 64 in a 16-bit type. A square keeps the order that it
-// has in global memory. So one stage, and one kernel, serves every layout.
+// Each operand is cut into squares of 16 lines by 16 steps, or of 64 in a 16-bit type. A square
+// keeps the order that it has in global memory. So one stage, and one kernel, serves every layout.
 #pragma once
 
 #include <gemmlab/instructions/async_copy.hpp>
@@ -28,7 +28,8 @@ struct alignas(16) Square {
 template <class T, int Rows, int Columns>
 struct SwizzledStage {
   static constexpr int kSide = Square<T>::kSide;
-  static_assert(Rows % kSide == 0 && Columns % kSide == 0, "rows and columns come in whole squares");
+  static_assert(Rows % kSide == 0 && Columns % kSide == 0,
+                "rows and columns come in whole squares");
   Square<T> a[Rows / kSide], b[Columns / kSide];
 };
 

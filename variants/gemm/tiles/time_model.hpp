@@ -14,6 +14,16 @@ inline double overlapped(double one, double other) {
   return std::sqrt(std::hypot(one * one, other * other));
 }
 
+// "128x128, 128x64"
+template <class Tiles>
+std::string listed_tiles(const Tiles& choices) {
+  std::string text;
+  for (const auto& tile : choices)
+    text +=
+        (text.empty() ? "" : ", ") + std::to_string(tile.rows) + "x" + std::to_string(tile.columns);
+  return text;
+}
+
 // A or B, as one tile of C sees it.
 struct OperandUse {
   double lines;       // in the whole operand

@@ -8,7 +8,6 @@
 namespace wgmma {
 
 inline constexpr int kLineBytes = 2 * kDepth;
-inline constexpr double kCachedBytes = 24 << 20;  // each half of L2 keeps its own copy
 
 // Where k is the inner dimension, the tile's lines are one box. Otherwise each square of 64 lines
 // is one. A shared box is cut in two, and each block fetches one half for both.
@@ -16,32 +15,33 @@ struct Feed {
   int box_rows;
   unsigned slice_bytes;
   bool k_is_inner, is_shared;
-  bool is_streamed;  // it is large and is read just once, so it should not push the rest out of L2
+  bool is_streamed;  // it is large and each part is read at one time only, so it should not push
+                     // the rest out of L2
 
   template <class T>
   static Feed of(const tiles::Lines<T>& lines, int tile_lines, bool is_shared, int other_lines) {
     const int halves = is_shared ? 2 : 1;
     // The slice's other lines stay as they are. Their sums are never stored.
-    if (lines.k_is_inner) tile_lines = std::min(tile_lines, gemmlab::round_up(std::min(lines.count, tile_lines), 8 * halves));
+    if (lines.k_is_inner)
+      tile_lines =
+          std::min(tile_lines, gemmlab::round_up(std::min(lines.count, tile_lines), 8 * halves));
     const int box_rows = (lines.k_is_inner ? tile_lines : kDepth) / halves;
-    return {box_rows,
-            static_cast<unsigned>(tile_lines * kLineBytes), lines.k_is_inner, is_shared,
-other_lines <= 128 && 1.0 * lines.count * lines.length * sizeof(T) > kCachedBytes / 2};
+    return {box_rows, static_cast<unsigned>(tile_lines * kLineBytes), lines.k_is_inner, is_shared,
+            other_lines <= 256 && 1.0 * lines.count * lines.length * sizeof(T) > kCachedBytes / 2};
   }
 
   template <int Lines>
-  __device__ void fetch(unsigned char (&to)[Lines][kLineBytes], const CUtensorMap& map, int line0, int k0, int rank,
-                        hopper::Barrier& landed) const {
-    const std::uint64_t policy = hopper::cache_policy(is_streamed);
+  __device__ void fetch(unsigned char (&to)[Lines][kLineBytes], const CUtensorMap& map, int line0,
+                        int k0, int rank, hopper::Barrier& landed) const {
     const int first_row = is_shared ? rank * box_rows : 0;
 #pragma unroll 1
     for (int line = 0; line < (k_is_inner ? 1 : Lines); line += kDepth) {
       const int row = (k_is_inner ? line0 : k0) + first_row;
       const int column = k_is_inner ? k0 : line0 + line;
       if (is_shared) {
-        hopper::multicast_box(to[line + first_row], map, row, column, landed, 0b11, policy);
+        hopper::multicast_box(to[line + first_row], map, row, column, landed, 0b11, is_streamed);
       } else {
-        hopper::copy_box(to[line], map, row, column, landed, policy);
+        hopper::copy_box(to[line], map, row, column, landed, is_streamed);
       }
     }
   }

@@ -22,7 +22,9 @@ struct Job {
   CUtensorMap map_of_a, map_of_b, map_of_c;
 
   [[nodiscard]] __device__ bool is_paired() const { return a.is_shared || b.is_shared; }
-  [[nodiscard]] __device__ int rank() const { return is_paired() ? static_cast<int>(blockIdx.x % 2) : 0; }
+  [[nodiscard]] __device__ int rank() const {
+    return is_paired() ? static_cast<int>(blockIdx.x % 2) : 0;
+  }
 
   // Calls visit(piece) for this cluster's share.
   template <class Visit>
@@ -39,7 +41,6 @@ template <int Rows, int Columns>
 struct Block {
   static constexpr int kWarps = Rows / kWarpRows;  // that multiply
   static constexpr int kThreads = 32 * (kGroupWarps + kWarps);
-  static constexpr bool kHasBoxes = Columns % kBoxColumns == 0;
   // With three warpgroups a thread starts with 168 registers, and wide tiles need more.
   static constexpr bool kMovesRegisters = Rows * Columns > 128 * 128;
 
@@ -50,7 +51,6 @@ struct Block {
   };
   static constexpr int kStages = (225 * 1024 - kWarps * sizeof(WarpBoxes)) / sizeof(Stage);
   using Stages = hopper::Ring<Stage, kStages>;
-  static constexpr std::size_t kSharedBytes = Stages::kSharedBytes + kWarps * sizeof(WarpBoxes);
 
   // Where this block's tile starts within its cluster's.
   template <class T>
@@ -64,8 +64,8 @@ struct Block {
     job.is_paired() ? hopper::meet_cluster() : hopper::sync_threads<kThreads>();
   }
 
-  WarpBoxes boxes[kWarps];
   Stages ring;
+  alignas(hopper::kSwizzlePeriod) WarpBoxes boxes[kWarps];  // last, so that a launch can do without
 };
 
 // Each warp takes every fourth stage, as one alone cannot keep up with small tiles.
@@ -108,8 +108,12 @@ __device__ inline void produce(const Job<T>& job, Block<Rows, Columns>& block) {
 template <int Columns>
 struct WarpSums {
   static constexpr int kPairs = Columns / 4, kRowPartner = 0;
-  __device__ static int row(int index) { return index % 2 * 8 + static_cast<int>(threadIdx.x % 32 / 4); }
-  __device__ static int column(int index) { return index / 2 * 8 + static_cast<int>(threadIdx.x % 4 * 2); }
+  __device__ static int row(int index) {
+    return index % 2 * 8 + static_cast<int>(threadIdx.x % 32 / 4);
+  }
+  __device__ static int column(int index) {
+    return index / 2 * 8 + static_cast<int>(threadIdx.x % 4 * 2);
+  }
   [[nodiscard]] __device__ tiles::Pair<float> pair(int index) const {
     return {values[2 * index], values[2 * index + 1]};
   }
@@ -117,16 +121,14 @@ struct WarpSums {
   float values[Columns / 2];
 };
 
-template <class T, int Rows, int Columns>
+// With no outbox, the threads store C themselves.
+template <class T, int Rows, int Columns, bool HasOutbox>
 class Consumer {
  public:
   __device__ Consumer(const Job<T>& job, Block<Rows, Columns>& block)
       : job_(job), block_(block), outbox_(job.map_of_c, block.boxes[warp_], job.c_is_streamed) {}
 
   __device__ void run() {
-    block_.ring.init(1, block_.kWarps * (job_.is_paired() ? 2 : 1), kGroupWarps);
-    block_.meet(job_);
-    if constexpr (Shared::kMovesRegisters) hopper::grow_registers<232>();
     job_.for_each_piece([&](const tiles::Piece& piece) {
       const int steps = piece.end_step - piece.first_step;
       if (job_.a.k_is_inner) {
@@ -136,12 +138,11 @@ class Consumer {
       }
       store(piece);
     });
-    if constexpr (kHasBoxes) outbox_.close();
+    if constexpr (HasOutbox) outbox_.close();
   }
 
  private:
   using Shared = Block<Rows, Columns>;
-  static constexpr bool kHasBoxes = Shared::kHasBoxes;
 
   template <bool AFlips, bool BFlips>
   __device__ void multiply(int steps) {
@@ -161,17 +162,19 @@ class Consumer {
       for (int slice = 0; slice < Shared::kSlices; ++slice) {
 #pragma unroll
         for (int i = 0; i < kDepth / 16; ++i) {
-          wgmma::multiply<T, AFlips, BFlips>(
-              sums_.values, a + stage + slice * sizeof first.a[0] / 16 + i * (AFlips ? kAcrossLines : kAlongLines),
-              b + stage + slice * sizeof first.b[0] / 16 + i * (BFlips ? kAcrossLines : kAlongLines),
-              step > 0 || slice > 0 || i > 0);
+          wgmma::multiply<T, AFlips, BFlips>(sums_.values,
+                                             a + stage + slice * sizeof first.a[0] / 16 +
+                                                 i * (AFlips ? kAcrossLines : kAlongLines),
+                                             b + stage + slice * sizeof first.b[0] / 16 +
+                                                 i * (BFlips ? kAcrossLines : kAlongLines),
+                                             step > 0 || slice > 0 || i > 0);
         }
       }
       hopper::commit_wgmma_group();
       hopper::wait_for_wgmma<1>();
       if (step > 0) release(previous);
       previous = place_.index;
-      if constexpr (kHasBoxes) outbox_.send_one();
+      if constexpr (HasOutbox) outbox_.send_one();
     }
     hopper::wait_for_wgmma<0>();
     hopper::pin(sums_.values);
@@ -190,14 +193,15 @@ class Consumer {
     const int row = piece.place.row * schedule.tile_rows + within.row;
     const int column = piece.place.column * schedule.tile_columns + within.column;
     if (row >= job_.g.m || column >= job_.g.n) return;
-    if constexpr (kHasBoxes) {
-      if (job_.engine_stores_c && piece.slot < 0) return outbox_.take(sums_.values, job_.g.alpha, row, column);
-    }
     if (piece.slot >= 0) {
       const tiles::Output<T, false, float> edges{nullptr, 0, job_.g.m - row, job_.g.n - column};
       return job_.partials.store(piece.slot, within.row, within.column, edges, sums_);
     }
-    job_.g.with_c([&](auto c) { tiles::store_sums(c.from(row, column), sums_); });
+    if constexpr (HasOutbox) {
+      outbox_.take(sums_.values, job_.g.alpha, row, column);
+    } else {
+      job_.g.with_c([&](auto c) { tiles::store_sums(c.from(row, column), sums_); });
+    }
   }
 
   const Job<T>& job_;
@@ -210,6 +214,17 @@ class Consumer {
 };
 
 template <class T, int Rows, int Columns>
+__device__ inline void consume(const Job<T>& job, Block<Rows, Columns>& block) {
+  block.ring.init(1, block.kWarps * (job.is_paired() ? 2 : 1), kGroupWarps);
+  block.meet(job);
+  if constexpr (Block<Rows, Columns>::kMovesRegisters) hopper::grow_registers<232>();
+  if constexpr (Columns % kBoxColumns == 0) {
+    if (job.engine_stores_c) return Consumer<T, Rows, Columns, true>(job, block).run();
+  }
+  Consumer<T, Rows, Columns, false>(job, block).run();
+}
+
+template <class T, int Rows, int Columns>
 __global__ void __launch_bounds__(Block<Rows, Columns>::kThreads, 1)
     matmul_wgmma(const __grid_constant__ Job<T> job) {
   auto& block = hopper::kept_in_register(
@@ -218,7 +233,7 @@ __global__ void __launch_bounds__(Block<Rows, Columns>::kThreads, 1)
   if (hopper::warp_number() < kGroupWarps) {
     produce(job, block);
   } else {
-    Consumer<T, Rows, Columns>(job, block).run();
+    consume(job, block);
   }
   // Neither block may end while the other can still signal it.
   if (job.is_paired()) hopper::meet_cluster();

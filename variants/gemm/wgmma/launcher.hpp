@@ -12,7 +12,9 @@ class Launcher {
   Launcher(const gemmlab::Shape& shape, const Tiling& tiling)
       : tiling_(tiling), owner_(tiling.schedule(shape, clusters_)) {}
 
-  [[nodiscard]] std::size_t workspace_bytes() const { return sizeof(float) * owner_.partials.entries(); }
+  [[nodiscard]] std::size_t workspace_bytes() const {
+    return sizeof(float) * owner_.partials.entries();
+  }
 
   template <class Out>
   void operator()(const gemmlab::LayoutGemm<T, Out>& given, hipStream_t stream) const {
@@ -22,14 +24,26 @@ class Launcher {
     const tiles::Lines<T> columns = tiles::columns_of_b(g);
     const Feed a = Feed::of(rows, tiling_.tile().rows, tiling_.shares == Shares::kA, g.n);
     const Feed b = Feed::of(columns, tiling_.tile().columns, tiling_.shares == Shares::kB, g.m);
-    const bool engine_stores_c = !g.has_wide_c && g.beta == 0 && (g.ldc | g.n) % tiles::Packet<T>::kSize == 0;
-    const Job<T> job{a, b, engine_stores_c, 1.0 * g.m * g.n * sizeof(T) > kCachedBytes, partials, g,
+    const bool engine_stores_c = partials.schedule.whole_tiles > 0 && !g.has_wide_c &&
+                                 g.beta == 0 && (g.ldc | g.n) % tiles::Packet<T>::kSize == 0;
+    const Job<T> job{a,
+                     b,
+                     engine_stores_c,
+                     1.0 * g.m * g.n * sizeof(T) > kCachedBytes,
+                     partials,
+                     g,
                      hopper::map_with_boxes_of(rows, a.box_rows),
                      hopper::map_with_boxes_of(columns, b.box_rows),
-                     engine_stores_c ? hopper::map_of(tiles::Lines<T>{g.c, g.m, g.n, g.ldc, true}, kWarpRows) : CUtensorMap()};
+                     engine_stores_c
+                         ? hopper::map_of(tiles::Lines<T>{g.c, g.m, g.n, g.ldc, true}, kWarpRows)
+                         : CUtensorMap()};
+    // Without the boxes the second kernel has room to start early.
+    const std::size_t shared_bytes =
+        engine_stores_c ? kernel_.shared_bytes : kernel_.bytes_without_boxes;
     const unsigned cluster_blocks = tiling_.cluster_blocks();
     const unsigned blocks = cluster_blocks * std::min(clusters_, partials.schedule.pieces());
-    hopper::launch(kernel_.function, {blocks, kernel_.threads, kernel_.shared_bytes, false, cluster_blocks}, stream, job);
+    hopper::launch(kernel_.function, {blocks, kernel_.threads, shared_bytes, false, cluster_blocks},
+                   stream, job);
     if (partials.schedule.slots() == 0) return;
     hopper::launch(matmul_wgmma_sum<T>, {partials.grid(), partials.block()}, stream, partials, g);
   }
@@ -38,13 +52,14 @@ class Launcher {
   struct Kernel {
     void (*function)(Job<T>);
     unsigned threads;
-    std::size_t shared_bytes;
+    std::size_t shared_bytes, bytes_without_boxes;
   };
 
   static Kernel kernel_for(const Tiling& tiling) {
     const Kernel kernel = tiles::with_choice<kBlockTiles>(tiling.choice, [&]<BlockTile Tile>() {
       using Shared = Block<Tile.rows, Tile.columns>;
-      return Kernel{matmul_wgmma<T, Tile.rows, Tile.columns>, Shared::kThreads, Shared::kSharedBytes};
+      return Kernel{matmul_wgmma<T, Tile.rows, Tile.columns>, Shared::kThreads,
+                    sizeof(Shared) + hopper::kSwizzlePeriod, Shared::Stages::kSharedBytes};
     });
     gemmlab::allow_dynamic_shared(kernel.function, kernel.shared_bytes);
     return kernel;

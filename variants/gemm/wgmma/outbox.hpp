@@ -17,7 +17,8 @@ class Outbox {
  public:
   static constexpr int kBoxes = Columns / kBoxColumns;
 
-  __device__ Outbox(const CUtensorMap& map, WarpBoxes& boxes, const bool& is_streamed) : map_(map), boxes_(boxes), is_streamed_(is_streamed) {}
+  __device__ Outbox(const CUtensorMap& map, WarpBoxes& boxes, const bool& is_streamed)
+      : map_(map), boxes_(boxes), is_streamed_(is_streamed) {}
 
   __device__ void take(const float (&sums)[Columns / 2], float alpha, int row, int column) {
     send_all();
@@ -26,7 +27,8 @@ class Outbox {
       for (int i = 0; i < Columns / 4; ++i) pairs_[i] = pack<T>(sums[2 * i], sums[2 * i + 1]);
     } else {
 #pragma unroll
-      for (int i = 0; i < Columns / 4; ++i) pairs_[i] = pack<T>(alpha * sums[2 * i], alpha * sums[2 * i + 1]);
+      for (int i = 0; i < Columns / 4; ++i)
+        pairs_[i] = pack<T>(alpha * sums[2 * i], alpha * sums[2 * i + 1]);
     }
     row_ = row;
     column_ = column;
@@ -43,12 +45,13 @@ class Outbox {
       if (number != next_) continue;  // registers have no index at run time
 #pragma unroll
       for (unsigned i = 0; i < 4; ++i)
-        store_matrices(&box[lane % 16][((2 * i + lane / 16) ^ lane % 8) * 16], &pairs_[16 * number + 4 * i]);
+        store_matrices(&box[lane % 16][((2 * i + lane / 16) ^ lane % 8) * 16],
+                       &pairs_[16 * number + 4 * i]);
     }
     hopper::publish_to_copy_engine();
     __syncwarp();
     if (lane == 0) {
-      hopper::store_box(map_, row_, column_ + next_ * kBoxColumns, box, hopper::cache_policy(is_streamed_));
+      hopper::store_box(map_, row_, column_ + next_ * kBoxColumns, box, is_streamed_);
       hopper::wait_until_boxes_are_read<1>();
     }
     ++next_;

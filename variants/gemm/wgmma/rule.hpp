@@ -1,6 +1,131 @@
+// Picks the tiling by a model of the time that each would take. Its constants are fitted to an H100
+// and an H200.
 #pragma once
+
+#include "../tiles/time_model.hpp"
 #include "tiling.hpp"
+
 namespace wgmma {
-struct Wanted { int rows = 0, columns = 0, shares = 0, parts = 0; };
-inline Tiling choose_tiling(const gemmlab::LayoutShape& s, int, const Wanted&) { return s.m * s.n > 1000000 ? Tiling{0, Shares::kB, 1} : Tiling{5, Shares::kA, 2}; }
+
+// The tensor cores work on one slice while the next ones are fetched. `busy` is the share of the
+// multiprocessors that compete for L2.
+inline double slice_cycles(const gemmlab::LayoutShape& shape, const Tiling& tiling, double busy) {
+  constexpr double kEntriesACycle = 29, kForLoneGroup = 44, kForBarriers = 47;
+  // For each line. Misaligned ones straddle L2's 128-byte lines.
+  constexpr double kFetching = 2.45, kMisaligned = 1.8, kIfSharingA = 0.275;
+  const BlockTile tile = tiling.tile();
+  double fetching = kForBarriers / tile.slices();
+  Shares operand = Shares::kA;
+  for (const tiles::OperandUse& use : tiles::operand_uses(shape, tile.rows, tile.columns)) {
+    const double lines = use.tile_lines / (tiling.shares == operand ? 2 : 1);
+    fetching += lines * (busy * kFetching + (use.pitch % kDepth == 0 ? 0 : kMisaligned));
+    if (tiling.shares == Shares::kA) fetching += use.tile_lines * kIfSharingA;
+    operand = Shares::kB;
+  }
+  return tiles::overlapped(
+      tile.rows * tile.columns / kEntriesACycle + (tile.rows == kGroupRows ? kForLoneGroup : 0),
+      fetching);
 }
+
+inline double memory_cycles(const gemmlab::Shape& shape, const tiles::Schedule& schedule) {
+  constexpr double kBytesACycle = 1770, kWrittenACycle = 2250, kReadAgainACycle = 19500;
+  const double a = 2.0 * shape.m * shape.k;
+  const double b = 2.0 * shape.n * shape.k;
+  // The larger an operand, the less of it L2 still has for its next reader.
+  const auto again = [](double bytes, int readers) {
+    return bytes * (readers - 1) * std::min(1.0, bytes / 30e6) / kReadAgainACycle;
+  };
+  return std::max(0.0, a + b - kCachedBytes) / kBytesACycle +
+         2.0 * shape.m * shape.n / kWrittenACycle + again(a, schedule.grid.columns) +
+         again(b, schedule.grid.rows);
+}
+
+inline double modelled_cycles(const gemmlab::LayoutShape& shape, const Tiling& tiling,
+                              const tiles::Schedule& schedule, int clusters) {
+  constexpr double kLaunch = 5630, kNextPiece = 734, kFirstFetchALine = 9,
+                   kLastStoresAnEntry = 0.031;
+  constexpr double kSecondKernel = 1750, kSummedACycle = 156;
+  const BlockTile tile = tiling.tile();
+  const double step =
+      tile.slices() *
+      slice_cycles(shape, tiling, std::min(1.0, 1.0 * schedule.pieces() / clusters));
+  const auto rounds_of = [&](int pieces, int steps) {
+    return gemmlab::ceil_div(pieces, clusters) * (steps * step + kNextPiece);
+  };
+  const double working =
+      rounds_of(schedule.whole_tiles, schedule.steps) +
+      rounds_of(schedule.slots(), gemmlab::ceil_div(schedule.steps, schedule.parts));
+  const double summed = 1.0 * schedule.slots() * std::min(schedule.tile_rows, shape.m) *
+                        std::min(schedule.tile_columns, shape.n);
+  const int lines = std::min(tile.rows, shape.m) + std::min(tile.columns, shape.n);
+  return kLaunch + lines * tile.slices() * kFirstFetchALine +
+         tile.rows * tile.columns * kLastStoresAnEntry +
+         tiles::overlapped(working, memory_cycles(shape, schedule)) +
+         (summed > 0 ? kSecondKernel + summed / kSummedACycle : 0);
+}
+
+// Those that are worth a look: enough to fill the card or half of it, and a few for a last round.
+inline std::vector<int> numbers_of_parts(const tiles::Schedule& whole, int clusters) {
+  const int left_over = whole.grid.count() % clusters;
+  if (left_over == 0) return {1};
+  const int filling = clusters / left_over;
+  std::vector<int> numbers{1, filling, filling / 2};
+  if (whole.grid.count() > clusters) numbers.insert(numbers.end(), {3, 5});
+  // The fewest that make the longest part no longer.
+  for (int& parts : numbers)
+    parts = gemmlab::ceil_div(whole.steps,
+                              std::max(2, gemmlab::ceil_div(whole.steps, std::max(1, parts))));
+  return numbers;
+}
+
+// What is 0 here is left to the model. `pairing` counts the kinds of Shares from 1.
+struct Wanted {
+  int rows = 0, columns = 0, pairing = 0, parts = 0;
+};
+
+inline bool can_run(const gemmlab::LayoutShape& shape, const Tiling& tiling, const Wanted& wanted) {
+  const auto is_wanted = [](int wish, int value) { return wish == 0 || wish == value; };
+  const BlockTile tile = tiling.tile();
+  return is_wanted(wanted.rows, tile.rows) && is_wanted(wanted.columns, tile.columns) &&
+         is_wanted(wanted.pairing, static_cast<int>(tiling.shares) + 1) &&
+         (shape.layout.b_by_columns || tile.columns % kDepth == 0) &&
+         tiles::TileGrid::can_number(shape, tile.rows, tile.columns);
+}
+
+// A pair needs two tiles. Small tiles that are all cut wait for memory, and then a pair only makes
+// each block wait for the other too.
+inline bool pairs_in_vain(const gemmlab::Shape& shape, const Tiling& tiling,
+                          const tiles::Schedule& schedule) {
+  const BlockTile tile = tiling.tile();
+  if (tiling.shares == Shares::kNothing) return false;
+  return (tiling.shares == Shares::kA ? shape.n <= tile.columns : shape.m <= tile.rows) ||
+         (schedule.whole_tiles == 0 && tile.columns <= 128);
+}
+
+inline Tiling choose_tiling(const gemmlab::LayoutShape& shape, int multiprocessors,
+                            const Wanted& wanted = {}) {
+  Tiling best;
+  double least = INFINITY;
+  for (std::size_t choice = 0; choice < kBlockTiles.size(); ++choice) {
+    for (const Shares shares : {Shares::kNothing, Shares::kA, Shares::kB}) {
+      const Tiling whole{choice, shares};
+      if (!can_run(shape, whole, wanted)) continue;
+      const int clusters = multiprocessors / whole.cluster_blocks();
+      for (const int parts : wanted.parts > 0
+                                 ? std::vector{wanted.parts}
+                                 : numbers_of_parts(whole.schedule(shape, clusters), clusters)) {
+        const tiles::Schedule schedule = Tiling{choice, shares, parts}.schedule(shape, clusters);
+        if (wanted.pairing == 0 && pairs_in_vain(shape, whole, schedule)) continue;
+        const double cycles = modelled_cycles(shape, whole, schedule, clusters);
+        if (cycles < least) best = {choice, shares, schedule.parts};
+        least = std::min(least, cycles);
+      }
+    }
+  }
+  if (least < INFINITY) return best;
+  throw gemmlab::Declined("its pairings are 1 to 3, and its tiles are " +
+                          tiles::listed_tiles(kBlockTiles) +
+                          ", of which the last needs a column-major B");
+}
+
+}  // namespace wgmma

@@ -7,14 +7,16 @@
 
 namespace wgmma {
 
-inline constexpr int kDepth = 64;      // values of k in one slice
-inline constexpr int kGroupRows = 64;  // of one warpgroup
+inline constexpr int kDepth = 64;                 // values of k in one slice
+inline constexpr int kGroupRows = 64;             // of one warpgroup
+inline constexpr double kCachedBytes = 24 << 20;  // in L2, each half of which keeps its own copy
 
 struct BlockTile {
   int rows, columns;
 
-  // In one step. A small tile takes two, as its barriers would cost more than one slice's products.
-  [[nodiscard]] constexpr int slices() const { return rows * columns <= 128 * 64 ? 2 : 1; }
+  // In one step. The smallest tile takes two, as its barriers would cost more than one slice's
+  // products.
+  [[nodiscard]] constexpr int slices() const { return rows * columns <= 64 * 32 ? 2 : 1; }
 };
 
 inline constexpr auto kBlockTiles = std::to_array<BlockTile>(
@@ -35,7 +37,8 @@ struct Tiling {
   // Its tiles are those of whole clusters, of which `clusters` run at once.
   [[nodiscard]] tiles::Schedule schedule(const gemmlab::Shape& shape, int clusters) const {
     return tiles::Schedule::over(shape, tile().rows * (shares == Shares::kB ? 2 : 1),
-                                 tile().columns * (shares == Shares::kA ? 2 : 1), clusters, parts, kDepth * tile().slices());
+                                 tile().columns * (shares == Shares::kA ? 2 : 1), clusters, parts,
+                                 kDepth * tile().slices());
   }
 };
 

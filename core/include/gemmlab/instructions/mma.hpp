@@ -81,10 +81,10 @@ __device__ inline void mma_16x8x16(float (&d)[4], const unsigned (&a)[4], const 
   cpu::multiply_fragments<16, 8, 16>(d, std::bit_cast<std::array<OwnType<T>, 8>>(a).data(),
                                      std::bit_cast<std::array<OwnType<T>, 4>>(b).data());
 #elif __CUDA_ARCH__ >= 800
-#define GEMMLAB_MMA_(type)                                                       \
-  asm volatile("mma.sync.aligned.m16n8k16.row.col.f32." type "." type            \
-               ".f32 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"      \
-               : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])                  \
+#define GEMMLAB_MMA_(type)                                                  \
+  asm volatile("mma.sync.aligned.m16n8k16.row.col.f32." type "." type       \
+               ".f32 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};" \
+               : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])             \
                : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b[0]), "r"(b[1]))
   if constexpr (kIsHalf<T>) GEMMLAB_MMA_("f16");
   if constexpr (!kIsHalf<T>) GEMMLAB_MMA_("bf16");

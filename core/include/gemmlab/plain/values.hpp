@@ -24,7 +24,8 @@ constexpr ParameterKind kind_of() {
     return kHandle;
   if (Tensor<Parameter>) return kTensor;
   if (std::is_pointer_v<Parameter> &&
-      (std::is_same_v<Pointee<Parameter>, T> || std::is_same_v<Pointee<Parameter>, SumOf<T>> || std::is_void_v<Pointee<Parameter>>))
+      (std::is_same_v<Pointee<Parameter>, T> || std::is_same_v<Pointee<Parameter>, SumOf<T>> ||
+       std::is_void_v<Pointee<Parameter>>))
     return std::is_const_v<std::remove_pointer_t<Parameter>> ? kInput : kPointer;
   if (std::is_floating_point_v<Parameter> || kIsNarrow<Parameter>) return kReal;
   return std::is_integral_v<Parameter> ? kInteger : kOther;

@@ -41,12 +41,14 @@ struct alignas(std::min<std::size_t>(16, std::bit_ceil(Size * sizeof(T)))) ExtVe
   T& operator[](int i) { return reinterpret_cast<T*>(this)[i]; }
   const T& operator[](int i) const { return reinterpret_cast<const T*>(this)[i]; }
 
-#define GEMMLAB_EXT_OPERATOR_(sign)                             \
-  ExtVector& operator sign##=(const ExtVector & other) {        \
-    for (int i = 0; i < Size; ++i) (*this)[i] sign## = other[i]; \
-    return *this;                                               \
-  }                                                             \
-  friend ExtVector operator sign(ExtVector one, const ExtVector& other) { return one sign## = other; }
+#define GEMMLAB_EXT_OPERATOR_(sign)                                       \
+  ExtVector& operator sign##=(const ExtVector & other) {                  \
+    for (int i = 0; i < Size; ++i) (*this)[i] sign## = other[i];          \
+    return *this;                                                         \
+  }                                                                       \
+  friend ExtVector operator sign(ExtVector one, const ExtVector& other) { \
+    return one sign## = other;                                            \
+  }
   GEMMLAB_EXT_OPERATOR_(+)
   GEMMLAB_EXT_OPERATOR_(-)
   GEMMLAB_EXT_OPERATOR_(*)

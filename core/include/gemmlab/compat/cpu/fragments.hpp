@@ -41,8 +41,10 @@ void multiply_fragments(Sum* sums, const A* a, const B* b) {
   } own;
   constexpr int kRun = FragmentLayout<M, K>::kRun;
   for (int step = 0; step < kSteps; ++step) {
-    for (int i = 0; i < M / 8; ++i) own.a[i][step] = a[(step / kRun * M / 8 + i) * kRun + step % kRun];
-    for (int j = 0; j < N / 8; ++j) own.b[j][step] = b[(step / kRun * N / 8 + j) * kRun + step % kRun];
+    for (int i = 0; i < M / 8; ++i)
+      own.a[i][step] = a[(step / kRun * M / 8 + i) * kRun + step % kRun];
+    for (int j = 0; j < N / 8; ++j)
+      own.b[j][step] = b[(step / kRun * N / 8 + j) * kRun + step % kRun];
   }
   const Meeting wave = meet(own, lanes_of_warp());
   const int lane = wave.lane % kWarpLanes;

@@ -12,6 +12,11 @@ inline hipError_t hipGetDevice(int* device) {
   *device = 0;
   return hipSuccess;
 }
+inline hipError_t hipRuntimeGetVersion(int* version) {
+  *version = 0;
+  return hipSuccess;
+}
+inline hipError_t hipDriverGetVersion(int* version) { return hipRuntimeGetVersion(version); }
 inline hipError_t hipGetDeviceCount(int* count) {
   *count = 1;
   return hipSuccess;

@@ -1,6 +1,7 @@
 // AMD's 16-bit matrix built-ins, lane for lane.
 #pragma once
 
+#include <array>
 #include <gemmlab/narrow_float.hpp>
 
 #include "wave.hpp"
@@ -18,12 +19,9 @@ Sums mfma(Values a, Values b, Sums sums) {
   struct Operands {
     float a[kValues], b[kValues];
   } own;
-  Element given[2][kValues];
-  std::memcpy(given[0], &a, sizeof a);
-  std::memcpy(given[1], &b, sizeof b);
   for (int y = 0; y < kValues; ++y) {
-    own.a[y] = given[0][y];
-    own.b[y] = given[1][y];
+    own.a[y] = std::bit_cast<std::array<Element, kValues>>(a)[y];
+    own.b[y] = std::bit_cast<std::array<Element, kValues>>(b)[y];
   }
   const Meeting wave = meet(own);
   for (int group = 0; group < kGroups; ++group) {
@@ -42,11 +40,12 @@ Sums mfma(Values a, Values b, Sums sums) {
 }  // namespace gemmlab::cpu
 
 // The last three arguments make lanes share their operands.
-#define GEMMLAB_MFMA_(name, Side, Element)                                                     \
-  template <class Values, class Sums>                                                          \
-  [[gnu::always_inline]] inline Sums name(Values a, Values b, Sums c, int cbsz, int abid, int blgp) {                        \
-    if ((cbsz | abid | blgp) != 0) gemmlab::cpu::refuse_mfma_modifiers();                      \
-    return gemmlab::cpu::mfma<Side, Element>(a, b, c);                                         \
+#define GEMMLAB_MFMA_(name, Side, Element)                                                \
+  template <class Values, class Sums>                                                     \
+  [[gnu::always_inline]] inline Sums name(Values a, Values b, Sums c, int cbsz, int abid, \
+                                          int blgp) {                                     \
+    if ((cbsz | abid | blgp) != 0) gemmlab::cpu::refuse_mfma_modifiers();                 \
+    return gemmlab::cpu::mfma<Side, Element>(a, b, c);                                    \
   }
 GEMMLAB_MFMA_(__builtin_amdgcn_mfma_f32_16x16x16f16, 16, gemmlab::Half)
 GEMMLAB_MFMA_(__builtin_amdgcn_mfma_f32_32x32x8f16, 32, gemmlab::Half)

@@ -127,7 +127,8 @@ void load_matrix_sync(fragment<Use, M, N, K, T, Order>& to,
                       const typename fragment<Use, M, N, K, T, Order>::storage_element_type* from,
                       unsigned pitch) {
   using Fragment = fragment<Use, M, N, K, T, Order>;
-  detail::InMemory<Fragment, std::is_same_v<Order, row_major> != Fragment::kIsB>::load(to, from, pitch);
+  detail::InMemory<Fragment, std::is_same_v<Order, row_major> != Fragment::kIsB>::load(to, from,
+                                                                                       pitch);
 }
 
 template <int M, int N, int K, class T>
@@ -148,7 +149,8 @@ void store_matrix_sync(std::type_identity_t<T>* to, const fragment<accumulator, 
 
 // Sums in FP16 are rounded once for each instruction.
 template <int M, int N, int K, class D, class T, class OrderOfA, class OrderOfB, class C>
-void mma_sync(fragment<accumulator, M, N, K, D>& d, const fragment<matrix_a, M, N, K, T, OrderOfA>& a,
+void mma_sync(fragment<accumulator, M, N, K, D>& d,
+              const fragment<matrix_a, M, N, K, T, OrderOfA>& a,
               const fragment<matrix_b, M, N, K, T, OrderOfB>& b,
               const fragment<accumulator, M, N, K, C>& c, bool /*saturates*/ = false) {
   std::conditional_t<sizeof(D) == 2, float, D> sums[M * N / detail::kWarpLanes];

@@ -64,14 +64,14 @@ GEMMLAB_NARROW_COMPARISON_(__hgt, >)
 GEMMLAB_NARROW_COMPARISON_(__hge, >=)
 #undef GEMMLAB_NARROW_COMPARISON_
 
-#define GEMMLAB_PAIR_OPERATOR_(sign)                                                  \
-  template <class T>                                                                  \
-  auto operator sign(gemmlab::cpu::NarrowPair<T> a, gemmlab::cpu::NarrowPair<T> b) {  \
-    return decltype(a){a.x sign b.x, a.y sign b.y};                                   \
-  }                                                                                   \
-  template <class T>                                                                  \
+#define GEMMLAB_PAIR_OPERATOR_(sign)                                                      \
+  template <class T>                                                                      \
+  auto operator sign(gemmlab::cpu::NarrowPair<T> a, gemmlab::cpu::NarrowPair<T> b) {      \
+    return decltype(a){a.x sign b.x, a.y sign b.y};                                       \
+  }                                                                                       \
+  template <class T>                                                                      \
   auto& operator sign##=(gemmlab::cpu::NarrowPair<T>& a, gemmlab::cpu::NarrowPair<T> b) { \
-    return a = a sign b;                                                              \
+    return a = a sign b;                                                                  \
   }
 GEMMLAB_PAIR_OPERATOR_(+)
 GEMMLAB_PAIR_OPERATOR_(-)

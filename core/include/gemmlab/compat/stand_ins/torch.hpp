@@ -18,7 +18,9 @@ inline constexpr ScalarType kDouble = ScalarType::Double, kFloat64 = kDouble,
 
 template <class T>
 inline constexpr ScalarType kScalarTypeOf = std::is_same_v<T, double>  ? kDouble
-                                            : std::is_same_v<T, float> ? kFloat : gemmlab::kIsHalf<T> ? kHalf : gemmlab::kIsNarrow<T> ? kBFloat16
+                                            : std::is_same_v<T, float> ? kFloat
+                                            : gemmlab::kIsHalf<T>      ? kHalf
+                                            : gemmlab::kIsNarrow<T>    ? kBFloat16
                                                                        : kInt;
 
 using Half = gemmlab::Half;
