@@ -26,7 +26,10 @@ const std::vector<Feature>& features() {
       {"NVIDIA's libraries", kNvidia,
        {"curand[A-Z_]*", "cusparse[A-Z]*", "cudnn[A-Z]*", "thrust", "cub", "nvtx*", "nvml*", "nvrtc*", "cudaProfiler*"},
        {"curand*", "cusparse*", "cudnn*", "thrust/*", "cub/*", "nvtx*", "nvToolsExt*", "nvml.h", "nvrtc.h", "cuda_profiler*"}},
-      {"AMD's compiler built-ins", kAmd, {"__builtin_amdgcn*", "ext_vector_type", "rocwmma"}, {"rocwmma/*"}},
+      {"AMD's 16-bit matrix built-ins", kAmd,
+       {"__builtin_amdgcn_mfma_f32_16x16x16*", "__builtin_amdgcn_mfma_f32_32x32x8*16*", "ext_vector_type"},
+       {}, nullptr, false, true},
+      {"AMD's compiler built-ins", kAmd, {"__builtin_amdgcn*", "rocwmma"}, {"rocwmma/*"}},
       {"rocBLAS", kAmd, {"rocblas_[a-gi-z]*", "rocblas_hgemm*"}, {"rocblas*"}, "rocblas.hpp"},
       {"AMD's libraries", kAmd, {"hipblas[A-Z]*", "hiprand[A-Z]*", "roctx*"},
        {"hipblas*", "hiprand*", "roctracer/*", "roctx*", "rocprofiler-sdk*"}},
@@ -51,7 +54,11 @@ bool matches_any(const std::string& text, const Strings& globs) {
 
 std::string feature_in(const Declaration& declaration, GpuMaker maker, bool is_partly_there) {
   for (const Feature& feature : features()) {
-    const auto is_its = [&](const std::string& word) { return matches_any(word, feature.words); };
+    // A word belongs to the first feature that has it.
+    const auto is_its = [&](const std::string& word) {
+      const auto has_it = [&](const Feature& one) { return matches_any(word, one.words); };
+      return has_it(feature) && &*std::ranges::find_if(features(), has_it) == &feature;
+    };
     if (feature.is_partly_there == is_partly_there && is_lacked(feature, maker) &&
         std::ranges::any_of(declaration.words, is_its))
       return feature.description;

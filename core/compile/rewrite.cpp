@@ -47,6 +47,20 @@ std::size_t start_of_kernel_name(Tokens tokens, std::size_t chevrons) {
   return at;
 }
 
+// Before the preprocessor, calls of macros that need no semicolon look like the start of the next
+// declaration. One is taken to stand alone if an empty line or a comment follows it.
+std::size_t after_macro_calls(Tokens tokens, const Declaration& declaration) {
+  std::size_t start = declaration.first_token;
+  for (std::size_t at = start;
+       at + 1 < declaration.end_token && tokens[at].is_word() && tokens[at + 1] == "(";) {
+    at = closing(tokens, at + 1) + 1;
+    if (at < declaration.end_token && tokens[at].is_word() &&
+        tokens[at].line > tokens[at - 1].line + 1)
+      start = at;
+  }
+  return start;
+}
+
 }  // namespace
 
 void Rewrite::replace(std::size_t first, std::size_t end, std::string text) {
@@ -62,7 +76,8 @@ void Rewrite::append(std::size_t at, const std::string& text) {
 void Rewrite::leave_out(const Words& ids) {
   if (ids.empty()) return;
   for (const Declaration& declaration : declarations_in(tokens_.all())) {
-    if (ids.contains(declaration.id())) replace(declaration.first_token, declaration.end_token, "");
+    if (ids.contains(declaration.id()))
+      replace(after_macro_calls(tokens_.all(), declaration), declaration.end_token, "");
   }
 }
 

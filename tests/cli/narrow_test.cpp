@@ -86,7 +86,7 @@ TEST_P(Narrow, WmmaRunsInEachShapeAndOrder) {
   for (const std::string layout : {"rrr", "ccc"}) {
     const Ran ran =
         on_device(fmt::format("check --kernel {} --layout {} --shapes 64x96x48 --alpha 1.5 --beta "
-                              "-2 --pad 0 --inputs uniform",
+                              "-2 --pad 0 --threads 1 --inputs uniform",
                               in_project("tests/kernels/wmma.cu:" + layout + "_*"), layout));
     if (contains(ran.column("backend"), "hip")) GTEST_SKIP() << "AMD has no WMMA interface";
     EXPECT_THAT(ran.column("status"), ElementsAre("pass", "pass")) << ran.out << ran.err;

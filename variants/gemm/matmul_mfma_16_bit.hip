@@ -16,38 +16,41 @@ namespace amd = gemmlab::amd;
 constexpr int kSide = 128, kWaveSide = 64, kDepth = 64;
 constexpr int kThreads = 4 * amd::kWave;
 
+using Bits = std::uint16_t;  // values are only moved, until the instruction reads them
+
 __device__ int lane() { return static_cast<int>(threadIdx.x % amd::kWave); }
 
 // Each line's packets are shuffled, so that the lanes of a read use different banks.
-template <class T>
 struct LdsTile {
-  __device__ tiles::Packet<T>& at(int line, int packet) { return packets[line][packet ^ line % 8]; }
+  __device__ tiles::Packet<Bits>& at(int line, int packet) {
+    return packets[line][packet ^ line % 8];
+  }
 
-  tiles::Packet<T> packets[kSide][kDepth / tiles::Packet<T>::kSize];
+  tiles::Packet<Bits> packets[kSide][kDepth / tiles::Packet<Bits>::kSize];
 };
 
 // One thread's part in bringing an operand to LDS. The ragged tile goes first, since the order of
 // the sum is free.
-template <class T>
 class Fetcher {
  public:
+  template <class T>
   __device__ Fetcher(const tiles::Lines<T>& lines, int line0, int whole_tiles) {
+    const auto* corner = reinterpret_cast<const Bits*>(lines.at(line0, 0));
     const int k0 = whole_tiles * kDepth;
-    share_.template fetch<true>(lines.at(line0, k0), lines.pitch, lines.count - line0,
-                                lines.length - k0);
-    share_.aim(lines.at(line0, 0), lines.pitch, lines.count - line0, kDepth);
+    share_.fetch<true>(corner + k0, lines.pitch, lines.count - line0, lines.length - k0);
+    share_.aim(corner, lines.pitch, lines.count - line0, kDepth);
   }
 
-  __device__ void fetch_next() { share_.template fetch_next<true>(kDepth); }
+  __device__ void fetch_next() { share_.fetch_next<true>(kDepth); }
 
-  __device__ void publish(LdsTile<T>& tile) const {
+  __device__ void publish(LdsTile& tile) const {
 #pragma unroll
     for (int i = 0; i < Share::kPackets; ++i)
-      tile.at(Share::row(i), Share::column() / tiles::Packet<T>::kSize) = share_.packets[i];
+      tile.at(Share::row(i), Share::column() / tiles::Packet<Bits>::kSize) = share_.packets[i];
   }
 
  private:
-  using Share = tiles::TileShare<T, kSide, kDepth, kThreads>;
+  using Share = tiles::TileShare<Bits, kSide, kDepth, kThreads>;
   Share share_;
 };
 
@@ -55,9 +58,9 @@ class Fetcher {
 class WaveTile {
  public:
   template <class T>
-  __device__ void multiply(LdsTile<T>& a, int row0, LdsTile<T>& b, int column0) {
+  __device__ void multiply(LdsTile& a, int row0, LdsTile& b, int column0) {
     using Halves = tiles::Pair<std::uint64_t>;  // one for each of two instructions
-    const auto read = [](LdsTile<T>& tile, int line, int step) {
+    const auto read = [](LdsTile& tile, int line, int step) {
       return std::bit_cast<Halves>(tile.at(line + lane() % 16, step / 8 + lane() / 16));
     };
 #pragma unroll
@@ -97,7 +100,7 @@ class WaveTile {
 template <class T>
 __global__ void __launch_bounds__(kThreads, 2)
     matmul_mfma(tiles::NarrowGemm<T> g, tiles::TileGrid grid, int dies) {
-  __shared__ LdsTile<T> a_tile, b_tile;
+  __shared__ LdsTile a_tile, b_tile;
   g.layout = {false, true, false};  // so that the loads are compiled for it
   const tiles::TilePlace place =
       grid.place(tiles::tile_for_die(static_cast<int>(blockIdx.x), grid.count(), dies));
@@ -105,8 +108,8 @@ __global__ void __launch_bounds__(kThreads, 2)
   const int wave_row = wave / 2 * kWaveSide;
   const int wave_column = wave % 2 * kWaveSide;
   const int whole_tiles = (g.k - 1) / kDepth;
-  Fetcher<T> a(tiles::rows_of_a(g), place.row * kSide, whole_tiles);
-  Fetcher<T> b(tiles::columns_of_b(g), place.column * kSide, whole_tiles);
+  Fetcher a(tiles::rows_of_a(g), place.row * kSide, whole_tiles);
+  Fetcher b(tiles::columns_of_b(g), place.column * kSide, whole_tiles);
   const auto publish = [&] {
     a.publish(a_tile);
     b.publish(b_tile);
@@ -120,11 +123,11 @@ __global__ void __launch_bounds__(kThreads, 2)
   for (int step = 0; step < whole_tiles; ++step) {
     a.fetch_next();
     b.fetch_next();
-    tile.multiply(a_tile, wave_row, b_tile, wave_column);
+    tile.multiply<T>(a_tile, wave_row, b_tile, wave_column);
     __syncthreads();
     publish();
   }
-  tile.multiply(a_tile, wave_row, b_tile, wave_column);
+  tile.multiply<T>(a_tile, wave_row, b_tile, wave_column);
   g.with_c([&](auto c) {
     tiles::store_sums(c.from(place.row * kSide + wave_row, place.column * kSide + wave_column),
                       tile);

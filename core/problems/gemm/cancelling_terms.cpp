@@ -18,7 +18,8 @@ CancellingTerms::CancellingTerms(const Task& task, unsigned round)
       random_(RandomField(task.seed).branch(task.k).branch(round)),
       ranks_(task.k),
       singles_(std::min(task.k, 4 - task.k % 2)),
-      has_full_sums_(task.settings.precision.digits == 0) {
+      has_full_sums_(task.settings.precision.digits == 0),
+      has_wide_c_(!task.dtype_of_c().is_narrow()) {
   std::iota(ranks_.begin(), ranks_.end(), 0);
   shuffle(ranks_, random_);
   if (has_full_sums_) {
@@ -33,7 +34,7 @@ CancellingTerms::CancellingTerms(const Task& task, unsigned round)
   thinning_ = static_cast<std::size_t>(std::ceil(task.k / 2.0 / most_pairs));
 }
 
-// With alpha = 2 and beta = 3, no result is larger than 2 (4 * 12 + 47) + 3 * 16 = 238.
+// With alpha = 2 and beta = 3, no 16-bit result is larger than 2 (4 * 12 + 47) + 3 * 16 = 238.
 double CancellingTerms::value(Operand operand, std::size_t at) const {
   const RandomField random = random_.branch(static_cast<int>(operand));
   // Even, since a kernel may start its sums at beta / alpha times C.
@@ -41,7 +42,9 @@ double CancellingTerms::value(Operand operand, std::size_t at) const {
   const bool is_a = operand == Operand::kA;
   const std::size_t line = is_a ? at / task_.k : at % task_.n;
   const int rank = ranks_[is_a ? at % task_.k : at / task_.n % task_.k] - singles_;
-  if (rank < 0) return integer_from(random.bits(at), 1, !has_full_sums_ ? 2 : is_a ? 4 : 3);
+  // A wide C must show that it has more digits than 16 bits hold.
+  const int largest_single = !has_full_sums_ ? 2 : has_wide_c_ ? 64 : is_a ? 4 : 3;
+  if (rank < 0) return integer_from(random.bits(at), 1, largest_single);
 
   const std::size_t pair = rank / 2;
   const bool is_negated = !is_a && rank % 2 == 1;

@@ -25,7 +25,7 @@ class CancellingTerms {
   // For each step of k. The first few ranks stand alone, and each two after them are a pair.
   std::vector<int> ranks_;
   int singles_;
-  bool has_full_sums_;
+  bool has_full_sums_, has_wide_c_;
   int largest_ = 1;           // entry of a pair
   std::size_t thinning_ = 1;  // a row of A has one in this many pairs, and zeros for the rest
 };

@@ -16,9 +16,9 @@ struct NarrowGemm : gemmlab::LayoutGemm<T> {
             std::is_same_v<Out, float>};
   }
 
-  // Calls `use` with an Output of C's real type.
+  // Calls `use` with an Output of C's real type. Out of line, it would push the sums into memory.
   template <class Use>
-  __device__ void with_c(Use use) const {
+  __device__ __forceinline__ void with_c(Use use) const {
     has_wide_c ? use(c_as<float>()) : use(c_as<T>());
   }
 
