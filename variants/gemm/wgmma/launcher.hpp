@@ -25,7 +25,7 @@ class Launcher {
     const Feed a = Feed::of(rows, tiling_.tile().rows, tiling_.shares == Shares::kA, g.n);
     const Feed b = Feed::of(columns, tiling_.tile().columns, tiling_.shares == Shares::kB, g.m);
     const bool engine_stores_c = partials.schedule.whole_tiles > 0 && !g.has_wide_c &&
-                                 g.beta == 0 && (g.ldc | g.n) % tiles::Packet<T>::kSize == 0;
+                                 (g.ldc | g.n) % tiles::Packet<T>::kSize == 0;
     const Job<T> job{a,
                      b,
                      engine_stores_c,

@@ -2,12 +2,30 @@
 // memory a box at a time, while the tensor cores work on the next tile.
 #pragma once
 
+#include "../tiles/packet.hpp"
 #include "feed.hpp"
 #include "instruction.hpp"
 
 namespace wgmma {
 
 inline constexpr int kWarpRows = 16, kBoxColumns = 64;
+
+// A warp's 16 rows, as the epilogue reads them.
+template <int Columns>
+struct WarpSums {
+  static constexpr int kPairs = Columns / 4, kRowPartner = 0;
+  __device__ static int row(int index) {
+    return index % 2 * 8 + static_cast<int>(threadIdx.x % 32 / 4);
+  }
+  __device__ static int column(int index) {
+    return index / 2 * 8 + static_cast<int>(threadIdx.x % 4 * 2);
+  }
+  [[nodiscard]] __device__ tiles::Pair<float> pair(int index) const {
+    return {values[2 * index], values[2 * index + 1]};
+  }
+
+  float values[Columns / 2];
+};
 
 // One is filled while the copy engine reads the other.
 using WarpBoxes = unsigned char[2][kWarpRows][kLineBytes];
@@ -20,15 +38,17 @@ class Outbox {
   __device__ Outbox(const CUtensorMap& map, WarpBoxes& boxes, const bool& is_streamed)
       : map_(map), boxes_(boxes), is_streamed_(is_streamed) {}
 
-  __device__ void take(const float (&sums)[Columns / 2], float alpha, int row, int column) {
+  // `row` and `column` are those of the warp's corner.
+  __device__ void take(const WarpSums<Columns>& sums, const gemmlab::LayoutGemm<T>& g, int row,
+                       int column) {
     send_all();
-    if (alpha == 1) {
-#pragma unroll
-      for (int i = 0; i < Columns / 4; ++i) pairs_[i] = pack<T>(sums[2 * i], sums[2 * i + 1]);
+    if (g.beta != 0) {
+      load_old(sums, g, row, column);
+      set(sums, [&](float sum, float old) { return g.alpha * sum + g.beta * old; });
+    } else if (g.alpha != 1) {
+      set(sums, [&](float sum, float /*old*/) { return g.alpha * sum; });
     } else {
-#pragma unroll
-      for (int i = 0; i < Columns / 4; ++i)
-        pairs_[i] = pack<T>(alpha * sums[2 * i], alpha * sums[2 * i + 1]);
+      set(sums, [](float sum, float /*old*/) { return sum; });
     }
     row_ = row;
     column_ = column;
@@ -69,6 +89,29 @@ class Outbox {
   }
 
  private:
+  // All at once, so that they cost one wait.
+  __device__ void load_old(const WarpSums<Columns>& sums, const gemmlab::LayoutGemm<T>& g, int row,
+                           int column) {
+    const T* corner = g.c + row * g.ldc + column;
+#pragma unroll
+    for (int i = 0; i < sums.kPairs; ++i) {
+      const bool exists = sums.row(i) < g.m - row && sums.column(i) < g.n - column;
+      pairs_[i] =
+          exists ? *reinterpret_cast<const unsigned*>(corner + sums.row(i) * g.ldc + sums.column(i))
+                 : 0;
+    }
+  }
+
+  template <class Result>
+  __device__ void set(const WarpSums<Columns>& sums, Result result) {
+#pragma unroll
+    for (int i = 0; i < sums.kPairs; ++i) {
+      const auto old = std::bit_cast<tiles::Pair<T>>(pairs_[i]);
+      pairs_[i] =
+          pack<T>(result(sums.pair(i).first, old.first), result(sums.pair(i).second, old.second));
+    }
+  }
+
   const CUtensorMap& map_;
   WarpBoxes& boxes_;
   const bool& is_streamed_;

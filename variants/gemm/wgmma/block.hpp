@@ -1,0 +1,71 @@
+// The kernel's arguments, and a block's shared memory.
+#pragma once
+
+#include "../hopper/pipeline.hpp"
+#include "../tiles/narrow_gemm.hpp"
+#include "../tiles/partial_sums.hpp"
+#include "outbox.hpp"
+
+namespace wgmma {
+
+inline constexpr int kGroupWarps = 4;
+
+template <class T>
+struct Job {
+  // In the order of their first use, since each line of the constant cache is a wait.
+  Feed a, b;
+  bool engine_stores_c, c_is_streamed;
+  tiles::PartialSumsOf<float> partials;
+  tiles::NarrowGemm<T> g;
+  CUtensorMap map_of_a, map_of_b, map_of_c;
+
+  [[nodiscard]] __device__ bool is_paired() const { return a.is_shared || b.is_shared; }
+  [[nodiscard]] __device__ int rank() const {
+    return is_paired() ? static_cast<int>(blockIdx.x % 2) : 0;
+  }
+
+  // Calls visit(piece) for this cluster's share.
+  template <class Visit>
+  __device__ void for_each_piece(Visit visit) const {
+    const int shift = is_paired() ? 1 : 0;
+#pragma unroll 1
+    for (auto index = static_cast<int>(blockIdx.x >> shift); index < partials.schedule.pieces();
+         index += static_cast<int>(gridDim.x >> shift))
+      visit(partials.schedule.piece(index));
+  }
+};
+
+template <int Rows, int Columns>
+struct Block {
+  static constexpr int kWarps = Rows / kWarpRows;  // that multiply
+  static constexpr int kThreads = 32 * (kGroupWarps + kWarps);
+  // With three warpgroups a thread starts with 168 registers, and wide tiles need more.
+  static constexpr bool kMovesRegisters = Rows * Columns > 128 * 128;
+
+  static constexpr int kSlices = BlockTile{Rows, Columns}.slices();
+
+  struct Stage {
+    unsigned char a[kSlices][Rows][kLineBytes], b[kSlices][Columns][kLineBytes];
+  };
+  static constexpr int kStages = (225 * 1024 - kWarps * sizeof(WarpBoxes)) / sizeof(Stage);
+  using Stages = hopper::Ring<Stage, kStages>;
+
+  // Where this block's tile starts within its cluster's.
+  template <class T>
+  __device__ static tiles::TilePlace corner(const Job<T>& job) {
+    return {job.b.is_shared ? job.rank() * Rows : 0, job.a.is_shared ? job.rank() * Columns : 0};
+  }
+
+  // For all threads. After it, the barriers of the whole cluster are ready.
+  template <class T>
+  __device__ static void meet(const Job<T>& job) {
+    if (!job.is_paired()) return hopper::sync_threads<kThreads>();
+    hopper::arrive_in_cluster();
+    hopper::wait_for_cluster();
+  }
+
+  Stages ring;
+  alignas(hopper::kSwizzlePeriod) WarpBoxes boxes[kWarps];  // last, so that a launch can do without
+};
+
+}  // namespace wgmma
