@@ -36,6 +36,14 @@ TEST_F(Hopper, Every16BitTilingIsRight) {
   EXPECT_EQ(std::ranges::count(ran.column("status"), "pass"), kTilesOfBothLayouts * kCases);
 }
 
+// With one step a tile, the last releases are in flight just as the blocks of a pair end.
+TEST_F(Hopper, PairedBlocksOutlastEachOthersSignals) {
+  const Ran ran = on_gpu(
+      "--variant matmul_wgmma --no-vendor --dtype f16 --set tile_m=128 --set tile_n=128 "
+      "--set pairing=2,3 --repetitions 500 --shapes 6704x17512x32");
+  EXPECT_THAT(ran.column("status"), ElementsAre("pass", "pass"));
+}
+
 // With few steps a tile, the bands of C crowd the ring and are released out of turn.
 TEST_F(Hopper, ManyShallowTilesKeepTheRingInOrder) {
   const Ran ran = on_gpu(

@@ -29,8 +29,8 @@ TEST(TimeModels, FillTheCardWith16BitTiles) {
                       tiling.parts};
   };
   EXPECT_EQ(chosen(4096, 4096, 4096), (std::array{128, 256, 2, 1}));
-  EXPECT_EQ(chosen(512, 6144, 4096), (std::array{128, 192, 2, 1}));
-  EXPECT_EQ(chosen(16, 4096, 4096), (std::array{64, 32, 2, 1}));
+  EXPECT_EQ(chosen(512, 6144, 4096), (std::array{128, 192, 1, 1}));
+  EXPECT_EQ(chosen(16, 4096, 4096), (std::array{64, 32, 1, 1}));
   EXPECT_EQ(chosen(256, 256, 32768), (std::array{128, 64, 1, 16}));
   EXPECT_THROW(wgmma::choose_tiling(row_major(64, 64, 64), kCard, {64, 32}), gemmlab::Declined);
 }

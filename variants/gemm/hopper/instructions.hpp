@@ -213,11 +213,10 @@ __device__ inline void sync_cluster() {
   asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory");
 }
 
-// The same in two halves, which do not wait for this thread's writes to become visible.
-__device__ inline void arrive_in_cluster() {
-  asm volatile("barrier.cluster.arrive.relaxed;" ::: "memory");
+// The same, but it does not wait for this thread's writes to become visible.
+__device__ inline void meet_cluster() {
+  asm volatile("barrier.cluster.arrive.relaxed; barrier.cluster.wait;" ::: "memory");
 }
-__device__ inline void wait_for_cluster() { asm volatile("barrier.cluster.wait;" ::: "memory"); }
 
 // A warpgroup gives registers to the block's pool, or takes them from it.
 template <int Count>

@@ -59,9 +59,7 @@ struct Block {
   // For all threads. After it, the barriers of the whole cluster are ready.
   template <class T>
   __device__ static void meet(const Job<T>& job) {
-    if (!job.is_paired()) return hopper::sync_threads<kThreads>();
-    hopper::arrive_in_cluster();
-    hopper::wait_for_cluster();
+    job.is_paired() ? hopper::meet_cluster() : hopper::sync_threads<kThreads>();
   }
 
   Stages ring;

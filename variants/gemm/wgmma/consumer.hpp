@@ -22,7 +22,6 @@ class Consumer {
       }
       store(piece);
     });
-    if (job_.is_paired()) hopper::arrive_in_cluster();
     if constexpr (HasOutbox) outbox_.close();
   }
 

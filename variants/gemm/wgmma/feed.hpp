@@ -8,6 +8,7 @@
 namespace wgmma {
 
 inline constexpr int kLineBytes = 2 * kDepth;
+inline constexpr double kCachedBytes = 24 << 20;  // in L2, each half of which keeps its own copy
 
 // Where k is the inner dimension, the tile's lines are one box. Otherwise each square of 64 lines
 // is one. A shared box is cut in two, and each block fetches one half for both.

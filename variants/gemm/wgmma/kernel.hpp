@@ -19,9 +19,6 @@ __global__ void __launch_bounds__(Block<Rows, Columns>::kThreads, 1)
   } else {
     consume(job, block);
   }
-  // Neither block may end while the other can still signal it. Each thread has arrived when it was
-  // done with that.
-  if (job.is_paired()) hopper::wait_for_cluster();
 }
 
 template <class T>

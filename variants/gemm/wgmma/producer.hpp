@@ -16,6 +16,9 @@ __device__ inline void produce(const Job<T>& job, Block<Rows, Columns>& block) {
   const tiles::Schedule& schedule = job.partials.schedule;
   const tiles::TilePlace corner = block.corner(job);
   typename Shared::Stages::Place place;
+  const auto is_own = [&](auto at) {
+    return static_cast<unsigned>(at.index) % kGroupWarps == static_cast<unsigned>(warp);
+  };
   int round = 0;
   job.for_each_piece([&](const tiles::Piece& piece) {
     const int row = piece.place.row * schedule.tile_rows + corner.row;
@@ -25,7 +28,7 @@ __device__ inline void produce(const Job<T>& job, Block<Rows, Columns>& block) {
     const bool goes_back = round++ % 2 == 1;
 #pragma unroll 1
     for (int step = piece.first_step; step < piece.end_step; ++step, place.advance()) {
-      if (static_cast<unsigned>(place.index) % kGroupWarps != static_cast<unsigned>(warp)) continue;
+      if (!is_own(place)) continue;
       auto& stage = block.ring.wait_until_empty(place);
       if (!hopper::is_elected()) continue;
       hopper::Barrier& landed = block.ring.full[place.index];
@@ -39,7 +42,11 @@ __device__ inline void produce(const Job<T>& job, Block<Rows, Columns>& block) {
       }
     }
   });
-  if (job.is_paired()) hopper::arrive_in_cluster();
+  // A block must not end while its partner's last releases are still on their way to it.
+#pragma unroll 1
+  for (int left = job.is_paired() ? Shared::kStages : 0; left > 0; --left, place.advance()) {
+    if (is_own(place)) block.ring.wait_until_empty(place);
+  }
 }
 
 }  // namespace wgmma

@@ -7,19 +7,25 @@
 
 namespace wgmma {
 
+// Those that arrive in a block for one slice.
+inline double lines_of_slice(const gemmlab::LayoutShape& shape, BlockTile tile) {
+  return (shape.layout.a_by_columns ? tile.rows : std::min(tile.rows, shape.m)) +
+         (shape.layout.b_by_columns ? std::min(tile.columns, shape.n) : tile.columns);
+}
+
 // The tensor cores work on one slice while the next ones are fetched. `busy` is the share of the
 // multiprocessors that compete for L2.
 inline double slice_cycles(const gemmlab::LayoutShape& shape, const Tiling& tiling, double busy) {
-  constexpr double kEntriesACycle = 29, kForLoneGroup = 44, kForBarriers = 47;
+  constexpr double kEntriesACycle = 30, kForLoneGroup = 68;
   // For each line. Misaligned ones straddle L2's 128-byte lines.
-  constexpr double kFetching = 2.45, kMisaligned = 1.8, kIfSharingA = 0.275;
+  constexpr double kArriving = 1.57, kIfSharingA = 0.437, kFetching = 0.295, kMisaligned = 1.55;
   const BlockTile tile = tiling.tile();
-  double fetching = kForBarriers / tile.slices();
+  double fetching =
+      lines_of_slice(shape, tile) * (kArriving + (tiling.shares == Shares::kA ? kIfSharingA : 0));
   Shares operand = Shares::kA;
   for (const tiles::OperandUse& use : tiles::operand_uses(shape, tile.rows, tile.columns)) {
     const double lines = use.tile_lines / (tiling.shares == operand ? 2 : 1);
     fetching += lines * (busy * kFetching + (use.pitch % kDepth == 0 ? 0 : kMisaligned));
-    if (tiling.shares == Shares::kA) fetching += use.tile_lines * kIfSharingA;
     operand = Shares::kB;
   }
   return tiles::overlapped(
@@ -28,23 +34,23 @@ inline double slice_cycles(const gemmlab::LayoutShape& shape, const Tiling& tili
 }
 
 inline double memory_cycles(const gemmlab::Shape& shape, const tiles::Schedule& schedule) {
-  constexpr double kBytesACycle = 1770, kWrittenACycle = 2250, kReadAgainACycle = 19500;
+  constexpr double kKeptBytes = 40.6e6, kBytesACycle = 1480, kWrittenACycle = 1410,
+                   kReadAgainACycle = 19100;
   const double a = 2.0 * shape.m * shape.k;
   const double b = 2.0 * shape.n * shape.k;
   // The larger an operand, the less of it L2 still has for its next reader.
   const auto again = [](double bytes, int readers) {
     return bytes * (readers - 1) * std::min(1.0, bytes / 30e6) / kReadAgainACycle;
   };
-  return std::max(0.0, a + b - kCachedBytes) / kBytesACycle +
+  return std::max(0.0, a + b - kKeptBytes) / kBytesACycle +
          2.0 * shape.m * shape.n / kWrittenACycle + again(a, schedule.grid.columns) +
          again(b, schedule.grid.rows);
 }
 
 inline double modelled_cycles(const gemmlab::LayoutShape& shape, const Tiling& tiling,
                               const tiles::Schedule& schedule, int clusters) {
-  constexpr double kLaunch = 5630, kNextPiece = 734, kFirstFetchALine = 9,
-                   kLastStoresAnEntry = 0.031;
-  constexpr double kSecondKernel = 1750, kSummedACycle = 156;
+  constexpr double kLaunch = 4600, kPairing = 1320, kNextPiece = 1530, kFirstFetchALine = 13.4;
+  constexpr double kSecondKernel = 6290, kSummedACycle = 170;
   const BlockTile tile = tiling.tile();
   const double step =
       tile.slices() *
@@ -57,10 +63,9 @@ inline double modelled_cycles(const gemmlab::LayoutShape& shape, const Tiling& t
       rounds_of(schedule.slots(), gemmlab::ceil_div(schedule.steps, schedule.parts));
   const double summed = 1.0 * schedule.slots() * std::min(schedule.tile_rows, shape.m) *
                         std::min(schedule.tile_columns, shape.n);
-  const int lines = std::min(tile.rows, shape.m) + std::min(tile.columns, shape.n);
-  return kLaunch + lines * tile.slices() * kFirstFetchALine +
-         tile.rows * tile.columns * kLastStoresAnEntry +
+  return kLaunch + lines_of_slice(shape, tile) * tile.slices() * kFirstFetchALine +
          tiles::overlapped(working, memory_cycles(shape, schedule)) +
+         (tiling.shares == Shares::kNothing ? 0 : kPairing) +
          (summed > 0 ? kSecondKernel + summed / kSummedACycle : 0);
 }
 
@@ -92,14 +97,9 @@ inline bool can_run(const gemmlab::LayoutShape& shape, const Tiling& tiling, con
          tiles::TileGrid::can_number(shape, tile.rows, tile.columns);
 }
 
-// A pair needs two tiles. Small tiles that are all cut wait for memory, and then a pair only makes
-// each block wait for the other too.
-inline bool pairs_in_vain(const gemmlab::Shape& shape, const Tiling& tiling,
-                          const tiles::Schedule& schedule) {
-  const BlockTile tile = tiling.tile();
-  if (tiling.shares == Shares::kNothing) return false;
-  return (tiling.shares == Shares::kA ? shape.n <= tile.columns : shape.m <= tile.rows) ||
-         (schedule.whole_tiles == 0 && tile.columns <= 128);
+inline bool lacks_partner(const gemmlab::Shape& shape, const Tiling& tiling) {
+  return (tiling.shares == Shares::kA && shape.n <= tiling.tile().columns) ||
+         (tiling.shares == Shares::kB && shape.m <= tiling.tile().rows);
 }
 
 inline Tiling choose_tiling(const gemmlab::LayoutShape& shape, int multiprocessors,
@@ -109,13 +109,13 @@ inline Tiling choose_tiling(const gemmlab::LayoutShape& shape, int multiprocesso
   for (std::size_t choice = 0; choice < kBlockTiles.size(); ++choice) {
     for (const Shares shares : {Shares::kNothing, Shares::kA, Shares::kB}) {
       const Tiling whole{choice, shares};
-      if (!can_run(shape, whole, wanted)) continue;
+      if (!can_run(shape, whole, wanted) || (wanted.pairing == 0 && lacks_partner(shape, whole)))
+        continue;
       const int clusters = multiprocessors / whole.cluster_blocks();
       for (const int parts : wanted.parts > 0
                                  ? std::vector{wanted.parts}
                                  : numbers_of_parts(whole.schedule(shape, clusters), clusters)) {
         const tiles::Schedule schedule = Tiling{choice, shares, parts}.schedule(shape, clusters);
-        if (wanted.pairing == 0 && pairs_in_vain(shape, whole, schedule)) continue;
         const double cycles = modelled_cycles(shape, whole, schedule, clusters);
         if (cycles < least) best = {choice, shares, schedule.parts};
         least = std::min(least, cycles);

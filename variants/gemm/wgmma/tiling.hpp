@@ -7,9 +7,8 @@
 
 namespace wgmma {
 
-inline constexpr int kDepth = 64;                 // values of k in one slice
-inline constexpr int kGroupRows = 64;             // of one warpgroup
-inline constexpr double kCachedBytes = 24 << 20;  // in L2, each half of which keeps its own copy
+inline constexpr int kDepth = 64;      // values of k in one slice
+inline constexpr int kGroupRows = 64;  // of one warpgroup
 
 struct BlockTile {
   int rows, columns;
