@@ -47,7 +47,8 @@ const std::vector<BackendTraits>& all_backends() {
        .card_files = "/dev/dri/renderD*",
        .hiding_variables = {"ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES"},
        .usual_arch = "gfx942",
-       .compilers_macros = "#define __HIPCC__ 1\n#define __HIP_DEVICE_COMPILE__ 1\n",
+       .compilers_macros =
+           "#define __HIPCC__ 1\n#define __HIP_DEVICE_COMPILE__ 1\n#define __gfx942__ 1\n",
        .target_flag = "--offload-arch=",
        .preprocess_flags = {"-E", "--cuda-host-only"},
        .device_code_flags = amd_device_code},

@@ -85,9 +85,9 @@ GpuSource::GpuSource(KernelFile file, const Loading& loading)
 bool GpuSource::needs_compilers_macros() const {
   const auto is_tested = [&](const char* macro) { return words_.contains(macro); };
   if (!compiler_.backend().is_host ||
-      std::ranges::none_of(
-          std::array{"__CUDA_ARCH__", "__CUDACC__", "__HIPCC__", "__HIP_DEVICE_COMPILE__"},
-          is_tested))
+      std::ranges::none_of(std::array{"__CUDA_ARCH__", "__CUDACC__", "__HIPCC__",
+                                      "__HIP_DEVICE_COMPILE__", "__gfx942__"},
+                           is_tested))
     return false;
   bool has_kernel = false;
   for (const Declaration& kernel : outline_->declarations()) {

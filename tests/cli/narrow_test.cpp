@@ -112,6 +112,7 @@ TEST_F(NarrowOnCpu, AnAmdKernelWithClangsVectorsRunsAndCompilesForAmd) {
 typedef _Float16 half4 __attribute__((ext_vector_type(4)));
 using sums4 = __attribute__((ext_vector_type(4))) float;
 __global__ void kernel(const _Float16* a, const _Float16* b, float* c, int n, int k) {
+#ifdef __gfx942__
   const int row = blockIdx.y * 16, column = blockIdx.x * 16 + threadIdx.x % 16, group = threadIdx.x / 16;
   sums4 sums = {0, 0, 0, 0};
   for (int i = 4 * group; i < k; i += 16) {
@@ -122,6 +123,7 @@ __global__ void kernel(const _Float16* a, const _Float16* b, float* c, int n, in
   }
   for (int e = 0; e < 3; ++e) c[(row + 4 * group + e) * n + column] = sums[e];
   c[(row + 4 * group + 3) * n + column] = sums.w;
+#endif
 }
 void launch(const _Float16* a, const _Float16* b, float* c, int m, int n, int k) {
   kernel<<<dim3(n / 16, m / 16), 64>>>(a, b, c, n, k);
