@@ -120,6 +120,10 @@ struct Worker::Attempt {
 
   bool has_died = false;  // by its own doing
 
+  // By another entry's fault.
+  [[nodiscard]] bool was_cut_short_for(std::size_t entry) const {
+    return ending != Ending::Kind::kAnswered && running != entry;
+  }
   [[nodiscard]] bool is_complete() const {
     return std::ranges::count(outcomes, false, &std::optional<Outcome>::has_value) == 0;
   }
@@ -160,6 +164,16 @@ Worker::Attempt Worker::attempt(const DeviceChoice& device, const Task& task,
   return made;
 }
 
+// A trial looks for lost digits last, so one that ended early has not. The verdict stands, whatever
+// another trial finds.
+Outcome Worker::explained(const Outcome& outcome, const DeviceChoice& device, const Task& task,
+                          const Protocol& protocol, const Entry& entry) {
+  if (outcome.status != Status::kWrong || link_->in_process()) return outcome;
+  const std::optional<Outcome> again = attempt(device, task, protocol, {entry}).outcomes.front();
+  stop();  // a wrong kernel may have damaged it
+  return again && again->passing_precision ? *again : outcome;
+}
+
 std::vector<Outcome> Worker::run_trial(const DeviceChoice& device, const Task& task,
                                        const Protocol& protocol,
                                        const std::vector<Entry>& entries) {
@@ -178,7 +192,6 @@ std::vector<Outcome> Worker::run_trial(const DeviceChoice& device, const Task& t
     if (alone.has_died) finish(entry, alone.fault);
     return alone.has_died;
   };
-  std::vector<std::size_t> unexplained;  // wrong, in a trial that ended before it could say why
   while (!unfinished.empty()) {
     const std::vector<std::size_t> sent = unfinished;
     std::vector<Entry> listed;
@@ -197,12 +210,10 @@ std::vector<Outcome> Worker::run_trial(const DeviceChoice& device, const Task& t
       if (std::ranges::count_if(sent, is_at_fault) > 0) continue;
     }
     for (std::size_t at = 0; at < sent.size(); ++at) {
-      const std::optional<Outcome>& outcome = made.outcomes[at];
-      if (!outcome) continue;
-      finish(sent[at], *outcome);
-      if (outcome->status == Status::kWrong && made.ending != Ending::Kind::kAnswered &&
-          sent[at] != suspect)
-        unexplained.push_back(sent[at]);
+      if (const std::optional<Outcome>& outcome = made.outcomes[at])
+        finish(sent[at], made.was_cut_short_for(at)
+                             ? explained(*outcome, device, task, protocol, listed[at])
+                             : *outcome);
     }
     // A crash that does not come again still counts.
     if (std::ranges::binary_search(unfinished, suspect)) finish(suspect, made.fault);
@@ -213,12 +224,6 @@ std::vector<Outcome> Worker::run_trial(const DeviceChoice& device, const Task& t
             ? "another kernel's fault lost the device, and --in-process cannot start again"
             : "the harness failed outside any kernel: " + made.fault.reason;
     while (!unfinished.empty()) finish(unfinished.front(), {Status::kFailed, cause});
-  }
-  // Their verdicts stand, whatever another trial finds.
-  for (const std::size_t entry : link_->in_process() ? std::vector<std::size_t>() : unexplained) {
-    const std::optional<Outcome> again =
-        attempt(device, task, protocol, {entries[entry]}).outcomes.front();
-    if (again && again->passing_precision) outcomes[entry] = *again;
   }
   return outcomes;
 }

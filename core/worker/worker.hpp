@@ -38,6 +38,8 @@ class Worker {
 
  private:
   struct Attempt;
+  Outcome explained(const Outcome& outcome, const DeviceChoice& device, const Task& task,
+                    const Protocol& protocol, const Entry& entry);
   Attempt attempt(const DeviceChoice& device, const Task& task, const Protocol& protocol,
                   const std::vector<Entry>& entries);
 

@@ -140,6 +140,16 @@ void launch(const _Float16* a, const _Float16* b, float* c, int m, int n, int k)
   }
 }
 
+TEST_F(NarrowOnCpu, ANeighboursCrashDoesNotCostTheAdvice) {
+  write("k.cu",
+        "#include <cuda_fp16.h>\n__global__ void traps(half* a, half* b, half* c, int n) { "
+        "__trap(); }");
+  const Ran ran = on_cpu("--n 64 --no-vendor --kernel " +
+                         in_project("tests/kernels/narrow.cu:half_sums") + " --kernel k.cu");
+  EXPECT_THAT(ran.column("status"), ElementsAre("wrong", "crashed"));
+  EXPECT_THAT(ran.column("reason").front(), HasSubstr("--precision f16"));
+}
+
 TEST_F(NarrowOnCpu, AutoHasAKernelForEachCard) {
   for (const auto& [arch, kernel] : std::map<std::string, std::string>{
            {"gfx942", "matmul_mfma"}, {"sm_90", "matmul_mma"}, {"gfx1100", "matmul_naive"}}) {

@@ -22,6 +22,7 @@ void __threadfence();
 long long clock64();
 [[noreturn]] void __trap();
 size_t __cvta_generic_to_shared(const void* pointer);
+void* __cvta_shared_to_generic(size_t address);
 size_t __cvta_generic_to_global(const void* pointer);
 unsigned __activemask();
 unsigned __dp4a(unsigned a, unsigned b, unsigned sum);

@@ -6,7 +6,8 @@
 
 #include <cstdint>
 
-// NOLINTBEGIN(misc-unused-parameters): clang-tidy reads this file without its PTX
+// NOLINTBEGIN(misc-unused-parameters,bugprone-branch-clone): clang-tidy reads this file without its
+// PTX
 namespace hopper {
 
 __device__ inline unsigned shared_address(const void* pointer) {
@@ -93,7 +94,7 @@ __device__ inline void prefetch_map(const CUtensorMap& map) {
 // usual one slows the copy engine.
 __device__ inline std::uint64_t streaming_policy() {
   std::uint64_t policy = 0;
-  asm("createpolicy.fractional.L2::evict_first.b64 %0, 1.0;" : "=l"(policy));
+  asm volatile("createpolicy.fractional.L2::evict_first.b64 %0, 1.0;" : "=l"(policy));
   return policy;
 }
 
@@ -243,4 +244,4 @@ __device__ inline int load_and_acquire(const int& global) {
 }
 
 }  // namespace hopper
-// NOLINTEND(misc-unused-parameters)
+// NOLINTEND(misc-unused-parameters,bugprone-branch-clone)

@@ -5,7 +5,8 @@
 
 #include "../hopper/wgmma.hpp"
 
-// NOLINTBEGIN(misc-unused-parameters): clang-tidy reads this file without its PTX
+// NOLINTBEGIN(misc-unused-parameters,bugprone-branch-clone): clang-tidy reads this file without its
+// PTX
 namespace wgmma {
 
 #define WGMMA_4_(i) "+f"(d[i]), "+f"(d[i + 1]), "+f"(d[i + 2]), "+f"(d[i + 3])
@@ -51,9 +52,9 @@ template <class T>
 __device__ inline unsigned pack(float first, float second) {
   unsigned both = 0;
   if constexpr (gemmlab::kIsHalf<T>) {
-    asm("cvt.rn.f16x2.f32 %0, %2, %1;" : "=r"(both) : "f"(first), "f"(second));
+    asm volatile("cvt.rn.f16x2.f32 %0, %2, %1;" : "=r"(both) : "f"(first), "f"(second));
   } else {
-    asm("cvt.rn.bf16x2.f32 %0, %2, %1;" : "=r"(both) : "f"(first), "f"(second));
+    asm volatile("cvt.rn.bf16x2.f32 %0, %2, %1;" : "=r"(both) : "f"(first), "f"(second));
   }
   return both;
 }
@@ -67,4 +68,4 @@ __device__ inline void store_matrices(void* row, const unsigned* registers) {
 }
 
 }  // namespace wgmma
-// NOLINTEND(misc-unused-parameters)
+// NOLINTEND(misc-unused-parameters,bugprone-branch-clone)
