@@ -16,9 +16,9 @@ inline double lines_of_slice(const gemmlab::LayoutShape& shape, BlockTile tile) 
 // The tensor cores work on one slice while the next ones are fetched. `busy` is the share of the
 // multiprocessors that compete for L2.
 inline double slice_cycles(const gemmlab::LayoutShape& shape, const Tiling& tiling, double busy) {
-  constexpr double kEntriesACycle = 30, kForLoneGroup = 78;
+  constexpr double kEntriesACycle = 30, kForLoneGroup = 68;
   // For each line. Misaligned ones straddle L2's 128-byte lines.
-  constexpr double kArriving = 1.85, kIfSharingA = 0.447, kFetching = 0.133, kMisaligned = 1.45;
+  constexpr double kArriving = 1.57, kIfSharingA = 0.437, kFetching = 0.295, kMisaligned = 1.55;
   const BlockTile tile = tiling.tile();
   double fetching =
       lines_of_slice(shape, tile) * (kArriving + (tiling.shares == Shares::kA ? kIfSharingA : 0));
@@ -28,15 +28,14 @@ inline double slice_cycles(const gemmlab::LayoutShape& shape, const Tiling& tili
     fetching += lines * (busy * kFetching + (use.pitch % kDepth == 0 ? 0 : kMisaligned));
     operand = Shares::kB;
   }
-  const double multiplying =
-      tile.rows * tile.columns / kEntriesACycle + (tile.rows == kGroupRows ? kForLoneGroup : 0);
-  // By their squares, since a deep ring hides the shorter of the two almost wholly.
-  return std::sqrt(tiles::overlapped(multiplying * multiplying, fetching * fetching));
+  return tiles::overlapped(
+      tile.rows * tile.columns / kEntriesACycle + (tile.rows == kGroupRows ? kForLoneGroup : 0),
+      fetching);
 }
 
 inline double memory_cycles(const gemmlab::Shape& shape, const tiles::Schedule& schedule) {
-  constexpr double kKeptBytes = 33.2e6, kBytesACycle = 1650, kWrittenACycle = 1490,
-                   kReadAgainACycle = 16300;
+  constexpr double kKeptBytes = 40.6e6, kBytesACycle = 1480, kWrittenACycle = 1410,
+                   kReadAgainACycle = 19100;
   const double a = 2.0 * shape.m * shape.k;
   const double b = 2.0 * shape.n * shape.k;
   // The larger an operand, the less of it L2 still has for its next reader.
@@ -50,8 +49,8 @@ inline double memory_cycles(const gemmlab::Shape& shape, const tiles::Schedule& 
 
 inline double modelled_cycles(const gemmlab::LayoutShape& shape, const Tiling& tiling,
                               const tiles::Schedule& schedule, int clusters) {
-  constexpr double kLaunch = 4510, kPairing = 1210, kNextPiece = 1340, kFirstFetchALine = 14.8;
-  constexpr double kSecondKernel = 6570, kSummedACycle = 180;
+  constexpr double kLaunch = 4600, kPairing = 1320, kNextPiece = 1530, kFirstFetchALine = 13.4;
+  constexpr double kSecondKernel = 6290, kSummedACycle = 170;
   const BlockTile tile = tiling.tile();
   const double step =
       tile.slices() *
