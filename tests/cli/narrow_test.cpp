@@ -1,4 +1,5 @@
 // FP16 and BF16, as a user meets them.
+#include "support/kernel_text.hpp"
 #include "support/runner_test.hpp"
 
 namespace gemmlab {
@@ -138,6 +139,19 @@ void launch(const _Float16* a, const _Float16* b, float* c, int m, int n, int k)
     EXPECT_EQ(compiled.exit_code, 0) << compiled.err;
     EXPECT_THAT(compiled.out + compiled.err, Not(HasSubstr("cannot build")));
   }
+}
+
+TEST_F(NarrowOnCpu, AmdsOwnNamesForBf16AreKnown) {
+  const auto kernel_on = [](const std::string& type) {
+    return replaced(replaced(plain_kernel("on" + type), "double*", type + "*"), "double", "float");
+  };
+  write("k.hip", "#include <hip/hip_bfloat16.h>\n" + kernel_on("__bf16") +
+                     replaced(kernel_on("hip_bfloat16"), "sum + (0)", "hip_bfloat16(sum)"));
+  EXPECT_THAT(on_cpu("--kernel k.hip --n 8 --no-vendor").column("dtype"),
+              ElementsAre("bf16", "bf16"));
+  if (!has_backend("hip")) return;
+  const Ran compiled = run("--device hip --compile-only --kernel k.hip");
+  EXPECT_EQ(compiled.exit_code, 0) << compiled.err;
 }
 
 TEST_F(NarrowOnCpu, ANeighboursCrashDoesNotCostTheAdvice) {

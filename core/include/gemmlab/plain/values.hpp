@@ -31,6 +31,19 @@ constexpr ParameterKind kind_of() {
   return std::is_integral_v<Parameter> ? kInteger : kOther;
 }
 
+// A 16-bit type may have no conversion on the host, so it gets its bits from gemmlab's.
+template <class Scalar>
+Scalar scalar_as(double value) {
+  if constexpr (kIsNarrow<Scalar>) {
+    const OwnType<Scalar> own = value;
+    Scalar scalar;
+    std::memcpy(static_cast<void*>(&scalar), &own, sizeof scalar);
+    return scalar;
+  } else {
+    return static_cast<Scalar>(value);
+  }
+}
+
 // What lasts from one launch of a case to the next. The first launch, which is not timed, makes it.
 class Kept {
  public:
@@ -46,7 +59,7 @@ class Kept {
     std::optional<double>& written = is_beta ? beta_ : alpha_;
     if (written != scalar) {
       check(hipDeviceSynchronize());
-      *address = static_cast<Scalar>(static_cast<SumOf<Scalar>>(scalar));
+      *address = scalar_as<Scalar>(scalar);
       written = scalar;
     }
     return address;
@@ -132,7 +145,7 @@ struct Values {
       return is_scalar ? kept.address_of<Scalar>(scalar, which == Argument::kBeta)
                        : matrix<Entry>(which);
     } else if constexpr (kIsNarrow<Parameter>) {
-      return static_cast<Parameter>(static_cast<float>(scalar));
+      return scalar_as<Parameter>(scalar);
     } else {
       return is_scalar ? static_cast<Parameter>(scalar) : fitted<Parameter>(size(which, setting));
     }
