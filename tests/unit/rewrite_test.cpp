@@ -82,7 +82,7 @@ TEST(Rewrite, TranslatesLaunchesAndKeepsLines) {
 
 TEST(Outline, KeepsWhatAKernelReaches) {
   const std::string source =
-      "using namespace nvcuda;\nthrust::device_vector<int> total;\nint inner() { return 1; }\nint "
+      "using namespace cub;\nthrust::device_vector<int> total;\nint inner() { return 1; }\nint "
       "outer() { return inner(); }\n"
       "int spare() { return 2; }\nint unused() { asm(\"x\"); }\n__global__ void k() { int total = "
       "outer(); }\nint main() { unused(); }\n";
