@@ -52,3 +52,12 @@ function(gemmlab_add_folder folder)
   # The lint reads the others as parts of the runner.
   set_target_properties(${target} PROPERTIES EXPORT_COMPILE_COMMANDS ${arg_HOT})
 endfunction()
+
+# For a library that lives in other people's processes. The symbols may be globs.
+function(gemmlab_export_only target)
+  list(JOIN ARGN "; " symbols)
+  set(script ${CMAKE_CURRENT_BINARY_DIR}/${target}.exports)
+  file(CONFIGURE OUTPUT ${script} CONTENT "{ global: ${symbols}; local: *; };\n")
+  target_link_options(${target} PRIVATE LINKER:--version-script=${script} LINKER:--no-undefined)
+  set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS ${script})
+endfunction()

@@ -1,6 +1,6 @@
 # The installed tree has the build folder's layout, and can be moved.
 get_property(modules GLOBAL PROPERTY GEMMLAB_MODULES)
-foreach(runtime gemmlab_cpu_runtime gemmlab_opencl_runtime)
+foreach(runtime gemmlab_cpu_runtime gemmlab_opencl_runtime gemmlab_worker_library)
   if(TARGET ${runtime})
     list(APPEND modules ${runtime})
   endif()
@@ -14,7 +14,7 @@ install(DIRECTORY ${GEMMLAB_MODULE_DIR}/ DESTINATION lib/gemmlab
   FILES_MATCHING PATTERN *.recipe PATTERN *.absent PATTERN *.bc)
 install(DIRECTORY core/include/gemmlab DESTINATION include)
 # The variants' sources serve `inspect`, and builds on demand.
-install(DIRECTORY configs examples variants DESTINATION share/gemmlab)
+install(DIRECTORY configs examples python variants DESTINATION share/gemmlab PATTERN __pycache__ EXCLUDE)
 
 include(CMakePackageConfigHelpers)
 write_basic_package_version_file(gemmlabConfigVersion.cmake COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)

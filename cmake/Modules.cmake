@@ -3,7 +3,7 @@
 # The same layout as an installed tree, so that one recipe serves both.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/include ${PROJECT_BINARY_DIR}/share/gemmlab ${GEMMLAB_MODULE_DIR})
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/core/include/gemmlab ${PROJECT_BINARY_DIR}/include/gemmlab SYMBOLIC)
-foreach(folder variants examples configs)
+foreach(folder variants examples configs python)
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${PROJECT_BINARY_DIR}/share/gemmlab/${folder} SYMBOLIC)
 endforeach()
 

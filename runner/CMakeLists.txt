@@ -1,5 +1,5 @@
-# The runner compiles most of the core's sources itself, as two large units. The same templates are
-# then instantiated twice and not a dozen times, which takes a third as long. The tests link the
+# The runner compiles most of the core's sources itself, as three large units. The same templates are
+# then instantiated three times and not a dozen, which takes far less time. The tests link the
 # core's libraries, and so hold each folder to its dependencies.
 function(gemmlab_join_folders unit)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "FOLDERS;SOURCES")
@@ -20,15 +20,27 @@ target_compile_definitions(gemmlab_runner_headers INTERFACE GEMMLAB_VERSION="${P
 target_link_libraries(gemmlab_runner_headers INTERFACE
   spdlog::spdlog nlohmann_json::nlohmann_json yaml-cpp::yaml-cpp Threads::Threads ${CMAKE_DL_LIBS})
 
-add_executable(runner command_line.cpp $<TARGET_OBJECTS:gemmlab_check> $<TARGET_OBJECTS:gemmlab_problems>)
+add_executable(runner command_line.cpp)
 set_target_properties(runner PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 target_compile_options(runner PRIVATE ${GEMMLAB_WARNINGS} $<$<CONFIG:Release>:-Og>)
-target_link_libraries(runner PRIVATE gemmlab_runner_headers gemmlab_machine CLI11::CLI11)
+target_link_libraries(runner PRIVATE CLI11::CLI11)
 
 file(GLOB_RECURSE commands CONFIGURE_DEPENDS *.cpp)
 list(FILTER commands EXCLUDE REGEX "/command_line.cpp$")
-gemmlab_join_folders(gemmlab_runner_commands SOURCES ${commands} FOLDERS worker results run report inspect profile)
-gemmlab_join_folders(gemmlab_runner_planning FOLDERS support model backends measure compile catalogue plan)
+gemmlab_join_folders(gemmlab_runner_commands SOURCES ${commands} FOLDERS results run report inspect profile)
+gemmlab_join_folders(gemmlab_runner_planning FOLDERS compile catalogue plan)
+gemmlab_join_folders(gemmlab_runner_worker FOLDERS support model backends measure worker)
+
+# The worker's objects once more, as a library for a Python to load.
+add_library(gemmlab_worker_library MODULE $<TARGET_OBJECTS:gemmlab_runner_worker>)
+set_target_properties(gemmlab_worker_library PROPERTIES
+  OUTPUT_NAME gemmlab_worker LIBRARY_OUTPUT_DIRECTORY ${GEMMLAB_MODULE_DIR})
+gemmlab_export_only(gemmlab_worker_library gemmlab_serve_in_python)
+add_dependencies(runner gemmlab_worker_library)
+foreach(target runner gemmlab_worker_library)
+  target_sources(${target} PRIVATE $<TARGET_OBJECTS:gemmlab_check> $<TARGET_OBJECTS:gemmlab_problems>)
+  target_link_libraries(${target} PRIVATE gemmlab_runner_headers gemmlab_machine)
+endforeach()
 
 # The runner takes its command from the name that it is called by.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/bin)

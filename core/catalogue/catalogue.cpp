@@ -15,6 +15,8 @@ std::vector<Kernel> load_file(const KernelFile& file, const Loading& loading,
                           fmt::format("it is written for {}, and this is the {} backend",
                                       listed(file.backends), backend))};
   }
+  if (file.kind == KernelFile::Kind::kPythonFunctions)
+    return load_python_functions(file, loading, calls_are_shared);
   if (!file.spec.calls.empty() &&
       (!calls_are_shared || file.kind == KernelFile::Kind::kGpuFunctions)) {
     if (std::vector<Kernel> calls = load_calls(file, loading, calls_are_shared); !calls.empty())

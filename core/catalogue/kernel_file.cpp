@@ -6,6 +6,7 @@
 #include "compile/tokens.hpp"
 #include "support/errors.hpp"
 #include "support/tags.hpp"
+#include "worker/messages.hpp"
 
 namespace gemmlab {
 namespace {
@@ -21,6 +22,7 @@ bool has_gpu_code(const std::string& source, const Words& words) {
 }
 
 KernelFile::Kind kind_of(const KernelFile& file) {
+  if (is_python_file(file.path)) return KernelFile::Kind::kPythonFunctions;
   const Words words = words_in(file.source);
   if (words.contains("gemmlab") && words.contains("Variant")) return KernelFile::Kind::kVariants;
   const bool is_host_source =

@@ -12,7 +12,7 @@ namespace gemmlab {
 inline constexpr std::size_t kMostSourceBytes = std::size_t{16} << 20;
 
 struct KernelFile {
-  enum class Kind : std::uint8_t { kVariants, kGpuFunctions, kHostFunctions };
+  enum class Kind : std::uint8_t { kVariants, kGpuFunctions, kHostFunctions, kPythonFunctions };
 
   std::string typed;  // the path as it was given
   fs::path path = {};

@@ -12,6 +12,12 @@ Kernel absent_kernel(const KernelFile& file, const Loading& loading, std::string
   return {.name = name, .problem = loading.wishes.problem, .absence = std::move(reason)};
 }
 
+Builder never_built_again(const BuiltModule& module, const std::string& reason) {
+  return [=](const ParamValues& /*values*/, const BuildTarget& target) {
+    return target.is_usual() ? module : BuiltModule{"", "", reason};
+  };
+}
+
 std::string include_lines(const Strings& files) {
   std::string lines;
   for (std::size_t i = 0; i < files.size(); ++i)

@@ -17,6 +17,7 @@ struct Wishes {
   std::vector<ElementType> bound_dtypes = {}, preferred_dtypes = {};
   bool names_arch = false;
   bool wants_wide_c = false;  // beside 16-bit operands, where the code leaves it open
+  double timeout = 0;         // in seconds
 };
 
 // What a source may use. The compiler outlives the kernels.
@@ -44,6 +45,11 @@ std::vector<Kernel> load_gpu_functions(const KernelFile& file, const Loading& lo
 // If `only_its_own`, it takes just the calls of functions that the file has, and may give nothing.
 std::vector<Kernel> load_calls(const KernelFile& file, const Loading& loading, bool only_its_own);
 std::vector<Kernel> load_host_functions(const KernelFile& file, const Loading& loading);
+std::vector<Kernel> load_python_functions(const KernelFile& file, const Loading& loading,
+                                          bool calls_are_shared);
+
+// For a kernel that has just this one module. `reason` answers a wish for any other.
+Builder never_built_again(const BuiltModule& module, const std::string& reason);
 
 // Stands for a file that cannot run here, so that it is listed as skipped.
 Kernel absent_kernel(const KernelFile& file, const Loading& loading, std::string reason);

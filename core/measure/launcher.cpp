@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "measure/foreign_call.hpp"
 #include "support/stopwatch.hpp"
 
 namespace gemmlab {
@@ -15,10 +16,17 @@ constexpr double kShortestMs = 1e-6;
 void Launcher::begin() {
   device_.use_default_stream(launch_.on_default_stream);
   if (cold_) device_.release_kept_lines();
+  if (launch_.foreign) launch_.foreign->make_ready(workload_.operands(), device_.stream());
+}
+
+std::string Launcher::glance() {
+  if (launch_.foreign) launch_.foreign->collect_result();
+  return workload_.glance();
 }
 
 // After each launch, so that damage is never put down to the next kernel.
 Launcher::Sample Launcher::finish(Sample sample) const {
+  if (launch_.foreign) launch_.foreign->settle();
   std::vector<Filling> guards;
   for (const GuardedMatrix* matrix : workload_.matrices())
     std::ranges::copy(matrix->guards(), std::back_inserter(guards));
@@ -65,7 +73,7 @@ Launcher::Sample Launcher::in_stream(unsigned draw, int launches) {
   launch(launches);
   device_.stop_clock();
   queueing_seconds_ = stopwatch.seconds() / launches;
-  std::string fault = workload_.glance();
+  std::string fault = glance();
   const double milliseconds = device_.elapsed_ms();
   device_.wait_idle();
   return finish({std::max(milliseconds / launches, kShortestMs), std::move(fault)});
@@ -79,7 +87,7 @@ Launcher::Sample Launcher::fenced(unsigned draw, int launches) {
   launch(launches);
   device_.wait_idle();
   const double milliseconds = stopwatch.seconds() * 1e3;
-  return finish({std::max(milliseconds / launches, kShortestMs), workload_.glance(), true});
+  return finish({std::max(milliseconds / launches, kShortestMs), glance(), true});
 }
 
 }  // namespace gemmlab

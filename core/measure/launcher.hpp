@@ -39,6 +39,7 @@ class Launcher {
 
  private:
   void begin();
+  std::string glance();
   [[nodiscard]] Sample finish(Sample sample) const;
   void stage(unsigned draw, int launches);
   void launch(int launches);

@@ -8,6 +8,7 @@
 
 #include "measure/admission.hpp"
 #include "measure/diagnosis.hpp"
+#include "measure/entrant.hpp"
 #include "support/machine.hpp"
 #include "support/random.hpp"
 #include "support/stopwatch.hpp"
@@ -18,18 +19,6 @@ namespace {
 // `repetitions: auto` gives up on a restless median after this much.
 constexpr std::size_t kMostAutoRounds = 1000;
 constexpr double kMostAutoMs = 2000;
-
-struct Entrant {
-  int index = 0;
-  const Contender* contender = nullptr;
-  ErasedLaunch launch = {};
-  std::unique_ptr<Launcher> launcher = {};
-  Outcome outcome = {Status::kPass};
-  int launches = 0;
-  std::size_t examined_round = 0;
-  double checking_seconds = 0;
-  std::vector<Cycles> cycles = {};  // of the timed launches
-};
 
 // For data that have just one right result.
 std::string occasion_of(Workload::Data data) {
@@ -70,7 +59,7 @@ class Trial {
       if (protocol_.timed) time();
       if (protocol_.gives_speeds()) look_for_races();
       const std::optional<Transfers> transfers = measure_transfers();
-      for_each([&](Entrant& entrant) { add_extras(entrant, transfers); });
+      for_each([&](Entrant& entrant) { entrant.add_extras(transfers); });
       if (!protocol_.screening) check_digits();
     }
     if (protocol_.list_kernels) list_kernels();
@@ -130,11 +119,9 @@ class Trial {
   }
 
   [[nodiscard]] bool is_emulated(const Entrant& entrant) const {
-    return device_.info().emulated && !entrant.contender->variant->info.host;
+    return device_.info().emulated && !entrant.info().host;
   }
-  std::string admit(const Entrant& entrant) {
-    return device_.admit(entrant.contender->variant->info.limits.archs);
-  }
+  std::string admit(const Entrant& entrant) { return device_.admit(entrant.info().limits.archs); }
 
   void prepare(Entrant& entrant) {
     const VariantEntry& variant = *entrant.contender->variant;
@@ -187,7 +174,7 @@ class Trial {
           examine(entrant, launch(entrant, 0), "on " + task_.settings.inputs + " data");
       entrant.outcome.errors = finding.errors;
       entrant.outcome.accuracy = finding.accuracy;
-      if (entrant.contender->variant->info.host || entrant.launch.cycles)
+      if (entrant.info().host || entrant.launch.cycles)
         entrant.outcome.checksum = workload_->checksum();
       if (!protocol_.timed)
         examine(entrant, launch(entrant, ++draws_, task_.settings.batch),
@@ -254,6 +241,11 @@ class Trial {
     entrant.launcher = std::make_unique<Launcher>(device_, *workload_, entrant.launch,
                                                   task_.settings.cache == "cold");
     admit(entrant);
+    if (entrant.launch.foreign) {
+      // It may compile, and an autotuner may add to C many times. So the result is not looked at.
+      entrant.launcher->fenced(++draws_);
+      observer_.restart_timeout();
+    }
     ++entrant.launches;
     return entrant.launcher->fenced(0);
   }
@@ -277,7 +269,7 @@ class Trial {
         entrant.launcher->name_range("timed");
         entrant.outcome.samples_ms.push_back(
             sample(entrant, round == entrant.examined_round && !protocol_.screening));
-        if (entrant.launch.cycles) count_cycles(entrant);
+        if (entrant.launch.cycles) entrant.count_cycles();
       });
       // Each case takes each place in the round, so that drift and neighbours hit all alike.
       if (!entrants_.empty()) entrants_.splice(entrants_.end(), entrants_, entrants_.begin());
@@ -306,13 +298,6 @@ class Trial {
       const Launcher::Sample result = launch(entrant, ++draws_);
       if (!result.fault.empty()) examine(entrant, result, "on a single launch between batches");
     }
-  }
-
-  // How long the host takes to run a model says nothing, so its sample is its cycles at 1 GHz.
-  static void count_cycles(Entrant& entrant) {
-    const Cycles& cycles = entrant.cycles.emplace_back(entrant.launch.cycles());
-    if (cycles.modelled)
-      entrant.outcome.samples_ms.back() = static_cast<double>(cycles.total) / 1e6;
   }
 
   [[nodiscard]] bool wants_round(std::size_t round) const {
@@ -371,26 +356,16 @@ class Trial {
                       finding.errors, clues};
   }
 
-  std::vector<KernelUse> capture(const Entrant& entrant) {
-    admit(entrant);
-    const bool waits = entrant.launcher ? entrant.launcher->timing() == Timing::kHostClock
-                                        : entrant.launch.synchronises;
-    // A GPU's runtime cannot capture its default stream.
-    const bool escapes = !device_.info().emulated && (waits || entrant.launch.on_default_stream);
-    if (entrant.contender->variant->info.host || entrant.launch.synchronises || escapes) return {};
-    return device_.capture(
-        [&](void* stream) { entrant.launch.run(workload_->operands(), stream); });
-  }
-
   void list_kernels() {
     if (!make_workload()) return;
-    for_each([&](Entrant& entrant) { entrant.outcome.kernels = capture(entrant); });
+    for_each(
+        [&](Entrant& entrant) { entrant.outcome.kernels = entrant.capture(device_, *workload_); });
   }
 
   void add_resources() {
     for (Entrant& entrant : entrants_) {
       observer_.running(entrant.index);
-      entrant.outcome.kernels = capture(entrant);
+      entrant.outcome.kernels = entrant.capture(device_, *workload_);
       observer_.finished(entrant.index, entrant.outcome);
     }
   }
@@ -402,20 +377,6 @@ class Trial {
     } catch (const std::exception&) {
       return {};  // as for lack of memory, which must not cost the results
     }
-  }
-
-  static void add_extras(Entrant& entrant, const std::optional<Transfers>& transfers) {
-    Outcome& outcome = entrant.outcome;
-    outcome.transfers = transfers;
-    outcome.check_seconds = entrant.checking_seconds;
-    if (!outcome.samples_ms.empty())
-      outcome.timing =
-          entrant.contender->variant->info.host ? Timing::kHostClock : entrant.launcher->timing();
-    if (entrant.launch.report) outcome.reported = entrant.launch.report();
-    if (entrant.cycles.empty()) return;
-    // Those of the launch with the median total, so that its two counts belong together.
-    std::ranges::sort(entrant.cycles, {}, &Cycles::total);
-    outcome.cycles = entrant.cycles[entrant.cycles.size() / 2];
   }
 
   const Task& task_;

@@ -24,6 +24,8 @@ class TrialObserver {
 
   virtual ~TrialObserver() = default;
   virtual void running(int contender) = 0;
+  // The case that is running has its whole timeout again.
+  virtual void restart_timeout() {}
   virtual void finished(int contender, const Outcome& outcome) = 0;
 };
 

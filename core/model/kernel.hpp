@@ -29,6 +29,8 @@ struct BuildTarget {
   [[nodiscard]] bool is_usual() const { return device_arch.empty() && !is_watched; }
 };
 
+using Builder = std::function<BuiltModule(const ParamValues&, const BuildTarget&)>;
+
 enum class Role : std::uint8_t {
   kCandidate,
   kBaseline  // the vendor's library, beside which the candidates are timed
@@ -95,10 +97,12 @@ struct Kernel {
   std::string entry = {};    // its name in its module, if that is another
   Limits added_limits = {};  // those that its module does not know of
   Invocation invocation = {};
-  bool reads_as_told = false;  // it declares no layout, and is taken to read the task's
+  bool reads_as_told = false;       // it declares no layout, and is taken to read the task's
+  Fields libraries = {};            // the versions of those that its backend does not know of
+  std::string advice_on_tf32 = {};  // how such code comes to use it unasked
 
   BuiltModule module = {};  // the one in which it was found
-  std::function<BuiltModule(const ParamValues&, const BuildTarget&)> build = {};
+  Builder build = {};
 
   // With the optional parameters that were not set.
   [[nodiscard]] ParamValues with_defaults(ParamValues values) const {
@@ -110,6 +114,12 @@ struct Kernel {
   [[nodiscard]] bool is_users() const { return origin != Origin::kShipped; }
   [[nodiscard]] bool runs_on_host() const { return execution == Execution::kHost; }
 };
+
+inline std::vector<std::string> names_in(const ParamValues& params) {
+  std::vector<std::string> names;
+  for (const auto& [name, value] : params) names.push_back(name);
+  return names;
+}
 
 // "block=16 tile=32"
 inline std::string describe(const ParamValues& params) {

@@ -43,6 +43,9 @@ Outcome with_advice(Outcome failure, const Task& task, const Setup& setup) {
     failure.reason +=
         fmt::format(". It keeps {} binary digits{}, and would pass with --precision {}",
                     lower->digits, task.dtype.is_narrow() ? " in its sums" : "", lower->name());
+    if (task.dtype == ElementType::of<float>() && !kernel.advice_on_tf32.empty() &&
+        std::abs(lower->digits - Precision::from("tf32").value_or(*lower).digits) <= 1)
+      failure.reason += ". " + kernel.advice_on_tf32;
     return failure;
   }
   const Clues clues = failure.clues.value_or(Clues());

@@ -59,6 +59,7 @@ Result make_result(const Task& task, const Setup& setup, Outcome outcome, const 
       kernel.file,
       setup.module.code_hash.empty() ? kernel.module.code_hash : setup.module.code_hash,
       kernel.spec.flags};
+  std::ranges::copy(kernel.libraries, std::back_inserter(result.provenance.versions.libraries));
   result.invocation = kernel.invocation;
   return result;
 }

@@ -12,6 +12,11 @@ struct Installation {
   // The backends' modules and recipes.
   [[nodiscard]] std::filesystem::path modules() const { return prefix / "lib" / "gemmlab"; }
   [[nodiscard]] std::filesystem::path headers() const { return prefix / "include" / "gemmlab"; }
+  // The worker again, as a library for a Python to load, and the folder that does so.
+  [[nodiscard]] std::filesystem::path worker_library() const {
+    return modules() / "libgemmlab_worker.so";
+  }
+  [[nodiscard]] std::filesystem::path python_bridge() const { return shipped("python"); }
   // A shipped example or variant, such as "examples/variant_template.hip".
   [[nodiscard]] std::filesystem::path shipped(const std::filesystem::path& file) const {
     return std::filesystem::weakly_canonical(prefix / "share" / "gemmlab" / file);

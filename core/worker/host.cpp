@@ -1,5 +1,6 @@
 #include "worker/host.hpp"
 
+#include <fcntl.h>
 #include <sys/resource.h>
 
 #include <csignal>
@@ -13,6 +14,7 @@
 #include "worker/channel.hpp"
 #include "worker/crash_site.hpp"
 #include "worker/modules.hpp"
+#include "worker/python.hpp"
 #include "worker/wire.hpp"
 
 namespace gemmlab {
@@ -76,6 +78,7 @@ class Announcer final : public TrialObserver {
     watch_module(contender == kNobody ? nullptr : entries_.at(contender).module.c_str());
     emit_({{"running", contender}});
   }
+  void restart_timeout() override { emit_({{"restart_timeout", true}}); }
   void finished(int contender, const Outcome& outcome) override {
     emit_({{"finished", contender}, {"outcome", outcome}});
   }
@@ -85,30 +88,36 @@ class Announcer final : public TrialObserver {
   const std::vector<Entry>& entries_;
 };
 
+VariantEntry variant_in_module(const Entry& entry, const Task& task) {
+  const std::vector<VariantEntry>& variants = load_module(entry.module).variants;
+  const auto is_it = [&](const VariantEntry& candidate) {
+    return candidate.info.name == entry.variant && candidate.dtype == task.dtype.name() &&
+           candidate.problem == task.problem;
+  };
+  auto variant = std::ranges::find_if(variants, [&](const VariantEntry& candidate) {
+    return is_it(candidate) && candidate.dtype_of_c == task.dtype_of_c().name();
+  });
+  // The trial skips one with another C.
+  if (variant == variants.end()) variant = std::ranges::find_if(variants, is_it);
+  if (variant == variants.end())
+    throw InputError("its module has no {} form of {}", task.dtype.name(), entry.name);
+  return *variant;
+}
+
 void run_requested_trial(const fs::path& modules, const Json& request, const EventSink& emit) {
   Device& device = requested_device(modules, request);
   const auto task = request.at("task").get<Task>();
   const auto entries = request.at("entries").get<std::vector<Entry>>();
   Announcer announcer(emit, entries);
   std::vector<Contender> contenders;
-  std::deque<VariantEntry> limited;
+  std::deque<VariantEntry> variants;
   for (const Entry& entry : entries) {
-    announcer.running(static_cast<int>(contenders.size()));
-    const std::vector<VariantEntry>& variants = load_module(entry.module).variants;
-    const auto is_it = [&](const VariantEntry& candidate) {
-      return candidate.info.name == entry.variant && candidate.dtype == task.dtype.name() &&
-             candidate.problem == task.problem;
-    };
-    auto variant = std::ranges::find_if(variants, [&](const VariantEntry& candidate) {
-      return is_it(candidate) && candidate.dtype_of_c == task.dtype_of_c().name();
-    });
-    // The trial skips one with another C.
-    if (variant == variants.end()) variant = std::ranges::find_if(variants, is_it);
-    if (variant == variants.end())
-      throw InputError("its module has no {} form of {}", task.dtype.name(), entry.name);
-    limited.push_back(*variant);
-    limited.back().info.limits = tightened(variant->info.limits, entry.added_limits);
-    contenders.push_back({&limited.back(), params_for(entry, task),
+    // A Python file has been imported once in good time, so that is not charged to its case.
+    announcer.running(entry.is_python() ? Announcer::kNobody : static_cast<int>(variants.size()));
+    VariantEntry& variant = variants.emplace_back(
+        entry.is_python() ? python_variant(entry, task, device) : variant_in_module(entry, task));
+    variant.info.limits = tightened(variant.info.limits, entry.added_limits);
+    contenders.push_back({&variant, params_for(entry, task),
                           fmt::format("{} {} {} {}", entry.name, shape_text(task.sizes()),
                                       task.dtype.name(), entry.shown_params),
                           entry.module});
@@ -119,6 +128,9 @@ void run_requested_trial(const fs::path& modules, const Json& request, const Eve
 Json answer(const fs::path& modules, const Json& request, const EventSink& emit) {
   const auto action = request.at("action").get<std::string>();
   if (action == "probe") return probe_backend(modules, request);
+  if (action == "ask_python") return ask_python(request.at("question"));
+  if (action == "read_python_file")
+    return describe_python_file(request.at("file"), request.at("pattern"), request.at("settable"));
   if (action == "trial") {
     run_requested_trial(modules, request, emit);
     return nullptr;
@@ -161,6 +173,7 @@ int serve_requests(const fs::path& modules) {
   std::signal(SIGTERM, SIG_IGN);
   std::signal(SIGINT, SIG_IGN);
   std::signal(SIGPIPE, SIG_IGN);  // a kernel may print after the reader of the log has gone
+  fcntl(kWorkerChannel, F_SETFD, FD_CLOEXEC);  // a kernel's own children must not keep it open
   report_crashes_on(kWorkerChannel);
   Channel channel{FileDescriptor(kWorkerChannel)};
   while (const std::optional<Json> request = channel.receive(Channel::kForever)) {

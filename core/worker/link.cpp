@@ -46,8 +46,13 @@ void Link::start() {
   channel_ = std::make_unique<Channel>(FileDescriptor(ends[0]));
   const FileDescriptor theirs(ends[1]);
   child_ = std::make_unique<Child>(
-      Strings{installation_.program.string(), "worker"},
+      command_,
       std::vector<Child::Redirect>{{theirs.get(), kWorkerChannel}, {STDERR_FILENO, STDOUT_FILENO}});
+}
+
+void Link::use_command(Strings command) {
+  stop();
+  command_ = std::move(command);
 }
 
 void Link::stop() {
@@ -83,12 +88,14 @@ Ending Link::exchange(const Json& request, const EventSink& on_event,
   return {.kind = died ? Ending::Kind::kDied : Ending::Kind::kSilent, .wait_status = status};
 }
 
-Json Link::ask(const Json& request) {
-  Ending ending = exchange(request, [](const Json&) {}, [] { return kHarnessPatience; });
+Json Link::ask(const Json& request, double seconds) {
+  Ending ending = exchange(request, [](const Json&) {}, [=] { return seconds; });
   if (ending.kind == Ending::Kind::kAnswered) return std::move(ending.answer);
   if (ending.kind == Ending::Kind::kDied)
     throw InputError("the worker ended with {}", describe_exit(ending.wait_status));
-  throw InputError("{}", ending.error.empty() ? "the worker stopped answering" : ending.error);
+  if (ending.kind == Ending::Kind::kSilent)
+    throw InputError("the worker gave no answer in {:g} s", seconds);
+  throw InputError("{}", ending.error);
 }
 
 }  // namespace gemmlab

@@ -38,7 +38,9 @@ class Link {
   Ending exchange(const Json& request, const EventSink& on_event,
                   const std::function<double()>& patience);
   // Throws InputError unless it is answered.
-  Json ask(const Json& request);
+  Json ask(const Json& request, double seconds = kHarnessPatience);
+  // Later workers are started by this command.
+  void use_command(Strings command);
   void stop();
 
  private:
@@ -46,6 +48,7 @@ class Link {
 
   Installation installation_;
   bool in_process_;
+  Strings command_{installation_.program.string(), "worker"};
   std::unique_ptr<Child> child_;
   std::unique_ptr<Channel> channel_;
 };

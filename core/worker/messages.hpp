@@ -3,6 +3,7 @@
 
 #include "model/case.hpp"
 #include "model/device_info.hpp"
+#include "support/text.hpp"
 
 namespace gemmlab {
 
@@ -22,12 +23,40 @@ struct DeviceChoice {
   std::string arch;
 };
 
+inline bool is_python_file(const std::string& path) { return lowercase(path).ends_with(".py"); }
+
+// The value of an optional parameter that leaves the function its own default.
+inline constexpr int kUnsetInPython = -1;
+
+struct PythonFunction {
+  std::string name;
+  // Each parameter that gets something, with A, B, C, alpha, beta or the name of a --set.
+  std::vector<std::pair<std::string, std::string>> arguments;
+  Strings required;  // its parameters that have no default
+};
+
+struct PythonFile {
+  std::vector<PythonFunction> functions;  // those that were asked for
+  Strings names;                          // of all its functions
+  bool runs_natively_on_host = false;     // it needs no interpreter for Triton there
+  Fields versions;
+  std::string code_hash;
+};
+
+struct PythonSurvey {
+  std::string program, version;
+  std::vector<std::pair<std::string, std::string>> packages;  // a line of text about each
+};
+
 // A setup, as much of it as a worker needs.
 struct Entry {
   std::string module, variant;  // by its name in the module
   ParamValues params;           // with its bindings
   Limits added_limits = {};
-  std::string name = {}, shown_params = {};
+  std::string name = {}, shown_params = {}, code_hash = {};
+
+  // Then `module` is its source file.
+  [[nodiscard]] bool is_python() const { return is_python_file(module); }
 
   static Entry of(const Setup& setup) {
     const Kernel& kernel = *setup.kernel;
@@ -38,7 +67,8 @@ struct Entry {
             params,
             setup.added_limits(),
             kernel.name,
-            describe(setup.params)};
+            describe(setup.params),
+            setup.module.code_hash};
   }
 };
 

@@ -24,6 +24,11 @@ class Ledger {
     since_switch_ = {};
   }
 
+  void restart_timeout() {
+    spent_.at(running_) = 0;
+    since_switch_ = {};
+  }
+
   [[nodiscard]] int running() const { return running_; }
   [[nodiscard]] double patience() const {
     return running_ == TrialObserver::kNobody
@@ -110,6 +115,50 @@ MatrixCheck Worker::check_matrix_instruction(const DeviceChoice& device) {
       .get<MatrixCheck>();
 }
 
+void Worker::move_into_python(const std::string& program, bool on_gpu) {
+  if (link_->in_process())
+    throw InputError("--in-process cannot run a Python kernel, whose worker is Python itself");
+  if (!find_program(program))
+    throw InputError("Python kernels need {}, and there is no such program; name one with --python",
+                     shown(program));
+  const Installation& files = link_->installation();
+  // It writes no .pyc files, and keeps nothing back of what a kernel prints.
+  link_->use_command({program, "-B", "-u", files.python_bridge(), files.worker_library(),
+                      files.modules(), on_gpu ? "gpu" : "cpu"});
+  has_run_kernels_ = false;
+  probed_.clear();  // PyTorch brings its own vendor's library
+  try {
+    link_->ask({{"action", "ask_python"}, {"question", {{"action", "start"}}}});
+  } catch (const InputError& error) {
+    throw InputError("{} cannot run Python kernels: {}", program, error.what());
+  }
+}
+
+PythonSurvey Worker::survey_python() {
+  return link_->ask({{"action", "ask_python"}, {"question", {{"action", "survey"}}}})
+      .get<PythonSurvey>();
+}
+
+PythonFile Worker::read_python_file(const std::string& path, const std::string& pattern,
+                                    const Strings& settable, double seconds) {
+  const Stopwatch stopwatch;
+  try {
+    return link_
+        ->ask({{"action", "read_python_file"},
+               {"file", path},
+               {"pattern", pattern},
+               {"settable", settable}},
+              seconds)
+        .get<PythonFile>();
+  } catch (const InputError&) {
+    if (stopwatch.seconds() < seconds) throw;
+    throw InputError(
+        "importing it took over {:g} s. Put its tests and benchmarks under `if __name__ == "
+        "\"__main__\":`, or raise --timeout",
+        seconds);
+  }
+}
+
 // One request for a trial.
 struct Worker::Attempt {
   std::vector<std::optional<Outcome>> outcomes;  // of the entries that it finished
@@ -143,6 +192,7 @@ Worker::Attempt Worker::attempt(const DeviceChoice& device, const Task& task,
        {"entries", entries}},
       [&](const Json& event) {
         if (event.contains("running")) ledger.switch_to(event["running"].get<int>());
+        if (event.contains("restart_timeout")) ledger.restart_timeout();
         if (event.contains("crashed_at")) event["crashed_at"].get_to(crash_site.offsets);
         if (event.contains("finished"))
           made.outcomes.at(event["finished"].get<std::size_t>()) = event["outcome"].get<Outcome>();

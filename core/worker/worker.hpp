@@ -13,6 +13,8 @@
 
 namespace gemmlab {
 
+inline constexpr const char* kUsualPython = "python3";
+
 class Worker {
  public:
   // In process, a profiler or debugger sees the kernels, but a crash or a hang is not survived.
@@ -28,6 +30,13 @@ class Worker {
   DeviceInfo open(const DeviceChoice& device);
   Fields measure_ceilings(const DeviceChoice& device);
   MatrixCheck check_matrix_instruction(const DeviceChoice& device);
+
+  // From now on the worker runs inside this Python, and so can call Python functions too.
+  void move_into_python(const std::string& program, bool on_gpu);
+  // These two need that.
+  PythonSurvey survey_python();
+  PythonFile read_python_file(const std::string& path, const std::string& pattern,
+                              const Strings& settable, double seconds);
 
   // One outcome for each entry. After a crash or a time-out, the case at fault is blamed and the
   // unfinished ones start again in a new worker.

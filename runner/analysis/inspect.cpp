@@ -139,7 +139,7 @@ class Inspect {
       return task.settings.layout.refusal_by(setup.kernel->layouts);
     const BuiltModule built =
         setup.kernel->build(values_to_build(setup, task), {std::string(arch_->name)});
-    if (built.path.empty()) return "it does not compile: " + first_error(built.log);
+    if (built.path.empty()) return "it could not be built for that: " + first_error(built.log);
     std::vector<MachineCode> kernels =
         (arch_->is_amd() ? read_amd_code : read_nvidia_code)(built.path, compiler_);
     const std::vector<KernelUse> launches = launches_of(setup, task);

@@ -27,7 +27,7 @@ struct ProfileOptions {
 class Profile {
  public:
   explicit Profile(const ProfileOptions& options)
-      : options_(options), request_(options.cases.request()), job_(request_) {}
+      : options_(options), job_(options.cases.request()) {}
 
   int run() {
     if (const BackendTraits* named = find_backend(kind_of_device(job_.config().device));
@@ -106,10 +106,11 @@ class Profile {
     profile_.folder = folder_ / fmt::format("{}-{}", ++jobs_, name);
     const fs::path record_file = profile_.folder / "record.jsonl";
     profile_.program = shell_words(options_.launcher);
-    profile_.program.insert(profile_.program.end(), {installation().program, "--in-process",
-                                                     "--no-vendor", "--device", device_});
-    for (const std::string& word : case_flags(task, setup, job_.config(), request_.cache_dir))
-      profile_.program.push_back(word);
+    profile_.program.push_back(installation().program);
+    // The profiler follows a Python kernel into its worker.
+    if (!is_python_file(setup.module.path)) profile_.program.emplace_back("--in-process");
+    profile_.program.insert(profile_.program.end(), {"--no-vendor", "--device", device_});
+    for (const std::string& word : case_flags(task, setup, job_)) profile_.program.push_back(word);
     profile_.program.insert(profile_.program.end(),
                             {"--warmup", std::to_string(job_.config().protocol.warmup),
                              "--repetitions", "1", "--output", record_file});
@@ -155,7 +156,6 @@ class Profile {
   }
 
   const ProfileOptions& options_;
-  JobRequest request_;
   Job job_;
   ProfileJob profile_;
   std::string device_;

@@ -38,7 +38,7 @@ void CaseOptions::declare(std::vector<Option>& options) {
   const std::string group = "What to run (a flag wins over the config's key of the same name)";
   options.push_back({"--config,-c", "FILE", "A YAML file of the keys below", &config_file_, group});
   options.push_back({"--kernel", "FILE[:NAME]",
-                     "Your own HIP, CUDA or C file; NAME, or a glob, picks kernels and launchers",
+                     "Your own HIP, CUDA, C or Python file; NAME, or a glob, picks its functions",
                      &kernel_files_, group});
   options.push_back(
       {"--plugin", "FILE", "A module that another project has built", &plugins_, group});
@@ -51,6 +51,9 @@ void CaseOptions::declare(std::vector<Option>& options) {
   for (const KernelKey& key : kernel_keys())
     options.push_back(
         {key.flags, key.value_name, key.help, &kernel_keys_[key.name], "For your own file"});
+  options.push_back({"--python", "PROGRAM",
+                     "The Python that runs it, if it is a .py file (python3)", &request_.python,
+                     "For your own file"});
   options.push_back({"--cache-dir", "FOLDER", "Where compiled kernels are kept (~/.cache/gemmlab)",
                      &request_.cache_dir});
   options.push_back(
@@ -83,8 +86,8 @@ JobRequest CaseOptions::request() const {
   return request;
 }
 
-Strings case_flags(const Task& task, const Setup& setup, const Config& config,
-                   const std::string& cache_dir) {
+Strings case_flags(const Task& task, const Setup& setup, const Job& job) {
+  const Config& config = job.config();
   const Kernel& kernel = *setup.kernel;
   Strings words;
   const auto add = [&](const std::string& flag, const auto& value) {
@@ -115,7 +118,8 @@ Strings case_flags(const Task& task, const Setup& setup, const Config& config,
   if (task.seed != Task().seed || config.given.contains("seed")) add("--seed", task.seed);
   if (config.given.contains("arch")) add("--arch", config.arch);
   if (config.given.contains("timeout")) add("--timeout", config.protocol.timeout);
-  if (!cache_dir.empty()) add("--cache-dir", cache_dir);
+  if (!job.request().cache_dir.empty()) add("--cache-dir", job.request().cache_dir);
+  if (!job.request().python.empty()) add("--python", job.request().python);
   return words;
 }
 

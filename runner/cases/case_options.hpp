@@ -22,8 +22,7 @@ class CaseOptions {
 };
 
 // The flags that make another runner do exactly this case.
-gemmlab::Strings case_flags(const gemmlab::Task& task, const gemmlab::Setup& setup,
-                            const gemmlab::Config& config, const std::string& cache_dir);
+gemmlab::Strings case_flags(const gemmlab::Task& task, const gemmlab::Setup& setup, const Job& job);
 
 struct ResultOptions {
   void declare(std::vector<Option>& options);

@@ -57,8 +57,7 @@ bool has_access_errors(const Result& result) {
 
 class Check {
  public:
-  Check(const JobRequest& request, Watching watching)
-      : job_(request), cache_dir_(request.cache_dir), watching_(watching) {}
+  Check(const JobRequest& request, Watching watching) : job_(request), watching_(watching) {}
 
   void run(Output& output) {
     sweep_ = &job_.open_device();
@@ -140,6 +139,10 @@ class Check {
       return !finding.is_in_shared_memory && (finding.kind == FindingKind::kOutOfBounds ||
                                               finding.kind == FindingKind::kMisaligned);
     };
+    // The smallest failure keeps only the settings that it needs.
+    if (kernel.reads_as_told && result.task.settings.pad != 0 &&
+        !job_.config().given.contains("pad"))
+      return text + "  If it is meant only for matrices with no padding, add --pad 0.\n";
     if (kernel.reads_as_told && !kernel.spec.multiples && !result.outcome.passing_precision &&
         !job_.config().has_sizes() &&
         (!accesses.has_errors() || std::ranges::any_of(accesses.findings, comes_with_ragged_sizes)))
@@ -172,7 +175,7 @@ class Check {
   std::string repeat_command(const Task& task, const Setup& setup) {
     return shell_line(
                {program_invocation_name, "check", "--device", device_label(sweep_->device())}) +
-           " " + shell_line(case_flags(task, setup, job_.config(), cache_dir_)) +
+           " " + shell_line(case_flags(task, setup, job_)) +
            (watching_ == Watching::kOff ? " --no-access-checks" : "");
   }
 
@@ -195,7 +198,6 @@ class Check {
 
   Job job_;
   Sweep* sweep_ = nullptr;
-  std::string cache_dir_;
   Watching watching_;
   Protocol protocol_;
   std::vector<Tally> tallies_;

@@ -54,6 +54,8 @@ void Job::wish_for_dtypes(const Config& config) {
 }
 
 const Catalogue& Job::load_kernels(const BackendTraits& backend) {
+  start_python_if_needed(backend);
+  users_.wishes.timeout = config_.protocol.timeout;
   users_.wishes.problem = config_.problem;
   users_.wishes.names_arch = config_.given.contains("arch");
   wish_for_dtypes(config_);
@@ -68,10 +70,21 @@ Sweep& Job::open_device() {
       choose_device(request_for(config_.device, users_.files, request_.gpu_for_each_task),
                     std::bind_front(&Job::probe, this));
   if (chosen.fell_back) fall_back();
+  start_python_if_needed(*chosen.backend);
   sweep_ = std::make_unique<Sweep>(worker_, *chosen.backend, chosen.index, config_.arch);
   const Catalogue& catalogue = load_kernels(*chosen.backend);
   if (!request_.no_vendor) sweep_->compare_with_baseline_in(catalogue);
   return *sweep_;
+}
+
+void Job::start_python_if_needed(const BackendTraits& backend) {
+  const auto needs_it = [&](const KernelFile& file) {
+    return file.kind == KernelFile::Kind::kPythonFunctions && contains(file.backends, backend.name);
+  };
+  if (has_python_ || std::ranges::none_of(users_.files, needs_it)) return;
+  has_python_ = true;
+  worker_.move_into_python(request_.python.empty() ? kUsualPython : request_.python,
+                           backend.is_native_gpu() && !probe(backend).devices.empty());
 }
 
 void Job::fall_back() {

@@ -8,7 +8,7 @@ namespace runner {
 
 struct JobRequest {
   gemmlab::Layers layers;
-  std::string cache_dir;
+  std::string cache_dir, python;
   bool in_process = false;
   bool no_vendor = false;
   bool gpu_for_each_task = false;  // of srun's tasks on this node
@@ -25,6 +25,8 @@ class Job {
     return worker_.probe(backend);
   }
 
+  [[nodiscard]] const JobRequest& request() const { return request_; }
+
   // Loads the kernels for a backend, which needs no device.
   const gemmlab::Catalogue& load_kernels(const gemmlab::BackendTraits& backend);
   // Opens the device that the config asks for, and loads the kernels for its backend.
@@ -40,6 +42,7 @@ class Job {
 
  private:
   void fall_back();
+  void start_python_if_needed(const gemmlab::BackendTraits& backend);
   void wish_for_dtypes(const gemmlab::Config& config);
 
   JobRequest request_;
@@ -48,7 +51,7 @@ class Job {
   gemmlab::Worker worker_;
   std::unique_ptr<gemmlab::Catalogue> catalogue_;
   std::unique_ptr<gemmlab::Sweep> sweep_;
-  bool without_gpu_ = false;
+  bool without_gpu_ = false, has_python_ = false;
 };
 
 }  // namespace runner

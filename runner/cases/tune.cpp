@@ -43,12 +43,19 @@ class Tune {
           "on the cpu backend the winners are those of the emulation, and say nothing about a GPU");
     if (cases_.empty() && all_found_) throw InputError("nothing could run, so there is no winner");
     if (!cases_.empty())
-      spdlog::info("searched for {:.2f} s; run the winners with --config {}", stopwatch.seconds(),
-                   options_.output);
+      spdlog::info("searched for {:.2f} s; run the winners with {}", stopwatch.seconds(),
+                   shell_line(flags_for_winners()));
     return all_found_ ? exit_code::kOk : exit_code::kCaseFailed;
   }
 
  private:
+  [[nodiscard]] Strings flags_for_winners() const {
+    Strings flags{"--config", options_.output};
+    if (const std::string& python = job_.request().python; !python.empty())
+      flags.insert(flags.end(), {"--python", python});
+    return flags;
+  }
+
   std::vector<Result> tune_task(const Task& task) {
     std::map<std::string, std::vector<Setup>> by_variant;
     for (const Setup& setup : setups_.at(task)) by_variant[setup.kernel->name].push_back(setup);

@@ -18,13 +18,13 @@ using namespace gemmlab;
 namespace {
 
 struct DoctorOptions {
-  std::string report;
+  std::string report, python = kUsualPython;
   bool overwrite = false;
 };
 
 class Doctor {
  public:
-  explicit Doctor(const DoctorOptions& options) {
+  explicit Doctor(const DoctorOptions& options) : python_(options.python) {
     if (options.report.empty()) return;
     report_ = std::make_unique<ResultFile>(options.report, options.overwrite);
     report_->replace("");
@@ -46,6 +46,7 @@ class Doctor {
         line("environment", fmt::format("{}={}", name, environment(name)));
     }
     for (const BackendTraits& backend : all_backends()) examine(backend);
+    examine_python();
     if (report_) {
       worker_.stop();
       for (const BackendTraits& backend : all_backends()) try_out(backend);
@@ -131,6 +132,20 @@ class Doctor {
     }
   }
 
+  // Nothing here is a fault, as only Python kernels need it.
+  void examine_python() {
+    say("\nPython, for kernels in .py files\n");
+    try {
+      Worker worker(installation());
+      worker.move_into_python(python_, false);
+      const PythonSurvey found = worker.survey_python();
+      line("program", found.program + ", version " + found.version);
+      for (const auto& [package, state] : found.packages) line(package, state);
+    } catch (const InputError& error) {
+      line("program", std::string("none: ") + error.what());
+    }
+  }
+
   void try_out(const BackendTraits& backend) {
     const std::vector<DeviceInfo>& devices = worker_.probe(backend).devices;
     if (devices.empty()) return;
@@ -149,6 +164,7 @@ class Doctor {
     }
   }
 
+  std::string python_;
   std::unique_ptr<ResultFile> report_;
   Worker worker_{installation()};
   bool healthy_ = true;
@@ -162,6 +178,7 @@ Command doctor_command() {
           "Report which backends work, and why not",
           {{"--report", "FILE", "Also run the self-tests, and write all that a bug report needs",
             &options->report},
+           {"--python", "PROGRAM", "The Python to look at (python3)", &options->python},
            {"--overwrite", "", "Replace that file if it is not empty", &options->overwrite}},
           [options] { return Doctor(*options).run(); }};
 }

@@ -48,7 +48,7 @@ void RunnerTest::write(const std::string& name, const std::string& content) cons
 void RunnerTest::copy_project_to(const std::string& folder) const {
   fs::create_directories(path(folder));
   for (const char* part : {"CMakeLists.txt", "Makefile", "cmake", "core", "runner", "variants",
-                           "examples", "configs", "scripts"}) {
+                           "examples", "configs", "python", "scripts"}) {
     fs::copy(kProject / part, path(folder) / part, fs::copy_options::recursive);
   }
   // They would only make the second build longer.

@@ -71,7 +71,6 @@ class TrialLoop : public testing::Test {
           {{.name = "", .layouts = {"rrr"}},
            "gemm",
            "f64",
-           "f64",
            "",
            [launch](const Shape&, const Params&) { return ErasedLaunch{launch, {}}; }});
     }

@@ -20,7 +20,7 @@
 namespace gemmlab {
 
 // Changes whenever the layout of anything in this header, or of Backend, does.
-inline constexpr int kModuleInterface = 5;
+inline constexpr int kModuleInterface = 6;
 
 // Sizes and row pitches, in elements. Pitches are 64-bit so that `row * ld` cannot overflow.
 struct Shape {
@@ -116,6 +116,8 @@ struct Cycles {
   double fpu_use = 0;  // known only to a model
 };
 
+class ForeignCall;
+
 // The operands of any gemm come as a Gemm<T>, in the layout that the factory was given.
 struct ErasedLaunch {
   std::function<void(const void* operands, void* stream)> run;
@@ -123,12 +125,14 @@ struct ErasedLaunch {
   bool synchronises = false;
   std::function<Cycles()> cycles = {};
   bool on_default_stream = false, may_synchronise = false;
+  std::shared_ptr<ForeignCall> foreign = {};  // only for a function in another language
 };
 
 struct VariantEntry {
   VariantInfo info;
-  std::string problem, dtype, dtype_of_c, source;
+  std::string problem, dtype, source;
   std::function<ErasedLaunch(const LayoutShape&, const Params&)> factory;
+  std::string dtype_of_c = dtype;
 };
 
 // A variant file as the build saw it. `absence` says why it was left out of this module.

@@ -34,7 +34,7 @@ namespace detail {
 
 // Those of the latest factory to be called. launch_of passes the case's settings on from them.
 __attribute__((visibility("hidden"))) inline Params& latest_params() {
-  static Params params;
+  thread_local Params params;
   return params;
 }
 
@@ -104,8 +104,8 @@ class BasicVariant {
       const typename Passing::FactoryShape& given = seen;
       return erase(factory(given, params), shape.layout, transposes);
     };
-    owner.variants.push_back({std::move(info), Operands::kProblem, Operands::kDtype,
-                              detail::dtype_of_c<Operands>(), source, make});
+    owner.variants.push_back({std::move(info), Operands::kProblem, Operands::kDtype, source, make,
+                              detail::dtype_of_c<Operands>()});
   }
 
  private:

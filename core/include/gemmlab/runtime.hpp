@@ -18,16 +18,27 @@ inline void check(hipError_t status, const char* action = "a runtime call") {
   throw std::runtime_error(std::string(action) + " failed: " + hipGetErrorString(status));
 }
 
+// While this is set, the thread's workspaces are borrowed from it. It returns null to refuse.
+using WorkspaceLender = std::function<void*(std::size_t bytes)>;
+__attribute__((visibility("hidden"))) inline WorkspaceLender& workspace_lender() {
+  thread_local WorkspaceLender lender;
+  return lender;
+}
+
 // Device memory for a launch to capture. The case is skipped when it does not fit.
 template <class T>
 std::shared_ptr<T> workspace(std::size_t count) {
   void* memory = nullptr;
   const std::size_t bytes = (count > 0 ? count : 1) * sizeof(T);
-  if (hipMalloc(&memory, bytes) != hipSuccess) {
+  if (const WorkspaceLender& lend = workspace_lender()) {
+    memory = lend(count * sizeof(T));
+    if (memory != nullptr) return {static_cast<T*>(memory), [](T* /*borrowed*/) {}};
+  } else if (hipMalloc(&memory, bytes) == hipSuccess) {
+    return {static_cast<T*>(memory), [](T* owned) { static_cast<void>(hipFree(owned)); }};
+  } else {
     static_cast<void>(hipGetLastError());
-    throw Declined("its workspace of " + std::to_string(bytes) + " bytes does not fit");
   }
-  return {static_cast<T*>(memory), [](T* owned) { static_cast<void>(hipFree(owned)); }};
+  throw Declined("its workspace of " + std::to_string(bytes) + " bytes does not fit");
 }
 
 inline int device_attribute(hipDeviceAttribute_t attribute) {
@@ -52,11 +63,17 @@ inline std::string arch_of(const hipDeviceProp_t& properties) {
 
 // Such as gfx942 or sm_90. On the cpu backend, the one that it stands in for.
 inline std::string device_arch() {
+#ifdef GEMMLAB_BACKEND_CUDA_
+  // Reading all the properties takes longer than a small product.
+  return "sm_" + std::to_string(device_attribute(cudaDevAttrComputeCapabilityMajor)) +
+         std::to_string(device_attribute(cudaDevAttrComputeCapabilityMinor));
+#else
   int device = 0;
   hipDeviceProp_t properties{};
   check(hipGetDevice(&device), "hipGetDevice");
   check(hipGetDeviceProperties(&properties, device), "hipGetDeviceProperties");
   return arch_of(properties);
+#endif
 }
 
 // Returns `blocks`. The case is skipped if a row of that many is more than an AMD GPU can launch.

@@ -1,0 +1,93 @@
+// A user's Python functions: Triton, PyTorch or NumPy. The bridge in python/ reads the file.
+#include "catalogue/sources.hpp"
+#include "support/errors.hpp"
+
+namespace gemmlab {
+namespace {
+
+constexpr const char* kAdviceOnTf32 =
+    "Triton's tl.dot uses TF32 unless it is given input_precision=\"ieee\", and PyTorch does after "
+    "allow_tf32 or set_float32_matmul_precision";
+
+// A function has no type of its own, so it gets those that the run asks for.
+std::vector<ElementType> wished_dtypes(const Wishes& wishes) {
+  if (!wishes.bound_dtypes.empty()) return wishes.bound_dtypes;
+  return wishes.preferred_dtypes.empty() ? std::vector{ElementType()} : wishes.preferred_dtypes;
+}
+
+ParamValues settable_values(const ParamSweeps& sweeps) {
+  ParamValues first_values;
+  for (const auto& [name, sweep] : sweeps) first_values[name] = sweep.values.front();
+  return first_values;
+}
+
+Kernel python_kernel(const PythonFunction& function, const ParamValues& settable) {
+  Kernel kernel{.name = function.name, .summary = "A Python function"};
+  Strings given;
+  Strings pairs;
+  for (const auto& [parameter, argument] : function.arguments) {
+    given.push_back(argument);
+    pairs.push_back(parameter + "=" + argument);
+    if (!settable.contains(argument)) continue;
+    kernel.params.push_back(contains(function.required, parameter)
+                                ? Param{argument, settable.at(argument)}
+                                : Param{argument, kUnsetInPython, {}, true});
+  }
+  kernel.invocation = {fmt::format("{}({})", function.name, joined(pairs)), function.arguments};
+  kernel.added_limits.no_alpha = !contains(given, "alpha");
+  kernel.added_limits.no_beta = !contains(given, "beta") || !contains(given, "C");
+  const auto layouts = GemmLayout::all();
+  kernel.layouts = {layouts.begin(), layouts.end()};
+  kernel.reads_as_told = true;
+  kernel.kernel_regex = ".";
+  kernel.advice_on_tf32 = kAdviceOnTf32;
+  return kernel;
+}
+
+PythonFile read_python_file(const KernelFile& file, const ParamValues& settable,
+                            const Loading& loading) try {
+  // Importing a framework may take longer than a short timeout allows.
+  constexpr double kLeastSeconds = 30;
+  const std::scoped_lock lock(loading.worker_mutex);
+  return loading.worker.read_python_file(file.path, file.only, names_in(settable),
+                                         std::max(loading.wishes.timeout, kLeastSeconds));
+} catch (const InputError& error) {
+  throw InputError("{}: {}", file.typed, printable(error.what()));
+}
+
+}  // namespace
+
+std::vector<Kernel> load_python_functions(const KernelFile& file, const Loading& loading,
+                                          bool calls_are_shared) {
+  if (!file.spec.calls.empty() && !calls_are_shared)
+    throw InputError("{}: --call is for C++; in Python, write a function that makes the call",
+                     file.typed);
+  const ParamValues settable = settable_values(loading.wishes.params);
+  const PythonFile found = read_python_file(file, settable, loading);
+  if (found.functions.empty() && !file.only.empty())
+    throw InputError("{} has no function {}{}", file.typed, shown(file.only),
+                     found.names.empty() ? "" : suggestion(file.only, found.names));
+  if (found.functions.empty())
+    throw InputError(
+        "{} has no function of the form fn(a, b) or fn(a, b, c). If it is imported from elsewhere, "
+        "name it after a colon",
+        file.typed);
+
+  std::vector<Kernel> kernels;
+  for (const PythonFunction& function : found.functions) {
+    Kernel kernel = python_kernel(function, settable);
+    if (loading.backend().is_host && found.runs_natively_on_host)
+      kernel.execution = Execution::kHost;
+    kernel.libraries = found.versions;
+    kernel.module = {file.path, found.code_hash};
+    kernel.build = never_built_again(kernel.module, "gemmlab has no compiler for Python");
+    for (const ElementType dtype : wished_dtypes(loading.wishes)) {
+      kernel.dtype = dtype;
+      kernel.dtypes_of_c = {dtype};
+      kernels.push_back(kernel);
+    }
+  }
+  return kernels;
+}
+
+}  // namespace gemmlab

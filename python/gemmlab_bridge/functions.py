@@ -1,0 +1,109 @@
+"""Finds the functions to run, and decides what each of their parameters gets."""
+
+from __future__ import annotations
+
+import fnmatch
+import inspect
+from inspect import Parameter
+from typing import Any, Callable
+
+from gemmlab_bridge.errors import Refusal
+from gemmlab_bridge.kernel_file import KernelFile
+
+OPERAND_NAMED = {"a": "A", "b": "B", "c": "C", "out": "C", "alpha": "alpha", "beta": "beta"}
+FORMS = "A kernel is fn(a, b), which returns the product, or fn(a, b, c), which fills c"
+
+
+class Function:
+    """`arguments` maps each parameter to A, B, C, alpha, beta, or one of the `settable` names."""
+
+    def __init__(self, file: KernelFile, name: str, settable: list[str]) -> None:
+        found = getattr(file.module, name)
+        if not callable(found):
+            raise Refusal(f"{name} is not a function. {FORMS}")
+        if hasattr(found, "arg_names") and hasattr(found, "__getitem__"):
+            raise Refusal(f"{name} is a Triton kernel; name the function that launches it")
+        self.name = name
+        self.call: Callable[..., Any] = found() if inspect.isclass(found) else found
+        self._parameters = parameters_of(getattr(self.call, "forward", self.call))
+        named = [p for p in self._parameters if p.kind != Parameter.VAR_KEYWORD]
+        self.required = [p.name for p in named if p.default is Parameter.empty]
+
+        self.arguments: dict[str, str] = {}
+        for parameter in named:
+            lower = parameter.name.lower()
+            if lower in OPERAND_NAMED or lower in settable:
+                self.arguments[parameter.name] = OPERAND_NAMED.get(lower, lower)
+        others = [name for name in self.required if name not in self.arguments]
+        for operand in "ABC":
+            if others and operand not in self.arguments.values():
+                self.arguments[others.pop(0)] = operand
+        if others:
+            raise Refusal(
+                f"{name} needs a value for {others[0]}; give one with --set {others[0]}=VALUE, or "
+                "call it from a function of your own"
+            )
+        if not {"A", "B"} <= set(self.arguments.values()):
+            raise Refusal(f"{name} does not take two matrices. {FORMS}")
+        if len(named) < len(self._parameters):
+            taken = set(self.arguments.values())
+            self.arguments.update({file.spelling_of(s): s for s in settable if s not in taken})
+
+    def bound_to(self, values: dict[str, Any]) -> tuple[list[Any], dict[str, Any]]:
+        """The positional and keyword arguments for these values."""
+        keywords = {name: values[key] for name, key in self.arguments.items() if key in values}
+        positional = []
+        for parameter in self._parameters:
+            is_matrix = self.arguments.get(parameter.name) in ("A", "B", "C")
+            fits = parameter.kind == Parameter.POSITIONAL_ONLY or (
+                is_matrix and parameter.kind == Parameter.POSITIONAL_OR_KEYWORD
+            )
+            if not fits or parameter.name not in keywords:
+                break
+            positional.append(keywords.pop(parameter.name))
+        return positional, keywords
+
+
+def parameters_of(function: Callable[..., Any]) -> list[Parameter]:
+    """A function that does not tell, such as torch.matmul, is taken for fn(a, b)."""
+    two_matrices = [Parameter(name, Parameter.POSITIONAL_ONLY) for name in "ab"]
+    try:
+        parameters = list(inspect.signature(function).parameters.values())
+    except ValueError:
+        return two_matrices
+    if parameters and parameters[0].kind == Parameter.VAR_POSITIONAL:
+        return two_matrices
+    return [p for p in parameters if p.kind != Parameter.VAR_POSITIONAL]
+
+
+def chosen_functions(file: KernelFile, pattern: str, settable: list[str]) -> list[Function]:
+    """The one that `pattern` names, or else the file's own that it matches and that fit."""
+    if hasattr(file.module, pattern):
+        return [Function(file, pattern, settable)]
+    chosen = []
+    for name in public_functions(file):
+        if fnmatch.fnmatchcase(name, pattern or "*"):
+            try:
+                chosen.append(Function(file, name, settable))
+            except Refusal:
+                continue
+    if pattern:
+        return chosen
+    # A helper such as ceil_div(a, b) has the form of a kernel too.
+    called = {
+        name
+        for function in chosen
+        for name in getattr(getattr(function.call, "__code__", None), "co_names", ())
+        if name != function.name
+    }
+    return [function for function in chosen if function.name not in called]
+
+
+def public_functions(file: KernelFile) -> list[str]:
+    return [
+        name
+        for name, value in vars(file.module).items()
+        if inspect.isfunction(value)
+        and value.__module__ == file.module.__name__
+        and not name.startswith("_")
+    ]

@@ -1,0 +1,91 @@
+"""Imports a user's file, and finds out what it is made of."""
+
+from __future__ import annotations
+
+import ast
+import importlib.machinery
+import importlib.util
+import inspect
+import os
+import sys
+from pathlib import Path
+from types import ModuleType
+
+from gemmlab_bridge import torch_modes
+from gemmlab_bridge.errors import is_users_file
+
+
+class KernelFile:
+    """A file, with the helper files of the user's that it imports."""
+
+    # Those of the latest file. The next one may have other helpers of the same names.
+    _helper_names: list[str] = []
+
+    def __init__(self, path: str) -> None:
+        for name in KernelFile._helper_names:
+            sys.modules.pop(name, None)
+        earlier = set(sys.modules)
+        torch_modes.restore(None)
+        self.module = run_as_module(path)
+        self.modes = torch_modes.current()
+
+        helpers = {
+            name: source_of(module)
+            for name, module in list(sys.modules.items())
+            if name not in earlier and module is not self.module
+        }
+        KernelFile._helper_names = [name for name, source in helpers.items() if source]
+        # A file that is run by its path is not among the modules.
+        borrowed = map(source_of, list(vars(self.module).values()))
+        sources = [path, *sorted({*helpers.values(), *borrowed} - {"", path})]
+        self.texts = [importlib.util.decode_source(Path(file).read_bytes()) for file in sources]
+        self._nodes = [node for text in self.texts for node in ast.walk(ast.parse(text))]
+
+    def imports(self, package: str) -> bool:
+        """Whether the text imports it anywhere, and it is installed."""
+        names = [
+            name
+            for node in self._nodes
+            for name in (
+                [alias.name for alias in node.names]
+                if isinstance(node, ast.Import)
+                else [node.module or ""] if isinstance(node, ast.ImportFrom) else []
+            )
+        ]
+        is_named = any(name.split(".")[0] == package for name in names)
+        return is_named and importlib.util.find_spec(package) is not None
+
+    def spelling_of(self, name: str) -> str:
+        """gemmlab keeps a parameter's name in small letters, and **kwargs needs the file's."""
+        words = [
+            node.arg if isinstance(node, ast.arg) else node.value
+            for node in self._nodes
+            if isinstance(node, (ast.arg, ast.Constant))
+        ]
+        return next((w for w in words if isinstance(w, str) and w.lower() == name), name)
+
+
+def run_as_module(path: str) -> ModuleType:
+    """As `import` would from the file's folder, whatever the file is called."""
+    name = Path(path).stem.replace(".", "_")
+    while name in sys.modules:
+        name += "_"
+    loader = importlib.machinery.SourceFileLoader(name, path)
+    spec = importlib.machinery.ModuleSpec(name, loader, origin=path)
+    spec.has_location = True
+    module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    sys.path.insert(0, os.path.dirname(path))
+    sys.argv = [path]
+    # Not from a .pyc file, which an edit within the same second would leave stale.
+    exec(compile(Path(path).read_bytes(), path, "exec", dont_inherit=True), vars(module))
+    return module
+
+
+def source_of(thing: object) -> str:
+    """The user's Python file that a module or a function comes from, or nothing."""
+    path = ""
+    if inspect.isfunction(thing):
+        path = thing.__code__.co_filename
+    elif inspect.ismodule(thing):
+        path = str(vars(thing).get("__file__"))
+    return os.path.abspath(path) if path.endswith(".py") and is_users_file(path) else ""

@@ -1,0 +1,81 @@
+"""One function on one case. Only `call` is timed."""
+
+from __future__ import annotations
+
+import threading
+import time
+from typing import Any
+
+from gemmlab_bridge import torch_modes
+from gemmlab_bridge.arrays import Arrays, Matrix
+from gemmlab_bridge.errors import Refusal
+from gemmlab_bridge.functions import Function
+
+SECONDS_FOR_THREADS = 2
+
+
+class Launch:
+    def __init__(
+        self,
+        function: Function,
+        arrays: Arrays,
+        params: dict[str, int],
+        modes: torch_modes.Modes,
+    ) -> None:
+        self.arrays = arrays
+        self._function, self._params, self._modes = function, params, modes
+        self._operands: dict[str, Any] = {}
+        self._result: Any = None  # kept until the worker has copied it
+        self._is_first_call = True
+        self.failure = ""
+        self.returns_result = "C" not in function.arguments.values()
+
+    def make_ready(self, operands: dict[str, Any], stream: int) -> None:
+        if operands != self._operands:
+            self._operands = operands
+            values = {name: self.arrays.view(Matrix(**operands[name])) for name in "ABC"}
+            values.update(self._params, alpha=operands["alpha"], beta=operands["beta"])
+            self._positional, self._keywords = self._function.bound_to(values)
+            self._c = self.arrays.view(Matrix(**operands["C"]))
+            self._by_columns = operands["c_by_columns"]
+        self._result = None
+        self.arrays.use_stream(stream)
+        torch_modes.restore(self._modes)
+        self._earlier_threads = set(threading.enumerate())
+
+    def call(self) -> int:
+        """Returns the address of the dense result, or 0 if the function has filled C."""
+        if self._is_first_call and not self.returns_result:
+            result = self._call_and_see_if_it_fills_c()
+        else:
+            result = self._function.call(*self._positional, **self._keywords)
+        if not self.returns_result:
+            return 0
+        if not self._has_shape_of_c(result):
+            found = f"the shape {tuple(result.shape)}" if hasattr(result, "shape") else repr(result)
+            raise Refusal(
+                f"it returned {found[:60]}, and the product has the shape {tuple(self._c.shape)}"
+            )
+        self._result = self.arrays.dense(result, self._c, self._by_columns)
+        return self.arrays.address_of(self._result)
+
+    def settle(self) -> None:
+        """Waits for threads that the call has left running, as they might spoil another case."""
+        deadline = time.monotonic() + SECONDS_FOR_THREADS
+        for thread in set(threading.enumerate()) - self._earlier_threads:
+            # A pool's threads wait for more work, and never end.
+            if not thread.name.startswith("ThreadPoolExecutor"):
+                thread.join(max(0, deadline - time.monotonic()))
+        self._modes = torch_modes.current()
+
+    def _has_shape_of_c(self, result: Any) -> bool:
+        return tuple(getattr(result, "shape", ())) == tuple(self._c.shape)
+
+    def _call_and_see_if_it_fills_c(self) -> Any:
+        """Like torch.addmm, a function may only read c, and return its result."""
+        corner = self._c[:16, :16]
+        before = repr(corner.tolist())  # as text, so that NaN equals NaN
+        result = self._function.call(*self._positional, **self._keywords)
+        self._is_first_call = False
+        self.returns_result = self._has_shape_of_c(result) and repr(corner.tolist()) == before
+        return result

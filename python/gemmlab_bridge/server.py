@@ -1,0 +1,122 @@
+"""Runs the worker inside this Python, and answers its requests."""
+
+from __future__ import annotations
+
+import ctypes
+import json
+import platform
+import sys
+from typing import Any
+
+from gemmlab_bridge import frameworks
+from gemmlab_bridge.arrays import Arrays, NumPyArrays, TorchTensors
+from gemmlab_bridge.errors import Declined, Refusal, explained
+from gemmlab_bridge.functions import Function, chosen_functions, public_functions
+from gemmlab_bridge.kernel_file import KernelFile
+from gemmlab_bridge.launch import Launch
+
+CALL_FAILED = -1
+
+
+class Requests:
+    """A request names one of these methods, and gives its arguments."""
+
+    def __init__(self, on_gpu: bool) -> None:
+        self._on_gpu = on_gpu
+        self._files: dict[str, KernelFile] = {}
+        self.launches: dict[int, Launch] = {}
+        self._gpu_obstacle = frameworks.import_torch_for_gpu() if on_gpu else ""
+
+    def survey(self) -> dict[str, Any]:
+        found = [(package, frameworks.state_of(package)) for package in frameworks.PURPOSES]
+        return {"program": sys.executable, "version": platform.python_version(), "packages": found}
+
+    def start(self) -> None:
+        if self._gpu_obstacle:
+            raise Refusal(self._gpu_obstacle)
+
+    def describe(self, file: str, pattern: str, settable: list[str]) -> dict[str, Any]:
+        loaded = self._file(file)
+        used = [p for p in frameworks.PURPOSES if loaded.imports(p) or p == self._kind_for(loaded)]
+        return {
+            "functions": [
+                {"name": f.name, "arguments": list(f.arguments.items()), "required": f.required}
+                for f in chosen_functions(loaded, pattern, settable)
+            ],
+            "names": public_functions(loaded),
+            "texts": loaded.texts,
+            "runs_natively_on_host": not loaded.imports("triton"),
+            "versions": {"Python": platform.python_version(), **frameworks.versions_of(used)},
+        }
+
+    def make(self, launch: int, file: str, name: str, **case: Any) -> None:
+        loaded = self._file(file)
+        gpu = case["device"] if self._on_gpu else None
+        arrays: Arrays = TorchTensors(gpu) if self._kind_for(loaded) == "torch" else NumPyArrays()
+        arrays.type_named(case["dtype"])  # which may decline
+        arrays.use_threads(case["threads"])
+        if loaded.imports("triton") and not self._on_gpu:
+            if fault := frameworks.interpreter_fault(case["dtype"]):
+                raise Declined(fault)
+        function = Function(loaded, name, case["settable"])
+        self.launches[launch] = Launch(function, arrays, case["params"], loaded.modes)
+
+    def make_ready(self, launch: int, operands: dict[str, Any], stream: int) -> None:
+        self.launches[launch].make_ready(operands, stream)
+
+    def settle(self, launch: int) -> None:
+        self.launches[launch].settle()
+
+    def raise_failure(self, launch: int) -> None:
+        raise Refusal(self.launches[launch].failure)
+
+    def report(self, launch: int) -> dict[str, str]:
+        made = self.launches[launch]
+        result = "returned" if made.returns_result else "filled"
+        return {"operands": made.arrays.name, "result": result}
+
+    def release(self, launch: int) -> None:
+        self.launches.pop(launch).arrays.free_cache()
+
+    def _file(self, path: str) -> KernelFile:
+        if path not in self._files:
+            self._files[path] = KernelFile(path)
+        return self._files[path]
+
+    def _kind_for(self, file: KernelFile) -> str:
+        wants_torch = self._on_gpu or file.imports("torch") or file.imports("triton")
+        return "torch" if wants_torch else "numpy"
+
+
+def serve(library: str, modules: str, on_gpu: bool) -> int:
+    frameworks.prepare(on_gpu)
+    requests = Requests(on_gpu)
+    reply_text = ctypes.create_string_buffer(0)
+
+    # Nothing may be raised into C++, and a kernel can raise SystemExit too.
+    def answer(request: bytes) -> int:
+        nonlocal reply_text
+        try:
+            arguments = json.loads(request)
+            reply = {"result": getattr(requests, arguments.pop("action"))(**arguments)}
+        except BaseException as error:
+            reply = {"declined" if isinstance(error, Declined) else "error": explained(error)}
+        text = json.dumps(reply, ensure_ascii=False).encode(errors="replace")
+        reply_text = ctypes.create_string_buffer(text)
+        return ctypes.addressof(reply_text)
+
+    def call(launch: int) -> int:
+        try:
+            return requests.launches[launch].call()
+        except BaseException as error:
+            requests.launches[launch].failure = explained(error)
+            return CALL_FAILED
+
+    # Conda has its own, which its packages need, and the worker would bring in the system's.
+    ctypes.CDLL("libstdc++.so.6")
+    status = ctypes.CDLL(library).gemmlab_serve_in_python(
+        modules.encode(errors="surrogateescape"),
+        ctypes.CFUNCTYPE(ctypes.c_void_p, ctypes.c_char_p)(answer),
+        ctypes.CFUNCTYPE(ctypes.c_ssize_t, ctypes.c_int)(call),
+    )
+    return int(status)
