@@ -6,11 +6,13 @@
 
 import importlib
 import json
+import statistics
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
-from typing import Any
+from typing import Any, Callable
 
 import torch
 from triton.testing import do_bench
@@ -38,6 +40,20 @@ def compare_with_vendor() -> None:
             print(f"{record['variant']:9} f64 4096: {record['vs_vendor']:.3f} of vendor's speed")
 
 
+def sustained(launch: Callable[[], object]) -> float:
+    """By default it launches back to back for 125 ms, which can make a card lower its clock."""
+    return float(do_bench(launch, return_mode="median"))
+
+
+def in_bursts(launch: Callable[[], object]) -> float:
+    """Its fewest launches, with pauses between, as gemmlab has them."""
+    times = []
+    for _ in range(15):
+        time.sleep(0.1)
+        times.append(float(do_bench(launch, warmup=0, rep=0)))
+    return statistics.median(times)
+
+
 def compare_with_do_bench() -> None:
     sys.path.insert(0, str(EXAMPLE.parent))
     triton_gemm = importlib.import_module(EXAMPLE.stem).triton_gemm
@@ -47,9 +63,11 @@ def compare_with_do_bench() -> None:
     for record in records_of(EXAMPLE, flags):
         n, dtype, ours = record["n"], record["dtype"], record["median_ms"]
         a, b, c = (torch.randn(n, n, dtype=types[dtype], device="cuda") for _ in range(3))
-        theirs = do_bench(lambda: triton_gemm(a, b, c), return_mode="median")
-        print(f"example {dtype:4} {n}: {ours:.4f} ms, do_bench {theirs:.4f} ms, "
-              f"{ours / theirs - 1:+.1%}")
+        print(f"example {dtype:4} {n}: {ours:.4f} ms at {record['telemetry']['clock_mhz']} MHz")
+        for label, measure in (("do_bench", sustained), ("short do_bench", in_bursts)):
+            theirs = measure(lambda: triton_gemm(a, b, c))
+            print(f"  {label:15} {theirs:.4f} ms at {torch.cuda.clock_rate()} MHz; "
+                  f"gemmlab's time differs by {ours / theirs - 1:+.1%}")
 
 
 print(torch.cuda.get_device_name())

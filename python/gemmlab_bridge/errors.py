@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+import linecache
 import os
 import sysconfig
 import traceback
+from typing import Any, Optional, Tuple
+
+Place = Tuple[str, Optional[int]]  # a file and a line
 
 LONGEST_MESSAGE = 600
 OWN_FOLDER = os.path.dirname(os.path.abspath(__file__))
@@ -28,28 +32,50 @@ def is_users_file(path: str) -> bool:
     )
 
 
-def first_cause(error: BaseException) -> BaseException:
-    """Triton wraps an error in a kernel, and only the inner one knows its line."""
-    inner = error.__cause__
-    return first_cause(inner) if inner is not None and users_frames(inner) else error
+def causes_of(error: BaseException) -> list[BaseException]:
+    """From the innermost. Triton wraps an error in a kernel, and the inner one knows the line."""
+    return [*causes_of(error.__cause__), error] if error.__cause__ else [error]
 
 
 def users_frames(error: BaseException) -> list[traceback.FrameSummary]:
     return [f for f in traceback.extract_tb(error.__traceback__) if is_users_file(f.filename)]
 
 
-def explained(error: BaseException) -> str:
+def place_in_triton_kernel(error: Any, files: list[str]) -> Place | None:
+    """Triton's compiler has only the text of the function, and a line within that."""
+    if not (getattr(error, "src", None) and hasattr(getattr(error, "node", None), "lineno")):
+        return None
+    heading = error.src.splitlines()[0].strip()
+    for file in files:
+        for number, line in enumerate(linecache.getlines(file)):
+            if line.strip() == heading:
+                return file, number + error.node.lineno
+    return None
+
+
+def located(outer: BaseException) -> tuple[BaseException, Place | None, str]:
+    """The innermost error that is in the user's code, with its place and its message."""
+    files = [frame.filename for frame in reversed(users_frames(outer))]
+    causes = causes_of(outer)
+    for error in causes:
+        if isinstance(error, SyntaxError) and error.filename and is_users_file(error.filename):
+            return error, (error.filename, error.lineno), error.msg
+        if place := place_in_triton_kernel(error, files):
+            return error, place, getattr(causes[0], "error_message", None) or str(causes[0])
+        if frames := users_frames(error):
+            # A bare assert has no message.
+            last = frames[-1]
+            return error, (last.filename, last.lineno), str(error) or last.line or ""
+    return outer, None, str(outer)
+
+
+def explained(outer: BaseException) -> str:
     """Gives text such as "ValueError at gemm.py:7: k is odd"."""
-    if isinstance(error, Refusal):
-        return str(error)
-    error = first_cause(error)
-    place, message = "", str(error)
-    if isinstance(error, SyntaxError) and error.filename and is_users_file(error.filename):
-        place, message = f" at {os.path.basename(error.filename)}:{error.lineno}", error.msg
-    elif frames := users_frames(error):
-        place = f" at {os.path.basename(frames[-1].filename)}:{frames[-1].lineno}"
-        message = message or frames[-1].line or ""  # a bare assert has no message
+    if isinstance(outer, Refusal):
+        return str(outer)
+    error, place, message = located(outer)
     message = " ".join(message.split())
     if len(message) > LONGEST_MESSAGE:
         message = f"{message[: LONGEST_MESSAGE // 2]} ... {message[-LONGEST_MESSAGE // 2:]}"
-    return f"{type(error).__name__}{place}: {message}"
+    where = f" at {os.path.basename(place[0])}:{place[1]}" if place else ""
+    return f"{type(error).__name__}{where}: {message}"
