@@ -50,6 +50,7 @@ include(HostCode)
 
 add_subdirectory(core)
 add_subdirectory(runner)
+add_subdirectory(blas)
 include(Selection)
 include(Install)
 if(GEMMLAB_TESTS)

@@ -1,7 +1,8 @@
 # The targets behind `make` and `make run`.
 get_property(modules GLOBAL PROPERTY GEMMLAB_MODULES)
 add_custom_target(gemmlab_everything)
-add_dependencies(gemmlab_everything runner ${modules})
+get_property(libraries GLOBAL PROPERTY GEMMLAB_BLAS_TARGETS)
+add_dependencies(gemmlab_everything runner ${modules} ${libraries})
 
 # The modules of the GPUs that are here, and the CPU's. Any other GPU could only be OpenCL's.
 set(needed gemmlab_cpu)

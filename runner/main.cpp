@@ -17,6 +17,9 @@ int main(int argc, char** argv) try {
   if (argc == 2 && std::string_view(argv[1]) == "worker")
     return gemmlab::serve_requests(runner::installation().modules());
 
+  // Under our own preload the baseline would be our kernels, and its calls would be traced.
+  setenv("GEMMLAB_PRELOAD", "off", 1);
+  unsetenv("GEMMLAB_TRACE");
   spdlog::set_default_logger(spdlog::stderr_color_mt("runner"));
   spdlog::set_pattern("%^%l%$: %v");
   gemmlab::catch_interrupts();

@@ -78,9 +78,13 @@ class Reader {
   void read_map(const YamlNode& map, Layer& layer, const std::string& what) {
     std::map<std::string, std::string> seen;
     for_each_key(map, what, [&](const Item& typed, const YamlNode& value) {
+      const bool is_case = what == "a case";
+      if (is_case && lowercase(typed.text) == "count") {  // a trace's note, which changes nothing
+        parse_number(item(value), "count");
+        return;
+      }
       const std::string key = canonical_key(typed);
       claim(seen, key, typed);
-      const bool is_case = what == "a case";
       const ConfigKey::Scope scope = scope_of(key);
       if ((&layer != &layers_.file && scope == ConfigKey::Scope::kTopLevel) ||
           (is_case && scope == ConfigKey::Scope::kOutsideCases))

@@ -47,8 +47,8 @@ void RunnerTest::write(const std::string& name, const std::string& content) cons
 
 void RunnerTest::copy_project_to(const std::string& folder) const {
   fs::create_directories(path(folder));
-  for (const char* part : {"CMakeLists.txt", "Makefile", "cmake", "core", "runner", "variants",
-                           "examples", "configs", "python", "scripts"}) {
+  for (const char* part : {"CMakeLists.txt", "Makefile", "blas", "cmake", "core", "runner",
+                           "variants", "examples", "configs", "python", "scripts"}) {
     fs::copy(kProject / part, path(folder) / part, fs::copy_options::recursive);
   }
   // They would only make the second build longer.

@@ -1,9 +1,8 @@
 // Describes an operand to the copy engine (TMA).
 #pragma once
 
-#include <cuda.h>
-
 #include "../tiles/swizzled_stage.hpp"
+#include "driver_function.hpp"
 
 namespace hopper {
 
@@ -11,18 +10,8 @@ namespace hopper {
 // 16 bytes.
 template <class T>
 CUtensorMap map_with_boxes_of(const tiles::Lines<T>& lines, int box_rows) {
-  // Through the runtime, so that the module loads where there is no driver.
-  static const auto encode = [] {
-    void* function = nullptr;
-#if CUDART_VERSION >= 12050
-    gemmlab::check(cudaGetDriverEntryPointByVersion("cuTensorMapEncodeTiled", &function, 12000,
-                                                    cudaEnableDefault, nullptr));
-#else
-    gemmlab::check(
-        cudaGetDriverEntryPoint("cuTensorMapEncodeTiled", &function, cudaEnableDefault, nullptr));
-#endif
-    return reinterpret_cast<decltype(&cuTensorMapEncodeTiled)>(function);
-  }();
+  static const auto encode =
+      driver_function<decltype(cuTensorMapEncodeTiled)>("cuTensorMapEncodeTiled");
   constexpr cuuint32_t kSide = tiles::Square<T>::kSide;
   constexpr auto kType = sizeof(T) == 8   ? CU_TENSOR_MAP_DATA_TYPE_FLOAT64
                          : sizeof(T) == 4 ? CU_TENSOR_MAP_DATA_TYPE_FLOAT32
@@ -34,8 +23,7 @@ CUtensorMap map_with_boxes_of(const tiles::Lines<T>& lines, int box_rows) {
   const cuuint32_t box[] = {kSide, static_cast<cuuint32_t>(box_rows)};
   const cuuint32_t steps[] = {1, 1};
   CUtensorMap map{};
-  if (encode == nullptr ||
-      encode(
+  if (encode(
           &map, kType, 2, const_cast<T*>(lines.values), sizes, &pitch_bytes, box, steps,
           CU_TENSOR_MAP_INTERLEAVE_NONE,
           kSide * sizeof(T) == 128 ? CU_TENSOR_MAP_SWIZZLE_128B : CU_TENSOR_MAP_SWIZZLE_64B,

@@ -1,0 +1,32 @@
+#include "backend.hpp"
+
+#include <dlfcn.h>
+
+#include <filesystem>
+
+namespace gemmlab::blas {
+namespace {
+
+std::filesystem::path own_folder() {
+  Dl_info library{};
+  dladdr(reinterpret_cast<const void*>(&own_folder), &library);
+  std::error_code unreadable;
+  return std::filesystem::canonical(library.dli_fname, unreadable).parent_path();
+}
+
+// Found as the library loads, since its path may be relative, and the program may change folder.
+const std::filesystem::path& kModuleFolder = *new std::filesystem::path(own_folder() / "gemmlab");
+
+}  // namespace
+
+LoadedBackend load_backend(const std::string& name) {
+  const std::string path = kModuleFolder / ("blas_" + name + ".so");
+  void* module = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
+  void* entry = module != nullptr ? dlsym(module, "gemmlab_blas_module") : nullptr;
+  if (entry == nullptr) return {nullptr, "the " + name + " backend does not load: " + dlerror()};
+  const Backend* backend = reinterpret_cast<decltype(&gemmlab_blas_module)>(entry)();
+  if (!backend->has_device()) return {nullptr, "the " + name + " backend finds no device"};
+  return {backend};
+}
+
+}  // namespace gemmlab::blas

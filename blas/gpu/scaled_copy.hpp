@@ -1,0 +1,38 @@
+// The library's one kernel of its own. It scales C, and moves operands to aligned places and back.
+#pragma once
+
+#include <gemmlab/gemm.hpp>
+
+namespace gemmlab::blas {
+
+// to = factor * from, for row-major matrices. At a factor of 0, `from` is not read.
+template <class T>
+struct ScaledCopy {
+  T* to;
+  std::int64_t to_pitch;
+  const T* from;
+  std::int64_t from_pitch;
+  int rows, columns;
+  T factor = 1;
+};
+
+template <class T>
+__global__ void gemmlab_scaled_copy(ScaledCopy<T> job) {
+  const std::int64_t column = std::int64_t{blockIdx.x} * blockDim.x + threadIdx.x;
+  if (column >= job.columns) return;
+  for (std::int64_t row = blockIdx.y * blockDim.y + threadIdx.y; row < job.rows;
+       row += gridDim.y * blockDim.y) {
+    job.to[row * job.to_pitch + column] =
+        job.factor == 0 ? 0 : job.factor * job.from[row * job.from_pitch + column];
+  }
+}
+
+template <class T>
+void queue(const ScaledCopy<T>& job, hipStream_t stream) {
+  constexpr unsigned kAcross = 64, kDown = 4, kRowsAThread = 4;
+  const dim3 grid(ceil_div<unsigned>(job.columns, kAcross),
+                  std::min(ceil_div<unsigned>(job.rows, kDown * kRowsAThread), kMostGridRows));
+  hipLaunchKernelGGL(gemmlab_scaled_copy<T>, grid, dim3(kAcross, kDown), 0, stream, job);
+}
+
+}  // namespace gemmlab::blas

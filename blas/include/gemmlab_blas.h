@@ -1,0 +1,46 @@
+/* gemmlab's DGEMM and SGEMM, for any program. Link with -lgemmlab_blas. */
+#ifndef GEMMLAB_BLAS_H
+#define GEMMLAB_BLAS_H
+
+#include <stdint.h> /* NOLINT(modernize-deprecated-headers): this is C */
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* A status above 0 is the number of the first bad argument, counted from 1 as in BLAS. Then, and
+   after GEMMLAB_UNAVAILABLE, C is unchanged. */
+enum {
+  GEMMLAB_SUCCESS = 0,
+  GEMMLAB_UNAVAILABLE = -1, /* the library cannot run here, or cannot run this call */
+  GEMMLAB_LAUNCH_FAILED = -2
+};
+
+/* C = alpha op(A) op(B) + beta C, for column-major matrices, exactly as in BLAS. C is m x n.
+   op is given by 'N' for the matrix itself, or by 'T' or 'C' for its transpose.
+
+   On a GPU the pointers are the current device's, and the work is queued on `stream`, which is a
+   cudaStream_t or a hipStream_t. On the CPU the stream is ignored, and the call returns when C is
+   ready. Any number of threads may call at once. */
+int gemmlab_dgemm(char transa, char transb, int64_t m, int64_t n, int64_t k, double alpha,
+                  const double* a, int64_t lda, const double* b, int64_t ldb, double beta,
+                  double* c, int64_t ldc, void* stream);
+int gemmlab_sgemm(char transa, char transb, int64_t m, int64_t n, int64_t k, float alpha,
+                  const float* a, int64_t lda, const float* b, int64_t ldb, float beta, float* c,
+                  int64_t ldc, void* stream);
+
+/* About this thread's latest product: why it failed, or else the name of the kernel that ran it.
+   The text lasts until the thread's next one. */
+const char* gemmlab_last_message(void);
+
+/* "cuda", "hip" or "cpu", or NULL if none can be used. It stays the same within a process. */
+const char* gemmlab_backend(void);
+
+/* Waits for the products that use the current device's workspace, and frees it. */
+void gemmlab_release_workspace(void);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,98 @@
+// libgemmlab_blas.so: checks a call, and hands it to this machine's backend.
+#include <gemmlab_blas.h>
+
+#include <filesystem>
+
+#include "backends/traits.hpp"
+#include "environment.hpp"
+
+namespace gemmlab::blas {
+namespace {
+
+constexpr const char* kBackendVariable = "GEMMLAB_BLAS_BACKEND";
+
+LoadedBackend backend_for_this_machine() {
+  if (const std::string named = text_in(kBackendVariable); !named.empty())
+    return load_backend(named);
+  std::string obstacle;
+  for (const BackendTraits* gpu : native_gpu_backends()) {
+    LoadedBackend loaded = load_backend(gpu->name);
+    if (loaded.backend != nullptr) return loaded;
+    std::error_code unreadable;
+    if (std::filesystem::exists(gpu->driver_file, unreadable)) obstacle = loaded.obstacle;
+  }
+  if (obstacle.empty()) return load_backend(host_backend().name);
+  // The caller's pointers may be the GPU's, so the CPU must not stand in unasked.
+  return {nullptr, "a GPU driver is present, but " + obstacle + ". For host pointers, set " +
+                       kBackendVariable + "=cpu"};
+}
+
+struct Library {
+  Library() {
+    try {
+      policy = policy_from_environment();
+      loaded = backend_for_this_machine();
+    } catch (const std::exception& error) {
+      loaded.obstacle = error.what();
+    }
+  }
+
+  // Never destroyed, as a program may multiply while it exits.
+  static const Library& get() {
+    static const Library& library = *new Library;
+    return library;
+  }
+
+  Policy policy;
+  LoadedBackend loaded;
+};
+
+thread_local Answer latest_answer(Answer::Kind::kDone, "");
+
+Answer answer_to(const Call& call) {
+  if (call.changes_nothing()) return {Answer::Kind::kDone, "none"};
+  const auto& [policy, loaded] = Library::get();
+  if (loaded.backend == nullptr) return {Answer::Kind::kDeclined, loaded.obstacle};
+  return loaded.backend->multiply(call, policy);
+}
+
+int status_of(const Call& call) {
+  if (const BadArgument bad = bad_argument(call); bad.number != 0) {
+    latest_answer = {Answer::Kind::kDeclined, bad.cause};
+    return bad.number;
+  }
+  latest_answer = answer_to(call);
+  if (latest_answer.kind == Answer::Kind::kDone) return GEMMLAB_SUCCESS;
+  return latest_answer.kind == Answer::Kind::kDeclined ? GEMMLAB_UNAVAILABLE
+                                                       : GEMMLAB_LAUNCH_FAILED;
+}
+
+}  // namespace
+}  // namespace gemmlab::blas
+
+using namespace gemmlab::blas;
+
+int gemmlab_dgemm(char transa, char transb, int64_t m, int64_t n, int64_t k, double alpha,
+                  const double* a, int64_t lda, const double* b, int64_t ldb, double beta,
+                  double* c, int64_t ldc, void* stream) {
+  return status_of({transa, transb, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc, true, stream});
+}
+
+int gemmlab_sgemm(char transa, char transb, int64_t m, int64_t n, int64_t k, float alpha,
+                  const float* a, int64_t lda, const float* b, int64_t ldb, float beta, float* c,
+                  int64_t ldc, void* stream) {
+  return status_of({transa, transb, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc, false, stream});
+}
+
+const char* gemmlab_last_message() { return latest_answer.text; }
+
+const char* gemmlab_backend() {
+  const auto& [backend, obstacle] = Library::get().loaded;
+  if (backend != nullptr) return backend->name;
+  latest_answer = {Answer::Kind::kDeclined, obstacle};
+  return nullptr;
+}
+
+void gemmlab_release_workspace() {
+  if (const Backend* backend = Library::get().loaded.backend) backend->release_workspace();
+}

@@ -1,0 +1,91 @@
+// cuBLAS's entry points. The numbers are those of cublas_api.h, so no toolkit is needed to build.
+#include "hooks.hpp"
+
+namespace gemmlab::blas::cublas {
+namespace {
+
+constexpr const char* kLibrary = "libcublas.";
+constexpr int kExecutionFailed = 13;
+constexpr int kDefaultAlgorithm = -1, kDefaultTensorAlgorithm = 99;
+constexpr int kCompute32F = 68, kCompute64F = 70, kCompute32FFastTf32 = 77;
+
+char letter_for(int operation) { return letter_counted_from(0, operation); }
+
+std::string_view type_named(int type) {
+  constexpr int kFloat = 0, kDouble = 1, kHalf = 2, kBfloat16 = 14;
+  return type == kFloat      ? "f32"
+         : type == kDouble   ? "f64"
+         : type == kHalf     ? "f16"
+         : type == kBfloat16 ? "bf16"
+                             : "";
+}
+
+Types types_of(int a, int b, int c, int compute, int algorithm) {
+  const bool is_tf32 = compute == kCompute32FFastTf32;
+  const std::string_view scalars = compute == kCompute64F              ? "f64"
+                                   : compute == kCompute32F || is_tf32 ? "f32"
+                                                                       : "";
+  // The older name for the default lets cuBLAS round f32 operands.
+  const bool may_round = algorithm == kDefaultTensorAlgorithm && scalars == "f32";
+  const bool is_default = algorithm == kDefaultAlgorithm || algorithm == kDefaultTensorAlgorithm;
+  return {a == b ? type_named(a) : "", type_named(c), scalars,
+          is_tf32                    ? Arithmetic::kTf32Allowed
+          : is_default && !may_round ? Arithmetic::kUsual
+                                     : Arithmetic::kSpecial};
+}
+
+HandleState state_of(void* handle, const void* caller) {
+  constexpr int kScalarsOnHost = 0;
+  constexpr int kDefaultMath = 0, kTf32Math = 3, kNoReducedReductions = 16;
+  const auto ask = [&](const char* name) {
+    return ask_handle<int>(name, kLibrary, handle, caller);
+  };
+  const auto stream = ask_handle<void*>("cublasGetStream_v2", kLibrary, handle, caller);
+  const int math = ask("cublasGetMathMode").value_or(-1) & ~kNoReducedReductions;
+  // A program that leaves multiprocessors free for other work would not get that from us.
+  const bool is_usual = stream && ask("cublasGetSmCountTarget").value_or(0) == 0;
+  return {stream.value_or(nullptr), ask("cublasGetPointerMode_v2") == kScalarsOnHost,
+          is_usual && math == kDefaultMath ? Arithmetic::kUsual
+          : is_usual && math == kTf32Math  ? Arithmetic::kTf32Allowed
+                                           : Arithmetic::kSpecial};
+}
+
+constexpr Vendor kVendor{kLibrary, "cuda", true, kExecutionFailed, state_of};
+
+}  // namespace
+
+#define GEMMLAB_HOOK_CUBLAS_(suffix, Int)                                                          \
+  GEMMLAB_HOOK_GEMM_(cublasDgemm_v2##suffix, Int, kDoubles)                                        \
+  GEMMLAB_HOOK_GEMM_(cublasSgemm_v2##suffix, Int, kFloats)                                         \
+  GEMMLAB_HOOK_STRIDED_GEMM_(cublasDgemmStridedBatched##suffix, Int, kDoubles)                     \
+  GEMMLAB_HOOK_STRIDED_GEMM_(cublasSgemmStridedBatched##suffix, Int, kFloats)                      \
+                                                                                                   \
+  GEMMLAB_HOOK_(cublasSgemmEx##suffix, Int, const void* a, int a_type, Int lda, const void* b,     \
+                int b_type, Int ldb, const void* beta, void* c, int c_type, Int ldc) {             \
+    GEMMLAB_INTERCEPT_(cublasSgemmEx##suffix,                                                      \
+                       types_of(a_type, b_type, c_type, kCompute32F, kDefaultAlgorithm), (1), a,   \
+                       a_type, lda, b, b_type, ldb, beta, c, c_type, ldc);                         \
+  }                                                                                                \
+                                                                                                   \
+  GEMMLAB_HOOK_(cublasGemmEx##suffix, Int, const void* a, int a_type, Int lda, const void* b,      \
+                int b_type, Int ldb, const void* beta, void* c, int c_type, Int ldc, int compute,  \
+                int algorithm) {                                                                   \
+    GEMMLAB_INTERCEPT_(cublasGemmEx##suffix, types_of(a_type, b_type, c_type, compute, algorithm), \
+                       (1), a, a_type, lda, b, b_type, ldb, beta, c, c_type, ldc, compute,         \
+                       algorithm);                                                                 \
+  }                                                                                                \
+                                                                                                   \
+  GEMMLAB_HOOK_(cublasGemmStridedBatchedEx##suffix, Int, const void* a, int a_type, Int lda,       \
+                std::int64_t stride_a, const void* b, int b_type, Int ldb, std::int64_t stride_b,  \
+                const void* beta, void* c, int c_type, Int ldc, std::int64_t stride_c, Int count,  \
+                int compute, int algorithm) {                                                      \
+    GEMMLAB_INTERCEPT_(cublasGemmStridedBatchedEx##suffix,                                         \
+                       types_of(a_type, b_type, c_type, compute, algorithm),                       \
+                       (count, stride_a, stride_b, stride_c), a, a_type, lda, stride_a, b, b_type, \
+                       ldb, stride_b, beta, c, c_type, ldc, stride_c, count, compute, algorithm);  \
+  }
+
+GEMMLAB_HOOK_CUBLAS_(, int)
+GEMMLAB_HOOK_CUBLAS_(_64, std::int64_t)
+
+}  // namespace gemmlab::blas::cublas

@@ -1,0 +1,47 @@
+// The forms of GEMM that cuBLAS and rocBLAS have in common. Their enums pass as ints, and `Int` is
+// the type of their sizes. A file that uses these defines kVendor and letter_for(operation).
+#pragma once
+
+#include "intercept.hpp"
+
+// The body of a hook. `batch` is the count and the strides, in brackets. After it come the
+// function's own arguments from A on.
+#define GEMMLAB_INTERCEPT_(name, types, batch, ...)                                                \
+  return gemmlab::blas::intercept(kVendor, #name,                                                  \
+                                  {__builtin_return_address(0),                                    \
+                                   handle,                                                         \
+                                   {letter_for(transa), letter_for(transb), m, n, k, 1, a, lda, b, \
+                                    ldb, 0, c, ldc, true, nullptr, GEMMLAB_UNWRAP_ batch},         \
+                                   alpha,                                                          \
+                                   beta,                                                           \
+                                   types},                                                         \
+                                  handle, transa, transb, m, n, k, alpha, __VA_ARGS__)
+#define GEMMLAB_UNWRAP_(...) __VA_ARGS__
+#define GEMMLAB_HOOK_(name, Int, ...)                                            \
+  extern "C" int name(void* handle, int transa, int transb, Int m, Int n, Int k, \
+                      const void* alpha, __VA_ARGS__)
+
+#define GEMMLAB_HOOK_GEMM_(name, Int, types)                                                 \
+  GEMMLAB_HOOK_(name, Int, const void* a, Int lda, const void* b, Int ldb, const void* beta, \
+                void* c, Int ldc) {                                                          \
+    GEMMLAB_INTERCEPT_(name, types, (1), a, lda, b, ldb, beta, c, ldc);                      \
+  }
+
+#define GEMMLAB_HOOK_STRIDED_GEMM_(name, Int, types)                                              \
+  GEMMLAB_HOOK_(name, Int, const void* a, Int lda, std::int64_t stride_a, const void* b, Int ldb, \
+                std::int64_t stride_b, const void* beta, void* c, Int ldc, std::int64_t stride_c, \
+                Int count) {                                                                      \
+    GEMMLAB_INTERCEPT_(name, types, (count, stride_a, stride_b, stride_c), a, lda, stride_a, b,   \
+                       ldb, stride_b, beta, c, ldc, stride_c, count);                             \
+  }
+
+namespace gemmlab::blas {
+
+inline constexpr Types kDoubles{"f64", "f64", "f64"}, kFloats{"f32", "f32", "f32"};
+
+// For a vendor that numbers N, T and C in this order from `first`.
+inline char letter_counted_from(int first, int operation) {
+  return operation >= first && operation < first + 3 ? "NTC"[operation - first] : '?';
+}
+
+}  // namespace gemmlab::blas

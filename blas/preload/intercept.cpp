@@ -1,0 +1,179 @@
+#include "intercept.hpp"
+
+#include <unistd.h>
+
+#include <cstdio>
+#include <mutex>
+
+#include "environment.hpp"
+#include "trace.hpp"
+
+namespace gemmlab::blas {
+namespace {
+
+// Below about 400 x 400 x 400 a call is all launch, and not worth the loading of our kernels.
+constexpr double kFewestProducts = 0x1p26;
+
+void warn(const std::string& text) { std::fprintf(stderr, "gemmlab: %s\n", text.c_str()); }
+
+// Taken as the library loads, since the program may change its folder.
+const std::filesystem::path& kFirstFolder = *new std::filesystem::path([] {
+  std::error_code gone;
+  return std::filesystem::current_path(gone);
+}());
+
+bool has_usable_types(const Types& types) {
+  const bool is_narrow = types.a_and_b == "f16" || types.a_and_b == "bf16";
+  return !types.a_and_b.empty() && (types.c == types.a_and_b || (is_narrow && types.c == "f32"));
+}
+
+class Preload {
+ public:
+  // Made at the first GEMM. Never destroyed, as a program may multiply while it exits.
+  static Preload& get() {
+    static Preload& preload = *new Preload;
+    return preload;
+  }
+
+  std::optional<int> handle(const Vendor& vendor, const VendorCall& given) {
+    const Answer answer = answer_to(vendor, given);
+    if (is_verbose_) {
+      const std::scoped_lock lock(mutex_);
+      const bool is_ours = answer.kind == Answer::Kind::kDone;
+      ++tallies_[(is_ours ? "taken by " : "passed on, as ") + std::string(answer.text)];
+    }
+    if (answer.kind == Answer::Kind::kDone) return 0;
+    if (answer.kind == Answer::Kind::kDeclined) return {};
+    warn(std::string("a GEMM failed: ") + answer.text);
+    return vendor.failure_status;
+  }
+
+ private:
+  Preload() {
+    try {
+      if (const std::string file = text_in("GEMMLAB_TRACE"); !file.empty())
+        trace_.emplace(kFirstFolder / file);
+      is_tracing_ = trace_.has_value();
+      is_verbose_ = is_switched_on("GEMMLAB_VERBOSE");
+      policy_ = policy_from_environment();
+      mode_ = choice_in("GEMMLAB_PRELOAD", {"auto", "all", "off"});
+    } catch (const std::invalid_argument& error) {
+      warn(error.what() + std::string("; every call is passed on"));
+    }
+    policy_.takes = mode_ == "all" ? Policy::Takes::kUsualCalls : Policy::Takes::kThoseWithAGain;
+    std::atexit([] { get().finish(); });
+  }
+
+  // What can be told without asking the handle.
+  [[nodiscard]] const char* reason_to_pass(const Vendor& vendor, const VendorCall& given) const {
+    const auto& [a_and_b, c, scalars, arithmetic] = given.types;
+    const Call& call = given.call;
+    if (mode_ == "off") return "GEMMLAB_PRELOAD is off";
+    if (mode_ == "auto" && !vendor.has_model) return "GEMMLAB_PRELOAD=all is needed on this GPU";
+    if ((a_and_b != "f64" && a_and_b != "f32") || c != a_and_b || scalars != a_and_b)
+      return "the types are not ours";
+    if (mode_ == "auto" && 1.0 * call.m * call.n * call.k < kFewestProducts)
+      return "the product is small";
+    return nullptr;
+  }
+
+  Answer answer_to(const Vendor& vendor, const VendorCall& given) {
+    const auto passed = [](std::string_view reason) {
+      return Answer(Answer::Kind::kDeclined, reason);
+    };
+    const char* reason = reason_to_pass(vendor, given);
+    if (reason != nullptr && !is_tracing_) return passed(reason);
+    Call call = given.call;
+    if (given.handle == nullptr || given.alpha == nullptr || given.beta == nullptr ||
+        bad_shape(call).number != 0 || std::min({call.m, call.n, call.k, call.count}) <= 0)
+      return passed("the call is empty or faulty");
+
+    const HandleState state = vendor.state_of(given.handle, given.caller);
+    const Arithmetic arithmetic = std::max(state.arithmetic, given.types.arithmetic);
+    const bool allows_tf32 = arithmetic == Arithmetic::kTf32Allowed && given.types.a_and_b == "f32";
+    call.is_double = given.types.scalars == "f64";
+    call.stream = state.stream;
+    const bool has_scalars =
+        state.has_scalars_on_host && (call.is_double || given.types.scalars == "f32");
+    const auto scalar_at = [&](const void* place) {
+      return call.is_double ? *static_cast<const double*>(place)
+                            : *static_cast<const float*>(place);
+    };
+    if (has_scalars) {
+      call.alpha = scalar_at(given.alpha);
+      call.beta = scalar_at(given.beta);
+    }
+    if (is_tracing_ && has_usable_types(given.types)) {
+      with_trace([&](CallTrace& trace) {
+        trace.add(call, {given.types.a_and_b, given.types.c, has_scalars, allows_tf32});
+      });
+    }
+
+    if (reason != nullptr) return passed(reason);
+    if (!has_scalars) return passed("alpha and beta are on the device");
+    if (allows_tf32 || arithmetic == Arithmetic::kSpecial)
+      return passed("the program has chosen its arithmetic");
+    if (bad_argument(call).number != 0 || call.only_scales_c())
+      return passed("the call is empty or faulty");
+    const LoadedBackend& loaded = backend_for(vendor);
+    if (loaded.backend == nullptr) return passed(loaded.obstacle);
+    const Answer answer = loaded.backend->multiply(call, policy_);
+    // At beta 0 the old C does not count, so the vendor's library can still put things right.
+    return answer.kind == Answer::Kind::kLaunchFailed && call.beta == 0 ? passed(answer.text)
+                                                                        : answer;
+  }
+
+  const LoadedBackend& backend_for(const Vendor& vendor) {
+    const std::scoped_lock lock(mutex_);
+    const auto [place, is_new] = backends_.try_emplace(&vendor);
+    if (is_new) place->second = load_backend(vendor.backend);
+    if (is_new && place->second.backend == nullptr)
+      warn(place->second.obstacle + "; every call is passed on");
+    return place->second;
+  }
+
+  // A trace that fails is given up, and the program goes on.
+  template <class Use>
+  void with_trace(Use use) {
+    const std::scoped_lock lock(mutex_);
+    try {
+      if (trace_ && getpid() == process_) use(*trace_);
+    } catch (const std::exception& error) {
+      warn(std::string("there will be no trace: ") + error.what());
+      trace_.reset();
+    }
+  }
+
+  void finish() {
+    if (getpid() != process_) return;  // a forked child has only a copy of its parent's counts
+    with_trace([](CallTrace& trace) { trace.write(); });
+    const std::scoped_lock lock(mutex_);
+    for (const auto& [fate, count] : tallies_)
+      warn(std::to_string(count) + (count == 1 ? " call " : " calls ") + fate);
+  }
+
+  const pid_t process_ = getpid();
+  std::string mode_ = "off";
+  Policy policy_;
+  bool is_verbose_ = false, is_tracing_ = false;
+
+  std::mutex mutex_;  // for the rest
+  std::optional<CallTrace> trace_;
+  std::map<const Vendor*, LoadedBackend> backends_;
+  std::map<std::string, std::int64_t> tallies_;
+};
+
+}  // namespace
+
+std::optional<int> try_to_take(const Vendor& vendor, const VendorCall& given) noexcept try {
+  return Preload::get().handle(vendor, given);
+} catch (const std::exception&) {
+  return {};
+}
+
+int report_missing(const Vendor& vendor, const char* name) noexcept {
+  std::fprintf(stderr, "gemmlab: no loaded %sso has the function %s\n", vendor.library, name);
+  return vendor.failure_status;
+}
+
+}  // namespace gemmlab::blas

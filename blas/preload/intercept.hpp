@@ -1,0 +1,77 @@
+// What happens to each GEMM that a program sends to its vendor's library.
+#pragma once
+
+#include <optional>
+
+#include "call.hpp"
+#include "real_function.hpp"
+
+namespace gemmlab::blas {
+
+// How a call's products may be computed, by its own arguments or by its handle's math mode.
+enum class Arithmetic : std::uint8_t {
+  kUsual,
+  kTf32Allowed,  // which only matters in f32
+  kSpecial       // pedantic, emulated, a named algorithm, or anything that we do not know
+};
+
+struct HandleState {
+  void* stream = nullptr;
+  bool has_scalars_on_host = false;
+  Arithmetic arithmetic = Arithmetic::kSpecial;
+};
+
+// By gemmlab's names. Empty for a type that it does not have.
+struct Types {
+  std::string_view a_and_b, c, scalars;
+  Arithmetic arithmetic = Arithmetic::kUsual;
+};
+
+struct Vendor {
+  const char* library;  // how its file's name starts
+  const char* backend;
+  bool has_model;  // of its speed
+  int failure_status;
+  HandleState (*state_of)(void* handle, const void* caller);
+};
+
+struct VendorCall {
+  const void* caller;
+  void* handle;
+  Call call;  // but for its scalars, type and stream
+  const void *alpha, *beta;
+  Types types;
+};
+
+// Traces and counts it. Returns the status, unless the vendor's library must run it.
+std::optional<int> try_to_take(const Vendor& vendor, const VendorCall& given) noexcept;
+// Says on standard error that the vendor's library lacks it, and returns the status for that.
+int report_missing(const Vendor& vendor, const char* name) noexcept;
+
+// The vendor's library may call its own entry points, and those calls are its own business.
+inline thread_local bool is_inside_vendor = false;
+
+// `arguments` are the hooked function's, unchanged.
+template <class... Arguments>
+int intercept(const Vendor& vendor, const char* name, const VendorCall& given,
+              Arguments... arguments) {
+  const bool is_outermost = !is_inside_vendor;
+  if (const auto status = is_outermost ? try_to_take(vendor, given) : std::nullopt) return *status;
+  void* real = real_function(name, vendor.library, given.caller);
+  if (real == nullptr) return report_missing(vendor, name);
+  is_inside_vendor = true;
+  const int status = reinterpret_cast<int (*)(Arguments...)>(real)(arguments...);
+  is_inside_vendor = !is_outermost;
+  return status;
+}
+
+// Calls one of the vendor's functions of the form get(handle, &value).
+template <class Value>
+std::optional<Value> ask_handle(const char* name, const char* library, void* handle,
+                                const void* caller) {
+  const auto get = reinterpret_cast<int (*)(void*, Value*)>(real_function(name, library, caller));
+  Value value{};
+  return get != nullptr && get(handle, &value) == 0 ? std::optional(value) : std::nullopt;
+}
+
+}  // namespace gemmlab::blas

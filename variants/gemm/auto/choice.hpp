@@ -1,0 +1,98 @@
+// The rule by which matmul_auto, and the BLAS library, pick one of our kernels.
+#pragma once
+
+#include <gemmlab/gemm.hpp>
+
+#include "../direct/rule.hpp"
+#include "../hopper/tiling_rule.hpp"
+#include "../ozaki/rule.hpp"
+#include "../tiles/lines.hpp"
+#include "../tiles/repack.hpp"
+
+namespace automatic {
+
+struct Candidate {
+  std::string name;
+  double cycles = INFINITY;  // if it has no model
+};
+
+template <class T, class Out>
+struct Choice : Candidate {
+  gemmlab::Launch<gemmlab::LayoutGemm<T, Out>> launch;
+};
+
+// By their models. The INT8 route must be clearly ahead, since some data make it fall back.
+template <class T>
+std::vector<Candidate> ranking_on_hopper(const gemmlab::LayoutShape& shape, bool is_native) {
+  constexpr double kInt8Handicap = 1.02;
+  if (direct::is_matrix_vector(shape)) return {{"matmul_direct"}};
+  const int multiprocessors = gemmlab::multiprocessors();
+  std::multimap<double, std::string> by_time{
+      {direct::choose_form<T>(shape, multiprocessors).cycles, "matmul_direct"},
+      {hopper::choose_tiling<T>(shape, multiprocessors).cycles, "matmul_hopper"}};
+  if (!is_native)
+    by_time.emplace(ozaki::modelled_cycles<T>(shape, multiprocessors) * kInt8Handicap,
+                    "matmul_ozaki");
+  std::vector<Candidate> ranked;
+  for (const auto& [cycles, name] : by_time) {
+    ranked.push_back({name, cycles});
+    // It takes any shape, so if it declines, memory is short or this build lacks the Hopper
+    // kernels.
+    if (name == "matmul_hopper") break;
+  }
+  return ranked;
+}
+
+// Best first. Each later one stands in if an earlier one declines, as for lack of memory.
+template <class T>
+std::vector<Candidate> ranking(const gemmlab::LayoutShape& shape, bool is_native) {
+  const std::string arch = gemmlab::device_arch();
+  std::vector<Candidate> ranked;
+  if (arch == "sm_90") ranked = ranking_on_hopper<T>(shape, is_native);
+  if (gemmlab::is_among(arch, gemmlab::archs_with_mma_f64())) ranked.push_back({"matmul_mma"});
+  if (gemmlab::is_among(arch, gemmlab::archs_with_mfma_f64())) ranked.push_back({"matmul_mfma"});
+  // Its large tiles leave most of a card idle on a small C.
+  if (1.0 * shape.m * shape.n >= 768.0 * 768) ranked.push_back({"matmul_regtile"});
+  ranked.push_back({"matmul_fast"});
+  ranked.push_back({"matmul_naive"});  // it needs no workspace in any layout
+  return ranked;
+}
+
+// Each of these declines an architecture that is not its own.
+template <class T>
+  requires gemmlab::kIsNarrow<T>
+std::vector<Candidate> ranking(const gemmlab::LayoutShape& /*shape*/, bool /*is_native*/) {
+  return {{"matmul_wgmma"}, {"matmul_mma"}, {"matmul_mfma"}, {"matmul_naive"}};
+}
+
+// A kernel that reads only row-major operands gets copies of the others.
+template <class T, class Out>
+gemmlab::Launch<gemmlab::LayoutGemm<T, Out>> launch_in_any_layout(
+    const std::string& name, const gemmlab::LayoutShape& shape) {
+  const auto make = [&](const gemmlab::LayoutShape& given) {
+    return gemmlab::launch_of<gemmlab::LayoutGemm<T, Out>>(name, given);
+  };
+  const auto needs_copies = [&](const gemmlab::VariantEntry& variant) {
+    return variant.info.name == name && variant.dtype == gemmlab::kDtypeName<T> &&
+           !shape.layout.is_served_by(variant.info.layouts);
+  };
+  return std::ranges::any_of(gemmlab::this_module().variants, needs_copies)
+             ? tiles::launch_on_copies<T, Out>(shape, {"rrr"}, make)
+             : make(shape);
+}
+
+// C must be row-major. `is_native` rules out the INT8 route.
+template <class T, class Out>
+Choice<T, Out> choose(const gemmlab::LayoutShape& shape, bool is_native) {
+  std::string refusal;
+  for (const Candidate& candidate : ranking<T>(shape, is_native)) {
+    try {
+      return {candidate, launch_in_any_layout<T, Out>(candidate.name, shape)};
+    } catch (const gemmlab::Declined& declined) {
+      refusal = declined.what();
+    }
+  }
+  throw gemmlab::Declined(refusal);
+}
+
+}  // namespace automatic
