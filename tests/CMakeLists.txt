@@ -39,6 +39,8 @@ if(TARGET gemmlab_cpu_runtime)
   set_tests_properties(Slurm.AJobArrayIsCancelledResumedAndMerged PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)
 endif()
 
+add_subdirectory(blas)
+
 add_test(NAME Arm.HostSimdBuildsAndIsRight COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/arm/run.sh)
 set_tests_properties(Arm.HostSimdBuildsAndIsRight PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 300)
 

@@ -30,6 +30,31 @@ class Installing : public CpuTest {
     }
   }
 
+  // Through CMake and through pkg-config.
+  void expect_library_serves_c(const fs::path& prefix) const {
+    write("c/main.c", R"(#include <gemmlab_blas.h>
+int main(void) {
+  double a = 6, b = 7, c = 0;
+  return gemmlab_dgemm('N', 'N', 1, 1, 1, 1, &a, 1, &b, 1, 0, &c, 1, 0) != 0 || c != 42;
+})");
+    write("c/CMakeLists.txt", R"(cmake_minimum_required(VERSION 3.22)
+project(user C)
+find_package(gemmlab REQUIRED)
+add_executable(found main.c)
+target_link_libraries(found gemmlab::blas)
+)");
+    succeed("-S c -B c " + shell_line({"-DCMAKE_PREFIX_PATH=" + prefix.string()}));
+    succeed("--build c");
+    succeed("GEMMLAB_BLAS_BACKEND=cpu", path("c/found"));
+    if (!find_program("pkg-config")) return;
+    fs::create_directory_symlink(prefix, path("plain"));  // a shell would split the other name
+    succeed(
+        "PKG_CONFIG_PATH=plain/lib/pkgconfig -c 'cc c/main.c $(pkg-config --cflags --libs "
+        "gemmlab)'",
+        "sh");
+    succeed("GEMMLAB_BLAS_BACKEND=cpu", path("a.out"));
+  }
+
   void expect_plugin_runs(const fs::path& runner, const std::string& plugin) const {
     EXPECT_EQ(run("--device cpu --n 9 --format jsonl --plugin " + plugin, runner)
                   .record_of("my_matmul")["status"],
@@ -81,6 +106,7 @@ TEST_F(Installing, ThePackageMovesAndServesFindPackage) {
           shell_line({"-DCMAKE_PREFIX_PATH=" + path("it's moved").string()}));
   succeed("--build mine");
   expect_plugin_runs(path("it's moved/bin/runner"), "mine/my_kernels.so");
+  expect_library_serves_c(path("it's moved"));
 }
 
 // All that needs a second build is in this one test, since that build takes minutes.

@@ -1,0 +1,261 @@
+// BLAS's contract, on the backend that the environment picks.
+#include <gmock/gmock.h>
+
+#include <array>
+#include <cmath>
+#include <random>
+#include <thread>
+
+#include "device_memory.hpp"
+
+namespace gemmlab {
+namespace {
+
+struct Product {
+  int m, n, k;
+  char transa = 'N', transb = 'N';
+  double alpha = 2, beta = -3;
+  int pad = 0;
+  std::array<int, 3> offsets = {};  // of A, B and C, in elements
+};
+
+// Small whole numbers, so that each kernel's result is exact. All around them is NaN.
+template <class T>
+struct Matrix {
+  Matrix(int rows, int columns, bool is_transposed, int pad, int its_offset, bool is_read)
+      : pitch(std::max(1, is_transposed ? columns : rows) + pad),
+        down(is_transposed ? pitch : 1),
+        across(is_transposed ? 1 : pitch),
+        offset(its_offset),
+        values(offset + pitch * (is_transposed ? rows : columns) + 1, NAN) {
+    std::minstd_rand random(rows + 3 * columns + pad);
+    for (int i = 0; is_read && i < rows * columns; ++i)
+      at(i % rows, i / rows) = static_cast<T>(static_cast<int>(random() % 7) - 3);
+  }
+  T& at(int row, int column) { return values[offset + row * down + column * across]; }
+
+  std::int64_t pitch, down, across, offset;
+  std::vector<T> values;
+};
+
+template <class T>
+class Trial {
+ public:
+  explicit Trial(const Product& p)
+      : p_(p),
+        a(p.m, p.k, p.transa != 'N', p.pad, p.offsets[0], p.alpha != 0),
+        b(p.k, p.n, p.transb != 'N', p.pad, p.offsets[1], p.alpha != 0),
+        c(p.m, p.n, false, p.pad, p.offsets[2], p.beta != 0) {}
+
+  void upload() {
+    for (Matrix<T>* matrix : {&a, &b, &c})
+      arrays_.push_back(std::make_shared<DeviceArray<T>>(matrix->values));
+  }
+
+  // Returns the kernel's name.
+  std::string launch(void* stream = nullptr) {
+    const auto call = [&](auto gemm) {
+      return gemm(p_.transa, p_.transb, p_.m, p_.n, p_.k, p_.alpha, arrays_[0]->start() + a.offset,
+                  a.pitch, arrays_[1]->start() + b.offset, b.pitch, p_.beta,
+                  arrays_[2]->start() + c.offset, c.pitch, stream);
+    };
+    if constexpr (sizeof(T) == 8) {
+      EXPECT_EQ(call(gemmlab_dgemm), GEMMLAB_SUCCESS) << gemmlab_last_message();
+    } else {
+      EXPECT_EQ(call(gemmlab_sgemm), GEMMLAB_SUCCESS) << gemmlab_last_message();
+    }
+    return gemmlab_last_message();
+  }
+
+  // Of a large C, only some entries are multiplied out. The others must at least be whole numbers.
+  void expect_right(void* stream = nullptr) {
+    const std::vector<T>& got = arrays_[2]->fetch(stream);
+    const int step = 1.0 * p_.m * p_.n * p_.k > 1e7 ? 1009 : 1;
+    for (int i = 0; i < p_.m * p_.n; ++i) {
+      T& entry = c.at(i % p_.m, i / p_.m);
+      const T result = got[&entry - c.values.data()];
+      entry = i % step == 0        ? expected(i % p_.m, i / p_.m)
+              : std::isnan(result) ? 0
+                                   : std::round(result);
+    }
+    const auto same = [](T one, T other) {
+      return one == other || (std::isnan(one) && std::isnan(other));
+    };
+    const auto [wrong, wanted] = std::ranges::mismatch(got, c.values, same);
+    EXPECT_TRUE(wrong == got.end())
+        << *wrong << " for " << *wanted << " at " << wrong - got.begin() << " of " << p_.m << "x"
+        << p_.n << "x" << p_.k << " " << p_.transa << p_.transb << ", pad " << p_.pad << ", "
+        << sizeof(T) << " bytes, by " << gemmlab_last_message();
+  }
+
+  std::string run(void* stream = nullptr) {
+    upload();
+    std::string kernel = launch(stream);
+    expect_right(stream);
+    return kernel;
+  }
+
+ private:
+  T expected(int row, int column) {
+    double sum = 0;
+    for (int i = 0; p_.alpha != 0 && i < p_.k; ++i) sum += a.at(row, i) * b.at(i, column);
+    return p_.alpha * sum + (p_.beta != 0 ? p_.beta * c.at(row, column) : 0);
+  }
+
+  Product p_;
+  std::vector<std::shared_ptr<DeviceArray<T>>> arrays_;
+
+ public:
+  Matrix<T> a, b, c;
+};
+
+std::string try_both_types(const Product& product, void* stream = nullptr) {
+  Trial<float>(product).run(stream);
+  return Trial<double>(product).run(stream);
+}
+
+std::string variable(const char* name) { return getenv(name) != nullptr ? getenv(name) : ""; }
+bool has_workspace() { return variable("GEMMLAB_WORKSPACE_MIB") != "0"; }
+bool is_emulated() { return variable("GEMMLAB_BLAS_BACKEND") == "emulated"; }
+
+void* new_stream() {
+  constexpr unsigned kNonBlocking = 1;
+  void* stream = nullptr;
+  runtime("StreamCreateWithFlags", &stream, kNonBlocking);
+  return stream;
+}
+
+TEST(Blas, EachTransposeAndPitchIsRight) {
+  for (const char transa : {'N', 'T'}) {
+    for (const char transb : {'N', 'c'}) {
+      for (const auto& [m, n, k] : {std::array{1, 1, 1}, {1, 40, 9}, {37, 1, 50}, {34, 18, 22}})
+        try_both_types({m, n, k, transa, transb, 2, -3, m % 3});
+    }
+  }
+}
+
+TEST(Blas, PointersNeedOnlyTheAlignmentOfTheirElements) {
+  std::vector<std::array<int, 3>> shapes{{32, 24, 16}};
+  if (on_gpu())
+    shapes.insert(shapes.end(),
+                  {{1, 512, 2048}, {512, 768, 256}, {64, 64, 16384}, {2304, 2048, 2048}});
+  for (const auto& [m, n, k] : shapes) {
+    char transa = 'N';
+    for (const auto offsets : {std::array{1, 0, 0}, {0, 3, 0}, {0, 0, 1}, {2, 2, 2}, {4, 4, 4}}) {
+      transa = transa == 'N' ? 'T' : 'N';
+      const std::string kernel = try_both_types({m, n, k, transa, 'N', 2, -3, 4, offsets});
+      if (kernel != "host_simd" && offsets[0] == 1) {
+        EXPECT_EQ(kernel == "matmul_naive", !has_workspace()) << kernel;
+      }
+    }
+  }
+}
+
+TEST(Blas, WhatIsMultipliedByZeroIsNotRead) {
+  for (const int offset : {0, 1}) try_both_types({20, 30, 10, 'N', 'T', 2, 0, 2, {0, 0, offset}});
+  EXPECT_EQ(try_both_types({20, 30, 10, 'N', 'T', 0, -3, 1}), "scale");
+  EXPECT_EQ(try_both_types({70, 3, 10, 'T', 'N', 0, 0}), "scale");
+}
+
+TEST(Blas, AnEmptySumStillScalesC) {
+  EXPECT_EQ(try_both_types({5, 300, 0}), "scale");
+  EXPECT_EQ(try_both_types({5, 300, 0, 'N', 'N', 2, 1}), "none");
+  EXPECT_EQ(gemmlab_dgemm('N', 'N', 0, 4, 4, 1, nullptr, 1, nullptr, 4, 0, nullptr, 1, nullptr), 0);
+}
+
+TEST(Blas, NanSpreadsEvenThroughZeros) {
+  const int side = on_gpu() ? 2304 : 20;
+  Trial<double> trial({side, side, side, 'N', 'N', 1, 0});
+  DeviceArray<double> b(trial.b.values), c(trial.c.values);
+  trial.a.at(3, 5) = NAN;
+  const DeviceArray<double> a(trial.a.values);
+  ASSERT_EQ(gemmlab_dgemm('N', 'N', side, side, side, 1, a.start(), side, b.start(), side, 0,
+                          c.start(), side, nullptr),
+            0);
+  const std::vector<double>& got = c.fetch(nullptr);
+  int misplaced = 0;
+  for (int i = 0; i < side * side; ++i) misplaced += std::isnan(got[i]) != (i % side == 3) ? 1 : 0;
+  EXPECT_EQ(misplaced, 0);
+}
+
+TEST(Blas, TheFirstBadArgumentIsNamedByItsNumber) {
+  std::array<double, 16> x{};
+  double* p = x.data();
+  EXPECT_EQ(gemmlab_dgemm('X', 'X', -1, 2, 2, 1, p, 2, p, 2, 0, p, 2, nullptr), 1);
+  EXPECT_EQ(gemmlab_dgemm('n', '\0', 2, 2, 2, 1, p, 2, p, 2, 0, p, 2, nullptr), 2);
+  EXPECT_EQ(gemmlab_dgemm('N', 'N', -1, -1, 2, 1, p, 2, p, 2, 0, p, 2, nullptr), 3);
+  EXPECT_EQ(gemmlab_dgemm('N', 'N', 2, 1LL << 31, 2, 1, p, 2, p, 2, 0, p, 2, nullptr), 4);
+  EXPECT_EQ(gemmlab_dgemm('N', 'N', 2, 2, -1, 1, p, 2, p, 2, 0, p, 2, nullptr), 5);
+  EXPECT_EQ(gemmlab_dgemm('N', 'N', 2, 2, 2, 1, nullptr, 2, p, 2, 0, p, 2, nullptr), 7);
+  EXPECT_EQ(gemmlab_dgemm('T', 'N', 2, 2, 3, 1, p, 2, p, 3, 0, p, 2, nullptr), 8);
+  EXPECT_EQ(gemmlab_dgemm('N', 'T', 2, 3, 2, 1, p, 2, p, 2, 0, p, 2, nullptr), 10);
+  EXPECT_EQ(gemmlab_dgemm('N', 'N', 0, 2, 2, 1, p, 1, p, 2, 0, p, 0, nullptr), 13);
+  EXPECT_THAT(gemmlab_last_message(), testing::HasSubstr("ldc"));
+}
+
+TEST(Blas, ManyThreadsAndStreamsMayCallAtOnce) {
+  if (is_emulated()) GTEST_SKIP() << "the emulation serves one thread";
+  std::vector<std::jthread> threads;
+  for (int thread = 0; thread < 6; ++thread) {
+    threads.emplace_back([thread] {
+      // Each has other data, and on a GPU needs a workspace.
+      const int side = (on_gpu() ? 2048 : 90) + 2 * thread;
+      Trial<double> trial({side, side, side, 'N', 'T', 2, 0, 0, {thread % 2, 0, 0}});
+      void* stream = new_stream();
+      trial.upload();
+      for (int again = 0; again < 20; ++again) trial.launch(stream);
+      trial.expect_right(stream);
+    });
+  }
+}
+
+TEST(Blas, ALargeProductKeepsToItsWorkspaceAndItsArithmetic) {
+  if (!on_gpu()) GTEST_SKIP() << "this needs a GPU";
+  const auto free_mib = [] {
+    std::size_t free = 0, total = 0;
+    runtime("MemGetInfo", &free, &total);
+    return static_cast<int>(free >> 20);
+  };
+  Trial<double> trial({6000, 5000, 3000});
+  trial.upload();
+  const std::string kernel = trial.launch();
+  trial.expect_right();
+  const int free_before_release = free_mib();
+  gemmlab_release_workspace();
+  const std::string limit = variable("GEMMLAB_WORKSPACE_MIB");
+  const int held = free_mib() - free_before_release;
+  EXPECT_LE(held, limit.empty() ? 4096 : std::stoi(limit) + 2);  // the driver rounds up
+  if (kernel == "matmul_ozaki") {
+    EXPECT_GT(held, 0);
+    EXPECT_EQ(variable("GEMMLAB_NATIVE"), "");
+  }
+}
+
+TEST(Blas, ACallCanBeCapturedInAGraph) {
+  if (!on_gpu()) GTEST_SKIP() << "this needs a GPU";
+  Trial<double> trial({2304, 2304, 2304});
+  trial.upload();
+  void* stream = new_stream();
+  void* graph = nullptr;
+  void* executable = nullptr;
+  runtime("StreamBeginCapture", stream, 0);
+  trial.launch(stream);
+  runtime("StreamEndCapture", stream, &graph);
+  gemmlab_release_workspace();
+  runtime("GraphInstantiateWithFlags", &executable, graph, 0ULL);
+  runtime("GraphLaunch", executable, stream);
+  trial.expect_right(stream);
+}
+
+}  // namespace
+}  // namespace gemmlab
+
+// With no backend named, it is meant for a GPU.
+int main(int argc, char** argv) try {
+  constexpr int kSkipped = 77;
+  testing::InitGoogleTest(&argc, argv);
+  if (gemmlab::variable("GEMMLAB_BLAS_BACKEND").empty() && !gemmlab::on_gpu()) return kSkipped;
+  return RUN_ALL_TESTS();
+} catch (const std::exception&) {
+  return 1;
+}

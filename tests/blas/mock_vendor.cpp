@@ -1,0 +1,67 @@
+// It multiplies nothing, and prints what it was given.
+#include "mock_vendor.hpp"
+
+#include <iostream>
+
+namespace {
+
+template <class... Values>
+int print_call(const Values&... values) {
+  std::cout << "vendor:";
+  ((std::cout << ' ' << values), ...) << '\n';
+  return 42;
+}
+
+template <class T>
+int give(T* place, T value) {
+  *place = value;
+  return 0;
+}
+
+}  // namespace
+
+extern "C" {
+
+int cublasGetStream_v2(MockHandle*, void** stream) { return give<void*>(stream, nullptr); }
+int cublasGetMathMode(MockHandle* handle, int* mode) { return give(mode, handle->math_mode); }
+int cublasGetPointerMode_v2(MockHandle* handle, int* mode) {
+  return give(mode, handle->pointer_mode);
+}
+int rocblas_get_stream(MockHandle*, void** stream) { return give<void*>(stream, nullptr); }
+int rocblas_get_math_mode(MockHandle* handle, int* mode) { return give(mode, handle->math_mode); }
+int rocblas_get_pointer_mode(MockHandle* handle, int* mode) {
+  return give(mode, handle->pointer_mode);
+}
+
+int cublasDgemm_v2(MockHandle*, int ta, int tb, int m, int n, int k, const double*, const double*,
+                   int lda, const double*, int ldb, const double*, double*, int ldc) {
+  return print_call(ta, tb, m, n, k, lda, ldb, ldc);
+}
+
+int cublasSgemm_v2_64(MockHandle*, int ta, int tb, std::int64_t m, std::int64_t n, std::int64_t k,
+                      const float*, const float*, std::int64_t lda, const float*, std::int64_t ldb,
+                      const float*, float*, std::int64_t ldc) {
+  return print_call(ta, tb, m, n, k, lda, ldb, ldc);
+}
+
+// As a real library may, it goes on to another of its own entry points.
+int cublasGemmEx(MockHandle* handle, int ta, int tb, int m, int n, int k, const void* alpha,
+                 const void* a, int a_type, int lda, const void* b, int b_type, int ldb,
+                 const void* beta, void* c, int c_type, int ldc, int compute, int algorithm) {
+  print_call(a_type, b_type, c_type, compute, algorithm);
+  return cublasDgemm_v2(handle, ta, tb, m, n, k, static_cast<const double*>(alpha),
+                        static_cast<const double*>(a), lda, static_cast<const double*>(b), ldb,
+                        static_cast<const double*>(beta), static_cast<double*>(c), ldc);
+}
+
+int cublasDgemmStridedBatched(MockHandle*, int, int, int, int, int, const double*, const double*,
+                              int, long long stride_a, const double*, int, long long stride_b,
+                              const double*, double*, int, long long stride_c, int count) {
+  return print_call(stride_a, stride_b, stride_c, count);
+}
+
+int rocblas_dgemm(MockHandle*, int ta, int tb, int m, int n, int k, const double*, const double*,
+                  int lda, const double*, int ldb, const double*, double*, int ldc) {
+  return print_call(ta, tb, m, n, k, lda, ldb, ldc);
+}
+}
