@@ -102,7 +102,7 @@ def compare(library: str) -> None:
         plain, ours = (1e3 * statistics.median(times) for times in zip(*rounds))
         if plain / ours < least_shown:
             print(f"{case:38} {plain:9.4f}  {ours:10.4f}  {plain / ours:8.2f}", flush=True)
-        return plain / ours
+        return float(plain / ours)
 
     print(f"{'case':38} cuBLAS ms  preload ms  speed-up")
     for case in CASES:

@@ -75,14 +75,16 @@ RouteKey key_for(const Call& call, const Policy& policy) {
           policy.workspace_bytes};
 }
 
+// Null if there is none. It is not thrown, since that would take longer than a short product.
 template <class T>
-void decline_unless_wanted(const Route<T>& route, const RouteKey& key, const Call& call,
-                           Takes takes) {
+const char* reason_to_decline(const Route<T>& route, const RouteKey& key, const Call& call,
+                              Takes takes) {
   if (takes != Takes::kEveryCall && route.was_cramped && std::isinf(route.cycles))
-    throw Declined("memory is short");
+    return "memory is short";
   if (takes == Takes::kThoseWithAGain && route.cycles * static_cast<double>(call.count) >=
                                              least_vendor_cycles<T>(key.shape, call.count))
-    throw Declined("no gain is expected");
+    return "no gain is expected";
+  return nullptr;
 }
 
 template <class T>
@@ -92,7 +94,8 @@ Answer multiply_on_gpu(const Call& call, const Policy& policy) {
   DeviceState& device = DeviceState::current();
   RouteKey key = key_for<T>(call, policy);
   if (is_capturing(stream)) {
-    if (policy.takes != Takes::kEveryCall) throw Declined("the stream is being captured");
+    if (policy.takes != Takes::kEveryCall)
+      return {Answer::Kind::kDeclined, "the stream is being captured"};
     key.most_bytes = 0;  // a graph would keep the workspace's address
   }
   if (call.only_scales_c()) {
@@ -105,7 +108,8 @@ Answer multiply_on_gpu(const Call& call, const Policy& policy) {
   WorkspacePool::Block* block = nullptr;
   while (block == nullptr) {
     route = device.route<T>(key);
-    decline_unless_wanted(*route, key, call, policy.takes);
+    if (const char* reason = reason_to_decline(*route, key, call, policy.takes))
+      return {Answer::Kind::kDeclined, reason};
     if (route->bytes == 0) break;
     block = device.pool.take(route->bytes, policy.workspace_bytes, stream);
     if (block == nullptr) key.most_bytes = route->bytes / 2;

@@ -11,8 +11,9 @@
 namespace gemmlab::blas {
 namespace {
 
-// Below about 400 x 400 x 400 a call is all launch, and not worth the loading of our kernels.
-constexpr double kFewestProducts = 0x1p26;
+// Below 1024 x 1024 x 1024 the host's cost can decide the time, and our routes queue several
+// kernels.
+constexpr double kFewestProducts = 0x1p30;
 
 void warn(const std::string& text) { std::fprintf(stderr, "gemmlab: %s\n", text.c_str()); }
 
