@@ -61,7 +61,7 @@ function(gemmlab_add_blas_module name)
 endfunction()
 
 # Those that matmul_auto can choose for FP64 and FP32.
-set(GEMMLAB_BLAS_KERNELS "matmul_(direct|hopper|ozaki|mma|mfma|regtile|fast|naive)" CACHE INTERNAL "")
+set(GEMMLAB_BLAS_KERNELS "small/matmul_direct|matmul_(hopper|ozaki|mma|mfma|regtile|fast|naive)" CACHE INTERNAL "")
 set(on_gpu SOURCE gpu/backend.hip KERNELS ${GEMMLAB_BLAS_KERNELS})
 foreach(backend cuda hip cpu)
   if(NOT TARGET gemmlab_${backend})
@@ -73,7 +73,7 @@ foreach(backend cuda hip cpu)
   elseif(backend STREQUAL hip)
     gemmlab_add_blas_module(hip BACKEND hip LANGUAGE HIP ${on_gpu})
   else()
-    gemmlab_add_blas_module(cpu BACKEND cpu LANGUAGE CXX SOURCE host/backend.cpp KERNELS host_simd
+    gemmlab_add_blas_module(cpu BACKEND cpu LANGUAGE CXX SOURCE host/backend.cpp KERNELS host/host_simd
       LIBRARIES ${own_cxx_library})
   endif()
   install(TARGETS gemmlab_blas_${backend} DESTINATION lib/gemmlab OPTIONAL)

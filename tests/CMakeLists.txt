@@ -26,7 +26,7 @@ if(TARGET gemmlab_cpu_runtime)
   file(GLOB sources CONFIGURE_DEPENDS emulation/*.cpp)
   add_executable(gemmlab_emulation_tests)
   gemmlab_add_host_sources(gemmlab_emulation_tests SOURCES ${sources})
-  file(GLOB snitch_kernels CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/variants/gemm/snitch_*.cpp)
+  file(GLOB snitch_kernels CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/variants/gemm/snitch/snitch_*.cpp)
   target_sources(gemmlab_emulation_tests PRIVATE ${snitch_kernels}
     ${PROJECT_SOURCE_DIR}/core/backends/cpu/watch/request_cost.cpp)
   target_include_directories(gemmlab_emulation_tests PRIVATE ${PROJECT_SOURCE_DIR}/variants)

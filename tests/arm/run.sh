@@ -11,5 +11,5 @@ program=$(mktemp)
 trap 'rm -f "$program"' EXIT
 aarch64-linux-gnu-g++ -std=c++20 -O2 -Wall -Wextra -Werror -Wno-restrict -static -pthread \
   -Icore -Icore/include -Icore/include/gemmlab/compat/cpu -o "$program" \
-  tests/arm/check_host_simd.cpp variants/gemm/host_simd.cpp core/backends/cpu/team.cpp core/support/machine.cpp
+  tests/arm/check_host_simd.cpp variants/gemm/host/host_simd.cpp core/backends/cpu/team.cpp core/support/machine.cpp
 qemu-aarch64 "$program"

@@ -6,7 +6,7 @@
 #include <map>
 #include <sstream>
 
-#include "gemm/gcn/dot_product.hpp"
+#include "gemm/integer/gcn/dot_product.hpp"
 
 namespace {
 

@@ -5,7 +5,7 @@
 // gemmlab: step=5 backends=hip,cpu
 #include <gemmlab/gemm.hpp>
 
-#include "direct/product.hpp"
+#include "small/direct/product.hpp"
 #include "tiles/mfma_fetch.hpp"
 #include "tiles/orders.hpp"
 #include "tiles/partial_sums.hpp"

@@ -3,7 +3,7 @@
 
 #include <gemmlab/packed.hpp>
 
-#include "../gemm/limbs/limb_gemm.hpp"
+#include "../gemm/integer/limbs/limb_gemm.hpp"
 
 namespace limbs {
 

@@ -1,6 +1,6 @@
 // Four or seven products of bytes, on Hopper's INT8 matrix units, with matmul_limbs's pieces.
 // gemmlab: backends=cuda arch=sm_90
-#include "../gemm/limbs/wgmma_unit.hpp"
+#include "../gemm/integer/limbs/wgmma_unit.hpp"
 #include "packed_limbs.hpp"
 
 static const gemmlab::Variant<gemmlab::Packed> variant{

@@ -1,6 +1,6 @@
 // Four or seven products of bytes, on MI300's INT8 matrix units, with matmul_limbs's pieces.
 // gemmlab: name=packed_tensor backends=hip,cpu
-#include "../gemm/limbs/mfma_unit.hpp"
+#include "../gemm/integer/limbs/mfma_unit.hpp"
 #include "packed_limbs.hpp"
 
 static const gemmlab::Variant<gemmlab::Packed> variant{

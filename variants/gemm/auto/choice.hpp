@@ -3,7 +3,7 @@
 
 #include <gemmlab/gemm.hpp>
 
-#include "../direct/rule.hpp"
+#include "../small/direct/rule.hpp"
 #include "../hopper/tiling_rule.hpp"
 #include "../ozaki/rule.hpp"
 #include "../tiles/lines.hpp"

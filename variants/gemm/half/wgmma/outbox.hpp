@@ -2,7 +2,7 @@
 // memory a box at a time, while the tensor cores work on the next tile.
 #pragma once
 
-#include "../tiles/packet.hpp"
+#include "../../tiles/packet.hpp"
 #include "feed.hpp"
 #include "instruction.hpp"
 

@@ -2,7 +2,7 @@
 // and an H200.
 #pragma once
 
-#include "../tiles/time_model.hpp"
+#include "../../tiles/time_model.hpp"
 #include "tiling.hpp"
 
 namespace wgmma {

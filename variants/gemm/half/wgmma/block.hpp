@@ -1,9 +1,9 @@
 // The kernel's arguments, and a block's shared memory.
 #pragma once
 
-#include "../hopper/pipeline.hpp"
-#include "../tiles/narrow_gemm.hpp"
-#include "../tiles/partial_sums.hpp"
+#include "../../hopper/pipeline.hpp"
+#include "../../tiles/narrow_gemm.hpp"
+#include "../../tiles/partial_sums.hpp"
 #include "outbox.hpp"
 
 namespace wgmma {

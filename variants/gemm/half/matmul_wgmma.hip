@@ -3,7 +3,7 @@
 // gemmlab: step=6 backends=cuda arch=sm_90
 #include <gemmlab/gemm.hpp>
 
-#include "tiles/repack.hpp"
+#include "../tiles/repack.hpp"
 #include "wgmma/launcher.hpp"
 #include "wgmma/rule.hpp"
 

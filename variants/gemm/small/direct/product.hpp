@@ -2,10 +2,10 @@
 // registers that the matrix instruction reads. `Tile` is an MmaTile or an MfmaTile.
 #pragma once
 
-#include "../tiles/epilogue.hpp"
-#include "../tiles/lines.hpp"
-#include "../tiles/shared_sums.hpp"
-#include "../tiles/tile_order.hpp"
+#include "../../tiles/epilogue.hpp"
+#include "../../tiles/lines.hpp"
+#include "../../tiles/shared_sums.hpp"
+#include "../../tiles/tile_order.hpp"
 
 namespace direct {
 

@@ -2,7 +2,7 @@
 // multiply, each on 64 rows. The ring runs on from one tile into the next.
 #pragma once
 
-#include "../hopper/early_launch.hpp"
+#include "../../hopper/early_launch.hpp"
 #include "consumer.hpp"
 #include "producer.hpp"
 

@@ -3,7 +3,7 @@
 
 #include <gemmlab/elements.hpp>
 
-#include "../hopper/wgmma.hpp"
+#include "../../hopper/wgmma.hpp"
 
 // NOLINTBEGIN(misc-unused-parameters,bugprone-branch-clone): clang-tidy reads this file without its
 // PTX

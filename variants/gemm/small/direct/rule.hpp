@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "../tiles/time_model.hpp"
+#include "../../tiles/time_model.hpp"
 
 namespace direct {
 

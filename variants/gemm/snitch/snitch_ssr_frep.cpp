@@ -1,7 +1,7 @@
 // Streams, and the FREP hardware loop over k. The sequencer feeds the FPU a multiply-add in every
 // cycle, while the integer core runs ahead to the next columns.
 // gemmlab: backends=cpu
-#include "snitch/streamed_gemm.hpp"
+#include "streamed_gemm.hpp"
 
 namespace {
 

@@ -10,8 +10,8 @@
 // is taken from every entry of B, and offset * (the sum of A's row) is added to each result.
 #pragma once
 
-#include "../tiles/byte_block.hpp"
-#include "../tiles/tile_order.hpp"
+#include "../../tiles/byte_block.hpp"
+#include "../../tiles/tile_order.hpp"
 
 namespace limbs {
 

@@ -4,10 +4,10 @@
 #include <gemmlab/instructions/load_matrix.hpp>
 #include <gemmlab/instructions/mma.hpp>
 
-#include "tiles/narrow_gemm.hpp"
-#include "tiles/orders.hpp"
-#include "tiles/repack.hpp"
-#include "tiles/swizzled_stage.hpp"
+#include "../tiles/narrow_gemm.hpp"
+#include "../tiles/orders.hpp"
+#include "../tiles/repack.hpp"
+#include "../tiles/swizzled_stage.hpp"
 
 namespace {
 

@@ -1,7 +1,7 @@
 // Stream semantic registers remove the loads of A and B. The loop over k is still in software, so
 // four of its six instructions are multiply-adds.
 // gemmlab: backends=cpu
-#include "snitch/streamed_gemm.hpp"
+#include "streamed_gemm.hpp"
 
 namespace {
 

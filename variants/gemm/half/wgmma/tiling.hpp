@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "../tiles/schedule.hpp"
+#include "../../tiles/schedule.hpp"
 
 namespace wgmma {
 

@@ -6,8 +6,8 @@
 #include "direct/matrix_vector.hpp"
 #include "direct/product.hpp"
 #include "direct/rule.hpp"
-#include "tiles/choices.hpp"
-#include "tiles/mma_tile.hpp"
+#include "../tiles/choices.hpp"
+#include "../tiles/mma_tile.hpp"
 
 namespace {
 

@@ -1,7 +1,7 @@
 // Launches the 16-bit kernel with one tiling. The pitches of A and B must be multiples of 16 bytes.
 #pragma once
 
-#include "../tiles/choices.hpp"
+#include "../../tiles/choices.hpp"
 #include "kernel.hpp"
 
 namespace wgmma {

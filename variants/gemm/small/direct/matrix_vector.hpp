@@ -4,7 +4,7 @@
 
 #include <bit>
 
-#include "../tiles/lines.hpp"
+#include "../../tiles/lines.hpp"
 
 namespace direct {
 

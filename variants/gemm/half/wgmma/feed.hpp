@@ -1,8 +1,8 @@
 // How the copy engine brings one operand into a slice of a stage.
 #pragma once
 
-#include "../hopper/instructions.hpp"
-#include "../hopper/tensor_map.hpp"
+#include "../../hopper/instructions.hpp"
+#include "../../hopper/tensor_map.hpp"
 #include "tiling.hpp"
 
 namespace wgmma {

@@ -1,7 +1,7 @@
 // The limbs' products on Hopper's tensor cores.
 #pragma once
 
-#include "../hopper/byte_products.hpp"
+#include "../../hopper/byte_products.hpp"
 #include "plan.hpp"
 
 namespace limbs {

@@ -4,10 +4,10 @@
 // gemmlab: name=matmul_mfma step=5 backends=hip,cpu
 #include <gemmlab/instructions/mfma.hpp>
 
-#include "tiles/lines.hpp"
-#include "tiles/narrow_gemm.hpp"
-#include "tiles/repack.hpp"
-#include "tiles/tile_order.hpp"
+#include "../tiles/lines.hpp"
+#include "../tiles/narrow_gemm.hpp"
+#include "../tiles/repack.hpp"
+#include "../tiles/tile_order.hpp"
 
 namespace {
 
