@@ -203,6 +203,15 @@ Strings namespaces_opened_by(Tokens heading) {
 
 }  // namespace
 
+std::string listed_declarations(const std::vector<Parameter>& parameters, bool with_defaults) {
+  Strings list;
+  for (const Parameter& parameter : parameters)
+    list.push_back(parameter.declaration + (with_defaults && !parameter.default_value.empty()
+                                                ? " = " + parameter.default_value
+                                                : ""));
+  return joined(list);
+}
+
 std::string Declaration::qualified_name() const {
   std::string text;
   for (const std::string& outer : namespaces) text += outer.empty() ? "" : outer + "::";
@@ -212,9 +221,7 @@ std::string Declaration::qualified_name() const {
 std::string Declaration::id() const { return fmt::format("{}:{}:{}", file, last_line, name()); }
 
 std::string Declaration::heading() const {
-  Strings list;
-  for (const Parameter& parameter : parameters) list.push_back(parameter.declaration);
-  return fmt::format("{}({})", name(), joined(list));
+  return fmt::format("{}({})", name(), listed_declarations(parameters, false));
 }
 
 std::vector<Declaration> declarations_in(Tokens tokens) {

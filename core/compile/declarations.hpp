@@ -13,7 +13,15 @@ struct Parameter {
   std::string name;         // empty if it has none
   std::string declaration;  // without its default
   std::string default_value = {};
+
+  // An array counts as a pointer. A pointer behind an alias does not.
+  [[nodiscard]] bool is_pointer() const {
+    return declaration.find_first_of("*[") != std::string::npos;
+  }
 };
+
+// "const float* a, int n"
+std::string listed_declarations(const std::vector<Parameter>& parameters, bool with_defaults);
 
 // One that stands at namespace scope.
 struct Declaration {

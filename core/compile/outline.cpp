@@ -107,6 +107,13 @@ std::string Outline::foreign_in(const Reach& needed, bool or_partial) const {
   return {};
 }
 
+Words words_of(const Reach& reach) {
+  Words words;
+  for (const Declaration* declaration : reach)
+    words.insert(declaration->words.begin(), declaration->words.end());
+  return words;
+}
+
 bool mentions(const Reach& reach, const std::string& glob) {
   return std::ranges::any_of(reach, [&](const Declaration* declaration) {
     return std::ranges::any_of(declaration->words,

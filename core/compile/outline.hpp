@@ -36,6 +36,7 @@ class Outline {
   Reach doubtful_;  // they use something that this platform lacks, wholly or in part
 };
 
+Words words_of(const Reach& reach);
 // Whether any word in these declarations matches.
 bool mentions(const Reach& reach, const std::string& glob);
 

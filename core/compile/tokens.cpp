@@ -70,10 +70,6 @@ int dead_depth_after(std::string_view directive, int depth) {
 
 }  // namespace
 
-bool is_word_character(char letter) {
-  return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_';
-}
-
 bool Token::is_word() const { return is_word_character(text[0]) && !is_digit(text[0]); }
 
 std::string string_literal(const std::string& text) {

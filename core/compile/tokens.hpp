@@ -65,7 +65,6 @@ std::vector<Tokens> split_at_commas(Tokens tokens);
 // On one line, with a space wherever the text has a gap.
 std::string spelling(Tokens tokens);
 
-bool is_word_character(char letter);
 // A C++ string literal with this text.
 std::string string_literal(const std::string& text);
 

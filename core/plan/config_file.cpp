@@ -163,7 +163,7 @@ class Reader {
     KernelSpec spec;
     std::map<std::string, std::string> seen;
     for_each_key(entry, "a kernel", [&](const Item& typed, const YamlNode& value) {
-      const std::string name = replaced(lowercase(trimmed(typed.text)), "-", "_");
+      const std::string name = normalised_key(typed);
       const KernelKey* key = find_kernel_key(name);
       claim(seen, key != nullptr ? key->name : name, typed);
       if (key != nullptr) return read_kernel_key(*key, typed, value, spec);

@@ -145,8 +145,12 @@ const ConfigKey* find_key(const std::string& name) {
   return found == config_keys().end() ? nullptr : &*found;
 }
 
+std::string normalised_key(const Item& typed) {
+  return replaced(lowercase(trimmed(typed.text)), "-", "_");
+}
+
 std::string canonical_key(const Item& typed) {
-  std::string key = replaced(lowercase(trimmed(typed.text)), "-", "_");
+  std::string key = normalised_key(typed);
   if (key == "variant" || key == "shape") key += 's';
   if (key == "kernels") key.pop_back();
   if (is_geometry(key)) return param_key(typed);

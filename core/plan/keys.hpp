@@ -25,6 +25,8 @@ const std::vector<ConfigKey>& config_keys();
 // Null for a parameter, and for the keys that only give a file its structure.
 const ConfigKey* find_key(const std::string& name);
 
+// Keys may be typed in any case, and with hyphens for underscores.
+std::string normalised_key(const Item& typed);
 // The layer's key for one that a person typed. Throws if there is none.
 std::string canonical_key(const Item& typed);
 std::string param_key(const Item& name);

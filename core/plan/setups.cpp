@@ -30,7 +30,7 @@ Strings chosen_names(const std::vector<Kernel>& kernels, const Config& config,
     std::erase_if(matched, [&](const std::string& name) { return !is_named_by(pattern, name); });
     // It is listed as skipped if this problem has none.
     if (const Kernel* named = baseline_named_by(pattern, kernels)) matched = {named->name};
-    if (matched.empty() && pattern.text.find_first_of("*?[") != std::string::npos) {
+    if (matched.empty() && is_glob(pattern.text)) {
       throw InputError("{}: {} matches no variant; the choices are {}", pattern.where,
                        shown(pattern.text), joined(known));
     }

@@ -72,7 +72,7 @@ void replace_file(const fs::path& path, std::string_view content) {
   const std::string draft = fmt::format("{}.{}-{}.part", path.string(), host_name(), gettid());
   const FileDescriptor file(open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
   if (file.get() >= 0 && file.write_all(content) && fdatasync(file.get()) == 0 &&
-      rename(draft.c_str(), path.c_str()) == 0)
+      ::rename(draft.c_str(), path.c_str()) == 0)
     return;
   const std::string cause = std::strerror(errno);
   unlink(draft.c_str());

@@ -90,6 +90,12 @@ bool contains(const Strings& list, std::string_view item) {
   return std::ranges::find(list, item) != list.end();
 }
 
+bool is_word_character(char letter) {
+  return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_';
+}
+
+bool is_glob(std::string_view text) { return text.find_first_of("*?[") != std::string_view::npos; }
+
 bool matches_glob(const std::string& name, const std::string& pattern) {
   return name == pattern || fnmatch(pattern.c_str(), name.c_str(), 0) == 0;
 }

@@ -25,6 +25,8 @@ void add_once(std::vector<T>& list, const std::type_identity_t<T>& item) {
   if (std::ranges::find(list, item) == list.end()) list.push_back(item);
 }
 
+bool is_word_character(char letter);
+bool is_glob(std::string_view text);
 bool matches_glob(const std::string& name, const std::string& pattern);
 
 // "; did you mean 'x'?" for the nearest candidate, or the list of candidates if none is near.

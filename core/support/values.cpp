@@ -131,11 +131,8 @@ bool parse_switch(const Item& item, std::string_view key) {
 
 std::string parse_param_name(const Item& item) {
   std::string lower = lowercase(trimmed(item.text));
-  const auto in_name = [](unsigned char letter) {
-    return std::isalnum(letter) != 0 || letter == '_';
-  };
   // The name becomes part of a macro, and those that end in an underscore are gemmlab's own.
-  if (lower.empty() || lower.size() > 64 || !std::ranges::all_of(lower, in_name) ||
+  if (lower.empty() || lower.size() > 64 || !std::ranges::all_of(lower, is_word_character) ||
       lower.ends_with('_')) {
     throw InputError("{}: {} is not a parameter's name; use letters, digits and inner underscores",
                      item.where, shown(item.text));
