@@ -49,22 +49,23 @@ std::string type_in_call(Argument argument, const TypeNames& types, const GpuSou
 std::string registration_of(const std::string& call, const std::string& entry,
                             const ParamValues& values, const TypeNames& types,
                             const GpuSource& source) {
+  const Words words = words_in(call);
   Words names;
   std::string declarations;
-  for (const Argument argument : arguments_among(words_in(call))) {
+  for (const Argument argument : arguments_among(words)) {
     names.insert(name_of(argument));
     // The device may be what reads through such an address.
-    const bool has_address = (argument == Argument::kAlpha || argument == Argument::kBeta) &&
-                             contains(replaced(call, " ", ""), "&" + name_of(argument));
+    const bool has_address =
+        is_alpha_or_beta(argument) && contains(replaced(call, " ", ""), "&" + name_of(argument));
     declarations += fmt::format(
         "auto&& {0} = {1}gemmlab_values.as<{2}{1}>(::gemmlab::Argument({3})); ", name_of(argument),
         has_address ? "*" : "", type_in_call(argument, types, source), static_cast<int>(argument));
   }
-  for (const std::string& word : words_in(call)) {
+  for (const std::string& word : words) {
     if (values.contains(lowercase(word)) && names.insert(word).second)
       declarations += fmt::format("constexpr int {} = {}; ", word, values.at(lowercase(word)));
   }
-  if (words_in(call).contains("T") && source.outline().named("T").empty() && !names.contains("T"))
+  if (words.contains("T") && source.outline().named("T").empty() && !names.contains("T"))
     declarations += fmt::format("\n#ifndef T\nusing T = {};\n#endif", types.element);
   return without_macros(
       names,

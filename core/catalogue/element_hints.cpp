@@ -37,25 +37,6 @@ bool is_among(const Spelling& spelling, const Words& words) {
   });
 }
 
-// Every function has an `int` somewhere, and many have a `half`. So unless these words must be
-// `of_elements`, an integer does not count, and a 16-bit type only if there is no wider one.
-ElementTypes types_among(const Words& words, bool of_elements) {
-  ElementTypes types;
-  for (const Spelling& spelling : spellings()) {
-    const bool has_wider = !types.empty() && !types.front().is_narrow();
-    const bool is_doubtful = spelling.type.is_integer() || (spelling.type.is_narrow() && has_wider);
-    if ((of_elements || !is_doubtful) && is_among(spelling, words)) add_once(types, spelling.type);
-  }
-  return types;
-}
-
-Words words_of(const Reach& reach) {
-  Words words;
-  for (const Declaration* declaration : reach)
-    words.insert(declaration->words.begin(), declaration->words.end());
-  return words;
-}
-
 Words words_of_type(const Parameter& parameter, const Declaration& function,
                     const Outline& outline) {
   Words words = words_in(parameter.declaration);
@@ -96,25 +77,6 @@ Words words_of_operands(const std::vector<Words>& matrices) {
   return narrow != matrices.end() ? *narrow : matrices.empty() ? Words() : matrices.front();
 }
 
-Words words_of_instances(const Declaration& function, const Outline& outline) {
-  Words words;
-  for (const Declaration& other : outline.declarations()) {
-    if (other.name() == function.name()) words.merge(words_in(other.instance));
-  }
-  return words;
-}
-
-ElementTypes narrow_ones(ElementTypes types) {
-  std::erase_if(types, std::not_fn(&ElementType::is_narrow));
-  return types;
-}
-
-// In f<half, float>, the float is that of C or of the sums.
-ElementTypes types_typed(const std::string& typed) {
-  const ElementTypes types = narrow_ones(types_among(words_in(typed), true));
-  return types.empty() ? types_among(words_in(typed), false) : types;
-}
-
 std::string cpp_name(ElementType type, const std::vector<Words>& evidence) {
   std::string last;
   for (const Words& words : evidence) {
@@ -130,12 +92,24 @@ std::string cpp_name(ElementType type, const std::vector<Words>& evidence) {
 
 }  // namespace
 
+ElementTypes types_among(const Words& words, bool of_elements) {
+  ElementTypes types;
+  for (const Spelling& spelling : spellings()) {
+    const bool has_wider = !types.empty() && !types.front().is_narrow();
+    const bool is_doubtful = spelling.type.is_integer() || (spelling.type.is_narrow() && has_wider);
+    if ((of_elements || !is_doubtful) && is_among(spelling, words)) add_once(types, spelling.type);
+  }
+  return types;
+}
+
+ElementTypes types_of_operands(const Declaration& function, const Outline& outline) {
+  return types_among(words_of_operands(matrix_types(function, outline)), true);
+}
+
 std::vector<Parameter> matrices_of(const Declaration& function) {
   std::vector<Parameter> matrices = function.parameters;
   std::erase_if(matrices, [](const Parameter& parameter) {
-    const std::optional<Argument> named = argument_named(parameter.name);
-    return parameter.declaration.find_first_of("*[") == std::string::npos ||
-           named == Argument::kAlpha || named == Argument::kBeta;
+    return !parameter.is_pointer() || is_alpha_or_beta(argument_named(parameter.name));
   });
   return matrices;
 }
@@ -150,31 +124,6 @@ TypeNames type_names(ElementType type, const Declaration* function, const GpuSou
   const auto narrow = std::ranges::count_if(matrices, is_narrow);
   const bool is_wide = narrow >= 2 && matrices.size() >= 3 ? narrow == 2 : wants_wide_c;
   return {element, is_wide ? sum : element, sum};
-}
-
-ElementTypes own_types(const Declaration* function, const std::string& typed,
-                       const GpuSource& source) {
-  if (function == nullptr) return types_typed(typed);
-  for (const ElementTypes& types :
-       {types_among(words_of_operands(matrix_types(*function, source.outline())), true),
-        types_typed(typed), types_among(words_of_instances(*function, source.outline()), true),
-        narrow_ones(types_among(function->words, false)),
-        types_among(words_of(source.outline().reach(*function)), false)}) {
-    if (!types.empty()) return types;
-  }
-  return {};
-}
-
-ElementTypes wanted_types(const ElementTypes& own, const GpuSource& source, const Wishes& wishes) {
-  ElementTypes preferred = wishes.preferred_dtypes;
-  std::erase_if(preferred, [&](ElementType type) {
-    return !own.empty() && std::ranges::count(own, type) == 0;
-  });
-  for (const ElementTypes& types :
-       {wishes.bound_dtypes, preferred, own, types_among(source.words(), false)}) {
-    if (!types.empty()) return types;
-  }
-  return {ElementType()};
 }
 
 }  // namespace gemmlab

@@ -1,5 +1,4 @@
-// Which element types to try a function with, where its parameters leave that open. The compiler
-// then says which of them work.
+// Reads which element types a user's code names, and how it spells them.
 #pragma once
 
 #include "catalogue/gpu_source.hpp"
@@ -8,20 +7,20 @@ namespace gemmlab {
 
 using ElementTypes = std::vector<ElementType>;
 
-// Those that the function is plainly written for, or none. `typed` is what the user wrote around
-// it.
-ElementTypes own_types(const Declaration* function, const std::string& typed,
-                       const GpuSource& source);
-// Those to build. It is never empty.
-ElementTypes wanted_types(const ElementTypes& own, const GpuSource& source, const Wishes& wishes);
-// Its pointers, but for alpha and beta.
+// The types that these words name. `of_elements` says that the words are known to describe matrix
+// elements. Otherwise an integer does not count, and a 16-bit type counts only if there is no wider
+// one, because every function has an `int` somewhere and many have a variable named `half`.
+ElementTypes types_among(const Words& words, bool of_elements);
+// The types that the declarations of A and B name.
+ElementTypes types_of_operands(const Declaration& function, const Outline& outline);
+// The function's pointer parameters, except alpha and beta.
 std::vector<Parameter> matrices_of(const Declaration& function);
 
-// As the file spells them.
+// The types of A and B, of C, and of the sums, as the file spells them.
 struct TypeNames {
   std::string element = "double", c = element, sum = element;
 };
-// `wants_wide_c` counts where the function does not show the type of its C.
+// `wants_wide_c` decides the type of C where the function does not show it.
 TypeNames type_names(ElementType type, const Declaration* function, const GpuSource& source,
                      bool wants_wide_c);
 

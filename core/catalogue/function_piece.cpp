@@ -3,6 +3,7 @@
 #include <ranges>
 
 #include "catalogue/signature.hpp"
+#include "catalogue/template_arguments.hpp"
 #include "support/errors.hpp"
 #include "support/tags.hpp"
 #include "support/values.hpp"
@@ -36,88 +37,6 @@ int block_within_bounds(const Declaration& kernel) {
   return block;
 }
 
-// The arguments of a template: those that the user typed, and then those that follow from the
-// element type, from `--set`, or from defaults.
-class TemplateArguments {
- public:
-  TemplateArguments(const Declaration& function, const std::string& instance)
-      : function_(function) {
-    const TokenList typed(instance, "");
-    if (typed.all().size() < 2) return;
-    for (const Tokens argument : split_at_commas(typed.all().subspan(1, typed.all().size() - 2)))
-      typed_.push_back(spelling(argument));
-  }
-
-  [[nodiscard]] std::span<const Parameter> open() const {
-    return std::span(function_.template_parameters)
-        .subspan(std::min(typed_.size(), function_.template_parameters.size()));
-  }
-  [[nodiscard]] bool takes_element() const {
-    return std::ranges::any_of(open(),
-                               [&](const Parameter& parameter) { return is_element(parameter); });
-  }
-
-  // It is empty where nothing gives one.
-  [[nodiscard]] std::string value_of(const Parameter& parameter, const ParamValues& values,
-                                     const TypeNames& types) const {
-    if (contains(parameter.declaration, "...")) return {};
-    if (is_element(parameter)) return name_for(parameter, types);
-    const auto set = values.find(lowercase(parameter.name));
-    if (!is_type(parameter) && set != values.end()) return std::to_string(set->second);
-    if (!parameter.default_value.empty()) return parameter.default_value;
-    return is_type(parameter) && is_used_as(parameter, false) ? "int" : "";
-  }
-
-  [[nodiscard]] std::string text(const ParamValues& values, const TypeNames& types) const {
-    if (!function_.is_template()) return function_.instance;
-    Strings arguments = typed_;
-    std::size_t needed = typed_.size();
-    for (const Parameter& parameter : open()) {
-      arguments.push_back(value_of(parameter, values, types));
-      if (arguments.back() != parameter.default_value) needed = arguments.size();
-    }
-    arguments.resize(needed);
-    return "<" + joined(arguments) + ">";
-  }
-
- private:
-  static bool is_type(const Parameter& parameter) {
-    return parameter.declaration.starts_with("typename") ||
-           parameter.declaration.starts_with("class");
-  }
-  [[nodiscard]] bool is_used_as(const Parameter& type, bool pointer) const {
-    return std::ranges::any_of(function_.parameters, [&](const Parameter& parameter) {
-      const bool is_pointer = parameter.declaration.find_first_of("*[") != std::string::npos;
-      return words_in(parameter.declaration).contains(type.name) &&
-             (pointer ? is_pointer || argument_named(parameter.name) == Argument::kAlpha ||
-                            argument_named(parameter.name) == Argument::kBeta
-                      : !is_pointer);
-    });
-  }
-  [[nodiscard]] bool is_element(const Parameter& parameter) const {
-    // One that no parameter has, and that has no default, can only be that of tensors or of sums.
-    return is_type(parameter) && (is_used_as(parameter, true) || (parameter.default_value.empty() &&
-                                                                  !is_used_as(parameter, false)));
-  }
-  // With 16-bit operands, a type that neither A nor B has is that of C, or of the sums.
-  [[nodiscard]] std::string name_for(const Parameter& type, const TypeNames& types) const {
-    const auto has_it = [&](const Parameter& parameter) {
-      return words_in(parameter.declaration).contains(type.name);
-    };
-    const std::vector<Parameter> matrices = matrices_of(function_);
-    const auto count = std::ranges::count_if(matrices, has_it);
-    if (matrices.empty())
-      return &type == &function_.template_parameters.front() ? types.element : types.sum;
-    if (count != 1) return count == 0 ? types.sum : types.element;
-    const Parameter& only = *std::ranges::find_if(matrices, has_it);
-    const std::optional<Argument> named = argument_named(only.name);
-    return (named ? named == Argument::kC : has_it(matrices.back())) ? types.c : types.element;
-  }
-
-  const Declaration& function_;
-  Strings typed_;
-};
-
 // Those that get an argument. A launcher's last ones keep their defaults, unless we have a value.
 std::vector<Parameter> passed_parameters(const Declaration& function, const Outline& outline,
                                          const ParamSweeps& sweeps) {
@@ -133,15 +52,6 @@ std::vector<Parameter> passed_parameters(const Declaration& function, const Outl
          std::ranges::any_of(outline.named(function.name()), keeps_default))
     parameters.pop_back();
   return parameters;
-}
-
-std::string listed_declarations(const std::vector<Parameter>& parameters, bool with_defaults) {
-  Strings list;
-  for (const Parameter& parameter : parameters)
-    list.push_back(parameter.declaration + (with_defaults && !parameter.default_value.empty()
-                                                ? " = " + parameter.default_value
-                                                : ""));
-  return joined(list);
 }
 
 // It names the function's type through an alias, which picks it out of any overloads.
@@ -184,8 +94,7 @@ std::string call_text(const std::string& callee, const Signature& signature, con
   for (std::size_t at = 0; at < signature.names.size(); ++at) {
     const Argument argument = binding.arguments[at];
     const ParameterKind kind = signature.kinds[at];
-    const bool is_address = (argument == Argument::kAlpha || argument == Argument::kBeta) &&
-                            (kind == ParameterKind::kInput || kind == ParameterKind::kPointer);
+    const bool is_address = is_alpha_or_beta(argument) && is_pointer_kind(kind);
     const std::string& name = signature.names[at];
     arguments.push_back(argument != Argument::kSetting ? (is_address ? "&" : "") + name_of(argument)
                         : sweeps.contains(lowercase(name)) ? name
@@ -303,8 +212,8 @@ std::variant<Piece, std::string> piece_for(const Declaration& function, const Gp
   };
   piece.registration = [=, &function](const std::string& entry, const ParamValues& values,
                                       ElementType type) {
-    return registration_of(function, parameters, arguments.text(values, names_for(type)), entry,
-                           names_for(type));
+    const TypeNames names = names_for(type);
+    return registration_of(function, parameters, arguments.text(values, names), entry, names);
   };
   piece.complete = [=, &function, &source, sweeps = wishes.params](Kernel& kernel) {
     Signature signature{{}, kernel.signature, function.is_kernel};

@@ -1,7 +1,7 @@
 // Makes a piece of a user's __global__ function, or of a host function that launches some.
 #pragma once
 
-#include "catalogue/pieces.hpp"
+#include "catalogue/piece.hpp"
 
 namespace gemmlab {
 

@@ -2,6 +2,7 @@
 #include <spdlog/spdlog.h>
 
 #include "catalogue/function_piece.hpp"
+#include "catalogue/pieces.hpp"
 #include "support/errors.hpp"
 
 namespace gemmlab {

@@ -174,9 +174,7 @@ BuiltModule GpuSource::build(const std::string& registrations, const ParamValues
   // Only the macros that it reads, so that the other parameters do not cause a build each.
   ParamValues macros = values;
   macros.insert(usual_values_.begin(), usual_values_.end());
-  std::erase_if(macros,
-                [&](const auto& param) { return !words_.contains(macro_name(param.first)); });
-  CompileJob job = job_for(macros);
+  CompileJob job = job_for(macros_read(words_, macros));
   job.target = target;
   job.epilogue += registrations;
   job.stand_ins = preprocessed_.stand_ins;

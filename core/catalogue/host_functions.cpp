@@ -53,11 +53,10 @@ Strings fenced_heap_flags() {
 bool has_host_signature(const Declaration& function) {
   if (function.parameters.size() != 9) return false;
   for (std::size_t i = 0; i < function.parameters.size(); ++i) {
-    const std::string& text = function.parameters[i].declaration;
-    const Words words = words_in(text);
-    const bool is_pointer = text.find_first_of("*[") != std::string::npos;
+    const Parameter& parameter = function.parameters[i];
+    const Words words = words_in(parameter.declaration);
     const bool is_matrix = i == 3 || i == 5 || i == 7;
-    if (is_pointer != is_matrix || words.contains("float") ||
+    if (parameter.is_pointer() != is_matrix || words.contains("float") ||
         (!is_matrix && words.contains("double")))
       return false;
   }
@@ -124,7 +123,8 @@ std::vector<Kernel> load_host_functions(const KernelFile& file, const Loading& l
                            .linker_flags = fenced_heap_flags()});
   };
 
-  const ParamValues first_values = macros_read(words_in(file.source), loading.wishes.params);
+  const ParamValues first_values =
+      macros_read(words_in(file.source), first_values_of(loading.wishes.params));
   const BuiltModule built = build(first_values, {});
   if (built.path.empty())
     throw InputError("{} does not compile:\n{}", file.typed, trimmed(built.log));

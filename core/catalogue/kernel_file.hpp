@@ -23,9 +23,7 @@ struct KernelFile {
   Strings backends = {};  // those that it is written for
   KernelSpec spec = {};
 
-  [[nodiscard]] bool names_one() const {
-    return !only.empty() && only.find_first_of("*?[") == std::string::npos;
-  }
+  [[nodiscard]] bool names_one() const { return !only.empty() && !is_glob(only); }
   // For a kernel whose namespaces are not known.
   [[nodiscard]] bool selects(const std::string& name) const;
   // The backend whose language its extension names, or null.

@@ -41,12 +41,16 @@ std::string parameter_macros(const ParamValues& params) {
   return macros;
 }
 
-ParamValues macros_read(const std::set<std::string>& words, const ParamSweeps& sweeps) {
-  ParamValues first_values;
-  for (const auto& [name, sweep] : sweeps) {
-    if (words.contains(macro_name(name))) first_values[name] = sweep.values.front();
-  }
-  return first_values;
+ParamValues first_values_of(const ParamSweeps& sweeps) {
+  ParamValues values;
+  for (const auto& [name, sweep] : sweeps) values[name] = sweep.values.front();
+  return values;
+}
+
+ParamValues macros_read(const std::set<std::string>& words, ParamValues values) {
+  std::erase_if(values,
+                [&](const auto& param) { return !words.contains(macro_name(param.first)); });
+  return values;
 }
 
 }  // namespace gemmlab

@@ -29,7 +29,8 @@ inline constexpr int kDefaultBlock = 16;
 // `#define GEMMLAB_TILE 32`, and so on.
 std::string macro_name(const std::string& parameter);
 std::string parameter_macros(const ParamValues& params);
-// The parameters whose macros are among `words`, each with its first value.
-ParamValues macros_read(const std::set<std::string>& words, const ParamSweeps& sweeps);
+ParamValues first_values_of(const ParamSweeps& sweeps);
+// Keeps only the parameters whose macros are among `words`.
+ParamValues macros_read(const std::set<std::string>& words, ParamValues values);
 
 }  // namespace gemmlab

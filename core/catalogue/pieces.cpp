@@ -208,44 +208,4 @@ BuiltPieces build_pieces(const std::shared_ptr<const GpuSource>& source, std::ve
   return std::make_shared<Batch>(source, std::move(pieces))->load(loading);
 }
 
-Piece make_piece(const std::string& name, Reach reach, ParamValues defaults,
-                 const GpuSource& source, const Wishes& wishes,
-                 const std::function<bool(const std::string&)>& takes) {
-  Kernel kernel{.name = name, .reads_as_told = true};
-  for (const auto& [param, sweep] : wishes.params) {
-    if (takes(param) || source.words().contains(macro_name(param)))
-      defaults.try_emplace(param, sweep.values.front());
-  }
-  for (const auto& [param, value] : defaults) kernel.params.push_back({param, value});
-  Strings launched;
-  for (const Declaration* device_function : kernels_among(reach))
-    add_once(launched, device_function->name());
-  kernel.kernel_regex = launched.empty() ? "." : joined(launched, "|");
-  return {std::move(kernel), std::move(reach), {}};
-}
-
-ElementTypes fallback_types() {
-#define GEMMLAB_TYPE_(T, ...) ElementType::of<T>(),
-  return {GEMMLAB_SUM_TYPES(GEMMLAB_TYPE_)};
-#undef GEMMLAB_TYPE_
-}
-
-std::string without_macros(const Words& names, const std::string& text) {
-  std::string before, after;
-  for (const std::string& name : names) {
-    before += fmt::format("#pragma push_macro(\"{0}\")\n#undef {0}\n", name);
-    after += fmt::format("#pragma pop_macro(\"{}\")\n", name);
-  }
-  return before + text + after;
-}
-
-void choose_timing(Kernel& kernel, const Reach& reach, bool uses_our_stream) {
-  kernel.invocation.bindings[binding::kOnDefaultStream] = uses_our_stream ? 0 : 1;
-  // A wait for its own streams is one that the trial cannot see, as it holds only ours.
-  const bool waits_elsewhere =
-      (mentions(reach, "*StreamCreate*") || mentions(reach, "*StreamPerThread")) &&
-      mentions(reach, "*Synchronize");
-  kernel.invocation.bindings[binding::kSynchronises] = waits_elsewhere ? 1 : 0;
-}
-
 }  // namespace gemmlab

@@ -2,25 +2,9 @@
 // otherwise with less and less of the file.
 #pragma once
 
-#include "catalogue/element_hints.hpp"
+#include "catalogue/piece.hpp"
 
 namespace gemmlab {
-
-// One of those, before it is built.
-struct Piece {
-  Kernel kernel;  // without its type, its module and its limits
-  Reach reach;
-  ElementTypes types;             // each is built
-  ElementTypes other_types = {};  // if none of those compiles, the first of these that does
-  // The C++ that registers it under the name `entry`.
-  std::function<std::string(const std::string& entry, const ParamValues&, ElementType)>
-      registration = {};
-  // Completes the kernel from what its module says, or returns why it cannot run.
-  std::function<std::string(Kernel&)> complete = {};
-  // The user did not ask for it by name, or not in this type, so it need not compile.
-  bool is_optional = false;
-  bool reports_refusal = true;  // not for a helper, which nobody expects to run
-};
 
 struct BuiltPieces {
   std::vector<Kernel> kernels;  // with those that this backend cannot build
@@ -30,17 +14,5 @@ struct BuiltPieces {
 // Throws InputError, with the compiler's log, for a mistake in one of them.
 BuiltPieces build_pieces(const std::shared_ptr<const GpuSource>& source, std::vector<Piece> pieces,
                          const Loading& loading);
-
-// A piece with what every kind has. Its parameters are the swept ones that the file reads as
-// macros, and those that `takes` accepts.
-Piece make_piece(const std::string& name, Reach reach, ParamValues defaults,
-                 const GpuSource& source, const Wishes& wishes,
-                 const std::function<bool(const std::string&)>& takes);
-// Those to try when nothing else compiles. Code for 16 bits always names its type.
-ElementTypes fallback_types();
-// `text`, with the macros of these names out of its way.
-std::string without_macros(const Words& names, const std::string& text);
-// Sets the bindings that say how it is timed.
-void choose_timing(Kernel& kernel, const Reach& reach, bool uses_our_stream);
 
 }  // namespace gemmlab

@@ -15,12 +15,6 @@ std::vector<ElementType> wished_dtypes(const Wishes& wishes) {
   return wishes.preferred_dtypes.empty() ? std::vector{ElementType()} : wishes.preferred_dtypes;
 }
 
-ParamValues settable_values(const ParamSweeps& sweeps) {
-  ParamValues first_values;
-  for (const auto& [name, sweep] : sweeps) first_values[name] = sweep.values.front();
-  return first_values;
-}
-
 Kernel python_kernel(const PythonFunction& function, const ParamValues& settable) {
   Kernel kernel{.name = function.name, .summary = "A Python function"};
   Strings given;
@@ -62,7 +56,7 @@ std::vector<Kernel> load_python_functions(const KernelFile& file, const Loading&
   if (!file.spec.calls.empty() && !calls_are_shared)
     throw InputError("{}: --call is for C++; in Python, write a function that makes the call",
                      file.typed);
-  const ParamValues settable = settable_values(loading.wishes.params);
+  const ParamValues settable = first_values_of(loading.wishes.params);
   const PythonFile found = read_python_file(file, settable, loading);
   if (found.functions.empty() && !file.only.empty())
     throw InputError("{} has no function {}{}", file.typed, shown(file.only),

@@ -117,10 +117,10 @@ class Binder {
   [[nodiscard]] bool has_usual_form() const {
     std::string form;
     for (const ParameterKind kind : signature_.kinds)
-      form += kind == ParameterKind::kInteger                                    ? 'i'
-              : kind == ParameterKind::kReal                                     ? 'r'
-              : kind == ParameterKind::kInput || kind == ParameterKind::kPointer ? '*'
-                                                                                 : '?';
+      form += kind == ParameterKind::kInteger ? 'i'
+              : kind == ParameterKind::kReal  ? 'r'
+              : is_pointer_kind(kind)         ? '*'
+                                              : '?';
     return signature_.is_kernel &&
            contains(Strings{"***i", "***iii", "iiir**r*", "iiii**i*"}, form);
   }
@@ -133,8 +133,7 @@ class Binder {
       binding_.arguments[at] = kind == ParameterKind::kStream ? kStream : kHandle;
     } else if (kind != ParameterKind::kOther && kind != ParameterKind::kTensor && scalar) {
       binding_.arguments[at] = *scalar;
-    } else if (kind == ParameterKind::kInput || kind == ParameterKind::kPointer ||
-               kind == ParameterKind::kTensor) {
+    } else if (is_pointer_kind(kind) || kind == ParameterKind::kTensor) {
       matrices_.push_back(at);
     } else if (kind == ParameterKind::kReal ||
                (has_usual_form() && signature_.kinds.size() == 8 && at > 2)) {

@@ -24,6 +24,13 @@ struct Binding {
 
 Binding binding_for(const Signature& signature, const ParamSweeps& sweeps);
 
+inline bool is_alpha_or_beta(std::optional<Argument> argument) {
+  return argument == Argument::kAlpha || argument == Argument::kBeta;
+}
+inline bool is_pointer_kind(ParameterKind kind) {
+  return kind == ParameterKind::kInput || kind == ParameterKind::kPointer;
+}
+
 // What the name alone stands for, in a parameter of any kind.
 std::optional<Argument> argument_named(const std::string& name);
 // Its name in a call: "A", "lda".

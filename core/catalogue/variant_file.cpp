@@ -75,7 +75,7 @@ std::vector<Kernel> load_shipped(const Loading& loading) {
 std::vector<Kernel> load_variant_file(const KernelFile& file, const Loading& loading) {
   Compiler& compiler = loading.compiler;
   const Words words = words_in(file.source);
-  const ParamValues first_values = macros_read(words, loading.wishes.params);
+  const ParamValues first_values = macros_read(words, first_values_of(loading.wishes.params));
   const BuiltModule built = compiler.build({parameter_macros(first_values) + early_includes(file),
                                             file.source,
                                             file.path,

@@ -1,0 +1,58 @@
+#include "catalogue/element_choice.hpp"
+
+namespace gemmlab {
+namespace {
+
+Words words_of_instances(const Declaration& function, const Outline& outline) {
+  Words words;
+  for (const Declaration& other : outline.declarations()) {
+    if (other.name() == function.name()) words.merge(words_in(other.instance));
+  }
+  return words;
+}
+
+ElementTypes narrow_ones(ElementTypes types) {
+  std::erase_if(types, std::not_fn(&ElementType::is_narrow));
+  return types;
+}
+
+// In f<half, float>, the float is that of C or of the sums.
+ElementTypes types_typed(const std::string& typed) {
+  const ElementTypes types = narrow_ones(types_among(words_in(typed), true));
+  return types.empty() ? types_among(words_in(typed), false) : types;
+}
+
+}  // namespace
+
+ElementTypes own_types(const Declaration* function, const std::string& typed,
+                       const GpuSource& source) {
+  if (function == nullptr) return types_typed(typed);
+  for (const ElementTypes& types :
+       {types_of_operands(*function, source.outline()), types_typed(typed),
+        types_among(words_of_instances(*function, source.outline()), true),
+        narrow_ones(types_among(function->words, false)),
+        types_among(words_of(source.outline().reach(*function)), false)}) {
+    if (!types.empty()) return types;
+  }
+  return {};
+}
+
+ElementTypes wanted_types(const ElementTypes& own, const GpuSource& source, const Wishes& wishes) {
+  ElementTypes preferred = wishes.preferred_dtypes;
+  std::erase_if(preferred, [&](ElementType type) {
+    return !own.empty() && std::ranges::count(own, type) == 0;
+  });
+  for (const ElementTypes& types :
+       {wishes.bound_dtypes, preferred, own, types_among(source.words(), false)}) {
+    if (!types.empty()) return types;
+  }
+  return {ElementType()};
+}
+
+ElementTypes fallback_types() {
+#define GEMMLAB_TYPE_(T, ...) ElementType::of<T>(),
+  return {GEMMLAB_SUM_TYPES(GEMMLAB_TYPE_)};
+#undef GEMMLAB_TYPE_
+}
+
+}  // namespace gemmlab

@@ -1,0 +1,33 @@
+// A piece is a kernel, a launcher or a call from a user's file, before it is built.
+#pragma once
+
+#include "catalogue/element_choice.hpp"
+
+namespace gemmlab {
+
+struct Piece {
+  Kernel kernel;  // without its type, its module and its limits
+  Reach reach;
+  ElementTypes types;             // each is built
+  ElementTypes other_types = {};  // if none of those compiles, the first of these that does
+  // The C++ that registers it under the name `entry`.
+  std::function<std::string(const std::string& entry, const ParamValues&, ElementType)>
+      registration = {};
+  // Completes the kernel from what its module says, or returns why it cannot run.
+  std::function<std::string(Kernel&)> complete = {};
+  // The user did not ask for it by name, or not in this type, so it need not compile.
+  bool is_optional = false;
+  bool reports_refusal = true;  // not for a helper, which nobody expects to run
+};
+
+// A piece with what every kind has. Its parameters are the swept ones that the file reads as
+// macros, and those that `takes` accepts.
+Piece make_piece(const std::string& name, Reach reach, ParamValues defaults,
+                 const GpuSource& source, const Wishes& wishes,
+                 const std::function<bool(const std::string&)>& takes);
+// `text`, with the macros of these names out of its way.
+std::string without_macros(const Words& names, const std::string& text);
+// Sets the bindings that say how it is timed.
+void choose_timing(Kernel& kernel, const Reach& reach, bool uses_our_stream);
+
+}  // namespace gemmlab
