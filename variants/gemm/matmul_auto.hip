@@ -1,4 +1,4 @@
-// The fastest of our kernels for this shape and device.
+// Step 8. Runs the fastest of our kernels for this shape and device. auto/choice.hpp has the rule.
 // gemmlab: step=8
 #include <gemmlab/gemm.hpp>
 

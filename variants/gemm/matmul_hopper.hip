@@ -1,5 +1,6 @@
-// Step 6. The FP64 tensor cores on Hopper: the copy engine, specialised warps, persistent blocks,
-// and a cut along k for the tiles that would leave the card idle. The pieces are in hopper/.
+// Step 6. On Hopper the copy engine (TMA) fetches the operands, so some warps only start copies and
+// the others only multiply. Blocks are persistent: each works through many tiles. Tiles that would
+// leave the card idle are cut along k. Start reading at hopper/native_gemm.hpp.
 // gemmlab: step=6 backends=cuda arch=sm_90
 #include <gemmlab/gemm.hpp>
 
@@ -30,7 +31,7 @@ template <class T>
 gemmlab::Variant<gemmlab::LayoutGemm<T>> variant() {
   return {{.name = "matmul_hopper",
            .summary = "Hopper's FP64 tensor cores: TMA, warp specialisation, persistent blocks",
-           .params = {{"tile_m", 0}, {"tile_n", 0}, {"parts", 0}},  // 0: by the rule
+           .params = {{"tile_m", 0}, {"tile_n", 0}, {"parts", 0}},  // 0 means automatic.
            .limits = {.archs = {"sm_90"}},
            .layouts = tiles::any_order_of_a_and_b()},
           make_launch<T>};

@@ -19,7 +19,8 @@ constexpr int kWaves = 4;
 constexpr int kThreads = kWaves * gemmlab::amd::kWave;
 constexpr int kBlocksAUnit = 2;
 
-// Each die gets one range of the whole tiles, and one of the parts.
+// Each die has its own L2, so it gets one unbroken range of the whole tiles and one of the parts of
+// the cut tiles.
 __device__ int piece_for_die(const tiles::Schedule& schedule, int dies) {
   const auto block = static_cast<int>(blockIdx.x);
   const int first = block < schedule.whole_tiles ? 0 : schedule.whole_tiles;
@@ -27,7 +28,7 @@ __device__ int piece_for_die(const tiles::Schedule& schedule, int dies) {
   return first + tiles::tile_for_die(block - first, count, dies);
 }
 
-// The same product over a piece's steps of k.
+// Narrows the product to the range of k that this piece covers.
 __device__ gemmlab::Gemm<double> steps_of(Gemm g, const tiles::Piece& piece) {
   const int k0 = piece.first_step * kMfmaDepth;
   const std::int64_t end = std::int64_t{piece.end_step} * kMfmaDepth;
@@ -49,7 +50,8 @@ __global__ void __launch_bounds__(kThreads, kBlocksAUnit)
   const int row0 = piece.place.row * Rows + wave_row;
   const int column0 = piece.place.column * Columns;
 
-  // The ragged tile goes first, since the order of the sum is free.
+  // The last tile of k may be partial. It is multiplied first, so that the main loop needs no
+  // bounds test.
   const int whole_tiles = (g.k - 1) / kMfmaDepth;
   tiles::FetcherOfA<kWaveRows, tiles::kHolds<tiles::AByColumns, Orders...>> a(g, row0);
   tiles::FetcherOfB<Columns, kThreads, tiles::kHolds<tiles::BByColumns, Orders...>> b(g, column0);
@@ -57,7 +59,7 @@ __global__ void __launch_bounds__(kThreads, kBlocksAUnit)
   b.fetch_last(g, whole_tiles * kMfmaDepth);
   b.publish(b_tiles[0]);
 
-  // The next tile's loads are in flight behind this tile's matrix instructions.
+  // The next tile's loads are in flight while this tile is multiplied.
   tiles::MfmaTile<kWaveRows, Columns> tile;
 #pragma unroll 1
   for (int step = 0; step < whole_tiles; ++step) {
@@ -73,7 +75,8 @@ __global__ void __launch_bounds__(kThreads, kBlocksAUnit)
   if (piece.slot >= 0) {
     partials.store(piece.slot, wave_row, 0, c, tile);
   } else if (c.has_whole_pairs() && c.has(kWaveRows - 1, Columns - 1)) {
-    // Each store under a condition would wait for the one before it, so the usual case has none.
+    // Stores behind a bounds test would each wait for the one before, so a tile that lies inside C
+    // skips the tests.
     tiles::store_sums(c.inside(), tile);
   } else {
     tiles::store_sums(c, tile);
@@ -102,7 +105,8 @@ bool suits_direct(const gemmlab::Shape& shape, int units) {
          (shape.k <= kLongK || tile_count >= units);
 }
 
-// As many as fill the card, if each keeps enough steps to be worth its stores.
+// Cuts k into enough parts to fill the card, as long as each part has enough steps to be worth
+// storing its partial sums.
 int parts_for(const gemmlab::Shape& shape, int rows, int columns, int blocks) {
   constexpr int kFewestSteps = 8;
   const int left_over = tiles::TileGrid::over(shape, rows, columns).count() % blocks;
@@ -137,7 +141,7 @@ using TileColumns = gemmlab::Compiled<"tile_n", 64, 128>;
 gemmlab::Launch<Gemm> make_launch(const gemmlab::LayoutShape& shape,
                                   const gemmlab::Params& params) {
   const int units = gemmlab::multiprocessors();
-  // Another tile was asked for on purpose, and is kept.
+  // A user who asks for another tile size gets it, even where the direct kernel would suit.
   const bool is_usual_tile = params["tile_m"] == kUsualSide && params["tile_n"] == kUsualSide;
   if (is_usual_tile && suits_direct(shape, units)) {
     auto launch = Direct::launch_of(matmul_mfma_direct, shape);

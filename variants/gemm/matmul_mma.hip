@@ -23,6 +23,7 @@ __global__ void __launch_bounds__(kThreads, 2) matmul_mma(Gemm g, tiles::TileGri
   auto* stages = gemmlab::dynamic_shared<Stage>();
   const int thread = static_cast<int>(threadIdx.x);
   const tiles::TilePlace place = grid.place(static_cast<int>(blockIdx.x));
+  // The warps take groups of eight rows and columns in turn, so their corners are eight apart.
   const int warp_row = thread / nvidia::kWarp / 2 * 8;
   const int warp_column = thread / nvidia::kWarp % 2 * 8;
   const int steps = gemmlab::ceil_div(g.k, tiles::kStageDepth);

@@ -11,7 +11,8 @@
 
 namespace {
 
-// The native kernel's part of C. With no findings, that is all of it.
+// Lists the tiles of C that the guard refused, which the native kernel must compute. If the guard
+// did not run or gave up, that is all of C.
 struct RefusedTiles {
   static constexpr bool kFromPreviousKernel = true;
 
@@ -23,7 +24,7 @@ struct RefusedTiles {
   [[nodiscard]] __device__ int count(const tiles::Schedule& schedule) const {
     return all() ? schedule.pieces() : 4 * findings.flags->refused_tiles;
   }
-  // The native kernel's tiles are quarters of ours.
+  // Each refused tile of 256 x 256 is four of the native kernel's tiles.
   [[nodiscard]] __device__ tiles::Piece at(const tiles::Schedule& schedule, int index) const {
     if (all()) return schedule.piece(index);
     const tiles::TilePlace tile = findings.grid.place(findings.refused[index / 4]);

@@ -16,11 +16,13 @@ constexpr int kSide = 16;  // the block's threads form a square
 constexpr int kThreads = kSide * kSide;
 constexpr int kOwn = kTile / kSide;
 
-// Both operands lie with k outermost, so A is transposed on the way in.
+// Both tiles are indexed by k first, so A is transposed on the way in. The extra packet shifts each
+// row to other banks.
 template <class T>
 using SharedTile = Packet<T>[kDepth][kTile / Packet<T>::kSize + 1];
 
-// A thread owns packets that lie kSide apart: neighbours then read neighbouring packets.
+// A thread's packets lie kSide apart, so that neighbouring threads read neighbouring packets and
+// avoid bank conflicts.
 template <class T>
 __device__ int owned_index(int thread, int i) {
   constexpr int kSize = Packet<T>::kSize;
@@ -61,7 +63,8 @@ __global__ void __launch_bounds__(kThreads, sizeof(T) == 4 ? 2 : 1)
   __shared__ SharedTile<T> b_tiles[2];
   const int row0 = static_cast<int>(blockIdx.y) * kTile;
   const int column0 = static_cast<int>(blockIdx.x) * kTile;
-  // 32 neighbouring threads form a patch of 4 x 8, which reads the fewest different packets.
+  // A warp's 32 threads form a patch of 4 x 8, the shape that reads the fewest different packets
+  // from shared memory.
   const int thread = static_cast<int>(threadIdx.x);
   const int y = thread / 64 * 4 + thread % 32 / 8;
   const int x = thread / 32 % 2 * 8 + thread % 8;
@@ -82,7 +85,8 @@ __global__ void __launch_bounds__(kThreads, sizeof(T) == 4 ? 2 : 1)
     __syncthreads();
   };
 
-  // The ragged tile of k goes first, since the order of the sum is free.
+  // The last tile of k may be partial. It is multiplied first, so that the main loop needs no test
+  // on k.
   const int whole_tiles = (g.k - 1) / kDepth;
   const int last = whole_tiles * kDepth;
   a.template fetch<Aligned>(a_corner + last, g.lda, g.m - row0, g.k - last);
@@ -91,7 +95,8 @@ __global__ void __launch_bounds__(kThreads, sizeof(T) == 4 ? 2 : 1)
   b.aim(b_corner, g.ldb, kDepth, g.n - column0);
   publish(0);
 
-  // With two buffers, one barrier a tile is enough.
+  // The next tile goes into the other buffer, so one barrier for each tile is enough. `factors` is
+  // doubled too, so that the next step's values are read while this step's are multiplied.
   T sum[kOwn][kOwn] = {};
   Factors<T> factors[2];
   factors[0].read(&a_tiles[0][0][y], &b_tiles[0][0][x]);

@@ -15,7 +15,8 @@ struct PackedColumns {
   }
 };
 
-// Moves the lowest value of B onto the lowest that its limbs reach, where the ranges are as wide.
+// Returns the offset that moves B's range onto the range of its signed limbs. Four bits already fit
+// in one limb.
 constexpr unsigned offset_for(int bits, bool is_signed) {
   if (bits == 4) return 0;
   const unsigned of_unsigned = bits == 8 ? 0x80 : 0x8080;

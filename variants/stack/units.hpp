@@ -25,7 +25,8 @@ struct VectorUnit {
   __device__ static void multiply(Sums& sums, T a, T b) { sums[0] += a * b; }
 };
 
-// The other two serve f32 too: memory bounds a stack, so widening its values costs nothing.
+// The matrix units work in f64 but serve f32 too. A stack is bound by memory, so widening its
+// values costs nothing.
 struct MmaUnit {
   static constexpr bool kIsCompiled = gemmlab::nvidia::kIsTarget;
   static constexpr int kLanes = 32, kRows = 8, kColumns = 8, kDepth = 4, kSums = 2;

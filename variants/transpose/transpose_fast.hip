@@ -9,7 +9,7 @@ using Own = gemmlab::Compiled<"own", 5>;
 
 constexpr int kThreads = 256;
 constexpr int kElements = Size::kM * Size::kN;
-// In shared memory. It is odd, so that a row of the matrix spreads over the banks.
+// The pitch in shared memory is odd, so that a row of the matrix spreads over the banks.
 constexpr int kPitch = Size::kM | 1;
 
 __host__ __device__ constexpr int matrices_a_block(int own) {

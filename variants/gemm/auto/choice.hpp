@@ -3,9 +3,9 @@
 
 #include <gemmlab/gemm.hpp>
 
-#include "../small/direct/rule.hpp"
 #include "../hopper/tiling_rule.hpp"
 #include "../ozaki/rule.hpp"
+#include "../small/direct/rule.hpp"
 #include "../tiles/lines.hpp"
 #include "../tiles/repack.hpp"
 
@@ -13,7 +13,7 @@ namespace automatic {
 
 struct Candidate {
   std::string name;
-  double cycles = INFINITY;  // if it has no model
+  double cycles = INFINITY;  // It stays infinite if the kernel has no time model.
 };
 
 template <class T, class Out>
@@ -21,7 +21,8 @@ struct Choice : Candidate {
   gemmlab::Launch<gemmlab::LayoutGemm<T, Out>> launch;
 };
 
-// By their models. The INT8 route must be clearly ahead, since some data make it fall back.
+// Ranks the kernels by their modelled times. The INT8 route must be clearly ahead, since some data
+// make it fall back to native arithmetic.
 template <class T>
 std::vector<Candidate> ranking_on_hopper(const gemmlab::LayoutShape& shape, bool is_native) {
   constexpr double kInt8Handicap = 1.02;
@@ -36,14 +37,15 @@ std::vector<Candidate> ranking_on_hopper(const gemmlab::LayoutShape& shape, bool
   std::vector<Candidate> ranked;
   for (const auto& [cycles, name] : by_time) {
     ranked.push_back({name, cycles});
-    // It takes any shape, so if it declines, memory is short or this build lacks the Hopper
-    // kernels.
+    // This kernel takes any shape. If it declines, memory is short or the build lacks the Hopper
+    // kernels, so the slower ones would not help.
     if (name == "matmul_hopper") break;
   }
   return ranked;
 }
 
-// Best first. Each later one stands in if an earlier one declines, as for lack of memory.
+// Lists the best kernel first. A later one stands in if an earlier one declines, for example for
+// lack of memory.
 template <class T>
 std::vector<Candidate> ranking(const gemmlab::LayoutShape& shape, bool is_native) {
   const std::string arch = gemmlab::device_arch();
@@ -51,7 +53,7 @@ std::vector<Candidate> ranking(const gemmlab::LayoutShape& shape, bool is_native
   if (arch == "sm_90") ranked = ranking_on_hopper<T>(shape, is_native);
   if (gemmlab::is_among(arch, gemmlab::archs_with_mma_f64())) ranked.push_back({"matmul_mma"});
   if (gemmlab::is_among(arch, gemmlab::archs_with_mfma_f64())) ranked.push_back({"matmul_mfma"});
-  // Its large tiles leave most of a card idle on a small C.
+  // The large tiles of matmul_regtile would leave most of a card idle on a small C.
   if (1.0 * shape.m * shape.n >= 768.0 * 768) ranked.push_back({"matmul_regtile"});
   ranked.push_back({"matmul_fast"});
   ranked.push_back({"matmul_naive"});  // it needs no workspace in any layout

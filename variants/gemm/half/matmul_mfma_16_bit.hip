@@ -29,8 +29,8 @@ struct LdsTile {
   tiles::Packet<Bits> packets[kSide][kDepth / tiles::Packet<Bits>::kSize];
 };
 
-// One thread's part in bringing an operand to LDS. The ragged tile goes first, since the order of
-// the sum is free.
+// One thread's part in bringing an operand to LDS. The last tile of k may be partial, so it is
+// fetched first, and the main loop needs no bounds test.
 class Fetcher {
  public:
   template <class T>
@@ -81,7 +81,7 @@ class WaveTile {
     }
   }
 
-  // For the epilogue.
+  // These members tell tiles/epilogue.hpp where each sum belongs in C.
   static constexpr int kPairs = 32, kRowPartner = 0;
   __device__ static int row(int index) { return index / 8 * 16 + lane() % 16; }
   __device__ static int column(int index) {
@@ -101,7 +101,7 @@ template <class T>
 __global__ void __launch_bounds__(kThreads, 2)
     matmul_mfma(tiles::NarrowGemm<T> g, tiles::TileGrid grid, int dies) {
   __shared__ LdsTile a_tile, b_tile;
-  g.layout = {false, true, false};  // so that the loads are compiled for it
+  g.layout = {false, true, false};  // A constant layout lets the compiler simplify the loads.
   const tiles::TilePlace place =
       grid.place(tiles::tile_for_die(static_cast<int>(blockIdx.x), grid.count(), dies));
   const int wave = static_cast<int>(threadIdx.x) / amd::kWave;
@@ -116,7 +116,7 @@ __global__ void __launch_bounds__(kThreads, 2)
     __syncthreads();
   };
 
-  // The next tile's loads are in flight behind this tile's matrix instructions.
+  // The next tile's loads are in flight while this tile is multiplied.
   WaveTile tile;
   publish();
 #pragma unroll 1

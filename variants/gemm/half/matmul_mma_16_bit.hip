@@ -23,7 +23,7 @@ using Stage = tiles::SwizzledStage<T, kSide, kSide>;
 
 __device__ int lane() { return static_cast<int>(threadIdx.x % nvidia::kWarp); }
 
-// 16 lines by 16 steps of k, as mma.sync wants its A.
+// Loads 16 lines by 16 values of k, in the register layout that mma.sync needs for A.
 template <bool KIsInner, class T>
 __device__ void load_lines(unsigned (&registers)[4], const tiles::Square<T>& square, int line,
                            int step) {
@@ -56,7 +56,7 @@ class WarpTile {
     }
   }
 
-  // For the epilogue.
+  // These members tell tiles/epilogue.hpp where each sum belongs in C.
   static constexpr int kPairs = 64, kRowPartner = 0;
   __device__ static int row(int index) { return index / 8 * 8 + lane() / 4; }
   __device__ static int column(int index) { return index % 8 * 8 + lane() % 4 * 2; }
@@ -75,7 +75,7 @@ __global__ void __launch_bounds__(kThreads, 2)
     matmul_mma(tiles::NarrowGemm<T> g, tiles::TileGrid grid) {
   constexpr bool kAByColumns = tiles::kHolds<tiles::AByColumns, Orders...>;
   constexpr bool kBByColumns = tiles::kHolds<tiles::BByColumns, Orders...>;
-  g.layout = {kAByColumns, kBByColumns, false};  // so that the copies are compiled for it
+  g.layout = {kAByColumns, kBByColumns, false};  // A constant layout simplifies the copies.
   auto* stages = gemmlab::dynamic_shared<Stage<T>>();
   const int thread = static_cast<int>(threadIdx.x);
   const tiles::TilePlace place = grid.place(static_cast<int>(blockIdx.x));

@@ -1,5 +1,5 @@
 // Step 6 for FP16 and BF16. Hopper's warpgroup instructions, fed by the copy engine, in persistent
-// blocks that can pair up. The pieces are in wgmma/ and hopper/.
+// blocks that can pair up. The pieces are in wgmma/ and ../hopper/.
 // gemmlab: step=6 backends=cuda arch=sm_90
 #include <gemmlab/gemm.hpp>
 
@@ -29,7 +29,8 @@ const bool forms = gemmlab::for_each_16_bit_form([]<class T, class Out>(T, Out) 
   return gemmlab::Variant<gemmlab::LayoutGemm<T, Out>>{
       {.name = "matmul_wgmma",
        .summary = "Hopper's 16-bit tensor cores: wgmma, TMA, clusters, persistent blocks",
-       .params = {{"tile_m", 0}, {"tile_n", 0}, {"pairing", 0}, {"parts", 0}},  // 0: by the rule
+       // A parameter that is 0 is chosen by wgmma/rule.hpp.
+       .params = {{"tile_m", 0}, {"tile_n", 0}, {"pairing", 0}, {"parts", 0}},
        .limits = {.archs = {"sm_90"}},
        .kernel_regex = "matmul_",
        .layouts = tiles::any_order_of_a_and_b()},

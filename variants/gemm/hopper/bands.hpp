@@ -20,7 +20,7 @@ struct Bands {
   static constexpr int kBoxes = Plan::kColumns / kSide;
   static constexpr int kBoxBytes = kRows * kSide * sizeof(T);
 
-  // For a producer.
+  // A producer calls this to load a band's old values, which are needed only if beta is not 0.
   template <class Job>
   __device__ static void fetch(const Job& job, tiles::TilePlace tile, int band, void* stage,
                                Barrier& landed) {
@@ -31,7 +31,8 @@ struct Bands {
     });
   }
 
-  // For a consumer, whose first entry is at `row` and `column` of the tile.
+  // A consumer calls this to put its results into the bands. Its first entry is at `row` and
+  // `column` of the tile.
   __device__ static void update(Plan::Shared& shared, Place& place, const Tile& tile, int row,
                                 int column, double alpha, double beta) {
     Place written = place;
@@ -40,7 +41,8 @@ struct Bands {
 #pragma unroll
     for (int band = 0; band < kCount; ++band, place.advance()) {
       auto* stage = reinterpret_cast<char*>(&shared.ring.wait_until_full(place));
-      // A lane's own part of a place, and the part that tells its pairs apart, share no bits.
+      // The lane's offset and the pair's offset come from different bits of the row and column. So
+      // each can be swizzled alone, and an XOR joins them.
       const auto pair = [&](int i) -> tiles::Pair<T>& {
         const int other = byte_of(Tile::row(i) - Tile::row(0), Tile::column(i) - Tile::column(0));
         return *reinterpret_cast<tiles::Pair<T>*>(stage + (own ^ other));
@@ -62,7 +64,8 @@ struct Bands {
     }
   }
 
-  // For one thread. It stores each band, and releases its stage in the consumers' place.
+  // One thread runs this. It stores each band, and then releases the stage on behalf of the
+  // consumers.
   template <class Job>
   __device__ static void store_all(const Job& job, Plan::Shared& shared) {
     Place place;

@@ -30,20 +30,23 @@ struct BlockPlan {
   using Stage = tiles::SwizzledStage<T, kRows, kColumns>;
   using TeamSums = std::conditional_t<kTeams == 1, char, tiles::SharedSums<Tile, kTeams>>;
 
-  // Copies of single values pass through L1, which is what shared memory leaves of 256 KiB.
+  // Unaligned copies pass through L1, which shares 256 KiB with shared memory. So they get a
+  // smaller budget where the tile allows it.
   static constexpr int kSharedBudget = (Aligned || kTeams > 2 ? 225 : 162) * 1024;
   static constexpr int kStagesThatFit =
       std::min<int>(24, (kSharedBudget - kTeamWarps * sizeof(TeamSums)) / sizeof(Stage));
-  // A multiple of the teams, so that a stage always has the same one.
+  // The count is a multiple of the number of teams, so that a stage always goes to the same team.
   static constexpr int kStages = std::max(3, kStagesThatFit / kTeams) * kTeams;
   using Stages = Ring<Stage, kStages>;
   // One lane could release a stage for its warp in any case, but where threads do the copying,
   // compute-sanitizer's racecheck wants to see every reader arrive.
   static constexpr int kReleasingLanes = Aligned ? 1 : 32;
 
-  // See bands.hpp. Teams have the old values in registers by the time that they need them.
+  // bands.hpp explains bands. Teams do not need them, as they load their small share of the old C
+  // into registers before they multiply.
   static constexpr bool kHasBands = Aligned && kTeams == 1;
-  // The most that fit in a stage, as a power of two that divides the tile.
+  // A band has as many rows as fit in a stage, rounded down to a power of two that divides the
+  // tile.
   static constexpr int kBandRows =
       std::gcd<int, int>(kRows, std::bit_floor<unsigned>(16 * (kRows + kColumns) / kColumns));
 

@@ -10,8 +10,9 @@ namespace hopper {
 
 inline constexpr int kConsumerWarps = 8;
 
-// Under about 32 x 32 a warp, shared memory cannot feed the tensor cores. So a small tile is not
-// cut finer: several teams of warps each cover all of it, and take the stages in turn.
+// If a warp's tile is smaller than about 32 x 32, shared memory cannot keep the tensor cores busy.
+// So a small block tile is not cut finer. Instead the warps form teams, which each cover all of it
+// and take the stages in turn.
 struct BlockTile {
   int rows, columns;
   int warps_down, warps_across;

@@ -13,8 +13,8 @@ inline constexpr int kClusterBlocks = 2;
 inline constexpr int kWgmmaThreads = 256;  // two warpgroups of 64 rows
 inline constexpr int kProductThreads = kWgmmaThreads + 32;
 
-// One thread's end of the pipeline. One thread of each block fetches, and the summing threads
-// multiply, the same products in the same order.
+// One thread's view of the pipeline. One thread of each block fetches and two warpgroups multiply.
+// Both sides must go through the same products in the same order.
 class BytePipeline {
  public:
   struct Stage {
@@ -23,7 +23,7 @@ class BytePipeline {
   static constexpr int kStages = 4;
   using Stages = Ring<Stage, kStages>;
 
-  // A whole kernel: calls `fetch` or `sum`, as is this thread's part, with its end of the pipeline.
+  // This is the body of a kernel. Each thread calls `fetch` or `sum`, according to its role.
   template <class Fetch, class Sum>
   __device__ static void run(Fetch fetch, Sum sum) {
     BytePipeline pipeline(aligned_for_swizzle<Stages>(gemmlab::dynamic_shared<unsigned char>()));
@@ -59,7 +59,8 @@ class BytePipeline {
   template <bool Staggered = false>
   __device__ void multiply(WarpgroupSums& sums, int k_blocks, bool accumulate) {
     constexpr int kLead = 3;
-    // With fewer stages than the ring has, the first could signal twice before the second waits.
+    // In a product no longer than the ring, the first warpgroup could signal twice before the
+    // second waits.
     const bool staggers = Staggered && k_blocks > kStages;
     const bool follows = warp_number() >= 4;
     const unsigned first_row = warp_number() / 4 * 64;

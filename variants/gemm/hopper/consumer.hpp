@@ -27,7 +27,7 @@ __device__ inline void multiply_stages(typename Plan::Tile& tile, typename Plan:
     if (releases && used >= 0) ring.empty[used].arrive();
     used = place.index;
     place.advance(Plan::kTeams);
-    // Asked early, so that the answer is there when it is needed.
+    // The barrier is tested early, so that the test's latency is hidden behind the products.
     const bool has_landed = ring.full[place.index].is_past(place.parity);
     const bool must_wait = !has_landed && count > 1;
     reader.multiply(tile, next, head, [&] {

@@ -5,8 +5,8 @@
 
 namespace hopper {
 
-// A kernel that starts early may do so once all blocks of the one before it have called the first
-// of these. It must call the second before it touches that kernel's results.
+// The next kernel may start once every block of this one has called let_next_kernel_start. It must
+// call wait_for_previous_kernel before it touches this one's results.
 __device__ inline void let_next_kernel_start() {
   asm volatile("griddepcontrol.launch_dependents;");
 }
@@ -39,7 +39,8 @@ void launch(void (*kernel)(Parameters...), const LaunchOptions& options, cudaStr
   gemmlab::check(cudaLaunchKernelEx(&config, kernel, arguments...), "the launch");
 }
 
-// How many clusters of `kernel` can run at once. One cannot straddle two groups of multiprocessors.
+// Returns how many clusters of `kernel` can run at once. The runtime must be asked, because a
+// cluster cannot straddle two groups of multiprocessors (GPCs).
 template <class Kernel>
 int resident_clusters(Kernel* kernel, unsigned threads, std::size_t shared_bytes, unsigned blocks) {
   cudaLaunchAttribute size{};

@@ -90,8 +90,8 @@ __device__ inline void prefetch_map(const CUtensorMap& map) {
   asm volatile("prefetch.tensormap [%0];" ::"l"(&map) : "memory");
 }
 
-// Data that are streamed are the first to leave L2. Others get no policy at all, since even the
-// usual one slows the copy engine.
+// This policy makes streamed data the first to leave L2. Other copies name no policy at all, since
+// even naming the default one slows the copy engine.
 __device__ inline std::uint64_t streaming_policy() {
   std::uint64_t policy = 0;
   asm volatile("createpolicy.fractional.L2::evict_first.b64 %0, 1.0;" : "=l"(policy));
@@ -182,11 +182,12 @@ __device__ inline void sync_threads() {
   asm volatile("bar.sync 1, %0;" ::"n"(Threads) : "memory");
 }
 
-// One warpgroup waits for another, which does not wait.
+// One warpgroup waits for a signal from the other, which carries on without waiting.
 __device__ inline void signal_other_warpgroup() { asm volatile("bar.arrive 2, 256;" ::: "memory"); }
 __device__ inline void wait_for_other_warpgroup() { asm volatile("bar.sync 2, 256;" ::: "memory"); }
 
-// Makes the compiler keep a value in a register, where it would compute it again in a loop.
+// The shuffle hides where the value came from, so the compiler keeps it in a register instead of
+// computing it again in a loop.
 __device__ inline void keep_in_register(int& value) {
   value = __shfl_sync(~0U, value, static_cast<int>(threadIdx.x % 32));
 }
@@ -196,7 +197,8 @@ __device__ inline int warp_number() {
   return __shfl_sync(~0U, static_cast<int>(threadIdx.x / 32), 0);
 }
 
-// The compiler would work this address out again in each loop, from a slow special register.
+// This does the same for an address in shared memory, which the compiler would otherwise work out
+// again in each loop from a slow special register.
 template <class T>
 __device__ inline T& kept_in_register(T& shared) {
   return *static_cast<T*>(__cvta_shared_to_generic(__shfl_sync(~0U, shared_address(&shared), 0)));

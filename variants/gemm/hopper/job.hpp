@@ -7,7 +7,8 @@
 
 namespace hopper {
 
-// Which pieces are to be done. Another such type can leave that to an earlier kernel.
+// Says which pieces of the schedule the kernel computes: here, all of them. matmul_ozaki passes a
+// type of its own, in which an earlier kernel decides.
 struct EveryPiece {
   static constexpr bool kFromPreviousKernel = false;
 

@@ -1,6 +1,6 @@
-// The kernel for the FP64 tensor cores: one persistent block a multiprocessor, in which one
-// warpgroup only copies and two only multiply. The ring runs on from one tile into the next, so a
-// tile's first stages land while the last one's sums are being stored.
+// The kernel for the FP64 tensor cores. Each multiprocessor runs one persistent block, in which one
+// warpgroup only copies and two only multiply. The ring of stages is not drained between tiles, so
+// a tile's first stages arrive while the previous tile's sums are being stored.
 #pragma once
 
 #include "consumer.hpp"
@@ -24,7 +24,8 @@ __global__ void __launch_bounds__(kBlockThreads, 1)
   if (Plan::kHasBands && threadIdx.x == 96 && job.engine_moves_c) prefetch_map(job.c);
   if constexpr (Pieces::kFromPreviousKernel) wait_for_previous_kernel();
   if (job.pieces.count(job.partials.schedule) == 0) return;
-  // Never true. It brings the arguments into the constant cache before they are needed.
+  // This test is never true. Reading the arguments here brings them into the constant cache before
+  // they are needed.
   if (job.g.ldc < job.g.n || job.g.c == nullptr || job.partials.schedule.part_steps == 0) __trap();
   __syncthreads();
   let_next_kernel_start();

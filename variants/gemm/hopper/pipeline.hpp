@@ -8,8 +8,8 @@
 
 namespace hopper {
 
-// For all threads from `first_warp` on. The lanes of one warp could only take turns, so the warps
-// share the work.
+// All threads from `first_warp` on must call this. The lanes of one warp would initialise barriers
+// one after another, so the work is spread over warps instead.
 template <int Count>
 __device__ inline void init_barriers(Barrier (&barriers)[Count], int arrivals, int first_warp = 0) {
 #pragma unroll 1
@@ -39,14 +39,15 @@ struct Ring {
     }
   };
 
-  // For the same threads, before the block's first barrier.
+  // All threads from `first_warp` on must call this, before the block first synchronises.
   __device__ void init(int producers, int consumers, int first_warp = 0) {
     init_barriers(full, producers, first_warp);
     init_barriers(empty, consumers, first_warp);
     publish_barriers();
   }
 
-  // On the first lap this waits for the phase before the first, which counts as over.
+  // On the first lap this returns at once, because a new barrier treats the phase before its first
+  // as complete.
   __device__ Stage& wait_until_empty(Place place) {
     empty[place.index].wait_past(place.parity ^ 1);
     return stages[place.index];

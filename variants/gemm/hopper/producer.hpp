@@ -19,8 +19,9 @@ __device__ inline void copy_squares(tiles::Square<T> (&squares)[Count], const CU
 // single thread cannot keep up with small tiles. If there are bands, the last warp stores them
 // instead.
 //
-// Each stage of the ring belongs to one thread. Bands are released late, so a thread that came to
-// another's stage could be two laps ahead of it, which a barrier's parity does not show.
+// Each stage of the ring is always filled by the same thread. Bands are released late, so a thread
+// that filled another's stage could be two laps ahead of it, and a barrier's parity cannot tell
+// those laps apart.
 template <class Plan, class Job>
 __device__ inline void produce_by_engine(const Job& job, typename Plan::Shared& shared) {
   constexpr int kFetchers = Plan::kHasBands ? kProducerWarps - 1 : kProducerWarps;
@@ -51,11 +52,12 @@ __device__ inline void produce_by_engine(const Job& job, typename Plan::Shared& 
   });
 }
 
-// The engine does not take other pitches. There all threads copy single values into the same
-// layout, and announce each stage once they have started a few more.
+// The copy engine cannot read unaligned pitches. For those, all producer threads copy single values
+// into the same layout. They mark a stage as full only after starting a few more, which keeps
+// several in flight.
 template <class Plan, class Job>
 __device__ inline void produce_by_threads(const Job& job, typename Plan::Stages& ring) {
-  // Any further ahead, and the consumers could be waiting for a stage that is yet to be announced
+  // Running further ahead could deadlock: the consumers would wait for a stage to be marked as full
   // while the producers wait for one to be released.
   constexpr int kAhead = (Plan::kStages - Plan::kTeams - 1) * 2 / 3;
   typename Plan::Stages::Place place;

@@ -6,8 +6,8 @@
 
 namespace hopper {
 
-// A box is one tiles::Square wide, and arrives as that wants it. The pitch must be a multiple of
-// 16 bytes.
+// A box is the rectangle that one copy moves. It is as wide as a tiles::Square, and arrives with
+// the same swizzle. The pitch must be a multiple of 16 bytes.
 template <class T>
 CUtensorMap map_with_boxes_of(const tiles::Lines<T>& lines, int box_rows) {
   static const auto encode =
@@ -34,7 +34,7 @@ CUtensorMap map_with_boxes_of(const tiles::Lines<T>& lines, int box_rows) {
   return map;
 }
 
-// With boxes as copy_squares asks for them.
+// Makes a map with the boxes that copy_squares in producer.hpp expects.
 template <class T>
 CUtensorMap map_of(const tiles::Lines<T>& lines, int tile_lines) {
   return map_with_boxes_of(lines, lines.k_is_inner ? tile_lines : tiles::Square<T>::kSide);

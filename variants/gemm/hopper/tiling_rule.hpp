@@ -32,15 +32,15 @@ double step_cycles(const gemmlab::LayoutShape& shape, const BlockTile& tile) {
 template <class T>
 double modelled_cycles(const gemmlab::LayoutShape& shape, const tiles::Schedule& schedule,
                        const BlockTile& tile, int blocks) {
-  // For each entry of a tile.
+  // These are cycles for each entry of a tile.
   constexpr double kInBands = 0.22, kInPairs = 0.3, kSingly = 0.41, kForEachTeam = 0.049,
                    kLastStores = 0.32;
-  // For each piece, and for the launch.
+  // These are cycles for each piece, and for the launch.
   constexpr double kNextPiece = 960, kNextPieceInTeams = 1100, kLaunch = 8510;
   // The second kernel cannot start early if the first leaves it no room.
   constexpr double kSecondKernel = 3900, kLateStart = 1700, kSummedACycle = 290;
   constexpr double kBytesAlongK = 270;
-  // Memory takes C more slowly from tiles that are larger than this.
+  // Tiles that are larger than this write C more slowly.
   constexpr double kSteadyTileBytes = 65536, kSlowerWrites = 0.15;
 
   const int teams = tile.teams();
@@ -103,7 +103,7 @@ Tiling choose_tiling(const gemmlab::LayoutShape& shape, int blocks, Tiling wante
 }
 
 // At a very short k the time goes to writing C, which some multiprocessors do faster than others.
-// Blocks that end after about eight tiles let those take more.
+// So each block ends after about eight tiles, and the faster multiprocessors run more blocks.
 inline int blocks_for(const tiles::Schedule& schedule, int multiprocessors) {
   const int rounds = schedule.steps > 2 ? 1 : (schedule.pieces() / multiprocessors + 4) / 8;
   return std::min(schedule.pieces(), std::max(1, rounds) * multiprocessors);

@@ -11,8 +11,8 @@ namespace hopper {
 // row 16w + g + 8 (i / 2 % 2) and column 8 (i / 4) + 2t + i % 2.
 using WarpgroupSums = int[128];
 
-// Describes swizzled lines of 128 bytes. Adding 2 moves on by 32 bytes along them. Where k is not
-// the inner dimension, they come in squares of 64.
+// Makes wgmma's descriptor for swizzled lines of 128 bytes. Adding 2 to it moves on by 32 bytes
+// along the lines. Where k is not the inner dimension, the lines come in squares of 64.
 __device__ inline std::uint64_t describe_lines(const void* shared) {
   constexpr std::uint64_t kSwizzle128 = std::uint64_t{1} << 62;
   constexpr std::uint64_t kEightLinesApart = std::uint64_t{1024 / 16} << 32;

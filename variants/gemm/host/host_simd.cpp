@@ -10,7 +10,7 @@ namespace {
 
 using gemmlab::host::start_of_part;
 
-// Threads take columns of C where there are enough, since then none packs what another does.
+// Threads divide the columns of C if there are enough, since no two then pack the same part of B.
 struct ThreadGrid {
   int rows, columns;
 };

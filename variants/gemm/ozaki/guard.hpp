@@ -7,7 +7,7 @@
 // in scaled units. A plain sum of those z terms may be off by (z + 2) u |a|.|b|, and the last
 // roundings, alpha and beta take 5u of that. So the guard must show that
 //     E(z) <= (z - 3) u |a|.|b|,
-// for which it needs a lower bound on |a|.|b|. There are two ways to one.
+// for which it needs a lower bound on |a|.|b|. There are two ways to get such a bound.
 #pragma once
 
 #include <cmath>
@@ -39,7 +39,8 @@ constexpr bool is_sparse(int nonzeros, int k) { return nonzeros > 0 && nonzeros 
 
 inline constexpr double kSizesInRootMeanSquare = 32;
 inline constexpr int kLargestSize = 127;
-// A line with fewer proves nothing. A plain sum of so few terms is all but exact.
+// A line with fewer nonzeros fails the proof, because a plain sum of so few terms is almost exact
+// and leaves no room for error.
 inline constexpr int kFewestNonzeros = 16;
 
 template <class T>

@@ -35,7 +35,7 @@ inline constexpr int kLimbUnitExponent = -100;
 inline constexpr int kSubnormalExponent = -1074;
 
 // NOLINTBEGIN(misc-unused-parameters,bugprone-branch-clone): clang-tidy reads this without its PTX
-// In PTX, since a build with -ftz would flush the subnormals.
+// This is written in PTX, since a build with -ftz would flush the subnormals to zero.
 template <bool RoundsDown>
 __device__ inline float subnormal_fma(float a, float b, float c) {
   float result = 0;
@@ -60,17 +60,18 @@ struct Modulus {
   unsigned sum_weights, sum_bias;      // with the inverse of M_l multiplied in
   double cofactor[Format<T>::kLimbs];  // M_l
 
-  // Its lowest byte is the remainder nearest to zero. Only for p = 256 can that be 128, which as a
-  // byte is -128 and so is the same.
+  // The result's lowest byte is the remainder nearest to zero. That can be 128 only for p = 256,
+  // where the byte's value, -128, is the same modulo p.
   [[nodiscard]] __device__ unsigned residue_of(const Integer& operand) const {
     unsigned folded = bias;
 #pragma unroll
     for (int i = 0; i < Format<T>::kWords; ++i) folded = __dp4a(operand[i], weights[i], folded);
-    // A quotient that is 256 short keeps the remainder positive, and its lowest byte as it is.
+    // Taking 256 from the quotient keeps the remainder positive, and does not change its lowest
+    // byte.
     return remainder<false>(folded, -256 * 0x1p-149F);
   }
 
-  // From 0 to p - 1.
+  // Returns the digit y_l, from 0 to p - 1.
   [[nodiscard]] __device__ unsigned digit_of(int sum) const {
     return remainder<true>(__dp4a(static_cast<unsigned>(sum) ^ 0x80000000U, sum_weights, sum_bias),
                            0);

@@ -14,7 +14,7 @@ namespace ozaki {
 
 inline constexpr int kBlockSide = tiles::ByteBlock::kSide;
 
-// The blocks that share a line add up these as they go.
+// Every block that holds a part of a line adds to the line's tally.
 struct alignas(16) LineTally {
   static constexpr int kOneBlock = 1 << 20;
 
@@ -64,9 +64,9 @@ struct Plan {
   uint4* digits;  // those of each entry of C, in the order of the threads that make them
   Findings findings;
   LineTally* tallies;  // [basis][line of A, and then of B]
-  int cleared_words;   // from the flags on, these start as 0
-  // For dense data, and for those that need the proof. Sparse data have shorter sums, and so a
-  // smaller error to match.
+  int cleared_words;   // Each launch zeroes this many 16-byte words, from the flags on.
+  // The first basis is for dense data, and the second for data that need the proof. The second
+  // always has the most moduli, as sparse data have shorter sums and so a smaller error to match.
   Basis<T> bases[2];
 
   explicit Plan(const gemmlab::Shape& shape)

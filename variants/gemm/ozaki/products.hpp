@@ -1,5 +1,5 @@
-// Step three: one INT8 product for each modulus, with the sums reduced to bytes before they leave
-// the registers. For sparse data the guard's proof comes first.
+// The scheme's third step makes one INT8 product for each modulus, and reduces the sums to bytes
+// before they leave the registers. For sparse data the guard's proof (see guard.hpp) comes first.
 #pragma once
 
 #include "../hopper/byte_products.hpp"
@@ -24,9 +24,9 @@ __device__ inline uint4* digits_of(const Plan<T>& plan, std::size_t half_tile, u
          (thread / 32 * kChunksPerThread + chunk) * 32 + thread % 32;
 }
 
-// A whole kernel. It multiplies `count` planes for each tile that `wanted` accepts, and calls
-// finish(plane, tile, sums). One plane is done before the next, so that the tiles in flight share
-// their operands in L2.
+// This is the body of a kernel. It multiplies `count` planes for each tile that `wanted` accepts,
+// and calls finish(plane, tile, sums). One plane is done before the next, so that the tiles in
+// flight share their operands in L2.
 template <class T, class Wanted, class Finish>
 __device__ inline void multiply_planes(const Plan<T>& plan, int first, int count, Wanted wanted,
                                        Finish finish) {

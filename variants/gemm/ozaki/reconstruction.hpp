@@ -1,4 +1,4 @@
-// Step four: each entry's digits become the integer again, and then a double.
+// The scheme's fourth step rebuilds each entry's integer from its digits, and undoes the scaling.
 #pragma once
 
 #include "../tiles/epilogue.hpp"
@@ -18,7 +18,7 @@ class LongSum {
     for (int i = 0; i < kLimbs; ++i) limbs_[i] = fma(subnormal, modulus.cofactor[i], limbs_[i]);
   }
 
-  // In the limbs' units.
+  // Returns the remainder modulo P that is nearest to zero, times 2^kLimbUnitExponent.
   [[nodiscard]] __device__ double modulo(const Basis<T>& basis) const {
     const double top = fma(limbs_[kLimbs - 2], 1 / kLimbScale, limbs_[kLimbs - 1]);
     const double wraps = nearest_multiple(top * basis.top_reciprocal, 1);
@@ -35,7 +35,8 @@ class LongSum {
  private:
   static constexpr int kLimbs = Format<T>::kLimbs;
 
-  // Additions run at four times the rate of the conversions.
+  // Rounds by adding and subtracting a large constant, since additions run at four times the rate
+  // of the rounding instructions.
   __device__ static double nearest_multiple(double value, double unit) {
     return __dadd_rn(__dadd_rn(value, 0x1.8p52 * unit), -0x1.8p52 * unit);
   }
@@ -43,12 +44,13 @@ class LongSum {
   double limbs_[kLimbs] = {};
 };
 
-// A thread of the products makes chunks of 16 entries. Two threads here share each.
+// Each thread in products.hpp writes its digits in chunks of 16 entries. Here two threads share
+// each chunk.
 inline constexpr int kRebuildingThreads = 128;
 inline constexpr int kBlocksAChunk = 2 * kSummingThreads / kRebuildingThreads;
 inline constexpr int kBlocksATile = kClusterBlocks * kChunksPerThread * kBlocksAChunk;
 
-// For store_sums.
+// One thread's eight results, in the form that tiles::store_sums takes.
 struct HalfChunk {
   static constexpr int kPairs = 4, kRowPartner = 0;
   __device__ static int row(int index) { return index % 2 * 8; }
@@ -89,7 +91,7 @@ __device__ inline void rebuild(const Plan<T>& plan, const tiles::Output<T>& c,
       hopper::prefetch_to_l2(out.at(HalfChunk::row(i), HalfChunk::column(i)));
   }
 
-  // In two factors, as their product could leave the range of a double.
+  // The scaling is undone in two factors, as their product could leave the range of a double.
   const auto unscaled = [&](const LongSum<T>& sum, int row, int column) {
     return sum.modulo(basis) *
            power_of_two(-kLimbUnitExponent - __ldg(&plan.sides[0].shifts[row0 + row])) *
@@ -121,7 +123,7 @@ __global__ void __launch_bounds__(kRebuildingThreads, Format<T>::kIsDouble ? 5 :
   begin_step();
   const Findings::Flags flags = *findings.flags;
   if (flags.gave_up != 0 || (flags.refused_tiles != 0 && findings.is_refused[tile] != 0)) return;
-  // With a known basis, its constants are operands of the instructions.
+  // The basis is a template argument, so that its constants need no loads of their own.
   if (flags.needs_proof != 0) {
     rebuild<T, 1>(plan, c, place);
   } else {

@@ -1,5 +1,6 @@
-// Step two: each scaled value becomes an integer, and then one byte for each modulus. The guard
-// takes its count, or its sizes, on the way.
+// The scheme's second step rounds each scaled value to an integer, and reduces it to one byte for
+// each modulus. It also gathers what guard.hpp needs: the count of small values, or the sizes for
+// the proof.
 #pragma once
 
 #include "scaling.hpp"
@@ -16,7 +17,7 @@ __device__ inline Modulus<T>::Integer unsigned_integer(double scaled) {
   }
 }
 
-// The operand of the proof. A line of zeros has no error, so it gets sizes that prove anything.
+// Makes the operand of the proof. A line of zeros has no error, so it gets the largest sizes.
 __device__ inline uint4 sizes_of(const double (&scaled)[kValuesPerThread], int nonzeros,
                                  double sizes_a_unit) {
   const double per_unit = nonzeros < kFewestNonzeros
@@ -28,8 +29,9 @@ __device__ inline uint4 sizes_of(const double (&scaled)[kValuesPerThread], int n
   });
 }
 
-// Returns false if this launch's work is of no use. A thread's 16 values are not neighbours along
-// k, but A and B are shuffled alike, so the sums are the same.
+// Returns false if the data turn out to need the proof or the native kernel, so that this launch
+// can stop. A thread's 16 values are not neighbours along k, but A and B are shuffled alike, so the
+// sums are the same.
 template <int Proving, class T>
 __device__ inline bool convert(const Plan<T>& plan, const LinePart<T>& part, LineTally& tally) {
   const Basis<T>& basis = plan.bases[Proving];
@@ -105,7 +107,8 @@ __global__ void __launch_bounds__(kLineThreads, kResidueBlocks<T>)
       if (!visit(part, plan.tallies[Proving * plan.padded_lines() + part.number])) return;
     }
   };
-  // The blocks cannot hold very long lines between them, so those are read twice.
+  // A very long line does not fit in the registers of the running blocks, so it is read once for
+  // its norm and again to convert it.
   const bool reads_twice = plan.k_blocks > static_cast<int>(gridDim.x / 2);
   if (reads_twice) {
     for_each_part([](const LinePart<T>& part, LineTally& tally) {

@@ -10,9 +10,9 @@ inline constexpr int kTileSide = 256;     // of C, for a cluster of two blocks
 inline constexpr int kShallowest = 32;    // below this the verdict's bound leaves too little room
 inline constexpr int kDeepest = 131'071;  // past this a sum of byte products can overflow 32 bits
 
-// Fourteen match the error of a plain FP64 sum over k, and seven that of an FP32 one. A short k
-// leaves the guard less room, and a library splits k when C is small, which makes its own error
-// smaller.
+// Fourteen moduli match the error of a plain FP64 sum over k, and seven that of an FP32 sum. A
+// small C takes one more, because a vendor's library splits k there, which makes its error smaller.
+// So does a short k in FP64, which leaves the guard less room.
 template <class T>
 int moduli_for(const gemmlab::Shape& shape) {
   const double entries = 1.0 * shape.m * shape.n;

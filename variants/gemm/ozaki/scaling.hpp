@@ -1,4 +1,5 @@
-// Step one: a power of two for each row of A and column of B, from its norm.
+// The scheme's first step scales each row of A and column of B by a power of two, chosen from its
+// norm.
 //
 // A and B are read only once. A block keeps its patch of 32 lines by 128 values in registers, adds
 // its part to each line's norm, and waits until the blocks with the rest of those lines have too.
@@ -92,10 +93,11 @@ __device__ inline std::optional<Norm> wait_for_norm(const Plan<T>& plan, const L
   return Norm{__ldcg(&tally.squared_norm), seen % LineTally::kOneBlock};
 }
 
-// The largest that keeps the squared norm within its limit.
+// Returns the largest shift that keeps the squared norm within its limit.
 __device__ inline int shift_for(const Norm& norm, double most_squared_norm) {
   const auto bits = [](double value) { return __double_as_longlong(value); };
-  // The difference of two positive doubles' bits is the logarithm of their ratio, rounded down.
+  // Subtracting the bits of two positive doubles and shifting by 52 gives log2 of their ratio,
+  // rounded down. One more bit halves it, because the norms are squared.
   return norm.nonzeros == 0
              ? 0
              : static_cast<int>((bits(most_squared_norm) - bits(norm.squared)) >> 53);

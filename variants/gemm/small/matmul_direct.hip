@@ -1,13 +1,14 @@
-// For small and thin products on NVIDIA, where the time is all waiting. There is no pipeline to
-// start: warps split k, and load their operands straight into the tensor cores' registers.
+// A kernel for small and thin products on NVIDIA, whose time goes to waiting for memory. It has no
+// pipeline to fill: warps split k, and load their operands straight into the tensor cores'
+// registers.
 // gemmlab: backends=cuda,cpu
 #include <gemmlab/gemm.hpp>
 
+#include "../tiles/choices.hpp"
+#include "../tiles/mma_tile.hpp"
 #include "direct/matrix_vector.hpp"
 #include "direct/product.hpp"
 #include "direct/rule.hpp"
-#include "../tiles/choices.hpp"
-#include "../tiles/mma_tile.hpp"
 
 namespace {
 
@@ -42,7 +43,7 @@ template <class T>
 gemmlab::Variant<gemmlab::LayoutGemm<T>> variant() {
   return {{.name = "matmul_direct",
            .summary = "NVIDIA FP64 tensor cores with no staging, for small and thin products",
-           .params = {{"columns", 0}, {"warps", 0}, {"depth", 0}},  // 0: by the rule
+           .params = {{"columns", 0}, {"warps", 0}, {"depth", 0}},  // 0 means automatic.
            .limits = {.archs = gemmlab::archs_with_mma_f64()},
            .layouts = tiles::any_order_of_a_and_b()},
           make_launch<T>};

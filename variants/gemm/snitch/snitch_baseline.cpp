@@ -24,7 +24,8 @@ void load(Core& core, Register first, const Rows& from, int rows, int columns) {
   }
 }
 
-// The C++ loops here stand for unrolled code. Those of the program are `core.loop`.
+// The C++ loops here stand for unrolled code and cost no cycles. Only `core.loop` is a loop in the
+// modelled program.
 void add_block(Core& core, const Rows& a, const Rows& b, const Rows& c, int rows, int columns,
                int depth) {
   load(core, kC, c, rows, columns);

@@ -13,9 +13,9 @@ inline constexpr Register kFirstSum = 3;
 
 // For `groups` groups of `width` columns, the first of which starts at `b`.
 inline void start_streams(Core& core, const Arguments& g, Word b, Word groups, Word width) {
-  // A row of A for each group, with each value delivered once for each column.
+  // The stream of A repeats a row for each group, and delivers each value once for each column.
   start_stream(core, 0, g.A, {{g.K, 8}, {groups, 0}, {g.N, core.alu(8 * g.ldA)}}, width);
-  // Along a group, down k, on to the next group, and all that again for each row.
+  // The stream of B runs along a group, down k and on to the next group, and repeats for each row.
   start_stream(core, 1, b, {{width, 8}, {g.K, core.alu(8 * g.ldB)}, {groups, 8 * width}, {g.N, 0}});
 }
 

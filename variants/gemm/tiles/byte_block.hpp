@@ -1,4 +1,4 @@
-// How operands of one byte wait for the INT8 matrix units.
+// The layout in memory of the operands of the INT8 matrix units.
 #pragma once
 
 #include <gemmlab/gemm.hpp>

@@ -1,5 +1,5 @@
-// Division by a number that the host knows. A GPU has no instruction for it, and the long sequence
-// that stands in delays a small kernel's first load.
+// Divides by a number that the host knows in advance. A GPU has no instruction for integer
+// division, and the long sequence that replaces it would delay a small kernel's first load.
 #pragma once
 
 #include <bit>

@@ -11,11 +11,12 @@
 
 namespace tiles {
 
-// `Count` pairs of C in registers. All the old values are asked for before
-// any is used, so they cost one wait.
+// Holds `Count` pairs of C in registers. All the old values are loaded before any is used, so the
+// thread waits for memory only once.
 template <class T, int Count>
 struct Batch {
-  // The FP64 units are shared with the matrix instructions, so the usual scalars skip them.
+  // The FP64 units are shared with the matrix instructions, so the arithmetic is skipped for beta =
+  // 0 and alpha = 1.
   template <class Sum, class Sums>
   __device__ void update(Sum alpha, Sum beta, const Sums& sums, int first) {
     if (beta != 0) {
@@ -63,7 +64,7 @@ struct Output {
   [[nodiscard]] constexpr bool has(int row, int column) const {
     return Inside || (row < rows && column < columns);
   }
-  // Each pair is then aligned, and is either all inside or all outside.
+  // If this holds, each pair is aligned, and is either all inside or all outside the matrix.
   [[nodiscard]] constexpr bool has_whole_pairs() const {
     return Inside || ((pitch | columns) & 1) == 0;
   }

@@ -68,8 +68,9 @@ struct FetcherOfB {
       : column(min(column0 + Share::column(), (g.n - 1) / 2 * 2)),
         next(g.b + step(0) * k_step(g) + column * (ByColumns ? g.ldb : 1)) {}
 
-  // From the first value of a pair to the second. Row-major, at an odd n, the last pair takes one
-  // value from the next row, for a column that is not stored.
+  // Returns the distance from the first value of a pair to the second. With a row-major B and an
+  // odd n, the last pair reads one value from the next row. That is harmless, as its column is
+  // never stored.
   [[nodiscard]] __device__ std::int64_t second(const gemmlab::Gemm<double>& g) const {
     return !ByColumns ? 1 : column + 1 < g.n ? g.ldb : 0;
   }

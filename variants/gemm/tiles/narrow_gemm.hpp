@@ -1,4 +1,5 @@
-// A 16-bit product whose C may have either type, so that one kernel serves both.
+// A 16-bit product whose C is either 16-bit or float. That is decided at run time, so that one
+// kernel serves both.
 #pragma once
 
 #include "epilogue.hpp"
@@ -16,7 +17,8 @@ struct NarrowGemm : gemmlab::LayoutGemm<T> {
             std::is_same_v<Out, float>};
   }
 
-  // Calls `use` with an Output of C's real type. Out of line, it would push the sums into memory.
+  // Calls `use` with an Output of C's real type. It must be inlined, or the sums would be spilled
+  // to memory.
   template <class Use>
   __device__ __forceinline__ void with_c(Use use) const {
     has_wide_c ? use(c_as<float>()) : use(c_as<T>());

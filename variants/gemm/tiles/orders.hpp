@@ -5,14 +5,14 @@
 
 namespace tiles {
 
-// A kernel's template arguments end with those of these that hold, so a profile shows them.
+// These tags end a kernel's template arguments, so that its name in a profile shows the layout.
 struct AByColumns {};
 struct BByColumns {};
 
 template <class Order, class... Orders>
 inline constexpr bool kHolds = (std::is_same_v<Order, Orders> || ...);
 
-// Calls `use` with those that hold for `layout`.
+// Calls `use` with the tags that apply to `layout`.
 template <class Use>
 auto with_orders(gemmlab::GemmLayout layout, const Use& use) {
   if (layout.a_by_columns)

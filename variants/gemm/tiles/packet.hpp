@@ -64,9 +64,10 @@ struct TileShare {
     }
   }
 
-  // For tiles that are whole along k, and so need no tests. Rows and packets past an edge repeat
-  // the last ones, and their sums are never stored. A packet that straddles an edge takes values
-  // from the padding or the next row, so the matrix's last row must come by `fetch`.
+  // Prepares `fetch_next`, which reads tiles that are whole along k and so need no bounds tests.
+  // Rows and packets past an edge repeat the last ones, and their sums are never stored. A packet
+  // that straddles an edge takes values from the padding or the next row, so the matrix's last row
+  // must be read with `fetch`.
   __device__ void aim(const T* corner, std::int64_t pitch, int rows, int columns) {
     const int last_packet = (columns - 1) / Packet<T>::kSize * Packet<T>::kSize;
 #pragma unroll

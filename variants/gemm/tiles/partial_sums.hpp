@@ -63,7 +63,7 @@ struct PartialSumsOf {
   }
 };
 
-// With the workspace that they need.
+// Owns the workspace that the partial sums need.
 template <class Sum>
 struct PartialSumsOwnerOf {
   explicit PartialSumsOwnerOf(const Schedule& schedule)
@@ -78,7 +78,7 @@ struct PartialSumsOwnerOf {
 using PartialSums = PartialSumsOf<double>;
 using PartialSumsOwner = PartialSumsOwnerOf<double>;
 
-// For the epilogue.
+// One pair of sums, in the form that epilogue.hpp takes.
 template <class Sum>
 struct OnePair {
   static constexpr int kPairs = 1, kRowPartner = 0;

@@ -19,7 +19,7 @@ inline constexpr int kCopySide = 32;
 inline constexpr int kCopyLines = 8;  // of threads
 inline constexpr int kCopyThreads = kCopySide * kCopyLines;
 
-// Through shared memory, so that both the loads and the stores coalesce.
+// The tile passes through shared memory, so that both the loads and the stores coalesce.
 template <class T>
 __global__ void __launch_bounds__(kCopyThreads) matmul_copy_transposed(Repacking<T> job) {
   __shared__ T tile[kCopySide][kCopySide + 1];
@@ -107,7 +107,8 @@ class RepackedOperand {
   std::shared_ptr<T> copy_;
 };
 
-// The launch that `make` gives for the shape of the copies, after those copies. C stays as it is.
+// Returns a launch that makes the copies and then runs the launch that `make` gives for their
+// shape. C is not copied.
 template <class T, class Out, class Make>
 gemmlab::Launch<gemmlab::LayoutGemm<T, Out>> launch_on_copies(const gemmlab::LayoutShape& shape,
                                                               const Needs& needs, Make make) {

@@ -1,6 +1,6 @@
-// Deals out the tiles of C. They go out whole while they fill every multiprocessor. The tiles that
-// are left would idle most of the card, so each is cut along k into equal parts. Equal, aligned
-// parts keep the blocks in step, and so sharing A and B in L2.
+// Deals out the tiles of C to blocks. Tiles stay whole as long as they fill every multiprocessor.
+// Those that are left over would leave most of the card idle, so each is cut along k into equal
+// parts. Equal parts keep the blocks at the same k, so that they share A and B in L2.
 #pragma once
 
 #include "tile_order.hpp"
@@ -9,6 +9,7 @@ namespace tiles {
 
 inline constexpr int kStageDepth = 16;  // values of k in one step
 
+// One block's unit of work: a whole tile, or one part of a tile that was cut along k.
 struct Piece {
   TilePlace place;
   int first_step, end_step;

@@ -8,7 +8,7 @@ namespace tiles {
 
 template <class Tile, int Warps>
 struct SharedSums {
-  // For store_sums: every `Warps`th pair of the tile.
+  // One warp's share is every `Warps`th pair of the tile, in the form that epilogue.hpp takes.
   struct Share {
     static constexpr int kPairs = gemmlab::ceil_div(Tile::kPairs, Warps);
     static constexpr int kRowPartner = Tile::kRowPartner;
@@ -33,7 +33,7 @@ struct SharedSums {
       pairs[warp][i][threadIdx.x % Tile::kLanes] = tile.pair(i);
   }
 
-  // After a barrier.
+  // A barrier must separate this from every warp's `put`.
   __device__ void take(Share& share) const {
 #pragma unroll
     for (int i = 0; i < Share::kPairs; ++i) {

@@ -13,8 +13,9 @@ struct LineReader {
   static_assert(Stride == 1 || Stride % 2 == 0, "or the warp would see both halves of a square");
   static constexpr int kSquareBytes = sizeof(Square<T>);
 
-  // The four lanes of a line take steps 0, 5, 14 and 11, each with its three neighbours. That is
-  // free of bank conflicts in both orders and both types.
+  // The four lanes of a line start at steps 0, 5, 14 and 11 of k, and each reads the aligned group
+  // of four around its start. That order has no bank conflicts in either layout, for double or
+  // float.
   __device__ LineReader(bool k_is_inner, int first_line, int place_in_line) {
     const int first_step = place_in_line % 2 * 5 ^ place_in_line / 2 * 14;
 #pragma unroll
@@ -26,7 +27,7 @@ struct LineReader {
     }
   }
 
-  // From its line `i`, for one half of the stage's steps.
+  // Reads two values of the lane's line `i`, from the first or the second half of the stage.
   [[nodiscard]] __device__ Pair<T> read(const void* stage, int i, int half) const {
     const char* square = static_cast<const char*>(stage) + i * Stride / 2 * kSquareBytes;
     const int* two = &offsets[i * Stride % 2 * 4 + 2 * half];
@@ -52,7 +53,7 @@ struct StageReader {
     Pair<T> a[Tile::kLinesOfA], b[LinesOfB];
   };
 
-  // What the first instructions on a stage need.
+  // The head is what the first instructions on a stage need, so it can be read ahead.
   static constexpr int kHeadLines = 2;
   using Head = Operands<kHeadLines>;
 

@@ -101,7 +101,8 @@ struct StageCopier {
 template <int Stages, class Fill, class Multiply>
 __device__ inline void run_ring(int steps, Fill fill, Multiply multiply) {
   static_assert(Stages >= 2, "one stage is multiplied while another fills");
-  // Past the end the group is empty, which keeps the count of groups in flight the same.
+  // Past the end an empty group of copies is committed, so that the wait below always counts the
+  // same number of groups.
   const auto start_filling = [&](int step) {
     if (step < steps) fill(step % Stages);
     gemmlab::nvidia::commit_copies();

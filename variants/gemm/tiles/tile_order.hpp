@@ -27,8 +27,8 @@ struct TileGrid {
     const int columns = gemmlab::ceil_div(shape.n, tile_columns);
     if (!can_number(shape, tile_rows, tile_columns))
       throw gemmlab::Declined("C has too many tiles for one grid");
-    // In bands of 8, the tiles that run together form a patch and share their operands. If all of
-    // B stays in the cache anyway, whole rows are better, as memory takes C in one run.
+    // In bands of 8 rows, the tiles that run together form a patch and share their operands. If all
+    // of B stays in the cache anyway, single rows are better, as C is then written in order.
     constexpr double kCachedValues = 1 << 19;
     const int band_shift = 1.0 * shape.k * shape.n <= kCachedValues ? 0 : 3;
     return {rows, columns, band_shift, Divisor(columns), Divisor(rows % (1 << band_shift))};
@@ -36,7 +36,7 @@ struct TileGrid {
 
   [[nodiscard]] __host__ __device__ int count() const { return rows * columns; }
 
-  // Down each column of a band of rows, then on to the next band.
+  // Tiles are numbered down each column of a band of rows, and then on to the next band.
   [[nodiscard]] __device__ TilePlace place(int tile) const {
     const int first_row = by_columns.quotient(tile) >> band_shift << band_shift;
     const int in_band = tile - first_row * columns;

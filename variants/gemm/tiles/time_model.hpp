@@ -1,5 +1,6 @@
 // What the models of a kernel's time share. Times are in cycles of a multiprocessor, and the
-// constants are fitted to an H100. A factory does not know beta, so it counts as one half.
+// constants are fitted to an H100. Beta is not known when a kernel is chosen, so reading C counts
+// at half its cost.
 #pragma once
 
 #include <algorithm>
@@ -9,12 +10,13 @@
 
 namespace tiles {
 
-// Of two things that go on together. The shorter one still adds a little when they are close.
+// Returns the time of two activities that overlap. It is a smooth maximum, so the shorter one still
+// adds a little when they are close.
 inline double overlapped(double one, double other) {
   return std::sqrt(std::hypot(one * one, other * other));
 }
 
-// "128x128, 128x64"
+// Lists the tiles for a message, as in "128x128, 128x64".
 template <class Tiles>
 std::string listed_tiles(const Tiles& choices) {
   std::string text;
@@ -46,8 +48,8 @@ inline double writing_cycles(const gemmlab::Shape& shape, double value_bytes) {
   return value_bytes * shape.m * shape.n / kMemoryBytesACycle;
 }
 
-// To move each matrix once. Memory is slower for short runs of neighbouring bytes. Where k is the
-// inner dimension, the kernel reads runs of `bytes_along_k`.
+// Returns the cycles that it takes to move each matrix once. Memory is slower for short runs of
+// neighbouring bytes. Where k is the inner dimension, the kernel reads runs of `bytes_along_k`.
 inline double memory_cycles(const gemmlab::LayoutShape& shape, int tile_rows, int tile_columns,
                             double value_bytes, double bytes_along_k) {
   constexpr double kBytesLostARun = 18;

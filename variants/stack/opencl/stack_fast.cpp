@@ -16,7 +16,7 @@ constexpr const char* kSource = R"(
 
 kernel void stack_fast(int size, int group, global const int* entries, global const T* a,
                        global const T* b, global T* c) {
-  // With room for the items past an edge, whose sums are never stored.
+  // The padding is for the work-items past an edge, whose sums are never stored.
   local T a_slab[SLAB * M + 8], b_slab[SLAB * N + 8];
   const int item = get_local_id(0), row = item % 8, column = item / 8;
   const int first = get_group_id(0) * group, end = min(first + group, size);
@@ -45,7 +45,7 @@ kernel void stack_fast(int size, int group, global const int* entries, global co
         }
       }
     }
-    // Without it, PoCL 3 takes the first item's way through the edge test for that of all.
+    // Without this barrier, PoCL 3 applies the first work-item's result of the edge test to all.
     barrier(CLK_LOCAL_MEM_FENCE);
   }
 })";

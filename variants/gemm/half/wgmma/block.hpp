@@ -12,7 +12,8 @@ inline constexpr int kGroupWarps = 4;
 
 template <class T>
 struct Job {
-  // In the order of their first use, since each line of the constant cache is a wait.
+  // The members are in the order of their first use, since each new line of the constant cache
+  // costs a wait.
   Feed a, b;
   bool engine_stores_c, c_is_streamed;
   tiles::PartialSumsOf<float> partials;
@@ -56,14 +57,15 @@ struct Block {
     return {job.b.is_shared ? job.rank() * Rows : 0, job.a.is_shared ? job.rank() * Columns : 0};
   }
 
-  // For all threads. After it, the barriers of the whole cluster are ready.
+  // All threads must call this. Afterwards the barriers of the whole cluster are ready.
   template <class T>
   __device__ static void meet(const Job<T>& job) {
     job.is_paired() ? hopper::meet_cluster() : hopper::sync_threads<kThreads>();
   }
 
   Stages ring;
-  alignas(hopper::kSwizzlePeriod) WarpBoxes boxes[kWarps];  // last, so that a launch can do without
+  // These come last, so that a launch that does not use them can ask for less shared memory.
+  alignas(hopper::kSwizzlePeriod) WarpBoxes boxes[kWarps];
 };
 
 }  // namespace wgmma

@@ -5,7 +5,7 @@
 
 namespace wgmma {
 
-// With no outbox, the threads store C themselves.
+// With an Outbox the copy engine stores C. Without one the threads store it themselves.
 template <class T, int Rows, int Columns, bool HasOutbox>
 class Consumer {
  public:
@@ -27,7 +27,7 @@ class Consumer {
 
  private:
   using Shared = Block<Rows, Columns>;
-  // To move on by 16 values of k, in units of 16 bytes.
+  // Adding this to a descriptor, which counts in units of 16 bytes, moves it on by 16 values of k.
   template <bool Flips>
   static constexpr int kStepOf = Flips ? kLineBytes : 2;
 

@@ -8,24 +8,26 @@
 namespace wgmma {
 
 inline constexpr int kLineBytes = 2 * kDepth;
-inline constexpr double kCachedBytes = 24 << 20;  // in L2, each half of which keeps its own copy
+// L2 holds only about half its size, because each of its two halves keeps its own copy of the data.
+inline constexpr double kCachedBytes = 24 << 20;
 
-// Where k is the inner dimension, the tile's lines are one box. Otherwise each square of 64 lines
-// is one. A shared box is cut in two, and each block fetches one half for both.
+// A box is the rectangle that one copy moves. Where k is the inner dimension, the tile's lines are
+// one box. Otherwise each square of 64 lines is one. If two blocks share an operand, each fetches
+// half of the box for both.
 struct Feed {
   int box_rows;
   unsigned slice_bytes;
   bool k_is_inner, is_shared;
-  bool is_streamed;  // it is large and each part is read at one time only, so it should not push
-                     // the rest out of L2
+  // A large operand that is not read again later should not push other data out of L2.
+  bool is_streamed;
 
   template <class T>
   static Feed of(const tiles::Lines<T>& lines, int tile_lines, bool is_shared, int other_lines) {
     const int halves = is_shared ? 2 : 1;
-    // The slice's other lines stay as they are. Their sums are never stored.
+    // A short operand fills only part of the slice. The other lines keep old values, which is
+    // harmless because their sums are never stored.
     if (lines.k_is_inner)
-      tile_lines =
-          std::min(tile_lines, gemmlab::round_up(std::min(lines.count, tile_lines), 8 * halves));
+      tile_lines = gemmlab::round_up(std::min(lines.count, tile_lines), 8 * halves);
     const int box_rows = (lines.k_is_inner ? tile_lines : kDepth) / halves;
     return {box_rows, static_cast<unsigned>(tile_lines * kLineBytes), lines.k_is_inner, is_shared,
             other_lines <= 256 && 1.0 * lines.count * lines.length * sizeof(T) > kCachedBytes / 2};

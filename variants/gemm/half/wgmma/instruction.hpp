@@ -47,7 +47,7 @@ __device__ inline void multiply(float (&d)[Count], std::uint64_t a, std::uint64_
 #undef WGMMA_TYPED_
 #undef WGMMA_
 
-// Both, rounded, in one register.
+// Rounds two values to T and packs them into one register.
 template <class T>
 __device__ inline unsigned pack(float first, float second) {
   unsigned both = 0;

@@ -1,5 +1,5 @@
-// One persistent block a multiprocessor. One warpgroup drives the copy engine, and one or two
-// multiply, each on 64 rows. The ring runs on from one tile into the next.
+// Each multiprocessor runs one persistent block. One warpgroup drives the copy engine, and one or
+// two multiply, each on 64 rows. The ring of stages is not drained between tiles.
 #pragma once
 
 #include "../../hopper/early_launch.hpp"

@@ -37,7 +37,8 @@ class Launcher {
                      engine_stores_c
                          ? hopper::map_of(tiles::Lines<T>{g.c, g.m, g.n, g.ldc, true}, kWarpRows)
                          : CUtensorMap()};
-    // Without the boxes the second kernel has room to start early.
+    // Leaving out the buffers for C frees shared memory, so the kernel that adds the partial sums
+    // can start early.
     const std::size_t shared_bytes =
         engine_stores_c ? kernel_.shared_bytes : kernel_.bytes_without_boxes;
     const unsigned cluster_blocks = tiling_.cluster_blocks();

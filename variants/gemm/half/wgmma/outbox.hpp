@@ -27,7 +27,7 @@ struct WarpSums {
   float values[Columns / 2];
 };
 
-// One is filled while the copy engine reads the other.
+// There are two buffers, so that a warp fills one while the copy engine reads the other.
 using WarpBoxes = unsigned char[2][kWarpRows][kLineBytes];
 
 template <class T, int Columns>
@@ -89,7 +89,7 @@ class Outbox {
   }
 
  private:
-  // All at once, so that they cost one wait.
+  // Loads all the old values of C before any is used, so that the warp waits for memory only once.
   __device__ void load_old(const WarpSums<Columns>& sums, const gemmlab::LayoutGemm<T>& g, int row,
                            int column) {
     const T* corner = g.c + row * g.ldc + column;

@@ -23,8 +23,9 @@ __device__ inline void produce(const Job<T>& job, Block<Rows, Columns>& block) {
   job.for_each_piece([&](const tiles::Piece& piece) {
     const int row = piece.place.row * schedule.tile_rows + corner.row;
     const int column = piece.place.column * schedule.tile_columns + corner.column;
-    if (round == 0) block.meet(job);  // only now, as the others have been making the barriers
-    // Every other tile starts at the end of k, which L2 still holds.
+    // Waiting this late lets the work above overlap the consumers' setup of the barriers.
+    if (round == 0) block.meet(job);
+    // Every other tile runs through k backwards, so it starts on the data that L2 still holds.
     const bool goes_back = round++ % 2 == 1;
 #pragma unroll 1
     for (int step = piece.first_step; step < piece.end_step; ++step, place.advance()) {

@@ -7,7 +7,7 @@
 
 namespace wgmma {
 
-// Those that arrive in a block for one slice.
+// Counts the lines of A and B that a block receives for one slice.
 inline double lines_of_slice(const gemmlab::LayoutShape& shape, BlockTile tile) {
   return (shape.layout.a_by_columns ? tile.rows : std::min(tile.rows, shape.m)) +
          (shape.layout.b_by_columns ? std::min(tile.columns, shape.n) : tile.columns);
@@ -17,7 +17,7 @@ inline double lines_of_slice(const gemmlab::LayoutShape& shape, BlockTile tile) 
 // multiprocessors that compete for L2.
 inline double slice_cycles(const gemmlab::LayoutShape& shape, const Tiling& tiling, double busy) {
   constexpr double kEntriesACycle = 30, kForLoneGroup = 68;
-  // For each line. Misaligned ones straddle L2's 128-byte lines.
+  // These are cycles for each line. A misaligned one costs more, as it straddles two cache lines.
   constexpr double kArriving = 1.57, kIfSharingA = 0.437, kFetching = 0.295, kMisaligned = 1.55;
   const BlockTile tile = tiling.tile();
   double fetching =
@@ -69,14 +69,15 @@ inline double modelled_cycles(const gemmlab::LayoutShape& shape, const Tiling& t
          (summed > 0 ? kSecondKernel + summed / kSummedACycle : 0);
 }
 
-// Those that are worth a look: enough to fill the card or half of it, and a few for a last round.
+// Lists the numbers of parts along k that are worth modelling: one, enough to fill the card or half
+// of it, and a few small ones for a last, partly filled round of tiles.
 inline std::vector<int> numbers_of_parts(const tiles::Schedule& whole, int clusters) {
   const int left_over = whole.grid.count() % clusters;
   if (left_over == 0) return {1};
   const int filling = clusters / left_over;
   std::vector<int> numbers{1, filling, filling / 2};
   if (whole.grid.count() > clusters) numbers.insert(numbers.end(), {3, 5});
-  // The fewest that make the longest part no longer.
+  // Each number is lowered as far as it can be without making the longest part longer.
   for (int& parts : numbers)
     parts = gemmlab::ceil_div(whole.steps,
                               std::max(2, gemmlab::ceil_div(whole.steps, std::max(1, parts))));

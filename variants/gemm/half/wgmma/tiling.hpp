@@ -13,8 +13,8 @@ inline constexpr int kGroupRows = 64;  // of one warpgroup
 struct BlockTile {
   int rows, columns;
 
-  // In one step. The smallest tile takes two, as its barriers would cost more than one slice's
-  // products.
+  // Returns the slices in one stage. The smallest tile takes two, as its barriers would cost more
+  // than one slice's products.
   [[nodiscard]] constexpr int slices() const { return rows * columns <= 64 * 32 ? 2 : 1; }
 };
 
@@ -33,7 +33,7 @@ struct Tiling {
   [[nodiscard]] BlockTile tile() const { return kBlockTiles.at(choice); }
   [[nodiscard]] int cluster_blocks() const { return shares == Shares::kNothing ? 1 : 2; }
 
-  // Its tiles are those of whole clusters, of which `clusters` run at once.
+  // In this schedule a tile is the work of a whole cluster, and `clusters` of them run at once.
   [[nodiscard]] tiles::Schedule schedule(const gemmlab::Shape& shape, int clusters) const {
     return tiles::Schedule::over(shape, tile().rows * (shares == Shares::kB ? 2 : 1),
                                  tile().columns * (shares == Shares::kA ? 2 : 1), clusters, parts,

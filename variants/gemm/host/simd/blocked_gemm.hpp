@@ -13,15 +13,15 @@
 
 namespace simd {
 
-// Caches go by physical address. Small pages lie anywhere, so parts of a block would evict each
-// other.
+// Caches are indexed by physical address. Small pages are scattered, so parts of a block could
+// evict each other.
 template <class T>
 std::shared_ptr<T> in_huge_pages(std::size_t count) {
   constexpr std::size_t kHugePage = 2 << 20;
   const std::size_t bytes = gemmlab::round_up(count * sizeof(T), kHugePage);
   void* memory = std::aligned_alloc(kHugePage, bytes);
   if (memory == nullptr) throw gemmlab::Declined("its workspace does not fit");
-  madvise(memory, bytes, MADV_HUGEPAGE);  // only a wish
+  madvise(memory, bytes, MADV_HUGEPAGE);  // This is only a hint, so it may fail.
   return {static_cast<T*>(memory), std::free};
 }
 
@@ -30,7 +30,7 @@ class BlockedGemm {
  public:
   // Steps of k in a block. Its rows of A then take about half of the L1 cache.
   static constexpr int kDepth = 2048 / sizeof(T);
-  // Of A's packed rows. The extra cache line keeps them out of each other's sets.
+  // This is the pitch of A's packed rows. The extra cache line puts them in different cache sets.
   static constexpr int kPitch = kDepth + 64 / sizeof(T);
   using Tile = RegisterTile<T, Bytes, 2, kPitch>;
 
@@ -45,7 +45,7 @@ class BlockedGemm {
 
   void multiply(const gemmlab::LayoutGemm<T>& g) const {
     if (is_small(g)) return gemmlab::host::Instructions<Bytes>::run([&] { multiply_unpacked(g); });
-    // Equal blocks, so that the last is not a sliver.
+    // The blocks are of equal size, so that the last is not too thin to be efficient.
     const int depth = gemmlab::ceil_div(g.k, gemmlab::ceil_div(g.k, kDepth));
     const int width =
         gemmlab::round_up(gemmlab::ceil_div(g.n, gemmlab::ceil_div(g.n, width_)), Tile::kColumns);
@@ -68,7 +68,7 @@ class BlockedGemm {
   static constexpr int kRoomForA = Tile::kRows * kPitch;
   static constexpr int kLine = 64 / sizeof(T);
 
-  // Six rows, since each needs a pointer of its own.
+  // This tile has only six rows, since each unpacked row needs a register for its pointer.
   using UnpackedTile = RegisterTile<T, Bytes, Bytes == 64 ? 4 : 2>;
 
   // A B that fits in L1 as it is does not repay its packing.
@@ -95,7 +95,7 @@ class BlockedGemm {
     for (; i < count; ++i) to[i] = from[i];
   }
 
-  // Into strips as wide as the tile, each with its rows one after the other.
+  // Packs B into strips as wide as the tile, each with its rows one after the other.
   void pack_b(const gemmlab::LayoutGemm<T>& g) const {
     constexpr int kRowsAtOnce = 8;  // a few streams to read, and whole lines to write
     for (int first = 0; first < g.k; first += kRowsAtOnce) {
@@ -137,12 +137,12 @@ class BlockedGemm {
     const int lines_a_strip = gemmlab::ceil_div(g.k / kLine + 1, strips);
     for (std::int64_t row = 0; row < g.m; row += Tile::kRows) {
       const auto rows = static_cast<int>(std::min<std::int64_t>(Tile::kRows, g.m - row));
-      // Column-major, the next rows mostly share their cache lines with these.
+      // A column-major A needs no prefetch, as its next rows mostly share cache lines with these.
       const auto next_rows =
           g.layout.a_by_columns ? 0 : std::min<std::int64_t>(Tile::kRows, g.m - row - rows);
       pack_a(g, row, rows);
       for (int strip = 0; strip < strips; ++strip) {
-        // The next rows of A come in a little with each tile.
+        // Each tile prefetches a small part of the next rows of A.
         const int end = std::min((strip + 1) * lines_a_strip * kLine, g.k);
         for (int at = strip * lines_a_strip * kLine; at < end; at += kLine) {
           for (int i = 0; i < next_rows; ++i)

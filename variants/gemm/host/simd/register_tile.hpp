@@ -21,7 +21,7 @@ struct RegisterTile {
   // C = alpha A B + beta C, for a `t` of at most kRows x kColumns. Its B must be readable for all
   // kColumns.
   static void multiply(const gemmlab::Gemm<T>& t) {
-    // Shorter forms, so that the last rows waste little.
+    // Shorter tiles waste less work on the last rows of C.
     if (t.m > 2 * kRows / 3) return multiply_rows<kRows>(t);
     if (t.m > kRows / 3) return multiply_rows<2 * kRows / 3>(t);
     multiply_rows<kRows / 3>(t);
@@ -35,7 +35,7 @@ struct RegisterTile {
     for (int row = 0; row < Rows; ++row) {
       const int inside = std::min(row, t.m - 1);
       a[row] = t.a + (Pitch != 0 ? row * Pitch : inside * t.lda);
-      if (Pitch == 0) continue;  // only small products are unpacked, and their C is near
+      if (Pitch == 0) continue;  // only small products are unpacked, and their C is in cache
       __builtin_prefetch(t.c + inside * t.ldc, 1);
       __builtin_prefetch(t.c + inside * t.ldc + kColumns - 1, 1);
     }
@@ -70,7 +70,7 @@ struct RegisterTile {
     store_ragged(t, edge);
   }
 
-  // One copy serves all heights, and stays out of the hot code.
+  // Stores a tile at the edge of C. It is not inlined, so that it stays out of the hot code.
   [[gnu::noinline]] static void store_ragged(const gemmlab::Gemm<T>& t, const T* products) {
     for (int row = 0; row < t.m; ++row, products += kColumns) {
       T* c = t.c + row * t.ldc;

@@ -1,4 +1,5 @@
-// The whole launch: split A, split B, multiply. `Unit` is one GPU's way to do the last.
+// The whole launch splits A and B into limbs and multiplies them. `Unit` multiplies on one kind of
+// GPU.
 #pragma once
 
 #include "split.hpp"

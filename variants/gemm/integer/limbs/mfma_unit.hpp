@@ -100,7 +100,8 @@ struct BlockShare {
   uint4 chunks[kCount];
 };
 
-// With two waves a SIMD the compiler keeps the sums in plain registers, and so need not copy them.
+// The launch bound asks for two waves on each SIMD. The compiler then keeps the sums in ordinary
+// vector registers, and need not copy them to shift them.
 template <int LimbsOfB>
 __global__ void __launch_bounds__(kMfmaThreads, 2) limbs_mfma(Plan plan) {
   __shared__ ByteBlock a_block;
@@ -120,7 +121,7 @@ __global__ void __launch_bounds__(kMfmaThreads, 2) limbs_mfma(Plan plan) {
         a.publish(a_block);
         b.publish(b_block);
         __syncthreads();
-        // The next blocks travel behind the matrix instructions.
+        // The next blocks are loaded while these are multiplied.
         const int next = step + 1 < plan.a.k_blocks ? step + 1 : step;
         a.fetch(a_blocks[next]);
         b.fetch(b_blocks[next]);

@@ -1,6 +1,6 @@
 // Exact 32-bit products from INT8 matrix units.
 //
-// Modulo 2^32, any x is a sum of four signed bytes x_i 2^(8i): those of
+// Modulo 2^32, any x is a sum of four terms x_i 2^(8i). The limbs x_i are the signed bytes of
 // (x + 0x80808080) ^ 0x80808080. Products of limbs with i + j >= 4 vanish, which leaves
 //     A B = S_0 + 2^8 (S_1 + 2^8 (S_2 + 2^8 S_3)),   where S_d sums A_i B_j over i + j = d.
 // That is ten byte products for a B of four limbs, seven for two and four for one. Horner's rule
@@ -32,7 +32,7 @@ struct Side {
   }
 };
 
-// result = alpha * A * B + beta * addend. The two may be one matrix.
+// result = alpha * A * B + beta * addend. `result` and `addend` may be the same matrix.
 struct Output {
   int m, n;
   unsigned alpha, beta;

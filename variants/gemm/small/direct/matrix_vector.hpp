@@ -39,7 +39,7 @@ __global__ void __launch_bounds__(kMostVectorThreads)
   Out* entry = p.result + (std::int64_t{blockIdx.y} * p.matrix.count + line) * p.result_step;
   const Out old = exists && sharer == 0 && p.beta != 0 ? *entry : 0;
 
-  // The parts take turns, a whole trip each.
+  // The parts of k are interleaved: each takes one loop trip's worth of values in turn.
   const unsigned first = blockIdx.y * kLoads * sharers + sharer;
   const auto skipped = static_cast<int>((gridDim.y - 1) * kLoads * sharers);
   const In* left = p.matrix.values + line * p.matrix.line_step() + first * p.matrix.k_step();

@@ -96,7 +96,7 @@ class Product {
     if constexpr (Sharers == 1) {
       tiles::store_sums(c, multiply(a, b, g.k, 0));
     } else {
-      // A share is small, so its old values can be on their way from the start.
+      // A warp's share of C is small, so its old values can be loaded before the product starts.
       using Shared = tiles::SharedSums<Tile, Sharers>;
       __shared__ Shared shared;
       typename Shared::Share share{sharer};

@@ -18,16 +18,17 @@ struct Form {
 inline constexpr auto kForms = std::to_array<Form>(
     {{8, 4, 8}, {8, 8, 16}, {8, 8, 32}, {16, 1, 16}, {16, 4, 16}, {16, 8, 32}, {32, 8, 32}});
 
-// Those need no tiles, and no kernel with tiles is faster.
+// These shapes go to matrix_vector.hpp, which no kernel with tiles beats.
 inline bool is_matrix_vector(const gemmlab::Shape& shape) { return shape.m == 1 || shape.n == 1; }
 
 // A warp waits for each trip to memory, and the warps of a multiprocessor share its path to L2.
 template <class T>
 double modelled_cycles(const gemmlab::LayoutShape& shape, const Form& form, int multiprocessors) {
   constexpr double kLaunch = 6850, kFirstAndLast = 550, kTrip = 400, kTripAValue = 1.1;
-  // For each value that is loaded: across lines, along them in pairs, and along them singly.
+  // These are cycles for each value that is loaded: across lines, along them in pairs, and along
+  // them singly.
   constexpr double kAcross = 0.28, kInPairs = 0.23, kSingly = 0.3, kShareForFloats = 0.78;
-  // For each entry of a tile.
+  // These are cycles for each entry of a tile.
   constexpr double kForEachWarp = 0.49, kStoredSingly = 0.08;
 
   const double entries = kTileRows * form.columns;
@@ -63,7 +64,7 @@ struct Choice {
   double cycles = INFINITY;
 };
 
-// Among the forms that have what `wanted` does not leave at 0.
+// Picks the fastest form that matches `wanted`, in which 0 matches anything.
 template <class T>
 Choice choose_form(const gemmlab::LayoutShape& shape, int multiprocessors, Form wanted = {}) {
   const auto fits = [](int asked, int built) { return asked == 0 || asked == built; };
