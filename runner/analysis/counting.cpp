@@ -13,7 +13,7 @@ using namespace gemmlab;
 
 namespace {
 
-// A kernel whose only faults are findings is still counted, if its launch ran to the end.
+// A kernel that fails only the access checks is still counted, if its launch ran to the end.
 std::string why_not_counted(const Outcome& outcome) {
   const AccessReport report =
       outcome.accesses.value_or(AccessReport{.omission = "it is not GPU code"});

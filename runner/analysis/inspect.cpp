@@ -5,6 +5,7 @@
 #include "inspect/inspection.hpp"
 #include "plan/device_choice.hpp"
 #include "plan/modules.hpp"
+#include "results/output.hpp"
 #include "results/task_text.hpp"
 #include "support/errors.hpp"
 #include "support/values.hpp"
@@ -48,8 +49,8 @@ class Inspect {
  private:
   [[nodiscard]] const BackendTraits& backend() const { return backend_for(*arch_); }
 
-  // Each setup once for each of the config's `cases`, at its first shape there, unless that is code
-  // which has been shown already.
+  // Takes each setup once for each of the config's `cases`, at its first shape there. A setup is
+  // left out if an earlier one compiles to the same code.
   [[nodiscard]] std::vector<std::pair<Setup, Task>> distinct_cases(
       const std::vector<Plan>& plans) const {
     using Code = std::tuple<const Kernel*, ElementType, ParamValues, Settings>;
@@ -71,7 +72,8 @@ class Inspect {
     return cases;
   }
 
-  // The local GPU's, else that of the backend that is named, else the first with a compiler.
+  // Returns the local GPU's architecture. Without one, it is the usual one of the named backend, or
+  // else of the first backend whose module loads.
   std::string likely_arch(const BackendTraits* named) {
     for (const BackendTraits* gpu : native_gpu_backends()) {
       for (const DeviceInfo& device : job_.probe(*gpu).devices) {
@@ -130,7 +132,7 @@ class Inspect {
     return {};
   }
 
-  // Returns why it could not.
+  // Shows the setup's kernels. If it cannot, it returns the reason.
   std::string inspect(const Setup& setup, const Task& task) {
     const std::string& name = setup.kernel->name;
     if (setup.kernel->is_baseline()) return "it is a library's code";

@@ -7,6 +7,7 @@
 #include "cases/case_options.hpp"
 #include "plan/device_choice.hpp"
 #include "profile/profiler.hpp"
+#include "results/output.hpp"
 #include "results/task_text.hpp"
 #include "support/errors.hpp"
 
@@ -40,7 +41,7 @@ class Profile {
     }
     choose_platform();
     const std::vector<Group> groups = job_.groups({.baseline_beside_user_kernels = false});
-    // A new folder for each run, so that old traces are neither lost nor mistaken for new ones.
+    // Each run gets a new folder, so that old traces are neither lost nor mistaken for new ones.
     for (int number = 1; folder_.empty() || fs::exists(folder_); ++number)
       folder_ = fs::path(options_.folder) / fmt::format("run-{}", number);
     for (auto [task, setups] : groups) {

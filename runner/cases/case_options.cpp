@@ -1,6 +1,6 @@
 #include "cases/case_options.hpp"
 
-#include <spdlog/spdlog.h>
+#include <spdlog/fmt/fmt.h>
 
 #include "plan/config_file.hpp"
 #include "plan/kernel_keys.hpp"
@@ -16,7 +16,7 @@ namespace {
 
 std::string flag_of(const std::string& key) { return key == "variants" ? "--variant" : "--" + key; }
 
-// Both spellings of a key of two words work.
+// A key of two words can be spelled with a hyphen or an underscore.
 std::string flags_of(const std::string& key) {
   if (key == "variants") return "--variant,--variants";
   return flag_of(key) + (contains(key, "_") ? ",--" + replaced(key, "_", "-") : "");
@@ -121,26 +121,6 @@ Strings case_flags(const Task& task, const Setup& setup, const Job& job) {
   if (!job.request().cache_dir.empty()) add("--cache-dir", job.request().cache_dir);
   if (!job.request().python.empty()) add("--python", job.request().python);
   return words;
-}
-
-void ResultOptions::declare(std::vector<Option>& options) {
-  const std::string group = "Results";
-  options.push_back({"--format", "FORMAT",
-                     "For standard output: " + joined(format_names()) + " (table)", &output.format,
-                     group});
-  options.push_back({"--output,-o", "FILE", "Also write them here: .jsonl, .json, .csv or .txt",
-                     &output.file, group});
-  options.push_back(
-      {"--overwrite", "", "Replace that file if it exists", &output.overwrite, group});
-  options.push_back({"--fail-on-skip", "", "Exit 1 if any case is skipped", &fail_on_skip, group});
-}
-
-int ResultOptions::exit_status(const Totals& totals) const {
-  if (totals.failed > 0 || (fail_on_skip && totals.skipped > 0)) return exit_code::kCaseFailed;
-  if (totals.passed > 0 || totals.skipped == 0) return exit_code::kOk;
-  spdlog::error("nothing could run: every case was skipped, the first because {}",
-                totals.first_skip);
-  return exit_code::kBadInput;
 }
 
 }  // namespace runner

@@ -5,7 +5,6 @@
 
 #include "cases/job.hpp"
 #include "command.hpp"
-#include "results/output.hpp"
 
 namespace runner {
 
@@ -23,13 +22,5 @@ class CaseOptions {
 
 // The flags that make another runner do exactly this case.
 gemmlab::Strings case_flags(const gemmlab::Task& task, const gemmlab::Setup& setup, const Job& job);
-
-struct ResultOptions {
-  void declare(std::vector<Option>& options);
-  [[nodiscard]] int exit_status(const gemmlab::Totals& totals) const;
-
-  gemmlab::OutputRequest output;
-  bool fail_on_skip = false;
-};
 
 }  // namespace runner

@@ -2,7 +2,8 @@
 #include <spdlog/spdlog.h>
 
 #include "cases/case_options.hpp"
-#include "cases/progress.hpp"
+#include "cases/result_options.hpp"
+#include "cases/task_loop.hpp"
 #include "plan/device_choice.hpp"
 #include "results/finding_text.hpp"
 #include "results/text_table.hpp"
@@ -20,6 +21,7 @@ struct CheckOptions {
   bool no_access_checks = false;
 };
 
+// What the cases of one setup have shown so far.
 struct Tally {
   Setup setup;
   int passed = 0, skipped = 0;
@@ -90,7 +92,8 @@ class Check {
     }
   }
 
-  // Watching is slow, so a large case is not watched again for other data alone.
+  // The access checks are slow, so a large case skips them if they have been done on a case that
+  // differs only in its data.
   Protocol protocol_for(const Task& task) {
     constexpr double kLargeProduct = 1e6;
     Task but_for_data = task;
@@ -161,7 +164,8 @@ class Check {
                                                                       : 200;
     const auto fails = [&](const Task& candidate) {
       Result result = sweep_->run({candidate, {setup}}, protocol_).front();
-      // A smaller case must still name the line.
+      // If the access checks found the faulty line, a smaller case counts only if they find one
+      // too.
       if (!result.has_failed() || (has_access_errors(failure) && !has_access_errors(result)))
         return false;
       failure = std::move(result);
@@ -201,7 +205,8 @@ class Check {
   Watching watching_;
   Protocol protocol_;
   std::vector<Tally> tallies_;
-  std::map<Task, std::set<std::size_t>> takers_;  // places in `tallies_`
+  // For each task, the setups that run it, as indices into `tallies_`.
+  std::map<Task, std::set<std::size_t>> takers_;
   std::set<std::pair<Task, std::set<std::size_t>>> watched_;
 };
 

@@ -11,7 +11,7 @@ struct JobRequest {
   std::string cache_dir, python;
   bool in_process = false;
   bool no_vendor = false;
-  bool gpu_for_each_task = false;  // of srun's tasks on this node
+  bool gpu_for_each_task = false;  // each of srun's tasks on this node takes its own GPU
 };
 
 class Job {
@@ -19,7 +19,7 @@ class Job {
   // Reads the config and the user's files, so that a mistake in them is refused before any work.
   explicit Job(JobRequest request);
 
-  // Without the file's `cases`.
+  // The config, without the entries under the file's `cases`.
   [[nodiscard]] const gemmlab::Config& config() const { return config_; }
   const gemmlab::BackendStatus& probe(const gemmlab::BackendTraits& backend) {
     return worker_.probe(backend);
@@ -32,7 +32,7 @@ class Job {
   // Opens the device that the config asks for, and loads the kernels for its backend.
   gemmlab::Sweep& open_device();
 
-  // These need the kernels.
+  // Call these only after the kernels are loaded.
   [[nodiscard]] std::vector<gemmlab::Plan> plans(gemmlab::Selection selection) const;
   // Sizes that the config leaves open get the default for the device.
   [[nodiscard]] std::vector<gemmlab::Group> groups_of(std::span<const gemmlab::Plan> plans) const;

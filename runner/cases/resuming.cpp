@@ -4,7 +4,7 @@
 
 #include <unordered_map>
 
-#include "cases/progress.hpp"
+#include "cases/task_loop.hpp"
 #include "plan/modules.hpp"
 #include "results/sweep_plan.hpp"
 #include "support/errors.hpp"
@@ -27,7 +27,8 @@ void run_sweep(Sweep& sweep, const Protocol& protocol, const std::vector<Group>&
           "--shard {}",
           record.shard, shard->name(), record.shard);
     }
-    // A skip costs little to try again. A time-out is worth it only with more time.
+    // A skipped case costs little to try again. One that timed out is tried again only with a
+    // longer timeout.
     const bool is_open = record.status == Status::kSkipped ||
                          (record.status == Status::kTimeout && record.timeout < protocol.timeout);
     if (!is_open) finished[record.identity] = &record;
@@ -48,7 +49,8 @@ void run_sweep(Sweep& sweep, const Protocol& protocol, const std::vector<Group>&
   }
   if (!output.earlier().empty()) spdlog::info("resuming: {} cases are done already", kept.size());
   output.begin(kept);
-  // Each task would compile its own, but on one core.
+  // All kernels are built now, in parallel. Otherwise each task would build its own, one after
+  // another.
   std::vector<Group> pending;
   for (const auto& [task, setups] : missing) pending.push_back({task, setups});
   build_for_shapes(pending);

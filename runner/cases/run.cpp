@@ -2,6 +2,7 @@
 #include <spdlog/spdlog.h>
 
 #include "cases/case_options.hpp"
+#include "cases/result_options.hpp"
 #include "cases/resuming.hpp"
 #include "plan/device_choice.hpp"
 #include "plan/modules.hpp"
@@ -118,7 +119,8 @@ int run(const RunOptions& options) {
   if (options.dry_run)
     return dry_run(sweep, protocol, share_of(groups, shard.value_or(Shard{})), format);
 
-  // They are for results that are kept, and would only be noise in a profiler.
+  // The device's ceilings are measured only for results that are kept. Under a profiler, their
+  // kernels would clutter the trace.
   const bool is_kept =
       !request.in_process && (format != Format::kTable || !destination.file.empty());
   const auto runs_natively = [](const Setup& setup) { return setup.kernel->runs_on_host(); };

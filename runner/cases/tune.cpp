@@ -2,10 +2,11 @@
 #include <spdlog/spdlog.h>
 
 #include "cases/case_options.hpp"
-#include "cases/progress.hpp"
+#include "cases/task_loop.hpp"
 #include "results/task_text.hpp"
 #include "run/tuner.hpp"
 #include "support/errors.hpp"
+#include "support/stopwatch.hpp"
 
 namespace runner {
 
@@ -81,7 +82,7 @@ class Tune {
     return fs::proximate(path, fs::absolute(options_.output).parent_path());
   }
 
-  // For the key `kernel`.
+  // Describes the kernel's file as an entry of the config's key `kernel`.
   [[nodiscard]] std::string entry_for(const Kernel& kernel) const {
     const KernelSpec& spec = kernel.spec;
     Json entry{{"file", from_output(kernel.file) + spec.file.substr(kernel.file.size())}};

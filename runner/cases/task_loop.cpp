@@ -1,12 +1,33 @@
-#include "cases/progress.hpp"
+#include "cases/task_loop.hpp"
 
 #include <spdlog/spdlog.h>
 #include <unistd.h>
 
 #include "support/machine.hpp"
 #include "support/process.hpp"
+#include "support/stopwatch.hpp"
 
 namespace runner {
+namespace {
+
+// A progress bar on standard error, when that is a terminal.
+class Progress {
+ public:
+  explicit Progress(std::size_t total);
+  Progress(const Progress&) = delete;
+  Progress& operator=(const Progress&) = delete;
+  ~Progress() { clear(); }
+
+  // Shows that the next task has started.
+  void begin(const gemmlab::Task& task);
+  // Call this before anything else is written to the terminal.
+  void clear() const;
+
+ private:
+  std::size_t total_, done_ = 0;
+  bool visible_;
+  gemmlab::Stopwatch stopwatch_;
+};
 
 Progress::Progress(std::size_t total)
     : total_(total),
@@ -27,6 +48,8 @@ void Progress::begin(const gemmlab::Task& task) {
 void Progress::clear() const {
   if (visible_) std::fputs("\r\x1b[K", stderr);
 }
+
+}  // namespace
 
 void run_tasks(const std::vector<gemmlab::Task>& tasks,
                const std::function<std::vector<gemmlab::Result>(const gemmlab::Task&)>& run,

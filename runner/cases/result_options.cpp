@@ -1,0 +1,29 @@
+#include "cases/result_options.hpp"
+
+#include <spdlog/spdlog.h>
+
+namespace runner {
+
+using namespace gemmlab;
+
+void ResultOptions::declare(std::vector<Option>& options) {
+  const std::string group = "Results";
+  options.push_back({"--format", "FORMAT",
+                     "For standard output: " + joined(format_names()) + " (table)", &output.format,
+                     group});
+  options.push_back({"--output,-o", "FILE", "Also write them here: .jsonl, .json, .csv or .txt",
+                     &output.file, group});
+  options.push_back(
+      {"--overwrite", "", "Replace that file if it exists", &output.overwrite, group});
+  options.push_back({"--fail-on-skip", "", "Exit 1 if any case is skipped", &fail_on_skip, group});
+}
+
+int ResultOptions::exit_status(const Totals& totals) const {
+  if (totals.failed > 0 || (fail_on_skip && totals.skipped > 0)) return exit_code::kCaseFailed;
+  if (totals.passed > 0 || totals.skipped == 0) return exit_code::kOk;
+  spdlog::error("nothing could run: every case was skipped, the first because {}",
+                totals.first_skip);
+  return exit_code::kBadInput;
+}
+
+}  // namespace runner

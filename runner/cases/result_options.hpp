@@ -1,0 +1,17 @@
+// The options of `run` and `check` that say where results go and what the exit status is.
+#pragma once
+
+#include "command.hpp"
+#include "results/output.hpp"
+
+namespace runner {
+
+struct ResultOptions {
+  void declare(std::vector<Option>& options);
+  [[nodiscard]] int exit_status(const gemmlab::Totals& totals) const;
+
+  gemmlab::OutputRequest output;
+  bool fail_on_skip = false;
+};
+
+}  // namespace runner
