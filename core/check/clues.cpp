@@ -9,17 +9,18 @@
 namespace gemmlab {
 namespace {
 
-// The same dense memory, read in this order.
+// Views the same dense memory as column-major or as row-major.
 template <class T>
 MatrixView<T> reread(const MatrixView<T>& view, bool by_columns) {
   return by_columns ? MatrixView<T>{view.data, view.rows, view.columns, 1, view.rows}
                     : MatrixView<T>{view.data, view.rows, view.columns, view.columns, 1};
 }
 
-// Whether a sample of the entries that were written is right in this layout, or `roughly` so.
+// Whether a sample of the written entries is right when the operands are read in `layout`. With
+// `roughly`, an entry may be off by as much as 16-bit sums would make it.
 template <class T>
 bool fits(Product<T> product, const MatrixView<T>& given, GemmLayout layout, bool roughly) {
-  constexpr std::size_t kDraws = 256, kEnough = 24;
+  constexpr std::size_t kMostSamples = 256, kEnough = 24;
   product.exact = product.is_exact_if_misread;
   product.a = reread(product.a, layout.a_by_columns);
   product.b = reread(product.b, layout.b_by_columns);
@@ -27,9 +28,9 @@ bool fits(Product<T> product, const MatrixView<T>& given, GemmLayout layout, boo
   const MatrixView<T> c = reread(given, layout.c_by_columns);
   const RandomField random(1);
   std::size_t right = 0;
-  for (std::size_t draw = 0; draw < kDraws && right < kEnough; ++draw) {
-    const std::size_t row = random.below(c.rows, 2 * draw);
-    const std::size_t column = random.below(c.columns, 2 * draw + 1);
+  for (std::size_t sample = 0; sample < kMostSamples && right < kEnough; ++sample) {
+    const std::size_t row = random.below(c.rows, 2 * sample);
+    const std::size_t column = random.below(c.columns, 2 * sample + 1);
     if (is_unwritten(product, row, column, c(row, column))) continue;
     const Expected entry = product.entry(row, column);
     const long double slack = entry.magnitude / std::sqrt(product.a.columns) / 8;
@@ -86,10 +87,11 @@ Clues find_clues(const Product<T>& product, const MatrixView<T>& c, GemmLayout l
     }
   }
   if (!dense || c.rows * c.columns < 4) return clues;
-  // Small shapes fit several. The usual ones come last, and so win.
+  // A small shape can fit several layouts. The last that fits is reported, so the usual ones come
+  // last.
   constexpr std::array<GemmLayout, 8> kOthers{"crc", "ccr", "rrc", "rcc",
                                               "crr", "rcr", "ccc", "rrr"};
-  // Many 16-bit kernels have 16-bit sums as well as another layout.
+  // Many 16-bit kernels both use another layout and sum in 16 bits, so a rough fit is tried too.
   const bool may_be_rough = product.is_exact_if_misread && !std::is_integral_v<T>;
   for (const bool roughly : {false, true}) {
     if (clues.fitting_layout || (roughly && !may_be_rough) || fits(product, c, layout, roughly))
@@ -121,8 +123,8 @@ std::string lower_precision_in(const Product<T>& product, const MatrixView<T>& c
                              digits, names);
       }
     }
-    // Each has no more digits than that type, though the right value has, and is as close as its
-    // sums get.
+    // An entry points to sums in this narrow type if it fits in that type, the right value does
+    // not, and the error is no larger than such sums would give.
     const auto is_narrow_sum = [&, kept = digits](std::size_t column) {
       const Expected entry = product.entry(row, column);
       const auto is_narrow = [&](double value) {

@@ -12,7 +12,8 @@ namespace gemmlab {
 template <class T>
 Clues find_clues(const Product<T>& product, const MatrixView<T>& c, GemmLayout layout, bool dense);
 
-// How a lower precision gives these entries of a row of `c`, or nothing.
+// Describes the lower precision that would give these entries of a row of `c`. The text is empty if
+// none would.
 template <class T>
 std::string lower_precision_in(const Product<T>& product, const MatrixView<T>& c, std::size_t row,
                                std::span<const std::size_t> columns);

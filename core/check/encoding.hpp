@@ -9,7 +9,8 @@
 
 namespace gemmlab {
 
-// Rounds `values` to the type `stored` as well. Subnormals become 0, as some GPUs take them so.
+// Also rounds `values` in place to the type `stored`, so that the host and the device agree.
+// Subnormals become 0, because some GPUs read them as 0.
 template <class T>
 void encode(std::span<T> values, ElementType stored, std::byte* bytes) {
   stored.visit([&]<class Stored>(Stored /*element*/) {

@@ -1,4 +1,5 @@
-// The quick look that every timed launch gets: a few entries, read on the timed stream.
+// A glance is the quick check that every timed launch gets. It reads a few entries of the result on
+// the timed stream, and compares them with their expected values.
 #pragma once
 
 #include <algorithm>
@@ -18,8 +19,9 @@ class Glance {
   explicit Glance(Device& device, bool is_transposed = false)
       : device_(device), is_transposed_(is_transposed) {}
 
-  // Returns the fault, if any. The last entries first: they are the last that a kernel writes, so
-  // they show late work best.
+  // Checks the last entries of the result and a few at a random place, and returns the fault, if
+  // any. The last entries are read first, because a kernel usually writes them last, so they best
+  // show work that is still running.
   std::string at(const Product<T>& expected, const Region& result) {
     const RandomField random = RandomField::secret();
     const std::size_t starts =
@@ -30,7 +32,8 @@ class Glance {
                          : fault;
   }
 
-  // Adds what the glances know to a full check's finding.
+  // Adds a cause to the finding of a full check, if a failed glance saw the answer to an earlier
+  // launch.
   [[nodiscard]] Finding explained(Finding finding) const {
     if (!finding.fault.empty() && replayed_)
       finding.fault += "; C holds the answer to an earlier launch's inputs";
@@ -68,6 +71,7 @@ class Glance {
 
   Device& device_;
   bool is_transposed_;
+  // The bytes of the last entries of each earlier result in which they were right.
   std::set<std::string> right_corners_;
   bool replayed_ = false;
 };

@@ -10,7 +10,8 @@
 namespace gemmlab {
 
 std::size_t GuardedMatrix::Extent::guard_bytes() const {
-  // A forgotten edge test overruns by up to a tile of rows. Whole pages keep the alignment.
+  // A kernel that lacks a bounds test overruns by up to a tile of rows. The band is a whole number
+  // of pages, so that the matrix stays aligned.
   constexpr std::size_t kPage = 4096;
   const std::size_t tile_of_rows = 128 * pitch * element_bytes;
   return std::min<std::size_t>(tile_of_rows / kPage + 1, 4096) * kPage;

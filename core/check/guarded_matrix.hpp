@@ -9,7 +9,7 @@ namespace gemmlab {
 
 class GuardedMatrix {
  public:
-  // As it lies in memory.
+  // The shape of the matrix as it lies in memory.
   struct Extent {
     std::size_t rows, columns, pitch, element_bytes;
     bool is_transposed = false;  // each row in memory is a column of the matrix
@@ -19,9 +19,9 @@ class GuardedMatrix {
     [[nodiscard]] std::size_t total_bytes() const { return entry_bytes() + 2 * guard_bytes(); }
   };
 
-  // NaN in every floating-point type, so that a stray read spoils the result.
+  // These bytes make a NaN in every floating-point type, so that a stray read spoils the result.
   static constexpr std::uint8_t kInputGuard = 0xFF;
-  // Tiny but finite, so that a stray `+=` changes it.
+  // These bytes make a tiny, finite number, so that a stray `+=` changes it.
   static constexpr std::uint8_t kOutputGuard = 0x2B;
 
   GuardedMatrix(Device& device, std::string name, const Extent& extent, std::uint8_t guard_byte);
@@ -32,7 +32,7 @@ class GuardedMatrix {
             guard_byte_ != kOutputGuard};
   }
   void paint_guards();
-  // Much quicker than fetch(), but it does not say where.
+  // This is much quicker than fetch(), but does not say where the guards were written.
   [[nodiscard]] bool guards_hold() const { return device_.keeps(guards()); }
   [[nodiscard]] std::vector<Filling> guards() const;
 

@@ -35,7 +35,7 @@ struct Expected {
   long double made = 0;       // |alpha A B|
 };
 
-// A sum of terms with random signs passes this many times their norm with a chance under 2e-31, by
+// A sum of terms with random signs exceeds this many times their norm with a chance under 2e-31, by
 // Hoeffding's inequality. A case has fewer than 1e21 partial sums, over all of its launches.
 inline constexpr double kRareFactor = 12;
 
@@ -46,7 +46,7 @@ struct Product {
   T alpha = 1, beta = 0;
   // The data are integers that no order of summation can round.
   bool exact = std::is_integral_v<T>;
-  // Its name in messages. Only a result that is named C starts as `c0`.
+  // The result's name in messages. Only a result that is named C holds `c0` before the launch.
   char result = 'C';
   // How many times the terms are added to the result, one by one. `alpha` includes that factor.
   std::size_t passes = 1;
@@ -54,14 +54,15 @@ struct Product {
   Precision precision = {};
   // The sign of each entry of A and B is random, and independent of all else.
   bool has_random_signs = false;
-  // If there are any, each sum has just one term that is not 0. These say which, for each column of
-  // C, or each row.
+  // If `picks` is not empty, each sum has just one term that is not 0. It holds the step of k of
+  // that term for each column of C, or with `picks_by_row` for each row.
   std::span<const std::size_t> picks = {};
   bool picks_by_row = false;
 
   // Results are rounded to this type, which may be narrower than T.
   ElementType type_of_c = ElementType::of<T>();
-  // Exact data of other kinds may round if a kernel reads them in another order.
+  // Whether the sums stay exact when a kernel reads the operands in another layout. Most exact
+  // floating-point data do not.
   bool is_exact_if_misread = std::is_integral_v<T>;
 
   [[nodiscard]] double unit_roundoff() const { return std::ldexp(1.0, -type_of_c.digits()); }
@@ -75,13 +76,17 @@ struct Product {
     return other;
   }
 
+  [[nodiscard]] std::size_t pick_for(std::size_t row, std::size_t column) const {
+    return picks[picks_by_row ? row : column];
+  }
+
   [[nodiscard]] int digits() const { return precision.digits_or(std::numeric_limits<T>::digits); }
   [[nodiscard]] double terms() const {
     return static_cast<double>(picks.empty() ? passes * a.columns : 1);
   }
 
-  // What this many roundings can add up to. Each may be a whole unit in the last place, as tensor
-  // cores truncate. Past 2, the bound would admit anything, even infinity.
+  // The relative error that this many roundings can add up to. Each may be a whole unit in the last
+  // place, as tensor cores truncate. It is capped at 2, or a long sum would admit even infinity.
   [[nodiscard]] double growth(double roundings) const {
     const auto own_error =
         static_cast<double>(roundings * std::numeric_limits<long double>::epsilon());
@@ -110,8 +115,8 @@ struct Product {
     return exact ? 0 : (2 * (terms() + 2) * smallest + of_c) * scale;
   }
 
-  // What rounding to a narrow C adds, over |alpha A B| + |beta C0|. A kernel may truncate, and may
-  // apply alpha and beta in C's type.
+  // The error that rounding to a narrow C adds, relative to |alpha A B| + |beta C0|. A kernel may
+  // truncate, and may apply alpha and beta in C's type.
   [[nodiscard]] double narrowing_bound() const {
     return type_of_c.is_narrow() ? 2 * unit_roundoff() * (alpha == 1 && beta == 0 ? 1 : 4) : 0;
   }
@@ -128,7 +133,7 @@ struct Product {
     return of_sum * (1 + narrowing_bound()) + narrowing_error(entry) + underflow_bound();
   }
 
-  // Written so that NaN fails.
+  // The comparison is written so that a NaN fails it.
   [[nodiscard]] bool accepts(T got, const Expected& entry) const {
     return std::fabs(got - entry.value) <= tolerance(entry);
   }
@@ -144,7 +149,7 @@ struct Product {
       long double sum = 0;
       long double magnitude = 0;
       long double squares = 0;
-      const std::size_t first = picks.empty() ? 0 : picks[picks_by_row ? row : column];
+      const std::size_t first = picks.empty() ? 0 : pick_for(row, column);
       for (std::size_t i = first; i < (picks.empty() ? a.columns : first + 1); ++i) {
         const long double term = static_cast<long double>(a(row, i)) * b(i, column);
         sum += term;

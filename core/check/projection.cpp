@@ -18,8 +18,8 @@ struct Weighted {
 // Runs of this many terms are summed in double, which vectorises, and the runs in long double.
 constexpr std::size_t kRun = 16;
 
-// M x, |M| |x|, and the same over the squares. A band of rows advances together, so both orders
-// stay in the cache.
+// Computes M x, |M| |x|, and the same product of the squares. A band of rows advances together, so
+// that the reads stay in the cache whether M is row-major or column-major.
 template <class T>
 std::vector<Weighted> project(const MatrixView<T>& matrix, const std::vector<Weighted>& x) {
   const std::size_t band = matrix.column_step == 1 ? 4 : 512;
@@ -57,14 +57,15 @@ std::vector<std::size_t> rows_past_tolerance(const Product<T>& product, const Ma
   for (std::size_t i = 0; i < x.size(); ++i) x[i] = {random.below(2, i) == 0 ? 1.0 : -1.0, 1, 1};
   const std::vector<Weighted> got = project(c, x);
   std::vector<Weighted> halfway = project(product.b, x);
-  // Scaled, since fourth powers of the data would leave the range of a double.
+  // The squares are scaled, since fourth powers of the data would leave the range of a double.
   const double scale = std::ranges::max(halfway, {}, &Weighted::squares).squares;
   for (Weighted& entry : halfway) entry.squares = scale > 0 ? entry.squares / scale : 0;
   const std::vector<Weighted> made = project(product.a, halfway);
   const std::vector<Weighted> kept =
       product.beta != 0 ? project(product.c0, x) : std::vector<Weighted>(c.rows);
 
-  // What this test's own rounding can add: three projections, and the magnitudes' plain sums.
+  // This test's own rounding adds error too, in three projections and in the magnitudes' plain
+  // sums.
   const auto longest = static_cast<double>(std::max(c.columns, product.a.columns));
   const double own_error =
       3 * ((kRun + 4) * 0x1p-53 +
@@ -87,7 +88,7 @@ std::vector<std::size_t> rows_past_tolerance(const Product<T>& product, const Ma
       threshold = std::fmin(threshold, kRareFactor * errors + 2 * own_error * magnitude);
     }
     if (product.type_of_c.is_narrow()) {
-      // |alpha A B| is at most |C| + |beta C0|, and the rounding that is allowed for.
+      // |alpha A B| is not known here, but it is at most |C| + |beta C0| plus the allowed rounding.
       const double sizes =
           std::fmin(got[row].magnitude + 2 * std::fabs(beta) * kept[row].magnitude,
                     kRareFactor * (std::sqrt(got[row].squares) +
@@ -139,7 +140,7 @@ struct Ring {
         }
         for (std::size_t v = 0; v < kVectors; ++v) sum.lanes[v] += word(entry) * factors[v];
       };
-      // In the order of the memory.
+      // The loops follow the order of the entries in memory, for the cache.
       if (matrix.column_step != 1) {
         for (std::size_t column = 0; column < matrix.columns; ++column) {
           for (std::size_t row = begin; row < end; ++row)

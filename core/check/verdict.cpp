@@ -3,7 +3,6 @@
 #include <spdlog/fmt/fmt.h>
 
 #include <algorithm>
-
 #include <numeric>
 #include <set>
 
@@ -22,8 +21,8 @@ constexpr std::size_t kSampledLines = 48;
 
 Indices sample_lines(std::size_t count, const RandomField& random) {
   std::set<std::size_t> chosen{0, count - 1};
-  for (std::size_t draw = 0; chosen.size() < std::min(count, kSampledLines); ++draw)
-    chosen.insert(random.below(count, draw));
+  for (std::size_t attempt = 0; chosen.size() < std::min(count, kSampledLines); ++attempt)
+    chosen.insert(random.below(count, attempt));
   return {chosen.begin(), chosen.end()};
 }
 
@@ -38,16 +37,16 @@ std::vector<T> gather_rows(const MatrixView<T>& matrix, const Indices& rows) {
 }
 
 // The sums of one row share no entry of B, so their partial sums are independent, and cannot all be
-// unusually large. Each `size` is the least mean partial sum, over its norm, that explains an
-// error. Its square has E exp(size^2 / 4) < exp(0.6), so this limit is passed with a chance under
-// 1e-17.
+// unusually large. Each of `sizes` is the least mean partial sum that would explain the error of
+// one entry, divided by that entry's norm. The mean of exp(size^2 / 4) is under exp(0.6), so a
+// right kernel exceeds this limit with a chance under exp(-39.2), which is about 1e-17.
 bool are_too_large_together(const std::vector<double>& sizes) {
   const double squares = std::inner_product(sizes.begin(), sizes.end(), sizes.begin(), 0.0);
   return squares > 4 * (39.2 + 0.6 * static_cast<double>(sizes.size()));
 }
 
-// Fills in the error figures, and returns the rows in which a sampled entry is wrong, or all are
-// further off together than rounding allows.
+// Fills in `accuracy`, and returns the rows in which a sampled entry is wrong. If none is, it
+// returns the rows whose errors are together larger than rounding allows.
 template <class T>
 Indices spot_check(const Product<T>& product, const MatrixView<T>& c, std::uint64_t seed,
                    Accuracy& accuracy) {
@@ -58,7 +57,8 @@ Indices spot_check(const Product<T>& product, const MatrixView<T>& c, std::uint6
   std::vector<Expected> expected(rows.size() * columns.size());
   parallel_for(expected.size(), product.a.columns, [&](std::size_t begin, std::size_t end) {
     for (std::size_t at = begin; at < end; ++at) {
-      // A with this one row in every place, and B with this one column: they read without strides.
+      // Every row of this A is the gathered row, and every column of this B the gathered column, so
+      // that the sum reads contiguous memory.
       Product<T> narrowed = product;
       narrowed.a = {&a_rows[at / columns.size() * product.a.columns], c.rows, product.a.columns, 0};
       narrowed.b = {&b_columns[at % columns.size() * product.b.rows], product.b.rows, c.columns, 1,
@@ -113,10 +113,11 @@ Indices spot_check(const Product<T>& product, const MatrixView<T>& c, std::uint6
   return wrong;
 }
 
-// Exact data need no wider type, and T is several times as fast.
+// Computes an entry of exact single-term data. T is enough for those, and is several times as fast
+// as long double.
 template <class T>
 T picked_entry(const Product<T>& product, std::size_t row, std::size_t column) {
-  const std::size_t pick = product.picks[product.picks_by_row ? row : column];
+  const std::size_t pick = product.pick_for(row, column);
   const T kept = product.beta != 0 ? product.beta * product.c0(row, column) : 0;
   return product.alpha * (product.a(row, pick) * product.b(pick, column)) + kept;
 }
@@ -166,7 +167,7 @@ std::string span_of(const Indices& found, std::size_t total, const char* noun) {
                      found.back());
 }
 
-// Which other product the result is that of, or nothing.
+// Names the common mistake whose product the result equals. The text is empty if there is none.
 template <class T, class Test>
 std::string misread_in(const Product<T>& product, Test is_result_of) {
   constexpr std::size_t kLongestStep = 64;
@@ -202,23 +203,18 @@ std::string likely_cause(const Product<T>& product, const MatrixView<T>& c, std:
   constexpr std::size_t kWitnesses = 8;
 
   if (columns.size() < 3) return {};
-  const auto explains = [&](auto test) {
-    return std::all_of(
-        columns.begin(),
-        columns.begin() + static_cast<std::ptrdiff_t>(std::min(kWitnesses, columns.size())),
-        [&](std::size_t column) { return test(c(row, column), column); });
-  };
+  const auto witnesses = std::span(columns).first(std::min(kWitnesses, columns.size()));
   const auto is_result_of = [&](const Product<T>& other) {
-    return explains(
-        [&](T got, std::size_t column) { return other.accepts(got, other.entry(row, column)); });
+    return std::ranges::all_of(witnesses, [&](std::size_t column) {
+      return other.accepts(c(row, column), other.entry(row, column));
+    });
   };
 
-  // Sparse data fit too many causes.
+  // Data with one term in each sum would fit too many of these mistakes.
   if (product.picks.empty()) {
     if (std::string cause = misread_in(product, is_result_of); !cause.empty()) return cause;
   }
-  const std::string evidence = lower_precision_in(
-      product, c, row, std::span(columns).first(std::min(kWitnesses, columns.size())));
+  const std::string evidence = lower_precision_in(product, c, row, witnesses);
   return evidence.empty() ? "" : "it works in a lower precision: " + evidence;
 }
 
@@ -266,7 +262,8 @@ Finding judge(const Product<T>& product, const MatrixView<T>& c, std::uint64_t s
                                        : compare_picks(product, c, finding.relative_error);
   if (rows.empty() && is_rounded) rows = spot_check(product, c, sample_seed, finding.accuracy);
   if (rows.empty() && is_rounded) {
-    // From the other side too: a column of small numbers hides behind its rows' thresholds.
+    // The columns are tested too, because errors in a column of small numbers stay under the
+    // thresholds of the rows.
     const Indices columns = rows_that_disagree(product.transposed(), c.transposed());
     if (!columns.empty())
       rows = wrong_in_row(product.transposed(), c.transposed(), columns.front());

@@ -13,12 +13,13 @@ RandomField field_for(Operand operand, const Task& task) {
       static_cast<int>(operand));
 }
 
-// Never zero, so that every term that a kernel drops shows.
-double nonzero_integer(double drawn) {
-  return std::copysign(std::max(1.0, std::ceil(std::fabs(drawn))), drawn);
+// The result is never zero, so that every term that a kernel drops shows.
+double nonzero_integer(double value) {
+  return std::copysign(std::max(1.0, std::ceil(std::fabs(value))), value);
 }
 
-// Two of every five rows of A, or columns of B: neighbours, so that one survives a draw's shift.
+// Two of every five rows of A, or columns of B, are zero. They are neighbours, so that one whole
+// line is still zero after a draw has shifted the data.
 bool in_zero_line(Operand operand, const Task& task, std::size_t at) {
   if (operand == Operand::kC) return false;
   return (operand == Operand::kA ? at / task.k : at % task.n) % 5 >= 3;
@@ -40,8 +41,7 @@ bool has_f16_range(const Task& task) {
 
 constexpr int kFarInF16 = 2;  // `huge` entries of A and B are under 2 to this power
 
-// By what power of two A and B are each made smaller, so that no result passes half of FP16's
-// range.
+// Returns how many times A and B are each halved, so that no result exceeds half of FP16's range.
 int shrinkage(const Task& task) {
   const bool can_overflow = task.dtype_of_c() == ElementType::of<Half>() ||
                             (task.dtype.is_narrow() && task.settings.precision.has_f16_range);
@@ -57,7 +57,8 @@ void fill_real(std::span<T> values, Operand operand, const Task& task) {
   const RandomField random = field_for(operand, task);
   const RandomField exponents = random.branch(0);
   const std::string& kind = task.settings.inputs;
-  // Products then stay half of the exponent range away from both ends.
+  // Tiny and huge entries are scaled by 2 to the power `far`, a quarter of the largest exponent.
+  // Their products then stay well away from overflow and underflow.
   const bool is_narrow = has_f16_range(task);
   const int range = task.settings.precision.digits == 0 ? std::numeric_limits<T>::max_exponent
                                                         : std::numeric_limits<float>::max_exponent;
@@ -70,7 +71,8 @@ void fill_real(std::span<T> values, Operand operand, const Task& task) {
              std::exp((is_narrow ? 0.4 : 4) * std::clamp(exponents.normal(at), -5.0, 5.0));
     });
   } else if (kind == "skewed" && operand != Operand::kC) {
-    // A D and D^-1 B, for a wide diagonal D: every term of a sum matters, whatever its factors.
+    // The operands are A D and D^-1 B, for a diagonal D of a wide range. So the factors differ
+    // greatly in size, but every term of a sum matters.
     const RandomField diagonal = field_for(Operand::kA, task).branch(1);
     fill_with(values, operand, task, [&](std::size_t at) {
       const bool is_a = operand == Operand::kA;
@@ -112,8 +114,9 @@ void fill_measured(std::span<T> values, Operand operand, const Task& task) {
     });
   } else {
     fill_real(values, operand, task);
-    if (operand == Operand::kC || shrinkage(task) == 0) return;
-    const T scale = std::ldexp(T(1), -shrinkage(task));
+    const int halvings = operand == Operand::kC ? 0 : shrinkage(task);
+    if (halvings == 0) return;
+    const T scale = std::ldexp(T(1), -halvings);
     for (T& value : values) value *= scale;
   }
 }
@@ -122,8 +125,9 @@ template <class T>
 void fill_exact(std::span<T> values, Operand operand, const Task& task) {
   constexpr std::size_t kLargeEvery = 510;
   const RandomField random = field_for(operand, task).branch(2);
-  // The small terms, A's large ones and B's each get this much. With alpha that is under half of
-  // what T holds exactly, which leaves a bit for methods that add before they multiply.
+  // Three parts of a sum each get this budget: the small terms, those with a large entry of A, and
+  // those with a large entry of B. Times alpha, their total is under half of what T holds exactly,
+  // which leaves a bit for methods that add before they multiply.
   const double budget =
       std::ldexp(1.0, task.settings.precision.digits_or(ElementType::of<T>().sum().digits()) - 4);
   const double small = std::clamp(std::floor(std::sqrt(budget / task.k)), 1.0, 4.0);
@@ -139,7 +143,7 @@ void fill_exact(std::span<T> values, Operand operand, const Task& task) {
     if (is_a && (step + line * stagger) % thinning != 0 &&
         step + 1 != static_cast<std::size_t>(task.k))
       return 0.0;
-    // A's are at even steps and B's at odd ones, so that two never meet.
+    // A's large entries are at even steps of k and B's at odd ones, so that no term has two.
     const bool is_large = operand != Operand::kC && thinning == 1 &&
                           (step + 14 * line) % kLargeEvery == (is_a ? 0 : 1);
     return nonzero_integer(random.uniform(at) * (is_large ? large : small));
@@ -158,7 +162,8 @@ double exact_scalar(double scalar, double size) {
 }
 
 void require_room_in_c(const Task& task) {
-  // With these, the data stay well above FP16's subnormals, and beta C well below its end.
+  // Within these limits, the data stay well above FP16's subnormals, and beta C well below its
+  // largest value.
   constexpr double kLargestScalar = 1024;
   constexpr int kMostShrinkage = 8;
   if (task.dtype_of_c() != ElementType::of<Half>()) return;

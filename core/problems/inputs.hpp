@@ -29,8 +29,8 @@ void fill_with(std::span<T> values, Operand operand, const Task& task, Make make
   });
 }
 
-// Fills `values`, which are the operand's entries as they lie in memory, without padding, and then
-// a few more.
+// Fills `values` with the data that the setting `inputs` asks for. They are the operand's entries
+// as they lie in memory, without padding, followed by the further values that later draws use.
 template <class T>
 void fill_measured(std::span<T> values, Operand operand, const Task& task);
 
@@ -46,7 +46,7 @@ void fill_integers(std::span<T> values, Operand operand, const Task& task, doubl
 // The integer that stands in for alpha or beta, at the given size. 0 and 1 stay, since kernels take
 // other paths for them.
 double exact_scalar(double scalar, double size);
-// A kernel may divide beta by alpha, so that is a power of two.
+// A kernel may divide beta by alpha, so alpha is a power of two, which keeps the quotient exact.
 inline constexpr double kExactAlpha = 2, kExactBeta = 3;
 
 // Throws Declined if no data would keep the results within the range of C.
@@ -54,7 +54,9 @@ void require_room_in_c(const Task& task);
 
 // Whether the signs in the measured data are random.
 bool has_random_signs(const Task& task);
-// Skewed data cancel only where A's columns meet B's rows, so each draw is a whole new matrix.
+// A draw is the set of inputs of one launch, and is usually the same data shifted by a few entries.
+// A shift would destroy the structure of skewed or triangular data, so for those each draw is a
+// whole new matrix.
 bool needs_whole_draws(const Task& task);
 
 }  // namespace gemmlab

@@ -12,14 +12,17 @@ namespace gemmlab {
 
 using Extent = GuardedMatrix::Extent;
 
-// Different primes, so that no combination of three operands' windows comes twice.
+// A period is the number of different draws of an operand. These are different primes, so that the
+// three operands do not come back to the same combination within a run.
 inline constexpr std::size_t kPeriodOfA = 509, kPeriodOfB = 503, kPeriodOfC = 499;
+// The periods where each draw is a whole matrix, and so costs that much memory.
 inline constexpr std::size_t kWholeDrawsOfA = 3, kWholeDrawsOfB = 2;
 
-// Its pool of values is on the host and on the device. Each draw is a window that starts a little
-// further in, so it changes every entry, and the host knows them all. With `whole_draws`, the
-// windows do not overlap. With no `period` there is no pool, and the matrix is a pure output.
-// The device has its entries in the type `stored`, which may be narrower than T.
+// The matrix is filled from a pool of values, which both the host and the device hold. A *draw* is
+// the window of the pool that one launch gets. Each draw starts one value further in, so every
+// entry changes, and the host still knows them all. With `whole_draws`, the windows do not overlap.
+// With a `period` of 0 there is no pool, and the matrix is a pure output. The device has its
+// entries in the type `stored`, which may be narrower than T.
 template <class T>
 class PooledMatrix : public GuardedMatrix {
  public:
@@ -37,7 +40,7 @@ class PooledMatrix : public GuardedMatrix {
 
   [[nodiscard]] T* pointer() const { return reinterpret_cast<T*>(entries().start); }
 
-  // `fill` gets the dense rows and then a few more values.
+  // `fill` gets the whole pool: the dense rows, and then the values that later draws use.
   template <class Fill>
   void generate(Fill fill) {
     if (count_ > 0) fill(std::span<T>(host_.get(), count_));
@@ -60,7 +63,8 @@ class PooledMatrix : public GuardedMatrix {
   [[nodiscard]] MatrixView<T> staged() const {
     return view_at(host_.get() + shift_, extent().columns);
   }
-  // A narrow one is valid until the next call.
+  // Views the entries in a fetched image. For a narrow type, the view is valid only until the next
+  // call.
   [[nodiscard]] MatrixView<T> view_of(const std::byte* image) const {
     if (!encoded_) return view_at(reinterpret_cast<const T*>(entries_in(image)), extent().pitch);
     decoded_.resize(extent().rows * extent().pitch);
@@ -71,7 +75,7 @@ class PooledMatrix : public GuardedMatrix {
     return view_at(decoded_.data(), extent().pitch);
   }
 
-  // What a launch has done to it, though it is an input, or nothing.
+  // Describes how a launch has changed this input or its guards. The text is empty if it has not.
   [[nodiscard]] std::string alteration(std::byte* image) const {
     return fetch_and_compare(image, as_stored() + shift_ * stored_.bytes());
   }
@@ -119,7 +123,8 @@ inline std::unique_ptr<std::byte[]> image_for(std::span<const Extent> extents) {
       std::ranges::max(extents, {}, &Extent::total_bytes).total_bytes());
 }
 
-// Of these matrices, with pools for the first `pooled` of them, and one image.
+// The memory for these matrices, for pools for the first `pooled` of them, and for one image on the
+// host.
 inline Footprint footprint_of(std::span<const Extent> extents, std::size_t pooled) {
   double guarded = 0;
   double pools = 0;

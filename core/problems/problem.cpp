@@ -8,12 +8,15 @@
 #include "support/errors.hpp"
 
 namespace gemmlab {
+namespace {
 
 const std::vector<const Problem*>& all_problems() {
   static const std::vector<const Problem*> problems{&gemm_problem(), &packed_problem(),
                                                     &stack_problem(), &transpose_problem()};
   return problems;
 }
+
+}  // namespace
 
 Strings problem_names() {
   Strings names;

@@ -18,7 +18,8 @@ class Workload {
   enum class Data : std::uint8_t {
     kExact,     // small integers, for which only one result is right
     kMeasured,  // what `inputs` asks for
-    // These have one right result too, which needs every digit of what they name.
+    // These have only one right result too. To get it, a kernel must keep every digit of A, of B,
+    // or of alpha and beta.
     kDigitsOfA,
     kDigitsOfB,
     kDigitsOfScalars
@@ -27,18 +28,20 @@ class Workload {
   virtual ~Workload() = default;
 
   virtual void generate(Data data) = 0;
-  // Queues the copies that load a set of inputs and restore C. Each `draw` is a different set.
-  // The checks that follow expect the result of this many `launches`.
+  // Queues the copies that load a set of inputs and restore C. A *draw* is the number of one such
+  // set, taken from the generated data. The checks that follow expect the result of this many
+  // `launches`.
   virtual void stage(unsigned draw, int launches) = 0;
   [[nodiscard]] virtual const void* operands() const = 0;
 
-  // Checks a few entries as they are when the stream gets there. Returns the fault, if any.
+  // A *glance* is a quick check of a few entries of the result, which are read in order on the
+  // timed stream. Returns the fault, if any.
   virtual std::string glance() = 0;
-  // Those whose guard bands are looked at after each launch.
+  // The matrices whose guard bands are checked after each launch.
   [[nodiscard]] virtual std::vector<const GuardedMatrix*> matrices() const = 0;
   // Checks every entry, the inputs and the guard bands.
   virtual Finding examine() = 0;
-  // What the wrong result that is there now shows of its cause.
+  // Looks for the cause of the wrong result that is now on the device.
   virtual std::optional<Clues> clues() { return {}; }
   // Undoes whatever a wrong kernel may have done.
   virtual void repair() = 0;
@@ -47,7 +50,7 @@ class Workload {
   virtual std::optional<Transfers> measure_transfers() { return {}; }
 };
 
-// In bytes. Doubles, as the largest tasks overflow 64 bits.
+// The memory that a task needs, in bytes. These are doubles, as the largest tasks overflow 64 bits.
 struct Footprint {
   double device = 0, host = 0;
 };
@@ -56,12 +59,14 @@ struct Footprint {
 struct ProblemRules {
   std::string name;
   ElementType usual_dtype = {};
-  // The settings that it does not take stay as they are here.
+  // A setting that the problem does not take always has the value that it has here.
   Settings usual = {};
   bool outputs_are_shared = false;  // several threads must add to one
-  // If set, it is the default of m, and n and k follow m. Otherwise m and k follow n.
+  // If this is not 0, it is the default of m, and n and k default to m. Otherwise m and k default
+  // to n.
   int usual_m = 0;
-  // For `runner check`: values of its own settings, taken in turn, and shapes in place of a gemm's.
+  // `runner check` takes these values of the problem's own settings in turn. If there are shapes
+  // here, it uses them in place of those for a gemm.
   std::vector<Settings> awkward_settings = {{}};
   std::vector<Sizes> awkward_shapes = {};
 };
@@ -85,13 +90,12 @@ class Problem {
                                                                 Device& device) const = 0;
 };
 
-const std::vector<const Problem*>& all_problems();
 Strings problem_names();
 // Null if there is none, as for a record of a later release.
 const Problem* find_problem(const std::string& name);
 const Problem& problem_named(const std::string& name);
 
-// The task with the settings that its problem does not take put back, and then completed.
+// Resets the settings that the task's problem does not take, and then completes the task.
 Task made_valid(Task task);
 
 }  // namespace gemmlab

@@ -5,7 +5,7 @@
 namespace gemmlab {
 namespace {
 
-// From `least` to `most` in size, of either sign.
+// Returns an integer of either sign, from `least` to `most` in size.
 double integer_from(std::uint64_t bits, int least, int most) {
   const auto size = static_cast<double>(least + ((bits >> 32) * (most - least + 1) >> 32));
   return bits % 2 == 0 ? size : -size;
@@ -23,11 +23,13 @@ CancellingTerms::CancellingTerms(const Task& task, unsigned round)
   std::iota(ranks_.begin(), ranks_.end(), 0);
   shuffle(ranks_, random_);
   if (has_full_sums_) {
-    // Partial sums then come to about 4000, past what FP16 holds exactly, and far from its end.
+    // Partial sums then come to about 4000. That is more than FP16 holds exactly, but far below its
+    // largest value.
     largest_ = std::max(1, static_cast<int>(std::sqrt(0x1p14 / std::sqrt(task.k))));
     return;
   }
-  // Pairs of ±1, and few enough that no partial sum needs more digits than it may have.
+  // At a lower precision the pairs are ±1, and so few that no partial sum needs more digits than
+  // that precision has.
   constexpr int kSinglesAndOldC = 32;
   const double room = std::ldexp(1.0, task.settings.precision.digits) - kSinglesAndOldC;
   const double most_pairs = std::max(room, std::pow(room / kRareFactor, 2));
@@ -37,12 +39,12 @@ CancellingTerms::CancellingTerms(const Task& task, unsigned round)
 // With alpha = 2 and beta = 3, no 16-bit result is larger than 2 (4 * 12 + 47) + 3 * 16 = 238.
 double CancellingTerms::value(Operand operand, std::size_t at) const {
   const RandomField random = random_.branch(static_cast<int>(operand));
-  // Even, since a kernel may start its sums at beta / alpha times C.
+  // C's entries are even, since a kernel may start its sums at beta / alpha times C.
   if (operand == Operand::kC) return 2 * integer_from(random.bits(at), 1, has_full_sums_ ? 8 : 2);
   const bool is_a = operand == Operand::kA;
   const std::size_t line = is_a ? at / task_.k : at % task_.n;
   const int rank = ranks_[is_a ? at % task_.k : at / task_.n % task_.k] - singles_;
-  // A wide C must show that it has more digits than 16 bits hold.
+  // For a wide C the unpaired terms are large, so that a result which was rounded to 16 bits shows.
   const int largest_single = !has_full_sums_ ? 2 : has_wide_c_ ? 64 : is_a ? 4 : 3;
   if (rank < 0) return integer_from(random.bits(at), 1, largest_single);
 

@@ -9,7 +9,7 @@ namespace gemmlab {
 
 class CancellingTerms {
  public:
-  // Each `round` has other pairs.
+  // Each `round` pairs the steps of k differently.
   CancellingTerms(const Task& task, unsigned round);
 
   template <class T>
@@ -22,11 +22,12 @@ class CancellingTerms {
 
   const Task& task_;
   RandomField random_;
-  // For each step of k. The first few ranks stand alone, and each two after them are a pair.
+  // A random rank for each step of k. The first `singles_` ranks are unpaired, and each two after
+  // them are a pair.
   std::vector<int> ranks_;
   int singles_;
   bool has_full_sums_, has_wide_c_;
-  int largest_ = 1;           // entry of a pair
+  int largest_ = 1;           // the largest size of an entry in a pair
   std::size_t thinning_ = 1;  // a row of A has one in this many pairs, and zeros for the rest
 };
 

@@ -70,9 +70,9 @@ class GemmWorkload final : public Workload {
     }
   }
 
-  // C first, so that it is the inputs that a warm cache holds.
+  // C is staged first, so that a warm cache holds the inputs.
   void stage(unsigned draw, int /*launches*/) override {
-    if (cancels()) draw = 0;  // in another window the pairs would not meet
+    if (cancels()) draw = 0;  // in shifted data the pairs would not cancel
     c_.stage(draw, task_.settings.inputs == "nan_c" ? GuardedMatrix::kInputGuard : kPoisonByte);
     a_.stage(draw);
     b_.stage(draw);
@@ -87,7 +87,8 @@ class GemmWorkload final : public Workload {
   }
 
   Finding examine() override {
-    // Reading the inputs back is most of the cost, and the other launches do that.
+    // Reading the inputs back is most of the cost, and the checks on other data do it. So with
+    // single terms they are read only to describe a damaged guard.
     const bool reads_inputs = !single_terms_ || !a_.guards_hold() || !b_.guards_hold();
     std::string fault = reads_inputs ? a_.alteration(image_.get()) : "";
     if (fault.empty() && reads_inputs) fault = b_.alteration(image_.get());
@@ -160,7 +161,7 @@ class GemmProblem final : public Problem {
     return task;
   }
 
-  // Integers need none, as all their results are exact.
+  // Integers need no such tests, as all their results are exact.
   [[nodiscard]] std::vector<Workload::Data> digit_tests(const Task& task) const override {
     using enum Workload::Data;
     if (task.dtype.is_integer()) return {};

@@ -16,7 +16,8 @@ class SingleTerms {
             std::min(task.dtype.digits(), task.settings.precision.digits_or(task.dtype.digits()))),
         random_(RandomField(task.seed).branch(static_cast<int>(data))),
         picks_(by_row_ ? task.m : task.n) {
-    // The ends first, as kernels take other paths there.
+    // The first picks are the last, the middle and the first step of k, as kernels often take other
+    // paths there.
     const std::array<std::size_t, 3> usual{task.k - std::size_t{1}, task.k / std::size_t{2}, 0};
     for (std::size_t line = 0; line < picks_.size(); ++line)
       picks_[line] = line < usual.size() ? usual[line] : random_.below(task.k, line);
@@ -46,7 +47,8 @@ class SingleTerms {
  private:
   static double sign_of(std::uint64_t bits) { return bits % 2 == 0 ? 1 : -1; }
 
-  // Between 1 and 2 in size, with its last digit set. Where the scalars are shown, just a sign.
+  // Returns a value between 1 and 2 in size, with its last digit set. In the test of alpha and beta
+  // it is ±1, so that the digits of the result are theirs.
   [[nodiscard]] double shown_value(std::uint64_t bits) const {
     if (shows_scalars_) return sign_of(bits);
     const std::uint64_t one = std::uint64_t{1} << (digits_ - 1);

@@ -51,7 +51,7 @@ class PackedWorkload final : public Workload {
                  shape.ldc};
   }
 
-  // B takes its whole range in both kinds of data: it has no smaller one worth trying.
+  // B takes its whole range in both kinds of data, since that range is small already.
   void generate(Data data) override {
     const auto fill = data == Data::kExact ? fill_exact<int> : fill_measured<int>;
     a_.generate([&](std::span<int> values) { fill(values, Operand::kA, task_); });

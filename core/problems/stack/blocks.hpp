@@ -8,7 +8,7 @@ namespace gemmlab {
 
 inline constexpr int kUsualBlockSide = 23;  // as in DBCSR
 
-// Throws InputError if they are too large.
+// Throws InputError if a side of the task's blocks is too long.
 void require_small_blocks(const Task& task);
 
 // Stacks come in the floating-point types.
@@ -23,11 +23,11 @@ std::unique_ptr<Workload> make_block_workload(const Task& task, Device& device) 
   });
 }
 
-// `count` blocks of rows x columns, one a row. Throws InputError if 32-bit offsets cannot reach
-// them.
+// The extent of a pool of `count` blocks of rows x columns, with one block in each row of the pool.
+// Throws InputError if 32-bit offsets cannot reach them.
 Extent pool_extent(const Task& task, std::int64_t count, int rows, int columns);
 
-// For this many bytes from page-locked host memory.
+// Times a copy of this many bytes from page-locked host memory to the device.
 Transfers measure_copy_in(Device& device, std::size_t bytes);
 
 // A stack on the device, as rows of integers between guard bands.
@@ -41,7 +41,7 @@ class DeviceStack {
   [[nodiscard]] const int* pointer() const;
   [[nodiscard]] const GuardedMatrix& matrix() const { return matrix_; }
   [[nodiscard]] std::size_t bytes() const { return words_.size() * sizeof(int); }
-  // What a launch has done to it, or nothing.
+  // Describes how a launch has changed the stack or its guards. The text is empty if it has not.
   [[nodiscard]] std::string alteration(std::byte* image) const;
   void repair();
 

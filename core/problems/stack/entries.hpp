@@ -7,8 +7,9 @@
 
 namespace gemmlab {
 
-// Its entries hold the numbers of blocks, from 0. A run has stack_size / nc entries, give or take
-// that less 4. The mean falls half an entry short, so the last C takes a long tail.
+// The entries hold the numbers of blocks, from 0. The length of a run varies around stack_size /
+// nc, by up to 4 less than that average. Its mean is half an entry too short, so the last block of
+// C takes the many entries that are left.
 inline std::vector<StackEntry> make_entries(const Task& task) {
   const RandomField random = RandomField(task.seed).branch(7);
   const RandomField runs = random.branch(0), of_a = random.branch(1), of_b = random.branch(2);

@@ -15,7 +15,7 @@ ProblemRules stack_rules() {
                                {.stack_size = 1},
                                {.stack_size = 130, .nc = 1, .na = 1},
                                {.stack_size = 33, .nc = 33}},
-          // Few, since a specialised kernel is compiled for each.
+          // There are few shapes, since a specialised kernel is compiled for each.
           .awkward_shapes = {{1, 1, 1}, {5, 13, 5}, {80, 33, 79}, {8, 16, 4}, {23, 23, 23}}};
 }
 

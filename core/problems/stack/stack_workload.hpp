@@ -129,15 +129,16 @@ class StackWorkload final : public Workload {
     return std::ranges::max(runs_, {}, [](const Run& run) { return run.size(); }).size() * task_.k;
   }
 
-  // B and C stay within 4, and A takes what that leaves of the integers that T holds exactly.
+  // The entries of B and C are at most 4 in size. Those of A are as large as they can be while the
+  // longest sum stays exact in T.
   [[nodiscard]] double largest_exact_a() const {
     return std::floor(std::ldexp(1.0, std::numeric_limits<T>::digits - 3) /
                       static_cast<double>(longest_sum()));
   }
 
-  // With so few ones that a sum has about one term. Returns how large the other operand may then
-  // be, which leaves it all but three or four of its digits. `lines` is the side of a block that C
-  // shares.
+  // Fills `pool` with zeros, and so few ones that a sum has about one term. Returns how large the
+  // other operand may then be, which leaves it all but three or four of its digits. `lines` is the
+  // side that this pool's blocks share with C.
   double fill_sparsely(PooledMatrix<T>& pool, int StackEntry::* block_in, std::size_t lines) {
     const RandomField random = RandomField(task_.seed).branch(lines);
     const std::size_t size = lines * task_.k;
@@ -180,7 +181,7 @@ class StackWorkload final : public Workload {
     return {pool.data + block * pool.row_step, m, static_cast<std::size_t>(task_.n), 1, m};
   }
 
-  // It refers to `gathered`.
+  // The product points into `gathered`, which must outlive it.
   Product<T> product_for(std::size_t block, std::vector<T>& gathered) const {
     gathered.clear();
     const auto append = [&](const MatrixView<T>& pool, int number) {

@@ -164,7 +164,7 @@ class TransposeProblem final : public Problem {
     return 2.0 * task.m * task.n * task.settings.stack_size * task.dtype.bytes();
   }
 
-  // Twice, for the copies that it is compared with.
+  // The memory is doubled for the plain copies whose speed the kernel is compared with.
   [[nodiscard]] Footprint footprint(const Task& task) const override {
     const Footprint pools = footprint_of(transpose_extents(task), 2);
     return {2 * pools.device, 2 * pools.host};
