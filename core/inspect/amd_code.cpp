@@ -8,7 +8,7 @@ namespace gemmlab {
 namespace {
 
 std::string llvm_tool(const std::string& name, const fs::path& compiler) {
-  // The compiler's own first: another LLVM's may not know the architecture.
+  // The compiler's own tool is preferred, as that of another LLVM may not know the architecture.
   for (const fs::path& folder :
        {fs::weakly_canonical(compiler).parent_path(), compiler.parent_path()}) {
     if (fs::exists(folder / name)) return folder / name;
@@ -55,7 +55,8 @@ std::vector<Instruction> read_listing(const std::string& listing) {
     const std::string text = trimmed(line.substr(0, comment));
     const std::string opcode = text.substr(0, text.find(' '));
     if (opcode == "s_branch" || opcode.starts_with("s_cbranch_")) {
-      // Printed unsigned, it counts words from the next instruction.
+      // The offset is signed, though it is printed unsigned, and counts words from the next
+      // instruction.
       branches[instructions.size()] =
           address + 4 + 4 * static_cast<std::int16_t>(std::atoi(&text[opcode.size()]));
     }

@@ -18,10 +18,12 @@ Json main_loop_of(const Arch& arch, const MachineCode& code) {
   int matrix_cycles = 0;
   for (const std::size_t at : body) {
     const std::string& opcode = code.instructions[at].opcode;
-    Json& count = mix[kInstructionKindNames.at(static_cast<std::size_t>(kind_of(opcode)))];
+    const InstructionKind kind = kind_of(opcode);
+    const int issue_cycles = amd_issue_cycles(opcode);
+    Json& count = mix[kInstructionKindNames.at(static_cast<std::size_t>(kind))];
     count = count.get<int>() + 1;
-    cycles += amd_issue_cycles(opcode);
-    matrix_cycles += kind_of(opcode) == InstructionKind::kMatrix ? amd_issue_cycles(opcode) : 0;
+    cycles += issue_cycles;
+    if (kind == InstructionKind::kMatrix) matrix_cycles += issue_cycles;
   }
   Json loop{{"instructions", body.size()}, {"mix", mix}};
   if (arch.is_amd())
@@ -50,9 +52,9 @@ std::string describe_loop(const Json& loop) {
 
 Json inspection_of(const Arch& arch, const MachineCode& code, const KernelUse* launch) {
   constexpr int kUsualBlock = 256;
+  // For a kernel with no launch bounds, AMD's metadata give the hardware's limit.
   const bool has_bounds =
-      code.most_threads > 0 &&
-      (code.most_threads < kMostBlockThreads || !arch.is_amd());  // AMD gives the limit for none
+      code.most_threads > 0 && (code.most_threads < kMostBlockThreads || !arch.is_amd());
   const int threads = launch != nullptr ? launch->block_threads
                       : has_bounds      ? code.most_threads
                                         : kUsualBlock;

@@ -10,7 +10,7 @@ namespace gemmlab {
 
 InstructionKind kind_of(std::string_view opcode) {
   using enum InstructionKind;
-  // The first start that matches decides.
+  // The first prefix that matches decides.
   static const std::vector<std::pair<InstructionKind, Strings>> starts{
       {kMatrix,
        {"v_mfma", "v_smfmac", "v_wmma", "DMMA", "HMMA", "IMMA", "HGMMA", "IGMMA", "QGMMA"}},

@@ -27,9 +27,9 @@ inline constexpr std::array<const char*, 11> kInstructionKindNames{
 
 InstructionKind kind_of(std::string_view opcode);
 
-// The cycles for which an instruction holds an AMD SIMD: a matrix instruction's passes, and four,
-// a wave of 64 on 16 lanes, for any other. That counts scalar instructions and waits too, though
-// they can issue beside another wave's work.
+// The cycles for which an instruction holds an AMD SIMD. For a matrix instruction they depend on
+// its shape. Any other takes four, as a wave of 64 runs on 16 lanes. That counts scalar
+// instructions and waits too, though they can issue beside another wave's work.
 int amd_issue_cycles(std::string_view opcode);
 
 }  // namespace gemmlab

@@ -23,7 +23,8 @@ std::vector<bool> reachable(const Edges& edges, Body starts, std::size_t wall) {
   return seen;
 }
 
-// By control flow, not by address: compilers move a loop's rare paths out of line.
+// Loops are found by control flow, not by address, because compilers move their rare paths out of
+// line.
 std::vector<Body> loops_in(const std::vector<Instruction>& code) {
   Edges next(code.size());
   Edges previous(code.size());

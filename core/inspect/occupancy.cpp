@@ -1,5 +1,7 @@
 #include "inspect/occupancy.hpp"
 
+#include <gemmlab/rounding.hpp>
+
 namespace gemmlab {
 
 Occupancy occupancy_of(const Arch& arch, const MachineCode& code, int block_threads,
@@ -8,9 +10,7 @@ Occupancy occupancy_of(const Arch& arch, const MachineCode& code, int block_thre
   constexpr int kSimds = 4;
   constexpr int kRegisters = 512;
   constexpr int kRegisterStep = 8;
-  const auto rounded = [](int value, int step) {
-    return (std::max(value, 1) + step - 1) / step * step;
-  };
+  const auto rounded = [](int value, int step) { return round_up(std::max(value, 1), step); };
   const int most_waves = arch.is_amd() ? 8 : 16;
   const int block_waves = rounded(block_threads, arch.wave) / arch.wave;
   // NVIDIA keeps 1 KiB of each block's shared memory for itself. From sm_90 on, a kernel that

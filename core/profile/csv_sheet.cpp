@@ -66,7 +66,7 @@ std::optional<std::uint64_t> parse_count(const std::string& cell, char delimiter
 
 CsvSheet::CsvSheet(const fs::path& file) : file_(file), lines_(split(read_text_file(file), '\n')) {
   for (std::string& line : lines_) {
-    // Excel's hint, ncu's own log, and comments.
+    // Excel's delimiter hint, ncu's own log and comments may come before the first row.
     if (line.starts_with("sep=") || line.starts_with("==") || line.starts_with('#')) line.clear();
     const std::size_t first = line.find_first_of(",;\t");
     if (first == std::string::npos) continue;

@@ -15,7 +15,8 @@ class CsvSheet {
 
   // Moves to the next row that has content. False at the end.
   bool next();
-  // Bare quotes can split a text in pieces. If the row is too long, this joins one to `column`.
+  // Bare quotes can split one text into several cells. If the row is longer than the header, this
+  // joins the next cell to `column` and returns true.
   bool mend(std::size_t column);
   void take_as_header();
 

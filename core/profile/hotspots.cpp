@@ -37,6 +37,11 @@ fs::path find_source(const Trace& trace, const std::string& file) {
 
 }  // namespace
 
+void Hotspots::put_hottest_first() {
+  std::ranges::stable_sort(lines, std::greater{},
+                           [](const HotLine& line) { return line.cost.latency; });
+}
+
 const char* main_cause(const Cost& cost) {
   return cost.latency == 0
              ? ""
@@ -49,7 +54,8 @@ Hotspots hotspots_of(const Trace& trace, bool outermost) {
   for (const TracedInstruction& instruction : trace.instructions) {
     found.totals += instruction.cost;
     by_line[place_of(instruction, outermost)] += instruction.cost;
-    // Each wave ends once. A barrier would not do, as MI300 counts two hits for it.
+    // Each wave ends once, so this counts the waves. A barrier would not do, as MI300 counts two
+    // hits for it.
     if (instruction.text == "s_endpgm") found.waves += instruction.cost.hitcount;
   }
   SourceLines files;
@@ -60,8 +66,7 @@ Hotspots hotspots_of(const Trace& trace, bool outermost) {
         {place, trace.texts.contains(place) ? trace.texts.at(place) : files.at({path, place.line}),
          cost});
   }
-  std::ranges::stable_sort(found.lines, std::greater{},
-                           [](const HotLine& line) { return line.cost.latency; });
+  found.put_hottest_first();
   return found;
 }
 

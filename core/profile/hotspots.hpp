@@ -30,6 +30,7 @@ struct Hotspots {
     return std::array{"cycles", "samples", "counts"}.at(static_cast<std::size_t>(unit));
   }
   [[nodiscard]] bool has_counts() const { return unit == Unit::kCounts; }
+  void put_hottest_first();
 };
 
 // An instruction counts for its innermost frame outside the toolchain's headers, or its outermost.

@@ -55,7 +55,8 @@ std::string figures_of(const Hotspots& one, const Cost& cost) {
                      share > 0 ? fmt::format("{:.1f}%", 100 * share) : "", main_cause(cost));
 }
 
-// The user's own files whole. Of a long header, only the lines that took time.
+// A short file is shown whole. Of a long one, such as a header, only the lines in the trace are
+// shown.
 std::string annotated_file(const Hotspots& one, const std::string& file) {
   constexpr std::size_t kLongestShownWhole = 2000;
   std::map<int, HotLine> rows;

@@ -28,7 +28,7 @@ Json traffic_by_line(const Hotspots& one) {
       {"unit", one.unit_name()}, {"totals", traffic_json(one.totals.traffic)}, {"lines", lines}};
 }
 
-// The lines that cost most. Those that could cost less are always shown, and marked.
+// Shows the `top` lines that cost most. Lines that have advice are always shown, and marked.
 std::string traffic_text(const Hotspots& one, std::size_t top) {
   Strings headings{"", "line"};
   for (const std::string& heading : kTrafficHeadings) headings.push_back(">" + heading);
@@ -85,8 +85,7 @@ Hotspots sum_of(const std::vector<Hotspots>& all) {
       sum.lines[place->second].cost += line.cost;
     }
   }
-  std::ranges::stable_sort(sum.lines, std::greater{},
-                           [](const HotLine& line) { return line.cost.latency; });
+  sum.put_hottest_first();
   return sum;
 }
 
@@ -131,7 +130,7 @@ std::string hotspots_text(const std::vector<Hotspots>& all, std::size_t top) {
 }
 
 Json hotspots_json(const std::vector<Hotspots>& all) {
-  // Cycles and samples do not add up.
+  // Cycles cannot be added to samples, so there is a total only if all traces have one unit.
   const bool one_unit =
       std::ranges::all_of(all, [&](const Hotspots& one) { return one.unit == all.front().unit; });
   Json result = one_unit ? one_json(sum_of(all)) : Json::object();

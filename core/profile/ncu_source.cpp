@@ -42,8 +42,9 @@ Cost cost_in(const CsvSheet& sheet, Cause unit) {
   return cost;
 }
 
-// ncu lists an inlined instruction under each of its frames, but not in their order. Callees are
-// taken to be in the deeper kind of header, or else further up.
+// ncu lists an inlined instruction under each of its frames, but not in their order. So the order
+// is guessed, from the innermost: the toolchain's headers, files in an include folder, other
+// headers, and source files. Frames of the same kind keep ncu's order.
 void order_frames(std::vector<SourcePlace>& frames) {
   std::ranges::stable_sort(frames, {}, [](const SourcePlace& frame) {
     if (is_toolchain_header(frame.file)) return 0;
@@ -77,7 +78,7 @@ class NcuReader {
   }
 
  private:
-  // A file that comes again under the same name belongs to another launch.
+  // If a source file comes again under the same kernel's name, it belongs to another launch.
   void enter_kernel(const std::string& name) {
     if (name != kernel_ || files_.contains(place_.file)) {
       traces_.push_back({demangled(name), sheet_.file(), Unit::kSamples});
@@ -103,7 +104,8 @@ class NcuReader {
     const auto [known, is_new] =
         index_at_.try_emplace(sheet_.text(address), trace.instructions.size());
     const std::string text = trimmed(sheet_.text(sheet_.column("Source", address)));
-    // A NOP only lets the instruction before it finish.
+    // A NOP only lets the instruction before it finish, so its time goes to that instruction's
+    // unit.
     if (text != "NOP") unit_ = own_unit(text);
     if (is_new) trace.instructions.push_back({text, {}, cost_in(sheet_, unit_)});
     if (place_.line > 0) trace.instructions[known->second].frames.push_back(place_);

@@ -51,7 +51,8 @@ Remedy remedy_for(const std::string& log) {
   return {};
 }
 
-// rocprofv3 takes the last of two, and ncu refuses both. Either way the user's is the one meant.
+// If an option is given twice, rocprofv3 takes the last and ncu refuses it. So ours is left out
+// where the user gives the same one.
 bool is_overridden(const std::string& option, const Strings& extra) {
   return std::ranges::any_of(extra, [&](const std::string& word) {
     const bool own_counters = word.starts_with("--att-perfcounter") ||

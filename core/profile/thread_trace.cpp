@@ -65,10 +65,10 @@ std::vector<Trace> read_thread_trace(CsvSheet& sheet) {
     const std::string text = trimmed(sheet.text(instruction));
     const std::string place = source < sheet.cells().size() ? trimmed(sheet.text(source)) : "";
     // A label row starts a kernel. Its Source is the kernel's name, not a place.
-    const bool is_label = text.starts_with(';');
-    if (is_label)
+    if (text.starts_with(';')) {
       traces.push_back({demangled(place.empty() ? trimmed(text.substr(1)) : place), sheet.file()});
-    if (is_label) continue;
+      continue;
+    }
     if (traces.empty()) traces.push_back({sheet.file().stem(), sheet.file()});
     Cost cost{sheet.count(hitcount), sheet.count(latency), sheet.count(stall), sheet.count(idle)};
     cost.of(cause_of_amd(text)) = cost.latency;

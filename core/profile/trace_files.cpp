@@ -56,10 +56,10 @@ std::vector<Trace> read_traces(const Strings& paths) {
       traces.insert(traces.end(), found.begin(), found.end());
     }
   }
-  if (traces.empty())
-    throw InputError("the trace in {} is empty: {}", joined(empty), kEmptyTraceRemedy);
-  if (!empty.empty())
-    spdlog::warn("the trace in {} is empty: {}", joined(empty), kEmptyTraceRemedy);
+  const std::string complaint =
+      fmt::format("the trace in {} is empty: {}", joined(empty), kEmptyTraceRemedy);
+  if (traces.empty()) throw InputError("{}", complaint);
+  if (!empty.empty()) spdlog::warn("{}", complaint);
   return traces;
 }
 

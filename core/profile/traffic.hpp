@@ -11,7 +11,7 @@ Trace trace_of(const AccessReport& report, std::string label);
 inline const Strings kTrafficHeadings{"global requests", "sectors", "shared requests", "cycles"};
 Strings traffic_cells(const Traffic& traffic);
 Json traffic_json(const Traffic& traffic);
-// What costs more than it need, and what to do about it.
+// Describes the accesses that cost more than they need to, and what to do about them.
 Strings advice_on(const Traffic& traffic);
 
 inline constexpr const char* kCountsAreNotTimes =
