@@ -31,7 +31,7 @@ gemmlab_join_folders(gemmlab_runner_commands SOURCES ${commands} FOLDERS results
 gemmlab_join_folders(gemmlab_runner_planning FOLDERS compile catalogue plan)
 gemmlab_join_folders(gemmlab_runner_worker FOLDERS support model backends measure worker)
 
-# The worker's objects once more, as a library for a Python to load.
+# The worker's objects are also linked as a library, which the user's Python loads.
 add_library(gemmlab_worker_library MODULE $<TARGET_OBJECTS:gemmlab_runner_worker>)
 set_target_properties(gemmlab_worker_library PROPERTIES
   OUTPUT_NAME gemmlab_worker LIBRARY_OUTPUT_DIRECTORY ${GEMMLAB_MODULE_DIR})

@@ -27,7 +27,7 @@ struct Option {
   // A flag, one value, or a value for each time that the option is given.
   std::variant<bool*, std::string*, std::vector<std::string>*> target;
   std::string group = "Options";
-  bool may_stand_alone = false;  // and then its value is "true"
+  bool may_stand_alone = false;  // it may be given with no value, which means "true"
 };
 
 struct Command {

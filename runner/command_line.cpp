@@ -24,7 +24,8 @@ void declare(CLI::App& app, const Option& option) {
   } else if (std::string* const* one = std::get_if<std::string*>(&option.target)) {
     declared = app.add_option(option.names, **one, option.help)->take_last();
   } else {
-    // Plain strings: CLI11's own lists would strip brackets from a user's text.
+    // A callback takes the values as they are, since CLI11's own lists would strip brackets from a
+    // user's text.
     auto* many = std::get<std::vector<std::string>*>(option.target);
     declared = app.add_option(
                       option.names,
@@ -58,7 +59,8 @@ void declare(CLI::App& app, const Option& option) {
 }  // namespace
 
 int dispatch(const std::vector<Command>& commands, int argc, char** argv) {
-  // Through a link, DBCSR's scripts find the programs that they know.
+  // DBCSR's scripts call its programs by name. Those names are links to the runner, and select the
+  // command.
   const std::string_view program = program_invocation_short_name;
   const bool is_link = program.starts_with("acc_bench_");
   const auto named = std::ranges::find(commands,
@@ -71,7 +73,7 @@ int dispatch(const std::vector<Command>& commands, int argc, char** argv) {
 
   CLI::App app(command.summary, is_main_job ? "runner" : "runner " + command.name);
   app.allow_extras();
-  app.set_help_flag();  // and back below, so that the help starts with what to run
+  app.set_help_flag();  // it is added again below, so that the help starts with what to run
   bool verbose = false;
   bool quiet = false;
   for (const Option& option : command.options) declare(app, option);

@@ -24,7 +24,7 @@ int main(int argc, char** argv) try {
   spdlog::set_pattern("%^%l%$: %v");
   gemmlab::catch_interrupts();
   std::signal(SIGXFSZ, SIG_IGN);  // a file-size limit then shows as an error that can be reported
-  std::signal(SIGPIPE, SIG_IGN);  // and a closed pipe cannot cost the results file
+  std::signal(SIGPIPE, SIG_IGN);  // the results file is still written after a pipe has closed
   using namespace runner;
   return dispatch(
       {run_command(), check_command(), inspect_command(), profile_command(), hotspots_command(),

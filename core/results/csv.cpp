@@ -4,8 +4,9 @@
 namespace gemmlab {
 namespace {
 
-// Each setting has its own number, and these fill the places between, in order. Scripts may count
-// columns, so new ones go at the end. A column is named by its last part.
+// Each setting has a fixed column number, and these columns fill the places between, in order.
+// Scripts may count columns, so new ones go at the end. Each word is a path into the record, and
+// its last part is the heading.
 constexpr const char* kOtherColumns =
     "schema variant problem dtype m n k params seed backend device emulated status reason "
     "median_ms spread gflops vs_vendor vs_vendor_interval samples_ms error_rms error_max_units "

@@ -7,7 +7,8 @@
 namespace gemmlab {
 namespace {
 
-// From the current folder, if it is in there, so that an editor can open it.
+// A file inside the current folder gets a relative path, and any other its whole path, so that an
+// editor can open it.
 std::string place_text(const CodeSite::Line& line) {
   if (line.file.empty()) return SourcePlace().brief();
   std::error_code unreadable;

@@ -11,7 +11,7 @@ enum class Format : std::uint8_t { kTable, kCsv, kJson, kJsonl, kGbench };
 
 const Strings& format_names();
 Format format_named(const std::string& name);
-// By extension. Throws InputError for one that names no format.
+// Chooses by the file's extension. Throws InputError for one that names no format.
 Format format_of_file(const std::string& path);
 
 std::string render(Format format, std::span<const Record> records);

@@ -15,7 +15,8 @@ std::string render_gbench(std::span<const Record> records) {
         {"name", name},     {"family_index", family},  {"per_family_instance_index", 0},
         {"run_name", name}, {"run_type", "iteration"}, {"repetitions", record.samples_ms.size()},
         {"threads", 1}};
-    // Not as a benchmark: compare.py wants a time for each, and these must not have one.
+    // A case with no time goes into the context, because Google's compare.py needs a time for every
+    // benchmark.
     if (record.samples_ms.empty()) context["not_timed"][name] = record.status_name;
     for (std::size_t i = 0; i < record.samples_ms.size(); ++i) {
       run.update({{"repetition_index", i},

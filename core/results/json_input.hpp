@@ -10,8 +10,9 @@ namespace gemmlab {
 
 inline constexpr int kMostJsonDepth = 64;
 
-// A discarded value if it is not JSON. Throws InputError if it is nested too deeply. If there is a
-// `take`, the elements of the outermost array go to it one at a time, and are not kept.
+// Returns a discarded value if the text is not JSON. Throws InputError if it is nested too deeply.
+// If there is a `take`, the elements of the outermost array go to it one at a time, and are not
+// kept.
 inline Json parse_json(std::string_view text, const std::function<void(const Json&)>& take = {}) {
   const auto on_event = [&](int depth, Json::parse_event_t event, const Json& value) {
     if (depth > kMostJsonDepth)

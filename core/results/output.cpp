@@ -29,8 +29,9 @@ Output::Output(OutputRequest request)
   for (const StoredRecord& record : earlier_) latest_[record.case_name()] = &record;
 }
 
-// Late, so that a run which fails to start leaves the old results alone. Lines can be added only to
-// whole lines of plain UTF-8, so any other file is first written anew.
+// This is not done in the constructor, so that a run which fails to start leaves the old results
+// alone. Lines can be added only to whole lines of plain UTF-8, so any other file is first written
+// anew.
 void Output::start_journal() {
   if (std::exchange(has_started_, true) || !fs::is_regular_file(request_.file)) return;
   std::string lines;
@@ -53,7 +54,8 @@ void Output::begin(const std::vector<const StoredRecord*>& kept) {
   for (const StoredRecord* record : kept) {
     records_.push_back(Json::parse(record->text));
     totals_.count(record->status, record->reason);
-    // After an edit and its revert. Readers take a case's last record for that of its present code.
+    // If a kernel was edited and the edit undone, the kept record is not its case's last. It is
+    // written again, because readers take the last record for that of the present code.
     if (latest_.at(record->case_name())->code_hash != record->code_hash)
       file_->append(record->text + "\n");
   }

@@ -19,7 +19,7 @@ struct OutputRequest {
 // Throws InputError when standard output does not take it, or Interrupted if its reader has gone.
 void print_results(std::string_view text);
 
-// Of the cases so far, kept or new.
+// Counts the cases so far, both those kept from an earlier run and the new ones.
 struct Totals {
   std::size_t passed = 0, failed = 0, skipped = 0;
   std::string first_skip;  // its reason
@@ -47,6 +47,7 @@ class Output {
   [[nodiscard]] const Totals& totals() const { return totals_; }
 
  private:
+  // A journal is a .jsonl file, to which each record is added as soon as it is made.
   [[nodiscard]] bool has_journal() const { return file_ && file_format_ == Format::kJsonl; }
   void start_journal();
   void print(const std::string& text);
@@ -55,8 +56,8 @@ class Output {
   Format format_, file_format_;
   std::unique_ptr<ResultFile> file_;
   bool has_started_ = false;
-  std::unordered_map<std::string, const StoredRecord*>
-      latest_;  // in the file, for each case's name
+  // The last record of each case in the file, by the case's name.
+  std::unordered_map<std::string, const StoredRecord*> latest_;
   std::vector<StoredRecord> earlier_;
   std::vector<Record> records_;
   Totals totals_;

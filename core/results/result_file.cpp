@@ -17,7 +17,7 @@ void require_writable(const fs::path& path, bool overwrite) {
   if (fs::is_regular_file(found) && fs::file_size(path) > 0 && !overwrite) {
     throw InputError("{} already holds results; add --overwrite to replace them", path.string());
   }
-  // A trial file, since access() cannot see a full quota or a name that is too long.
+  // A file is really opened, since access() cannot see a full quota or a name that is too long.
   const std::string trial =
       fs::exists(found) ? path.string() : fmt::format("{}.{}.part", path.string(), getpid());
   const FileDescriptor file(open(trial.c_str(), O_WRONLY | O_CREAT | O_NONBLOCK | O_CLOEXEC, 0600));

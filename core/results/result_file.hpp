@@ -1,4 +1,4 @@
-// The file that `--output` names, which one run at a time may have.
+// The file that `--output` names. It is locked, so that only one run at a time writes it.
 #pragma once
 
 #include "support/files.hpp"
@@ -20,7 +20,7 @@ class ResultFile {
 
   // A failure leaves the old content.
   void replace(const std::string& content);
-  // They are on the disk when this returns.
+  // The lines are on the disk when this returns.
   void append(const std::string& lines);
 
  private:

@@ -65,7 +65,8 @@ std::string render_table(std::span<const Record> records) {
     const bool emulated =
         record.at("emulated").get<bool>() && text("status") == name_of(Status::kPass) && !modelled;
     any_emulated = any_emulated || emulated;
-    // A GPU's other kernels are timed without the host's share.
+    // A GPU's kernel that was timed by the host's clock is marked, as its time includes the host's
+    // overhead and the others' times do not.
     const bool has_waited = record.value("timing", "") == name_of(Timing::kHostClock) &&
                             text("backend") != host_backend().name;
     std::string note = modelled     ? "modelled"

@@ -16,7 +16,8 @@ bool is_recorded(const Setting& setting, const Task& task, bool runs_on_host) {
   return setting.is_taken_by(task.problem);
 }
 
-// A default may follow from the other settings, so each is tried with all of those in place.
+// Adds the problem's own settings that differ from their defaults. A default may follow from the
+// other settings, so each is worked out with all the others in place.
 void add_problems_own(Json& unusual, const Problem& problem, const Json& record) {
   Task task{problem.rules().name};
   std::vector<const Setting*> present;

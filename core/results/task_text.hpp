@@ -18,13 +18,13 @@ Strings unusual_keys(const Task& task);
 std::string unusual_settings(const Task& task);
 std::string task_name(const Task& task);
 
-// These take a record, or just those fields. They may be of a later release.
-// "bits=8 pad=1"
+// The next two take a record, or just its task fields, which may come from a later release. This
+// one gives text such as "bits=8 pad=1".
 std::string unusual_settings(const Json& record);
 // "packed i32 64x64x64 bits=8". A gemm is not named.
 std::string task_name(const Json& record, const std::string& settings);
 
-// In one order, whatever has rewritten the file.
+// As pairs_text(), but sorted by name, since another tool may have reordered a file's keys.
 std::string sorted_pairs(const Json& object);
 
 }  // namespace gemmlab

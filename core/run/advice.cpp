@@ -38,7 +38,8 @@ std::string on_bounds(const Setup& setup) {
 
 Outcome with_advice(Outcome failure, const Task& task, const Setup& setup) {
   const Kernel& kernel = *setup.kernel;
-  // All else is right then, so neither the launch nor the layout is in doubt.
+  // A kernel that passes at a lower precision has the right launch and layout, so it gets no advice
+  // on those.
   if (const std::optional<Precision>& lower = failure.passing_precision) {
     failure.reason +=
         fmt::format(". It keeps {} binary digits{}, and would pass with --precision {}",

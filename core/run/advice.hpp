@@ -6,8 +6,8 @@
 
 namespace gemmlab {
 
-// The same failure, with that advice in its reason. A failed guess at a launch is only skipped if
-// the kernel's own launcher is judged too.
+// Returns the failure with that advice in its reason. If the launch was guessed and the kernel's
+// own launcher is run too, the failure becomes a skip.
 Outcome with_advice(Outcome failure, const Task& task, const Setup& setup);
 
 }  // namespace gemmlab

@@ -44,10 +44,10 @@ Result make_result(const Task& task, const Setup& setup, Outcome outcome, const 
   const Kernel& kernel = *setup.kernel;
   if (is_failure(outcome.status)) outcome = with_advice(std::move(outcome), task, setup);
   Result result{kernel.name, setup.params, kernel.execution, task, site.device, std::move(outcome)};
-  // No GPU is stood in for.
+  // Host code emulates no GPU, so its architecture is that of the processor.
   if (site.device.emulated && kernel.runs_on_host())
     result.device.arch = result.outcome.arch = processor_arch();
-  // The only place that gives a speed, so the only place that must never give one to a failure.
+  // Speeds are given only here, so this test is what keeps a failed case from having one.
   if (result.passed() && !result.outcome.samples_ms.empty())
     result.speed = speed_of(result, kernel.role, baseline);
   if (!result.is_emulated()) result.ceilings = site.ceilings;

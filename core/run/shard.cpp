@@ -38,6 +38,7 @@ Shard slurm_shard() {
   return {element * tasks + task, elements * tasks};
 }
 
+// Returns the shard of each group. The shapes go to the shards in turn.
 std::vector<int> deal(const std::vector<Group>& sweep, int shards) {
   std::map<Sizes, int> owner_of;
   std::vector<int> owners;

@@ -1,4 +1,4 @@
-// One of several processes' share of a sweep.
+// A shard is the share of a sweep that one of several processes runs.
 #pragma once
 
 #include "model/case.hpp"
@@ -16,7 +16,8 @@ struct Shard {
   }
 };
 
-// Dealt by shape, so that a case stays with its baseline.
+// Returns the groups of one shard. All groups of a shape go to the same shard, so that a case stays
+// with its baseline.
 std::vector<Group> share_of(const std::vector<Group>& sweep, const Shard& shard);
 
 SweepPlan plan_of(const std::vector<Group>& sweep, int shards);

@@ -10,7 +10,8 @@ namespace {
 
 std::vector<Sizes> awkward_shapes() {
   std::vector<Sizes> shapes;
-  // One, then each usual tile less one, exactly, and plus one; primes; several tiles.
+  // The sides are the smallest ones, each usual tile size with its two neighbours, a prime, and a
+  // size of several tiles.
   for (const int side : {1, 2, 7, 8, 9, 15, 16, 17, 31, 32, 33, 63, 64, 65, 97, 127, 128, 129, 256})
     shapes.push_back({side, side, side});
   shapes.insert(shapes.end(), {{1, 1, 67},
@@ -28,8 +29,8 @@ std::vector<Sizes> awkward_shapes() {
   return shapes;
 }
 
-// The product alone comes with each kind of data, because plain kernels take nothing more. One
-// setting has three threads.
+// Most kinds of data come with alpha = 1 and beta = 0, because plain kernels take no other values.
+// The columns are alpha, beta, pad, inputs, cache, batch and threads.
 std::vector<Settings> awkward_settings(ElementType dtype) {
   // These need every digit of the type, or more than a float has.
   const double alpha = dtype.is_integer() ? 123456789 : 0.7853981633974483;
@@ -40,8 +41,8 @@ std::vector<Settings> awkward_settings(ElementType dtype) {
           {0, 2, 0, "uniform"}, {1, 0, 0, "extreme"},  {alpha, beta, 0, "uniform"}};
 }
 
-// If `widens`, a large side gets at least two of its multiple, so that the loops over them are
-// tested.
+// Rounds the sides up to the multiples in `limits`. With `widens`, a large side becomes at least
+// twice its multiple, so that the kernel's loop over tiles runs more than once.
 Sizes rounded_up(const Sizes& sizes, const Limits& limits, bool widens) {
   const auto side = [=](int size, int multiple) {
     constexpr int kLargeSide = 129;
@@ -92,7 +93,8 @@ std::vector<Task> awkward_tasks(const Config& config, const Setup& setup) {
   const std::vector<GemmLayout>& layouts = setup.kernel->layouts;
   const ProblemRules& rules = problem_named(config.problem).rules();
   std::vector<Sizes> shapes = awkward_shapes();
-  // Square and a multiple of every tile, for kernels that take nothing else; then ragged.
+  // These shapes are tried with every setting. The first is square and a multiple of every tile,
+  // for kernels that take nothing else. The others are ragged.
   std::vector<Sizes> few{{128, 128, 128}, {33, 33, 33}, {70, 45, 38}};
   if (!rules.awkward_shapes.empty()) {
     shapes = rules.awkward_shapes;
@@ -127,9 +129,11 @@ std::vector<Task> awkward_tasks(const Config& config, const Setup& setup) {
       add(size, {.alpha = -2, .beta = 3, .c_dtype = dtype.sum().name()}, {});
     }
   }
-  // A kernel for one layout runs the same code for its transpose.
+  // A kernel for one layout runs the same code for its transpose, so more layouts would test
+  // nothing new.
   if (layouts.size() == 1 || setup.kernel->reads_as_told) return tasks;
-  // Whole tiles; several ragged ones at even pitches; then odd pitches.
+  // Each layout is tried on whole tiles, on several ragged tiles at even pitches, and at odd
+  // pitches.
   const std::vector<Sizes> for_layouts =
       config.has_sizes() ? few : std::vector<Sizes>{{128, 128, 128}, {130, 70, 38}};
   for (const GemmLayout layout : GemmLayout::all()) {

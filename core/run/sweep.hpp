@@ -17,9 +17,9 @@ class Sweep {
   [[nodiscard]] const DeviceInfo& device() const { return site_.device; }
   // Timed cases then run beside that catalogue's baseline, whether or not it is one of them.
   void compare_with_baseline_in(const Catalogue& catalogue) { catalogue_ = &catalogue; }
-  // Later results carry them.
+  // Measures the device's peak rates, which all later results then carry.
   void measure_ceilings();
-  // What a finished record of this case has as its identity.
+  // The identity that a finished record of this case would have, by which `--resume` finds it.
   [[nodiscard]] std::string identity(const Task& task, const Setup& setup) const;
 
   // One result for each setup.

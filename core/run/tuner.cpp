@@ -7,13 +7,14 @@
 namespace gemmlab {
 namespace {
 
+// A heat is a round of screening, in which candidates are timed briefly and the slow ones dropped.
 struct Heat {
   int launches;
-  double most_behind;  // the leader's time, times this
+  double most_behind;  // a kept candidate's time is at most this times the fastest's
   std::size_t fewest_kept, most_kept;
 };
 
-// One launch tells the plainly slow from the rest, and five tell the finalists.
+// One launch is enough to drop the plainly slow candidates, and five to choose the finalists.
 constexpr Heat kFirstHeat{1, 1.15, 8, 24};
 constexpr Heat kSecondHeat{5, 1.03, 2, 4};
 

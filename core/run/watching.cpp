@@ -14,7 +14,8 @@ bool can_be_watched(const Result& result) {
   return result.is_emulated() && status != Status::kSkipped && status != Status::kTimeout;
 }
 
-// The worst first, and each mistake once. Notes stay only to explain a wrong result.
+// Puts the worst findings first, and keeps each mistake once. Notes are kept only where they may
+// explain a wrong result.
 std::vector<AccessFinding> distinct_findings(std::vector<AccessFinding> all, bool keeps_notes) {
   constexpr std::size_t kMostShown = 10;
   std::ranges::stable_sort(all, {}, &AccessFinding::severity);

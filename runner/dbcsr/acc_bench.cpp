@@ -14,7 +14,8 @@ using namespace gemmlab;
 
 namespace {
 
-// Its value was a tolerance. Here the verdict has its own, so all that is left is zero or not.
+// In DBCSR, CHECK is a tolerance, and 0 turns off the run on the host. The verdict has its own
+// tolerance, so here it only matters whether CHECK is 0.
 bool wants_host_timing() {
   const std::string text = trimmed(environment("CHECK"));
   return text.empty() || parse_number({text, "the environment"}, "CHECK") != 0;

@@ -1,4 +1,4 @@
-// What the fronts for DBCSR's two benchmark programs have in common.
+// What the two commands that imitate DBCSR's benchmark programs have in common.
 #pragma once
 
 #include <optional>
@@ -19,18 +19,20 @@ class AccBench {
   // three of them, as the first argument or in the place of m.
   [[nodiscard]] Keys read_arguments(const gemmlab::Strings& names) const;
 
-  // One case in padded slots. `fallback` is the variant unless the options name another.
+  // Runs one case, with its blocks padded as DBCSR pads them. `fallback` is the variant unless the
+  // options name another.
   [[nodiscard]] gemmlab::Result on_device(const std::string& problem, const Keys& keys,
                                           const std::string& fallback) const;
-  // A shipped variant, on the device of an earlier result.
+  // Runs a shipped variant on the device of an earlier result.
   [[nodiscard]] gemmlab::Result beside(const gemmlab::Result& earlier, const std::string& problem,
                                        const Keys& keys, const std::string& variant) const;
-  // The same on the host's library. Nothing with CHECK=0, or where there is no such library.
+  // Runs the case on the host's library. Returns nothing with CHECK=0, or where there is no such
+  // library.
   [[nodiscard]] std::optional<gemmlab::Result> on_host(const std::string& problem,
                                                        const Keys& keys) const;
 
   void print_heading(const gemmlab::Task& task, const std::vector<int>& arguments) const;
-  // Of one launch, in milliseconds.
+  // The time of one launch, in milliseconds.
   static double time_of(const gemmlab::Result& result) {
     return result.speed.value_or(gemmlab::Speed{}).median_ms;
   }
@@ -48,7 +50,7 @@ class AccBench {
   std::string device_ = "auto", dtype_ = "f64", variant_, kernel_;
 };
 
-// DBCSR's GB.
+// DBCSR prints GB, but means 2^30 bytes.
 inline constexpr double kGiB = 0x1p30;
 
 }  // namespace runner

@@ -9,7 +9,7 @@ using namespace gemmlab;
 
 namespace {
 
-// As DBCSR counts them: each slot and its offset once, not read plus written.
+// DBCSR counts each slot and its offset once, and not the bytes read plus those written.
 double counted_bytes(const Task& task) {
   const Extent slots =
       pool_extent(task, task.settings.offset + task.settings.stack_size, task.m, task.n);

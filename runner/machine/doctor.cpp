@@ -56,7 +56,7 @@ class Doctor {
   }
 
  private:
-  // It goes out at once, so a step that hangs shows where.
+  // The text is written at once, so that the output shows which step hangs.
   void say(const std::string& text) {
     if (report_) report_->append(text);
     print_results(text);

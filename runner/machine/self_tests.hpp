@@ -11,7 +11,7 @@ struct SelfTest {
   std::string topic;
   gemmlab::Strings arguments;  // the runner's
   bool gives_records = false;
-  bool may_lack_tools = false;  // a compiler or a disassembler, so a refusal is no fault
+  bool may_lack_tools = false;  // its compiler or disassembler may be missing, which is no fault
 };
 
 std::vector<SelfTest> self_tests_for(const gemmlab::BackendTraits& backend,
@@ -22,7 +22,7 @@ struct SelfTestRun {
   std::string log;  // what it printed, and then its records
 };
 
-// In a runner of its own, so that no failure can end the report.
+// Runs the test in another process, so that no failure can end the report.
 SelfTestRun run_self_test(const SelfTest& test);
 
 }  // namespace runner
