@@ -35,7 +35,8 @@ set(_CMAKE_HIP_DEVICE_RUNTIME_TARGET hip-lang::device)
   set(CMAKE_HIP_COMPILER ${tools}/clang++ CACHE FILEPATH "" FORCE)
   set(CMAKE_HIP_COMPILER_ROCM_ROOT ${root} PARENT_SCOPE)
   set(CMAKE_HIP_FLAGS --rocm-path=/usr CACHE STRING "")
-  # Not in those flags, which CMake splits at spaces while it identifies the compiler.
+  # The library's path is kept out of those flags, because CMake splits them at spaces while it
+  # identifies the compiler.
   set(ENV{HIP_DEVICE_LIB_PATH} ${bitcode})
   add_compile_options("$<$<COMPILE_LANGUAGE:HIP>:--rocm-device-lib-path=${bitcode}>")
   set(GEMMLAB_HIP_RECIPE_FLAGS --rocm-device-lib-path={modules}/bitcode PARENT_SCOPE)

@@ -74,7 +74,7 @@ if(NOT yaml-cpp_FOUND)
   gemmlab_add_library(yaml-cpp yaml-cpp include/yaml-cpp/yaml.h
     https://github.com/jbeder/yaml-cpp/archive/refs/tags/0.8.0.tar.gz
     fbe74bbdcee21d656715688706da3c8becfd946d92cd44705cc6098bb23b3a16)
-  target_compile_options(yaml-cpp PRIVATE "SHELL:-include cstdint") # 0.8.0 lacks it, and g++ 15 minds
+  target_compile_options(yaml-cpp PRIVATE "SHELL:-include cstdint") # 0.8.0 lacks this include, which g++ 15 needs
 endif()
 if(NOT TARGET yaml-cpp::yaml-cpp) # its name from 0.8 on
   add_library(yaml-cpp::yaml-cpp ALIAS yaml-cpp)

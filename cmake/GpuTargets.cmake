@@ -1,10 +1,10 @@
-# From the cards in this machine to the compilers' targets.
+# Finds the GPUs in this machine, and turns them into the compilers' targets.
 
 # Sets `result` to the architectures under the AMD driver's folder of nodes. Anyone may read it.
 function(gemmlab_amd_cards result nodes)
   set(archs "")
   file(GLOB files "${nodes}/*/properties")
-  # A Slurm job may be refused those of the cards that are not its own.
+  # A Slurm job may not be allowed to read the files of other jobs' cards, so errors are ignored.
   execute_process(COMMAND cat /dev/null ${files} OUTPUT_VARIABLE text ERROR_QUIET)
   string(REGEX MATCHALL "gfx_target_version [1-9][0-9]*" versions "${text}")
   foreach(version IN LISTS versions)

@@ -22,8 +22,8 @@ function(gemmlab_add_host_sources target)
   endforeach()
 endfunction()
 
-# Makes the library gemmlab_FOLDER of one folder of core/. It sees the headers of the folders that it
-# USES, and of theirs, and no others. Those must be declared already, so no ring can form.
+# Makes the library gemmlab_FOLDER of one folder of core/. It sees the headers of the folders that
+# it USES, and of theirs, and no others. Those must be declared already, so no cycle can form.
 function(gemmlab_add_folder folder)
   cmake_parse_arguments(PARSE_ARGV 1 arg "HOT" "" "USES;LIBRARIES;SOURCES")
   set(target gemmlab_${folder})
@@ -49,11 +49,12 @@ function(gemmlab_add_folder folder)
     target_link_libraries(${target} PUBLIC gemmlab_${used})
   endforeach()
   target_link_libraries(${target} PUBLIC ${arg_LIBRARIES})
-  # The lint reads the others as parts of the runner.
+  # Only HOT folders are listed for the lint, since it reads the others as parts of the runner.
   set_target_properties(${target} PROPERTIES EXPORT_COMPILE_COMMANDS ${arg_HOT})
 endfunction()
 
-# For a library that lives in other people's processes. The symbols may be globs.
+# Hides all symbols but the given ones, which may be globs. This is for libraries that are loaded
+# into other programs, where their symbols could clash.
 function(gemmlab_export_only target)
   list(JOIN ARGN "; " symbols)
   set(script ${CMAKE_CURRENT_BINARY_DIR}/${target}.exports)

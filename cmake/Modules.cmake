@@ -1,6 +1,6 @@
 # Builds one loadable module for each backend, from every file under variants/.
 
-# The same layout as an installed tree, so that one recipe serves both.
+# The build folder gets the same layout as an installed tree, so that one recipe serves both.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/include ${PROJECT_BINARY_DIR}/share/gemmlab ${GEMMLAB_MODULE_DIR})
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/core/include/gemmlab ${PROJECT_BINARY_DIR}/include/gemmlab SYMBOLIC)
 foreach(folder variants examples configs python)
@@ -30,7 +30,7 @@ endfunction()
 function(gemmlab_add_module backend)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "LANGUAGE;BLAS_NAME" "SOURCES;ARCHS;BLAS;XSMM;COMPAT;PRECOMPILED;OPTIONS;RECIPE;RECIPE_LINK")
   set(target gemmlab_${backend})
-  # By the names that `needs=` and `unless=` give them.
+  # These variables are named after the values that the tags `needs=` and `unless=` can have.
   set(library_blas "${arg_BLAS}")
   set(library_blas_name "${arg_BLAS_NAME}")
   set(library_xsmm "${arg_XSMM}")
@@ -110,7 +110,7 @@ function(gemmlab_add_module backend)
   target_compile_definitions(${target} PRIVATE GEMMLAB_BACKEND="${backend}" GEMMLAB_TARGETS="${targets}")
   target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:${language}>:${arg_OPTIONS}>")
   target_link_libraries(${target} PRIVATE gemmlab_backend_headers ${arg_XSMM} ${arg_BLAS})
-  target_link_options(${target} PRIVATE LINKER:--no-undefined) # or it would show only at a launch
+  target_link_options(${target} PRIVATE LINKER:--no-undefined) # or a missing symbol would show only at a launch
   if(arg_PRECOMPILED AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
     target_precompile_headers(${target} PRIVATE ${arg_PRECOMPILED})
   endif()

@@ -4,7 +4,8 @@ add_custom_target(gemmlab_everything)
 get_property(libraries GLOBAL PROPERTY GEMMLAB_BLAS_TARGETS)
 add_dependencies(gemmlab_everything runner ${modules} ${libraries})
 
-# The modules of the GPUs that are here, and the CPU's. Any other GPU could only be OpenCL's.
+# `make run` needs the CPU's module and those of the GPUs that are here. A GPU that HIP and CUDA do
+# not serve can be reached only through OpenCL.
 set(needed gemmlab_cpu)
 if(EXISTS /dev/kfd AND TARGET gemmlab_hip)
   list(APPEND needed gemmlab_hip)

@@ -49,7 +49,8 @@ foreach(row IN LISTS rows)
     endif()
   endforeach()
   execute_process(COMMAND ${SOURCE_FACTS} hash ${seen} OUTPUT_VARIABLE hash COMMAND_ERROR_IS_FATAL ANY)
-  # So that a config may set the parameters of a variant that this machine lacks.
+  # The parameters' names are listed, so that a config may set those of a variant that this build
+  # lacks.
   string(REGEX MATCHALL "(Compiled<|{)\"[a-z0-9_]+\", *[0-9]" params "${text}")
   list(TRANSFORM params REPLACE ".*(\".*\").*" "{\\1}")
   list(JOIN params ", " params)
