@@ -6,7 +6,8 @@
 namespace gemmlab {
 namespace {
 
-// The function that the call is named after: the first that is a kernel or launches one.
+// The call is named after the first function in it that is a kernel or launches one. If there is
+// none, it is named after the first other function of the file.
 const Declaration* called_function(Tokens call, const Outline& outline) {
   const Declaration* other = nullptr;
   for (const Token& token : call) {
@@ -19,7 +20,7 @@ const Declaration* called_function(Tokens call, const Outline& outline) {
   return other;
 }
 
-// For a call of a macro or of a library.
+// Names a call that uses no function of the file, such as a call of a macro or of a library.
 std::string first_name_called(Tokens call) {
   for (std::size_t at = 0; at + 1 < call.size(); ++at) {
     if (call[at].is_word() && (call[at + 1] == "(" || call[at + 1] == "<") && call[at] != "if" &&
@@ -54,7 +55,8 @@ std::string registration_of(const std::string& call, const std::string& entry,
   std::string declarations;
   for (const Argument argument : arguments_among(words)) {
     names.insert(name_of(argument));
-    // The device may be what reads through such an address.
+    // `&alpha` may be read by the device, so the value must come from a pointer that is valid
+    // there.
     const bool has_address =
         is_alpha_or_beta(argument) && contains(replaced(call, " ", ""), "&" + name_of(argument));
     declarations += fmt::format(

@@ -41,7 +41,8 @@ std::vector<Kernel> as_specified(std::vector<Kernel> kernels, const KernelFile& 
     kernel.spec.flags = file.spec.flags;
     kernel.spec.multiples = file.spec.multiples;
     if (!file.spec.name.empty()) rename(kernel, file.spec.name);
-    // CUDA code may count on 32 lanes.
+    // Emulate the GPU that the file was written for, because CUDA code may rely on warps of 32
+    // lanes.
     if (loading.backend().is_host && native != nullptr && !loading.wishes.names_arch &&
         !kernel.runs_on_host())
       kernel.added_limits.archs = {native->usual_arch};

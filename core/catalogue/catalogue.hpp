@@ -21,10 +21,10 @@ class Catalogue {
   Catalogue(const BackendTraits& backend, const Installation& installation, const fs::path& cache,
             const UserKernels& users, Worker& worker);
 
-  // The user's come first, and replace shipped ones of their names.
+  // The user's kernels come first, and replace shipped ones of the same name.
   [[nodiscard]] const std::vector<Kernel>& kernels() const { return kernels_; }
   [[nodiscard]] const Compiler& compiler() const { return compiler_; }
-  // Null if none can run it.
+  // Returns null if there is no baseline for the task's problem and element type.
   [[nodiscard]] const Kernel* baseline_for(const Task& task) const;
 
  private:

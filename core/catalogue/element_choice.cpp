@@ -16,7 +16,7 @@ ElementTypes narrow_ones(ElementTypes types) {
   return types;
 }
 
-// In f<half, float>, the float is that of C or of the sums.
+// A 16-bit type wins, because in f<half, float> the float is the type of C or of the sums.
 ElementTypes types_typed(const std::string& typed) {
   const ElementTypes types = narrow_ones(types_among(words_in(typed), true));
   return types.empty() ? types_among(words_in(typed), false) : types;

@@ -8,10 +8,11 @@ namespace {
 struct Spelling {
   ElementType type;
   std::string name;  // in C++
-  Strings words;     // globs for those that show it
+  Strings words;     // globs for the words that show that a file uses this spelling
 };
 
-// For each type, the first whose words are there is the one in use. gemmlab's own needs no header.
+// A file uses the first spelling of a type whose words it contains. gemmlab's own spelling comes
+// last, as the fallback, because it needs no header.
 const std::vector<Spelling>& spellings() {
   constexpr auto kHalf = ElementType::of<Half>(), kBFloat16 = ElementType::of<BFloat16>();
   static const std::vector<Spelling> table{
@@ -50,8 +51,9 @@ bool is_narrow(const Words& of_type) {
   return std::ranges::any_of(types_among(of_type, true), &ElementType::is_narrow);
 }
 
-// The words in the type of each matrix that has one. A launcher that takes tensors or void pointers
-// has those of the first product that it launches.
+// The words in the type of each matrix whose type is known. A launcher that takes tensors or void
+// pointers shows no types, so they are read from the first kernel with three matrices that it
+// launches.
 std::vector<Words> matrix_types(const Declaration& function, const Outline& outline) {
   std::vector<const Declaration*> candidates = kernels_among(outline.reach(function));
   std::erase_if(candidates,
@@ -71,7 +73,7 @@ std::vector<Words> matrix_types(const Declaration& function, const Outline& outl
   return types;
 }
 
-// C may be wider than A and B, and may come first.
+// A 16-bit matrix is taken for an operand, because C may be wider than A and B and may come first.
 Words words_of_operands(const std::vector<Words>& matrices) {
   const auto narrow = std::ranges::find_if(matrices, is_narrow);
   return narrow != matrices.end() ? *narrow : matrices.empty() ? Words() : matrices.front();
@@ -83,7 +85,7 @@ std::string cpp_name(ElementType type, const std::vector<Words>& evidence) {
     for (const Spelling& spelling : spellings()) {
       if (spelling.type != type) continue;
       last = spelling.name;
-      // Anywhere else, `half` may be a variable.
+      // `half` counts only in the type of a matrix, because elsewhere it may be a variable.
       if (is_among(spelling, words) && (last != "half" || &words == &evidence.front())) return last;
     }
   }

@@ -27,7 +27,7 @@ ParamValues annotation(const Declaration& function, const GpuSource& source) {
   return values;
 }
 
-// The default, or less if its launch bounds would refuse that.
+// The default side of a block, halved until the kernel's launch bounds allow it.
 int block_within_bounds(const Declaration& kernel) {
   const std::string& bounds = kernel.launch_bounds;
   const bool is_number =
@@ -37,7 +37,8 @@ int block_within_bounds(const Declaration& kernel) {
   return block;
 }
 
-// Those that get an argument. A launcher's last ones keep their defaults, unless we have a value.
+// The parameters that get an argument. A launcher's last parameters keep their defaults, unless
+// gemmlab has a value for them.
 std::vector<Parameter> passed_parameters(const Declaration& function, const Outline& outline,
                                          const ParamSweeps& sweeps) {
   std::vector<Parameter> parameters = function.parameters;
@@ -54,7 +55,7 @@ std::vector<Parameter> passed_parameters(const Declaration& function, const Outl
   return parameters;
 }
 
-// It names the function's type through an alias, which picks it out of any overloads.
+// The registration names the function's type through an alias, which selects it among overloads.
 std::string registration_of(const Declaration& function, const std::vector<Parameter>& parameters,
                             const std::string& arguments, const std::string& entry,
                             const TypeNames& types) {
@@ -79,7 +80,7 @@ std::string registration_of(const Declaration& function, const std::vector<Param
           : "[](auto&... gemmlab_values) { return " + callee + "(gemmlab_values...); }");
   for (const std::string& outer : function.namespaces | std::views::reverse)
     text = fmt::format("namespace {} {{ {} }}", outer, text);
-  // That text has been through the preprocessor, so a macro from later in the file must not touch
+  // `own_text` has been preprocessed already, so macros that the file defines later must not change
   // it.
   Words expanded = words_in(own_text);
   std::erase_if(expanded, [](const std::string& word) { return word.starts_with("__"); });

@@ -5,7 +5,7 @@
 
 namespace gemmlab {
 
-// Returns why not, in place of a piece, for a template whose arguments are not known.
+// For a template whose arguments are not known, returns the reason in place of a piece.
 std::variant<Piece, std::string> piece_for(const Declaration& function, const GpuSource& source,
                                            const Wishes& wishes);
 

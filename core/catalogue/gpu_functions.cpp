@@ -49,7 +49,7 @@ class Choice {
     }
   }
 
-  // Launchers first, so that one wins over a kernel of its own name.
+  // Launchers come first, so that a launcher wins over a kernel of the same name.
   [[nodiscard]] Functions functions() const {
     Functions all = launchers_;
     all.insert(all.end(), kernels_.begin(), kernels_.end());
@@ -82,8 +82,8 @@ class Choice {
       return launches || calls_library ||
              std::ranges::count(reach, Declaration::Kind::kPrototype, &Declaration::kind) > 0;
     if (!file_.only.empty()) return launches || calls_library;
-    // Unasked, leave the functions that take their matrices from the host: they are a program's own
-    // tests.
+    // Unless the user names them, skip functions that copy between host and device. They are
+    // usually the program's own tests.
     return (launches || (calls_library && !file_has_kernels)) &&
            !mentions(reach, "*HostToDevice") && !mentions(reach, "*DeviceToHost");
   }
@@ -104,7 +104,7 @@ Strings launchers_of(const Declaration& kernel, const std::vector<Piece>& pieces
   return names;
 }
 
-// Functions of one name in several namespaces go by their whole names.
+// Functions of the same name in several namespaces are listed under their qualified names.
 bool needs_namespace(const Declaration& function, const Functions& chosen) {
   return std::ranges::any_of(chosen, [&](const Declaration* other) {
     return other->name() == function.name() && other->is_kernel == function.is_kernel &&
@@ -119,7 +119,7 @@ std::vector<Piece> pieces_of(const Choice& choice, const GpuSource& source, cons
   std::vector<Piece> pieces;
   for (const Declaration* function : chosen) {
     const Strings launchers = function->is_kernel ? launchers_of(*function, pieces) : Strings();
-    // Its launcher knows its template's arguments, and its launch.
+    // A template kernel runs only through its launcher, which knows its arguments and its launch.
     if (!launchers.empty() && function->is_template()) continue;
     // Helpers take fewer parameters than any product does.
     const bool may_be_product =
@@ -140,8 +140,8 @@ std::vector<Piece> pieces_of(const Choice& choice, const GpuSource& source, cons
   return pieces;
 }
 
-// A guessed launch gives way only to a launcher that does run, and to one of its own name
-// altogether.
+// Drops a kernel that has the name and type of a launcher, and keeps in `launched_by` only the
+// launchers that can run here.
 void settle(std::vector<Kernel>& kernels) {
   std::set<std::pair<std::string, std::optional<ElementType>>> seen;
   Strings launchers;

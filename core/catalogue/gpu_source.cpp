@@ -10,7 +10,7 @@ namespace gemmlab {
 namespace {
 
 constexpr const char* kGemmlabHeaders = "#include <cuda_runtime.h>\n#include <gemmlab/plain.hpp>\n";
-// So that these words get through the preprocessor on every backend.
+// Some backends define these keywords as macros, and the declaration reader needs to see them.
 constexpr const char* kKeepKeywords =
     "#undef __global__\n#undef __device__\n#undef __host__\n#undef __launch_bounds__\n";
 
@@ -81,7 +81,8 @@ GpuSource::GpuSource(KernelFile file, const Loading& loading)
   read();
 }
 
-// They are not always defined, since many files take a portable path without them.
+// Whether the cpu backend must define macros such as __CUDACC__ for the file's kernels to exist. It
+// avoids them where it can, because many files take a portable path without them.
 bool GpuSource::needs_compilers_macros() const {
   const auto is_tested = [&](const char* macro) { return words_.contains(macro); };
   if (!compiler_.backend().is_host ||
@@ -93,7 +94,8 @@ bool GpuSource::needs_compilers_macros() const {
   for (const Declaration& kernel : outline_->declarations()) {
     if (!kernel.is_kernel || !kernel.is_function()) continue;
     const Reach reach = outline_->reach(kernel);
-    if (!mentions(reach, "*Idx") && !mentions(reach, "this_*")) return true;  // its body is gone
+    if (!mentions(reach, "*Idx") && !mentions(reach, "this_*"))
+      return true;  // an #if has removed its body
     has_kernel = true;
   }
   return !has_kernel;
@@ -171,7 +173,8 @@ Reach GpuSource::reach_of_call(const std::string& call) const {
 
 BuiltModule GpuSource::build(const std::string& registrations, const ParamValues& values,
                              Words left_out, const BuildTarget& target, bool may_fail) const {
-  // Only the macros that it reads, so that the other parameters do not cause a build each.
+  // Only the macros that the file reads are defined, so that other parameters cause no extra
+  // builds.
   ParamValues macros = values;
   macros.insert(usual_values_.begin(), usual_values_.end());
   CompileJob job = job_for(macros_read(words_, macros));

@@ -13,7 +13,7 @@ class GpuSource {
 
   [[nodiscard]] const KernelFile& file() const { return file_; }
   [[nodiscard]] const Outline& outline() const { return *outline_; }
-  // In any branch of any of its files.
+  // The words of the file, its headers, its macros and its calls, in every branch of each #if.
   [[nodiscard]] const Words& words() const { return words_; }
   // "src/kernel.cu:12"
   [[nodiscard]] std::string place_of(const Declaration& declaration) const;
@@ -22,15 +22,16 @@ class GpuSource {
   // What one of the file's calls needs, once its macros are expanded.
   [[nodiscard]] Reach reach_of_call(const std::string& call) const;
 
-  // Looks beside the file and its headers for the sources that define the functions which `needed`
-  // only declares. If it finds any, it returns true, and all of the old declarations are gone.
+  // Looks beside the file and its headers for sources that define the functions which `needed` only
+  // declares. If it adds any, it reads the file again and returns true, and all pointers to the old
+  // declarations become invalid.
   bool add_definitions_for(const Reach& needed);
   [[nodiscard]] bool was_added(const Declaration& declaration) const {
     return contains(further_sources_, declaration.file) &&
            !contains(file_.spec.flags.absolute().sources, declaration.file);
   }
 
-  // Of the file with `registrations` after it.
+  // Builds the file with `registrations` appended.
   [[nodiscard]] BuiltModule build(const std::string& registrations, const ParamValues& values,
                                   Words left_out, const BuildTarget& target, bool may_fail) const;
 
@@ -49,7 +50,6 @@ class GpuSource {
   std::unique_ptr<Outline> outline_;
 };
 
-// The kernels among these declarations.
 std::vector<const Declaration*> kernels_among(const Reach& reach);
 
 }  // namespace gemmlab

@@ -15,7 +15,8 @@ constexpr const char* kHostSignature =
     "    void f(uint32_t N, uint32_t M, uint32_t K, double *A, uint32_t ldA, double *B, uint32_t "
     "ldB, double *C, uint32_t ldC)";
 
-// Valid as C and as C++. backends/cpu/functions.cpp is the other side.
+// This must be valid as C and as C++. backends/cpu/functions.cpp defines the functions that it
+// declares.
 constexpr const char* kHostPreamble = R"(
 #ifdef __cplusplus
 extern "C" {
@@ -39,7 +40,7 @@ __attribute__((visibility("default"))) void* gemmlab_module(void) {
 #endif
 )";
 
-// backends/cpu/fenced_heap.cpp is the other side.
+// backends/cpu/fenced_heap.cpp defines the wrappers.
 Strings fenced_heap_flags() {
   Strings flags;
   for (const std::string& name : split("malloc free calloc realloc aligned_alloc posix_memalign "

@@ -24,7 +24,8 @@ struct KernelFile {
   KernelSpec spec = {};
 
   [[nodiscard]] bool names_one() const { return !only.empty() && !is_glob(only); }
-  // For a kernel whose namespaces are not known.
+  // Whether FILE:NAME selects this kernel. Namespaces in NAME are ignored, because the kernel's own
+  // are not known.
   [[nodiscard]] bool selects(const std::string& name) const;
   // The backend whose language its extension names, or null.
   [[nodiscard]] const BackendTraits* native_backend() const;

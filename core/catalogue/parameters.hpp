@@ -26,7 +26,7 @@ std::vector<ParamValues> combinations(const Kernel& kernel, const ParamSweeps& s
 
 inline constexpr int kDefaultBlock = 16;
 
-// `#define GEMMLAB_TILE 32`, and so on.
+// A parameter reaches a source as a macro, such as `#define GEMMLAB_TILE 32`.
 std::string macro_name(const std::string& parameter);
 std::string parameter_macros(const ParamValues& params);
 ParamValues first_values_of(const ParamSweeps& sweeps);

@@ -31,7 +31,8 @@ std::string without_macros(const Words& names, const std::string& text) {
 
 void choose_timing(Kernel& kernel, const Reach& reach, bool uses_our_stream) {
   kernel.invocation.bindings[binding::kOnDefaultStream] = uses_our_stream ? 0 : 1;
-  // A wait for its own streams is one that the trial cannot see, as it holds only ours.
+  // The trial controls only gemmlab's stream, so it cannot detect code that waits for other
+  // streams.
   const bool waits_elsewhere =
       (mentions(reach, "*StreamCreate*") || mentions(reach, "*StreamPerThread")) &&
       mentions(reach, "*Synchronize");

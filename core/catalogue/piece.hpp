@@ -15,17 +15,17 @@ struct Piece {
       registration = {};
   // Completes the kernel from what its module says, or returns why it cannot run.
   std::function<std::string(Kernel&)> complete = {};
-  // The user did not ask for it by name, or not in this type, so it need not compile.
+  // The piece may fail to compile, because the user did not ask for it by name or in this type.
   bool is_optional = false;
-  bool reports_refusal = true;  // not for a helper, which nobody expects to run
+  bool reports_refusal = true;  // false for a helper, which nobody expects to run
 };
 
-// A piece with what every kind has. Its parameters are the swept ones that the file reads as
-// macros, and those that `takes` accepts.
+// Fills in what kernels, launchers and calls have in common. The piece's parameters are `defaults`,
+// the swept ones that the file reads as macros, and those that `takes` accepts.
 Piece make_piece(const std::string& name, Reach reach, ParamValues defaults,
                  const GpuSource& source, const Wishes& wishes,
                  const std::function<bool(const std::string&)>& takes);
-// `text`, with the macros of these names out of its way.
+// Wraps `text` so that macros of these names are undefined inside it and restored after it.
 std::string without_macros(const Words& names, const std::string& text);
 // Sets the bindings that say how it is timed.
 void choose_timing(Kernel& kernel, const Reach& reach, bool uses_our_stream);

@@ -21,11 +21,11 @@ enum class Extent : std::uint8_t {
 struct Instance {
   const Piece* piece;
   ElementType type;
-  std::string foreign;  // instances for which this is the same are a group
+  std::string foreign;  // what it uses that the platform lacks; equal texts form a group
   bool is_fallback = false;
   Extent extent = Extent::kPortable;
   BuiltModule module = {};
-  std::string log_of_rest = {};  // if only the code around its group did not compile
+  std::string log_of_rest = {};  // set if only code outside its group failed to compile
 };
 
 class Batch : public std::enable_shared_from_this<Batch> {
@@ -103,7 +103,8 @@ class Batch : public std::enable_shared_from_this<Batch> {
     return built;
   }
 
-  // Finds the most of the file that it compiles with, and values for which it does.
+  // Finds the largest extent of the file with which the instance compiles. If there is none, it
+  // tries further values of the parameters.
   void build_first(Instance& instance, const ParamSweeps& sweeps) const {
     constexpr std::size_t kMostValues = 8;
     const std::vector<ParamValues> all = combinations(instance.piece->kernel, sweeps);
@@ -169,7 +170,8 @@ class Batch : public std::enable_shared_from_this<Batch> {
     const std::string error = first_error(log);
     const bool others_run =
         std::ranges::any_of(pieces_, [&](const Piece& other) { return is_built(other); });
-    // The error may be the user's own typing, so alone it is reported as that.
+    // An unknown name that looks like a GPU built-in may also be a typing mistake. So it is blamed
+    // on the backend only if other pieces of the file compile.
     const bool lacks_word =
         others_run && source_->file().native_backend() != &loading.backend() &&
         std::ranges::any_of(words_in(replaced(error, "'", " ")), [&](const std::string& word) {

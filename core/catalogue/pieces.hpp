@@ -11,7 +11,7 @@ struct BuiltPieces {
   Strings refusals;
 };
 
-// Throws InputError, with the compiler's log, for a mistake in one of them.
+// Throws InputError, with the compiler's log, for a mistake in one of the pieces.
 BuiltPieces build_pieces(const std::shared_ptr<const GpuSource>& source, std::vector<Piece> pieces,
                          const Loading& loading);
 

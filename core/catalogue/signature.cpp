@@ -11,7 +11,8 @@ using enum Argument;
 using Places = std::vector<std::size_t>;
 using NameTable = std::vector<std::pair<Argument, const char*>>;
 
-// The words of "numARows" or "d_mat_a", in lower case and sorted, without those that say nothing.
+// Splits a name such as "numARows" or "d_mat_a" into words, drops the `fillers`, and returns the
+// rest sorted and in lower case.
 std::string essence(const std::string& name, const Strings& fillers) {
   const auto is = [&](int (*test)(int), std::size_t at) {
     return at < name.size() && test(static_cast<unsigned char>(name[at])) != 0;
@@ -24,7 +25,7 @@ std::string essence(const std::string& name, const Strings& fillers) {
   }
   Strings words = split(lowercase(parted), '_');
   std::erase(words, "");
-  // A filler alone is a name, as D is.
+  // A name of one word is kept, because a filler alone can be a name, such as D.
   for (const std::string& filler : fillers) {
     if (words.size() > 1) std::erase(words, filler);
   }
@@ -113,7 +114,8 @@ class Binder {
       binding_.arguments[places[i]] = arguments[i];
   }
 
-  // Kernels of these forms go by position where their names do not tell.
+  // Kernels with these common parameter lists are bound by position where their names are unclear.
+  // In a form, * is a pointer, i an integer and r a real number.
   [[nodiscard]] bool has_usual_form() const {
     std::string form;
     for (const ParameterKind kind : signature_.kinds)

@@ -35,7 +35,7 @@ inline bool is_pointer_kind(ParameterKind kind) {
 std::optional<Argument> argument_named(const std::string& name);
 // Its name in a call: "A", "lda".
 std::string name_of(Argument argument);
-// The cases that code can take if it uses just these.
+// The limits on the cases of code that uses only these arguments.
 Limits limits_for(const std::set<Argument>& used);
 
 }  // namespace gemmlab

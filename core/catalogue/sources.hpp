@@ -13,10 +13,11 @@ namespace gemmlab {
 struct Wishes {
   ParamSweeps params;                   // a file declares those that it reads
   std::string problem = kUsualProblem;  // of a file that cannot be built to tell its own
-  // For code that compiles for several element types. A flag or a case binds, and a key does not.
+  // These are for code that compiles for several element types. A type from a flag or a case is
+  // always built. A type from a config's key is built only if the code suits it.
   std::vector<ElementType> bound_dtypes = {}, preferred_dtypes = {};
   bool names_arch = false;
-  bool wants_wide_c = false;  // beside 16-bit operands, where the code leaves it open
+  bool wants_wide_c = false;  // C has the type of the sums, where 16-bit code leaves that open
   double timeout = 0;         // in seconds
 };
 
@@ -48,12 +49,13 @@ std::vector<Kernel> load_host_functions(const KernelFile& file, const Loading& l
 std::vector<Kernel> load_python_functions(const KernelFile& file, const Loading& loading,
                                           bool calls_are_shared);
 
-// For a kernel that has just this one module. `reason` answers a wish for any other.
+// The builder of a kernel that has only this module. Any other target fails with `reason`.
 Builder never_built_again(const BuiltModule& module, const std::string& reason);
 
 // Stands for a file that cannot run here, so that it is listed as skipped.
 Kernel absent_kernel(const KernelFile& file, const Loading& loading, std::string reason);
-// Makes these files part of a source, and keeps their main functions out of its way.
+// The lines that include these files in a source. Their main functions are renamed so that they do
+// not clash.
 std::string include_lines(const Strings& files);
 std::string absence_for(const std::string& construct, const Loading& loading);
 [[noreturn]] void throw_compiler_error(const KernelFile& file, const std::string& log,

@@ -58,7 +58,8 @@ bool TemplateArguments::is_used_as(const Parameter& type, bool pointer) const {
 }
 
 bool TemplateArguments::is_element(const Parameter& parameter) const {
-  // One that no parameter has, and that has no default, can only be that of tensors or of sums.
+  // A type that has no default and appears in no function parameter can only be the type of tensor
+  // elements or of the sums.
   return is_type(parameter) && (is_used_as(parameter, true) ||
                                 (parameter.default_value.empty() && !is_used_as(parameter, false)));
 }

@@ -18,7 +18,8 @@ bool is_built(const Kernel& kernel, const ParamValues& given) {
          });
 }
 
-// Only what the code can depend on, so that run-time parameters do not cause a build each.
+// The preamble holds only the values that the compiled code can depend on, so that run-time
+// parameters cause no extra builds.
 std::string preamble_for(const Kernel& kernel, const ParamValues& given, const Words& words) {
   const ParamValues values = kernel.with_defaults(given);
   ParamValues read_as_macros;
@@ -46,8 +47,8 @@ std::string early_includes(const KernelFile& file) {
   return lines;
 }
 
-// Why a file that did not build is not for this backend. If it is, this throws with the compiler's
-// log.
+// Returns what a file that failed to build uses that this backend lacks. If there is no such thing,
+// the error is the file's own, and this throws with the compiler's log.
 std::string foreign_or_throw(const KernelFile& file, const BuiltModule& failure,
                              const Loading& loading) {
   for (const Declaration& declaration : declarations_in(TokenList(file.source, file.path).all())) {

@@ -5,7 +5,7 @@
 
 namespace gemmlab {
 
-// Its module still knows it by the old name.
+// The old name stays in `entry`, because the module knows the kernel by it.
 void rename(Kernel& kernel, const std::string& name);
 
 // Drops a kernel that was chosen twice. Kernels of one name and type in several files become

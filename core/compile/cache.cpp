@@ -1,7 +1,7 @@
-// The cache holds KEY.headers, which lists the headers that a source included last time, and a
-// result named by the key, those headers' content and their rivals'. So a hit needs no compiler.
-// A result ends with its own fingerprint. Files appear
-// by rename, which is atomic on shared file systems too, and so nothing is ever locked.
+// For each key, the cache holds KEY.headers, which lists the headers that the source included last
+// time. A result is named by a hash of the key, of those headers, and of the files that could
+// shadow them, so a hit needs no compiler. A result ends with its own fingerprint, which exposes
+// damage. Files appear by rename, which is atomic on shared file systems too, so nothing is locked.
 #include "compile/cache.hpp"
 
 #include "compile/tokens.hpp"
@@ -13,8 +13,8 @@ namespace gemmlab {
 
 namespace {
 
-// The compiler lists the headers from the first as the source's own, and from the others as the
-// system's.
+// The compiler treats headers found through CPATH as the user's, and those found through the other
+// two variables as system headers, which it does not list.
 constexpr std::array kSearchVariables{"CPATH", "CPLUS_INCLUDE_PATH", "C_INCLUDE_PATH"};
 
 std::vector<fs::path> folders_in(std::span<const char* const> variables) {
@@ -60,7 +60,7 @@ std::string name_of_result(const std::string& key, const Strings& headers,
 Strings HeaderSearch::rivals_of(const Strings& headers, Strings texts) const {
   std::vector<fs::path> all = folders;
   std::ranges::copy(folders_in(kSearchVariables), std::back_inserter(all));
-  // A macro may have named a header, so each also goes by its own last part.
+  // An #include may name its header through a macro, so each header's file name is looked up too.
   Strings names;
   for (const fs::path header : headers) {
     add_once(all, header.parent_path());

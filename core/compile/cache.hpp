@@ -16,18 +16,19 @@ struct HeaderSearch {
   std::string source;
   std::vector<fs::path> folders;  // the source's own, and those from -I
 
-  // The content of each file that one of the #include lines could find today, in those folders,
-  // beside a header, or through CPATH and its kin. So it changes if a new file shadows an old one.
-  // `texts` are the contents of the headers.
+  // The content of each file that an #include could now find in `folders`, beside a header, or
+  // through CPATH, CPLUS_INCLUDE_PATH and C_INCLUDE_PATH. It changes when a new file shadows an old
+  // one. `texts` are the contents of the headers.
   [[nodiscard]] Strings rivals_of(const Strings& headers, Strings texts) const;
-  // The content of those that the compiler takes for the system's, and so does not list.
+  // The content of the headers from CPLUS_INCLUDE_PATH and C_INCLUDE_PATH, which the compiler does
+  // not list.
   [[nodiscard]] Strings unlisted_among(const Strings& headers) const;
 };
 
-// The compiler runs in a folder of its own, so the folders in those variables must be absolute.
+// The compiler runs in a scratch folder, so the folders in those three variables must be absolute.
 void make_search_variables_absolute();
 
-// An entry holds while the headers that it was made from keep their content, and gain no rival.
+// An entry is valid while its headers keep their content and no new file shadows one of them.
 class Cache {
  public:
   struct Entry {
@@ -38,7 +39,7 @@ class Cache {
 
   explicit Cache(fs::path folder) : folder_(std::move(folder)) {}
 
-  // Nothing for an entry that is damaged, so that it is made again.
+  // Returns nothing for a damaged entry, so that it is made again.
   [[nodiscard]] std::optional<Entry> find(const std::string& key, const std::string& extension,
                                           const HeaderSearch& search) const;
   // Throws InputError if the folder cannot be written, or if a header has changed since `started`.
@@ -51,7 +52,7 @@ class Cache {
   fs::path folder_;
 };
 
-// A file that is gone has a content of its own.
+// A missing file gives a placeholder text, so that deleting a header changes the hash.
 Strings contents_of(const Strings& headers);
 
 }  // namespace gemmlab

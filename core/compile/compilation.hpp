@@ -20,7 +20,7 @@ class Compilation {
   Compilation(const CompileJob& job, Strings recipe, const BackendTraits& backend,
               const Installation& installation);
 
-  // Its text is there, as far as it got, even if it failed.
+  // After a failure, the output still holds the text up to the error.
   CompilerOutput preprocess(const StandIns& stand_ins);
   CompilerOutput compile();
 

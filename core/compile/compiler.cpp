@@ -8,7 +8,7 @@
 namespace gemmlab {
 namespace {
 
-// The same flags as for a module, so that the machine code is the same.
+// Keeps the flags of a module's build, so that the machine code is the same.
 Strings for_device_code(Strings recipe, const BackendTraits& backend, const std::string& arch) {
   recipe.erase(std::ranges::find(recipe, "{output}") + 1, recipe.end());
   std::erase_if(recipe, [&](const std::string& word) {
@@ -18,8 +18,8 @@ Strings for_device_code(Strings recipe, const BackendTraits& backend, const std:
   return recipe;
 }
 
-// The hooks that these flags call are in backends/cpu/watch/hooks.cpp. The optimiser is left just
-// enough to keep variables in registers, so that each access of the source stays, as wide as it is.
+// These flags make the code call the hooks in backends/cpu/watch/hooks.cpp. The optimiser only
+// keeps variables in registers, so every memory access in the source remains, with its width.
 Strings for_watching(Strings recipe) {
   recipe.insert(
       std::ranges::find(recipe, "{flags}") + 1,
@@ -164,7 +164,7 @@ BuiltModule Compiler::find_or_compile(const std::string& key, const CompileJob& 
     return {"", "", failure->content};
   if (!entry) {
     const std::string purpose = job.target.is_watched ? "the access checks" : backend_.name;
-    // Not again for the attempts with less of the file.
+    // Each file is announced once, although it may be tried again with parts left out.
     if (const std::scoped_lock lock(mutex_);
         announced_.insert(job.file.string() + job.preamble + purpose).second)
       spdlog::info("compiling {} for {}", job.file.filename().string(), purpose);

@@ -29,10 +29,10 @@ class Compiler {
 
   [[nodiscard]] const BackendTraits& backend() const { return backend_; }
   [[nodiscard]] const Installation& installation() const { return installation_; }
-  // The compiler itself, beside which its other tools are.
+  // The compiler's path. The toolchain's other programs are in the same folder.
   [[nodiscard]] fs::path program() const;
 
-  // It finds the stand-ins itself.
+  // Works out which stand-ins the source needs, so the job need not have any.
   [[nodiscard]] Preprocessed preprocess(const CompileJob& job) const;
   // Safe to call from several threads. Equal jobs are built once.
   BuiltModule build(const CompileJob& job);

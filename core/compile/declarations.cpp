@@ -76,7 +76,7 @@ class DeclarationReader {
   [[nodiscard]] const Token& ahead(std::size_t steps = 1) const {
     return tokens_[std::min(at_ + steps, tokens_.size() - 1)];
   }
-  // What the brackets here hold. It moves to the closing one.
+  // Returns the tokens inside the brackets that open here, and moves to the closing bracket.
   Tokens enclosed() {
     const std::size_t open = std::exchange(at_, closing(tokens_, at_));
     return tokens_.subspan(open + 1, at_ > open ? at_ - open - 1 : 0);
@@ -130,7 +130,8 @@ class DeclarationReader {
       instance = "<" + spelling(enclosed()) + ">";
     }
     if (ahead() == "(" && ahead(2) != "*" && !is_assigned_) {
-      // The last such counts, as a macro that has not been expanded may come before it.
+      // The last name before a bracket is the function's, because an unexpanded macro call may come
+      // first.
       const std::size_t open = at_ + 1;
       at_ = word;
       read_name(std::string(here().text));
@@ -164,7 +165,7 @@ class DeclarationReader {
     read_.kind = Kind::kFunction;
     read_.body_line = here().line;
     read_.body = spelling(enclosed());
-    // Those braces were a constructor's initialiser, or a try block.
+    // If more follows, the braces were a constructor's initialiser or a try block.
     while (at_ + 1 < tokens_.size() && is_among(ahead(), {",", "{", "catch"})) {
       for (++at_; at_ + 1 < tokens_.size() && here() != "{";) ++at_;
       enclosed();

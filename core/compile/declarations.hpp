@@ -8,7 +8,7 @@
 
 namespace gemmlab {
 
-// Of a function or a template.
+// A parameter of a function or of a template.
 struct Parameter {
   std::string name;         // empty if it has none
   std::string declaration;  // without its default
@@ -23,7 +23,7 @@ struct Parameter {
 // "const float* a, int n"
 std::string listed_declarations(const std::vector<Parameter>& parameters, bool with_defaults);
 
-// One that stands at namespace scope.
+// A declaration at namespace scope.
 struct Declaration {
   enum class Kind : std::uint8_t {
     kFunction,
@@ -43,21 +43,21 @@ struct Declaration {
   int line = 0, last_line = 0;
   std::size_t first_token = 0, end_token = 0;
 
-  // The rest is for the first three kinds.
+  // The other members are for functions, prototypes and instantiations.
   std::vector<Parameter> parameters, template_parameters;
   std::string instance;  // the <float> of an instantiation or a specialisation
   std::string launch_bounds;
   std::string body;
   int body_line = 0;
   bool is_kernel = false, runs_on_host = true, is_member = false;
-  bool has_return_type =
-      false;  // or it is a macro's call, such as PYBIND11_MODULE(name, m) { ... }
+  // This is false for a macro call with a body, such as PYBIND11_MODULE(name, m) { ... }.
+  bool has_return_type = false;
 
   [[nodiscard]] std::string name() const { return names.empty() ? "" : names.front(); }
   [[nodiscard]] std::string qualified_name() const;
   [[nodiscard]] bool is_function() const { return kind == Kind::kFunction; }
   [[nodiscard]] bool is_template() const { return !template_parameters.empty(); }
-  // The same before and after the preprocessor.
+  // Identifies the declaration both before and after preprocessing.
   [[nodiscard]] std::string id() const;
   // "run(const float* a, int n)"
   [[nodiscard]] std::string heading() const;

@@ -20,12 +20,13 @@ struct CompileJob {
 
   std::string epilogue = {};  // goes after the last line
   StandIns stand_ins = {};
-  // The ids of declarations. A GPU's compiler reads the headers itself, so theirs stay there.
+  // The ids of the declarations to blank out. A GPU compiler reads headers itself, so on those
+  // backends only declarations in the main file are removed.
   Words left_out = {};
-  // A function that nothing defines is an error now, rather than a crash when it is called.
+  // Makes an undefined function a link error, rather than a crash when it is called.
   bool must_link = false;
   Strings linker_flags = {};
-  // If there are any, a failure is expected, and is cached for as long as these headers stay.
+  // If this lists headers, a failure is expected, and is cached until one of them changes.
   Strings failure_depends_on = {};
 };
 

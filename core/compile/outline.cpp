@@ -5,7 +5,7 @@ namespace gemmlab {
 Outline::Outline(std::vector<Declaration> declarations, GpuMaker maker)
     : declarations_(std::move(declarations)), maker_(maker) {
   for (const Declaration& declaration : declarations_) {
-    // An instance that is needed is made where it is used.
+    // Explicit instantiations are never needed, because each use instantiates the template again.
     if (declaration.kind == Declaration::Kind::kInstantiation) continue;
     for (const std::string& name : declaration.names) by_name_.emplace(name, &declaration);
     for (const std::string& word : declaration.words) by_word_.emplace(word, &declaration);
@@ -22,7 +22,8 @@ std::vector<const Declaration*> Outline::named(const std::string& name) const {
   return found;
 }
 
-// Tutorials give each step's helpers the same names, in a namespace for each.
+// Picks the declarations of `word` that are in the namespace which `user` means. Tutorials often
+// repeat the same helper names in a namespace for each step.
 std::vector<const Declaration*> Outline::meant_by(const std::string& word,
                                                   const Declaration& user) const {
   std::vector<const Declaration*> all = named(word);
@@ -67,7 +68,7 @@ Reach Outline::reach(const Declaration& function) const {
 }
 
 Words Outline::unneeded(const Reach& needed, bool only_doubtful) const {
-  // No name shows where an operator or a using-directive is needed.
+  // Operators and using-directives have no name to follow, so all that can compile here are kept.
   Reach settled = needed;
   for (const Declaration& declaration : declarations_) {
     if (!declaration.names.empty()) continue;
@@ -78,7 +79,7 @@ Words Outline::unneeded(const Reach& needed, bool only_doubtful) const {
   for (const Declaration& declaration : declarations_) {
     if (!only_doubtful || doubtful_.contains(&declaration)) pending.push_back(&declaration);
   }
-  // What uses a declaration goes with it.
+  // When a declaration is left out, everything that uses it must be left out too.
   Words ids;
   while (!pending.empty()) {
     const Declaration* next = pending.back();

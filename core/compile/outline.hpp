@@ -16,14 +16,16 @@ class Outline {
 
   [[nodiscard]] const std::vector<Declaration>& declarations() const { return declarations_; }
   [[nodiscard]] std::vector<const Declaration*> named(const std::string& name) const;
-  // All that code with these words needs.
+  // The declarations that code with these words needs, directly or through others.
   [[nodiscard]] Reach reach(const Words& words) const;
-  // The same for a function, which is part of it.
+  // The declarations that the function needs, including the function itself.
   [[nodiscard]] Reach reach(const Declaration& function) const;
 
-  // The ids of what is not `needed`: all of it, or only what may not compile on this platform.
+  // The ids of the declarations outside `needed`. With `only_doubtful`, these are just the ones
+  // that may not compile on this platform, and their users.
   [[nodiscard]] Words unneeded(const Reach& needed, bool only_doubtful) const;
-  // The first construct in it that this platform lacks, wholly or else in part, if any.
+  // The first construct in `needed` that this platform lacks, or an empty text. With `or_partial`,
+  // a construct that gemmlab supplies only in part counts too.
   [[nodiscard]] std::string foreign_in(const Reach& needed, bool or_partial) const;
 
  private:

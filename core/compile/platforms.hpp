@@ -8,17 +8,18 @@
 
 namespace gemmlab {
 
-// Such as "inline PTX assembly". Empty if it uses nothing that the platform of `maker` lacks.
+// Names what the declaration uses that the platform of `maker` lacks, such as "inline PTX
+// assembly". It is empty if there is nothing.
 std::string foreign_construct(const Declaration& declaration, GpuMaker maker);
-// Such as "PyTorch": something of which gemmlab gives that platform a part.
+// The same for a feature that gemmlab supplies only in part, such as "PyTorch".
 std::string partial_construct(const Declaration& declaration, GpuMaker maker);
 // Whether a name looks like one that a GPU's compiler or runtime gives.
 bool is_platform_word(const std::string& word);
 
-// Headers, each with the text that stands in for it, which may be none.
+// Maps a header's name to the text that replaces it, which may be empty.
 using StandIns = std::map<std::string, std::string>;
 
-// For the headers of other platforms that `source` includes.
+// The stand-ins for the headers of other platforms that `source` includes.
 StandIns stand_ins_for(const std::string& source, GpuMaker maker);
 
 }  // namespace gemmlab

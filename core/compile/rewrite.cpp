@@ -7,7 +7,7 @@
 namespace gemmlab {
 namespace {
 
-// Spaces may stand between them, as some editors put them there.
+// Whether `sign` comes three times, as in <<<. Some formatters put spaces between the three.
 bool are_three(Tokens tokens, std::size_t at, std::string_view sign) {
   return at + 2 < tokens.size() && tokens[at] == sign && tokens[at + 1] == sign &&
          tokens[at + 2] == sign;
@@ -92,7 +92,7 @@ void Rewrite::adapt_to_host() {
   }
 }
 
-// What GEMMLAB_LAUNCHER_ in gemmlab/compat/cpu/launch.hpp expands to.
+// Writes the same code that GEMMLAB_LAUNCHER_ in gemmlab/compat/cpu/launch.hpp expands to.
 void Rewrite::adapt_launch(std::size_t open) {
   const Tokens tokens = tokens_.all();
   std::size_t close = open + 3;
@@ -197,7 +197,7 @@ void Rewrite::add_launch_bounds(std::size_t marker) {
                      spelling(tokens.subspan(marker + 2, close - marker - 1)), line_of(body)));
 }
 
-// Only for a plain declaration. Without its shape an array is still checked, but in bytes.
+// Handles only plain declarations. An array whose shape is unknown is still checked, but in bytes.
 void Rewrite::add_shared_shapes(std::size_t keyword) {
   const Tokens tokens = tokens_.all();
   std::string shapes;

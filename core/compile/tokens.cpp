@@ -53,7 +53,7 @@ bool is_gap(std::string_view piece) {
          piece.starts_with("/*");
 }
 
-// With the comments in it, which may span lines.
+// The whole directive, including comments in it, which may span lines.
 std::string_view directive_at(std::string_view text, std::size_t start) {
   std::size_t at = start;
   while (at < text.size() && text[at] != '\n') at += piece_at(text, at).size();

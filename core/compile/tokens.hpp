@@ -53,16 +53,16 @@ class TokenList {
   std::vector<Token> tokens_;
 };
 
-// Outside comments and literals, but in directives too.
+// The words outside comments and literals, including those in directives.
 Words words_in(std::string_view text);
 // What the #include lines name.
 Strings includes_in(std::string_view text);
 
 // The place of the bracket that closes the (, [, { or < at `open`, or the last place.
 std::size_t closing(Tokens tokens, std::size_t open);
-// At the commas outside brackets.
+// Commas inside brackets do not split.
 std::vector<Tokens> split_at_commas(Tokens tokens);
-// On one line, with a space wherever the text has a gap.
+// The tokens on one line, with a space wherever the source has a gap.
 std::string spelling(Tokens tokens);
 
 // A C++ string literal with this text.

@@ -83,7 +83,7 @@ struct AccessFinding {
 struct Requests {
   std::uint64_t count = 0, cost = 0;
   std::uint64_t least_cost = 0;  // for the same bytes, if they were laid out well
-  // Of the worst request: how many times its least cost it has, and the bytes between two lanes.
+  // For the worst request: its cost divided by its least cost, and the bytes between two lanes.
   int worst_factor = 0;
   std::int64_t worst_stride = 0;
 

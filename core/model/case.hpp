@@ -7,7 +7,7 @@
 
 namespace gemmlab {
 
-// Both sets of limits at once. The first's architectures win.
+// Combines two sets of limits. If both name architectures, those of the first are kept.
 inline Limits tightened(Limits limits, const Limits& more) {
   for (const auto multiple :
        {&Limits::m_multiple, &Limits::n_multiple, &Limits::k_multiple, &Limits::pitch_multiple})

@@ -11,9 +11,9 @@
 #include <string_view>
 #include <vector>
 
-// The one table. A row has the C++ type, the type in which its products are summed, and the other
-// names that people type for it. The host computes only in the types of its first part, so
-// templates are instantiated from that.
+// The table of element types. A row has the C++ type, the type in which its products are summed,
+// and the other names that people type for it. The host computes only in GEMMLAB_SUM_TYPES, so
+// templates are instantiated only for those.
 #define GEMMLAB_SUM_TYPES(ROW)                            \
   ROW(double, double, "fp64", "double", "float64")        \
   ROW(float, float, "fp32", "float", "single", "float32") \
@@ -37,7 +37,7 @@ class ElementType {
     return ElementType(kRow);
   }
 
-  // By any of its names.
+  // Finds a type by any of its names.
   static std::optional<ElementType> named(std::string_view name) {
     const std::size_t row = row_named(name);
     return row < kRows.size() ? std::optional(ElementType(row)) : std::nullopt;

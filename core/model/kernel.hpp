@@ -12,7 +12,8 @@ namespace gemmlab {
 
 using ParamValues = std::map<std::string, int>;
 
-// Given beside the parameters, to build a kernel for another shape than its `built_for`.
+// The names under which m, n and k are passed with the parameters, to build a kernel for a shape
+// other than its `built_for`.
 inline constexpr std::array<const char*, 3> kShapeValues{"m_", "n_", "k_"};
 
 struct BuiltModule {
@@ -51,7 +52,7 @@ struct Invocation {
   ParamValues bindings = {};  // the same for its module; see gemmlab/arguments.hpp
 
   // The rest is for a guessed launch.
-  std::vector<std::string> launched_by = {};  // launchers that run too, and so have the last word
+  std::vector<std::string> launched_by = {};  // if one of these runs it, a failure is a skip
   bool block_is_open = false;      // it has launch bounds, and no comment gives its block
   std::string bounds_place = {};   // of those bounds, if they made the guessed block smaller
   bool needs_whole_tiles = false;  // it learns a size only from its grid
@@ -74,7 +75,8 @@ struct Invocation {
   }
 };
 
-// In one element type. With an `absence` it cannot run here, and its type may be unknown.
+// A kernel in one element type. If `absence` is set, it says why the kernel cannot run here, and
+// the type may be unknown.
 struct Kernel {
   std::string name, summary = {}, problem = kUsualProblem;
   std::optional<ElementType> dtype = {};
@@ -99,12 +101,12 @@ struct Kernel {
   Invocation invocation = {};
   bool reads_as_told = false;       // it declares no layout, and is taken to read the task's
   Fields libraries = {};            // the versions of those that its backend does not know of
-  std::string advice_on_tf32 = {};  // how such code comes to use it unasked
+  std::string advice_on_tf32 = {};  // how such code may use TF32 without being asked to
 
   BuiltModule module = {};  // the one in which it was found
   Builder build = {};
 
-  // With the optional parameters that were not set.
+  // Adds the default of each parameter that `values` lacks.
   [[nodiscard]] ParamValues with_defaults(ParamValues values) const {
     for (const Param& param : params) values.try_emplace(param.name, param.default_value);
     return values;

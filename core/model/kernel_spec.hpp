@@ -8,17 +8,17 @@
 
 namespace gemmlab {
 
-// Relative paths count from the working folder.
+// Relative paths start from the working folder.
 struct BuildFlags {
   std::vector<std::string> includes = {};
   std::vector<std::string> defines = {};  // NAME or NAME=VALUE
   std::vector<std::string> cflags = {};
   std::vector<std::string> sources = {};  // the words of `cflags` that named further source files
 
-  // With each path counted from `folder`.
+  // Makes each relative path start from `folder`.
   [[nodiscard]] BuildFlags within(const std::filesystem::path& folder) const;
   [[nodiscard]] BuildFlags absolute() const { return within(std::filesystem::current_path()); }
-  // As the user would give them again.
+  // The words of `--cflags`, with the source files put back among them.
   [[nodiscard]] std::vector<std::string> cflags_and_sources() const;
 
   bool operator==(const BuildFlags&) const = default;
@@ -28,7 +28,7 @@ struct BuildFlags {
 struct Multiples {
   int m = 1, n = 1, k = 1, pitch = 1;
 
-  // As `--multiple` takes them.
+  // The form that `--multiple` takes.
   [[nodiscard]] std::string text() const;
   bool operator==(const Multiples&) const = default;
 };

@@ -22,7 +22,7 @@ inline bool is_failure(Status status) {
 
 using Samples = std::vector<double>;
 
-// Over the entries that were compared one by one.
+// These figures cover only the entries that were compared one by one.
 struct Accuracy {
   double error_rms = 0;
   double error_max_units = 0;  // the largest error, in units of u |A||B|
@@ -37,7 +37,7 @@ struct Transfers {
   std::optional<double> device_copy_gbs = {};
 };
 
-// Between what a sample is taken.
+// The clock with which a sample is taken.
 enum class Timing : std::uint8_t { kStreamEvents, kDefaultStreamEvents, kHostClock };
 
 inline std::string name_of(Timing timing) {

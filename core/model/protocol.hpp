@@ -15,10 +15,11 @@ struct Protocol {
   bool dry_run = false;
   // With a dry run: list the kernels that each launch would queue.
   bool list_kernels = false;
-  // Only glances, for a tuner to rank by. Such times are never published.
+  // Quick timings without the full verdict, by which the tuner ranks setups. They are never
+  // published.
   bool screening = false;
-  // For a sweep this adds a launch, of a module that is built for it. For a trial it is the only
-  // one.
+  // In a sweep, this adds one launch of a module that is built for watching. In a trial, that is
+  // the only launch.
   Watching watching = Watching::kOff;
 
   [[nodiscard]] bool gives_speeds() const { return timed && !dry_run && !screening; }

@@ -70,7 +70,7 @@ struct Setting {
   void set(Settings& settings, const Value& value) const;
   [[nodiscard]] bool is_taken_by(const std::string& problem) const;
   [[nodiscard]] bool is_switch() const { return std::holds_alternative<bool Settings::*>(member); }
-  // It describes the operands of just some problems.
+  // Whether it describes the operands of particular problems, as `bits` and `stack_size` do.
   [[nodiscard]] bool is_problems_own() const { return place == Place::kBesideSizes; }
 };
 
@@ -80,7 +80,7 @@ const std::vector<Setting>& all_settings();
 const std::vector<const Setting*>& settings_in_sweep_order();
 // Null if there is none, as for a record of a later release.
 const Setting* find_setting(const std::string& name);
-// `settings`, with those that are a problem's own taken from `own`.
+// Returns `settings`, with each setting for which `is_problems_own()` holds copied from `own`.
 Settings with_problems_own(Settings settings, const Settings& own);
 
 }  // namespace gemmlab

@@ -11,7 +11,7 @@ namespace gemmlab {
 
 using Sizes = std::array<int, 3>;  // m, n and k
 
-// The problem that needs no naming.
+// The problem that is run when none is named.
 inline constexpr const char* kUsualProblem = Gemm<double>::kProblem;
 
 struct Task {

@@ -7,7 +7,7 @@
 namespace gemmlab {
 namespace {
 
-// Sizes given either way replace those given the other way below them.
+// An upper layer's m, n or k must remove a lower layer's `shapes`, which would otherwise win.
 void overlay(Layer& merged, const Layer& above) {
   if (above.contains("n") || above.contains("m") || above.contains("k")) merged.erase("shapes");
   for (const auto& [key, items] : above) merged[key] = items;
@@ -34,7 +34,8 @@ Config make_config(const Layers& layers, bool without_gpu, const Layer& one_case
   overlay(merged, one_case);
   if (without_gpu) overlay(merged, layers.without_gpu);
   overlay(merged, layers.flags);
-  // A case is about one kernel, so its values bind as a flag's do.
+  // A case is written for one kernel, so its values count as flags, which also apply to users'
+  // kernels.
   Layer binding = layers.flags;
   binding.insert(one_case.begin(), one_case.end());
   Config config = understand(merged, binding);

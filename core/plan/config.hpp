@@ -1,4 +1,4 @@
-// What to run: the layers, merged and understood.
+// What to run: the layers, merged and parsed.
 #pragma once
 
 #include <array>
@@ -34,7 +34,8 @@ struct Config {
   [[nodiscard]] std::vector<Sizes> all_shapes(int default_n = 1) const;
   // A setting that was not set stays as it is in `otherwise`.
   [[nodiscard]] std::vector<Settings> every_combination(const Settings& otherwise = {}) const;
-  // For one data type and one kernel. A double, as it may be huge.
+  // The number of tasks for one element type and one kernel. It is a double because it may overflow
+  // an integer.
   [[nodiscard]] double task_count() const;
 };
 

@@ -79,7 +79,7 @@ class Reader {
     std::map<std::string, std::string> seen;
     for_each_key(map, what, [&](const Item& typed, const YamlNode& value) {
       const bool is_case = what == "a case";
-      if (is_case && lowercase(typed.text) == "count") {  // a trace's note, which changes nothing
+      if (is_case && lowercase(typed.text) == "count") {  // traces write it; it has no effect
         parse_number(item(value), "count");
         return;
       }
@@ -120,7 +120,7 @@ class Reader {
     return value.kind == YamlNode::Kind::kList ? std::span(value.children) : std::span(&value, 1);
   }
 
-  // Paths count from here.
+  // Relative paths in a config start from the config's own folder.
   [[nodiscard]] fs::path folder() const { return fs::path(name_).parent_path(); }
 
   [[nodiscard]] std::string path_in(const YamlNode& node) const {
@@ -150,7 +150,7 @@ class Reader {
             typed.where, key.name);
       texts.push_back(node.text);
     }
-    // These lists are the parts of one value.
+    // For these two keys, a list holds the parts of one value.
     if (key.name == "cflags" || key.name == "multiple")
       texts = {joined(texts, key.name == "cflags"                            ? " "
                              : texts.size() == 3 && !contains(texts[0], "=") ? "x"
@@ -191,7 +191,8 @@ class Reader {
       if (child.kind != YamlNode::Kind::kScalar)
         throw InputError("{}: the list of {} must hold plain values", item(child).where,
                          shown(key.text));
-      // YAML has already cut [4,096] in two.
+      // YAML has already cut [4,096] in two, so the halves are joined again to refuse it as
+      // ambiguous.
       if (previous != nullptr && previous->offset + previous->text.size() + 1 == child.offset) {
         split_list({previous->text + "," + child.text, item(child).where}, false);
       }

@@ -31,7 +31,7 @@ std::string gpu_excuses(const Probe& probe) {
   return joined(excuses, "; ");
 }
 
-// A broken GPU job must not look like a good one.
+// Falling back to the CPU would hide a broken GPU setup.
 void require_working_backend(const BackendStatus& status, const std::string& backend) {
   if (!status.driver_present || (status.load_error.empty() && status.device_error.empty())) return;
   throw InputError(
@@ -45,8 +45,8 @@ const BackendTraits* first_gpu_backend(const Probe& probe, bool is_auto) {
   for (const BackendTraits* backend : native_gpu_backends()) {
     if (!probe(*backend).devices.empty()) return backend;
   }
-  // Before the others, which might reach the same GPU with far fewer kernels, and so hide the
-  // fault.
+  // This check comes before the other backends are tried. One of them might reach the same GPU with
+  // far fewer kernels, and so hide the fault.
   for (const BackendTraits* backend : native_gpu_backends()) {
     if (is_auto) require_working_backend(probe(*backend), backend->name);
   }

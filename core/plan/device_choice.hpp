@@ -25,16 +25,16 @@ struct ChosenDevice {
 
 using Probe = std::function<const BackendStatus&(const BackendTraits&)>;
 
-// With what the environment adds. Where `device` is auto, files that are all for one backend which
-// it would pass by, such as host code or OpenCL C, choose that one. `gpu_for_each_task` is for
-// srun's tasks on one node.
+// Adds what the environment says to `device`. If that is auto and all files are for one backend
+// that auto would not prefer, such as cpu or opencl, the request is for that backend.
+// `gpu_for_each_task` gives each of srun's tasks on a node its own GPU.
 DeviceRequest request_for(Item device, const std::vector<KernelFile>& files,
                           bool gpu_for_each_task);
 
 // The part before the colon, in lower case: "auto", "gpu", or the name of a backend.
 std::string kind_of_device(const Item& device);
 
-// Throws InputError, listing the devices that are there, when it cannot be met.
+// Throws InputError, with a list of the devices, if the request cannot be met.
 ChosenDevice choose_device(const DeviceRequest& request, const Probe& probe);
 
 // "cuda:0", or "cpu".

@@ -11,12 +11,12 @@ struct KernelKey {
   std::string name;
   Strings other_names;
   std::string flags, value_name, help;
-  // Adds one value to those of the key. Paths count from `folder`.
+  // Adds one value of the key to `spec`. Relative paths start from `folder`.
   void (*add)(KernelSpec& spec, const Item& item, const fs::path& folder);
 };
 
 const std::vector<KernelKey>& kernel_keys();
-// By any of its names. Null if there is none.
+// Finds a key by any of its names. Returns null if there is none.
 const KernelKey* find_kernel_key(const std::string& name);
 
 // `above` adds its include folders and macros to those of `spec`, and replaces the rest.

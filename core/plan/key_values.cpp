@@ -66,7 +66,7 @@ std::vector<T> parse_values(T Settings::* type, const Setting& setting, const It
   return parse_each(items, [&](const Item& item) { return parse_value(type, setting, item); });
 }
 
-// Together, since an item may be a range.
+// Integers are parsed as a whole list, because one item may be a range.
 std::vector<int> parse_values(int Settings::* /*type*/, const Setting& setting, Items items) {
   for (Item& item : items) {
     if (setting.counts_cores && lowercase(item.text) == "all")

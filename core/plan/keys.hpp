@@ -14,7 +14,7 @@ struct ConfigKey {
   std::string name, value_name, help;
   // Empty for a key that stands for a parameter.
   std::function<void(Config&, const Items&)> apply = {};
-  bool is_main = false;    // a first look at the help should find it
+  bool is_main = false;    // it is among the main options in the help
   bool is_single = false;  // it takes one value, not a list
   bool is_switch = false;
   Scope scope = Scope::kAnywhere;

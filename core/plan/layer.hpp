@@ -1,5 +1,5 @@
-// Settings as they were typed, before any of them is understood. A config file, its
-// `without_gpu` part and the flags each make one layer.
+// Keys and values as they were typed, before they are parsed. A config file, its `without_gpu` part
+// and the flags each make one layer.
 #pragma once
 
 #include <map>
@@ -21,7 +21,7 @@ struct Layers {
   // Each is a sweep of its own, with the file's other keys as its defaults.
   std::vector<Layer> cases;
   std::vector<KernelSpec> kernels;
-  // What the file, and then the flags, say of each of those.
+  // What the config file and the flags say about every one of `kernels`. The flags win.
   KernelSpec every_kernel, kernel_flags;
   std::vector<std::string> plugins;
 };

@@ -17,7 +17,8 @@ void build_all(const std::vector<Build>& builds) {
   parallel_each(builds.size(), [&](std::size_t at) {
     Setup& setup = *builds[at].setup;
     const BuiltModule built = setup.kernel->build(builds[at].values, {});
-    // The first hash stays: it is the same code at each shape, and part of a case's identity.
+    // A build for another shape keeps the first hash, because the source is the same and the hash
+    // is part of a case's identity.
     setup.module = {built.path,
                     setup.module.path.empty() ? built.code_hash : setup.module.code_hash, ""};
     if (built.path.empty())

@@ -25,7 +25,8 @@ std::vector<Task> plan_tasks(const Plan& plan, int default_n) {
   return tasks;
 }
 
-// What `planned` becomes for the candidates. The baseline follows them.
+// The tasks that `planned` becomes when it is fitted to each candidate. The baseline runs on all of
+// them.
 std::set<Task> tasks_of_candidates(const Task& planned, const Plan& plan) {
   std::set<Task> tasks;
   for (const Setup& setup : plan.setups) {

@@ -13,10 +13,10 @@ struct Plan {
   std::vector<Setup> setups;
 };
 
-// For the sum over a config's `cases`. Throws InputError.
+// Throws InputError if the total over a config's `cases` is too large.
 void require_within_limit(double cases);
 
-// With their modules built.
+// Also builds the modules of the chosen setups.
 std::vector<Plan> make_plans(const std::vector<Kernel>& kernels, const Layers& layers,
                              bool without_gpu, Selection selection);
 

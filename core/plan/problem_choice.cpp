@@ -20,7 +20,8 @@ bool share_one(const Strings& some, const Strings& others) {
   return std::ranges::find_first_of(some, others) != some.end();
 }
 
-// None for the baseline, which goes with every problem, and for a name that no kernel has.
+// The problems of the kernels that the pattern names. There are none for the baseline, which goes
+// with every problem.
 Strings problems_of(const Kernels& kernels, const Item& pattern) {
   Strings problems;
   if (baseline_named_by(pattern, kernels) != nullptr) return problems;
@@ -30,7 +31,7 @@ Strings problems_of(const Kernels& kernels, const Item& pattern) {
   return problems;
 }
 
-// A pattern that gemm has too, such as '*', asks for no other problem.
+// A pattern that also matches a gemm kernel, such as '*', selects only gemm.
 void add_named_problems(Strings& problems, const Kernels& kernels, const Items& patterns) {
   for (const Item& pattern : patterns) {
     const Strings found = problems_of(kernels, pattern);
@@ -49,7 +50,8 @@ Strings problems_for(const Kernels& kernels, const Config& config) {
   return problems.empty() ? Strings{kUsualProblem} : problems;
 }
 
-// One that is set, and that none of the problems takes. Its usual value does no harm.
+// Finds a setting that is given but that none of the problems takes. A general setting at its
+// default value is allowed.
 const Setting* stray_setting(const Config& config, const Strings& problems) {
   const Settings& usual = problem_named(problems.front()).rules().usual;
   for (const auto& [name, values] : config.settings) {
@@ -107,7 +109,8 @@ struct Part {
   Strings problems;
 };
 
-// The problems that a case is about without the flag's variants, as far as those fit them.
+// The problems that a case would run without --variant, narrowed to those of the kernels that
+// --variant names.
 Strings fitting_problems(const Kernels& kernels, const Config& flagged, const Config& own) {
   Strings problems;
   own.given.contains("problem") ? problems.push_back(own.problem)
@@ -125,7 +128,8 @@ Strings fitting_problems(const Kernels& kernels, const Config& flagged, const Co
   return problems;
 }
 
-// False if the flag's variants do not pick among the cases, and so apply to each as any flag does.
+// Keeps only the cases that --variant fits. Returns false, and changes nothing, if --variant does
+// not select among the cases. It then applies to each case, like any other flag.
 bool keep_fitting_cases(std::vector<Part>& parts, const Kernels& kernels, Layers layers,
                         bool without_gpu) {
   if (layers.cases.empty() || layers.flags.erase("variants") == 0) return false;

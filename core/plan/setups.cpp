@@ -28,7 +28,7 @@ Strings chosen_names(const std::vector<Kernel>& kernels, const Config& config,
   for (const Item& pattern : config.variants) {
     Strings matched = known;
     std::erase_if(matched, [&](const std::string& name) { return !is_named_by(pattern, name); });
-    // It is listed as skipped if this problem has none.
+    // A baseline that is named stays chosen, and is listed as skipped if this problem has none.
     if (const Kernel* named = baseline_named_by(pattern, kernels)) matched = {named->name};
     if (matched.empty() && is_glob(pattern.text)) {
       throw InputError("{}: {} matches no variant; the choices are {}", pattern.where,
@@ -50,8 +50,8 @@ bool is_spelt_out(const std::string& name, const Config& config) {
   });
 }
 
-// A user's kernel runs in its own type unless a flag says otherwise, and the baseline follows it.
-// So does a shipped one that is named, if it lacks the default type.
+// A user's kernel runs in its own element type unless a flag says otherwise. So does a shipped
+// kernel that is named exactly and lacks the default type.
 std::vector<ElementType> dtypes_for(const std::string& name, const std::vector<Kernel>& kernels,
                                     const Config& config, const Selection& selection) {
   if (config.flagged.contains("dtype")) return config.dtypes;

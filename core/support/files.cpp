@@ -53,7 +53,7 @@ std::string read_text_file(const fs::path& path, std::size_t most_bytes, bool ma
   std::string text = read_file(path, most_bytes);
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
     text = from_utf16(std::move(text), path);
-  // A file that was growing when the power failed may end in these.
+  // A file that was being written when the power failed may end in NUL bytes.
   if (const std::size_t last = text.find_last_not_of('\0'); may_be_torn && last + 1 < text.size())
     text.resize(last + 1);
   if (text.find('\0') != std::string::npos)

@@ -22,7 +22,7 @@ inline std::string fingerprint(std::string_view text) {
   return digits.data();
 }
 
-// The form that records hold: of a text, and of the headers that it includes. Stored results are
+// The hash that records hold for a text and the headers that it includes. Stored results are
 // matched by it, so it must not change.
 inline std::string content_hash(std::string text, const std::vector<std::string>& headers = {}) {
   for (const std::string& header : headers) text += fingerprint(header);

@@ -12,7 +12,7 @@ struct Installation {
   // The backends' modules and recipes.
   [[nodiscard]] std::filesystem::path modules() const { return prefix / "lib" / "gemmlab"; }
   [[nodiscard]] std::filesystem::path headers() const { return prefix / "include" / "gemmlab"; }
-  // The worker again, as a library for a Python to load, and the folder that does so.
+  // The worker as a library, which the user's Python loads through the code in `python_bridge()`.
   [[nodiscard]] std::filesystem::path worker_library() const {
     return modules() / "libgemmlab_worker.so";
   }

@@ -6,7 +6,8 @@
 
 namespace gemmlab {
 
-// Each of `all`, once for each of `values`.
+// Replaces each item of `all` with one copy for each of `values`, which `set(copy, value)` fills
+// in.
 template <class T, class Values, class Set>
 void multiply(std::vector<T>& all, const Values& values, Set set) {
   std::vector<T> next;

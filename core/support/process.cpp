@@ -22,7 +22,7 @@ namespace {
 
 std::atomic<int> caught_signal = 0;
 
-// Only calls that are safe between fork and exec.
+// This runs between fork and exec, so it may make only async-signal-safe calls.
 [[noreturn]] void become(const char* program, char* const* words,
                          std::vector<Child::Redirect>& redirects, const fs::path& folder,
                          pid_t parent) {
@@ -43,7 +43,8 @@ std::atomic<int> caught_signal = 0;
 void catch_interrupts() {
   struct sigaction action{};
   action.sa_handler = [](int number) {
-    // `timeout` and Slurm send a signal twice at once. Only a later one is the user insisting.
+    // `timeout` and Slurm send a signal twice at once, so only a later repeat ends the process
+    // immediately.
     static std::atomic<std::time_t> first = 0;
     if (caught_signal.exchange(number) == 0) first = std::time(nullptr);
     if (first == 0 || std::time(nullptr) - first < 2) return;
@@ -83,7 +84,7 @@ int Child::end(double grace_seconds) {
   if (id_ <= 0) return status_;
   const Stopwatch waited;
   siginfo_t ended{};
-  // WNOWAIT keeps its number taken, so the kill below cannot reach a stranger.
+  // WNOWAIT keeps the process id reserved, so the kill below cannot hit an unrelated process.
   while (waitid(P_PID, id_, &ended, WEXITED | WNOHANG | WNOWAIT) == 0 && ended.si_pid == 0 &&
          waited.seconds() < grace_seconds && caught_signal == 0) {
     std::this_thread::sleep_for(std::chrono::milliseconds(1));

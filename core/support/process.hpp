@@ -47,7 +47,7 @@ bool wait_readable(int descriptor, double seconds);
 // "exit status 3" or "signal 11 (Segmentation fault)".
 std::string describe_exit(int wait_status);
 bool is_memory_fault(int wait_status);
-// From outside, as when memory runs out.
+// Whether SIGKILL ended it, as happens when memory runs out.
 bool was_killed(int wait_status);
 
 struct Finished {

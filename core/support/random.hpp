@@ -15,7 +15,7 @@ class RandomField {
  public:
   explicit RandomField(std::uint64_t seed) : key_(scramble(seed)) {}
 
-  // One that a kernel cannot predict.
+  // A field that a kernel cannot predict.
   static RandomField secret() {
     static const RandomField source(std::uint64_t{std::random_device{}()} << 32 |
                                     std::random_device{}());

@@ -33,7 +33,7 @@ bool matches_glob(const std::string& name, const std::string& pattern);
 std::string suggestion(std::string_view typed, const Strings& candidates);
 // A user's text for a message: quoted, cut short, and without control characters.
 std::string shown(std::string_view text);
-// With "..." at its end, if it was longer.
+// Text that is longer than `longest` is cut, and then ends in "...".
 std::string cut_to(const std::string& text, std::size_t longest);
 // Control characters become spaces, so that text cannot drive the terminal.
 std::string printable(std::string_view text);

@@ -16,11 +16,12 @@ struct Item {
 
 using Items = std::vector<Item>;
 
-// Also the limit on the values of one key.
+// This also limits the number of values of one key.
 inline constexpr std::size_t kMostCases = 100'000;
 
-// Splits at commas. In a file, where a list has spaces, `16,384` is refused as ambiguous. On a
-// command line only `4,096` is, since lists are typed without them there.
+// Splits at commas, and refuses what may be one number with a thousands separator. In a file, lists
+// have spaces, so `16,384` is refused. On a command line they have none, so only a group with a
+// leading zero, as in `4,096`, is refused.
 Items split_list(const Item& item, bool in_file);
 
 double parse_number(const Item& item, std::string_view key);
@@ -31,7 +32,7 @@ std::vector<int> parse_integers(const Items& items, std::string_view key, int le
 std::array<int, 3> parse_shape(const Item& item);
 // true or false, in any of YAML's spellings, or 1 or 0.
 bool parse_switch(const Item& item, std::string_view key);
-// In lower case.
+// Returns the name in lower case.
 std::string parse_param_name(const Item& item);
 std::string parse_choice(const Item& item, std::string_view key, const Strings& choices);
 const Item& only_item(const Items& items, std::string_view key);
