@@ -30,7 +30,7 @@ std::optional<Json> Channel::receive(double seconds) {
   Json message = Json::parse(unread_.substr(0, end), nullptr, false);
   unread_.erase(0, end + 1);
   if (message.is_object()) return message;
-  closed_ = true;  // a kernel has scribbled on the worker
+  closed_ = true;  // a kernel has corrupted the worker's memory
   return std::nullopt;
 }
 

@@ -22,7 +22,7 @@ class CodeLines {
     CodeSite::Line line;
     bool is_lambda;
   };
-  // For each offset, from the innermost function that was inlined there.
+  // The frames at each offset, starting with the innermost inlined function.
   using Frames = std::map<std::uint64_t, std::vector<Frame>>;
 
   void look_up(const std::string& module, const std::vector<CodeSite*>& sites, Frames& known) const;

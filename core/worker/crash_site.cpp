@@ -45,8 +45,8 @@ void on_fatal_signal(int signal) {
   // Several threads may fault at once, and a later one must not end the process before the report.
   if (is_reporting.test_and_set()) sleep(2);
   if (const char* module = watched_module.exchange(nullptr)) {
-    send_crash_site(module,
-                    kAtFault + 1);  // first, as a walk through a damaged stack may not end well
+    // The faulting instruction is sent first, because walking a damaged stack may crash.
+    send_crash_site(module, kAtFault + 1);
     send_crash_site(module, kMostFrames);
   }
   sigaction(signal, &earlier_actions.at(signal), nullptr);

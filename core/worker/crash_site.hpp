@@ -3,10 +3,10 @@
 
 namespace gemmlab {
 
-// In the worker. Before a fatal signal ends it, it sends the event {"crashed_at": [...]}, which has
-// the stack's places within the module that is being watched, from the innermost.
+// Makes the worker send the event {"crashed_at": [...]} before a fatal signal ends it. The event
+// lists the offsets of the stack frames that lie in the watched module, innermost first.
 void report_crashes_on(int channel);
-// The text must last until the next call. Null watches none.
+// Chooses that module, or none for null. `path` must stay valid until the next call.
 void watch_module(const char* path);
 
 }  // namespace gemmlab

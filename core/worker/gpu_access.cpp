@@ -14,7 +14,7 @@
 namespace gemmlab {
 namespace {
 
-// It is really opened, since access() does not see the limits of a job or a container.
+// The file is really opened, since access() does not see the limits of a job or a container.
 std::string why_closed(const fs::path& file) {
   if (FileDescriptor(open(file.c_str(), O_RDWR | O_CLOEXEC)).get() >= 0) return {};
   const int error = errno;

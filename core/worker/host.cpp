@@ -20,10 +20,6 @@
 namespace gemmlab {
 namespace {
 
-std::string backend_path(const fs::path& modules, const std::string& name) {
-  return modules / (name + ".so");
-}
-
 const Module& load_backend(const fs::path& modules, const std::string& name) {
   if (const auto prepare = find_backend(name)->before_loading) prepare();
   return load_module(backend_path(modules, name));
@@ -97,7 +93,7 @@ VariantEntry variant_in_module(const Entry& entry, const Task& task) {
   auto variant = std::ranges::find_if(variants, [&](const VariantEntry& candidate) {
     return is_it(candidate) && candidate.dtype_of_c == task.dtype_of_c().name();
   });
-  // The trial skips one with another C.
+  // A form with another type of C will do, as the trial then skips it and gives the reason.
   if (variant == variants.end()) variant = std::ranges::find_if(variants, is_it);
   if (variant == variants.end())
     throw InputError("its module has no {} form of {}", task.dtype.name(), entry.name);
@@ -112,7 +108,8 @@ void run_requested_trial(const fs::path& modules, const Json& request, const Eve
   std::vector<Contender> contenders;
   std::deque<VariantEntry> variants;
   for (const Entry& entry : entries) {
-    // A Python file has been imported once in good time, so that is not charged to its case.
+    // Importing a Python file is not charged to its case, since the file has already been imported
+    // once within the timeout.
     announcer.running(entry.is_python() ? Announcer::kNobody : static_cast<int>(variants.size()));
     VariantEntry& variant = variants.emplace_back(
         entry.is_python() ? python_variant(entry, task, device) : variant_in_module(entry, task));
@@ -151,6 +148,10 @@ Json answer(const fs::path& modules, const Json& request, const EventSink& emit)
 }
 
 }  // namespace
+
+std::string backend_path(const fs::path& modules, const std::string& name) {
+  return modules / (name + ".so");
+}
 
 void handle_request(const fs::path& modules, const Json& request, const EventSink& emit) {
   Json last;

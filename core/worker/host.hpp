@@ -10,6 +10,8 @@ namespace gemmlab {
 
 using EventSink = std::function<void(const Json&)>;
 
+std::string backend_path(const fs::path& modules, const std::string& name);
+
 // Each request says all that it needs, so a new worker can take over at any point. The last
 // event holds "result", "error" or "lost".
 void handle_request(const fs::path& modules, const Json& request, const EventSink& emit);

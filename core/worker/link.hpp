@@ -10,7 +10,8 @@
 
 namespace gemmlab {
 
-// For work that is not a kernel's: starting a runtime, or making the data of a very large case.
+// The seconds allowed for work that is not a kernel's, such as starting a runtime or making the
+// data of a very large case.
 inline constexpr double kHarnessPatience = 900;
 
 // NOLINTNEXTLINE(bugprone-exception-escape): Json's destructor allocates

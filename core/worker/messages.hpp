@@ -55,7 +55,7 @@ struct Entry {
   Limits added_limits = {};
   std::string name = {}, shown_params = {}, code_hash = {};
 
-  // Then `module` is its source file.
+  // For a Python kernel, `module` is its source file.
   [[nodiscard]] bool is_python() const { return is_python_file(module); }
 
   static Entry of(const Setup& setup) {

@@ -58,7 +58,7 @@ Kernel left_out_kernel(const SourceFile& file, const Module& module) {
 
 // Modules stay loaded: a GPU runtime does not survive being unloaded.
 const Module& load_module(const std::string& path) {
-  // Lazily, as a user's main() may call a library that nothing here links.
+  // Symbols are bound lazily, as a user's main() may call a library that nothing here links.
   void* handle = dlopen(path.c_str(), RTLD_LAZY | RTLD_LOCAL);
   if (handle == nullptr) throw std::runtime_error(dlerror());
   void* entry = dlsym(handle, "gemmlab_module");

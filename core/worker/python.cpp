@@ -79,7 +79,8 @@ class PythonCall final : public ForeignCall {
     if (result_ == kCallFailed) ask("raise_failure");
   }
 
-  // No Python runs between the clock and this copy, so none can finish the result late.
+  // No Python code runs between the clock's stop and this copy, so a function cannot finish its
+  // result outside the timed span.
   void collect_result() override {
     // NOLINTNEXTLINE(performance-no-int-to-ptr): Python has only numbers for addresses
     const auto* result = reinterpret_cast<const std::byte*>(result_);

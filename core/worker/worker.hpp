@@ -17,7 +17,8 @@ inline constexpr const char* kUsualPython = "python3";
 
 class Worker {
  public:
-  // In process, a profiler or debugger sees the kernels, but a crash or a hang is not survived.
+  // With `in_process`, a profiler or debugger sees the kernels, but a crash or a hang is not
+  // survived.
   explicit Worker(Installation installation, bool in_process = false);
   Worker(const Worker&) = delete;
   Worker& operator=(const Worker&) = delete;
@@ -33,7 +34,7 @@ class Worker {
 
   // From now on the worker runs inside this Python, and so can call Python functions too.
   void move_into_python(const std::string& program, bool on_gpu);
-  // These two need that.
+  // These two need move_into_python first.
   PythonSurvey survey_python();
   PythonFile read_python_file(const std::string& path, const std::string& pattern,
                               const Strings& settable, double seconds);
