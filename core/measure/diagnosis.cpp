@@ -5,7 +5,7 @@ namespace {
 
 using Data = Workload::Data;
 
-// One for each kind of data, as far as `goes_on` says.
+// Launches once on each kind of data, and stops after a finding for which `goes_on` is false.
 template <class GoesOn>
 std::vector<Finding> findings_on(const std::vector<Data>& kinds, const Task& task, Device& device,
                                  const ErasedLaunch& launch, GoesOn goes_on) {
@@ -32,7 +32,8 @@ std::optional<PassingPrecision> passing_at(Precision precision, std::vector<Data
                             : std::nullopt;
 }
 
-// Sums in 16 bits spoil nearly all rows. A fault in a few might just escape the thinner data.
+// Sums in 16 bits spoil nearly all rows. A kernel that is wrong in only a few has another fault,
+// which the sparser data of a lower precision might miss.
 bool spoils_most_rows(const Task& task, Device& device, const ErasedLaunch& launch) {
   const auto stops = [](const Finding& /*finding*/) { return false; };
   return 2 * findings_on({Data::kExact}, task, device, launch, stops).front().errors >
@@ -67,7 +68,8 @@ std::optional<PassingPrecision> find_passing_precision(const Task& task, Device&
   return {};
 }
 
-// The order is uneven, so that a race on every second launch does not fit.
+// The two kinds of launch come in an irregular order, so that a kernel which fails on every second
+// launch is not mistaken for one on the wrong stream.
 bool ignores_its_stream(Launcher& launcher, Workload& workload, unsigned& draws) {
   return std::ranges::all_of(
       std::array{true, true, false, false, false, true, false, true}, [&](bool is_fenced) {

@@ -10,13 +10,13 @@ struct PassingPrecision {
   Accuracy accuracy;  // on the case's own data
 };
 
-// The `--precision` at which a kernel that loses digits would pass. There is none unless single
-// terms come back just slightly off.
+// The `--precision` at which a kernel that loses digits would pass. There is none unless its errors
+// are small enough to come from rounding.
 std::optional<PassingPrecision> find_passing_precision(const Task& task, Device& device,
                                                        const ErasedLaunch& launch);
 
-// Whether the result is right only when the whole device is waited for. It counts its launches in
-// `draws`.
+// Whether the result is right only when the whole device is waited for. Each launch takes a new
+// draw, or set of inputs, and `draws` is the number of the last one used.
 bool ignores_its_stream(Launcher& launcher, Workload& workload, unsigned& draws);
 
 }  // namespace gemmlab

@@ -17,7 +17,7 @@ void Entrant::add_extras(const std::optional<Transfers>& transfers) {
     outcome.timing = info().host ? Timing::kHostClock : launcher->timing();
   if (launch.report) outcome.reported = launch.report();
   if (cycles.empty()) return;
-  // Those of the launch with the median total, so that its two counts belong together.
+  // Both counts come from the launch with the median total, so that they belong together.
   std::ranges::sort(cycles, {}, &Cycles::total);
   outcome.cycles = cycles[cycles.size() / 2];
 }

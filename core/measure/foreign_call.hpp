@@ -8,11 +8,13 @@ class ForeignCall {
  public:
   virtual ~ForeignCall() = default;
 
-  // Before the inputs are loaded.
+  // Called before the inputs are loaded.
   virtual void make_ready(const void* operands, void* stream) = 0;
-  // As soon as the clock has stopped. It queues the copy to C of a result that was returned.
+  // Called as soon as the clock has stopped. If the function returned its result, this queues the
+  // copy of that to C.
   virtual void collect_result() = 0;
-  // After the glance. It waits for work that was left running on the host.
+  // Called after the quick check of the result. It waits for work that was left running on the
+  // host.
   virtual void settle() = 0;
 };
 

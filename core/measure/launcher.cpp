@@ -24,7 +24,7 @@ std::string Launcher::glance() {
   return workload_.glance();
 }
 
-// After each launch, so that damage is never put down to the next kernel.
+// The guard bands are checked after each launch, so that damage is never blamed on the next kernel.
 Launcher::Sample Launcher::finish(Sample sample) const {
   if (launch_.foreign) launch_.foreign->settle();
   std::vector<Filling> guards;
@@ -62,8 +62,8 @@ Timing Launcher::timing() const {
 Launcher::Sample Launcher::in_stream(unsigned draw, int launches) {
   if (synchronises_) return fenced(draw, launches);
   begin();
-  // The stream is held for longer than the host took to queue all this last time. The device then
-  // finds the launch waiting, and the host's cost stays out of the time.
+  // The stream is kept busy for longer than the host took to queue all this last time. The device
+  // then finds the launch waiting, and the host's cost stays out of the time.
   constexpr double kMargin = 100e-6;
   constexpr double kLongestHold = 5e-3;
   device_.hold(std::min(2 * queueing_seconds_ * launches + kMargin, kLongestHold));

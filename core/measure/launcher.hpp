@@ -1,4 +1,5 @@
-// One launch of a kernel on fresh inputs, with its time.
+// One launch of a kernel on fresh inputs, with its time. A draw is the number of a set of inputs,
+// so a launch with a new draw cannot reuse an earlier result.
 #pragma once
 
 #include <string>
@@ -11,7 +12,7 @@ class Launcher {
  public:
   struct Sample {
     double milliseconds = 0;
-    std::string fault;  // what the glance at the result, or at the guard bands, found
+    std::string fault;  // what the quick check of C, or that of the guard bands, found
     bool is_fenced = false;
   };
 
@@ -30,7 +31,7 @@ class Launcher {
   Sample fenced(unsigned draw, int launches = 1);
 
   // Finds out, with one more launch if need be, whether it waits for the device.
-  // The sample has no time, and is only of the guard bands.
+  // The sample has no time, and reports only damage to the guard bands.
   Sample watch_for_waits();
   [[nodiscard]] Timing timing() const;
 
@@ -39,6 +40,7 @@ class Launcher {
 
  private:
   void begin();
+  // A glance is a quick check of a few entries of the result. It returns the fault, if any.
   std::string glance();
   [[nodiscard]] Sample finish(Sample sample) const;
   void stage(unsigned draw, int launches);

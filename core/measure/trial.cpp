@@ -16,11 +16,11 @@
 namespace gemmlab {
 namespace {
 
-// `repetitions: auto` gives up on a restless median after this much.
+// `repetitions: auto` stops at these limits even if the median is not yet stable.
 constexpr std::size_t kMostAutoRounds = 1000;
 constexpr double kMostAutoMs = 2000;
 
-// For data that have just one right result.
+// Names the data in a failure's message, for the kinds that have just one right result.
 std::string occasion_of(Workload::Data data) {
   using enum Workload::Data;
   if (data == kExact) return "on small integers, where the result is exact";
@@ -64,13 +64,14 @@ class Trial {
     }
     if (protocol_.list_kernels) list_kernels();
     for (const Entrant& entrant : entrants_) observer_.finished(entrant.index, entrant.outcome);
-    // Last, and as afterthoughts to outcomes that stand, so that they cannot cost a result.
+    // These steps come after the outcomes are reported, so that a crash in them cannot lose a
+    // result.
     if (protocol_.gives_speeds() && !device_.info().emulated) add_resources();
     if (!protocol_.screening) explain_lost_digits();
   }
 
  private:
-  // Runs one step for each case that is still in. A case that fails it leaves.
+  // Runs one step for each remaining case, and removes the cases that fail it.
   template <class Step>
   void for_each(Step step) {
     for (auto entrant = entrants_.begin(); entrant != entrants_.end();) {
@@ -121,6 +122,12 @@ class Trial {
   [[nodiscard]] bool is_emulated(const Entrant& entrant) const {
     return device_.info().emulated && !entrant.info().host;
   }
+  [[nodiscard]] std::size_t fewest_rounds() const {
+    return static_cast<std::size_t>(protocol_.fewest_rounds());
+  }
+  [[nodiscard]] std::string occasion_of_measured_data() const {
+    return "on " + task_.settings.inputs + " data";
+  }
   std::string admit(const Entrant& entrant) { return device_.admit(entrant.info().limits.archs); }
 
   void prepare(Entrant& entrant) {
@@ -145,7 +152,7 @@ class Trial {
     require_room();  // again, now that it has its workspace
   }
 
-  // False if no case is left to need it.
+  // Returns false if no case is left.
   bool make_workload() {
     try {
       if (!entrants_.empty()) workload_ = problem_.make_workload(task_, device_);
@@ -169,9 +176,8 @@ class Trial {
     if (entrants_.empty()) return;
     workload_->generate(Workload::Data::kMeasured);
     for_each([&](Entrant& entrant) {
-      // Draw 0 for all, so that their errors compare.
-      const Finding finding =
-          examine(entrant, launch(entrant, 0), "on " + task_.settings.inputs + " data");
+      // All cases get the same inputs, so that their errors can be compared.
+      const Finding finding = examine(entrant, launch(entrant, 0), occasion_of_measured_data());
       entrant.outcome.errors = finding.errors;
       entrant.outcome.accuracy = finding.accuracy;
       if (entrant.info().host || entrant.launch.cycles)
@@ -182,7 +188,8 @@ class Trial {
     });
   }
 
-  // After the timed launches, so that those follow the first checks at once, on the same data.
+  // This comes after the timed launches, so that those can follow the first checks at once, on the
+  // same data.
   void check_digits() {
     for (const Workload::Data data : problem_.digit_tests(task_)) {
       if (entrants_.empty()) return;
@@ -218,12 +225,12 @@ class Trial {
     workload_->generate(Workload::Data::kMeasured);
     for_each([&](Entrant& entrant) {
       const Launcher::Sample sample = first_launch(entrant);
-      if (!sample.fault.empty()) examine(entrant, sample, "on " + task_.settings.inputs + " data");
+      if (!sample.fault.empty()) examine(entrant, sample, occasion_of_measured_data());
       watch_for_waits(entrant);
     });
   }
 
-  // Its result is not looked at, since the usual module has had its verdict.
+  // The watched launch's result is not checked, since the unwatched build has had its verdict.
   void watch() {
     if (!make_workload()) return;
     workload_->generate(Workload::Data::kMeasured);
@@ -236,7 +243,7 @@ class Trial {
     });
   }
 
-  // Fenced, since it may load code.
+  // It waits for the whole device before and after, since a first launch may load code.
   Launcher::Sample first_launch(Entrant& entrant) {
     entrant.launcher = std::make_unique<Launcher>(device_, *workload_, entrant.launch,
                                                   task_.settings.cache == "cold");
@@ -263,9 +270,9 @@ class Trial {
     }
     for (std::size_t round = 0; wants_round(round); ++round) {
       for_each([&](Entrant& entrant) {
-        if (round >= static_cast<std::size_t>(protocol_.fewest_rounds()) && out_of_time(entrant))
-          return;
-        if (round == entrant.examined_round && task_.settings.batch > 1) break_the_rhythm(entrant);
+        if (round >= fewest_rounds() && out_of_time(entrant)) return;
+        if (round == entrant.examined_round && task_.settings.batch > 1)
+          check_single_launches(entrant);
         entrant.launcher->name_range("timed");
         entrant.outcome.samples_ms.push_back(
             sample(entrant, round == entrant.examined_round && !protocol_.screening));
@@ -276,8 +283,9 @@ class Trial {
     }
   }
 
-  // A race spoils a few entries now and then, which glances mostly miss. Where races are likely,
-  // more launches get the full check, after the timed ones so as not to disturb them.
+  // A race spoils a few entries now and then, which the quick check after each launch mostly
+  // misses. Where races are likely, more launches get the full check, after the timed ones so as
+  // not to disturb them.
   void look_for_races() {
     constexpr int kMostLaunches = 50;
     constexpr double kMostSeconds = 0.1;
@@ -290,9 +298,9 @@ class Trial {
     });
   }
 
-  // A batch of transposes ends as one does. Single launches at a secret moment show a kernel that
-  // works only once a batch.
-  void break_the_rhythm(Entrant& entrant) {
+  // A batch of transposes has the same result as one transpose. Single launches in a round that the
+  // kernel cannot predict catch a kernel that does its work only once a batch.
+  void check_single_launches(Entrant& entrant) {
     entrant.launcher->name_range("untimed");
     for (int single = 0; single < 2; ++single) {
       const Launcher::Sample result = launch(entrant, ++draws_);
@@ -302,7 +310,7 @@ class Trial {
 
   [[nodiscard]] bool wants_round(std::size_t round) const {
     if (entrants_.empty()) return false;
-    if (round < static_cast<std::size_t>(protocol_.fewest_rounds())) return true;
+    if (round < fewest_rounds()) return true;
     if (protocol_.repetitions != Protocol::kAuto || round >= kMostAutoRounds) return false;
     return std::ranges::any_of(entrants_, [&](const Entrant& entrant) {
       return !out_of_time(entrant) && !median_is_stable(entrant.outcome.samples_ms);
@@ -318,8 +326,7 @@ class Trial {
 
   double sample(Entrant& entrant, bool examined) {
     const Launcher::Sample result = launch(entrant, ++draws_, task_.settings.batch);
-    if (!protocol_.screening && entrant.outcome.samples_ms.size() + 1 ==
-                                    static_cast<std::size_t>(protocol_.fewest_rounds())) {
+    if (!protocol_.screening && entrant.outcome.samples_ms.size() + 1 == fewest_rounds()) {
       entrant.outcome.telemetry = device_.telemetry();
     }
     if (examined || !result.fault.empty()) {
@@ -375,7 +382,7 @@ class Trial {
     try {
       return workload_->measure_transfers();
     } catch (const std::exception&) {
-      return {};  // as for lack of memory, which must not cost the results
+      return {};  // a failure here, such as lack of memory, must not lose the results
     }
   }
 
@@ -387,7 +394,7 @@ class Trial {
   double free_on_host_ = static_cast<double>(free_host_bytes());
   std::unique_ptr<Workload> workload_;
   std::list<Entrant> entrants_, wrong_;
-  unsigned draws_ = 0;
+  unsigned draws_ = 0;  // the latest draw, which is the number of a set of inputs
 };
 
 }  // namespace
