@@ -7,8 +7,9 @@ endif()
 # Shared, because a user's module runs on the same scheduler as the shipped one.
 add_library(gemmlab_cpu_runtime SHARED)
 gemmlab_add_host_sources(gemmlab_cpu_runtime HOT SOURCES
-  fenced_heap.cpp functions.cpp kernel_symbol.cpp launch_limits.cpp memory.cpp scheduler.cpp streams.cpp
-  symbol_table.cpp team.cpp watch/array.cpp watch/block_watch.cpp watch/convergence.cpp watch/findings.cpp
+  fenced_heap.cpp functions.cpp kernel_symbol.cpp last_error.cpp launch_limits.cpp memory.cpp scheduler.cpp
+  streams.cpp symbol_table.cpp team.cpp
+  watch/array.cpp watch/block_watch.cpp watch/convergence.cpp watch/findings.cpp
   watch/hooks.cpp watch/order.cpp watch/races.cpp watch/request_cost.cpp watch/watch.cpp watch/watched_module.cpp)
 set_target_properties(gemmlab_cpu_runtime PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY ${GEMMLAB_MODULE_DIR} CXX_VISIBILITY_PRESET hidden)
@@ -49,13 +50,15 @@ if(GEMMLAB_HAS_UNALIGNED_MOVES)
 endif()
 
 # Kernels pun types for wide loads and let integers wrap, as GPU compilers allow.
+# Line tables let a crash name its line. With DWARF 5, addr2line 2.40 names the wrong file.
 gemmlab_add_module(cpu LANGUAGE CXX SOURCES cpu_backend.cpp ../matrix_check.hip
   BLAS ${blas} BLAS_NAME OpenBLAS XSMM ${xsmm} COMPAT cpu cuda_names
   PRECOMPILED <gemmlab/compiled.hpp> <gemmlab/limits.hpp> <gemmlab/operands.hpp> <gemmlab/runtime.hpp>
   OPTIONS -fno-strict-aliasing -fwrapv -Wno-unknown-pragmas
-  RECIPE ${unaligned_moves} -fPIC -fvisibility=hidden -gdwarf-4 -g1 -x c++ # for crashes' lines; with DWARF 5, addr2line 2.40 names the wrong file
+  RECIPE ${unaligned_moves} -fPIC -fvisibility=hidden -gdwarf-4 -g1 -x c++
   RECIPE_LINK -L{modules} -lgemmlab_cpu_runtime)
-# For its peak loop. g++ can crash on a header that was precompiled with other options.
+# The loop that measures the peak rate needs these options. g++ can crash on a header that was
+# precompiled with other options.
 set_source_files_properties(cpu_backend.cpp PROPERTIES
   COMPILE_OPTIONS "-O2;-ffp-contract=fast" SKIP_PRECOMPILE_HEADERS ON)
 target_compile_options(gemmlab_cpu BEFORE PRIVATE ${GEMMLAB_WARNINGS})

@@ -1,4 +1,4 @@
-// The GPU that is stood in for: its properties, and the launches that it would refuse.
+// The emulated GPU's properties, and the launches that it would refuse.
 #include <map>
 #include <utility>
 
@@ -10,8 +10,6 @@ namespace {
 
 const Arch* stood_in_for = find_arch("gfx942");
 std::vector<KernelUse>* captured = nullptr;
-hipError_t last_error = hipSuccess;
-std::map<hipError_t, std::string> causes;
 std::map<const void*, std::size_t> granted_shared_bytes;
 
 std::string geometry_refusal(const LaunchConfig& config) {
@@ -54,11 +52,6 @@ const Arch& current_arch() { return *stood_in_for; }
 void capture_into(std::vector<KernelUse>* kernels) { captured = kernels; }
 bool is_capturing() { return captured != nullptr; }
 
-hipError_t fail(hipError_t error, const std::string& cause) {
-  causes[error] = cause;
-  return last_error = error;
-}
-
 void enqueue_grid(const LaunchConfig& config, const void* kernel,
                   std::function<void()> thread_body) {
   std::string refusal = geometry_refusal(config);
@@ -82,13 +75,6 @@ void enqueue_grid(const LaunchConfig& config, const void* kernel,
 inline namespace gemmlab_cpu_api {
 
 namespace cpu = gemmlab::cpu;
-
-const char* hipGetErrorString(hipError_t error) {
-  if (error == hipSuccess) return "no error";
-  return cpu::causes.try_emplace(error, "error " + std::to_string(error)).first->second.c_str();
-}
-hipError_t hipGetLastError() { return std::exchange(cpu::last_error, hipSuccess); }
-hipError_t hipPeekAtLastError() { return cpu::last_error; }
 
 hipError_t hipFuncSetAttribute(const void* kernel, hipFuncAttribute attribute, int value) {
   if (attribute != hipFuncAttributeMaxDynamicSharedMemorySize) return hipSuccess;
