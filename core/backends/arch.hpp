@@ -13,10 +13,11 @@ namespace gemmlab {
 struct Arch {
   std::string_view name;
   int wave;
-  // For one block. Past `plain_shared_bytes` it must be dynamic, and asked for beforehand.
+  // The shared memory of one block. More than `plain_shared_bytes` must be dynamic, and the kernel
+  // must ask for it before its launch.
   int plain_shared_bytes, most_shared_bytes;
   int multiprocessors;          // of the best-known card
-  bool has_known_banks = true;  // 32 in shared memory, served as backends/cpu/watch has it
+  bool has_known_banks = true;  // backends/cpu/watch models its shared memory's banks
 
   [[nodiscard]] constexpr bool is_amd() const { return name.starts_with("gfx"); }
 };
@@ -24,7 +25,7 @@ struct Arch {
 inline constexpr int kMostBlockThreads = 1024;
 inline constexpr int kKiB = 1024;
 
-// The usual one of each maker comes first.
+// Each maker's default architecture comes before its others.
 inline constexpr std::array<Arch, 7> kArchs{{
     {"gfx942", 64, 64 * kKiB, 64 * kKiB, 304},
     {"gfx90a", 64, 64 * kKiB, 64 * kKiB, 110},

@@ -57,7 +57,7 @@ struct WatchRequest {
 
 using DeviceMemory = std::shared_ptr<std::byte>;
 
-// Calls are ordered on one stream. They throw std::runtime_error when the runtime reports one.
+// Calls are ordered on one stream. They throw std::runtime_error when the runtime reports an error.
 class Device {
  public:
   virtual ~Device() = default;
@@ -79,7 +79,8 @@ class Device {
   // These two return when the host's side of the copy is done.
   virtual void upload(std::byte* to, const void* from, std::size_t bytes) = 0;
   virtual void download(void* to, const std::byte* from, std::size_t bytes) = 0;
-  // Whether these, none of which is empty, still hold their bytes.
+  // Whether each region still contains only the byte that it was filled with. No region may be
+  // empty.
   virtual bool keeps(const std::vector<Filling>& fillings) {
     std::vector<std::byte> image;
     for (const Filling& filling : fillings) {
@@ -91,11 +92,12 @@ class Device {
   }
 
   virtual void* stream() = 0;
-  // Makes the default stream that one stream, or ends that. The device must be idle.
+  // Chooses whether calls go to the runtime's default stream or to the device's own. The device
+  // must be idle.
   virtual void use_default_stream(bool /*uses*/) {}
   // Runs `launch` on an idle device, and returns whether it waited for the stream.
   virtual bool waits_in(const std::function<void()>& /*launch*/) { return false; }
-  // Keeps the stream busy for a set time, so that the host can queue work behind it.
+  // A hold keeps the stream busy for a set time, so that the host can queue work behind it.
   virtual void hold(double seconds) = 0;
   virtual void evict_caches() = 0;
   // Lets eviction reach the lines that a launch has asked the cache to keep. The device must be
@@ -123,7 +125,7 @@ class Device {
   virtual void begin_range(const std::string& /*name*/) {}
   virtual void end_range() {}
 
-  // `copy_gbs`, and the peak of each type, as `f64_gflops`.
+  // Returns `copy_gbs`, and a peak rate for each type, such as `f64_gflops`.
   virtual Fields measure_ceilings() { return {}; }
   // Clock, power and throttling now. Empty where they cannot be read.
   virtual Fields telemetry() { return {}; }

@@ -22,8 +22,8 @@ WordList nvidia_device_code(const std::string& arch) {
   return {"-cubin", "-gencode=arch=compute_" + number + ",code=sm_" + number};
 }
 
-// OpenBLAS picks its kernel by the processor's model, and so takes one that is newer than itself
-// for a much older one. It reads this variable as it loads.
+// OpenBLAS picks its kernel by the processor's model, and falls back to a very old kernel for a
+// model that it does not know. It reads this variable as it loads.
 void ask_for_widest_openblas_kernel() {
 #ifdef __x86_64__
   const char* chosen = std::getenv("OPENBLAS_CORETYPE");

@@ -16,7 +16,8 @@ inline constexpr const char* kHeaderList = "headers.d";
 
 struct BackendTraits {
   std::string name;
-  // Whose own runtime it uses. Only such a backend has machine code to inspect, and a profiler.
+  // The GPU maker whose runtime it uses, if any. Only such a backend has machine code to inspect,
+  // and a profiler.
   GpuMaker maker = GpuMaker::kNone;
   // Its one device is the processor. It runs host code natively, and emulates GPU code.
   bool is_host = false;
@@ -28,13 +29,13 @@ struct BackendTraits {
   std::vector<std::string> hiding_variables = {};  // which list the cards that a process may see
   std::string usual_arch = {};
   std::vector<std::string> extensions = {};  // of the files that are written for its GPUs
-  std::string compilers_macros = {};  // by which such a file knows that it is compiled for one
+  std::string compilers_macros = {};         // what its GPU compiler predefines for such a file
 
   void (*before_loading)() = nullptr;  // in the process that is about to load its module
 
   // The rest is about its compiler.
   bool needs_plain_file_names = false;  // its assembler stops at a quote or a byte outside ASCII
-  bool lists_toolkit_headers = false;   // among a source's own
+  bool lists_toolkit_headers = false;   // in the list of a source's own headers
   std::string target_flag = {};         // how the flags that name an architecture start
   std::string host_flag_prefix = {};    // passes a flag on to the host compiler
   std::vector<std::string> preprocess_flags = {"-E"};

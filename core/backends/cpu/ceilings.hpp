@@ -57,7 +57,8 @@ inline Fields measure_host_ceilings(Device& device) {
   });
   const double gflops = 2e-9 * kHostPeakTurns * kHostPeakChains * lanes *
                         static_cast<double>(usable_cores()) / seconds;
-  // The copy is one core's. A vector holds twice as many floats, at the same rate of instructions.
+  // The copy rate is that of one core. The FP32 peak is twice the FP64 one, because a vector holds
+  // twice as many floats.
   return {{"copy_gbs", copy_rate(device, std::size_t{64} << 20)},
           {"f64_gflops", gflops},
           {"f32_gflops", 2 * gflops}};

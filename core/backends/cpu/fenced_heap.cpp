@@ -46,7 +46,7 @@ class FencedHeap {
     const std::scoped_lock lock(mutex_);
     const auto node = used_.extract(memory);
     if (!node) return false;
-    // The smallest go first, as a sweep's sizes mostly grow.
+    // The smallest spare mappings are unmapped first, because a sweep's sizes mostly grow.
     const bool is_larger_than_all =
         spare_.empty() || node.mapped().open_bytes > spare_.rbegin()->first;
     while (spare_.size() >= (is_larger_than_all ? kMostSpareWhenGrowing : kMostSpare)) {
@@ -62,7 +62,8 @@ class FencedHeap {
     char* start;
     std::size_t open_bytes, size;
   };
-  // Small blocks are mostly a library's, which may free them itself.
+  // Small blocks stay on the usual heap, because they are often passed to a library that frees them
+  // itself.
   static constexpr std::size_t kFewestBytes = 512;
   static constexpr std::size_t kFenceBytes = std::size_t{1} << 20;
   static constexpr std::size_t kMostBlocks = 4096;  // each is two of the process's 65530 mappings

@@ -1,5 +1,5 @@
 // Makes variants of plain C functions. A file of them is compiled as it is, with a few lines added
-// that call these two, so it needs no C++.
+// that call the two exported functions below, so it needs no C++.
 #include <gemmlab/gemm.hpp>
 #include <gemmlab/host.hpp>
 
@@ -12,7 +12,8 @@ using PlainFunction = void (*)(unsigned n, unsigned m, unsigned k, double* a, un
 
 using Operands = LayoutGemm<double>;
 
-// Longer pitches can deal out only rows that lie in one piece. Other layouts get bands of rows.
+// Threads can take rows in turn, through longer pitches, only if A and C are row-major. In other
+// layouts each thread gets a band of rows.
 Gemm<double> share_of(const Operands& whole, int thread, int threads) {
   if (!whole.layout.a_by_columns && !whole.layout.c_by_columns)
     return host::dealt_rows(whole.without_layout(), thread, threads);
@@ -26,7 +27,7 @@ Launch<Operands> launch_for(PlainFunction function, const Shape& shape, int thre
     throw Declined("its pitches, times the number of threads, do not fit in 32 bits");
   return host::team_launch<Operands>(threads, [=](const Operands& whole, int thread) {
     const Gemm<double> g = share_of(whole, thread, threads);
-    // It may write to its inputs, and the verdict sees if it does.
+    // Casting away const is safe, because the verdict reports any write to an input.
     if (g.m > 0) {
       function(g.m, g.n, g.k, const_cast<double*>(g.a), g.lda, const_cast<double*>(g.b), g.ldb, g.c,
                g.ldc);

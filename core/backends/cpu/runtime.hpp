@@ -26,7 +26,8 @@ void submit(hipStream_t stream, std::function<void()> work);
 // How often the host has waited for a stream, an event or the device.
 GEMMLAB_CPU_API std::size_t waits_so_far();
 
-// Memory with unmapped pages on both sides, so that a stray access faults. Null if there is none.
+// Memory with unmapped pages on both sides, so that a stray access faults. Returns null if it
+// cannot be mapped.
 GEMMLAB_CPU_API void* map_fenced(std::size_t bytes);
 GEMMLAB_CPU_API bool unmap_fenced(void* memory);
 
@@ -39,10 +40,10 @@ struct Allocation {
 std::vector<Allocation> allocations();
 
 void run_grid(const LaunchConfig& config, int wave, const std::function<void()>& thread_body);
-// From a GPU thread. It ends that thread's block where it stands.
+// Ends the whole block of the calling GPU thread at once.
 [[noreturn]] void abandon_block();
 
-// Of a thread in its block, or of a block in its grid.
+// The 3D index of a thread in its block, or of a block in its grid.
 inline uint3 index_in(dim3 size, std::size_t number) {
   return {static_cast<unsigned>(number % size.x), static_cast<unsigned>(number / size.x % size.y),
           static_cast<unsigned>(number / size.x / size.y)};

@@ -1,5 +1,5 @@
-// Runs a grid. A wave goes as far as it can before the next one starts, which is the schedule
-// that a missing barrier survives least.
+// Runs a grid. A wave goes as far as it can before the next one starts, because that order is the
+// most likely to expose a missing barrier.
 #include <array>
 #include <atomic>
 #include <boost/context/fiber.hpp>
@@ -43,7 +43,7 @@ class KeptStack {
     void deallocate(context::stack_context& /*stack*/) const {}
   };
 
-  // Staggered, or the tops of all stacks would compete for the same cache sets.
+  // The tops of the stacks are staggered, so that they do not compete for the same cache sets.
   [[nodiscard]] Loan lend(std::size_t thread) const {
     Loan loan{stack_};
     const std::size_t shift = thread % 64 * 256;
@@ -81,7 +81,7 @@ struct GpuThread {
 
 class BlockRunner {
  public:
-  // For the blocks that follow. Null ends that.
+  // Watches the blocks that run from now on. Null stops the watching.
   void watch_for(GridWatch* grid) {
     watch_ = grid == nullptr ? nullptr
                              : std::make_unique<BlockWatch>(
@@ -94,7 +94,7 @@ class BlockRunner {
            const std::function<void()>& body, bool backwards) {
     const std::size_t count = std::size_t{config.block.x} * config.block.y * config.block.z;
     if (threads_.size() < count) threads_.resize(count);
-    // NaN, as real shared memory starts out holding rubbish.
+    // Real shared memory starts with arbitrary contents, so this is filled with NaN.
     std::memset(dynamic_shared(), 0xFF,
                 std::min(config.shared_bytes + kOverrun, kDynamicSharedBytes));
     blockIdx = index_in(config.grid, block);
@@ -137,7 +137,8 @@ class BlockRunner {
     return {slot(open_table_ ^ 1, 0), current_->mask, lane};
   }
 
-  // The fibers are forgotten, not unwound: they may be anywhere, and own nothing but their stacks.
+  // The block's fibers are dropped without unwinding. They may have stopped anywhere, and they own
+  // nothing but their stacks.
   [[noreturn]] void abandon() {
     is_abandoned_ = true;
     pause(State::kAtBarrier);
@@ -211,7 +212,8 @@ class BlockRunner {
       const std::uint64_t waiting =
           lanes_where(lanes, [](const GpuThread& one) { return one.state == State::kAtMeeting; });
       if (waiting == 0) return;
-      // Two tables in turn: early lanes fill the next while late lanes still read the last.
+      // The two tables alternate, because early lanes write their next values while late lanes
+      // still read the last ones.
       open_table_ ^= 1;
       for (std::uint64_t left = release_meetings(lanes, waiting); left != 0; left &= left - 1) {
         const int lane = std::countr_zero(left);
@@ -277,7 +279,8 @@ void run_grid(const LaunchConfig& config, int wave, const std::function<void()>&
   const std::size_t host_threads = std::min(runners.size(), blocks);
   std::optional<GridWatch> watch;
   if (Watch::current != nullptr) watch.emplace(*Watch::current, config, host_threads);
-  // Both orders of the waves occur, as a race may show in only one. A watched launch has to repeat.
+  // Blocks alternate the order of their waves, because a race may show in only one order. A watched
+  // launch always starts with the same order, so that its findings are reproducible.
   const std::size_t first_order = watch ? 1 : launches;
   std::atomic<std::size_t> next_block = 0;
   const auto work = [&](std::size_t host_thread) {
@@ -316,7 +319,7 @@ void start_copy(void* to, const void* from, int bytes, int source_bytes) {
     __builtin_trap();
   GpuThread& thread = running->current();
   thread.copies.push_back({to, from, bytes, source_bytes, thread.committed_groups});
-  std::memset(to, 0xFF, bytes);  // in flight, it is neither the old data nor the new
+  std::memset(to, 0xFF, bytes);  // a read before the wait must get neither old nor new data
 }
 
 void commit_copies() { ++running->current().committed_groups; }

@@ -106,7 +106,7 @@ Cycles run_team(int threads, const std::function<void(int)>& work) {
   while (members.size() < others) members.emplace_back(static_cast<int>(members.size()) + 1);
 
   // Like OpenBLAS's, the threads stay awake for a while, since waking them can take longer than a
-  // small product. But not if that would take cores from the next kernel that is timed.
+  // small product. They sleep at once if staying awake would take cores from the next timed kernel.
   static const std::size_t cores = usable_cores();
   const bool cores_to_spare = 2 * static_cast<std::size_t>(threads) <= cores;
 

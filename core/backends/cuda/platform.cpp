@@ -12,7 +12,7 @@
 namespace gemmlab::platform {
 namespace {
 
-// These two come with the driver, not the toolkit. Both return 0 for success.
+// These two libraries come with the driver, not the toolkit. Their functions return 0 for success.
 template <class... Arguments>
 bool nvml(const char* function, Arguments... arguments) {
   static const OptionalLibrary library({"libnvidia-ml.so.1"});
@@ -75,7 +75,8 @@ std::size_t eviction_bytes(const hipDeviceProp_t& properties) {
 }
 
 void release_kept_lines(hipStream_t stream) {
-  // The stream's window goes too, or loading the inputs would make their lines persist again.
+  // The stream's access policy window is cleared too, or loading the inputs would make their lines
+  // persist again.
   const cudaStreamAttrValue no_window{};
   static_cast<void>(
       cudaStreamSetAttribute(stream, cudaStreamAttributeAccessPolicyWindow, &no_window));
@@ -98,7 +99,7 @@ Fields versions() {
   return fields;
 }
 
-// Through the driver, which unlike the runtime also knows cuBLAS's kernels.
+// This asks the driver, because the runtime does not know cuBLAS's kernels.
 KernelUse describe_node(hipGraphNode_t node, const hipDeviceProp_t& properties) {
   CUDA_KERNEL_NODE_PARAMS launch{};
   if (!driver("cuGraphKernelNodeGetParams_v2", node, &launch)) return {};
@@ -133,7 +134,8 @@ void end_range() {}
 #endif
 
 std::function<Fields()> open_telemetry(int device) {
-  // By bus address: NVML numbers the cards without regard to CUDA_VISIBLE_DEVICES.
+  // The card is found by its bus address, because NVML numbers the cards without regard to
+  // CUDA_VISIBLE_DEVICES.
   std::array<char, 32> bus{};
   void* card = nullptr;
   if (cudaDeviceGetPCIBusId(bus.data(), bus.size(), device) != hipSuccess || !nvml_ready() ||

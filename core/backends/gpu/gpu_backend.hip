@@ -13,8 +13,8 @@
 namespace gemmlab {
 namespace {
 
-// It ends by itself, unlike a kernel that waits for the host, which deadlocks when the next
-// launch loads its code lazily.
+// Keeps the stream busy for `ticks`, for Device::hold. A kernel that waited for the host instead
+// would deadlock when the next launch loads its code lazily.
 __global__ void gemmlab_hold(long long ticks) {
   spin_for(ticks, [] { return platform::ticks(); });
 }
@@ -67,7 +67,7 @@ Owned<hipStream_t> make_stream(unsigned flags) {
 }
 
 Owned<hipGraph_t> capture_graph(const std::function<void(void*)>& launch) {
-  // Kept, since a library may remember the last stream that it was given.
+  // The stream is never destroyed, since a library may remember the last stream that it was given.
   static const auto* const stream = new Owned<hipStream_t>(make_stream(hipStreamNonBlocking));
   check(hipStreamBeginCapture(stream->get(), hipStreamCaptureModeRelaxed));
   std::exception_ptr failure;
@@ -165,8 +165,8 @@ class GpuDevice final : public Device {
   void* stream() override { return stream_; }
   void use_default_stream(bool uses) override { stream_ = uses ? nullptr : own_stream_.get(); }
 
-  // A launch that returns only after a long hold has waited, or takes the host as long as if it
-  // had.
+  // The stream is kept busy for a long time first. If it is free again when the launch returns, the
+  // launch has waited for it, or is so slow on the host that it must be timed in the same way.
   bool waits_in(const std::function<void()>& launch) override {
     constexpr double kLongHold = 20e-3;
     hold(kLongHold);

@@ -19,7 +19,7 @@ __device__ inline long long ticks() {
   return clock64();
 #endif
 }
-// At or above the true rate, so that a hold is never too short.
+// The result is at or above the true rate, so that Device::hold never ends too soon.
 double ticks_per_second(int device);
 unsigned timing_event_flags();
 

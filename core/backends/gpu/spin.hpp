@@ -1,4 +1,4 @@
-// The wait inside the kernel that holds a stream.
+// The busy wait with which Device::hold keeps a stream occupied.
 #pragma once
 
 #include <hip/hip_runtime.h>

@@ -76,7 +76,7 @@ KernelUse describe_node(hipGraphNode_t node, const hipDeviceProp_t& properties) 
   return use;
 }
 
-// The HIP of Debian 12 lacks both the attribute and the flag.
+// The HIP of Debian 12 lacks this attribute, and the event flag in the next function.
 double ticks_per_second([[maybe_unused]] int device) {
   constexpr int kUsualKilohertz = 100'000;
   int kilohertz = 0;

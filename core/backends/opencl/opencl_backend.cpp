@@ -22,7 +22,7 @@ bool is_gpu(cl_device_id device) {
   return (device_value<cl_device_type>(device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_GPU) != 0;
 }
 
-// Of all platforms, GPUs first.
+// The devices of all platforms, with the GPUs first.
 std::vector<cl_device_id> all_devices() {
   cl_uint count = 0;
   const cl_int status = clGetPlatformIDs(0, nullptr, &count);
@@ -94,7 +94,7 @@ class OpenClDevice final : public Device {
   void fill(const Region& to, std::uint8_t byte) override {
     const std::size_t bytes = to.width * to.rows;
     if (bytes == 0) return;
-    // There is no fill with a pitch, so that one is a copy.
+    // OpenCL has no fill with a pitch, so padded rows are copied from a filled scratch buffer.
     const bool is_dense = to.pitch == to.width;
     const Location at = locate(is_dense ? to.start : scratch(bytes));
     const cl_uint word = byte * 0x01010101U;
@@ -149,7 +149,7 @@ class OpenClDevice final : public Device {
     mark(gate.get());
   }
 
-  // Twice MI300's last level, which is the largest, and which no query reports.
+  // No query reports the last-level cache, so this writes twice the size of the largest, MI300's.
   void evict_caches() override {
     const std::size_t bytes = std::min<std::size_t>(512 << 20, info_.memory_bytes / 8);
     fill(Region::flat(scratch(bytes), bytes), 0);

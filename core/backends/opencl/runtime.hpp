@@ -46,7 +46,7 @@ struct Location {
   std::size_t offset;
 };
 
-// Of any pointer into what `allocate` gave.
+// Takes any pointer into memory that `allocate` returned.
 GEMMLAB_EXPORT Location locate(const void* pointer);
 
 }  // namespace gemmlab::opencl

@@ -30,12 +30,12 @@ struct Array {
   std::string name;
   Kind kind = Kind::kGlobal;
   Span own = {};
-  Span readable = {};  // a read of these does no harm
-  Span near = {};      // an access to these is taken to be meant for it
+  Span readable = {};  // these bytes can be read without a fault
+  Span near = {};      // an access here is attributed to this array
 
   std::size_t element_bytes = 0;                 // if it is 0, each access is taken for one element
   std::vector<std::int64_t> inner_extents = {};  // as it lies in memory, without the outermost
-  std::size_t row_bytes = 0;                     // if its rows are padded, the bytes that are not
+  std::size_t row_bytes = 0;                     // a row without its padding, or 0 if unpadded
   bool is_transposed = false;
 
   Shadow shadow = {};
@@ -45,7 +45,7 @@ struct Array {
     return row_bytes != 0 &&
            (address - own.begin) % (inner_extents[0] * element_bytes) + bytes > row_bytes;
   }
-  // As the source would index it.
+  // The index of this address, as the source would write it.
   [[nodiscard]] std::vector<std::int64_t> index_of(Address address, std::size_t access_bytes) const;
   // "16 x 17", or "4096 bytes"
   [[nodiscard]] std::string size_text() const;

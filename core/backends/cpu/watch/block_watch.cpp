@@ -87,7 +87,8 @@ void BlockWatch::access_memory(Address address, std::size_t bytes, Operation ope
   const bool is_atomic =
       operation == Operation::kAtomicRead || operation == Operation::kAtomicWrite;
   if (is_atomic || (is_volatile && !writes)) order_.acquire(address);
-  // Blocks signal through volatile flags. In shared memory, volatile is no cure for a race.
+  // A volatile access to global memory counts as atomic, because blocks signal through such flags.
+  // In shared memory it can still race.
   if (is_atomic || (is_volatile && !array->is_shared())) {
     races_.atomic(*array, address, bytes, now, writes);
   } else if (writes) {
@@ -129,7 +130,7 @@ void BlockWatch::refuse(const Touch& now, const Spot& spot, Operation operation)
   const auto holds_it = [&](Span other) { return other.holds(spot.address, spot.bytes); };
   if (std::ranges::any_of(locals_.others, holds_it)) return;
   const Array& array = *spot.array;
-  // A wide access may start inside.
+  // A wide access may start inside the array, so the finding names its first element outside.
   Spot outside = spot;
   const std::size_t step = array.element_bytes != 0 ? array.element_bytes : spot.bytes;
   while (outside.address + step < spot.address + spot.bytes &&
@@ -145,7 +146,7 @@ void BlockWatch::refuse(const Touch& now, const Spot& spot, Operation operation)
   if (is_write(operation) || !holds_it(array.readable)) stop();
 }
 
-// An index that has wrapped round lands far from any array.
+// Stops at an unmapped address far from any array, as when an index has wrapped round.
 void BlockWatch::require_mapped(const Touch& now, Address address, Operation operation) {
   static const int page_shift = std::countr_zero<Address>(sysconf(_SC_PAGESIZE));
   const Address page = address >> page_shift;
@@ -156,7 +157,7 @@ void BlockWatch::require_mapped(const Touch& now, Address address, Operation ope
     known = page + 1;
     return;
   }
-  // After another overrun this may be only a result of that.
+  // This is not reported after an earlier overrun, which may be its cause.
   if (std::ranges::count(watch_.findings.all(), FindingKind::kOutOfBounds, &AccessFinding::kind) >
       0)
     stop();

@@ -21,7 +21,7 @@ class BlockWatch {
   BlockWatch(const BlockWatch&) = delete;
   BlockWatch& operator=(const BlockWatch&) = delete;
 
-  // From the scheduler.
+  // The scheduler calls these.
   void begin_block(std::size_t block);
   void resume(int thread, Span stack);
   void pause(bool has_ended);
@@ -30,7 +30,7 @@ class BlockWatch {
   void pass_barrier();
   void end_block() { races_.end_epoch(); }
 
-  // From the running thread. `from` is the return address of its call.
+  // The running GPU thread calls these. `from` is the return address of its call.
   void enter_function(Address from) { caller_ = site_of(from); }
   void leave_function() { caller_ = watch_.sites[caller_].caller; }
   void access(Address address, std::size_t bytes, Operation operation, Address from) {
@@ -46,14 +46,16 @@ class BlockWatch {
   void arrive_at_barrier(Address from);
   void arrive_at_meeting(std::uint64_t mask, bool orders_memory, Address from);
   void check_launch_bounds(long most_threads, Address from);
-  // After a read that may be waiting for another block.
+  // Called after a read that may be waiting for another block. Now and then it lets the other
+  // blocks run.
   void poll();
 
  private:
   SiteId site_of(Address from) { return watch_.sites.find(caller_, from); }
   void access_memory(Address address, std::size_t bytes, Operation operation, Address from,
                      bool is_volatile);
-  // The array that this access is rightly for, or null. It does not return from one that is unsafe.
+  // Checks the bounds, and returns the array if the access needs further checks, or else null. An
+  // access that cannot be made safely stops the block.
   Array* admit(const Touch& now, Address address, std::size_t bytes, Operation operation);
   void refuse(const Touch& now, const Spot& spot, Operation operation);
   void require_mapped(const Touch& now, Address address, Operation operation);
@@ -77,7 +79,7 @@ class BlockWatch {
   std::vector<SiteId> callers_;      // of the threads that are paused
   std::vector<bool> orders_memory_;  // whether each thread's last meeting does
   unsigned polls_ = 0;
-  std::array<Address, 256> mapped_pages_ = {};  // some of the host's own, each number plus 1
+  std::array<Address, 256> mapped_pages_ = {};  // host pages known to be mapped, each plus 1
 };
 
 }  // namespace gemmlab::cpu

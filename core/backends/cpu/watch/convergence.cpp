@@ -84,7 +84,7 @@ void ConvergenceCheck::arrive_at_meeting(const Touch& now, std::uint64_t mask) {
 }
 
 void ConvergenceCheck::give_up_on_meeting(int wave, std::uint64_t lanes) {
-  if (arch_.is_amd()) return;  // where a lane in another branch is just switched off
+  if (arch_.is_amd()) return;  // AMD just switches off a lane in another branch
   for (; lanes != 0; lanes &= lanes - 1) {
     const int lane = std::countr_zero(lanes);
     const Arrival& arrival = meetings_[wave * arch_.wave + lane];

@@ -19,7 +19,7 @@ class ConvergenceCheck {
         meetings_(threads) {}
 
   void begin_block();
-  // To global memory.
+  // Notes a store to global memory.
   void store(const Touch& now) { last_stores_[now.thread] = now; }
   void arrive_at_barrier(const Touch& now);
   void end_thread(int thread);
@@ -34,8 +34,8 @@ class ConvergenceCheck {
     Touch touch;
     std::uint64_t mask = 0;
   };
-  // A thread that returns does not hold up a barrier. But one whose last store is one that the
-  // others make only after the barrier has not returned early: it has gone round.
+  // A thread may return before a barrier. But if it ends with a store that the other threads make
+  // only after that barrier, it has skipped the barrier, which is an error.
   struct Bypass {
     Touch store, barrier;
   };
@@ -47,8 +47,8 @@ class ConvergenceCheck {
   // The first arrivals at the coming barrier. One with no site has yet to happen.
   Touch first_of_block_;
   std::vector<Touch> first_of_waves_;
-  std::optional<std::pair<Touch, Touch>>
-      parting_;  // where whole waves first took different barriers
+  // The first two arrivals at which whole waves took different barriers.
+  std::optional<std::pair<Touch, Touch>> parting_;
   bool has_ended_since_parting_ = false;
   std::vector<Touch> last_stores_;  // of each thread, since the last barrier
   std::set<SiteId> stores_before_barriers_;

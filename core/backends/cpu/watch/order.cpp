@@ -81,7 +81,7 @@ bool Order::has_acquired(Address flag) const {
   return number != 0 && number <= seen_[now_.thread / width_];
 }
 
-// It publishes what this thread is known to follow, as far as some thread has fenced since.
+// Publishes the accesses that are ordered before this thread, up to the block's latest fence.
 void Order::release(Address flag) {
   if (fences_ == Publications::Limits{}) {
     if (const auto seen = seen_[now_.thread / width_]; seen != 0) publications_.pass_on(flag, seen);

@@ -9,7 +9,7 @@
 
 namespace gemmlab::cpu {
 
-// How an earlier access stands to the running thread, from the best ordered to the worst.
+// How an earlier access is ordered with the running thread, from the most ordered to the least.
 enum class Relation : std::uint8_t {
   kOrdered,
   kShuffleBetween,  // their lanes have met since, but not at a __syncwarp
@@ -20,9 +20,9 @@ enum class Relation : std::uint8_t {
 
 enum class Scope : std::uint8_t { kBlock, kDevice };
 
-// A thread publishes earlier accesses with a fence and then an atomic write. These are numbered
-// through a launch, and a thread that reads one is taken to have seen all before it. That can hide
-// a race, but never invents one.
+// A thread publishes earlier accesses with a fence and then an atomic write. A launch numbers its
+// publications, and a thread that reads one is taken to have seen all the earlier ones. That can
+// hide a race, but never invents one.
 class Publications {
  public:
   using Number = std::uint32_t;
@@ -31,7 +31,7 @@ class Publications {
 
   [[nodiscard]] bool any() const { return count_ != 0; }
   void start(Address flag) { at_flag_[flag] = ++count_; }
-  // Adds to the one that was started last.
+  // Adds a thread's accesses to the publication that was started last.
   void cover(std::uint32_t block, std::uint16_t thread, Limits limits);
   void pass_on(Address flag, Number seen) { at_flag_[flag] = std::max(at(flag), seen); }
 
@@ -55,10 +55,10 @@ class Publications {
 struct LaneGroup {
   int wave;
   std::uint64_t lanes;
-  bool is_whole_wave;  // but for lanes that have ended
+  bool is_whole_wave;  // apart from lanes that have ended
 };
 
-// For two lanes of a wave, the time of their last meeting, in person or through others.
+// For two lanes of a wave, the time of their last meeting, directly or through other lanes.
 class Meetings {
  public:
   Meetings(int threads, int wave_width)
@@ -96,7 +96,7 @@ class Order {
   void pass_barrier();
   void meet(const LaneGroup& group, bool orders_memory);
   void fence(Scope scope);
-  // For an atomic read, and an atomic write.
+  // An atomic read acquires its flag, and an atomic write releases it.
   void acquire(Address flag);
   void release(Address flag);
 
@@ -110,7 +110,8 @@ class Order {
   }
   [[nodiscard]] bool has_acquired(Address flag) const;
 
-  // From barriers alone, which is quick. Shared memory has no past before its block.
+  // A quick answer that considers only barriers. An access to shared memory by an earlier block
+  // counts as ordered, because each block has its own.
   [[nodiscard]] Relation distance_of(const Touch& earlier, bool in_shared_memory) const {
     if (earlier.site == kNoSite) return Relation::kOrdered;
     if (earlier.block != now_.block)

@@ -91,11 +91,11 @@ void RaceCheck::land_copy(Array& array, Address address, std::size_t bytes) {
 void RaceCheck::check(const Access& earlier, const Access& later, Array& array, Address address,
                       std::size_t bytes) {
   const Relation relation = order_.relation_of(earlier.touch, array.is_shared());
-  // A lane has the value of its read by the time that it meets the others.
+  // A shuffle orders an earlier read, because the lane has its value by then.
   const bool meeting_suffices = earlier.operation == Operation::kRead || arch_.is_amd();
   if (relation == Relation::kOrdered || (relation == Relation::kShuffleBetween && meeting_suffices))
     return;
-  // As when a flag is cleared by the thread that has waited for it.
+  // A thread may clear a flag that it has waited for.
   if (earlier.operation == Operation::kAtomicWrite && order_.has_acquired(address)) return;
 
   if (earlier.operation == Operation::kRead)
@@ -140,7 +140,7 @@ void RaceCheck::report(const Conflict& conflict, bool keeps_value) {
     return "race on " + spot.text() + (spot.array->is_shared() ? " in shared memory: " : ": ") +
            cause;
   };
-  // On AMD a wave's instructions order its lanes, unless two lanes meet in one instruction.
+  // On AMD a wave's instructions order its lanes, unless both accesses come from one instruction.
   const bool is_in_step = arch_.is_amd() && conflict.relation == Relation::kSameWave &&
                           earlier.touch.site != later.touch.site;
   if (keeps_value) {

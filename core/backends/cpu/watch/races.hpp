@@ -28,7 +28,7 @@ class RaceCheck {
   void settle_write() {
     if (!unsettled_.empty()) compare_values();
   }
-  // At a barrier, and at the end of a block.
+  // Reports the reads of unwritten memory. It is called at each barrier and at the end of a block.
   void end_epoch();
 
  private:
@@ -58,7 +58,8 @@ class RaceCheck {
   const Order& order_;
   Findings& findings_;
   std::vector<Unsettled> unsettled_;
-  // These wait for the epoch's end. If a write races with one, the race is the better account.
+  // These are reported only by end_epoch. If a write races with one before then, the race is
+  // reported instead, as it is the real cause.
   std::map<Address, std::pair<Access, Spot>> unwritten_reads_;
 };
 

@@ -13,9 +13,9 @@ struct Request {
   bool writes = false;
 };
 
-// In sectors: the aligned 32-byte pieces that it touches.
+// The cost is the number of sectors, or aligned 32-byte pieces, that it touches.
 Requests global_cost(const Request& request);
-// In cycles of the banks.
+// The cost is the number of cycles that the banks need.
 Requests shared_cost(const Request& request, const Arch& arch);
 
 }  // namespace gemmlab::cpu

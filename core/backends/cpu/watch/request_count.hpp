@@ -30,7 +30,7 @@ class RequestCount {
     }
   }
 
-  // When the wave's lanes are together again.
+  // Adds up the costs of the open requests. It is called when the wave's lanes are together again.
   void close() {
     for (const std::size_t key : open_) {
       Traffic& traffic = sites_[key / 2].traffic;

@@ -20,13 +20,13 @@ struct Touch {
   Time time = 0;
   std::uint16_t thread = 0;
   bool repeats_value = false;      // it raced with a write of the same value
-  std::uint8_t source_digest = 0;  // of the address that an asynchronous copy reads. Never 0
+  std::uint8_t source_digest = 0;  // of an asynchronous copy's source; 0 for other accesses
 };
 
 struct Cell {
   Touch write = {}, atomic = {};
-  // A write must follow all reads. The latest, and the one that was least ordered with a later
-  // one, stand for them.
+  // A write must be ordered after all reads, but only two are kept: the latest, and the one that
+  // was least ordered with a later read.
   Touch latest_read = {}, distant_read = {};
 };
 

@@ -17,13 +17,13 @@ inline constexpr SiteId kNoSite = 0;
 struct Site {
   Address return_address = 0;
   SiteId caller = kNoSite;
-  std::uint32_t last_zone = 0;  // of the memory map, where it mostly goes again
+  std::uint32_t last_zone = 0;  // the memory map looks in this zone first
   Traffic traffic = {};
 };
 
 class Sites {
  public:
-  // Each access comes here, so this is a flat table.
+  // Every access calls this, so it uses a flat hash table for speed.
   SiteId find(SiteId caller, Address return_address) {
     for (std::size_t at = home_of(caller, return_address);; at = (at + 1) & (slots_.size() - 1)) {
       const Slot& slot = slots_[at];

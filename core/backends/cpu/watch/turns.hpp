@@ -1,5 +1,5 @@
 // While a launch is watched its host threads take turns, so the checks need no locks and each run
-// finds the same. One thread would not do, as a block may wait for a later one.
+// has the same findings. One thread would not do, as a block may wait for a later one.
 #pragma once
 
 #include <atomic>

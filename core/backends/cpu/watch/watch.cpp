@@ -9,7 +9,7 @@ Array array_in(const Allocation& allocation, const std::vector<WatchedOperand>& 
               Span::of(allocation.fenced, allocation.fenced_bytes)};
   for (const WatchedOperand& operand : operands) {
     const Region& entries = operand.entries;
-    // The padding counts as its own for a read, since BLAS gives each row a whole pitch.
+    // A read of the padding is in bounds, since BLAS gives each row a whole pitch.
     const Span own = Span::of(entries.start, entries.rows * entries.pitch);
     if (!bytes.holds(own.begin)) continue;
     array.name = operand.name;

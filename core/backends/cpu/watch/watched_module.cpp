@@ -48,7 +48,7 @@ Array shared_variable(const std::string& whole, Span own, const Shapes& shapes) 
   return array;
 }
 
-// Each gets half of the gaps on its two sides.
+// Gives each array half of the gap on each side, so that an overrun is attributed to the nearest.
 void share_out_gaps(std::vector<Array>& arrays) {
   std::ranges::sort(arrays, {}, [](const Array& array) { return array.own.begin; });
   Address boundary = 1;

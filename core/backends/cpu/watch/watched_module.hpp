@@ -16,9 +16,9 @@ class WatchedModule {
 
   struct ThreadLocals {
     std::vector<Array> arrays;  // the __shared__ variables
-    std::vector<Span> others;   // which the compiler has put in their gaps
+    std::vector<Span> others;   // other variables, which lie in the gaps between those
   };
-  // As the calling host thread has them.
+  // Returns them at the addresses that they have in the calling host thread.
   [[nodiscard]] ThreadLocals thread_locals() const;
 
  private:
