@@ -35,7 +35,7 @@ struct GemmLayout {
     return {a_by_columns ? 'c' : 'r', b_by_columns ? 'c' : 'r', c_by_columns ? 'c' : 'r'};
   }
 
-  // That of the same memory, read as Cᵀ = Bᵀ Aᵀ.
+  // The layout of the same memory, read as Cᵀ = Bᵀ Aᵀ.
   [[nodiscard]] constexpr GemmLayout transposed() const {
     return {!b_by_columns, !a_by_columns, !c_by_columns};
   }
@@ -43,11 +43,11 @@ struct GemmLayout {
   [[nodiscard]] bool is_among(const std::vector<GemmLayout>& layouts) const {
     return std::find(layouts.begin(), layouts.end(), *this) != layouts.end();
   }
-  // A kernel for `declared` serves each of those, and by that identity their transposes.
+  // A kernel serves the layouts that it declares and, since Cᵀ = Bᵀ Aᵀ, their transposes.
   [[nodiscard]] bool is_served_by(const std::vector<GemmLayout>& declared) const {
     return is_among(declared) || transposed().is_among(declared);
   }
-  // Why it does not, or nothing.
+  // Why such a kernel does not serve this layout. It is empty if the kernel does.
   [[nodiscard]] std::string refusal_by(const std::vector<GemmLayout>& declared) const {
     if (is_served_by(declared)) return {};
     std::string served;

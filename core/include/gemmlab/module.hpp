@@ -97,17 +97,17 @@ struct VariantInfo {
   std::string kernel_regex = {};
   // The one m, n and k that its code is for, if any. It is compiled on demand for each other shape.
   std::array<int, 3> built_for = {};
-  // Of a LayoutGemm: those that its launch is given, or if empty all eight. It serves their
-  // transposes too.
+  // For a LayoutGemm, the layouts that its launch accepts. Empty means all eight. The variant
+  // serves their transposes too.
   std::vector<GemmLayout> layouts = {};
-  // Of a user's function, which plain.hpp registers: the kind of each parameter.
+  // The kind of each parameter, for a user's function that plain.hpp registers.
   std::vector<ParameterKind> signature = {};
 };
 
 // Extra values that a launch or a variant adds to the record.
 using Fields = std::vector<std::pair<std::string, std::variant<std::int64_t, double, std::string>>>;
 
-// Of one launch on several cores.
+// The cycle counts of one launch on several cores.
 struct Cycles {
   std::int64_t core = 0;   // inside the kernel, on the slowest core
   std::int64_t total = 0;  // with the barriers before and after it
@@ -146,7 +146,7 @@ struct SourceFile {
 class Backend;
 
 struct Module {
-  // First, and never moved: it is read before anything else is trusted.
+  // This must stay first, because it is read before the rest of the layout is known to match.
   int interface_version = kModuleInterface;
   std::string backend_name, toolchain;
   std::vector<VariantEntry> variants;

@@ -89,7 +89,7 @@ class NarrowFloat {
     const std::uint32_t sign = word >> 16 & kSign;
     const std::uint32_t size = word << 1 >> 1;
     if (size > kFloatInfinity) return kSign - 1;
-    // The last digit of 0.5 is worth as much as that of a subnormal FP16.
+    // Adding 0.5 rounds to a subnormal FP16, because the last digits of both have the same value.
     if (kIsHalf && size < kRebias + (kOne << kLostBits))
       return sign | (std::bit_cast<std::uint32_t>(std::bit_cast<float>(size) + 0.5F) & 0xFFFF);
     const std::uint32_t nudge = (1U << (kLostBits - 1)) - 1 + (size >> kLostBits & 1);

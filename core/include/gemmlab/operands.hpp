@@ -65,7 +65,7 @@ struct LayoutGemm {
     return c[offset(row, column, ldc, layout.c_by_columns)];
   }
 
-  // In this form the choices move out of a loop.
+  // In this form the compiler can move the tests of `by_columns` out of a loop.
   static constexpr std::int64_t offset(std::int64_t row, std::int64_t column, std::int64_t pitch,
                                        bool by_columns) {
     return row * (by_columns ? 1 : pitch) + column * (by_columns ? pitch : 1);
@@ -121,7 +121,7 @@ struct Transpose {
   T* blocks;
 };
 
-// The longest side of a block in those two.
+// The longest side of a block in a Stack or a Transpose.
 inline constexpr int kLongestBlockSide = 80;
 
 }  // namespace gemmlab

@@ -34,8 +34,8 @@ template <class Parameter>
 inline constexpr bool kPointsToElements =
     std::is_pointer_v<std::remove_cvref_t<Parameter>> && kIsElement<Pointee<Parameter>>;
 
-// That of the first parameter which points to elements, or to 16-bit ones. Tensors and void
-// pointers do not tell.
+// The element type of the first parameter that points to elements: 16-bit ones if `Narrow`, and
+// wider ones if not. Tensors and void pointers show no type, so `Otherwise` is the fallback.
 template <bool Narrow, class Otherwise, class... Parameters>
 struct ElementOf {
   using Type = Otherwise;

@@ -22,7 +22,7 @@ struct BasicLaunch {
   std::function<Fields()> report = {};
   // `run` waits for the device, so it is timed by the host's clock.
   bool synchronises = false;
-  // Those of the latest launch, for host code and for models.
+  // Returns the cycle counts of the latest launch, for host code and for models.
   std::function<Cycles()> cycles = {};
   // `run` works on the default stream, so it is timed there.
   bool on_default_stream = false;
@@ -32,7 +32,8 @@ struct BasicLaunch {
 
 namespace detail {
 
-// Those of the latest factory to be called. launch_of passes the case's settings on from them.
+// The parameters of the factory that was called last. launch_of takes the case's settings from
+// them.
 __attribute__((visibility("hidden"))) inline Params& latest_params() {
   thread_local Params params;
   return params;
@@ -134,7 +135,7 @@ class BasicVariant {
 };
 
 // Calls use(T(), Out()) for FP16 and BF16, each with a C of its own type and of floats.
-// It returns a value so that it can start a static object.
+// It returns a value so that it can initialise a static object.
 template <class Use>
 bool for_each_16_bit_form(Use use) {
   use(Half(), Half());

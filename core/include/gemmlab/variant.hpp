@@ -16,7 +16,7 @@ using Variant = BasicVariant<Operands, hipStream_t>;
 
 // Makes another variant of the same module, with its default parameters and the case's settings.
 // Throws Declined if the module has none of that name and type, or if the shape is outside that
-// one's limits. The launch throws it for an alpha or beta that is.
+// one's limits. The launch itself throws Declined for an alpha or beta outside them.
 template <class Operands>
 Launch<Operands> launch_of(const std::string& name,
                            const typename detail::Passing<Operands>::FactoryShape& shape) {

@@ -47,7 +47,7 @@ Scalar scalar_as(double value) {
 // What lasts from one launch of a case to the next. The first launch, which is not timed, makes it.
 class Kept {
  public:
-  // In managed memory, since either the host or the device may read it.
+  // The scalar is kept in managed memory, since either the host or the device may read it.
   template <class Scalar>
   Scalar* address_of(double scalar, bool is_beta) {
     if (!scalars_) {
@@ -102,14 +102,15 @@ class Kept {
   std::shared_ptr<void> handle_;
 };
 
-// Those of one launch.
+// The values of one launch.
 template <class T, class Out = T>
 struct Values {
   const LayoutGemm<T, Out>& g;
   hipStream_t stream;
   Kept& kept;
 
-  // Without `const`, which few functions ask for. The verdict sees if an input is written.
+  // The pointer is not const, because few functions declare their inputs so. The verdict reports
+  // any write to an input.
   template <class Entry>
   [[nodiscard]] Entry* matrix(Argument which) const {
     const bool is_c = which == Argument::kC;

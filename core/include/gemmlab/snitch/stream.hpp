@@ -9,8 +9,8 @@
 
 namespace gemmlab::snitch {
 
-// The configuration registers. The last four are each the first of four: add the loop, or the
-// number of dimensions less one.
+// The configuration registers. Add the loop's number to kBound and kStride, and the number of
+// dimensions less one to kStartRead and kStartWrite.
 inline constexpr int kRepeat = 1;       // deliveries of each element, less one
 inline constexpr int kBound = 2;        // a loop's count, less one; loop 0 is the innermost
 inline constexpr int kStride = 6;       // in bytes, relative to where the loops inside it ended
@@ -22,7 +22,7 @@ class Stream {
  public:
   struct Access {
     Word address;
-    Cycle started;  // when its job did
+    Cycle started;  // when its job started
   };
 
   void configure(int reg, Word value, Cycle now) {

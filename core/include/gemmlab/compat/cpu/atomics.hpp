@@ -5,7 +5,7 @@
 
 namespace gemmlab::cpu {
 
-// Unseen by the access checks, for which an update is one access.
+// This read is hidden from the access checks, so that they count an update as one access.
 template <class T>
 __attribute__((no_sanitize("thread"))) T first_guess(T* address) {
   T seen;
@@ -13,7 +13,7 @@ __attribute__((no_sanitize("thread"))) T first_guess(T* address) {
   return seen;
 }
 
-// As on a GPU, it publishes no earlier write. That takes a fence.
+// As on a GPU, an atomic makes earlier writes visible only if a fence comes before it.
 template <class T, class Update>
 T atomic_update(T* address, Update update) {
   T seen = first_guess(address);

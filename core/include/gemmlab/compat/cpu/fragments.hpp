@@ -31,8 +31,8 @@ inline int first_lane_of_warp() {
 }
 inline std::uint64_t lanes_of_warp() { return std::uint64_t{UINT32_MAX} << first_lane_of_warp(); }
 
-// Adds A * B to a lane's `sums`. Its values of both come in the type of the sums, and by lines, so
-// that those of one row of A or column of B are neighbours.
+// Adds A * B to a lane's `sums`. The lane first converts its values to the type of the sums, and
+// orders them so that those of one row of A or column of B are neighbours.
 template <int M, int N, int K, class Sum, class A, class B>
 void multiply_fragments(Sum* sums, const A* a, const B* b) {
   constexpr int kSteps = K / 4;  // of a line, in one lane

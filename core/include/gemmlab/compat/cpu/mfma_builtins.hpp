@@ -34,7 +34,7 @@ Sums mfma(Values a, Values b, Sums sums) {
   return sums;
 }
 
-// A call that is left after optimisation fails the build.
+// The build fails if a call of this remains after optimisation.
 [[gnu::error("the cpu backend needs cbsz, abid and blgp to be 0")]] void refuse_mfma_modifiers();
 
 }  // namespace gemmlab::cpu

@@ -11,7 +11,8 @@ namespace gemmlab::cpu {
 // Holds the operands of the largest matrix instruction.
 inline constexpr int kLaneSlotBytes = 128;
 
-// What the lanes of a wave offered at one meeting. Valid until the lane's next meeting.
+// At a meeting, such as a shuffle or a vote, lanes wait for each other and each offers a value.
+// These are the values of one meeting. They are valid until the lane's next.
 struct Meeting {
   const unsigned char* slots;
   std::uint64_t present;  // a bit for each lane that took part
@@ -36,7 +37,7 @@ GEMMLAB_UNWATCHED_ Sum add_products(Sum sum, const Sum* left, const Sum* right) 
   return sum;
 }
 
-// In place of a mask: whichever lanes arrive while no others can go on.
+// As a mask, this means the lanes that have arrived by the time that no other lane can go on.
 inline constexpr std::uint64_t kArrivingLanes = 0;
 
 // Returns once every lane of `mask` has arrived with the same mask, or has ended. A meeting with

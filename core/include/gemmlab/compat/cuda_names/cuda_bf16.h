@@ -7,7 +7,8 @@
 using __nv_bfloat162 = __hip_bfloat162;
 using nv_bfloat162 = __hip_bfloat162;
 #else
-// ROCm has that header from 5.7 on. Before, there are just single values and their conversions.
+// ROCm has that header from 5.7 on. For older releases, this supplies just single values and their
+// conversions.
 #include <gemmlab/narrow_float.hpp>
 
 using __hip_bfloat16 = gemmlab::BFloat16;
