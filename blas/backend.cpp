@@ -7,20 +7,24 @@
 namespace gemmlab::blas {
 namespace {
 
-std::filesystem::path own_folder() {
-  Dl_info library{};
-  dladdr(reinterpret_cast<const void*>(&own_folder), &library);
-  std::error_code unreadable;
-  return std::filesystem::canonical(library.dli_fname, unreadable).parent_path();
+// Never destroyed, and made on demand, as another library may multiply before ours has started.
+const std::filesystem::path& own_folder() {
+  static const auto& folder = *new std::filesystem::path([] {
+    Dl_info library{};
+    dladdr(reinterpret_cast<const void*>(&own_folder), &library);
+    std::error_code unreadable;
+    return std::filesystem::canonical(library.dli_fname, unreadable).parent_path();
+  }());
+  return folder;
 }
 
-// Found as the library loads, since its path may be relative, and the program may change folder.
-const std::filesystem::path& kModuleFolder = *new std::filesystem::path(own_folder() / "gemmlab");
+// The library's path may be relative, and the program may change its folder.
+[[gnu::constructor]] void find_own_folder() { own_folder(); }
 
 }  // namespace
 
 LoadedBackend load_backend(const std::string& name) {
-  const std::string path = kModuleFolder / ("blas_" + name + ".so");
+  const std::string path = own_folder() / "gemmlab" / ("blas_" + name + ".so");
   void* module = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
   void* entry = module != nullptr ? dlsym(module, "gemmlab_blas_module") : nullptr;
   if (entry == nullptr) return {nullptr, "the " + name + " backend does not load: " + dlerror()};

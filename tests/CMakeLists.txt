@@ -41,6 +41,19 @@ endif()
 
 add_subdirectory(blas)
 
+# Each page of the manual that shows a command for the CPU is run.
+find_program(GEMMLAB_PYTHON python3)
+file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
+foreach(page IN LISTS pages)
+  file(STRINGS ${page} blocks REGEX "^```console$")
+  get_filename_component(name ${page} NAME_WE)
+  if(blocks AND TARGET gemmlab_cpu)
+    add_test(NAME Manual.${name}
+      COMMAND ${GEMMLAB_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/docs/run_page.py ${PROJECT_BINARY_DIR}/bin ${page})
+    set_tests_properties(Manual.${name} PROPERTIES TIMEOUT 600 DISABLED $<NOT:$<BOOL:${GEMMLAB_PYTHON}>>)
+  endif()
+endforeach()
+
 add_test(NAME Arm.HostSimdBuildsAndIsRight COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/arm/run.sh)
 set_tests_properties(Arm.HostSimdBuildsAndIsRight PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 300)
 

@@ -52,9 +52,9 @@ class DeviceState {
 template <class Queue>
 Answer launched(const std::string& kernel, Queue queue_work) try {
   // On AMD the runtime is the program's too, and an error of its own must be left for it.
-  const bool had_error = hipPeekAtLastError() != hipSuccess;
+  const hipError_t earlier = hipPeekAtLastError();
   queue_work();
-  if (!had_error) check(hipGetLastError(), "the launch");
+  if (hipPeekAtLastError() != earlier) check(hipGetLastError(), "the launch");
   return {Answer::Kind::kDone, kernel};
 } catch (const std::exception& error) {
   return {Answer::Kind::kLaunchFailed, error.what()};
@@ -98,6 +98,8 @@ Answer multiply_on_gpu(const Call& call, const Policy& policy) {
       return {Answer::Kind::kDeclined, "the stream is being captured"};
     key.most_bytes = 0;  // a graph would keep the workspace's address
   }
+  if (policy.takes != Takes::kEveryCall && hipPeekAtLastError() != hipSuccess)
+    return {Answer::Kind::kDeclined, "the runtime has an error waiting"};
   if (call.only_scales_c()) {
     const LayoutGemm<T> g = call.product<T>();
     return launched("scale", [&] { queue<T>({g.c, g.ldc, g.c, g.ldc, g.m, g.n, g.beta}, stream); });

@@ -32,7 +32,7 @@ class WorkspacePool {
     [[nodiscard]] bool was_lent_to(hipStream_t stream) const { return stream == stream_; }
     [[nodiscard]] bool is_idle() const {
       if (hipEventQuery(last_use_) == hipSuccess) return true;
-      static_cast<void>(hipGetLastError());
+      if (hipPeekAtLastError() == hipErrorNotReady) static_cast<void>(hipGetLastError());
       return false;
     }
 
@@ -56,7 +56,7 @@ class WorkspacePool {
     if (block == nullptr) block = add(bytes, limit);
     if (block == nullptr) block = first([](const Block& /*other*/) { return true; });
     // Freeing waits for the device, so it comes last, and only if it can help.
-    if (block == nullptr && bytes <= std::min(limit, (free_bytes() + held_bytes()) / kShare)) {
+    if (block == nullptr && bytes <= most_bytes(limit)) {
       release();
       block = add(bytes, limit);
     }
@@ -67,8 +67,6 @@ class WorkspacePool {
   void release() { blocks_.clear(); }
 
  private:
-  // It takes at most half of what is free, so that the program can still allocate.
-  static constexpr std::size_t kShare = 2;
   static constexpr std::size_t kSmallestBlock = std::size_t{1} << 22;
 
   static std::size_t free_bytes() {
@@ -84,9 +82,14 @@ class WorkspacePool {
     return held;
   }
 
+  // At most half of what would be free without it, so that the program can still allocate.
+  [[nodiscard]] std::size_t most_bytes(std::size_t limit) const {
+    return std::min(limit, (free_bytes() + held_bytes()) / 2);
+  }
+
   // With room to spare, so that growing sizes seldom need another.
   Block* add(std::size_t bytes, std::size_t limit) try {
-    const std::size_t room = std::min(limit - held_bytes(), free_bytes() / kShare);
+    const std::size_t room = std::max(most_bytes(limit), held_bytes()) - held_bytes();
     if (bytes > room) return nullptr;
     return &blocks_.emplace_back(std::min(std::bit_ceil(std::max(bytes, kSmallestBlock)), room));
   } catch (const Declined&) {

@@ -1,6 +1,6 @@
 #include "intercept.hpp"
 
-#include <unistd.h>
+#include <pthread.h>
 
 #include <cstdio>
 #include <mutex>
@@ -17,11 +17,14 @@ constexpr double kFewestProducts = 0x1p30;
 
 void warn(const std::string& text) { std::fprintf(stderr, "gemmlab: %s\n", text.c_str()); }
 
-// Taken as the library loads, since the program may change its folder.
-const std::filesystem::path& kFirstFolder = *new std::filesystem::path([] {
+// Made on demand, as another library may multiply before ours has started.
+const std::filesystem::path& first_folder() {
   std::error_code gone;
-  return std::filesystem::current_path(gone);
-}());
+  static const auto& folder = *new std::filesystem::path(std::filesystem::current_path(gone));
+  return folder;
+}
+
+[[gnu::constructor]] void note_first_folder() { first_folder(); }
 
 bool has_usable_types(const Types& types) {
   const bool is_narrow = types.a_and_b == "f16" || types.a_and_b == "bf16";
@@ -32,8 +35,13 @@ class Preload {
  public:
   // Made at the first GEMM. Never destroyed, as a program may multiply while it exits.
   static Preload& get() {
-    static Preload& preload = *new Preload;
-    return preload;
+    static Preload* preload = [] {
+      std::atexit([] { get().finish(); });
+      // A forked child starts with no counts, and makes a trace of its own.
+      pthread_atfork(nullptr, nullptr, [] { preload = new Preload; });
+      return new Preload;
+    }();
+    return *preload;
   }
 
   std::optional<int> handle(const Vendor& vendor, const VendorCall& given) {
@@ -53,7 +61,7 @@ class Preload {
   Preload() {
     try {
       if (const std::string file = text_in("GEMMLAB_TRACE"); !file.empty())
-        trace_.emplace(kFirstFolder / file);
+        trace_.emplace(first_folder() / file);
       is_tracing_ = trace_.has_value();
       is_verbose_ = is_switched_on("GEMMLAB_VERBOSE");
       policy_ = policy_from_environment();
@@ -62,7 +70,6 @@ class Preload {
       warn(error.what() + std::string("; every call is passed on"));
     }
     policy_.takes = mode_ == "all" ? Policy::Takes::kUsualCalls : Policy::Takes::kThoseWithAGain;
-    std::atexit([] { get().finish(); });
   }
 
   // What can be told without asking the handle.
@@ -138,7 +145,7 @@ class Preload {
   void with_trace(Use use) {
     const std::scoped_lock lock(mutex_);
     try {
-      if (trace_ && getpid() == process_) use(*trace_);
+      if (trace_) use(*trace_);
     } catch (const std::exception& error) {
       warn(std::string("there will be no trace: ") + error.what());
       trace_.reset();
@@ -146,14 +153,12 @@ class Preload {
   }
 
   void finish() {
-    if (getpid() != process_) return;  // a forked child has only a copy of its parent's counts
     with_trace([](CallTrace& trace) { trace.write(); });
     const std::scoped_lock lock(mutex_);
     for (const auto& [fate, count] : tallies_)
       warn(std::to_string(count) + (count == 1 ? " call " : " calls ") + fate);
   }
 
-  const pid_t process_ = getpid();
   std::string mode_ = "off";
   Policy policy_;
   bool is_verbose_ = false, is_tracing_ = false;

@@ -21,7 +21,8 @@ constexpr double kLargestScalar = 1e9, kSmallestScalar = 1e-9;
 constexpr std::int64_t kMostPadding = 1 << 20;
 
 constexpr std::size_t kMostCasesKept = 100'000;
-constexpr std::chrono::seconds kBetweenWrites(5);
+constexpr std::size_t kCasesWrittenAtOnce = 64;
+constexpr std::chrono::seconds kBetweenWrites(1);
 
 std::string scalar_key(const char* name, double value, bool is_double) {
   const double size = std::fabs(value);
@@ -54,14 +55,17 @@ std::string keys_of(const Call& call, const CallTrace::Kind& kind) {
 
 void CallTrace::add(const Call& call, const Kind& kind) {
   const std::string keys = keys_of(call, kind);
-  if (cases_.size() < kMostCasesKept || cases_.contains(keys)) {
+  const bool is_new = !cases_.contains(keys);
+  if (cases_.size() < kMostCasesKept || !is_new) {
     Tally& tally = cases_[keys];
     tally.count += call.count;
     tally.operations += 2.0 * call.m * call.n * call.k * call.count;
   } else {
     calls_not_kept_ += call.count;
   }
-  if (!has_file_ || std::chrono::steady_clock::now() - written_ > kBetweenWrites) write();
+  if ((is_new && cases_.size() <= kCasesWrittenAtOnce) ||
+      std::chrono::steady_clock::now() - written_ > kBetweenWrites)
+    write();
 }
 
 // A file that is there is kept. It may be an earlier run's, or another process's of this run.

@@ -1,4 +1,6 @@
 // A user's Python functions: Triton, PyTorch or NumPy. The bridge in python/ reads the file.
+#include <spdlog/spdlog.h>
+
 #include "catalogue/sources.hpp"
 #include "support/errors.hpp"
 
@@ -66,6 +68,10 @@ std::vector<Kernel> load_python_functions(const KernelFile& file, const Loading&
         "{} has no function of the form fn(a, b) or fn(a, b, c). If it is imported from elsewhere, "
         "name it after a colon",
         file.typed);
+
+  for (const std::string& helper : found.helpers)
+    spdlog::info("{} is left out, as another function calls it; to run it, name it after a colon",
+                 helper);
 
   std::vector<Kernel> kernels;
   for (const PythonFunction& function : found.functions) {

@@ -11,12 +11,10 @@ namespace {
 constexpr const char* kDraft = "gemmlab_kernel.hip";
 constexpr const char* kStandIns = "gemmlab_stand_ins";
 
+// Those that hold variant files, within variants/.
 std::set<std::string> variant_folders(const Installation& installation) {
   std::set<std::string> names;
-  std::error_code unreadable;
-  for (const fs::path& folder :
-       fs::directory_iterator(installation.shipped("variants"), unreadable))
-    names.insert(folder.filename());
+  for (const fs::path& file : installation.variant_files()) names.insert(file.parent_path());
   return names;
 }
 

@@ -23,7 +23,10 @@ std::size_t end_of_line(std::string_view text, std::size_t at) {
 }
 
 std::size_t end_of_literal(std::string_view text, std::size_t open) {
-  if (text[open] == '"' && open > 0 && text[open - 1] == 'R') {
+  std::size_t prefix = open;
+  while (prefix > 0 && is_word_character(text[prefix - 1])) --prefix;
+  if (text[open] == '"' &&
+      contains(Strings{"R", "LR", "uR", "UR", "u8R"}, text.substr(prefix, open - prefix))) {
     const std::size_t content = past(text, "(", open);
     return past(text, fmt::format("){}\"", text.substr(open + 1, content - open - 2)), content);
   }

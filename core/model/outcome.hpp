@@ -70,6 +70,7 @@ struct Outcome {
   std::optional<Precision> passing_precision = {};  // for a kernel whose fault is lost digits
   std::optional<double> timeout = {};               // in seconds, if it ran into that
   std::optional<AccessReport> accesses = {};
+  bool is_excused = false;  // it failed, and is skipped because a guessed launch may be the cause
 };
 
 }  // namespace gemmlab

@@ -172,6 +172,8 @@ class Reader {
       if (!contains(known, name))
         throw InputError("{}: a kernel has no key {}{}", typed.where, shown(typed.text),
                          suggestion(name, known));
+      if (name == "name" && value.kind != YamlNode::Kind::kScalar)
+        throw InputError("{}: a kernel's name must be one word", typed.where);
       name == "file" ? spec.file = path_in(value) : spec.name = value.text;
     });
     if (spec.file.empty())

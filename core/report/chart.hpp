@@ -1,4 +1,4 @@
-// A chart in SVG, with a logarithmic x axis.
+// The two forms of chart, in SVG. Both are narrow enough to be read on a phone.
 #pragma once
 
 #include "support/text.hpp"
@@ -6,23 +6,38 @@
 namespace gemmlab {
 
 struct ChartPoint {
-  double x, y, low, high;
-  std::string note;
+  double x, y, low, high;  // `low` and `high` are the ends of its error bar
+  std::string note = {};   // shown under the pointer. Without one, the point has no mark
+  std::string label = {};  // written beside it
 };
 
 struct ChartSeries {
-  std::string name;
-  std::vector<ChartPoint> points;
-  bool is_reference = false;  // dashed and grey
-  bool joined = true;
+  std::string name, colour;
+  std::vector<ChartPoint> points = {};
+  bool is_joined = true, is_dashed = false;
 };
 
-struct Chart {
+// Lines, or loose points.
+struct PointChart {
   std::string title, x_label, y_label;
-  bool log_y = false;
-  std::vector<ChartSeries> series;
+  bool log_x = true, log_y = false;
+  std::vector<ChartSeries> series = {};
 };
 
-std::string render_svg(const Chart& chart);
+// With no value, it is a heading over the bars that follow.
+struct ChartBar {
+  std::string label, colour = {};
+  double value = 0;
+};
+
+struct BarChart {
+  std::string title, unit;
+  std::vector<ChartBar> bars = {};
+  double mark = 0;  // a value at which a line crosses all the bars, or 0
+  std::string mark_label = {}, footnote = {};
+};
+
+std::string render_svg(const PointChart& chart);
+std::string render_svg(const BarChart& chart);
 
 }  // namespace gemmlab

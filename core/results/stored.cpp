@@ -124,6 +124,11 @@ StoredRecord unpack(const Record& record) try {
     throw InputError("a sample is not above 0");
   stored.gflops = stored.emulated ? 0 : number_or_zero(field(record, "gflops"));
   stored.vs_vendor = stored.emulated ? 0 : number_or_zero(field(record, "vs_vendor"));
+  stored.gbs = stored.emulated ? 0 : number_or_zero(field(record, "gbs"));
+  stored.fpu_use = number_or_zero(field(record, "fpu_use"));
+  stored.accuracy_bits = number_or_zero(field(record, "accuracy_bits"));
+  stored.dtype_of_c = text_or_empty(field(field(record, "settings"), "c_dtype"));
+  stored.reads_c = number_or_zero(field(field(record, "settings"), "beta")) != 0;
   stored.is_own_baseline = field(record, "vs_vendor_interval") == Json::array({1, 1});
   return stored;
 } catch (const Json::exception& error) {

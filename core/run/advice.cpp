@@ -58,10 +58,11 @@ Outcome with_advice(Outcome failure, const Task& task, const Setup& setup) {
   const Invocation& invocation = kernel.invocation;
   if (!invocation.launched_by.empty()) {
     return {
-        Status::kSkipped,
-        fmt::format(
+        .status = Status::kSkipped,
+        .reason = fmt::format(
             "it does not work with the launch that gemmlab guessed; see {}, which gives it its own",
-            listed(invocation.launched_by))};
+            listed(invocation.launched_by)),
+        .is_excused = true};
   }
   const int block = setup.params.at("block");
   const int tile = setup.params.at("tile");

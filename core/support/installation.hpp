@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <vector>
 
 namespace gemmlab {
 
@@ -20,6 +21,18 @@ struct Installation {
   // A shipped example or variant, such as "examples/variant_template.hip".
   [[nodiscard]] std::filesystem::path shipped(const std::filesystem::path& file) const {
     return std::filesystem::weakly_canonical(prefix / "share" / "gemmlab" / file);
+  }
+  // By their paths within variants/.
+  [[nodiscard]] std::vector<std::filesystem::path> variant_files() const {
+    std::vector<std::filesystem::path> files;
+    const std::filesystem::path root = shipped("variants");
+    std::error_code unreadable;
+    for (const std::filesystem::path& file :
+         std::filesystem::recursive_directory_iterator(root, unreadable)) {
+      if (file.extension() == ".hip" || file.extension() == ".cpp")
+        files.push_back(file.lexically_relative(root));
+    }
+    return files;
   }
 };
 

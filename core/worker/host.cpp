@@ -1,6 +1,7 @@
 #include "worker/host.hpp"
 
 #include <fcntl.h>
+#include <pthread.h>
 #include <sys/resource.h>
 
 #include <csignal>
@@ -171,8 +172,10 @@ int serve_requests(const fs::path& modules) {
   setrlimit(RLIMIT_CORE, &none);
   // Slurm signals every process of a job. The runner stops its worker itself, and must not take
   // that signal for a kernel's crash.
-  std::signal(SIGTERM, SIG_IGN);
+  std::signal(SIGTERM, [](int /*signal*/) {});  // SIG_IGN would last through an exec
   std::signal(SIGINT, SIG_IGN);
+  // A kernel's own children must still be able to end, as when it closes a pool of processes.
+  pthread_atfork(nullptr, nullptr, [] { std::signal(SIGTERM, SIG_DFL); });
   std::signal(SIGPIPE, SIG_IGN);  // a kernel may print after the reader of the log has gone
   fcntl(kWorkerChannel, F_SETFD, FD_CLOEXEC);  // a kernel's own children must not keep it open
   report_crashes_on(kWorkerChannel);

@@ -37,8 +37,9 @@ struct PythonFunction {
 
 struct PythonFile {
   std::vector<PythonFunction> functions;  // those that were asked for
-  Strings names;                          // of all its functions
-  bool runs_natively_on_host = false;     // it needs no interpreter for Triton there
+  Strings helpers;  // that have a kernel's form, and are left out as others call them
+  Strings names;    // of all its functions
+  bool runs_natively_on_host = false;  // it needs no interpreter for Triton there
   Fields versions;
   std::string code_hash;
 };

@@ -62,7 +62,8 @@ GEMMLAB_JSON_FIELDS(Limits, m_multiple, n_multiple, k_multiple, pitch_multiple, 
                     product_only, adds_only, archs, no_alpha, no_beta)
 GEMMLAB_JSON_FIELDS(Entry, module, variant, params, added_limits, name, shown_params, code_hash)
 GEMMLAB_JSON_FIELDS(PythonFunction, name, arguments, required)
-GEMMLAB_JSON_FIELDS(PythonFile, functions, names, runs_natively_on_host, versions, code_hash)
+GEMMLAB_JSON_FIELDS(PythonFile, functions, helpers, names, runs_natively_on_host, versions,
+                    code_hash)
 GEMMLAB_JSON_FIELDS(PythonSurvey, program, version, packages)
 GEMMLAB_JSON_FIELDS(BuiltModule, path, code_hash)
 GEMMLAB_JSON_FIELDS(Kernel, name, summary, problem, dtype, dtypes_of_c, role, execution, file,

@@ -71,6 +71,9 @@ class NumPyArrays:
     def address_of(self, array: Any) -> int:
         return int(array.__array_interface__["data"][0])
 
+    def place_of(self, array: Any) -> object:
+        return array.__array_interface__
+
     def free_cache(self) -> None:
         """NumPy has none."""
 
@@ -119,6 +122,9 @@ class TorchTensors:
 
     def address_of(self, array: Any) -> int:
         return int(array.data_ptr())
+
+    def place_of(self, array: Any) -> object:
+        return array.data_ptr(), array.shape, array.stride(), array.dtype
 
     def free_cache(self) -> None:
         """Or a later case might be skipped for lack of memory."""

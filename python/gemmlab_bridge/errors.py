@@ -23,10 +23,10 @@ class Declined(Refusal):
 
 
 def is_users_file(path: str) -> bool:
-    """Whether it is source code that belongs to no installed package."""
+    """Whether it exists, and belongs to no installed package."""
     libraries = (sysconfig.get_path("stdlib") + os.sep, OWN_FOLDER + os.sep)
     return (
-        os.path.isfile(path)
+        os.path.exists(path)
         and not path.startswith(libraries)
         and not {"site-packages", "dist-packages"} & set(path.split(os.sep))
     )

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import dis
 import fnmatch
 import inspect
 from inspect import Parameter
+from types import CodeType
 from typing import Any, Callable
 
 from gemmlab_bridge.errors import Refusal
@@ -30,8 +32,12 @@ class Function:
         self.required = [p.name for p in named if p.default is Parameter.empty]
 
         self.arguments: dict[str, str] = {}
+        # In linear(x, w, b=None), b is not the second matrix.
+        names_both = {"a", "b"} <= {parameter.name.lower() for parameter in named}
         for parameter in named:
             lower = parameter.name.lower()
+            if lower in ("a", "b") and not names_both:
+                continue
             if lower in OPERAND_NAMED or lower in settable:
                 self.arguments[parameter.name] = OPERAND_NAMED.get(lower, lower)
         others = [name for name in self.required if name not in self.arguments]
@@ -76,10 +82,15 @@ def parameters_of(function: Callable[..., Any]) -> list[Parameter]:
     return [p for p in parameters if p.kind != Parameter.VAR_POSITIONAL]
 
 
-def chosen_functions(file: KernelFile, pattern: str, settable: list[str]) -> list[Function]:
-    """The one that `pattern` names, or else the file's own that it matches and that fit."""
+def chosen_functions(
+    file: KernelFile, pattern: str, settable: list[str]
+) -> tuple[list[Function], list[str]]:
+    """The one that `pattern` names, or else the file's own that it matches and that fit.
+
+    With no pattern, it also gives the names of those that are left out as helpers.
+    """
     if hasattr(file.module, pattern):
-        return [Function(file, pattern, settable)]
+        return [Function(file, pattern, settable)], []
     chosen = []
     for name in public_functions(file):
         if fnmatch.fnmatchcase(name, pattern or "*"):
@@ -88,15 +99,21 @@ def chosen_functions(file: KernelFile, pattern: str, settable: list[str]) -> lis
             except Refusal:
                 continue
     if pattern:
-        return chosen
+        return chosen, []
     # A helper such as ceil_div(a, b) has the form of a kernel too.
-    called = {
+    used = {
         name
         for function in chosen
-        for name in getattr(getattr(function.call, "__code__", None), "co_names", ())
+        for name in globals_read_by(inspect.unwrap(function.call).__code__)
         if name != function.name
     }
-    return [function for function in chosen if function.name not in called]
+    helpers = [function.name for function in chosen if function.name in used]
+    return [function for function in chosen if function.name not in used], helpers
+
+
+def globals_read_by(code: CodeType) -> set[str]:
+    names = {step.argval for step in dis.get_instructions(code) if step.opname == "LOAD_GLOBAL"}
+    return names.union(*(globals_read_by(c) for c in code.co_consts if isinstance(c, CodeType)))
 
 
 def public_functions(file: KernelFile) -> list[str]:
@@ -104,6 +121,7 @@ def public_functions(file: KernelFile) -> list[str]:
         name
         for name, value in vars(file.module).items()
         if inspect.isfunction(value)
+        and inspect.isfunction(inspect.unwrap(value))
         and value.__module__ == file.module.__name__
         and not name.startswith("_")
     ]

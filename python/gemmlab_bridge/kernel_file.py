@@ -13,31 +13,23 @@ from types import ModuleType
 
 from gemmlab_bridge import torch_modes
 from gemmlab_bridge.errors import is_users_file
+from gemmlab_bridge.own_imports import OwnImports
 
 
 class KernelFile:
     """A file, with the helper files of the user's that it imports."""
 
-    # Those of the latest file. The next one may have other helpers of the same names.
-    _helper_names: list[str] = []
-
     def __init__(self, path: str) -> None:
-        for name in KernelFile._helper_names:
-            sys.modules.pop(name, None)
-        earlier = set(sys.modules)
+        self.imported = OwnImports(path)
+        self.imported.enter()
         torch_modes.restore(None)
-        self.module = run_as_module(path)
+        self.module = run_as_module(path, self.imported.package)
         self.modes = torch_modes.current()
 
-        helpers = {
-            name: source_of(module)
-            for name, module in list(sys.modules.items())
-            if name not in earlier and module is not self.module
-        }
-        KernelFile._helper_names = [name for name, source in helpers.items() if source]
+        helpers = map(source_of, self.imported.modules().values())
         # A file that is run by its path is not among the modules.
         borrowed = map(source_of, list(vars(self.module).values()))
-        sources = [path, *sorted({*helpers.values(), *borrowed} - {"", path})]
+        sources = [path, *sorted({*helpers, *borrowed} - {"", path})]
         self.texts = [importlib.util.decode_source(Path(file).read_bytes()) for file in sources]
         self._nodes = [node for text in self.texts for node in ast.walk(ast.parse(text))]
 
@@ -65,16 +57,15 @@ class KernelFile:
         return next((w for w in words if isinstance(w, str) and w.lower() == name), name)
 
 
-def run_as_module(path: str) -> ModuleType:
+def run_as_module(path: str, package: list[str]) -> ModuleType:
     """As `import` would from the file's folder, whatever the file is called."""
-    name = Path(path).stem.replace(".", "_")
+    name = ".".join([*package, Path(path).stem.replace(".", "_")])
     while name in sys.modules:
         name += "_"
     loader = importlib.machinery.SourceFileLoader(name, path)
     spec = importlib.machinery.ModuleSpec(name, loader, origin=path)
     spec.has_location = True
     module = sys.modules[name] = importlib.util.module_from_spec(spec)
-    sys.path.insert(0, os.path.dirname(path))
     sys.argv = [path]
     # Not from a .pyc file, which an edit within the same second would leave stale.
     exec(compile(Path(path).read_bytes(), path, "exec", dont_inherit=True), vars(module))

@@ -10,20 +10,19 @@ from gemmlab_bridge import torch_modes
 from gemmlab_bridge.arrays import Arrays, Matrix
 from gemmlab_bridge.errors import Refusal
 from gemmlab_bridge.functions import Function
+from gemmlab_bridge.kernel_file import KernelFile
 
 SECONDS_FOR_THREADS = 2
 
 
 class Launch:
     def __init__(
-        self,
-        function: Function,
-        arrays: Arrays,
-        params: dict[str, int],
-        modes: torch_modes.Modes,
+        self, file: KernelFile, function: Function, arrays: Arrays, params: dict[str, int]
     ) -> None:
         self.arrays = arrays
-        self._function, self._params, self._modes = function, params, modes
+        self._file, self._function, self._params, self._modes = file, function, params, file.modes
+        self._views: dict[str, Any] = {}
+        self._places: list[object] = []
         self._operands: dict[str, Any] = {}
         self._result: Any = None  # kept until the worker has copied it
         self._is_first_call = True
@@ -31,9 +30,13 @@ class Launch:
         self.returns_result = "C" not in function.arguments.values()
 
     def make_ready(self, operands: dict[str, Any], stream: int) -> None:
-        if operands != self._operands:
+        self._file.imported.enter()
+        # A function may reshape its views in place, as b.t_() does.
+        if operands != self._operands or self._places_of_views() != self._places:
             self._operands = operands
-            values = {name: self.arrays.view(Matrix(**operands[name])) for name in "ABC"}
+            self._views = {name: self.arrays.view(Matrix(**operands[name])) for name in "ABC"}
+            self._places = self._places_of_views()
+            values = dict(self._views)
             values.update(self._params, alpha=operands["alpha"], beta=operands["beta"])
             self._positional, self._keywords = self._function.bound_to(values)
             self._c = self.arrays.view(Matrix(**operands["C"]))
@@ -67,6 +70,9 @@ class Launch:
             if not thread.name.startswith("ThreadPoolExecutor"):
                 thread.join(max(0, deadline - time.monotonic()))
         self._modes = torch_modes.current()
+
+    def _places_of_views(self) -> list[object]:
+        return [self.arrays.place_of(view) for view in self._views.values()]
 
     def _has_shape_of_c(self, result: Any) -> bool:
         return tuple(getattr(result, "shape", ())) == tuple(self._c.shape)

@@ -38,11 +38,13 @@ class Requests:
     def describe(self, file: str, pattern: str, settable: list[str]) -> dict[str, Any]:
         loaded = self._file(file)
         used = [p for p in frameworks.PURPOSES if loaded.imports(p) or p == self._kind_for(loaded)]
+        functions, helpers = chosen_functions(loaded, pattern, settable)
         return {
             "functions": [
                 {"name": f.name, "arguments": list(f.arguments.items()), "required": f.required}
-                for f in chosen_functions(loaded, pattern, settable)
+                for f in functions
             ],
+            "helpers": helpers,
             "names": public_functions(loaded),
             "texts": loaded.texts,
             "runs_natively_on_host": not loaded.imports("triton"),
@@ -59,7 +61,7 @@ class Requests:
             if fault := frameworks.interpreter_fault(case["dtype"]):
                 raise Declined(fault)
         function = Function(loaded, name, case["settable"])
-        self.launches[launch] = Launch(function, arrays, case["params"], loaded.modes)
+        self.launches[launch] = Launch(loaded, function, arrays, case["params"])
 
     def make_ready(self, launch: int, operands: dict[str, Any], stream: int) -> None:
         self.launches[launch].make_ready(operands, stream)
@@ -81,6 +83,7 @@ class Requests:
     def _file(self, path: str) -> KernelFile:
         if path not in self._files:
             self._files[path] = KernelFile(path)
+        self._files[path].imported.enter()
         return self._files[path]
 
     def _kind_for(self, file: KernelFile) -> str:

@@ -1,4 +1,4 @@
-"""PyTorch's switches for lower precision belong to the process, and each kernel needs its own.
+"""PyTorch's switches and defaults belong to the process, and each kernel needs its own.
 
 Otherwise one file that turns TF32 on would make another file's kernel wrong.
 """
@@ -32,10 +32,16 @@ def place_of(switch: str) -> tuple[Any, str]:
     return owner, name
 
 
+def tensor_defaults() -> dict[str, Any]:
+    probe = sys.modules["torch"].empty(0)
+    return {"dtype": probe.dtype, "device": probe.device}
+
+
 def current() -> Modes:
     if not defaults:
         return None
     modes = {switch: getattr(*place_of(switch)) for switch in SWITCHES if switch in defaults}
+    modes.update(tensor_defaults())
     try:
         modes[OLDER_SWITCH] = sys.modules["torch"].get_float32_matmul_precision()
     except RuntimeError:  # it refuses once a newer switch has been used
@@ -46,6 +52,7 @@ def current() -> Modes:
 def note_defaults() -> None:
     """To be called as soon as torch has been imported."""
     defaults.update({s: getattr(*place_of(s)) for s in SWITCHES if hasattr(*place_of(s))})
+    defaults.update(tensor_defaults())
     defaults[OLDER_SWITCH] = sys.modules["torch"].get_float32_matmul_precision()
 
 
@@ -53,7 +60,10 @@ def restore(modes: Modes) -> None:
     modes = modes or defaults
     if not modes or modes == current():
         return
-    sys.modules["torch"].set_float32_matmul_precision(modes[OLDER_SWITCH])
+    torch = sys.modules["torch"]
+    torch.set_default_dtype(modes["dtype"])
+    torch.set_default_device(None if modes["device"] == defaults["device"] else modes["device"])
+    torch.set_float32_matmul_precision(modes[OLDER_SWITCH])
     for switch in SWITCHES:
         if switch in modes:
             owner, name = place_of(switch)

@@ -27,6 +27,7 @@ struct Tally {
   int passed = 0, skipped = 0;
   std::string first_skip = {}, failure = {};
   std::vector<AccessFinding> warnings = {};  // of the cases that passed
+  bool is_in_doubt = false;  // some case failed, perhaps only through a guessed launch
   int unwatched = 0;
   std::string first_omission = {};
 
@@ -124,7 +125,8 @@ class Check {
         tally.failure = failure_text(result, *tally.setup.kernel);
       } else if (result.passed()) {
         tally.add_pass(result.outcome.accesses);
-      } else if (tally.skipped++ == 0) {
+      } else if (tally.skipped++ == 0 || result.outcome.is_excused) {
+        tally.is_in_doubt = tally.is_in_doubt || result.outcome.is_excused;
         tally.first_skip = result.outcome.reason;
       }
     }
@@ -189,8 +191,9 @@ class Check {
     std::string remarks;
     for (const Tally& tally : tallies_) {
       const std::string verdict =
-          !tally.failure.empty() ? "FAIL"
-                                 : name_of(tally.passed > 0 ? Status::kPass : Status::kSkipped);
+          !tally.failure.empty()
+              ? "FAIL"
+              : name_of(tally.passed > 0 && !tally.is_in_doubt ? Status::kPass : Status::kSkipped);
       table.add({tally.setup.kernel->name, describe(tally.setup.params), tally.setup.dtype.name(),
                  verdict, std::to_string(tally.passed), std::to_string(tally.skipped),
                  tally.first_skip});

@@ -1,6 +1,5 @@
 // `runner report`: results as one page.
 #include "command.hpp"
-#include "report/figures.hpp"
 #include "report/page.hpp"
 #include "results/output.hpp"
 #include "support/errors.hpp"
@@ -17,13 +16,6 @@ struct ReportOptions {
   bool overwrite = false;
 };
 
-std::string first_chart(const std::vector<StoredRecord>& records) {
-  const std::map<std::string, Panel> panels = panels_of(records);
-  if (panels.empty())
-    throw InputError("no record has GFLOP/s to draw; emulated ones and transposes do not");
-  return render_svg(speed_chart(panels.begin()->first, panels.begin()->second));
-}
-
 int report(const ReportOptions& options) {
   if (options.files.empty())
     throw InputError("name the results: runner report RESULTS... --output report.html");
@@ -35,7 +27,8 @@ int report(const ReportOptions& options) {
   for (const fs::path file : options.files)
     std::ranges::move(latest_of_each(read_records(file)), std::back_inserter(records));
   if (records.empty()) throw InputError("there are no records in {}", joined(options.files));
-  replace_file(options.output, extension == ".svg" ? first_chart(records) : report_page(records));
+  replace_file(options.output,
+               extension == ".svg" ? first_speed_chart(records) : report_page(records));
   return exit_code::kOk;
 }
 
@@ -46,7 +39,7 @@ Command report_command() {
   return {"report",
           "Write results as one HTML page, with charts",
           {{"RESULTS", "", ".jsonl or .json results", &options->files},
-           {"--output,-o", "FILE", "The page, or an .svg of its first chart (report.html)",
+           {"--output,-o", "FILE", "The page, or an .svg of its first chart of speed (report.html)",
             &options->output},
            {"--overwrite", "", "Replace that file if it exists", &options->overwrite}},
           [options] { return report(*options); }};

@@ -1,6 +1,7 @@
 // It multiplies nothing, and prints what it was given.
 #include "mock_vendor.hpp"
 
+#include <cstdlib>
 #include <iostream>
 
 namespace {
@@ -19,6 +20,15 @@ int give(T* place, T value) {
 }
 
 }  // namespace
+
+// As a library that warms up does, it can multiply before the preload's own start has run.
+[[gnu::constructor]] static void warm_up() {
+  if (std::getenv("MOCK_WARMS_UP") == nullptr) return;
+  MockHandle handle;
+  const double one = 1;
+  double c = 0;
+  cublasDgemm_v2(&handle, 0, 0, 1, 1, 1, &one, &one, 1, &one, 1, &one, &c, 1);
+}
 
 extern "C" {
 

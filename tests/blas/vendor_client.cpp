@@ -1,5 +1,8 @@
 // Makes one call for each word, and prints its status and the last entry of C. It is loaded as a
 // Python module would be, so the vendor's library is not among the program's global symbols.
+#include <sys/wait.h>
+#include <unistd.h>
+
 #include <iostream>
 #include <string>
 #include <vector>
@@ -29,6 +32,12 @@ extern "C" void make_call(const std::string& word) {
                           compute, has("named") ? 3 : -1);
     };
   };
+  if (has("fork")) {  // the child makes the call, and ends without its exit handlers
+    std::cout.flush();
+    if (fork() != 0) return static_cast<void>(wait(nullptr));
+    make_call("single");
+    _exit(0);
+  }
   if (has("bf16")) return call<float>(general(14, 68));
   if (has("general")) return call<double>(general(1, 70));
   if (has("single")) {

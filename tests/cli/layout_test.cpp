@@ -134,7 +134,7 @@ TEST_F(Layouts, ARecordWithoutOneIsRowMajor) {
   EXPECT_THAT(split(read_file(path("all.csv")), '\n'),
               ElementsAre(HasSubstr(",fpu_use,layout,"), HasSubstr(",rrr"), HasSubstr(",ccc"), ""));
   ASSERT_EQ(run("report r.jsonl").exit_code, 0);
-  EXPECT_THAT(read_file(path("report.html")), HasSubstr("f64 layout=ccc</h2>"));
+  EXPECT_THAT(read_file(path("report.html")), HasSubstr(" layout=ccc</text>"));
 }
 
 TEST_F(Layouts, TuneKeepsAWinnerForEach) {

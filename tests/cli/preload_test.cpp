@@ -90,6 +90,23 @@ TEST_F(Preloading, ATraceIsAConfigOfTheProgramsCalls) {
   EXPECT_THAT(read_file(path("calls.2.yaml")), HasSubstr("count: 1}"));
 }
 
+TEST_F(Preloading, AForkedChildHasATraceOfItsOwn) {
+  ASSERT_EQ(client("GEMMLAB_TRACE=calls.yaml", "double fork").exit_code, 0);
+  EXPECT_THAT(read_file(path("calls.yaml")), AllOf(HasSubstr("f64"), Not(HasSubstr("f32"))));
+  EXPECT_THAT(read_file(path("calls.2.yaml")), AllOf(HasSubstr("f32"), Not(HasSubstr("f64"))));
+}
+
+TEST_F(Preloading, ACallMayComeBeforeItsOwnStart) {
+  const fs::path mock = fs::path(GEMMLAB_BUILD) / "tests/blas/libcublas.mock.so";
+  fs::create_symlink(mock, path(mock.filename()));
+  const Ran ran = client(
+      "'LD_PRELOAD=./libgemmlab_preload.so ./libcublas.mock.so' MOCK_WARMS_UP=1 "
+      "GEMMLAB_PRELOAD=off GEMMLAB_TRACE=calls.yaml",
+      "");
+  EXPECT_EQ(ran.exit_code, 0) << ran.err;
+  EXPECT_THAT(read_file(path("calls.yaml")), HasSubstr("shape: 1x1x1"));
+}
+
 TEST_F(Preloading, PyTorchGetsRightProductsOnAGpu) {
   if (!has_device("cuda") || !find_program("python3") ||
       run("-c 'import torch; torch.cuda.init()'", "python3").exit_code != 0)

@@ -197,11 +197,42 @@ TEST_F(NumPyKernel, TwoFilesKeepTheirOwnHelpers) {
     fs::create_directory(path(folder));
     write(folder + std::string("/helper.py"), "MORE = " + std::string(more));
     write(folder + std::string("/gemm.py"),
-          "import helper\ndef f(a, b):\n    return a @ b + helper.MORE\n");
+          "def f(a, b):\n    import helper\n    return a @ b + helper.MORE\n");
   }
   const Ran ran = with_python("--kernel one/gemm.py --kernel two/gemm.py --n 8");
   EXPECT_EQ(ran.record_of("one/gemm.py:f").at("status"), "pass");
   EXPECT_EQ(ran.record_of("two/gemm.py:f").at("status"), "wrong");
+}
+
+TEST_F(NumPyKernel, OnlyTrueHelpersAreLeftOut) {
+  write("k.py", R"(import numpy
+def cdiv(a, b):
+    return -(-a // b)
+def matmul(x, w, b=None):
+    return x @ w + (lambda: cdiv(0, 1))()
+def reshapes(a, b):
+    product = numpy.matmul(a, b)
+    a.shape = (-1,)
+    return product
+)");
+  const Ran ran = with_python("--kernel k.py --n 8 --no-vendor");
+  EXPECT_THAT(ran.column("variant"), ElementsAre("matmul", "reshapes"));
+  EXPECT_THAT(ran.column("status"), AllAre("pass"));
+  EXPECT_THAT(ran.err, HasSubstr("cdiv is left out"));
+}
+
+TEST_F(NumPyKernel, AKernelMayLieInAPackageAndUseAPoolOfProcesses) {
+  write("package/__init__.py", "");
+  write("package/rows.py", "def product(pair):\n    return pair[0] @ pair[1]\n");
+  write("package/k.py", R"(import multiprocessing, numpy
+from .rows import product
+def pooled(a, b):
+    with multiprocessing.get_context("fork").Pool(2) as pool:
+        return numpy.array(pool.map(product, [(row, b) for row in a]))
+)");
+  const Ran ran =
+      with_python("--kernel package/k.py --n 4 --repetitions 2 --no-vendor --timeout 20");
+  EXPECT_THAT(ran.column("status"), AllAre("pass")) << ran.out << ran.err;
 }
 
 TEST_F(NumPyKernel, MistakesAreRefusedWithTheirCause) {
@@ -272,10 +303,14 @@ TEST_P(TorchKernel, OneFilesPrecisionSwitchDoesNotReachAnother) {
 class Model(torch.nn.Module):
     def forward(self, x, y):
         assert torch.get_float32_matmul_precision() == EXPECTED
+        assert (torch.get_default_dtype() == torch.float64) == (EXPECTED == 'high')
         return (x.double() @ y.double()).float()
 )";
-  write("low.py",
-        "import torch\nEXPECTED = 'high'\ntorch.set_float32_matmul_precision('high')" + kernel);
+  write(
+      "low.py",
+      "import torch\nEXPECTED = "
+      "'high'\ntorch.set_default_dtype(torch.float64)\ntorch.set_float32_matmul_precision('high')" +
+          kernel);
   write("usual.py", "import torch\nEXPECTED = 'highest'" + kernel);
   const Ran ran = with_python("--kernel low.py:Model --kernel usual.py:Model --n 32 --dtype f32");
   EXPECT_THAT(ran.column("status"), ElementsAre("pass", "pass", "pass")) << ran.out << ran.err;

@@ -103,8 +103,19 @@ TEST_F(ShippedConfigs, NoVariantsTagIsBuriedInAComment) {
   for (const auto& file : fs::recursive_directory_iterator(kProject / "variants")) {
     if (!file.is_regular_file()) continue;
     for (const std::string& line : split(read_file(file), '\n'))
-      EXPECT_TRUE(line.starts_with("// gemmlab:") || !contains(line, "backends=")) << file;
+      EXPECT_TRUE(line.starts_with("// gemmlab:") ||
+                  !(contains(line, "backends=") || contains(line, " step=")))
+          << file;
   }
+}
+
+TEST_F(ShippedConfigs, AVariantFileThatHasMovedIsFoundByItsOldPathAndWorksAsACopy) {
+  const std::string flags = " --n 8 --repetitions 1 --no-vendor";
+  EXPECT_THAT(
+      on_cpu("--kernel " + in_project("variants/gemm/host_baseline.cpp") + flags).column("status"),
+      AllAre("pass"));
+  fs::copy(kProject / "variants/gemm/snitch/snitch_ssr.cpp", path("mine.cpp"));
+  EXPECT_THAT(on_cpu("--kernel mine.cpp" + flags).column("status"), AllAre("pass"));
 }
 
 TEST_F(ShippedConfigs, AllAreValid) {

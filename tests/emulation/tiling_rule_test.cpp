@@ -1,10 +1,10 @@
 // What matmul_auto's models choose on a card of 132 multiprocessors.
 #include <gtest/gtest.h>
 
-#include "gemm/small/direct/rule.hpp"
+#include "gemm/half/wgmma/rule.hpp"
 #include "gemm/hopper/tiling_rule.hpp"
 #include "gemm/ozaki/rule.hpp"
-#include "gemm/half/wgmma/rule.hpp"
+#include "gemm/small/direct/rule.hpp"
 
 namespace {
 

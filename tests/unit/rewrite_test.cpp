@@ -50,6 +50,11 @@ live(std::pair<T, T>* c, /* rows */ const int n = f(4, 5), size_t, float x[4]) {
   EXPECT_THAT(names, testing::ElementsAre("c", "n", "", "x"));
 }
 
+TEST(Declarations, AreFoundAfterAMacroThatEndsInR) {
+  const TokenList tokens("void f() { printf(\"%\"PRIxPTR\"\\n\", 0); }\nvoid g() {}", "k.c");
+  EXPECT_EQ(declarations_in(tokens.all()).back().name(), "g");
+}
+
 TEST(Declarations, FollowLineMarkers) {
   const std::vector<Declaration> found =
       declared_in("# 7 \"a \\\"b\\\"/\\303\\251.h\" 1\n\nint x;\n# 2 \"k.cu\" 2\nint y;");

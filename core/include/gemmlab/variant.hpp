@@ -46,7 +46,11 @@ Launch<Operands> launch_of(const std::string& name,
                 run(&operands, stream);
               }
             },
-            std::move(made.report), made.synchronises, std::move(made.cycles)};
+            std::move(made.report),
+            made.synchronises,
+            std::move(made.cycles),
+            made.on_default_stream,
+            made.may_synchronise};
   }
   throw Declined("it calls " + name + ", which is not built into the same module");
 }

@@ -105,6 +105,8 @@ __device__ inline void mfma_16x16x16(Float4& accumulator, std::uint64_t a, std::
 // For files that call the compiler's built-in directly, with a vector type of their own.
 #define __builtin_amdgcn_mfma_f64_16x16x4f64(a, b, c, cbsz, abid, blgp)         \
   ({                                                                            \
+    static_assert(((cbsz) | (abid) | (blgp)) == 0,                              \
+                  "the cpu backend needs cbsz, abid and blgp to be 0");         \
     auto result_ = (c);                                                         \
     gemmlab::amd::Double4 sum_{result_[0], result_[1], result_[2], result_[3]}; \
     gemmlab::amd::mfma_f64_16x16x4(sum_, (a), (b));                             \
