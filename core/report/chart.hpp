@@ -14,7 +14,8 @@ struct ChartPoint {
 struct ChartSeries {
   std::string name, colour;
   std::vector<ChartPoint> points = {};
-  bool is_joined = true, is_dashed = false;
+  bool is_joined = true;
+  bool is_dashed = false;  // its marks are then rings, which hide no point under them
 };
 
 // Lines, or loose points.

@@ -125,7 +125,7 @@ std::string summary_of_ratios(Records records) {
   lines.resize(std::min(lines.size(), kMostRows));
   return "<div class=\"scroll\"><table><caption>Speed over the "
          "vendor's</caption><tr><th>variant<th>cases<th>worst"
-         "<th>mean<th>best" +
+         "<th title=\"geometric\">mean<th>best" +
          joined(lines, "\n") + "</table></div>";
 }
 

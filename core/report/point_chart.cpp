@@ -77,8 +77,9 @@ std::string draw_series(const ChartSeries& series, const Axis& x, const Axis& y)
       labels += svg_text(across - 7, down + 4, point.label, R"(text-anchor="end")");
     if (point.note.empty()) continue;
     marks += fmt::format(
-        R"(<path d="M{0:.1f} {1:.1f}V{2:.1f}"/><circle cx="{0:.1f}" cy="{3:.1f}" r="2.5"><title>{4}</title></circle>)",
-        across, y.place(point.low), y.place(point.high), down, html_escaped(point.note));
+        R"(<path d="M{0:.1f} {1:.1f}V{2:.1f}"/><circle cx="{0:.1f}" cy="{3:.1f}" {5}><title>{4}</title></circle>)",
+        across, y.place(point.low), y.place(point.high), down, html_escaped(point.note),
+        series.is_dashed ? R"(r="4.5" fill-opacity="0" stroke-width="1.2")" : R"(r="2.5")");
   }
   if (series.is_joined)
     marks += fmt::format(R"(<polyline fill="none" stroke-dasharray="{}" points="{}"/>)",

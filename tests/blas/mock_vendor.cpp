@@ -24,6 +24,7 @@ int give(T* place, T value) {
 // As a library that warms up does, it can multiply before the preload's own start has run.
 [[gnu::constructor]] static void warm_up() {
   if (std::getenv("MOCK_WARMS_UP") == nullptr) return;
+  const std::ios_base::Init makes_cout_ready;
   MockHandle handle;
   const double one = 1;
   double c = 0;

@@ -187,7 +187,7 @@ TEST_F(Report, RatiosToTheVendorComeWorstFirst) {
 TEST_F(Report, EachKindOfWorkHasItsOwnUnit) {
   const std::vector integers{timed(4096, 4096, 4096, {{"dtype", "i32"}})};
   EXPECT_THAT(chart(integers, "Speed by shape"), AllOf(HasSubstr("TOP/s"), Not(HasSubstr("FLOP"))));
-  EXPECT_THAT(chart(integers, "Roofline: 4000 GB/s<"), HasSubstr("TOP/s"));
+  EXPECT_THAT(chart(integers, "Roofline: 4000 GB/s"), HasSubstr("TOP/s"));
   EXPECT_EQ(chart(integers, "Speed against accuracy"), "");
   // 2 operations for each 8 bytes of B, and hardly any other bytes.
   EXPECT_THAT(chart({timed(1, 100000, 100000, {{"gflops", 750}})}, "Speed where memory"),
