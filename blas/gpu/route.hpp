@@ -123,7 +123,7 @@ template <class T>
 Route<T> route_for(const RouteKey& key) {
   // Halves are whole tiles, so they are aligned as the whole is. Small ones would not fill a card.
   constexpr int kTileSide = 256, kShortestSideToHalve = 2048;
-  const Route<T> whole = route_in_one_piece<T>(key);
+  Route<T> whole = route_in_one_piece<T>(key);
   const bool by_rows = key.shape.m >= key.shape.n;
   const int side = by_rows ? key.shape.m : key.shape.n;
   if (!whole.was_cramped || side < kShortestSideToHalve || key.most_bytes == 0) return whole;

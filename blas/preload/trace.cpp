@@ -26,7 +26,8 @@ constexpr std::chrono::seconds kBetweenWrites(1);
 
 std::string scalar_key(const char* name, double value, bool is_double) {
   const double size = std::fabs(value);
-  if (size != 0 && !(size >= kSmallestScalar && size <= kLargestScalar)) return {};
+  const bool is_in_range = size == 0 || (size >= kSmallestScalar && size <= kLargestScalar);
+  if (!is_in_range) return {};
   std::array<char, 32> text{};
   is_double ? std::to_chars(text.begin(), text.end(), value + 0.0)
             : std::to_chars(text.begin(), text.end(), static_cast<float>(value) + 0.0F);

@@ -23,7 +23,7 @@ Kernel python_kernel(const PythonFunction& function, const ParamValues& settable
   Strings pairs;
   for (const auto& [parameter, argument] : function.arguments) {
     given.push_back(argument);
-    pairs.push_back(parameter + "=" + argument);
+    pairs.push_back(fmt::format("{}={}", parameter, argument));
     if (!settable.contains(argument)) continue;
     kernel.params.push_back(contains(function.required, parameter)
                                 ? Param{argument, settable.at(argument)}

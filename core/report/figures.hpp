@@ -8,8 +8,8 @@ namespace gemmlab {
 
 // In the order in which each key first appears.
 template <class KeyOf>
-auto grouped(const Records& records, KeyOf key_of) {
-  using Key = std::decay_t<std::invoke_result_t<KeyOf, const StoredRecord&>>;
+auto grouped(const Records& records, const KeyOf& key_of) {
+  using Key = std::decay_t<std::invoke_result_t<const KeyOf&, const StoredRecord&>>;
   std::vector<std::pair<Key, Records>> groups;
   std::map<Key, std::size_t> place_of;
   for (const StoredRecord* record : records) {

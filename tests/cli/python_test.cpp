@@ -59,7 +59,7 @@ GEMMLAB_ON_EACH_DEVICE(PythonKernel);
 class TorchKernel : public PythonKernel {
  protected:
   void SetUp() override {
-    DeviceTest::SetUp();
+    PythonKernel::SetUp();
     if (!IsSkipped()) need("torch, triton");
   }
 
