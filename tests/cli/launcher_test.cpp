@@ -34,6 +34,19 @@ TEST_P(Launchers, EachStyleRunsAndSaysHowItWasTimed) {
   EXPECT_THAT(ran.column("variant"), Not(testing::Contains("run_reference")));
 }
 
+TEST_P(Launchers, MayUseTheStreamsThatCudaNames) {
+  std::string source = plain_kernel("multiply");
+  for (const char* stream : {"PerThread", "Legacy"}) {
+    source += fmt::format(
+        "void run_{0}(const double* a, const double* b, double* c, int n) {{\n"
+        "  multiply<<<1, dim3(n, n), 0, cudaStream{0}>>>(a, b, c, n);\n}}\n",
+        stream);
+  }
+  write("k.cu", source);
+  const Ran ran = on_device("--kernel 'k.cu:run_*' --n 8 --repetitions 2 --no-vendor");
+  EXPECT_THAT(ran.column("status"), ElementsAre("pass", "pass")) << ran.out << ran.err;
+}
+
 TEST_P(Launchers, WhatASignatureLacksLimitsItsCases) {
   const Ran ran = on_device(from_runner(":run_*") +
                             "--shapes 9x20x13 --alpha 1,2 --pad 0,3 --repetitions 1 --dtype f32");
@@ -124,9 +137,7 @@ TEST_F(Calls, BuildFlagsArePartOfTheCase) {
   EXPECT_EQ(right["status"], "pass");
   EXPECT_NE(wrong["provenance"]["code_hash"], right["provenance"]["code_hash"]);
   EXPECT_EQ(wrong["provenance"]["cflags"], Json::array({"-ffast-math"}));
-  const auto repeat = wrong.at("repeat").get<std::string>();
-  EXPECT_THAT(run(repeat.substr(repeat.find(" check ")) + " --format jsonl").column("status"),
-              ElementsAre("wrong"));
+  EXPECT_THAT(repeat(wrong, "--format jsonl").column("status"), ElementsAre("wrong"));
 
   write("configs/c.yaml", R"(n: 8
 include: ../headers

@@ -74,6 +74,12 @@ hipError_t hipDeviceSynchronize() {
   return hipSuccess;
 }
 
+// Launches come from one host thread. As on a GPU, the default stream waits for that thread's.
+hipStream_t gemmlab_per_thread_stream() {
+  static GemmlabStream* const stream = &cpu::created_streams.emplace_back();
+  return stream;
+}
+
 hipError_t hipStreamCreateWithFlags(hipStream_t* stream, unsigned flags) {
   *stream = &cpu::created_streams.emplace_back();
   (*stream)->blocking = flags != hipStreamNonBlocking;

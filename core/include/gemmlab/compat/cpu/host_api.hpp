@@ -75,6 +75,8 @@ hipError_t hipMemcpy2DAsync(void* to, std::size_t to_pitch, const void* from,
 hipError_t hipMemset2DAsync(void* to, std::size_t pitch, int byte, std::size_t width,
                             std::size_t height, hipStream_t stream = nullptr);
 
+hipStream_t gemmlab_per_thread_stream();
+#define hipStreamPerThread (::gemmlab_per_thread_stream())
 hipError_t hipStreamCreateWithFlags(hipStream_t* stream, unsigned flags);
 hipError_t hipStreamDestroy(hipStream_t stream);
 hipError_t hipStreamSynchronize(hipStream_t stream);

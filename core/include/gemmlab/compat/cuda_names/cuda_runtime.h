@@ -22,6 +22,7 @@
 #define cudaStreamNonBlocking hipStreamNonBlocking
 #define cudaStreamDefault hipStreamDefault
 #define cudaStreamPerThread hipStreamPerThread
+#define cudaStreamLegacy (hipStream_t())
 #define cudaEvent_t hipEvent_t
 #define cudaEventCreate hipEventCreate
 #define cudaEventCreateWithFlags hipEventCreateWithFlags
