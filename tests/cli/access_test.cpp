@@ -118,8 +118,8 @@ TEST_F(Accesses, TheTableNamesBothLinesAndItsCommandRepeatsThem) {
   for (const int line : lines_marked("no_second_barrier"))
     EXPECT_THAT(ran.out, HasSubstr("access_faults.hip:" + std::to_string(line) + ": thread ("));
   EXPECT_THAT(ran.out, HasSubstr("error: race on tile[0][0] in shared memory"));
-  const std::string repeat = split(ran.out.substr(ran.out.find("check --device")), '\n').front();
-  EXPECT_THAT(run(repeat).out, HasSubstr("error: race on tile[0][0]"));
+  const std::string command = split(ran.out.substr(ran.out.find("check --device")), '\n').front();
+  EXPECT_THAT(run(command).out, HasSubstr("error: race on tile[0][0]"));
 }
 
 TEST_F(Accesses, TheChecksCanBeTurnedOff) {

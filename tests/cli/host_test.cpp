@@ -1,25 +1,11 @@
 // Kernels that run on the host: plain C functions, the shipped ones, and those for Snitch's model.
+#include "support/kernel_text.hpp"
 #include "support/runner_test.hpp"
 
 namespace gemmlab {
 namespace {
 
-using testing::Each;
-
-class HostKernels : public CpuTest {
- protected:
-  // `statement` runs for each n, m and k.
-  static std::string function(const std::string& name, const std::string& statement) {
-    return "void " + name +
-           "(uint32_t N, uint32_t M, uint32_t K, double *A, uint32_t ldA, double *B, uint32_t ldB, "
-           "double *C, uint32_t ldC) {\n  for (uint32_t n = 0; n < N; ++n) for (uint32_t m = 0; m "
-           "< M; "
-           "++m) for (uint32_t k = 0; k < K; ++k) " +
-           statement + ";\n}\n";
-  }
-
-  const std::string right_ = "C[n * ldC + m] += A[n * ldA + k] * B[k * ldB + m]";
-};
+using HostKernels = CpuTest;
 
 TEST_F(HostKernels, ACFunctionRunsNativelyWithBetaOneAndItsCycles) {
   const Ran ran =
@@ -42,23 +28,24 @@ TEST_F(HostKernels, ACFunctionRunsNativelyWithBetaOneAndItsCycles) {
 }
 
 TEST_F(HostKernels, ThreadsGetRowsRoundRobinThroughThePitches) {
-  write("k.c", "#include <stdio.h>\n" +
-                   function("shows", "{ " + right_ +
-                                         "; if (!(n + m + k)) fprintf(stderr, \"<%u %u %u %u %u "
-                                         "%u>\", N, M, K, ldA, ldB, ldC); }"));
+  write("k.c",
+        "#include <stdio.h>\n" +
+            host_function("shows", "{ " + kHostProduct +
+                                       "; if (!(n + m + k)) fprintf(stderr, \"<%u %u %u %u %u "
+                                       "%u>\", N, M, K, ldA, ldB, ldC); }"));
   const Ran ran = on_cpu("--kernel k.c --shapes 7x5x4 --threads 3 --repetitions 1");
   EXPECT_EQ(ran.record_of("shows")["status"], "pass");
   EXPECT_THAT(ran.err, AllOf(HasSubstr("<3 5 4 12 5 15>"), HasSubstr("<2 5 4 12 5 15>")));
 }
 
 TEST_F(HostKernels, MistakesAndCrashesGetNoSpeedAndNoCycles) {
-  write(
-      "k.c",
-      "int new;\nstatic inline " + function("right", right_) +
-          function("no_pitches", "C[n * M + m] += A[n * K + k] * B[k * M + m]") +
-          function("overwrites",
-                   "C[n * ldC + m] = (k ? C[n * ldC + m] : 0) + A[n * ldA + k] * B[k * ldB + m]") +
-          function("crashes", "*(volatile double*)8 = 0"));
+  write("k.c",
+        "int new;\nstatic inline " + host_function("right") +
+            host_function("no_pitches", "C[n * M + m] += A[n * K + k] * B[k * M + m]") +
+            host_function(
+                "overwrites",
+                "C[n * ldC + m] = (k ? C[n * ldC + m] : 0) + A[n * ldA + k] * B[k * ldB + m]") +
+            host_function("crashes", "*(volatile double*)8 = 0"));
   const Ran ran = on_cpu("--kernel k.c --shapes 6x5x4 --threads 2 --no-vendor");
   EXPECT_EQ(ran.exit_code, 1) << ran.err;
   EXPECT_THAT(ran.column("status"), ElementsAre("pass", "wrong", "wrong", "crashed"));
@@ -76,9 +63,9 @@ TEST_F(HostKernels, MistakesAndCrashesGetNoSpeedAndNoCycles) {
 TEST_F(HostKernels, ThreadedKernelsGetFurtherFullChecks) {
   write("k.c",
         "static int launches;\n" +
-            function(
+            host_function(
                 "rare",
-                "{ " + right_ +
+                "{ " + kHostProduct +
                     "; if (N == 51 && n + m + k == 0 && ++launches == 4) C[7 * ldC + 9] += 1; }"));
   const std::string flags =
       "--kernel k.c --shapes 101x100x2 --threads 2 --repetitions 1 --warmup 0 --no-vendor";
@@ -86,16 +73,17 @@ TEST_F(HostKernels, ThreadedKernelsGetFurtherFullChecks) {
 }
 
 TEST_F(HostKernels, CppFilesAndParametersWork) {
-  write("k.cpp", "namespace mine {\n" + function("scaled", right_ + " * GEMMLAB_SCALE") + "}\n");
+  write("k.cpp",
+        "namespace mine {\n" + host_function("scaled", kHostProduct + " * GEMMLAB_SCALE") + "}\n");
   EXPECT_THAT(
       on_cpu("--kernel k.cpp:mine::scaled --n 4 --set scale=1,2 --no-vendor").column("status"),
       ElementsAre("pass", "wrong"));
 }
 
 TEST_F(HostKernels, BadInputNamesItsCause) {
-  write("k.c", function("fine", right_) + "void other(int n) {}\n");
-  write("broken.c", "\n" + function("broken", "nothing"));
-  write("types.c", replaced(function("types", right_), "double *A", "long *A"));
+  write("k.c", host_function("fine") + "void other(int n) {}\n");
+  write("broken.c", "\n" + host_function("broken", "nothing"));
+  write("types.c", replaced(host_function("types"), "double *A", "long *A"));
   for (const auto& [arguments, message] : std::map<std::string, std::string>{
            {"k.c:fien", "did you mean 'fine'"},
            {"k.c:other", "k.c:4: other(int n) has another signature"},

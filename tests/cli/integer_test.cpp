@@ -80,16 +80,12 @@ TEST_F(ProblemKeys, SurviveTuning) {
 }
 
 TEST_F(ProblemKeys, AreRefusedWhereTheyMeanNothing) {
-  for (const auto& [arguments, message] : std::map<std::string, std::string>{
-           {"--bits 4", "--bits: bits is for the problem packed, and this is gemm"},
-           {"--problem packed --bits 5", "bits must be 4, 8 or 16, not 5"},
-           {"--problem packed --signed maybe", "signed must be true or false"},
-           {"--problem packed --alpha 2", "alpha is for the problem gemm, and this is packed"},
-           {"--problem gemm --variant packed_naive", "is for the problem packed"}}) {
-    const Ran ran = on_cpu(arguments);
-    EXPECT_EQ(ran.exit_code, 2) << arguments;
-    EXPECT_THAT(ran.err, HasSubstr(message));
-  }
+  expect_refusals(
+      {{"--bits 4", "--bits: bits is for the problem packed, and this is gemm"},
+       {"--problem packed --bits 5", "bits must be 4, 8 or 16, not 5"},
+       {"--problem packed --signed maybe", "signed must be true or false"},
+       {"--problem packed --alpha 2", "alpha is for the problem gemm, and this is packed"},
+       {"--problem gemm --variant packed_naive", "is for the problem packed"}});
 }
 
 }  // namespace

@@ -113,9 +113,9 @@ TEST_F(Layouts, FaultsAreNamedInTheMatricesOwnRowsAndColumns) {
 TEST_F(Layouts, CheckTriesEachThatAVariantDeclaresAndRepeatsTheFailure) {
   const Ran ran = ours("b_as_rows", "", "check");
   EXPECT_EQ(ran.exit_code, 1);
-  const auto repeat = ran.records().back().at("repeat").get<std::string>();
-  EXPECT_THAT(repeat, HasSubstr("--layout rcr"));
-  EXPECT_EQ(run(repeat.substr(repeat.find(" check "))).exit_code, 1);
+  const Record failure = ran.records().back();
+  EXPECT_THAT(failure.at("repeat").get<std::string>(), HasSubstr("--layout rcr"));
+  EXPECT_EQ(repeat(failure).exit_code, 1);
   EXPECT_EQ(on_cpu("check --variant matmul_mid --n 5 --fail-on-skip").exit_code, 0);
 }
 

@@ -164,17 +164,6 @@ TEST_F(NarrowOnCpu, ANeighboursCrashDoesNotCostTheAdvice) {
   EXPECT_THAT(ran.column("reason").front(), HasSubstr("--precision f16"));
 }
 
-TEST_F(NarrowOnCpu, AutoHasAKernelForEachCard) {
-  for (const auto& [arch, kernel] : std::map<std::string, std::string>{
-           {"gfx942", "matmul_mfma"}, {"sm_90", "matmul_mma"}, {"gfx1100", "matmul_naive"}}) {
-    const Record record =
-        on_cpu("--variant matmul_auto --dtype bfloat16 --n 41 --repetitions 1 --arch " + arch)
-            .record_of("matmul_auto");
-    EXPECT_EQ(record["status"], "pass") << arch;
-    EXPECT_EQ(record["reported"]["chosen"], kernel) << arch;
-  }
-}
-
 TEST_F(NarrowOnCpu, TheTypeOfCIsPartOfACase) {
   const Ran ran =
       on_cpu("--variant matmul_naive --no-vendor --n 8 --dtype half,f32 --c-dtype same,f32");

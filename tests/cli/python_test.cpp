@@ -170,9 +170,10 @@ def flat(a, b):
 )");
   const Ran ran = with_python("check --kernel flat.py");
   ASSERT_EQ(ran.exit_code, 1) << ran.err;
-  const std::string repeat = ran.records().back().at("repeat");
-  EXPECT_THAT(repeat, AllOf(HasSubstr("--pad 1"), HasSubstr(python_)));
-  EXPECT_THAT(run(repeat.substr(repeat.find(" check"))).out, HasSubstr("wrong at"));
+  const Record failure = ran.records().back();
+  EXPECT_THAT(failure.at("repeat").get<std::string>(),
+              AllOf(HasSubstr("--pad 1"), HasSubstr(python_)));
+  EXPECT_THAT(repeat(failure).out, HasSubstr("wrong at"));
   EXPECT_EQ(with_python("check --kernel flat.py --pad 0").exit_code, 0);
   EXPECT_EQ(with_python("check --kernel " + right_).exit_code, 0);
 }

@@ -69,14 +69,21 @@ TEST_F(MfmaPaths, AGivenTileIsKeptAtAnyShape) {
 
 using AutoVariant = CpuTest;
 
-TEST_F(AutoVariant, ChoosesByArchitecture) {
-  for (const auto& [arch, name] : std::map<std::string, std::string>{{"gfx942", "matmul_mfma"},
-                                                                     {"sm_90", "matmul_direct"},
-                                                                     {"sm_80", "matmul_mma"},
-                                                                     {"gfx1100", "matmul_fast"}}) {
-    EXPECT_EQ(on_cpu("--variant matmul_auto --n 20 --arch " + arch)
-                  .record_of("matmul_auto")["reported"]["chosen"],
-              name);
+TEST_F(AutoVariant, ChoosesByArchitectureAndType) {
+  for (const auto& [flags, name] :
+       std::map<std::string, std::string>{{"--arch gfx942", "matmul_mfma"},
+                                          {"--arch gfx950", "matmul_mfma"},
+                                          {"--arch gfx1100", "matmul_fast"},
+                                          {"--arch sm_80", "matmul_mma"},
+                                          {"--arch sm_90", "matmul_direct"},
+                                          {"--arch sm_100", "matmul_mma"},
+                                          {"--arch gfx942 --dtype bfloat16", "matmul_mfma"},
+                                          {"--arch gfx1100 --dtype bfloat16", "matmul_naive"},
+                                          {"--arch sm_90 --dtype bfloat16", "matmul_mma"}}) {
+    const Record record =
+        on_cpu("--variant matmul_auto --n 41 --repetitions 1 " + flags).record_of("matmul_auto");
+    EXPECT_EQ(record["status"], "pass") << flags;
+    EXPECT_EQ(record["reported"]["chosen"], name) << flags;
   }
 }
 

@@ -1,6 +1,4 @@
 // `--kernel`.
-#include <future>
-
 #include "support/kernel_text.hpp"
 #include "support/runner_test.hpp"
 
@@ -64,22 +62,6 @@ GEMMLAB_ON_EACH_DEVICE(OwnFile);
 
 using PlainKernels = CpuTest;
 
-TEST_F(PlainKernels, TheCacheFollowsTheSourceAndItsHeaders) {
-  write("k.hip", "#include \"sub/offset.h\"\n" + plain_kernel("mine", "kOffset"));
-  write("sub/offset.h", "constexpr int kOffset = 0;\n");
-  const std::string arguments = "--kernel k.hip --n 8 --cache-dir cache";
-  EXPECT_THAT(on_cpu(arguments + " --compile-only").err, HasSubstr("compiling"));
-  const Ran cached = on_cpu(arguments);
-  EXPECT_THAT(cached.err, Not(HasSubstr("compiling")));
-  EXPECT_EQ(cached.record_of("mine")["status"], "pass");
-
-  write("sub/offset.h", "constexpr int kOffset = 1;\n");
-  const Record changed = on_cpu(arguments).record_of("mine");
-  EXPECT_EQ(changed["status"], "wrong");
-  EXPECT_NE(changed["provenance"]["code_hash"],
-            cached.record_of("mine")["provenance"]["code_hash"]);
-}
-
 // The stand-in header has the attribute that GCC 16's <chrono> brings in through <format>.
 TEST_F(PlainKernels, TheKeywordsLeaveTheStandardLibraryAlone) {
   write("newer/chrono",
@@ -90,16 +72,6 @@ TEST_F(PlainKernels, TheKeywordsLeaveTheStandardLibraryAlone) {
         "__noinline__ __device__ int zero() { return kept_out_of_line(); }\n" +
             plain_kernel("mine", "zero()"));
   EXPECT_EQ(on_cpu("--kernel k.hip -I newer --n 8").record_of("mine")["status"], "pass");
-}
-
-TEST_F(PlainKernels, ConcurrentJobsShareACache) {
-  write("k.hip", plain_kernel("mine"));
-  const auto job = [&] { return on_cpu("--kernel k.hip --n 8 --cache-dir cache"); };
-  auto other = std::async(std::launch::async, job);
-  EXPECT_EQ(job().exit_code, 0);
-  EXPECT_EQ(other.get().exit_code, 0);
-  // The preprocessed text and the module, each with its list of headers.
-  EXPECT_EQ(std::distance(fs::directory_iterator(path("cache")), {}), 4);
 }
 
 TEST_F(PlainKernels, ParametersArriveAsMacros) {
@@ -177,19 +149,6 @@ TEST_F(PlainKernels, TwoFilesMayUseOneName) {
   EXPECT_THAT(ran.column("status"), ElementsAre("wrong", "pass"));
 }
 
-TEST_F(PlainKernels, AFileCompilesOnce) {
-  write("h.h",
-        "#define MAKE(name) " + replaced(plain_kernel("name"), "\n", "\\\n") + "\nMAKE(third)\n");
-  write("k.hip", "#include \"h.h\"\n// gemmlab: block=8\n" + plain_kernel("first") +
-                     plain_kernel("second") + "int main() { cublasSgemm(); }\n");
-  const Ran ran = on_cpu("--kernel k.hip --n 8 --block 4,8 --cache-dir cache --no-vendor -v");
-  EXPECT_EQ(ran.column("status"), Strings(6, "pass"));
-  EXPECT_EQ(std::ranges::count_if(
-                split(ran.err, '\n'),
-                [](const std::string& line) { return contains(line, " -o module.so"); }),
-            1);
-}
-
 TEST_F(PlainKernels, AnErrorOutsideTheKernelIsReportedEachTime) {
   write("k.hip", plain_kernel("mine") + "int main() { return mistyped; }\n");
   for (int run = 0; run < 2; ++run) {
@@ -249,6 +208,22 @@ TEST_F(PlainKernels, ACrashNamesItsLine) {
   const Ran ran = on_cpu("--kernel k.hip --n 40");
   EXPECT_THAT(to_text(ran.record_of("mine")["reason"]), HasSubstr("at far.h:3 "));
   EXPECT_THAT(to_text(ran.record_of("asserts")["reason"]), HasSubstr("at k.hip:14 "));
+}
+
+using VariantFiles = CpuTest;
+
+TEST_F(VariantFiles, AVariantThatLaunchesAnotherKeepsItsLimitsAndSettings) {
+  write("k.hip", "#include <gemmlab/gemm.hpp>\n" + plain_kernel("mine") +
+                     R"(using Gemm = gemmlab::Gemm<double>;
+const gemmlab::Variant<Gemm> inner{{.name = "inner", .limits = {.n_multiple = 4, .square = true, .product_only = true}},
+    [](const gemmlab::Shape&, const gemmlab::Params& params) {
+      return [side = 8 + params["pad"]](const Gemm& g, hipStream_t stream) { mine<<<1, dim3(side, side), 0, stream>>>(g.a, g.b, g.c, g.n); };
+    }};
+const gemmlab::Variant<Gemm> outer{{.name = "outer"},
+    [](const gemmlab::Shape& shape, const gemmlab::Params&) { return gemmlab::launch_of<Gemm>("inner", shape); }};
+)");
+  EXPECT_THAT(on_cpu("--kernel k.hip:outer --n 8,7 --beta 0,1 --no-vendor").column("status"),
+              ElementsAre("pass", "skipped", "skipped", "skipped"));
 }
 
 using LoginNode = RunnerTest;

@@ -72,18 +72,6 @@ TEST_P(Variants, TakeMoreRowsThanOneGridHolds) {
 
 GEMMLAB_ON_EACH_DEVICE(Variants);
 
-using OtherCards = CpuTest;
-
-TEST_F(OtherCards, GetTheBestKernelThatWorksThere) {
-  for (const auto& [arch, kernel] : std::map<std::string, std::string>{
-           {"gfx950", "matmul_mfma"}, {"sm_100", "matmul_mma"}, {"gfx1100", "matmul_fast"}}) {
-    const Record record = on_cpu("--variant matmul_auto --n 40 --repetitions 1 --arch " + arch)
-                              .record_of("matmul_auto");
-    EXPECT_EQ(record["status"], "pass") << arch;
-    EXPECT_EQ(record["reported"]["chosen"], kernel) << arch;
-  }
-}
-
 using ShippedConfigs = CpuTest;
 
 TEST_F(ShippedConfigs, Mi300FallsBackToTheCpuAndSaysSo) {

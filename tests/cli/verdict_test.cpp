@@ -91,8 +91,7 @@ TEST_P(Verdict, CheckShrinksAFailureAndItsCommandRepeatsIt) {
       << failure;
   for (const Record& record : ran.records()) EXPECT_TRUE(record["median_ms"].is_null());
 
-  const auto command = failure["repeat"].get<std::string>();
-  const Ran again = run(command.substr(command.find(" check ")) + " --format jsonl");
+  const Ran again = repeat(failure, "--format jsonl");
   EXPECT_EQ(again.exit_code, 1);
   EXPECT_THAT(again.column("reason"), ElementsAre(failure["reason"].get<std::string>()));
 }

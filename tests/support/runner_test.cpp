@@ -40,6 +40,11 @@ Ran RunnerTest::run(const std::string& arguments, const fs::path& program) const
   return {run_program(command, scratch_.path())};
 }
 
+Ran RunnerTest::repeat(const Record& failure, const std::string& more_flags) const {
+  const auto command = failure.at("repeat").get<std::string>();
+  return run(command.substr(command.find(" check ")) + " " + more_flags);
+}
+
 void RunnerTest::write(const std::string& name, const std::string& content) const {
   fs::create_directories(path(name).parent_path());
   replace_file(path(name), content);

@@ -34,6 +34,8 @@ class RunnerTest : public testing::Test {
  protected:
   // Runs in the test's own folder. Leading NAME=VALUE words go to the environment.
   [[nodiscard]] Ran run(const std::string& arguments, const fs::path& program = kRunner) const;
+  // Runs the command that `check` gives for a failure.
+  [[nodiscard]] Ran repeat(const Record& failure, const std::string& more_flags = "") const;
   [[nodiscard]] fs::path path(const std::string& name) const { return scratch_.path() / name; }
   void write(const std::string& name, const std::string& content) const;
 
