@@ -59,9 +59,8 @@ struct Bands {
     publish_to_copy_engine();
     __syncwarp();
 #pragma unroll
-    for (int band = 0; band < kCount; ++band, written.advance()) {
-      if (threadIdx.x % 32 == 0) shared.updated[written.index].arrive();
-    }
+    for (int band = 0; band < kCount; ++band, written.advance())
+      shared.updated[written.index].arrive();
   }
 
   // One thread runs this. It stores each band, and then releases the stage on behalf of the
@@ -80,7 +79,7 @@ struct Bands {
         for_each_box(piece.place, band, &shared.ring.stages[place.index],
                      [&](void* box, int row, int column) { store_box(job.c, row, column, box); });
         wait_until_boxes_are_read();
-        shared.ring.empty[place.index].arrive(kConsumerWarps);
+        shared.ring.empty[place.index].arrive(Plan::kTeamThreads);
       }
     });
   }

@@ -38,9 +38,9 @@ struct BlockPlan {
   // The count is a multiple of the number of teams, so that a stage always goes to the same team.
   static constexpr int kStages = std::max(3, kStagesThatFit / kTeams) * kTeams;
   using Stages = Ring<Stage, kStages>;
-  // One lane could release a stage for its warp in any case, but where threads do the copying,
-  // compute-sanitizer's racecheck wants to see every reader arrive.
-  static constexpr int kReleasingLanes = Aligned ? 1 : 32;
+  // Every thread that uses a stage releases it. One lane could do so for its warp after a
+  // __syncwarp, but compute-sanitizer's racecheck then reports races on the other lanes' accesses.
+  static constexpr int kTeamThreads = 32 * kTeamWarps;
 
   // bands.hpp explains bands. Teams do not need them, as they load their small share of the old C
   // into registers before they multiply.

@@ -16,7 +16,6 @@ __device__ inline void multiply_stages(typename Plan::Tile& tile, typename Plan:
                                        typename Plan::Stages::Place& place,
                                        const typename Plan::Reader& reader, int count) {
   if (count == 0) return;
-  const bool releases = threadIdx.x % 32 < Plan::kReleasingLanes;
   const void* next = &ring.wait_until_full(place);
   typename Plan::Reader::Head head;
   reader.read(head, next);
@@ -24,7 +23,7 @@ __device__ inline void multiply_stages(typename Plan::Tile& tile, typename Plan:
 #pragma unroll 1
   for (; count > 0; --count) {
     __syncwarp();
-    if (releases && used >= 0) ring.empty[used].arrive();
+    if (used >= 0) ring.empty[used].arrive();
     used = place.index;
     place.advance(Plan::kTeams);
     // The barrier is tested early, so that the test's latency is hidden behind the products.
@@ -37,7 +36,7 @@ __device__ inline void multiply_stages(typename Plan::Tile& tile, typename Plan:
     });
   }
   __syncwarp();
-  if (releases) ring.empty[used].arrive();
+  ring.empty[used].arrive();
 }
 
 // Where C has no bands, this brings its tile into L2, so that the epilogue does not wait for

@@ -19,8 +19,8 @@ __global__ void __launch_bounds__(kBlockThreads, 1)
       aligned_for_swizzle<typename Plan::Shared>(gemmlab::dynamic_shared<unsigned char>());
   if (Aligned && threadIdx.x == 32) prefetch_map(job.a);
   if (Aligned && threadIdx.x == 64) prefetch_map(job.b);
-  if constexpr (Plan::kHasBands) init_barriers(shared.updated, kConsumerWarps);
-  shared.ring.init(Aligned ? 1 : kProducerThreads, Plan::kTeamWarps * Plan::kReleasingLanes);
+  if constexpr (Plan::kHasBands) init_barriers(shared.updated, kConsumerThreads);
+  shared.ring.init(Aligned ? 1 : kProducerThreads, Plan::kTeamThreads);
   if (Plan::kHasBands && threadIdx.x == 96 && job.engine_moves_c) prefetch_map(job.c);
   if constexpr (Pieces::kFromPreviousKernel) wait_for_previous_kernel();
   if (job.pieces.count(job.partials.schedule) == 0) return;
