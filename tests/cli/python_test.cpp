@@ -63,6 +63,9 @@ class TorchKernel : public PythonKernel {
     if (!IsSkipped()) need("torch, triton");
   }
 
+  // Triton's interpreter, which runs its kernels on the CPU, fails with some releases of NumPy.
+  static constexpr const char* kNumPyIsTooNew = "does not work with NumPy";
+
   std::string cheats_ = in_project("tests/kernels/torch_cheats.py");
 };
 GEMMLAB_ON_EACH_DEVICE(TorchKernel);
@@ -262,6 +265,7 @@ TEST_P(TorchKernel, TheTritonExampleIsRight) {
   const Ran ran = with_python("--kernel " + in_project("examples/triton_gemm.py") +
                               " --shapes 150x70x90 --dtype f64,f32,f16 --layout crc --pad 1 "
                               "--alpha 0.3 --beta 0,1.1 --repetitions 2 --no-vendor");
+  if (contains(ran.err, kNumPyIsTooNew)) GTEST_SKIP() << ran.err;
   EXPECT_THAT(ran.column("status"), AllAre("pass")) << ran.out << ran.err;
   EXPECT_THAT(ran.column("emulated"), AllAre(on_gpu() ? "false" : "true"));
   EXPECT_EQ(ran.records().at(0).at("gflops").is_null(), !on_gpu());
@@ -281,6 +285,7 @@ def launch(a, b, c, bad=0):
     kernel[(1,)](a, b, c, bad)
 )");
   const Ran ran = with_python("--kernel tuned.py --n 16 --dtype f32 --set bad=0,1 --no-vendor");
+  if (contains(ran.err, kNumPyIsTooNew)) GTEST_SKIP() << ran.err;
   ASSERT_THAT(ran.column("status"), ElementsAre("pass", "failed")) << ran.out << ran.err;
   EXPECT_THAT(ran.column("reason").back(), AllOf(HasSubstr("tuned.py:8"), HasSubstr("power of 2")));
 }
