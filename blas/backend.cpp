@@ -4,17 +4,19 @@
 
 #include <filesystem>
 
+#include "quiet_arithmetic.hpp"
+
 namespace gemmlab::blas {
 namespace {
 
-// Never destroyed, and made on demand, as another library may multiply before ours has started.
+// Made on demand, as another library may multiply before ours has started.
 const std::filesystem::path& own_folder() {
-  static const auto& folder = *new std::filesystem::path([] {
+  static const std::filesystem::path folder = [] {
     Dl_info library{};
     dladdr(reinterpret_cast<const void*>(&own_folder), &library);
     std::error_code unreadable;
     return std::filesystem::canonical(library.dli_fname, unreadable).parent_path();
-  }());
+  }();
   return folder;
 }
 
@@ -24,6 +26,7 @@ const std::filesystem::path& own_folder() {
 }  // namespace
 
 LoadedBackend load_backend(const std::string& name) {
+  const QuietArithmetic quiet;
   const std::string path = own_folder() / "gemmlab" / ("blas_" + name + ".so");
   void* module = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
   void* entry = module != nullptr ? dlsym(module, "gemmlab_blas_module") : nullptr;

@@ -18,7 +18,7 @@ struct Policy {
 
   Takes takes = Takes::kEveryCall;
   bool is_native = false;
-  std::size_t workspace_bytes = 0;  // at most, on each device
+  std::size_t workspace_bytes = 0;  // at most, for one call
 };
 
 struct Answer {
@@ -36,9 +36,13 @@ struct Answer {
 struct Backend {
   const char* name;
   bool (*has_device)() noexcept;
+  // Does now, for the current device, the set-up that a first call would have to wait for.
+  void (*prepare)(const Policy& policy) noexcept;
   // The call has good arguments, and changes something.
   Answer (*multiply)(const Call& call, const Policy& policy) noexcept;
-  void (*release_workspace)() noexcept;
+  // Frees the workspace that no product is using. With `waits`, those of the current device end
+  // first.
+  void (*release_workspace)(bool waits) noexcept;
 };
 
 struct LoadedBackend {

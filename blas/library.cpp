@@ -37,9 +37,8 @@ struct Library {
     }
   }
 
-  // Never destroyed, as a program may multiply while it exits.
   static const Library& get() {
-    static const Library& library = *new Library;
+    static const Library library;
     return library;
   }
 
@@ -94,5 +93,5 @@ const char* gemmlab_backend() {
 }
 
 void gemmlab_release_workspace() {
-  if (const Backend* backend = Library::get().loaded.backend) backend->release_workspace();
+  if (const Backend* backend = Library::get().loaded.backend) backend->release_workspace(true);
 }

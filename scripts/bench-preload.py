@@ -3,11 +3,13 @@
 
     scripts/bench-preload.py [LIBRARY]
 
-Two processes take turns. A time is by the host's clock, over calls that run back to back for about
+The processes take turns. A time is by the host's clock, over calls that run back to back for about
 50 ms, or 10 ms in a random case. So it includes the host's cost.
 """
 
+import ctypes
 import importlib.util
+import itertools
 import math
 import os
 import random
@@ -20,37 +22,66 @@ from typing import Any, Callable
 
 USUAL_LIBRARY = Path(__file__).resolve().parent.parent / "build/lib/libgemmlab_preload.so"
 ROUNDS = 7
-RANDOM_CASES = 100
+SMALL_CASES = ["product float64 256", "product float32 256"]
 CASES = [
-    *(f"product float64 {n}" for n in (256, 1024, 2048, 3001, 4096, 8192, 16384)),
+    *(f"product float64 {n}" for n in (1024, 2048, 3001, 4096, 8192, 16384)),
     *(f"{form} float64 8192" for form in ("addmm", "transposed", "sliced", "cupy")),
-    *(f"product float32 {n}" for n in (256, 1024, 8192)),
+    *(f"product float32 {n}" for n in (1024, 8192)),
+    *(f"update float64 6144x6144x6144 NN 0 {a} {b}" for a, b in (
+        ("normal", "normal"), ("softmax", "normal"), ("softmax", "softmax"),
+        ("identity", "identity"), ("graph", "graph"), ("wide", "normal"), ("wide", "wide"))),
+    *(f"update float32 768x768x65536 TN 0 {a} normal" for a in ("relu", "rare")),
 ]
 
 
-def random_case(seed: int, dtype: str) -> str:
+def random_case(seed: int, dtype: str, is_hard: bool) -> str:
+    """A hard case is large enough to be taken, and has data that suit the INT8 route badly."""
     draw = random.Random(seed)
     # Half of the sizes are multiples of 64, as in most programs.
-    sizes = [round(2 ** draw.uniform(7, 13.5) / step) * step for step in draw.choices((1, 64), k=3)]
+    sizes = [round(2 ** draw.uniform(9.5 if is_hard else 7, 13.5) / step) * step
+             for step in draw.choices((1, 64), k=3)]
     transposes = "".join(draw.choices("NT", k=2))
-    return f"update {dtype} {'x'.join(map(str, sizes))} {transposes} {draw.randrange(2)}"
+    beta = draw.randrange(2)
+    kinds = draw.sample(("normal", draw.choice(("wide", "softmax", "sparse", "nan"))), k=2)
+    return (f"update {dtype} {'x'.join(map(str, sizes))} {transposes} {beta} "
+            + (" ".join(kinds) if is_hard else "normal normal"))
 
 
-def update_for(dtype: str, shape: str, transposes: str, beta: str) -> Callable[[], Any]:
+def data_of(kind: str, rows: int, columns: int, dtype: str) -> Any:
     import torch
 
-    def matrix(rows: int, columns: int, order: str) -> Any:
-        values = torch.randn(rows * columns, dtype=getattr(torch, dtype), device="cuda")
-        return values.view(columns, rows).T if order == "T" else values.view(rows, columns)
+    x = torch.randn(rows, columns, dtype=getattr(torch, dtype), device="cuda")
+    first_row = torch.arange(rows, device="cuda")[:, None] == 0
+    kinds: dict[str, Callable[[], Any]] = {
+        "normal": lambda: x,
+        "softmax": lambda: torch.softmax(3 * x, dim=1),
+        "identity": lambda: 1e-6 * x + torch.eye(rows, columns, device="cuda"),
+        "graph": lambda: (x > 2.326).to(x.dtype),  # 1% are ones
+        "sparse": lambda: x * (torch.rand_like(x) < 0.01),
+        "wide": lambda: x * torch.exp(8 * torch.randn_like(x)),
+        "nan": lambda: torch.where(torch.rand_like(x) < 1e-5, torch.nan, x),
+        "relu": lambda: torch.relu(x),
+        "rare": lambda: torch.relu(x - 3.7 * first_row),  # one unit seldom fires
+    }
+    return kinds[kind]()
+
+
+def update_for(dtype: str, shape: str, transposes: str, beta: str, of_a: str,
+               of_b: str) -> Callable[[], Any]:
+    def matrix(kind: str, rows: int, columns: int, order: str) -> Any:
+        values = data_of(kind, rows, columns, dtype)
+        return values.T.contiguous().T if order == "T" else values
 
     m, n, k = map(int, shape.split("x"))
-    a, b, c = matrix(m, k, transposes[0]), matrix(k, n, transposes[1]), matrix(m, n, "N")
+    a, b = matrix(of_a, m, k, transposes[0]), matrix(of_b, k, n, transposes[1])
+    c = matrix("normal", m, n, "N")
     return lambda: c.addmm_(a, b, beta=int(beta))
 
 
 def call_for(case: str) -> Callable[[], Any]:
     import torch
 
+    torch.manual_seed(0)
     if case.startswith("update"):
         return update_for(*case.split()[1:])
     form, dtype, size = case.split()
@@ -62,6 +93,29 @@ def call_for(case: str) -> Callable[[], Any]:
     if form == "sliced":
         a, b = a[1:, 1:], b[1:, 1:]
     return (lambda: torch.addmm(c, a, b)) if form == "addmm" else (lambda: a @ b)
+
+
+def seconds_to_pass_on(n: int) -> float:
+    """The host's extra time for a call through the preload. Both sides are in this process, as
+    two processes differ by more than that."""
+    import torch
+
+    matrices = torch.randn(3, n, n, dtype=torch.float64, device="cuda")
+    a, b, c = (ctypes.c_void_p(matrix.data_ptr()) for matrix in matrices)
+    one, zero = (ctypes.byref(ctypes.c_double(value)) for value in (1, 0))
+    arguments = (ctypes.c_void_p(torch.cuda.current_blas_handle()), 0, 0, n, n, n,
+                 one, a, n, b, n, zero, c, n)
+    libraries = ctypes.CDLL(None), ctypes.CDLL(f"libcublas.so.{torch.version.cuda.split('.')[0]}")
+
+    def seconds(gemm: Callable[..., int]) -> float:
+        torch.cuda.synchronize()
+        start = time.perf_counter()
+        statuses = [gemm(*arguments) for _ in range(50)]
+        assert not any(statuses)
+        return (time.perf_counter() - start) / len(statuses)
+
+    hooked, direct = (library.cublasDgemm_v2 for library in libraries)
+    return statistics.median(seconds(hooked) - seconds(direct) for _ in range(200))
 
 
 def serve() -> None:
@@ -78,6 +132,9 @@ def serve() -> None:
 
     latest = ""
     for case in sys.stdin:
+        if case.startswith("pass"):
+            print(seconds_to_pass_on(int(case.split()[1])), flush=True)
+            continue
         if case != latest:
             latest, call = case, call_for(case)
             seconds(2)
@@ -85,35 +142,46 @@ def serve() -> None:
         print(seconds(count), flush=True)
 
 
+class Child:
+    def __init__(self, **variables: str) -> None:
+        self.process = subprocess.Popen(
+            [sys.executable, __file__, "--serve"], env={**os.environ, **variables},
+            stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+
+    def ask(self, case: str) -> float:
+        assert self.process.stdin and self.process.stdout
+        print(case, file=self.process.stdin, flush=True)
+        return float(self.process.stdout.readline())
+
+
 def compare(library: str) -> None:
-    children = [
-        subprocess.Popen([sys.executable, __file__, "--serve"], env=variables,
-                         stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
-        for variables in (dict(os.environ), {**os.environ, "LD_PRELOAD": library})
-    ]
+    plain, preloaded = Child(), Child(LD_PRELOAD=library)
+    controls = [Child() for _ in range(3)]
 
-    def ask(child: "subprocess.Popen[str]", case: str) -> float:
-        assert child.stdin and child.stdout
-        print(case, file=child.stdin, flush=True)
-        return float(child.stdout.readline())
+    def speed_up(case: str, shown_under: float = math.inf, other: Child = preloaded) -> float:
+        rounds = [(plain.ask(case), other.ask(case)) for _ in range(ROUNDS)]
+        first, second = (1e3 * statistics.median(times) for times in zip(*rounds))
+        if first / second < shown_under:
+            print(f"{case:54} {first:9.4f}  {second:10.4f}  {first / second:8.2f}", flush=True)
+        return float(first / second)
 
-    def speed_up(case: str, least_shown: float) -> float:
-        rounds = [[ask(child, case) for child in children] for _ in range(ROUNDS)]
-        plain, ours = (1e3 * statistics.median(times) for times in zip(*rounds))
-        if plain / ours < least_shown:
-            print(f"{case:38} {plain:9.4f}  {ours:10.4f}  {plain / ours:8.2f}", flush=True)
-        return float(plain / ours)
-
-    print(f"{'case':38} cuBLAS ms  preload ms  speed-up")
+    print(f"{'case':54} cuBLAS ms  preload ms  speed-up")
+    for case in SMALL_CASES:
+        speed_up(case)
+        ratios = ", ".join(f"{speed_up(case, 0, control):.2f}" for control in controls)
+        print(f"  other processes with no preload have {ratios}")
+    for n in (256, 1024):
+        print(f"passing on a call at N = {n} takes {1e6 * preloaded.ask(f'pass {n}'):.2f} µs more")
     for case in CASES:
         if not case.startswith("cupy") or importlib.util.find_spec("cupy"):
-            speed_up(case, math.inf)
-    for dtype in ("float64", "float32"):
-        ratios = [speed_up(random_case(seed, dtype), 0.97) for seed in range(RANDOM_CASES)]
-        print(f"{RANDOM_CASES} random calls in {dtype}: geometric mean "
-              f"{statistics.geometric_mean(ratios):.2f}, worst {min(ratios):.2f}")
-    for child in children:
-        child.communicate()
+            speed_up(case)
+    for dtype, is_hard in itertools.product(("float64", "float32"), (False, True)):
+        found = [speed_up(random_case(seed, dtype, is_hard), 0.95)
+                 for seed in range(50 if is_hard else 100)]
+        print(f"{len(found)} {'hard' if is_hard else 'random'} calls in {dtype}: geometric mean "
+              f"{statistics.geometric_mean(found):.2f}, worst {min(found):.2f}")
+    for child in (plain, preloaded, *controls):
+        child.process.communicate()
 
 
 if sys.argv[1:] == ["--serve"]:

@@ -60,7 +60,7 @@ set_tests_properties(Arm.HostSimdBuildsAndIsRight PROPERTIES SKIP_RETURN_CODE 77
 # Kernel files that the tests compile on demand. This target is never built: it tells clang-tidy
 # how to read them.
 file(GLOB kernels CONFIGURE_DEPENDS arm/*.cpp lint/*.cpp kernels/*.hip ${PROJECT_SOURCE_DIR}/examples/*.hip
-  ${PROJECT_SOURCE_DIR}/examples/*.cpp ${PROJECT_SOURCE_DIR}/cmake/*.cpp)
+  ${PROJECT_SOURCE_DIR}/examples/*.cpp ${PROJECT_SOURCE_DIR}/cmake/*.cpp ${PROJECT_SOURCE_DIR}/scripts/*.cpp)
 add_library(gemmlab_test_kernels OBJECT EXCLUDE_FROM_ALL ${kernels})
 set_source_files_properties(${kernels} PROPERTIES LANGUAGE CXX)
 target_include_directories(gemmlab_test_kernels PRIVATE

@@ -3,9 +3,8 @@
 
 #include <mutex>
 
-#include "platform.hpp"
-#include "route.hpp"
-#include "vendor_model.hpp"
+#include "gain.hpp"
+#include "quiet_arithmetic.hpp"
 #include "workspace_pool.hpp"
 
 namespace gemmlab::blas {
@@ -13,38 +12,60 @@ namespace {
 
 using Takes = Policy::Takes;
 
-// What is kept for one device.
-class DeviceState {
+// What is kept for the streams that run on one set of multiprocessors.
+class Context {
  public:
   // This throws if the module has no code for the card, which a launch would show too late.
-  DeviceState() { allow_dynamic_shared(gemmlab_scaled_copy<float>, 0); }
-
-  // Never destroyed, since the runtime may be gone by the time that statics are.
-  static DeviceState& current() {
-    static std::mutex guard;
-    static auto& states = *new std::map<unsigned long long, DeviceState>;
-    const auto number = context_number();
-    const std::scoped_lock lock(guard);
-    return states[number];
+  explicit Context(hipStream_t stream) {
+    const QuietArithmetic quiet;
+    const RelaxedCapture relaxed;
+    load_kernels();
+    multiprocessors_ = multiprocessors_of(stream);
   }
+
+  static Context& of(hipStream_t stream) {
+    static std::mutex guard;
+    static std::map<unsigned long long, Context> contexts;
+    const auto owner = owner_of(stream);
+    const std::scoped_lock lock(guard);
+    return contexts.try_emplace(owner, stream).first->second;
+  }
+
+  [[nodiscard]] int multiprocessors() const { return multiprocessors_; }
 
   template <class T>
-  std::shared_ptr<const Route<T>> route(const RouteKey& key) {
+  std::shared_ptr<const Route<T>> route(const RouteKey& key, std::int64_t count, Takes takes) {
     constexpr std::size_t kMostRoutes = 4096;
+    const std::scoped_lock lock(mutex_);
     auto& routes = std::get<Routes<T>>(routes_);
-    if (const auto found = routes.find(key); found != routes.end()) return found->second;
+    const Request request{key, count, takes};
+    if (const auto found = routes.find(request); found != routes.end()) return found->second;
     if (routes.size() >= kMostRoutes) routes.clear();
-    const auto made = std::make_shared<const Route<T>>(route_for<T>(key));
-    return routes[key] = made;
+    const auto made = std::make_shared<const Route<T>>(plan<T>(key, count, takes));
+    return routes[request] = made;
   }
-
-  std::mutex mutex;
-  WorkspacePool pool;
 
  private:
+  using Request = std::tuple<RouteKey, std::int64_t, Takes>;
   template <class T>
-  using Routes = std::map<RouteKey, std::shared_ptr<const Route<T>>>;
+  using Routes = std::map<Request, std::shared_ptr<const Route<T>>>;
 
+  template <class T>
+  static Route<T> plan(const RouteKey& key, std::int64_t count, Takes takes) {
+    // A part is about ten launches. The host must wait once a stream has a thousand ahead of it.
+    constexpr int kMostParts = 64;
+    const QuietArithmetic quiet;
+    const RelaxedCapture relaxed;
+    Route<T> route =
+        takes == Takes::kThoseWithAGain ? gainful_route_for<T>(key, count) : route_for<T>(key);
+    if (takes == Takes::kEveryCall || route.refusal != nullptr) return route;
+    if (route.was_cramped && std::isinf(route.cycles)) route.refusal = "memory is short";
+    if (count > kMostParts / route.parts) route.refusal = "it would take too many launches";
+    return route;
+  }
+
+  int multiprocessors_ = 0;
+  std::mutex mutex_;
   std::tuple<Routes<double>, Routes<float>> routes_;
 };
 
@@ -61,7 +82,7 @@ Answer launched(const std::string& kernel, Queue queue_work) try {
 }
 
 template <class T>
-RouteKey key_for(const Call& call, const Policy& policy) {
+RouteKey key_for(const Call& call, const Policy& policy, const Context& context) {
   const LayoutGemm<T> g = call.product<T>();
   const auto is_misaligned = [&](const void* start, std::int64_t stride) {
     return reinterpret_cast<std::uintptr_t>(start) % kOperandAlignment != 0 ||
@@ -72,63 +93,50 @@ RouteKey key_for(const Call& call, const Policy& policy) {
           {is_misaligned(g.a, call.stride_b), is_misaligned(g.b, call.stride_a),
            is_misaligned(g.c, call.stride_c)},
           policy.is_native,
-          policy.workspace_bytes};
+          policy.workspace_bytes,
+          context.multiprocessors()};
 }
 
-// Null if there is none. It is not thrown, since that would take longer than a short product.
-template <class T>
-const char* reason_to_decline(const Route<T>& route, const RouteKey& key, const Call& call,
-                              Takes takes) {
-  if (takes != Takes::kEveryCall && route.was_cramped && std::isinf(route.cycles))
-    return "memory is short";
-  if (takes == Takes::kThoseWithAGain && route.cycles * static_cast<double>(call.count) >=
-                                             least_vendor_cycles<T>(key.shape, call.count))
-    return "no gain is expected";
-  return nullptr;
-}
-
+// A refusal is not thrown, since that would take longer than a short product.
 template <class T>
 Answer multiply_on_gpu(const Call& call, const Policy& policy) {
   auto* const stream = static_cast<hipStream_t>(call.stream);
-  const RelaxedCapture relaxed;
-  DeviceState& device = DeviceState::current();
-  RouteKey key = key_for<T>(call, policy);
-  if (is_capturing(stream)) {
-    if (policy.takes != Takes::kEveryCall)
-      return {Answer::Kind::kDeclined, "the stream is being captured"};
-    key.most_bytes = 0;  // a graph would keep the workspace's address
-  }
-  if (policy.takes != Takes::kEveryCall && hipPeekAtLastError() != hipSuccess)
-    return {Answer::Kind::kDeclined, "the runtime has an error waiting"};
+  Context& context = Context::of(stream);
   if (call.only_scales_c()) {
     const LayoutGemm<T> g = call.product<T>();
     return launched("scale", [&] { queue<T>({g.c, g.ldc, g.c, g.ldc, g.m, g.n, g.beta}, stream); });
   }
+  RouteKey key = key_for<T>(call, policy, context);
+  const auto find_route = [&] { return context.route<T>(key, call.count, policy.takes); };
+  std::shared_ptr<const Route<T>> route = find_route();
+  if (route->refusal != nullptr) return {Answer::Kind::kDeclined, route->refusal};
+  if (is_capturing(stream)) {
+    if (policy.takes != Takes::kEveryCall)
+      return {Answer::Kind::kDeclined, "the stream is being captured"};
+    key.most_bytes = 0;  // a graph would keep the workspace's address
+    route = find_route();
+  }
+  if (policy.takes != Takes::kEveryCall && hipPeekAtLastError() != hipSuccess)
+    return {Answer::Kind::kDeclined, "the runtime has an error waiting"};
 
-  std::unique_lock lock(device.mutex);
-  std::shared_ptr<const Route<T>> route;
-  WorkspacePool::Block* block = nullptr;
-  while (block == nullptr) {
-    route = device.route<T>(key);
-    if (const char* reason = reason_to_decline(*route, key, call, policy.takes))
-      return {Answer::Kind::kDeclined, reason};
-    if (route->bytes == 0) break;
-    block = device.pool.take(route->bytes, policy.workspace_bytes, stream);
-    if (block == nullptr) key.most_bytes = route->bytes / 2;
+  const QuietArithmetic quiet;
+  const RelaxedCapture relaxed;
+  while (route->bytes > 0 && key.workspace == nullptr) {
+    key.workspace = WorkspacePool::get().take(route->bytes, stream);
+    if (key.workspace != nullptr) break;
+    key.most_bytes = route->bytes / 2;
+    route = find_route();
+    if (route->refusal != nullptr) return {Answer::Kind::kDeclined, "memory is short"};
   }
-  if (block != nullptr) {
-    key.workspace = block->memory.get();
-    route = device.route<T>(key);
-  } else {
-    lock.unlock();
-  }
-  Answer answer = launched(route->name, [&] {
+  const auto give_back = [&](char* memory) {
+    static_cast<void>(StreamOrderedPool::give_back(memory, stream));
+  };
+  const std::unique_ptr<char, decltype(give_back)> borrowed(key.workspace, give_back);
+  if (borrowed) route = find_route();
+  return launched(route->name, [&] {
     for (std::int64_t index = 0; index < call.count; ++index)
       route->launch.run(call.product<T>(index), stream);
   });
-  if (block != nullptr && block->give_back() != hipSuccess)
-    answer = {Answer::Kind::kLaunchFailed, "the stream took no event"};
-  return answer;
 }
 
 Answer multiply(const Call& call, const Policy& policy) noexcept try {
@@ -143,11 +151,16 @@ bool has_device() noexcept {
   return hipGetDeviceCount(&count) == hipSuccess && count > 0;
 }
 
-void release_workspace() noexcept try {
+void prepare(const Policy& policy) noexcept try {
+  if (policy.takes != Takes::kThoseWithAGain || device_arch() == "sm_90") Context::of(nullptr);
+} catch (const std::exception&) {
+  return;  // the first call meets the same fault, and names it
+}
+
+void release_workspace(bool waits) noexcept try {
   const RelaxedCapture relaxed;
-  DeviceState& device = DeviceState::current();
-  const std::scoped_lock lock(device.mutex);
-  device.pool.release();
+  if (waits) check(hipDeviceSynchronize());
+  WorkspacePool::get().return_idle_memory();
 } catch (const std::exception&) {
   return;  // a device that cannot be used has no workspace
 }
@@ -157,6 +170,7 @@ void release_workspace() noexcept try {
 
 const gemmlab::blas::Backend* gemmlab_blas_module() {
   using namespace gemmlab::blas;
-  static constexpr Backend kBackend{GEMMLAB_BACKEND, has_device, multiply, release_workspace};
+  static constexpr Backend kBackend{GEMMLAB_BACKEND, has_device, prepare, multiply,
+                                    release_workspace};
   return &kBackend;
 }

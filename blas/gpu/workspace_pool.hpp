@@ -1,73 +1,68 @@
-// One device's workspace. Streams get blocks of their own while the limit allows, and then share.
+// The workspaces of all devices. Each call takes its own in the order of its stream, so no stream
+// waits for another and the host waits for none. The driver takes idle memory back when the program
+// needs it. So that other processes and a count of free memory see it too, a thread returns it once
+// the calls have paused.
 #pragma once
 
-#include <bit>
-#include <gemmlab/runtime.hpp>
-#include <list>
+#include <pthread.h>
+#include <unistd.h>
+
+#include <chrono>
+#include <csignal>
+#include <map>
+#include <mutex>
+#include <thread>
+
+#include "platform.hpp"
 
 namespace gemmlab::blas {
 
-// The caller holds a lock from `take` until `Block::give_back`.
 class WorkspacePool {
  public:
-  class Block {
-   public:
-    explicit Block(std::size_t its_bytes) : bytes(its_bytes), memory(workspace<char>(its_bytes)) {
-      check(hipEventCreateWithFlags(&last_use_, hipEventDisableTiming), "hipEventCreate");
-    }
-    Block(const Block&) = delete;
-    Block& operator=(const Block&) = delete;
-    ~Block() {
-      static_cast<void>(hipEventSynchronize(last_use_));
-      static_cast<void>(hipEventDestroy(last_use_));
-    }
-
-    // Even the same stream waits, as its handle may by now name another.
-    void lend_to(hipStream_t stream) {
-      check(hipStreamWaitEvent(stream, last_use_, 0), "waiting for the workspace");
-      stream_ = stream;
-    }
-    [[nodiscard]] hipError_t give_back() { return hipEventRecord(last_use_, stream_); }
-
-    [[nodiscard]] bool was_lent_to(hipStream_t stream) const { return stream == stream_; }
-    [[nodiscard]] bool is_idle() const {
-      if (hipEventQuery(last_use_) == hipSuccess) return true;
-      if (hipPeekAtLastError() == hipErrorNotReady) static_cast<void>(hipGetLastError());
-      return false;
-    }
-
-    const std::size_t bytes;
-    const std::shared_ptr<char> memory;
-
-   private:
-    hipEvent_t last_use_ = nullptr;
-    hipStream_t stream_ = nullptr;
-  };
-
-  // Null if memory is short.
-  Block* take(std::size_t bytes, std::size_t limit, hipStream_t stream) {
-    const auto first = [&](auto suits) -> Block* {
-      const auto found = std::ranges::find_if(
-          blocks_, [&](const Block& block) { return block.bytes >= bytes && suits(block); });
-      return found == blocks_.end() ? nullptr : &*found;
-    };
-    Block* block = first([&](const Block& other) { return other.was_lent_to(stream); });
-    if (block == nullptr) block = first([](const Block& other) { return other.is_idle(); });
-    if (block == nullptr) block = add(bytes, limit);
-    if (block == nullptr) block = first([](const Block& /*other*/) { return true; });
-    // Freeing waits for the device, so it comes last, and only if it can help.
-    if (block == nullptr && bytes <= most_bytes(limit)) {
-      release();
-      block = add(bytes, limit);
-    }
-    if (block != nullptr) block->lend_to(stream);
-    return block;
+  static WorkspacePool& get() {
+    static WorkspacePool pool;
+    return pool;
   }
 
-  void release() { blocks_.clear(); }
+  // Null if memory is short. StreamOrderedPool::give_back returns it.
+  char* take(std::size_t bytes, hipStream_t stream) {
+    int device = 0;
+    check(hipGetDevice(&device), "hipGetDevice");
+    const std::scoped_lock lock(mutex_);
+    if (!pools_.contains(device) && !StreamOrderedPool::is_supported()) return nullptr;
+    StreamOrderedPool& pool = pools_.try_emplace(device, device).first->second;
+    // A request that fails takes a millisecond, so after one it pays to look first.
+    if (was_short_ && bytes > free_bytes() + pool.held_bytes()) return nullptr;
+    void* memory = nullptr;
+    const bool is_taken = pool.take(memory, bytes, stream) == hipSuccess;
+    was_short_ = was_short_ || !is_taken;
+    if (!is_taken) static_cast<void>(hipGetLastError());
+    last_use_ = Clock::now();
+    if (!is_tended_) start_tending();
+    return is_taken ? static_cast<char*>(memory) : nullptr;
+  }
+
+  void return_idle_memory() {
+    const std::scoped_lock lock(mutex_);
+    trim_all();
+  }
 
  private:
-  static constexpr std::size_t kSmallestBlock = std::size_t{1} << 22;
+  using Clock = std::chrono::steady_clock;
+  // Emptying and filling the largest workspace then costs a program under 2% of its time.
+  static constexpr std::chrono::milliseconds kPause{500};
+
+  // The thread must not be inside the driver while that shuts down. A forked child has no such
+  // thread, and may have a copy of the lock that is held.
+  WorkspacePool() {
+    on_exit(
+        [](int /*status*/, void* /*nothing*/) {
+          if (getpid() != get().process_) return;
+          const std::scoped_lock lock(get().mutex_);
+          get().is_exiting_ = true;
+        },
+        nullptr);
+  }
 
   static std::size_t free_bytes() {
     std::size_t free = 0;
@@ -76,27 +71,49 @@ class WorkspacePool {
     return free;
   }
 
-  [[nodiscard]] std::size_t held_bytes() const {
-    std::size_t held = 0;
-    for (const Block& block : blocks_) held += block.bytes;
-    return held;
+  // Returns whether any memory is still held.
+  bool trim_all() {
+    const RelaxedCapture relaxed;
+    bool holds_some = false;
+    for (auto& [device, pool] : pools_) holds_some = pool.trim() || holds_some;
+    return holds_some;
   }
 
-  // At most half of what would be free without it, so that the program can still allocate.
-  [[nodiscard]] std::size_t most_bytes(std::size_t limit) const {
-    return std::min(limit, (free_bytes() + held_bytes()) / 2);
+  void start_tending() {
+    // The thread inherits this mask, and so takes no signal that is meant for the program.
+    sigset_t all;
+    sigset_t callers;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &callers);
+    try {
+      std::thread([this] { tend(); }).detach();
+      is_tended_ = true;
+    } catch (const std::system_error&) {
+      is_tended_ = false;  // the next call tries again
+    }
+    pthread_sigmask(SIG_SETMASK, &callers, nullptr);
   }
 
-  // With room to spare, so that growing sizes seldom need another.
-  Block* add(std::size_t bytes, std::size_t limit) try {
-    const std::size_t room = std::max(most_bytes(limit), held_bytes()) - held_bytes();
-    if (bytes > room) return nullptr;
-    return &blocks_.emplace_back(std::min(std::bit_ceil(std::max(bytes, kSmallestBlock)), room));
-  } catch (const Declined&) {
-    return nullptr;
+  void tend() {
+    std::unique_lock lock(mutex_);
+    while (!is_exiting_) {
+      if (Clock::now() >= last_use_ + kPause) {
+        if (!trim_all()) break;
+        last_use_ = Clock::now();  // products are still running
+      }
+      const Clock::time_point next = last_use_ + kPause;
+      lock.unlock();
+      std::this_thread::sleep_until(next);
+      lock.lock();
+    }
+    is_tended_ = was_short_ = false;
   }
 
-  std::list<Block> blocks_;
+  const pid_t process_ = getpid();
+  std::mutex mutex_;  // for the rest
+  std::map<int, StreamOrderedPool> pools_;
+  Clock::time_point last_use_;
+  bool is_tended_ = false, is_exiting_ = false, was_short_ = false;
 };
 
 }  // namespace gemmlab::blas

@@ -4,6 +4,8 @@
 #include <gemmlab/host.hpp>
 #include <optional>
 
+#include "quiet_arithmetic.hpp"
+
 namespace gemmlab {
 
 // The runner's team of threads is not for a library, whose callers have threads of their own.
@@ -31,6 +33,7 @@ void multiply_plainly(const LayoutGemm<T>& g, bool has_terms) {
 
 template <class T>
 std::optional<ErasedLaunch> simd_launch(const LayoutGemm<T>& g) try {
+  const QuietArithmetic quiet;
   const VariantEntry& variant =
       *std::ranges::find(this_module().variants, kDtypeName<T>, &VariantEntry::dtype);
   std::map<std::string, int> values{{"threads", 1}};
@@ -60,7 +63,8 @@ Answer multiply(const Call& call, const Policy& /*policy*/) noexcept try {
   return {Answer::Kind::kLaunchFailed, error.what()};
 }
 
-constexpr Backend kHostBackend{"cpu", []() noexcept { return true; }, multiply, []() noexcept {}};
+constexpr Backend kHostBackend{"cpu", []() noexcept { return true; }, [](const Policy&) noexcept {},
+                               multiply, [](bool) noexcept {}};
 
 }  // namespace
 }  // namespace blas

@@ -21,7 +21,7 @@ void multiply_for_fortran(const char* routine, const Call& call) {
     return;
   }
   if (call.changes_nothing()) return;
-  static const LoadedBackend& loaded = *new LoadedBackend(load_backend("cpu"));
+  static const LoadedBackend loaded = load_backend("cpu");
   const Answer answer = loaded.backend != nullptr
                             ? loaded.backend->multiply(call, {})
                             : Answer(Answer::Kind::kDeclined, loaded.obstacle);

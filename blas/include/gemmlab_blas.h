@@ -36,7 +36,8 @@ const char* gemmlab_last_message(void);
 /* "cuda", "hip" or "cpu", or NULL if none can be used. It stays the same within a process. */
 const char* gemmlab_backend(void);
 
-/* Waits for the products that use the current device's workspace, and frees it. */
+/* Waits for the current device, and frees its workspace. Without this call, the workspace is freed
+   when the program needs the memory, or half a second after its last use. */
 void gemmlab_release_workspace(void);
 
 #ifdef __cplusplus

@@ -1,4 +1,5 @@
 // cuBLAS's entry points. The numbers are those of cublas_api.h, so no toolkit is needed to build.
+#include "environment.hpp"
 #include "hooks.hpp"
 
 namespace gemmlab::blas::cublas {
@@ -50,9 +51,43 @@ HandleState state_of(void* handle, const void* caller) {
                                            : Arithmetic::kSpecial};
 }
 
-constexpr Vendor kVendor{kLibrary, "cuda", true, kExecutionFailed, state_of};
+Switches::Setting setting_of(const char* variable) {
+  using enum Switches::Setting;
+  const std::string text = text_in(variable);
+  return text.empty() ? kUnset : text == "0" ? kOff : kOn;
+}
+
+Switches switches_for(bool is_double) {
+  static const Switches for_doubles{setting_of("CUBLAS_EMULATE_DOUBLE_PRECISION")};
+  static const Switches for_floats{setting_of("CUBLAS_EMULATE_SINGLE_PRECISION"),
+                                   setting_of("NVIDIA_TF32_OVERRIDE")};
+  return is_double ? for_doubles : for_floats;
+}
+
+constexpr Vendor kVendor{kLibrary, "cuda", true, kExecutionFailed, state_of, switches_for};
 
 }  // namespace
+
+// Loading code waits for the device. Here the program expects that, and in a later call it may not.
+extern "C" int cublasCreate_v2(void** handle) {
+  const auto real = reinterpret_cast<int (*)(void**)>(
+      real_function("cublasCreate_v2", kLibrary, __builtin_return_address(0)));
+  if (real == nullptr) return report_missing(kLibrary, "cublasCreate_v2", kExecutionFailed);
+  const int status = real(handle);
+  if (status == 0) prepare_for(kVendor);
+  return status;
+}
+
+// A program may size its buffers by this, so the idle workspace must count as free.
+extern "C" int cudaMemGetInfo(std::size_t* free, std::size_t* total) {
+  constexpr const char* kRuntime = "libcudart.";
+  constexpr int kSymbolNotFound = 500;
+  const auto real = reinterpret_cast<int (*)(std::size_t*, std::size_t*)>(
+      real_function("cudaMemGetInfo", kRuntime, __builtin_return_address(0)));
+  if (real == nullptr) return report_missing(kRuntime, "cudaMemGetInfo", kSymbolNotFound);
+  release_idle_workspace();
+  return real(free, total);
+}
 
 #define GEMMLAB_HOOK_CUBLAS_(suffix, Int)                                                          \
   GEMMLAB_HOOK_GEMM_(cublasDgemm_v2##suffix, Int, kDoubles)                                        \

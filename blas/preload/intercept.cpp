@@ -2,10 +2,12 @@
 
 #include <pthread.h>
 
+#include <atomic>
 #include <cstdio>
 #include <mutex>
 
 #include "environment.hpp"
+#include "quiet_arithmetic.hpp"
 #include "trace.hpp"
 
 namespace gemmlab::blas {
@@ -13,14 +15,20 @@ namespace {
 
 // Below 1024 x 1024 x 1024 the host's cost can decide the time, and our routes queue several
 // kernels.
-constexpr double kFewestProducts = 0x1p30;
+bool is_small(const Call& call) {
+  constexpr std::int64_t kFewestProducts = 1 << 30;
+  const auto capped = [&](std::int64_t size) {
+    return std::clamp<std::int64_t>(size, 0, kFewestProducts);
+  };
+  return capped(capped(call.m) * capped(call.n)) * capped(call.k) < kFewestProducts;
+}
 
 void warn(const std::string& text) { std::fprintf(stderr, "gemmlab: %s\n", text.c_str()); }
 
 // Made on demand, as another library may multiply before ours has started.
 const std::filesystem::path& first_folder() {
   std::error_code gone;
-  static const auto& folder = *new std::filesystem::path(std::filesystem::current_path(gone));
+  static const std::filesystem::path folder = std::filesystem::current_path(gone);
   return folder;
 }
 
@@ -33,15 +41,35 @@ bool has_usable_types(const Types& types) {
 
 class Preload {
  public:
-  // Made at the first GEMM. Never destroyed, as a program may multiply while it exits.
+  // Made at the first call.
   static Preload& get() {
-    static Preload* preload = [] {
-      std::atexit([] { get().finish(); });
+    static std::once_flag first_call;
+    std::call_once(first_call, [] {
       // A forked child starts with no counts, and makes a trace of its own.
-      pthread_atfork(nullptr, nullptr, [] { preload = new Preload; });
-      return new Preload;
-    }();
-    return *preload;
+      pthread_atfork(nullptr, nullptr, [] { made = new Preload; });
+      made = new Preload;
+    });
+    return *made;
+  }
+  static inline std::atomic<Preload*> made;
+
+  void prepare_for(const Vendor& vendor) {
+    if (is_off_) return;
+    if (const Backend* backend = backend_for(vendor).backend) backend->prepare(policy_);
+  }
+
+  void release_idle_workspace() {
+    const std::scoped_lock lock(mutex_);
+    for (const auto& [vendor, loaded] : backends_) {
+      if (loaded.backend != nullptr) loaded.backend->release_workspace(false);
+    }
+  }
+
+  void finish() {
+    with_trace([](CallTrace& trace) { trace.write(); });
+    const std::scoped_lock lock(mutex_);
+    for (const auto& [fate, count] : tallies_)
+      warn(std::to_string(count) + (count == 1 ? " call " : " calls ") + fate);
   }
 
   std::optional<int> handle(const Vendor& vendor, const VendorCall& given) {
@@ -65,23 +93,23 @@ class Preload {
       is_tracing_ = trace_.has_value();
       is_verbose_ = is_switched_on("GEMMLAB_VERBOSE");
       policy_ = policy_from_environment();
-      mode_ = choice_in("GEMMLAB_PRELOAD", {"auto", "all", "off"});
+      const std::string mode = choice_in("GEMMLAB_PRELOAD", {"auto", "all", "off"});
+      policy_.takes = mode == "all" ? Policy::Takes::kUsualCalls : Policy::Takes::kThoseWithAGain;
+      is_off_ = mode == "off";
     } catch (const std::invalid_argument& error) {
       warn(error.what() + std::string("; every call is passed on"));
     }
-    policy_.takes = mode_ == "all" ? Policy::Takes::kUsualCalls : Policy::Takes::kThoseWithAGain;
   }
 
   // What can be told without asking the handle.
   [[nodiscard]] const char* reason_to_pass(const Vendor& vendor, const VendorCall& given) const {
     const auto& [a_and_b, c, scalars, arithmetic] = given.types;
-    const Call& call = given.call;
-    if (mode_ == "off") return "GEMMLAB_PRELOAD is off";
-    if (mode_ == "auto" && !vendor.has_model) return "GEMMLAB_PRELOAD=all is needed on this GPU";
+    const bool is_automatic = policy_.takes == Policy::Takes::kThoseWithAGain;
+    if (is_off_) return "GEMMLAB_PRELOAD is off";
+    if (is_automatic && !vendor.has_model) return "GEMMLAB_PRELOAD=all is needed on this GPU";
     if ((a_and_b != "f64" && a_and_b != "f32") || c != a_and_b || scalars != a_and_b)
       return "the types are not ours";
-    if (mode_ == "auto" && 1.0 * call.m * call.n * call.k < kFewestProducts)
-      return "the product is small";
+    if (is_automatic && is_small(given.call)) return "the product is small";
     return nullptr;
   }
 
@@ -98,8 +126,11 @@ class Preload {
 
     const HandleState state = vendor.state_of(given.handle, given.caller);
     const Arithmetic arithmetic = std::max(state.arithmetic, given.types.arithmetic);
-    const bool allows_tf32 = arithmetic == Arithmetic::kTf32Allowed && given.types.a_and_b == "f32";
     call.is_double = given.types.scalars == "f64";
+    using enum Switches::Setting;
+    const auto [emulation, tf32] = vendor.switches_for(call.is_double);
+    const bool allows_tf32 = given.types.a_and_b == "f32" && tf32 != kOff &&
+                             (arithmetic == Arithmetic::kTf32Allowed || tf32 == kOn);
     call.stream = state.stream;
     const bool has_scalars =
         state.has_scalars_on_host && (call.is_double || given.types.scalars == "f32");
@@ -119,13 +150,15 @@ class Preload {
 
     if (reason != nullptr) return passed(reason);
     if (!has_scalars) return passed("alpha and beta are on the device");
-    if (allows_tf32 || arithmetic == Arithmetic::kSpecial)
+    if (allows_tf32 || arithmetic == Arithmetic::kSpecial || emulation == kOn)
       return passed("the program has chosen its arithmetic");
     if (bad_argument(call).number != 0 || call.only_scales_c())
       return passed("the call is empty or faulty");
     const LoadedBackend& loaded = backend_for(vendor);
     if (loaded.backend == nullptr) return passed(loaded.obstacle);
-    const Answer answer = loaded.backend->multiply(call, policy_);
+    Policy policy = policy_;
+    policy.is_native = policy.is_native || emulation == kOff;
+    const Answer answer = loaded.backend->multiply(call, policy);
     // At beta 0 the old C does not count, so the vendor's library can still put things right.
     return answer.kind == Answer::Kind::kLaunchFailed && call.beta == 0 ? passed(answer.text)
                                                                         : answer;
@@ -143,6 +176,7 @@ class Preload {
   // A trace that fails is given up, and the program goes on.
   template <class Use>
   void with_trace(Use use) {
+    const QuietArithmetic quiet;
     const std::scoped_lock lock(mutex_);
     try {
       if (trace_) use(*trace_);
@@ -152,16 +186,8 @@ class Preload {
     }
   }
 
-  void finish() {
-    with_trace([](CallTrace& trace) { trace.write(); });
-    const std::scoped_lock lock(mutex_);
-    for (const auto& [fate, count] : tallies_)
-      warn(std::to_string(count) + (count == 1 ? " call " : " calls ") + fate);
-  }
-
-  std::string mode_ = "off";
   Policy policy_;
-  bool is_verbose_ = false, is_tracing_ = false;
+  bool is_off_ = true, is_verbose_ = false, is_tracing_ = false;
 
   std::mutex mutex_;  // for the rest
   std::optional<CallTrace> trace_;
@@ -169,7 +195,22 @@ class Preload {
   std::map<std::string, std::int64_t> tallies_;
 };
 
+// This runs after the program's exit handlers, which may multiply too.
+[[gnu::destructor]] void finish_at_exit() {
+  if (Preload* preload = Preload::made) preload->finish();
+}
+
 }  // namespace
+
+void prepare_for(const Vendor& vendor) noexcept try {
+  Preload::get().prepare_for(vendor);
+} catch (const std::exception&) {
+  return;  // the first call tries again
+}
+
+void release_idle_workspace() noexcept {
+  if (Preload* preload = Preload::made) preload->release_idle_workspace();
+}
 
 std::optional<int> try_to_take(const Vendor& vendor, const VendorCall& given) noexcept try {
   return Preload::get().handle(vendor, given);
@@ -177,9 +218,9 @@ std::optional<int> try_to_take(const Vendor& vendor, const VendorCall& given) no
   return {};
 }
 
-int report_missing(const Vendor& vendor, const char* name) noexcept {
-  std::fprintf(stderr, "gemmlab: no loaded %sso has the function %s\n", vendor.library, name);
-  return vendor.failure_status;
+int report_missing(const char* library, const char* name, int status) noexcept {
+  std::fprintf(stderr, "gemmlab: no loaded %sso has the function %s\n", library, name);
+  return status;
 }
 
 }  // namespace gemmlab::blas

@@ -27,12 +27,19 @@ struct Types {
   Arithmetic arithmetic = Arithmetic::kUsual;
 };
 
+// What the vendor's own variables ask for, in one type.
+struct Switches {
+  enum class Setting : std::uint8_t { kUnset, kOff, kOn };
+  Setting emulation = Setting::kUnset, tf32 = Setting::kUnset;
+};
+
 struct Vendor {
   const char* library;  // how its file's name starts
   const char* backend;
   bool has_model;  // of its speed
   int failure_status;
   HandleState (*state_of)(void* handle, const void* caller);
+  Switches (*switches_for)(bool is_double);
 };
 
 struct VendorCall {
@@ -45,8 +52,12 @@ struct VendorCall {
 
 // Traces and counts it. Returns the status, unless the vendor's library must run it.
 std::optional<int> try_to_take(const Vendor& vendor, const VendorCall& given) noexcept;
-// Says on standard error that the vendor's library lacks it, and returns the status for that.
-int report_missing(const Vendor& vendor, const char* name) noexcept;
+// Loads the kernels for the current device.
+void prepare_for(const Vendor& vendor) noexcept;
+// Frees the workspace that no product is using, without waiting.
+void release_idle_workspace() noexcept;
+// Says on standard error that the library lacks the function, and returns `status`.
+int report_missing(const char* library, const char* name, int status) noexcept;
 
 // The vendor's library may call its own entry points, and those calls are its own business.
 inline thread_local bool is_inside_vendor = false;
@@ -58,7 +69,7 @@ int intercept(const Vendor& vendor, const char* name, const VendorCall& given,
   const bool is_outermost = !is_inside_vendor;
   if (const auto status = is_outermost ? try_to_take(vendor, given) : std::nullopt) return *status;
   void* real = real_function(name, vendor.library, given.caller);
-  if (real == nullptr) return report_missing(vendor, name);
+  if (real == nullptr) return report_missing(vendor.library, name, vendor.failure_status);
   is_inside_vendor = true;
   const int status = reinterpret_cast<int (*)(Arguments...)>(real)(arguments...);
   is_inside_vendor = !is_outermost;

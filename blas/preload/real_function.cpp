@@ -60,8 +60,7 @@ void* search(const char* name, const char* library, const void* caller) {
 
 void* real_function(const char* name, const char* library, const void* caller) {
   static std::mutex mutex;
-  // Never destroyed, as a program may multiply while it exits.
-  static auto& known = *new std::map<std::pair<const char*, const void*>, void*>;
+  static std::map<std::pair<const char*, const void*>, void*> known;
   {
     const std::scoped_lock lock(mutex);
     if (const auto found = known.find({name, caller}); found != known.end()) return found->second;

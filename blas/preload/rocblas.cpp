@@ -41,7 +41,8 @@ HandleState state_of(void* handle, const void* caller) {
                                            : Arithmetic::kSpecial};
 }
 
-constexpr Vendor kVendor{kLibrary, "hip", false, kInternalError, state_of};
+constexpr Vendor kVendor{kLibrary,       "hip",    false,
+                         kInternalError, state_of, [](bool /*is_double*/) { return Switches(); }};
 
 }  // namespace
 

@@ -29,6 +29,7 @@ endfunction()
 gemmlab_test_blas(OnTheHost GEMMLAB_BLAS_BACKEND=cpu)
 gemmlab_test_blas(Emulated GEMMLAB_BLAS_BACKEND=emulated)
 gemmlab_test_blas(EmulatedWithNoWorkspace GEMMLAB_BLAS_BACKEND=emulated GEMMLAB_WORKSPACE_MIB=0)
+gemmlab_test_blas(EmulatedWithLittleWorkspace GEMMLAB_BLAS_BACKEND=emulated GEMMLAB_WORKSPACE_MIB=1)
 gemmlab_test_blas(OnAGpu GEMMLAB_BLAS_BACKEND=)
 gemmlab_test_blas(OnAGpuWithLittleWorkspace GEMMLAB_BLAS_BACKEND= GEMMLAB_WORKSPACE_MIB=400)
 gemmlab_test_blas(OnAGpuWithNoWorkspace GEMMLAB_BLAS_BACKEND= GEMMLAB_WORKSPACE_MIB=0)
@@ -46,10 +47,18 @@ target_compile_definitions(gemmlab_client_host PRIVATE GEMMLAB_VENDOR_CLIENT="$<
 add_dependencies(gemmlab_client_host gemmlab_vendor_client gemmlab_blas_emulated)
 add_dependencies(gemmlab_tests gemmlab_client_host)
 
-# So that the example is compiled and linted.
 if(GEMMLAB_CUDA_ARCHS)
   find_package(CUDAToolkit REQUIRED)
 endif()
+if(TARGET CUDA::cublas AND CUDAToolkit_VERSION VERSION_GREATER_EQUAL 12.5)
+  gemmlab_add_helper(gemmlab_unchanged_program PROGRAM unchanged_program_test.cpp CUDA::cudart CUDA::cublas GTest::gmock)
+  add_dependencies(gemmlab_unchanged_program gemmlab_preload gemmlab_blas_cuda)
+  add_test(NAME Blas.AProgramIsUnchangedByThePreload COMMAND gemmlab_unchanged_program --gtest_brief=1)
+  set_tests_properties(Blas.AProgramIsUnchangedByThePreload PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600
+    RUN_SERIAL ON ENVIRONMENT LD_PRELOAD=$<TARGET_FILE:gemmlab_preload>)
+endif()
+
+# So that the example is compiled and linted.
 if(TARGET CUDA::cusolver AND TARGET CUDA::cublas)
   gemmlab_add_helper(gemmlab_cholesky PROGRAM ${PROJECT_SOURCE_DIR}/examples/cholesky/cholesky.cpp
     gemmlab_blas CUDA::cudart CUDA::cublas CUDA::cusolver)

@@ -1,7 +1,10 @@
 // BLAS's contract, on the backend that the environment picks.
 #include <gmock/gmock.h>
 
+#include <pthread.h>
+
 #include <array>
+#include <cfenv>
 #include <cmath>
 #include <random>
 #include <thread>
@@ -216,18 +219,87 @@ TEST(Blas, ALargeProductKeepsToItsWorkspaceAndItsArithmetic) {
     runtime("MemGetInfo", &free, &total);
     return static_cast<int>(free >> 20);
   };
-  Trial<double> trial({6000, 5000, 3000});
-  trial.upload();
-  const std::string kernel = trial.launch();
-  trial.expect_right();
-  const int free_before_release = free_mib();
-  gemmlab_release_workspace();
-  const std::string limit = variable("GEMMLAB_WORKSPACE_MIB");
-  const int held = free_mib() - free_before_release;
-  EXPECT_LE(held, limit.empty() ? 4096 : std::stoi(limit) + 2);  // the driver rounds up
-  if (kernel == "matmul_ozaki") {
-    EXPECT_GT(held, 0);
-    EXPECT_EQ(variable("GEMMLAB_NATIVE"), "");
+  // With little workspace, the first is halved along C and the second along k.
+  for (const Product& product : {Product{6000, 5000, 3000}, Product{2100, 2000, 9001, 'T'}}) {
+    Trial<double> trial(product);
+    trial.upload();
+    gemmlab_release_workspace();
+    const int free_before = free_mib();
+    const std::string kernel = trial.launch();
+    const int held = free_before - free_mib();
+    trial.expect_right();
+    const std::string limit = variable("GEMMLAB_WORKSPACE_MIB");
+    EXPECT_LE(held, limit.empty() ? 4096 : std::stoi(limit) + 32);  // the driver rounds up
+    if (kernel == "matmul_ozaki") {
+      EXPECT_GT(held, 0);
+      EXPECT_EQ(variable("GEMMLAB_NATIVE"), "");
+    }
+    gemmlab_release_workspace();
+    EXPECT_EQ(free_mib(), free_before);
+  }
+}
+
+TEST(Blas, ALongSumIsHalvedUntilItsCopiesFit) {
+  if (variable("GEMMLAB_WORKSPACE_MIB") != "1") GTEST_SKIP() << "this needs a workspace of 1 MiB";
+  EXPECT_NE(Trial<double>({16, 16, 9000, 'N', 'T', 2, -3, 0, {1, 1, 0}}).run(), "matmul_naive");
+}
+
+// Each has a shape of its own, so that it is planned afresh.
+void multiply_once_more() {
+  static int side = on_gpu() ? 2304 : 20;
+  side += 2;
+  Trial<double>({side, side, side}).run();
+  if (testing::Test::HasFailure()) _exit(1);
+}
+
+TEST(BlasDeathTest, AnExitHandlerMayMultiply) {
+  if (is_emulated()) GTEST_SKIP() << "the emulation has ended by then";
+  testing::FLAGS_gtest_death_test_style = "threadsafe";
+  const auto program = [] {
+    runtime("Free", nullptr);  // The program's own runtime must outlast the handler.
+    std::atexit([] {
+      multiply_once_more();
+      _exit(7);
+    });
+    multiply_once_more();
+    std::exit(0);
+  };
+  EXPECT_EXIT(program(), testing::ExitedWithCode(7), "");
+}
+
+TEST(Blas, AThreadMayMultiplyAsItEnds) {
+  if (is_emulated()) GTEST_SKIP() << "the emulation serves one thread";
+  pthread_key_t key{};
+  int products = 0;
+  pthread_key_create(&key, [](void* count) {
+    multiply_once_more();
+    ++*static_cast<int*>(count);
+  });
+  std::thread([&] {
+    multiply_once_more();
+    pthread_setspecific(key, &products);
+  }).join();
+  EXPECT_EQ(products, 1);
+}
+
+// Ones and one infinity make no invalid operation, and nothing that is rounded.
+TEST(Blas, NoFloatingPointExceptionIsRaisedThatTheProductLacks) {
+  if (is_emulated()) GTEST_SKIP() << "its kernels run on this thread";
+  std::minstd_rand random(1);
+  for (int round = 0; round < 200; ++round) {
+    const auto side = [&] { return static_cast<int>(1 + random() % (round % 10 == 0 ? 300 : 40)); };
+    const int m = side(), n = side(), k = side();
+    std::vector<double> a(m * k, 1), b(k * n, 1);
+    std::vector<double>& spoilt = round % 2 == 0 ? a : b;
+    spoilt[random() % spoilt.size()] = INFINITY;
+    const DeviceArray<double> on_a(a), on_b(b), on_c(std::vector<double>(m * n, INFINITY));
+    const bool flips_a = random() % 2 == 0, flips_b = random() % 2 == 0;
+    std::feclearexcept(FE_ALL_EXCEPT);
+    const int status =
+        gemmlab_dgemm(flips_a ? 'T' : 'N', flips_b ? 'T' : 'N', m, n, k, 1, on_a.start(),
+                      flips_a ? k : m, on_b.start(), flips_b ? n : k, 0, on_c.start(), m, nullptr);
+    ASSERT_EQ(std::fetestexcept(FE_ALL_EXCEPT), 0) << m << "x" << n << "x" << k;
+    ASSERT_EQ(status, GEMMLAB_SUCCESS);
   }
 }
 

@@ -3,6 +3,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <cstdlib>
 #include <iostream>
 #include <string>
 #include <vector>
@@ -38,6 +39,7 @@ extern "C" void make_call(const std::string& word) {
     make_call("single");
     _exit(0);
   }
+  if (has("at_exit")) return static_cast<void>(std::atexit([] { make_call("pedantic"); }));
   if (has("bf16")) return call<float>(general(14, 68));
   if (has("general")) return call<double>(general(1, 70));
   if (has("single")) {

@@ -48,6 +48,26 @@ TEST_F(Preloading, ACallInDoubtGoesToTheVendorUnchanged) {
   EXPECT_EQ(client("GEMMLAB_PRELOAD=off", "double").out, kPassedOn);
 }
 
+TEST_F(Preloading, TheVendorsOwnSwitchesAreHonoured) {
+  const auto fate = [&](const std::string& variable, const char* call) {
+    return client("GEMMLAB_PRELOAD=all " + variable, call).out;
+  };
+  EXPECT_EQ(fate("CUBLAS_EMULATE_DOUBLE_PRECISION=1", "double"), kPassedOn);
+  EXPECT_EQ(fate("CUBLAS_EMULATE_DOUBLE_PRECISION=1", "single"), kTaken);
+  EXPECT_EQ(fate("CUBLAS_EMULATE_DOUBLE_PRECISION=1", "amd"), kTaken);
+  EXPECT_EQ(fate("CUBLAS_EMULATE_DOUBLE_PRECISION=0", "double"), kTaken);
+  EXPECT_EQ(fate("CUBLAS_EMULATE_SINGLE_PRECISION=1", "single"), kPassedOn);
+  EXPECT_EQ(fate("NVIDIA_TF32_OVERRIDE=0", "single_tf32"), kTaken);
+  EXPECT_EQ(fate("NVIDIA_TF32_OVERRIDE=1", "single"), kPassedOn);
+  EXPECT_EQ(fate("NVIDIA_TF32_OVERRIDE=1", "double"), kTaken);
+}
+
+TEST_F(Preloading, ACallInAnExitHandlerIsCounted) {
+  const Ran ran = client("GEMMLAB_PRELOAD=all GEMMLAB_VERBOSE=1", "at_exit pedantic");
+  EXPECT_EQ(ran.out, std::string(kPassedOn) + kPassedOn);
+  EXPECT_THAT(ran.err, HasSubstr("2 calls passed on"));
+}
+
 TEST_F(Preloading, ByDefaultItIsSilentAndPassesOnSmallCallsAndAllOfAmds) {
   const Ran quiet = client("", "double");
   EXPECT_EQ(quiet.out, kPassedOn);

@@ -8,12 +8,13 @@ using Direct = DeviceTest;
 
 TEST_P(Direct, EveryFormIsRightInBothOrders) {
   const Ran ran = on_device(
-      "check --variant matmul_direct --set columns=8,16,32 --set warps=1,4,8 --set depth=8,16,32 "
-      "--shapes 19x35x301,34x18x44 --layout rrr,ccr --alpha -2 --beta 3 --pad 0 --inputs uniform");
+      "check --variant matmul_direct --set columns=8,16,32,64 --set warps=1,4,8 "
+      "--set depth=8,16,32,64 --shapes 19x67x301,34x18x44 --layout rrr,ccr --alpha -2 --beta 3 "
+      "--pad 0 --inputs uniform");
   const Strings statuses = ran.column("status");
   if (contains(ran.out, "it is written for")) GTEST_SKIP() << "this is an AMD GPU";
   EXPECT_EQ(ran.exit_code, 0) << ran.err;
-  constexpr int kForms = 7, kCases = 16;
+  constexpr int kForms = 9, kCases = 16;
   EXPECT_EQ(std::ranges::count(statuses, "pass"), kForms * kCases);
 }
 
@@ -28,6 +29,15 @@ TEST_P(Direct, OneRowOrColumnIsAMatrixTimesAVector) {
     EXPECT_EQ(record["reported"]["path"], "vector");
     EXPECT_EQ(record["reported"]["parts"] > 1, record["k"] == 90000) << record;
   }
+}
+
+TEST_P(Direct, OneStepOfKIsAColumnTimesARow) {
+  const Ran ran = on_device(
+      "--variant matmul_direct --no-vendor --repetitions 1 --warmup 0 --dtype f64,f32 --alpha -2 "
+      "--beta 0,3 --pad 0,1 --shapes 68x300x1,301x3x1 --layout rrr,ccr");
+  if (contains(ran.out, "it is written for")) GTEST_SKIP() << "this is an AMD GPU";
+  EXPECT_THAT(ran.column("status"), AllOf(testing::SizeIs(32), AllAre("pass")));
+  EXPECT_THAT(ran.column("reported"), AllAre(R"({"path":"outer"})"));
 }
 
 GEMMLAB_ON_EACH_DEVICE(Direct);

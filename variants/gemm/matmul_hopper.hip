@@ -5,6 +5,7 @@
 #include <gemmlab/gemm.hpp>
 
 #include "hopper/native_gemm.hpp"
+#include "models/hopper.hpp"
 #include "tiles/choices.hpp"
 
 namespace {
@@ -12,18 +13,14 @@ namespace {
 template <class T>
 gemmlab::Launch<gemmlab::LayoutGemm<T>> make_launch(const gemmlab::LayoutShape& shape,
                                                     const gemmlab::Params& params) {
-  const hopper::Tiling tiling = hopper::choose_tiling<T>(
-      shape, gemmlab::multiprocessors(), {params["tile_m"], params["tile_n"], params["parts"]});
+  using Model = models::Hopper<T>;
+  const models::Way way = models::fastest_way(Model(shape, models::Card::current()), params.all());
   const auto gemm =
-      tiles::with_choice<hopper::kBlockTiles>(tiling.choice, [&]<hopper::BlockTile Tile>() {
-        return hopper::NativeGemm<T>::template with_tile<Tile.rows, Tile.columns>(shape,
-                                                                                  tiling.parts);
+      tiles::with_choice<hopper::kBlockTiles>(way.form, [&]<hopper::BlockTile Tile>() {
+        return hopper::NativeGemm<T>::template with_tile<Tile.rows, Tile.columns>(shape, way.parts);
       });
-  const gemmlab::Fields fields{
-      {"tile_m", tiling.rows},
-      {"tile_n", tiling.columns},
-      {"parts", tiling.parts},
-      {"workspace_bytes", static_cast<std::int64_t>(gemm.workspace_bytes())}};
+  gemmlab::Fields fields = models::fields_of<Model>(way);
+  fields.emplace_back("workspace_bytes", static_cast<std::int64_t>(gemm.workspace_bytes()));
   return {gemm, [fields] { return gemmlab::Fields(fields); }};
 }
 

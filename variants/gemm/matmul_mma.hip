@@ -1,14 +1,12 @@
 // Step 5, on NVIDIA. Warps multiply on the FP64 tensor cores, while asynchronous copies keep a
 // ring of stages full. Two blocks fit a multiprocessor, so one works during the other's barrier.
+// A block's work is in tiles/staged_product.hpp.
 // gemmlab: step=5 backends=cuda,cpu
 #include <gemmlab/gemm.hpp>
 
-#include "tiles/epilogue.hpp"
-#include "tiles/stage_reader.hpp"
+#include "tiles/staged_product.hpp"
 
 namespace {
-
-namespace nvidia = gemmlab::nvidia;
 
 constexpr int kRows = 128;
 constexpr int kColumns = 64;
@@ -16,27 +14,11 @@ constexpr int kThreads = tiles::kCopyingThreads;
 
 using Gemm = gemmlab::LayoutGemm<double>;
 using Stage = tiles::SwizzledStage<double, kRows, kColumns>;
-using Tile = tiles::MmaTile<kRows / 2, kColumns / 2, 2, 2>;  // for each of 2 x 2 warps
 
 template <int Stages, bool Aligned>
 __global__ void __launch_bounds__(kThreads, 2) matmul_mma(Gemm g, tiles::TileGrid grid) {
-  auto* stages = gemmlab::dynamic_shared<Stage>();
-  const int thread = static_cast<int>(threadIdx.x);
-  const tiles::TilePlace place = grid.place(static_cast<int>(blockIdx.x));
-  // The warps take groups of eight rows and columns in turn, so their corners are eight apart.
-  const int warp_row = thread / nvidia::kWarp / 2 * 8;
-  const int warp_column = thread / nvidia::kWarp % 2 * 8;
-  const int steps = gemmlab::ceil_div(g.k, tiles::kStageDepth);
-
-  tiles::StageCopier<double, kRows, kColumns, Aligned ? 2 : 1> copier(g, place, 0, thread);
-  Tile tile;
-  const tiles::StageReader<double, Tile> reader(g.layout, warp_row, warp_column);
-  tiles::run_ring<Stages>(
-      steps, [&](int stage) { copier.start_next(stages[stage]); },
-      [&](int stage) { reader.multiply(tile, &stages[stage]); });
-  tiles::store_sums(tiles::Output<double>::of(g).from(place.row * kRows + warp_row,
-                                                      place.column * kColumns + warp_column),
-                    tile);
+  tiles::staged_product<Aligned, Stages>(g, grid.place(static_cast<int>(blockIdx.x)),
+                                         gemmlab::dynamic_shared<Stage>());
 }
 
 template <int Count>

@@ -6,107 +6,101 @@
 #include <gemmlab/gemm.hpp>
 
 #include "hopper/native_gemm.hpp"
+#include "models/int8.hpp"
+#include "ozaki/decider.hpp"
+#include "ozaki/products.hpp"
 #include "ozaki/reconstruction.hpp"
-#include "ozaki/residues.hpp"
+#include "ozaki/survey.hpp"
 
 namespace {
 
-// Lists the tiles of C that the guard refused, which the native kernel must compute. If the guard
-// did not run or gave up, that is all of C.
-struct RefusedTiles {
-  static constexpr bool kFromPreviousKernel = true;
-
-  ozaki::Findings findings;
-
-  [[nodiscard]] __device__ bool all() const {
-    return findings.flags == nullptr || findings.flags->gave_up != 0;
-  }
-  [[nodiscard]] __device__ int count(const tiles::Schedule& schedule) const {
-    return all() ? schedule.pieces() : 4 * findings.flags->refused_tiles;
-  }
-  // Each refused tile of 256 x 256 is four of the native kernel's tiles.
-  [[nodiscard]] __device__ tiles::Piece at(const tiles::Schedule& schedule, int index) const {
-    if (all()) return schedule.piece(index);
-    const tiles::TilePlace tile = findings.grid.place(findings.refused[index / 4]);
-    return {{2 * tile.row + index % 2, 2 * tile.column + index / 2 % 2}, 0, schedule.steps, -1};
-  }
-};
-
 template <class T>
-auto native_gemm(const gemmlab::Shape& shape, int parts) {
-  return hopper::NativeGemm<T, RefusedTiles>::template with_tile<128, 128>(shape, parts);
+ozaki::Plan<T> plan_for(const gemmlab::LayoutShape& shape) {
+  const models::Card card = models::Card::current();
+  const models::Int8<T> model(shape, card);
+  const double dense_cycles = models::fastest_way(model).cycles;
+  ozaki::Costs costs = model.costs();
+  // Where even dense data gain nothing, this kernel was asked for by name. It then takes every tile
+  // that it can, whatever that costs.
+  if (dense_cycles > models::fastest_way(models::Hopper<T>(shape, card)).cycles) {
+    costs.native_a_tile = 1000 * dense_cycles;
+    return {shape, costs, {.stride = 1}};
+  }
+  return {shape, costs, model.affordable_proof()};
 }
 
 template <class T>
 class OzakiGemm {
  public:
-  explicit OzakiGemm(const gemmlab::Shape& shape)
-      : plan_(shape),
+  explicit OzakiGemm(const gemmlab::LayoutShape& shape)
+      : plan_(plan_for<T>(shape)),
         bytes_(plan_.lay_out(0)),
         memory_(gemmlab::workspace<char>(bytes_)),
         proof_blocks_(hopper::BytePipeline::resident_blocks(ozaki::matmul_ozaki_proof<T>)),
         product_blocks_(hopper::BytePipeline::resident_blocks(ozaki::matmul_ozaki_products<T>)),
-        native_(native_gemm<T>(shape, 1)) {
+        native_(Native::template with_tile<ozaki::kNativeTileSide, ozaki::kNativeTileSide>(shape)) {
     plan_.lay_out(reinterpret_cast<std::uintptr_t>(memory_.get()));
   }
 
+  // A step that the guard's decision makes needless ends at once.
   void operator()(const gemmlab::LayoutGemm<T>& g, hipStream_t stream) const {
     using namespace ozaki;
     using hopper::launch;
     Plan<T> plan = plan_;
-    plan.sides[0].lines = tiles::rows_of_a(g);
-    plan.sides[1].lines = tiles::columns_of_b(g);
+    plan.sides[0] = tiles::rows_of_a(g);
+    plan.sides[1] = tiles::columns_of_b(g);
     constexpr std::size_t kRingBytes = BytePipeline::Stages::kSharedBytes;
-    launch(matmul_ozaki_clear,
-           {.grid = gemmlab::ceil_div(plan.cleared_words, kLineThreads),
-            .block = kLineThreads,
-            .starts_early = false},
-           stream, reinterpret_cast<uint4*>(plan.findings.flags), plan.cleared_words);
-    const int patches = plan.padded_lines() / kLinesPerBlock * plan.k_blocks;
-    launch(matmul_ozaki_residues<T, 0>, {std::min(patches, residue_blocks_), kLineThreads}, stream,
-           plan);
-    launch(matmul_ozaki_residues<T, 1>, {std::min(patches, residue_blocks_), kLineThreads}, stream,
-           plan);
-    launch(matmul_ozaki_proof<T>, {proof_blocks_, kProductThreads, kRingBytes}, stream, plan);
+    const auto over_patches = [&](auto kernel, int stride) {
+      const Patches patches = plan.patches(stride);
+      launch(kernel, {std::min(patches.count, kPatchBlocks<T> * multiprocessors_), kPatchThreads},
+             stream, plan, patches);
+    };
+    launch(matmul_ozaki_survey<T>,
+           {.grid = dim3(plan.lines() / kSurveyedLines * survey_blocks_),
+            .block = kPatchThreads,
+            .starts_early = false,
+            .cluster_blocks = survey_blocks_},
+           stream, plan, survey_blocks_);
+    launch(matmul_ozaki_decision<T>, {plan.lines() / kTileSide, kDecidingThreads}, stream, plan);
+    if (plan.proof.stride != 0) {
+      over_patches(matmul_ozaki_sizes<T>, plan.proof.stride);
+      launch(matmul_ozaki_proof<T>, {proof_blocks_, kProductThreads, kRingBytes}, stream, plan);
+      launch(matmul_ozaki_second_decision<T>, {1, kDecidingThreads}, stream, plan);
+    }
+    over_patches(matmul_ozaki_residues<T>, 1);
     launch(matmul_ozaki_products<T>, {product_blocks_, kProductThreads, kRingBytes}, stream, plan);
-    launch(matmul_ozaki_results<T>, {plan.findings.grid.count() * kBlocksATile, kRebuildingThreads},
+    launch(matmul_ozaki_results<T>, {kRebuildingBlocks<T> * multiprocessors_, kRebuildingThreads},
            stream, plan, tiles::Output<T>::of(g));
-    native_(g, stream, {plan.findings});
+    native_(g, stream, {plan.findings, plan.order});
   }
 
   [[nodiscard]] gemmlab::Fields report() const {
-    ozaki::Findings::Flags flags{};
-    gemmlab::check(hipMemcpy(&flags, plan_.findings.flags, sizeof flags, hipMemcpyDeviceToHost));
-    const double native_share =
-        flags.gave_up != 0 ? 1 : 1.0 * flags.refused_tiles / plan_.findings.grid.count();
+    ozaki::Findings findings{};
+    gemmlab::check(hipMemcpy(&findings, plan_.findings, sizeof findings, hipMemcpyDeviceToHost));
+    const double native_share = 1 - 1.0 * findings.accepted_tiles / plan_.grid.count();
     return {{"path", native_share == 0   ? "int8"
                      : native_share == 1 ? "native"
                                          : "mixed"},
-            {"moduli", native_share == 1 ? 0 : plan_.bases[flags.needs_proof].count},
+            {"moduli", findings.moduli},
             {"native_share", native_share},
-            {"workspace_bytes", static_cast<std::int64_t>(bytes_)}};
+            {"workspace_bytes", static_cast<std::int64_t>(bytes_ + native_.workspace_bytes())}};
   }
 
  private:
+  using Native = hopper::NativeGemm<T, ozaki::Leftovers>;
+
   ozaki::Plan<T> plan_;
   std::size_t bytes_;
   std::shared_ptr<char> memory_;
-  int residue_blocks_ = ozaki::kResidueBlocks<T> * gemmlab::multiprocessors();
+  int multiprocessors_ = gemmlab::multiprocessors();
+  unsigned survey_blocks_ = ozaki::blocks_of_a_survey(plan_.k_blocks);
   int proof_blocks_, product_blocks_;
-  hopper::NativeGemm<T, RefusedTiles> native_;
+  Native native_;
 };
 
 template <class T>
 gemmlab::Launch<gemmlab::LayoutGemm<T>> make_launch(const gemmlab::LayoutShape& shape,
                                                     const gemmlab::Params& /*params*/) {
-  if (shape.k < ozaki::kShallowest || shape.k > ozaki::kDeepest) {
-    return {native_gemm<T>(shape, shape.k > ozaki::kDeepest ? gemmlab::multiprocessors() : 1), [] {
-              return gemmlab::Fields{{"path", "native"}, {"moduli", 0}, {"native_share", 1.0}};
-            }};
-  }
-  constexpr double kMostTiles = 1e7;  // keeps every index within 32 bits
-  if ((shape.m / 256.0 + 1) * (shape.n / 256.0 + 1) > kMostTiles || 1.0 * shape.m + shape.n > 2e9)
-    throw gemmlab::Declined("C has too many tiles");
   const OzakiGemm<T> gemm(shape);
   return {gemm, [gemm] { return gemm.report(); }};
 }

@@ -1,6 +1,8 @@
 // Sets of GPU architectures, as a variant's `limits.archs` takes them.
 #pragma once
 
+#include <algorithm>
+#include <cctype>
 #include <cstdlib>
 #include <string>
 #include <vector>
@@ -26,6 +28,17 @@ inline bool is_among(const std::string& arch, const Archs& archs) {
     if (entry == arch || (first > 0 && generation(arch) >= first)) return true;
   }
   return false;
+}
+
+// How many times as fast an NVIDIA card's FP32 is as its FP64. The H20 and the H800 are sm_90 with
+// few FP64 units. They are known by name too, in case a driver reports its architecture's ratio.
+inline int fp32_over_fp64_of(const std::string& card, int reported) {
+  constexpr int kWithFewUnits = 64;
+  const auto names = [&](const std::string& model) {
+    const std::size_t at = card.find(model);
+    return at != std::string::npos && std::isdigit(card[at + model.size()]) == 0;
+  };
+  return names("H20") || names("H800") ? std::max(reported, kWithFewUnits) : reported;
 }
 
 }  // namespace gemmlab

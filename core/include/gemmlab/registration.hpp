@@ -6,6 +6,7 @@
 #include <gemmlab/module.hpp>
 #include <gemmlab/operands.hpp>
 #include <type_traits>
+#include <utility>
 
 // The build names each file, so that records can carry the hash of its code.
 #ifndef GEMMLAB_SOURCE_FILE_
@@ -35,8 +36,14 @@ namespace detail {
 // The parameters of the factory that was called last. launch_of takes the case's settings from
 // them.
 __attribute__((visibility("hidden"))) inline Params& latest_params() {
-  thread_local Params params;
-  return params;
+  // A library's caller may come here after the thread's objects have been destroyed.
+  thread_local Params* params = nullptr;
+  struct Owner {
+    ~Owner() { delete std::exchange(params, nullptr); }
+  };
+  thread_local const Owner owner;
+  if (params == nullptr) params = new Params;
+  return *params;
 }
 
 // How a type of operands comes from what the core passes, which is `Passed`.

@@ -18,11 +18,15 @@ inline void check(hipError_t status, const char* action = "a runtime call") {
   throw std::runtime_error(std::string(action) + " failed: " + hipGetErrorString(status));
 }
 
-// While this is set, the thread's workspaces are borrowed from it. It returns null to refuse.
-using WorkspaceLender = std::function<void*(std::size_t bytes)>;
-__attribute__((visibility("hidden"))) inline WorkspaceLender& workspace_lender() {
-  thread_local WorkspaceLender lender;
-  return lender;
+// What a library's call may use of the device. Factories that run while this thread has one borrow
+// their workspaces from it, and plan for its multiprocessors.
+struct Allotment {
+  std::function<void*(std::size_t bytes)> lend;  // It returns null to refuse.
+  int multiprocessors;
+};
+__attribute__((visibility("hidden"))) inline const Allotment*& allotment() {
+  thread_local const Allotment* current = nullptr;
+  return current;
 }
 
 // Device memory for a launch to capture. The case is skipped when it does not fit.
@@ -30,8 +34,8 @@ template <class T>
 std::shared_ptr<T> workspace(std::size_t count) {
   void* memory = nullptr;
   const std::size_t bytes = (count > 0 ? count : 1) * sizeof(T);
-  if (const WorkspaceLender& lend = workspace_lender()) {
-    memory = lend(count * sizeof(T));
+  if (allotment() != nullptr) {
+    memory = allotment()->lend(count * sizeof(T));
     if (memory != nullptr) return {static_cast<T*>(memory), [](T* /*borrowed*/) {}};
   } else if (hipMalloc(&memory, bytes) == hipSuccess) {
     return {static_cast<T*>(memory), [](T* owned) { static_cast<void>(hipFree(owned)); }};
@@ -50,7 +54,38 @@ inline int device_attribute(hipDeviceAttribute_t attribute) {
 }
 
 // Compute units on AMD, streaming multiprocessors on NVIDIA.
-inline int multiprocessors() { return device_attribute(hipDeviceAttributeMultiprocessorCount); }
+inline int multiprocessors() {
+  return allotment() != nullptr ? allotment()->multiprocessors
+                                : device_attribute(hipDeviceAttributeMultiprocessorCount);
+}
+
+// What tells cards of one architecture apart. Only NVIDIA's have time models, so every other device
+// gets an H100's figures.
+struct DeviceRates {
+  double memory_bytes_a_second_each = 3.35e12 / 132;  // the peak, for each multiprocessor
+  int fp32_over_fp64 = 2;
+};
+
+inline DeviceRates device_rates() {
+#ifdef GEMMLAB_BACKEND_CUDA_
+  // Asking for a clock rate takes half a millisecond.
+  thread_local int known_device = -1;
+  thread_local DeviceRates known;
+  int device = 0;
+  check(hipGetDevice(&device), "hipGetDevice");
+  if (device == known_device) return known;
+  hipDeviceProp_t properties{};
+  check(hipGetDeviceProperties(&properties, device), "hipGetDeviceProperties");
+  known = {2e3 * device_attribute(cudaDevAttrMemoryClockRate) * properties.memoryBusWidth / 8 /
+               properties.multiProcessorCount,
+           fp32_over_fp64_of(properties.name,
+                             device_attribute(cudaDevAttrSingleToDoublePrecisionPerfRatio))};
+  known_device = device;
+  return known;
+#else
+  return {};
+#endif
+}
 
 inline std::string arch_of(const hipDeviceProp_t& properties) {
 #ifdef GEMMLAB_BACKEND_CUDA_

@@ -36,7 +36,18 @@ long long __double_as_longlong(double value);
 unsigned __float_as_uint(float value);
 float __uint_as_float(unsigned bits);
 float rsqrtf(float value);
+double rsqrt(double value);
+int __ffs(int bits);
+int __syncthreads_and(int predicate);
+int __syncthreads_or(int predicate);
+int __all_sync(unsigned mask, int predicate);
 int __any_sync(unsigned mask, int predicate);
+unsigned __ballot_sync(unsigned mask, int predicate);
+unsigned __reduce_min_sync(unsigned mask, unsigned value);
+template <class T>
+T atomicMin(T* address, T value);
+template <class T>
+T atomicMax(T* address, T value);
 template <class T>
 T atomicExch(T* address, T value);
 template <class T>

@@ -3,9 +3,9 @@
 
 #include <gemmlab/gemm.hpp>
 
-#include "../hopper/tiling_rule.hpp"
-#include "../ozaki/rule.hpp"
-#include "../small/direct/rule.hpp"
+#include "../models/direct.hpp"
+#include "../models/hopper.hpp"
+#include "../models/int8.hpp"
 #include "../tiles/lines.hpp"
 #include "../tiles/repack.hpp"
 
@@ -13,7 +13,8 @@ namespace automatic {
 
 struct Candidate {
   std::string name;
-  double cycles = INFINITY;  // It stays infinite if the kernel has no time model.
+  double cycles = INFINITY;      // It stays infinite if the kernel has no time model.
+  double worst_cycles = cycles;  // on the data that suit it least
 };
 
 template <class T, class Out>
@@ -24,33 +25,34 @@ struct Choice : Candidate {
 // Ranks the kernels by their modelled times. The INT8 route must be clearly ahead, since some data
 // make it fall back to native arithmetic.
 template <class T>
-std::vector<Candidate> ranking_on_hopper(const gemmlab::LayoutShape& shape, bool is_native) {
+std::vector<Candidate> ranking_on_hopper(const gemmlab::LayoutShape& shape,
+                                         const models::Card& card, bool is_native) {
   constexpr double kInt8Handicap = 1.02;
-  if (direct::is_matrix_vector(shape)) return {{"matmul_direct"}};
-  const int multiprocessors = gemmlab::multiprocessors();
-  std::multimap<double, std::string> by_time{
-      {direct::choose_form<T>(shape, multiprocessors).cycles, "matmul_direct"},
-      {hopper::choose_tiling<T>(shape, multiprocessors).cycles, "matmul_hopper"}};
-  if (!is_native)
-    by_time.emplace(ozaki::modelled_cycles<T>(shape, multiprocessors) * kInt8Handicap,
-                    "matmul_ozaki");
-  std::vector<Candidate> ranked;
-  for (const auto& [cycles, name] : by_time) {
-    ranked.push_back({name, cycles});
-    // This kernel takes any shape. If it declines, memory is short or the build lacks the Hopper
-    // kernels, so the slower ones would not help.
-    if (name == "matmul_hopper") break;
+  if (direct::is_matrix_vector(shape) || direct::is_outer_product(shape))
+    return {{"matmul_direct"}};
+  std::vector<Candidate> ranked{
+      {"matmul_direct", models::fastest_way(models::Direct<T>(shape, card)).cycles},
+      {"matmul_hopper", models::fastest_way(models::Hopper<T>(shape, card)).cycles}};
+  if (const models::Int8<T> int8(shape, card); !is_native && !int8.parts_to_try(0).empty()) {
+    ranked.push_back(
+        {"matmul_ozaki", models::fastest_way(int8).cycles * kInt8Handicap, int8.refused_cycles()});
   }
+  std::ranges::sort(ranked, {}, &Candidate::cycles);
+  // This kernel takes any shape. If it declines, memory is short or the build lacks the Hopper
+  // kernels, so the slower ones would not help.
+  ranked.erase(std::ranges::find(ranked, "matmul_hopper", &Candidate::name) + 1, ranked.end());
   return ranked;
 }
 
 // Lists the best kernel first. A later one stands in if an earlier one declines, for example for
 // lack of memory.
 template <class T>
-std::vector<Candidate> ranking(const gemmlab::LayoutShape& shape, bool is_native) {
-  const std::string arch = gemmlab::device_arch();
+std::vector<Candidate> ranking(const gemmlab::LayoutShape& shape, bool is_native,
+                               const std::string& arch, const models::Card& card) {
   std::vector<Candidate> ranked;
-  if (arch == "sm_90") ranked = ranking_on_hopper<T>(shape, is_native);
+  // The Hopper kernels multiply floats on the FP64 units too, which only pays if those are fast.
+  if (arch == "sm_90" && (sizeof(T) == 8 || card.fp64_slowdown <= 1))
+    ranked = ranking_on_hopper<T>(shape, card, is_native);
   if (gemmlab::is_among(arch, gemmlab::archs_with_mma_f64())) ranked.push_back({"matmul_mma"});
   if (gemmlab::is_among(arch, gemmlab::archs_with_mfma_f64())) ranked.push_back({"matmul_mfma"});
   // The large tiles of matmul_regtile would leave most of a card idle on a small C.
@@ -63,7 +65,8 @@ std::vector<Candidate> ranking(const gemmlab::LayoutShape& shape, bool is_native
 // Each of these declines an architecture that is not its own.
 template <class T>
   requires gemmlab::kIsNarrow<T>
-std::vector<Candidate> ranking(const gemmlab::LayoutShape& /*shape*/, bool /*is_native*/) {
+std::vector<Candidate> ranking(const gemmlab::LayoutShape& /*shape*/, bool /*is_native*/,
+                               const std::string& /*arch*/, const models::Card& /*card*/) {
   return {{"matmul_wgmma"}, {"matmul_mma"}, {"matmul_mfma"}, {"matmul_naive"}};
 }
 
@@ -87,7 +90,8 @@ gemmlab::Launch<gemmlab::LayoutGemm<T, Out>> launch_in_any_layout(
 template <class T, class Out>
 Choice<T, Out> choose(const gemmlab::LayoutShape& shape, bool is_native) {
   std::string refusal;
-  for (const Candidate& candidate : ranking<T>(shape, is_native)) {
+  for (const Candidate& candidate :
+       ranking<T>(shape, is_native, gemmlab::device_arch(), models::Card::current())) {
     try {
       return {candidate, launch_in_any_layout<T, Out>(candidate.name, shape)};
     } catch (const gemmlab::Declined& declined) {

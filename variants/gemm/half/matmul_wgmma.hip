@@ -3,25 +3,20 @@
 // gemmlab: step=6 backends=cuda arch=sm_90
 #include <gemmlab/gemm.hpp>
 
+#include "../models/wgmma.hpp"
 #include "../tiles/repack.hpp"
 #include "wgmma/launcher.hpp"
-#include "wgmma/rule.hpp"
 
 namespace {
 
 template <class T, class Out>
 gemmlab::Launch<gemmlab::LayoutGemm<T, Out>> make_launch(const gemmlab::LayoutShape& shape,
                                                          const gemmlab::Params& params) {
-  const wgmma::Tiling tiling = wgmma::choose_tiling(
-      shape, gemmlab::multiprocessors(),
-      {params["tile_m"], params["tile_n"], params["pairing"], params["parts"]});
-  const wgmma::Launcher<T> launcher(shape, tiling);
-  const gemmlab::Fields fields{
-      {"tile_m", tiling.tile().rows},
-      {"tile_n", tiling.tile().columns},
-      {"pairing", static_cast<int>(tiling.shares) + 1},
-      {"parts", tiling.parts},
-      {"workspace_bytes", static_cast<std::int64_t>(launcher.workspace_bytes())}};
+  using Model = models::Wgmma;
+  const models::Way way = models::fastest_way(Model(shape, models::Card::current()), params.all());
+  const wgmma::Launcher<T> launcher(shape, Model::tiling_of(way));
+  gemmlab::Fields fields = models::fields_of<Model>(way);
+  fields.emplace_back("workspace_bytes", static_cast<std::int64_t>(launcher.workspace_bytes()));
   return {launcher, [fields] { return gemmlab::Fields(fields); }};
 }
 
@@ -29,7 +24,7 @@ const bool forms = gemmlab::for_each_16_bit_form([]<class T, class Out>(T, Out) 
   return gemmlab::Variant<gemmlab::LayoutGemm<T, Out>>{
       {.name = "matmul_wgmma",
        .summary = "Hopper's 16-bit tensor cores: wgmma, TMA, clusters, persistent blocks",
-       // A parameter that is 0 is chosen by wgmma/rule.hpp.
+       // A parameter that is 0 is chosen by ../models/wgmma.hpp.
        .params = {{"tile_m", 0}, {"tile_n", 0}, {"pairing", 0}, {"parts", 0}},
        .limits = {.archs = {"sm_90"}},
        .kernel_regex = "matmul_",

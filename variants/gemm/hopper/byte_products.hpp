@@ -56,7 +56,7 @@ class BytePipeline {
   // Sets `sums` to the product of the next `k_blocks` stages, or adds it to them. With `Staggered`,
   // the second warpgroup does its last stages after the first has ended. Each then has the tensor
   // cores to itself during the other's epilogue.
-  template <bool Staggered = false>
+  template <class Byte, bool Staggered = false>
   __device__ void multiply(WarpgroupSums& sums, int k_blocks, bool accumulate) {
     constexpr int kLead = 3;
     // In a product no longer than the ring, the first warpgroup could signal twice before the
@@ -78,7 +78,7 @@ class BytePipeline {
       begin_wgmma_group();
 #pragma unroll
       for (int i = 0; i < tiles::ByteBlock::kSide / 32; ++i)
-        wgmma_s8_64x256x32(sums, a + 2 * i, b + 2 * i, accumulate || step > 0 || i > 0);
+        wgmma_64x256x32<Byte>(sums, a + 2 * i, b + 2 * i, accumulate || step > 0 || i > 0);
       commit_wgmma_group();
       if (staggers && !follows && step == k_blocks - 1) signal_other_warpgroup();
       wait_for_wgmma<1>();

@@ -8,12 +8,13 @@
 
 namespace hopper {
 
+// `version` is the release of CUDA whose form of the function is wanted.
 template <class Function>
-Function* driver_function(const char* name) {
+Function* driver_function(const char* name, [[maybe_unused]] unsigned version = 12000) {
   void* function = nullptr;
 #if CUDART_VERSION >= 12050
   gemmlab::check(
-      cudaGetDriverEntryPointByVersion(name, &function, 12000, cudaEnableDefault, nullptr));
+      cudaGetDriverEntryPointByVersion(name, &function, version, cudaEnableDefault, nullptr));
 #else
   gemmlab::check(cudaGetDriverEntryPoint(name, &function, cudaEnableDefault, nullptr));
 #endif

@@ -1,17 +1,28 @@
-// Lets a kernel start while the one before it ends, which hides the gap between them.
+// Lets a kernel start while the one before it ends, which hides the gap between them. In a build
+// for older cards too, or for the CPU, each kernel simply follows the one before.
 #pragma once
 
 #include <gemmlab/runtime.hpp>
 
 namespace hopper {
 
+#ifdef __CUDA_ARCH_LIST__
+inline constexpr bool kCanStartEarly = std::min({__CUDA_ARCH_LIST__}) >= 900;
+#else
+inline constexpr bool kCanStartEarly = false;
+#endif
+
 // The next kernel may start once every block of this one has called let_next_kernel_start. It must
 // call wait_for_previous_kernel before it touches this one's results.
 __device__ inline void let_next_kernel_start() {
+#if __CUDA_ARCH__ >= 900
   asm volatile("griddepcontrol.launch_dependents;");
+#endif
 }
 __device__ inline void wait_for_previous_kernel() {
+#if __CUDA_ARCH__ >= 900
   asm volatile("griddepcontrol.wait;" ::: "memory");
+#endif
 }
 
 struct LaunchOptions {
@@ -21,12 +32,23 @@ struct LaunchOptions {
   unsigned cluster_blocks = 1;
 };
 
+#ifndef GEMMLAB_BACKEND_CUDA_
+
+template <class... Parameters, class... Arguments>
+void launch(void (*kernel)(Parameters...), const LaunchOptions& options, hipStream_t stream,
+            const Arguments&... arguments) {
+  hipLaunchKernelGGL(kernel, options.grid, options.block, options.shared_bytes, stream,
+                     arguments...);
+}
+
+#else
+
 template <class... Parameters, class... Arguments>
 void launch(void (*kernel)(Parameters...), const LaunchOptions& options, cudaStream_t stream,
             const Arguments&... arguments) {
   cudaLaunchAttribute attributes[2] = {};
   unsigned count = 0;
-  if (options.starts_early) {
+  if (kCanStartEarly && options.starts_early) {
     attributes[count].id = cudaLaunchAttributeProgrammaticStreamSerialization;
     attributes[count++].val.programmaticStreamSerializationAllowed = 1;
   }
@@ -50,7 +72,10 @@ int resident_clusters(Kernel* kernel, unsigned threads, std::size_t shared_bytes
       blocks * gemmlab::multiprocessors(), threads, shared_bytes, nullptr, &size, 1};
   int count = 0;
   gemmlab::check(cudaOccupancyMaxActiveClusters(&count, kernel, &config), "counting clusters");
-  return count;
+  // That is for the whole card, of which a stream may own less.
+  return std::min<int>(count, gemmlab::multiprocessors() / blocks);
 }
+
+#endif
 
 }  // namespace hopper

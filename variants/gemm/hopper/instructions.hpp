@@ -216,9 +216,23 @@ __device__ inline void sync_cluster() {
   asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory");
 }
 
-// The same, but it does not wait for this thread's writes to become visible.
+// The same place in another block of this cluster, which must have started.
+template <class T>
+__device__ inline T* in_block(T* shared, unsigned rank) {
+  T* remote = nullptr;
+  asm volatile("mapa.u64 %0, %1, %2;" : "=l"(remote) : "l"(shared), "r"(rank));
+  return remote;
+}
+
+// Like sync_cluster, but without waiting for this thread's writes to become visible. It comes in
+// two halves too, with other work between them.
+__device__ inline void arrive_in_cluster() {
+  asm volatile("barrier.cluster.arrive.relaxed;" ::: "memory");
+}
+__device__ inline void wait_for_cluster() { asm volatile("barrier.cluster.wait;" ::: "memory"); }
 __device__ inline void meet_cluster() {
-  asm volatile("barrier.cluster.arrive.relaxed; barrier.cluster.wait;" ::: "memory");
+  arrive_in_cluster();
+  wait_for_cluster();
 }
 
 // A warpgroup gives registers to the block's pool, or takes them from it.
@@ -233,16 +247,6 @@ __device__ inline void grow_registers() {
 
 __device__ inline void prefetch_to_l2(const void* global) {
   asm volatile("prefetch.global.L2 [%0];" ::"l"(global));
-}
-
-// A thread that sees the sum also sees what this one wrote before it.
-__device__ inline void add_and_release(int& global, int addend) {
-  asm volatile("red.release.gpu.global.add.s32 [%0], %1;" ::"l"(&global), "r"(addend) : "memory");
-}
-__device__ inline int load_and_acquire(const int& global) {
-  int value = 0;
-  asm volatile("ld.acquire.gpu.global.s32 %0, [%1];" : "=r"(value) : "l"(&global) : "memory");
-  return value;
 }
 
 }  // namespace hopper

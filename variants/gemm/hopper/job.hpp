@@ -7,15 +7,15 @@
 
 namespace hopper {
 
-// Says which pieces of the schedule the kernel computes: here, all of them. matmul_ozaki passes a
-// type of its own, in which an earlier kernel decides.
+// Says which tiles the kernel computes: here, all of them. matmul_ozaki passes a type of its own,
+// in which an earlier kernel decides.
 struct EveryPiece {
   static constexpr bool kFromPreviousKernel = false;
 
-  __device__ static int count(const tiles::Schedule& schedule) { return schedule.pieces(); }
-  __device__ static tiles::Piece at(const tiles::Schedule& schedule, int index) {
-    return schedule.piece(index);
+  __device__ static const tiles::Schedule& schedule(const tiles::Schedule& of_all) {
+    return of_all;
   }
+  __device__ static tiles::TilePlace place(tiles::TilePlace in_grid) { return in_grid; }
 };
 
 template <class T, class Pieces>
@@ -33,10 +33,14 @@ struct NativeJob {
   // Calls visit(piece) for this block's share.
   template <class Visit>
   __device__ void for_each_piece(Visit visit) const {
+    const tiles::Schedule& schedule = pieces.schedule(partials.schedule);
 #pragma unroll 1
-    for (auto index = static_cast<int>(blockIdx.x); index < pieces.count(partials.schedule);
-         index += static_cast<int>(gridDim.x))
-      visit(pieces.at(partials.schedule, index));
+    for (auto index = static_cast<int>(blockIdx.x); index < schedule.pieces();
+         index += static_cast<int>(gridDim.x)) {
+      tiles::Piece piece = schedule.piece(index);
+      piece.place = pieces.place(piece.place);
+      visit(piece);
+    }
   }
 };
 

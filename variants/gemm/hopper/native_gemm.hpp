@@ -7,7 +7,6 @@
 #include "early_launch.hpp"
 #include "producer.hpp"
 #include "tensor_map.hpp"
-#include "tiling_rule.hpp"
 
 namespace hopper {
 
@@ -23,7 +22,7 @@ __global__ void __launch_bounds__(kBlockThreads, 1)
   shared.ring.init(Aligned ? 1 : kProducerThreads, Plan::kTeamThreads);
   if (Plan::kHasBands && threadIdx.x == 96 && job.engine_moves_c) prefetch_map(job.c);
   if constexpr (Pieces::kFromPreviousKernel) wait_for_previous_kernel();
-  if (job.pieces.count(job.partials.schedule) == 0) return;
+  if (job.pieces.schedule(job.partials.schedule).pieces() == 0) return;
   // This test is never true. Reading the arguments here brings them into the constant cache before
   // they are needed.
   if (job.g.ldc < job.g.n || job.g.c == nullptr || job.partials.schedule.part_steps == 0) __trap();
@@ -50,20 +49,38 @@ __global__ void __launch_bounds__(tiles::kAddingThreads)
   tiles::add_partial_sums(partials, c, [] { wait_for_previous_kernel(); });
 }
 
+// The same, where the host does not know how many tiles are cut.
+template <class T, class Pieces>
+__global__ void __launch_bounds__(tiles::kAddingThreads)
+    matmul_hopper_sum_of(Pieces pieces, tiles::PartialSums partials, tiles::Output<T> c) {
+  wait_for_previous_kernel();
+  partials.schedule = pieces.schedule(partials.schedule);
+  for (auto cut = static_cast<int>(blockIdx.y); cut < partials.schedule.cut_tiles();
+       cut += static_cast<int>(gridDim.y)) {
+    tiles::add_parts_of_tile(partials, c, cut, pieces.place(partials.schedule.place_of_cut(cut)),
+                             [] {});
+  }
+}
+
+// At a very short k the time goes to writing C, which some multiprocessors do faster than others.
+// So each block ends after about eight tiles, and the faster multiprocessors run more blocks.
+inline int blocks_for(const tiles::Schedule& schedule, int multiprocessors) {
+  const int rounds = schedule.steps > 2 ? 1 : (schedule.pieces() / multiprocessors + 4) / 8;
+  return std::min(schedule.pieces(), std::max(1, rounds) * multiprocessors);
+}
+
 template <class T, class Pieces = EveryPiece>
 class NativeGemm {
  public:
   template <int Rows, int Columns>
-  static NativeGemm with_tile(const gemmlab::Shape& shape, int parts) {
+  static NativeGemm with_tile(const gemmlab::Shape& shape, int parts = 1) {
     constexpr BlockTile kTile = block_tile(Rows, Columns);
     return tiles::rows_are_aligned<T>(shape)
                ? NativeGemm(BlockPlan<T, kTile, true>(), shape, parts)
                : NativeGemm(BlockPlan<T, kTile, false>(), shape, parts);
   }
 
-  [[nodiscard]] std::size_t workspace_bytes() const {
-    return sizeof(double) * owner_.partials.entries();
-  }
+  [[nodiscard]] std::size_t workspace_bytes() const { return owner_.bytes; }
 
   void operator()(const gemmlab::LayoutGemm<T>& g, hipStream_t stream, Pieces pieces = {}) const {
     const tiles::PartialSums& partials = owner_.partials;
@@ -75,9 +92,15 @@ class NativeGemm {
     if (job.engine_moves_c) job.c = map_of(tiles::Lines<T>{g.c, g.m, g.n, g.ldc, true}, band_rows_);
     launch(kernel_, {blocks_, kBlockThreads, shared_bytes_, Pieces::kFromPreviousKernel}, stream,
            job);
-    if (partials.schedule.slots() == 0) return;
-    launch(matmul_hopper_sum<T>, {partials.grid(), partials.block()}, stream, partials,
-           tiles::Output<T>::of(g));
+    const auto c = tiles::Output<T>::of(g);
+    if constexpr (Pieces::kFromPreviousKernel) {
+      constexpr unsigned kTilesAtOnce = 16;
+      const dim3 grid(partials.tile_entries() / 2 / tiles::kAddingThreads, kTilesAtOnce);
+      launch(matmul_hopper_sum_of<T, Pieces>, {grid, tiles::kAddingThreads}, stream, pieces,
+             partials, c);
+    } else if (partials.schedule.slots() > 0) {
+      launch(matmul_hopper_sum<T>, {partials.grid(), partials.block()}, stream, partials, c);
+    }
   }
 
  private:
@@ -90,8 +113,12 @@ class NativeGemm {
         aligned_(Plan::kAligned),
         band_rows_(Plan::kHasBands && engine_can_move_c<T>(shape) ? Plan::kBandRows : 0),
         owner_(tiles::Schedule::over(shape, Plan::kRows, Plan::kColumns, gemmlab::multiprocessors(),
-                                     parts)),
-        blocks_(blocks_for(owner_.partials.schedule, gemmlab::multiprocessors())) {
+                                     parts),
+               Pieces::kFromPreviousKernel ? tiles::kMostRoundsOfParts * gemmlab::multiprocessors()
+                                           : 0),
+        blocks_(Pieces::kFromPreviousKernel
+                    ? gemmlab::multiprocessors()
+                    : blocks_for(owner_.partials.schedule, gemmlab::multiprocessors())) {
     gemmlab::allow_dynamic_shared(kernel_, shared_bytes_);
   }
 

@@ -1,60 +1,199 @@
-// What the data must be like for the INT8 route to meet the verdict's bound.
+// How many bits the INT8 route must keep of A and B to meet the verdict's bound.
 //
-// Row i of A is scaled by 2^s and column j of B by 2^t, to norms of at most R, and both are rounded
-// to integers. Everything after that is exact, but for the last roundings. Zeros stay exact. So if
-// the row or the column has only z values that are not 0, the error of the entry is at most
-//     E(z) = sqrt(z) R + z / 4
-// in scaled units. A plain sum of those z terms may be off by (z + 2) u |a|.|b|, and the last
-// roundings, alpha and beta take 5u of that. So the guard must show that
-//     E(z) <= (z - 3) u |a|.|b|,
-// for which it needs a lower bound on |a|.|b|. There are two ways to get such a bound.
+// A *line* is a row a of A or a column b of B. Count in units in which both have a norm of 1.
+// "Keeping x bits" scales a line by a power of two to a norm between 2^(x - 1) and 2^x, and rounds
+// it to integers. Everything after that is exact, but for the last roundings. So the rounding of a
+// changes the entry a.b by at most 2^-x |b|_1, where |b|_1 is the sum of the sizes in b. It changes
+// nothing if x is enough to hold every digit of a, as it is for small integers.
+//
+// If a or b has only z values that are not 0, a plain sum may be off by (z + 2) u |a|.|b|. The last
+// roundings, alpha and beta take 5u of that. Each operand gets half of the rest, so it needs
+//     2^x >= 2 |b|_1 / ((z - 3) u |a|.|b|).
+// That takes a lower bound on |a|.|b|, and there are two ways to get one.
 #pragma once
 
+#include <bit>
 #include <cmath>
+#include <gemmlab/runtime.hpp>
 #include <limits>
 
 namespace ozaki {
 
-inline constexpr double kRoundingMargin = 1 + 0x1p-10;
+// Bits are counted in 64ths, since a sum of moduli gives no whole number of them.
+inline constexpr int kBit = 64;
+inline constexpr int kTooManyBits = 1000 * kBit;
 
-template <class T>
-inline constexpr double kUnitRoundoff = std::numeric_limits<T>::epsilon() / 2;
+// What one pass over a line finds. No member depends on a scale that is chosen beforehand.
+struct alignas(16) LineSums {
+  // Sizes are taken times 2^54, which makes subnormal ones normal.
+  static constexpr int kLift = 54, kBias = 1023 + kLift;
 
-// DENSE DATA need only a count for each line. If at most k / 3 values of the row are under a level
-// L in size, and the same holds for the column, then at least k / 3 terms have both factors over
-// it, and |a|.|b| >= (k / 3) L^2.
-template <class T>
-double dense_level(double most_squared_norm, double k) {
-  const double error = std::sqrt(k * most_squared_norm) + k / 4;
-  return std::sqrt(error / ((k - 3) * kUnitRoundoff<T> * k / 3)) * kRoundingMargin;
+  double squares = 0, sizes = 0;
+  // The high word of a double is a lower bound on its logarithm, in units of 2^-20 and with a bias.
+  std::int64_t logarithms = 0;
+  int nonzeros = 0;
+  int lowest_digit = INT32_MAX;  // its high word
+
+  __host__ __device__ void add(double value) {
+    const double size = std::fabs(value) * 0x1p54;
+    const auto bits = std::bit_cast<std::uint64_t>(size);
+    // The extra bit keeps the exponent out of it when the value is a power of two.
+    const std::uint64_t marked = bits | std::uint64_t{1} << 51;
+    const double digit =
+        std::bit_cast<double>(marked) - std::bit_cast<double>(marked & (marked - 1));
+    squares = std::fma(value, value, squares);
+    sizes += size;
+    logarithms += high_word(size);
+    if (high_word(size) == 0) return;
+    ++nonzeros;
+    lowest_digit = std::min(lowest_digit, static_cast<int>(high_word(digit)));
+  }
+
+  __host__ __device__ void add(const LineSums& other) {
+    squares += other.squares;
+    sizes += other.sizes;
+    logarithms += other.logarithms;
+    nonzeros += other.nonzeros;
+    lowest_digit = std::min(lowest_digit, other.lowest_digit);
+  }
+
+  // Outside this range the squares, or the factors that undo the scaling, could overflow or
+  // underflow. NaN and infinity fail it too.
+  [[nodiscard]] __host__ __device__ bool is_usable() const {
+    return squares > 0x1p-900 && squares < 0x1p1000;
+  }
+
+  // A guess that the line needs just the `usual` bits: it has few zeros, sizes that are close to
+  // their root mean square, and too many digits for fewer moduli to hold. Nothing but speed rests
+  // on it.
+  [[nodiscard]] __host__ __device__ bool looks_usual(int k, int usual_bits) const {
+    constexpr float kWidestGap = 1.7F;  // normal data have 1
+    const auto z = static_cast<float>(nonzeros);
+    const float norm = (static_cast<float>(high_word(squares)) * 0x1p-20F - 1023) / 2 + kBias;
+    const float gap = norm - std::log2(z) / 2 - static_cast<float>(logarithms) * 0x1p-20F / z;
+    return nonzeros >= k - k / 8 && is_usable() && gap < kWidestGap &&
+           (norm - static_cast<float>(lowest_digit >> 20)) * kBit >
+               static_cast<float>(usual_bits - 3 * kBit);
+  }
+
+ private:
+  __host__ __device__ static unsigned high_word(double value) {
+    return static_cast<unsigned>(std::bit_cast<std::uint64_t>(value) >> 32);
+  }
+};
+
+// The worst of each property over some lines. Lines of zeros have no error, and do not count.
+struct Extremes {
+  int fewest_nonzeros = INT32_MAX, most_nonzeros = 0;
+  float least_sizes = INFINITY, most_sizes = 0;  // |a|_1
+  // The sum of log2(r / size) over the values that are not 0, where r is their root mean square.
+  float most_gap = 0;
+  float exact_bits = 0;  // they hold every digit. It is infinite if a line is not usable
+
+  __host__ __device__ static Extremes of(const LineSums& line) {
+    if (line.nonzeros == 0) return {};
+    if (!line.is_usable()) return {.exact_bits = INFINITY};
+    // The norm's exponent is taken out exactly, so a scaled line gets the very same numbers.
+    const int exponent = std::ilogb(line.squares) >> 1;
+    const double rest = std::ldexp(line.squares, -2 * exponent);
+    const int biased = exponent + LineSums::kBias;
+    const double z = line.nonzeros;
+    const auto logarithms = line.logarithms - line.nonzeros * (std::int64_t{biased} << 20);
+    const auto sizes =
+        static_cast<float>(std::ldexp(line.sizes, -exponent - LineSums::kLift) / std::sqrt(rest));
+    const float half_log = std::log2(static_cast<float>(rest)) / 2;
+    const double log_of_rms = half_log - std::log2(static_cast<float>(z)) / 2.0;
+    // The last term covers the errors of the two logarithms, and keeps the gap positive.
+    const double gap = z * log_of_rms - static_cast<double>(logarithms) * 0x1p-20 + z * 0x1p-16;
+    return {
+        line.nonzeros, line.nonzeros,           sizes,
+        sizes,         static_cast<float>(gap), half_log + (biased - (line.lowest_digit >> 20))};
+  }
+
+  __host__ __device__ void add(const Extremes& other) {
+    fewest_nonzeros = std::min(fewest_nonzeros, other.fewest_nonzeros);
+    most_nonzeros = std::max(most_nonzeros, other.most_nonzeros);
+    least_sizes = std::min(least_sizes, other.least_sizes);
+    most_sizes = std::max(most_sizes, other.most_sizes);
+    most_gap = std::max(most_gap, other.most_gap);
+    exact_bits = std::max(exact_bits, other.exact_bits);
+  }
+};
+
+// THE FIRST WAY costs nothing more. At least t = z_a + z_b - k terms have two factors that are not
+// 0, and their sum is at least t times their geometric mean. That follows from each line's gap, as
+// the d values of a line that are left out have a geometric mean of at most 1 / sqrt(d). This
+// returns log2 of the bound.
+__host__ __device__ inline float bound_by_means(const Extremes& a, const Extremes& b, int k) {
+  const auto terms = static_cast<float>(a.fewest_nonzeros - (k - b.fewest_nonzeros));
+  if (terms <= 0) return -INFINITY;
+  const auto mean_logarithm = [&](const Extremes& line) {
+    const auto z = static_cast<float>(line.most_nonzeros);
+    const float left_out = (z - terms) / terms;
+    const float for_those = left_out > 0 ? left_out * std::log1p(1 / left_out) * 1.4427F : 0;
+    return -line.most_gap / terms - (std::log2(z) + for_those) / 2;
+  };
+  return std::log2(terms) + mean_logarithm(a) + mean_logarithm(b);
 }
 
-constexpr int most_small_values(int k) { return k / 3; }
+// THE SECOND WAY, for sparse data, is one more INT8 product: the proof. Each size is rounded down
+// to a byte, in these units, and the product of the bytes is at most that of the sizes.
+__host__ __device__ inline double proof_bytes_a_unit(int k) { return 64 * std::sqrt(1.0 * k); }
+inline constexpr unsigned kLargestSize = 255;
 
-// OTHER DATA, such as sparse ones, take one more INT8 product, the proof. Each value's size is
-// rounded down to a byte, in units of R / (32 sqrt(z)) for its own line's z. If the product of
-// those is S, then |a|.|b| >= S R^2 / (1024 sqrt(z k)). A tile of C with too small an S goes to the
-// native kernel.
-constexpr bool is_sparse(int nonzeros, int k) { return nonzeros > 0 && nonzeros < k - k / 8; }
-
-inline constexpr double kSizesInRootMeanSquare = 32;
-inline constexpr int kLargestSize = 127;
-// A line with fewer nonzeros fails the proof, because a plain sum of so few terms is almost exact
-// and leaves no room for error.
-inline constexpr int kFewestNonzeros = 16;
-
-template <class T>
-int least_proof(double most_squared_norm, double k) {
-  constexpr double kWorstShare = kFewestNonzeros / (kFewestNonzeros - 3.0);
-  return static_cast<int>(std::ceil(kSizesInRootMeanSquare * kSizesInRootMeanSquare * kWorstShare *
-                                    kRoundingMargin * std::sqrt(k / most_squared_norm) /
-                                    kUnitRoundoff<T>));
+__host__ __device__ inline float bound_by_proof(unsigned least_sum, int k) {
+  return std::log2(static_cast<float>(least_sum) / (64.0F * 64.0F * static_cast<float>(k)));
 }
 
-// Outside this range the squares of a line, or the factors that undo its scaling, could overflow or
-// underflow. NaN and infinity fail it too.
-constexpr bool is_usable(double squared_norm) {
-  return squared_norm > 0x1p-900 && squared_norm < 0x1p1000;
+// What a proof over one block of k in `stride` can be hoped to give. |a|_1 squared counts the
+// values that carry a line. If too few of those of a and b can be expected to meet, some sum will
+// be 0.
+__host__ __device__ inline float hope_for_proof(const Extremes& a, const Extremes& b, int k,
+                                                int stride) {
+  constexpr float kFewestMeetings = 8;
+  const float both = a.least_sizes * b.least_sizes;
+  const float expected = both / static_cast<float>(k) / static_cast<float>(stride);
+  return both * expected >= kFewestMeetings ? std::log2(expected) : -INFINITY;
+}
+
+struct Bits {
+  int a = 0, b = 0;
+};
+
+// `bound` is log2 of a lower bound on |a|.|b|. A line that is rounded keeps at least `usual` bits,
+// which are 27 or more, so that its typical error is no larger than a plain sum's.
+template <class T>
+__host__ __device__ Bits bits_needed(const Extremes& a, const Extremes& b, int k, float bound,
+                                     int usual) {
+  if (std::isinf(a.exact_bits + b.exact_bits)) return {kTooManyBits, kTooManyBits};
+  if (a.most_nonzeros == 0 || b.most_nonzeros == 0) return {};
+  const int z = std::min(a.fewest_nonzeros, b.fewest_nonzeros);
+  const float allowed = std::log2(static_cast<float>(std::max(0, z - 3))) + bound -
+                        static_cast<float>(std::numeric_limits<T>::digits);
+  // The 64th that is added covers the roundings in this file.
+  const auto counted = [](float bits) {
+    return static_cast<int>(std::min<float>(std::ceil(bits * kBit) + 1, 1.0F * kTooManyBits));
+  };
+  const auto for_line = [&](const Extremes& own, const Extremes& other) {
+    const float rounded_sizes = other.most_sizes + static_cast<float>(k) * 0x1p-27F;
+    return std::min(counted(own.exact_bits),
+                    std::max(usual, counted(1 + std::log2(rounded_sizes) - allowed)));
+  };
+  return {for_line(a, b), for_line(b, a)};
+}
+
+__host__ __device__ inline double most_squared_norm(int bits) {
+  return std::exp2(2.0 * bits / kBit);
+}
+
+// Returns the largest shift that keeps a line's squared norm within the limit.
+__host__ __device__ inline int shift_for(const LineSums& line, double most_squared_norm) {
+  if (!line.is_usable()) return 0;
+  // Subtracting the bits of two positive doubles and shifting by 52 gives log2 of their ratio,
+  // rounded down. One more bit halves it, because the norms are squared.
+  return static_cast<int>((std::bit_cast<std::int64_t>(most_squared_norm) -
+                           std::bit_cast<std::int64_t>(line.squares)) >>
+                          53);
 }
 
 }  // namespace ozaki

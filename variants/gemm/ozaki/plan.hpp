@@ -1,48 +1,43 @@
-// What the steps share: the moduli, the guard's findings, and where everything lies.
+// What the steps share: the guard's findings, and where everything lies.
 #pragma once
 
 #include "../hopper/early_launch.hpp"
-#include "../hopper/instructions.hpp"
 #include "../tiles/byte_block.hpp"
 #include "../tiles/lines.hpp"
-#include "../tiles/tile_order.hpp"
-#include "guard.hpp"
-#include "moduli.hpp"
-#include "rule.hpp"
+#include "../tiles/schedule.hpp"
+#include "decision.hpp"
 
 namespace ozaki {
 
 inline constexpr int kBlockSide = tiles::ByteBlock::kSide;
+static_assert(kBlockSide == kPatchDepth);
 
-// Every block that holds a part of a line adds to the line's tally.
-struct alignas(16) LineTally {
-  static constexpr int kOneBlock = 1 << 20;
-
-  double squared_norm;
-  int blocks_and_nonzeros;  // kOneBlock for each block, and 1 for each value
-  int small_values;
-};
-
-// The rows of A, or the columns of B.
-template <class T>
-struct Side {
-  tiles::Lines<T> lines;
-  int padded_count;
-  int* shifts;               // a line's values are scaled by 2^shift
-  tiles::ByteBlock* planes;  // [modulus, and last the proof][block of lines][block of k]
-};
-
-// What the guard has found, on the device.
+// What the guard has decided, on the device.
 struct Findings {
-  struct Flags {
-    int gave_up;  // all of C needs the native kernel
-    int needs_proof;
-    int refused_tiles;
+  struct Side {
+    double most_squared_norm;  // of a scaled line
+    int words;
+    bool is_usual;  // so the residues that the survey has made are the right ones
   };
-  Flags* flags;
-  int* is_refused;  // for each tile
-  int* refused;     // the same tiles as a list
-  tiles::TileGrid grid;
+
+  Side sides[2];  // A and B
+  int moduli;
+  int accepted_tiles;
+  int wants_proof;
+  int lacks_residues, needs_residues;  // The first is about the survey's guesses.
+  int finished_blocks;                 // of the kernel that decides
+  tiles::Schedule native;
+};
+
+// What the survey leaves of a line.
+struct Line {
+  LineSums sums;
+  bool has_residues;  // for the usual moduli
+};
+
+struct Patches {
+  int count, stride;
+  tiles::Divisor by_those_of_a_line;
 };
 
 // Each step starts while the one before it ends.
@@ -51,45 +46,61 @@ __device__ inline void begin_step() {
   hopper::let_next_kernel_start();
 }
 
+__device__ inline double power_of_two(int exponent) {
+  return __hiloint2double((1023 + exponent) << 20, 0);
+}
+
+// Lines are numbered through the rows of A and then the columns of B, each padded to whole tiles.
 template <class T>
 struct Plan {
-  static constexpr int kProofPlane = Format<T>::kMostModuli;
+  static constexpr int kProofPlane = kMostModuli<T> - 1;  // which the survey does not use
 
-  Side<T> sides[2];
-  int k_blocks;
-  tiles::Divisor by_k_blocks;
-  double dense_level;
-  double sizes_a_unit;  // for the proof, in a line with one value
-  int least_proof;
-  uint4* digits;  // those of each entry of C, in the order of the threads that make them
-  Findings findings;
-  LineTally* tallies;  // [basis][line of A, and then of B]
-  int cleared_words;   // Each launch zeroes this many 16-byte words, from the flags on.
-  // The first basis is for dense data, and the second for data that need the proof. The second
-  // always has the most moduli, as sparse data have shorter sums and so a smaller error to match.
-  Basis<T> bases[2];
+  tiles::Lines<T> sides[2] = {};
+  tiles::TileGrid grid;
+  int k, k_blocks;
 
-  explicit Plan(const gemmlab::Shape& shape)
-      : sides{},
+  Budget<T> budget;
+  double usual_squared_norm;
+  Costs costs;
+  Proof proof;
+  int native_blocks;
+
+  Findings* findings = nullptr;
+  Line* surveyed = nullptr;
+  int* shifts = nullptr;               // a line's values are scaled by 2^shift
+  Extremes* extremes = nullptr;        // for each row of tiles, and then each column
+  unsigned* proofs = nullptr;          // each tile's least sum
+  tiles::TilePlace* order = nullptr;   // the accepted tiles, and then the refused ones
+  tiles::ByteBlock* planes = nullptr;  // [modulus][block of lines][block of k]
+  uint4* digits = nullptr;  // those of each entry of C, in the order of the threads that make them
+
+  Plan(const gemmlab::Shape& shape, const Costs& its_costs, const Proof& its_proof)
+      : grid(tiles::TileGrid::over(shape, kTileSide, kTileSide)),
+        k(shape.k),
         k_blocks(gemmlab::ceil_div(shape.k, kBlockSide)),
-        by_k_blocks(k_blocks),
-        findings{nullptr, nullptr, nullptr, tiles::TileGrid::over(shape, kTileSide, kTileSide)},
-        bases{make_basis<T>(moduli_for<T>(shape)), make_basis<T>(Format<T>::kMostModuli)} {
-    sides[0].padded_count = findings.grid.rows * kTileSide;
-    sides[1].padded_count = findings.grid.columns * kTileSide;
-    dense_level = ozaki::dense_level<T>(bases[0].most_squared_norm, shape.k);
-    sizes_a_unit = kSizesInRootMeanSquare / std::sqrt(bases[1].most_squared_norm);
-    least_proof = ozaki::least_proof<T>(bases[1].most_squared_norm, shape.k);
+        budget(usual_moduli<T>(shape)),
+        usual_squared_norm(most_squared_norm(budget.usual_bits())),
+        costs(its_costs),
+        proof(its_proof),
+        native_blocks(gemmlab::multiprocessors()) {}
+
+  [[nodiscard]] __host__ __device__ int lines_of_a() const { return grid.rows * kTileSide; }
+  [[nodiscard]] __device__ int side_of(int line) const { return line < lines_of_a() ? 0 : 1; }
+  [[nodiscard]] __host__ __device__ int lines() const {
+    return (grid.rows + grid.columns) * kTileSide;
   }
 
-  [[nodiscard]] __host__ __device__ int padded_lines() const {
-    return sides[0].padded_count + sides[1].padded_count;
+  // Those of every `stride`th block of k.
+  [[nodiscard]] Patches patches(int stride) const {
+    const int along_k = gemmlab::ceil_div(k_blocks, stride);
+    return {lines() / kPatchLines * along_k, stride, tiles::Divisor(along_k)};
   }
 
-  [[nodiscard]] __device__ tiles::ByteBlock* first_block(const Side<T>& side, int plane,
-                                                         int line_block) const {
-    const std::size_t line_blocks = side.padded_count / kBlockSide;
-    return side.planes + (plane * line_blocks + line_block) * k_blocks;
+  [[nodiscard]] __host__ __device__ std::size_t plane_blocks() const {
+    return std::size_t{1} * (lines() / kBlockSide) * k_blocks;
+  }
+  [[nodiscard]] __device__ tiles::ByteBlock* first_block(int plane, int line) const {
+    return planes + plane * plane_blocks() + std::size_t{1} * (line / kBlockSide) * k_blocks;
   }
 
   // Lays the workspace out from `base`, and returns the bytes that it takes.
@@ -100,18 +111,15 @@ struct Plan {
       pointer = reinterpret_cast<Item*>(base + used);
       used += gemmlab::round_up(count * sizeof(Item), 1024);
     };
-    take(findings.flags, 1);
-    take(findings.is_refused, findings.grid.count());
-    take(tallies, 2 * static_cast<std::size_t>(padded_lines()));
-    cleared_words = static_cast<int>(used / sizeof(uint4));
-    take(findings.refused, findings.grid.count());
-    for (Side<T>& side : sides) {
-      const std::size_t lines = side.padded_count;
-      take(side.shifts, lines);
-      take(side.planes, lines / kBlockSide * k_blocks * (kProofPlane + 1));
-    }
-    take(digits, std::size_t{1} * sides[0].padded_count * sides[1].padded_count / sizeof(uint4) *
-                     Format<T>::kMostModuli);
+    take(findings, 1);
+    take(surveyed, lines());
+    take(shifts, lines());
+    take(extremes, grid.rows + grid.columns);
+    take(proofs, grid.count());
+    take(order, grid.count());
+    take(planes, kMostModuli<T> * plane_blocks());
+    take(digits,
+         std::size_t{1} * grid.count() * kTileSide * kTileSide / sizeof(uint4) * kMostModuli<T>);
     return used;
   }
 };

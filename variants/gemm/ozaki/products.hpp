@@ -1,100 +1,108 @@
 // The scheme's third step makes one INT8 product for each modulus, and reduces the sums to bytes
-// before they leave the registers. For sparse data the guard's proof (see guard.hpp) comes first.
+// before they leave the registers. The guard's proof (see guard.hpp) is such a product too.
 #pragma once
 
-#include "../hopper/byte_products.hpp"
-#include "plan.hpp"
+#include "digits.hpp"
+#include "moduli.hpp"
 
 namespace ozaki {
 
 using hopper::BytePipeline;
-using hopper::kClusterBlocks;
 using hopper::kProductThreads;
 using hopper::WarpgroupSums;
 
-inline constexpr int kSummingThreads = hopper::kWgmmaThreads;
-inline constexpr int kChunksPerThread = sizeof(WarpgroupSums) / sizeof(int) / sizeof(uint4);
+// Some planes of some tiles, over the first blocks of k.
+struct Products {
+  int first_plane, end_plane, tiles, k_blocks;
+};
 
-// Where the digits of one thread's 16 entries are. `half_tile` is 2 * tile + rank.
-template <class T>
-__device__ inline uint4* digits_of(const Plan<T>& plan, std::size_t half_tile, unsigned chunk,
-                                   int modulus, unsigned thread) {
-  return plan.digits +
-         (half_tile * Format<T>::kMostModuli + modulus) * kChunksPerThread * kSummingThreads +
-         (thread / 32 * kChunksPerThread + chunk) * 32 + thread % 32;
-}
-
-// This is the body of a kernel. It multiplies `count` planes for each tile that `wanted` accepts,
-// and calls finish(plane, tile, sums). One plane is done before the next, so that the tiles in
+// This is the body of a kernel. It fetches the operands of each product, and calls use(pipeline,
+// sums, plane, tile) to multiply them. One plane is done before the next, so that the tiles in
 // flight share their operands in L2.
-template <class T, class Wanted, class Finish>
-__device__ inline void multiply_planes(const Plan<T>& plan, int first, int count, Wanted wanted,
-                                       Finish finish) {
-  const tiles::TileGrid& grid = plan.findings.grid;
+template <class T, class PlaceOf, class Use>
+__device__ inline void multiply_planes(const Plan<T>& plan, const Products& products,
+                                       PlaceOf place_of, Use use) {
   const auto for_each_product = [&](auto visit) {
     int tile = BytePipeline::cluster();
-    for (int plane = first; plane < first + count; ++plane, tile -= grid.count()) {
-      for (; tile < grid.count(); tile += BytePipeline::clusters()) {
-        if (wanted(tile)) visit(plane, tile);
-      }
+    for (int plane = products.first_plane; plane < products.end_plane;
+         ++plane, tile -= products.tiles) {
+      for (; tile < products.tiles; tile += BytePipeline::clusters()) visit(plane, tile);
     }
   };
   const auto fetch = [&](BytePipeline& pipeline) {
     for_each_product([&](int plane, int tile) {
-      const tiles::TilePlace at = grid.place(tile);
-      const int rank = BytePipeline::rank();
-      pipeline.fetch(plan.first_block(plan.sides[0], plane, kClusterBlocks * at.row + rank),
-                     plan.first_block(plan.sides[1], plane, kClusterBlocks * at.column + rank),
-                     plan.k_blocks);
+      const tiles::TilePlace at = place_of(tile);
+      const int half = BytePipeline::rank() * kBlockSide;
+      pipeline.fetch(plan.first_block(plane, at.row * kTileSide + half),
+                     plan.first_block(plane, plan.lines_of_a() + at.column * kTileSide + half),
+                     products.k_blocks);
     });
   };
   const auto sum = [&](BytePipeline& pipeline) {
     WarpgroupSums sums = {};
-    for_each_product([&](int plane, int tile) {
-      pipeline.multiply<true>(sums, plan.k_blocks, false);
-      finish(plane, tile, sums);
-    });
+    for_each_product([&](int plane, int tile) { use(pipeline, sums, plane, tile); });
   };
   BytePipeline::run(fetch, sum);
 }
 
+// A sum that wraps around only gets smaller, so it is still a lower bound.
 template <class T>
 __global__ void __cluster_dims__(kClusterBlocks, 1, 1) __launch_bounds__(kProductThreads, 1)
     matmul_ozaki_proof(const __grid_constant__ Plan<T> plan) {
   begin_step();
-  const Findings& findings = plan.findings;
-  if (findings.flags->gave_up != 0 || findings.flags->needs_proof == 0) return;
+  if (plan.findings->wants_proof == 0) return;
+  const int k_blocks = gemmlab::ceil_div(plan.k_blocks, plan.proof.stride);
   multiply_planes(
-      plan, plan.kProofPlane, 1, [](int /*tile*/) { return true; },
-      [&](int /*plane*/, int tile, const WarpgroupSums& sums) {
-        int least = INT32_MAX;
+      plan, {plan.kProofPlane, plan.kProofPlane + 1, plan.grid.count(), k_blocks},
+      [&](int tile) { return plan.grid.place(tile); },
+      [&](BytePipeline& pipeline, WarpgroupSums& sums, int /*plane*/, int tile) {
+        pipeline.multiply<std::uint8_t, true>(sums, k_blocks, false);
+        unsigned least = UINT32_MAX;
 #pragma unroll
-        for (const int sum : sums) least = min(least, sum);
-        if (!__any_sync(~0U, least < plan.least_proof) || threadIdx.x % 32 != 0) return;
-        if (atomicExch(&findings.is_refused[tile], 1) == 0)
-          findings.refused[atomicAdd(&findings.flags->refused_tiles, 1)] = tile;
+        for (const int sum : sums) least = min(least, static_cast<unsigned>(sum));
+        least = __reduce_min_sync(~0U, least);
+        if (threadIdx.x % 32 == 0) atomicMin(&plan.proofs[tile], least);
       });
+}
+
+template <class T>
+__device__ inline void make_digits(BytePipeline& pipeline, WarpgroupSums& sums, const Plan<T>& plan,
+                                   int moduli, int l, int tile) {
+  // A longer sum of byte products could overflow 32 bits, so it is folded on the way.
+  constexpr int kBlocksASum = 65536 / kBlockSide;
+  const Modulus modulus = kTables.moduli[l];
+  const unsigned weights = kTables.bases[moduli].digit_weights[l];
+#pragma unroll 1
+  for (int left = plan.k_blocks;; left -= kBlocksASum) {
+    pipeline.multiply<std::uint8_t, true>(sums, min(left, kBlocksASum), left < plan.k_blocks);
+    if (left <= kBlocksASum) break;
+#pragma unroll
+    for (int& sum : sums) sum = static_cast<int>(folded(sum, modulus.weights[0]));
+    hopper::pin(sums);
+  }
+#pragma unroll
+  for (int chunk = 0; chunk < kChunksPerThread; ++chunk) {
+    __stcs(digits_of(plan, kClusterBlocks * tile + BytePipeline::rank(), chunk, l, threadIdx.x),
+           pack_16_bytes([&](int i) {
+             return remainder_of(folded(sums[16 * chunk + i], weights), modulus);
+           }));
+  }
 }
 
 template <class T>
 __global__ void __cluster_dims__(kClusterBlocks, 1, 1) __launch_bounds__(kProductThreads, 1)
     matmul_ozaki_products(const __grid_constant__ Plan<T> plan) {
   begin_step();
-  const Findings& findings = plan.findings;
-  const Findings::Flags flags = *findings.flags;
-  if (flags.gave_up != 0) return;
-  const Basis<T>& basis = plan.bases[flags.needs_proof];
+  const int moduli = plan.findings->moduli;
+  const int accepted = plan.findings->accepted_tiles;
+  if (moduli == 0) return;
   multiply_planes(
-      plan, 0, basis.count,
-      [&](int tile) { return flags.refused_tiles == 0 || findings.is_refused[tile] == 0; },
-      [&](int l, int tile, const WarpgroupSums& sums) {
-        const Modulus<T>& modulus = basis.moduli[l];
-#pragma unroll
-        for (int chunk = 0; chunk < kChunksPerThread; ++chunk) {
-          __stcs(
-              digits_of(plan, kClusterBlocks * tile + BytePipeline::rank(), chunk, l, threadIdx.x),
-              pack_16_bytes([&](int i) { return modulus.digit_of(sums[16 * chunk + i]); }));
-        }
+      plan, {0, moduli, accepted, plan.k_blocks},
+      [&](int tile) {
+        return accepted == plan.grid.count() ? plan.grid.place(tile) : plan.order[tile];
+      },
+      [&](BytePipeline& pipeline, WarpgroupSums& sums, int l, int tile) {
+        make_digits(pipeline, sums, plan, moduli, l, tile);
       });
 }
 

@@ -2,53 +2,60 @@
 #pragma once
 
 #include "../tiles/epilogue.hpp"
-#include "products.hpp"
-#include "scaling.hpp"
+#include "digits.hpp"
+#include "moduli.hpp"
 
 namespace ozaki {
 
 // The integer is built exactly in limbs, so one that a double can hold comes out exactly, and any
-// other with at most two roundings.
-template <class T>
+// other with the error of at most two roundings.
+template <int Limbs>
 class LongSum {
  public:
-  __device__ void add(unsigned digit, const Modulus<T>& modulus) {
+  __device__ void add(unsigned digit, const double (&cofactor)[kMostLimbs]) {
     const double subnormal = __hiloint2double(0, static_cast<int>(digit));
 #pragma unroll
-    for (int i = 0; i < kLimbs; ++i) limbs_[i] = fma(subnormal, modulus.cofactor[i], limbs_[i]);
+    for (int i = 0; i < Limbs; ++i) limbs_[i] = fma(subnormal, cofactor[i], limbs_[i]);
   }
 
   // Returns the remainder modulo P that is nearest to zero, times 2^kLimbUnitExponent.
-  [[nodiscard]] __device__ double modulo(const Basis<T>& basis) const {
-    const double top = fma(limbs_[kLimbs - 2], 1 / kLimbScale, limbs_[kLimbs - 1]);
+  [[nodiscard]] __device__ double modulo(const Basis& basis) const {
+    const double top = fma(limbs_[Limbs - 2], 1 / kLimbScale, limbs_[Limbs - 1]);
     const double wraps = nearest_multiple(top * basis.top_reciprocal, 1);
-    const auto limb = [&](int i) { return fma(-wraps, basis.product[i], limbs_[i]); };
-    if constexpr (kLimbs == 2) {
-      return fma(limb(1), kLimbScale, limb(0));
-    } else {
-      const double carry = nearest_multiple(limb(0), kLimbScale * power_of_two(kLimbUnitExponent));
-      return fma(fma(limb(2), kLimbScale, fma(carry, 1 / kLimbScale, limb(1))), kLimbScale,
-                 limb(0) - carry);
+    double limbs[Limbs];
+#pragma unroll
+    for (int i = 0; i < Limbs; ++i) limbs[i] = fma(-wraps, basis.product[i], limbs_[i]);
+    // Once the lower limbs are short, no rounding on the way down can be followed by a
+    // cancellation.
+#pragma unroll
+    for (int i = 0; i < Limbs - 2; ++i) {
+      const double carry = nearest_multiple(limbs[i], kLimbScale * kLimbUnit);
+      limbs[i] -= carry;
+      limbs[i + 1] = fma(carry, 1 / kLimbScale, limbs[i + 1]);
     }
+    double sum = limbs[Limbs - 1];
+#pragma unroll
+    for (int i = Limbs - 2; i >= 0; --i) sum = fma(sum, kLimbScale, limbs[i]);
+    return sum;
   }
 
  private:
-  static constexpr int kLimbs = Format<T>::kLimbs;
-
   // Rounds by adding and subtracting a large constant, since additions run at four times the rate
   // of the rounding instructions.
   __device__ static double nearest_multiple(double value, double unit) {
     return __dadd_rn(__dadd_rn(value, 0x1.8p52 * unit), -0x1.8p52 * unit);
   }
 
-  double limbs_[kLimbs] = {};
+  double limbs_[Limbs] = {};
 };
 
-// Each thread in products.hpp writes its digits in chunks of 16 entries. Here two threads share
-// each chunk.
+// Two threads share each chunk of digits, and a warp does one batch of them at a time.
 inline constexpr int kRebuildingThreads = 128;
-inline constexpr int kBlocksAChunk = 2 * kSummingThreads / kRebuildingThreads;
-inline constexpr int kBlocksATile = kClusterBlocks * kChunksPerThread * kBlocksAChunk;
+inline constexpr int kBatchesAHalfTile = 2 * kChunksPerThread * kSummingThreads / 32;
+inline constexpr int kBatchesATile = kClusterBlocks * kBatchesAHalfTile;
+
+template <class T>
+inline constexpr int kRebuildingBlocks = sizeof(T) == 8 ? 5 : 8;  // on a multiprocessor
 
 // One thread's eight results, in the form that tiles::store_sums takes.
 struct HalfChunk {
@@ -60,23 +67,23 @@ struct HalfChunk {
   tiles::Pair<double> pairs[kPairs];
 };
 
-template <class T, int Proving>
-__device__ inline void rebuild(const Plan<T>& plan, const tiles::Output<T>& c,
-                               tiles::TilePlace place) {
-  constexpr int kMostModuli = Format<T>::kMostModuli;
-  const Basis<T>& basis = plan.bases[Proving];
-  const unsigned half_tile = blockIdx.x / kBlocksAChunk / kChunksPerThread;
-  const unsigned word =
-      (blockIdx.x % (kBlocksAChunk * kChunksPerThread) * kRebuildingThreads + threadIdx.x) / 2;
+// `moduli` is at most `Most`, and takes as many limbs.
+template <int Most, class T>
+__device__ inline void rebuild(const Plan<T>& plan, const tiles::Output<T>& c, int moduli,
+                               unsigned batch) {
+  const Basis& basis = kTables.bases[moduli];
+  const unsigned half_tile = batch / kBatchesAHalfTile;
+  const unsigned word = (batch % kBatchesAHalfTile * 32 + threadIdx.x % 32) / 2;
   const unsigned chunk = word / 32 % kChunksPerThread;
   const unsigned maker = word / 32 / kChunksPerThread * 32 + word % 32;
   const unsigned half = threadIdx.x % 2;
-  uint2 digits[kMostModuli];
+  const tiles::TilePlace place = plan.order[half_tile / kClusterBlocks];
+  uint2 digits[Most];
 #pragma unroll
-  for (int l = 0; l < kMostModuli; ++l) {
+  for (int l = 0; l < Most; ++l) {
     const auto* halves =
         reinterpret_cast<const uint2*>(digits_of(plan, half_tile, chunk, l, maker));
-    digits[l] = l + 1 < kMostModuli || l < basis.count ? __ldcs(halves + half) : uint2{};
+    digits[l] = l < moduli ? __ldcs(halves + half) : uint2{};
   }
 
   const auto row0 =
@@ -91,19 +98,19 @@ __device__ inline void rebuild(const Plan<T>& plan, const tiles::Output<T>& c,
       hopper::prefetch_to_l2(out.at(HalfChunk::row(i), HalfChunk::column(i)));
   }
 
+  using Sum = LongSum<limbs_for(Most)>;
   // The scaling is undone in two factors, as their product could leave the range of a double.
-  const auto unscaled = [&](const LongSum<T>& sum, int row, int column) {
-    return sum.modulo(basis) *
-           power_of_two(-kLimbUnitExponent - __ldg(&plan.sides[0].shifts[row0 + row])) *
-           power_of_two(-__ldg(&plan.sides[1].shifts[column0 + column]));
+  const auto unscaled = [&](const Sum& sum, int row, int column) {
+    return sum.modulo(basis) * power_of_two(-kLimbUnitExponent - __ldg(&plan.shifts[row0 + row])) *
+           power_of_two(-__ldg(&plan.shifts[plan.lines_of_a() + column0 + column]));
   };
-  LongSum<T> sums[2 * HalfChunk::kPairs];
+  Sum sums[2 * HalfChunk::kPairs];
 #pragma unroll
-  for (int l = 0; l < kMostModuli; ++l) {
+  for (int l = 0; l < Most; ++l) {
 #pragma unroll
     for (int i = 0; i < 2 * HalfChunk::kPairs; ++i)
       sums[i].add(__byte_perm(i < 4 ? digits[l].x : digits[l].y, 0, 0x4440 + i % 4),
-                  basis.moduli[l]);
+                  basis.cofactors[l]);
   }
   HalfChunk entries;
 #pragma unroll
@@ -115,20 +122,33 @@ __device__ inline void rebuild(const Plan<T>& plan, const tiles::Output<T>& c,
 }
 
 template <class T>
-__global__ void __launch_bounds__(kRebuildingThreads, Format<T>::kIsDouble ? 5 : 8)
-    matmul_ozaki_results(const __grid_constant__ Plan<T> plan, tiles::Output<T> c) {
-  const Findings& findings = plan.findings;
-  const auto tile = static_cast<int>(blockIdx.x / kBlocksATile);
-  const tiles::TilePlace place = findings.grid.place(tile);
-  begin_step();
-  const Findings::Flags flags = *findings.flags;
-  if (flags.gave_up != 0 || (flags.refused_tiles != 0 && findings.is_refused[tile] != 0)) return;
-  // The basis is a template argument, so that its constants need no loads of their own.
-  if (flags.needs_proof != 0) {
-    rebuild<T, 1>(plan, c, place);
-  } else {
-    rebuild<T, 0>(plan, c, place);
+__device__ inline void rebuild_batch(const Plan<T>& plan, const tiles::Output<T>& c,
+                                     unsigned batch) {
+  // It is read again for each batch, or the compiler would keep all the constants in registers.
+  const int moduli = plan.findings->moduli;
+  constexpr int kUsual = sizeof(T) == 8 ? 14 : 7;
+  if (moduli == kUsual) {
+    rebuild<kUsual>(plan, c, kUsual, batch);
+  } else if (moduli <= 10) {
+    rebuild<10>(plan, c, moduli, batch);
+  } else if constexpr (kMostModuli<T> > 10) {
+    moduli <= 16 ? rebuild<16>(plan, c, moduli, batch)
+                 : rebuild<kAllModuli>(plan, c, moduli, batch);
   }
+}
+
+// It starts with the last tiles, as L2 may still hold some of their digits.
+template <class T>
+__global__ void __launch_bounds__(kRebuildingThreads, kRebuildingBlocks<T>)
+    matmul_ozaki_results(const __grid_constant__ Plan<T> plan, tiles::Output<T> c) {
+  constexpr int kWarps = kRebuildingThreads / 32;
+  begin_step();
+  const Findings& findings = *plan.findings;
+  const int warp = static_cast<int>(blockIdx.x) * kWarps + hopper::warp_number();
+#pragma unroll 1
+  for (int batch = findings.accepted_tiles * kBatchesATile - 1 - warp; batch >= 0;
+       batch -= static_cast<int>(gridDim.x) * kWarps)
+    rebuild_batch(plan, c, batch);
 }
 
 }  // namespace ozaki

@@ -2,7 +2,6 @@
 // division, and the long sequence that replaces it would delay a small kernel's first load.
 #pragma once
 
-#include <bit>
 #include <cstdint>
 
 namespace tiles {
@@ -13,7 +12,7 @@ class Divisor {
   constexpr Divisor() : Divisor(1) {}
   constexpr explicit Divisor(int value)
       : value_(value > 0 ? value : 1),
-        shift_(static_cast<int>(std::bit_width(static_cast<unsigned>(value_ - 1)))),
+        shift_(bits_in(value_ - 1)),
         multiplier_(static_cast<unsigned>((std::uint64_t{1} << (32 + shift_)) / value_ + 1)) {}
 
   [[nodiscard]] constexpr int quotient(int number) const {
@@ -26,6 +25,13 @@ class Divisor {
   }
 
  private:
+  // nvcc compiles std::bit_width for a device without a word, and wrongly.
+  static constexpr int bits_in(int number) {
+    int bits = 0;
+    while (number >> bits != 0) ++bits;
+    return bits;
+  }
+
   int value_, shift_;
   unsigned multiplier_;  // without its 33rd bit
 };

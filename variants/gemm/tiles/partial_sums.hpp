@@ -22,9 +22,6 @@ struct PartialSumsOf {
   [[nodiscard]] __host__ __device__ int tile_entries() const {
     return schedule.tile_rows * schedule.tile_columns;
   }
-  [[nodiscard]] std::size_t entries() const {
-    return static_cast<std::size_t>(schedule.slots()) * tile_entries();
-  }
 
   [[nodiscard]] __device__ Sum* slot(int index) const {
     return slots + static_cast<std::size_t>(index) * tile_entries();
@@ -66,12 +63,16 @@ struct PartialSumsOf {
 // Owns the workspace that the partial sums need.
 template <class Sum>
 struct PartialSumsOwnerOf {
-  explicit PartialSumsOwnerOf(const Schedule& schedule)
-      : partials{schedule, nullptr}, memory(gemmlab::workspace<Sum>(partials.entries())) {
+  // `fewest_slots` leaves room for another schedule with the same tiles.
+  explicit PartialSumsOwnerOf(const Schedule& schedule, int fewest_slots = 0)
+      : partials{schedule, nullptr},
+        bytes(sizeof(Sum) * std::max(schedule.slots(), fewest_slots) * partials.tile_entries()),
+        memory(gemmlab::workspace<Sum>(bytes / sizeof(Sum))) {
     partials.slots = memory.get();
   }
 
   PartialSumsOf<Sum> partials;
+  std::size_t bytes;
   std::shared_ptr<Sum> memory;
 };
 
@@ -90,18 +91,17 @@ struct OnePair {
   Pair<Sum> sum = {};
 };
 
-// The second kernel's body. blockIdx.y is the tile, threadIdx.x picks a pair of its entries, and
-// threadIdx.y some parts. It calls `before_reading` once it has found its place.
+// Adds up one of the tiles that were cut, which is at `place` in C. threadIdx.x picks a pair of its
+// entries, and threadIdx.y some parts. It calls `before_reading` once it has found its place.
 template <class T, class Sum, class Action>
-__device__ inline void add_partial_sums(const PartialSumsOf<Sum>& partials,
-                                        const Output<T, false, Sum>& c, Action before_reading) {
+__device__ inline void add_parts_of_tile(const PartialSumsOf<Sum>& partials,
+                                         const Output<T, false, Sum>& c, int tile, TilePlace place,
+                                         Action before_reading) {
   constexpr int kPartsAtOnce = PartialSumsOf<Sum>::kPartsAtOnce;
   __shared__ Pair<Sum> shares[kAddingThreads];
   const Schedule& schedule = partials.schedule;
   const int entry = 2 * static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
-  const int tile = static_cast<int>(blockIdx.y);
-  const Output<T, false, Sum> out =
-      partials.corner_of(c, schedule.grid.place(schedule.whole_tiles + tile));
+  const Output<T, false, Sum> out = partials.corner_of(c, place);
   OnePair<Sum> own{entry / schedule.tile_columns, entry % schedule.tile_columns};
   const int parts = out.has(own.at_row, own.at_column) ? schedule.parts : 0;
   const auto old = out.template load<1>(own);
@@ -127,6 +127,14 @@ __device__ inline void add_partial_sums(const PartialSumsOf<Sum>& partials,
   for (unsigned other = 1; other < blockDim.y; ++other)
     own.sum.add(shares[other * blockDim.x + threadIdx.x]);
   out.store(old, own);
+}
+
+// The second kernel's body, in which blockIdx.y is the tile.
+template <class T, class Sum, class Action>
+__device__ inline void add_partial_sums(const PartialSumsOf<Sum>& partials,
+                                        const Output<T, false, Sum>& c, Action before_reading) {
+  const auto tile = static_cast<int>(blockIdx.y);
+  add_parts_of_tile(partials, c, tile, partials.schedule.place_of_cut(tile), before_reading);
 }
 
 }  // namespace tiles

@@ -7,7 +7,8 @@
 
 namespace tiles {
 
-inline constexpr int kStageDepth = 16;  // values of k in one step
+inline constexpr int kStageDepth = 16;        // values of k in one step
+inline constexpr int kMostRoundsOfParts = 3;  // which bounds the workspace
 
 // One block's unit of work: a whole tile, or one part of a tile that was cut along k.
 struct Piece {
@@ -28,9 +29,13 @@ struct Schedule {
   // `blocks` run at once.
   static Schedule over(const gemmlab::Shape& shape, int rows, int columns, int blocks, int parts,
                        int depth = kStageDepth) {
-    const auto grid = TileGrid::over(shape, rows, columns);
-    const int steps = gemmlab::ceil_div(shape.k, depth);
-    parts = std::min({parts, steps, blocks});
+    return of(TileGrid::over(shape, rows, columns), rows, columns,
+              gemmlab::ceil_div(shape.k, depth), blocks, parts);
+  }
+
+  __host__ __device__ static Schedule of(const TileGrid& grid, int rows, int columns, int steps,
+                                         int blocks, int parts) {
+    parts = std::min(parts, std::min(steps, blocks));
     const int cut_tiles = parts > 1 ? grid.count() % blocks : 0;
     return {rows,
             columns,
@@ -46,6 +51,10 @@ struct Schedule {
   [[nodiscard]] __host__ __device__ int cut_tiles() const { return grid.count() - whole_tiles; }
   [[nodiscard]] __host__ __device__ int slots() const { return cut_tiles() * parts; }
   [[nodiscard]] __host__ __device__ int pieces() const { return whole_tiles + slots(); }
+
+  [[nodiscard]] __device__ TilePlace place_of_cut(int tile) const {
+    return grid.place(whole_tiles + tile);
+  }
 
   [[nodiscard]] __device__ Piece piece(int index) const {
     const int slot = index - whole_tiles;

@@ -30,7 +30,10 @@ struct TileGrid {
     // In bands of 8 rows, the tiles that run together form a patch and share their operands. If all
     // of B stays in the cache anyway, single rows are better, as C is then written in order.
     constexpr double kCachedValues = 1 << 19;
-    const int band_shift = 1.0 * shape.k * shape.n <= kCachedValues ? 0 : 3;
+    return of(rows, columns, 1.0 * shape.k * shape.n <= kCachedValues ? 0 : 3);
+  }
+
+  __host__ __device__ static TileGrid of(int rows, int columns, int band_shift) {
     return {rows, columns, band_shift, Divisor(columns), Divisor(rows % (1 << band_shift))};
   }
 

@@ -12,9 +12,7 @@ class Launcher {
   Launcher(const gemmlab::Shape& shape, const Tiling& tiling)
       : tiling_(tiling), owner_(tiling.schedule(shape, clusters_)) {}
 
-  [[nodiscard]] std::size_t workspace_bytes() const {
-    return sizeof(float) * owner_.partials.entries();
-  }
+  [[nodiscard]] std::size_t workspace_bytes() const { return owner_.bytes; }
 
   template <class Out>
   void operator()(const gemmlab::LayoutGemm<T, Out>& given, hipStream_t stream) const {

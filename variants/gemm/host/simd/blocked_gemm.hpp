@@ -1,6 +1,9 @@
 // One thread's product, blocked for its caches. A block of B is packed once and stays in L2 or L3.
 // A few rows of A at a time are packed into L1, and sweep across it. So A is never stored packed,
 // and threads share nothing. The packing reads either order of A and B; C is row-major.
+//
+// Lanes past an edge of C repeat its last row or column. Zeros there would meet an infinity in the
+// other operand, and raise a floating-point exception that the product itself does not.
 #pragma once
 
 #include <sys/mman.h>
@@ -39,9 +42,7 @@ class BlockedGemm {
       : width_(gemmlab::round_up(width, Tile::kColumns)),
         memory_(in_huge_pages<T>(kRoomForA + std::size_t{kDepth} * width_)),
         a_rows_(memory_.get()),
-        b_block_(a_rows_ + kRoomForA) {
-    std::fill_n(a_rows_, kRoomForA, 0);  // rows past the edge are multiplied, though never stored
-  }
+        b_block_(a_rows_ + kRoomForA) {}
 
   void multiply(const gemmlab::LayoutGemm<T>& g) const {
     if (is_small(g)) return gemmlab::host::Instructions<Bytes>::run([&] { multiply_unpacked(g); });
@@ -106,7 +107,8 @@ class BlockedGemm {
           if (g.n - column >= Tile::kColumns) {
             copy(to, from, Tile::kColumns);
           } else {
-            std::fill(std::copy(from, from + (g.n - column), to), to + Tile::kColumns, 0);
+            std::fill(std::copy(from, from + (g.n - column), to), to + Tile::kColumns,
+                      from[g.n - column - 1]);
           }
         }
       }
@@ -116,19 +118,21 @@ class BlockedGemm {
   void pack_b_from_columns(const gemmlab::LayoutGemm<T>& g) const {
     for (int column = 0; column < gemmlab::round_up(g.n, Tile::kColumns); ++column) {
       T* to = b_block_ + column / Tile::kColumns * Tile::kColumns * g.k + column % Tile::kColumns;
-      for (int i = 0; i < g.k; ++i)
-        to[i * Tile::kColumns] = column < g.n ? g.b[column * g.ldb + i] : 0;
+      const T* from = g.b + std::min(column, g.n - 1) * g.ldb;
+      for (int i = 0; i < g.k; ++i) to[i * Tile::kColumns] = from[i];
     }
   }
 
   void pack_a(const gemmlab::LayoutGemm<T>& g, std::int64_t row, int rows) const {
-    if (!g.layout.a_by_columns) {
+    if (g.layout.a_by_columns) {
+      for (int step = 0; step < g.k; ++step) {
+        for (int i = 0; i < rows; ++i) a_rows_[i * kPitch + step] = g.a[step * g.lda + row + i];
+      }
+    } else {
       for (int i = 0; i < rows; ++i) copy(a_rows_ + i * kPitch, g.a + (row + i) * g.lda, g.k);
-      return;
     }
-    for (int step = 0; step < g.k; ++step) {
-      for (int i = 0; i < rows; ++i) a_rows_[i * kPitch + step] = g.a[step * g.lda + row + i];
-    }
+    for (int i = rows; i < Tile::rows_multiplied(rows); ++i)
+      copy(a_rows_ + i * kPitch, a_rows_ + (rows - 1) * kPitch, g.k);
   }
 
   void multiply_block(const gemmlab::LayoutGemm<T>& g) const {

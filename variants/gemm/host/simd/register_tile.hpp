@@ -7,7 +7,7 @@
 
 namespace simd {
 
-// With a `Pitch`, A is packed with that pitch, and is readable for all kRows.
+// With a `Pitch`, A is packed with that pitch, and has rows_multiplied(m) rows.
 template <class T, int Bytes, int Vectors, int Pitch = 0>
 struct RegisterTile {
   using Vector = typename gemmlab::host::VectorOf<T, Bytes>::Type;
@@ -18,12 +18,16 @@ struct RegisterTile {
   // to hide the latency of two multiply-add units.
   static constexpr int kRows = (Bytes == 64 ? 24 : 12) / Vectors;
 
+  // Shorter tiles waste less work on the last rows of C.
+  static constexpr int rows_multiplied(int m) {
+    return m > 2 * kRows / 3 ? kRows : m > kRows / 3 ? 2 * kRows / 3 : kRows / 3;
+  }
+
   // C = alpha A B + beta C, for a `t` of at most kRows x kColumns. Its B must be readable for all
   // kColumns.
   static void multiply(const gemmlab::Gemm<T>& t) {
-    // Shorter tiles waste less work on the last rows of C.
-    if (t.m > 2 * kRows / 3) return multiply_rows<kRows>(t);
-    if (t.m > kRows / 3) return multiply_rows<2 * kRows / 3>(t);
+    if (rows_multiplied(t.m) == kRows) return multiply_rows<kRows>(t);
+    if (rows_multiplied(t.m) > kRows / 3) return multiply_rows<2 * kRows / 3>(t);
     multiply_rows<kRows / 3>(t);
   }
 

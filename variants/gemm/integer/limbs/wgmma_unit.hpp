@@ -58,7 +58,7 @@ __global__ void __cluster_dims__(hopper::kClusterBlocks, 1, 1)
 #pragma unroll
         for (int& value : sums) value = static_cast<int>(static_cast<unsigned>(value) << 8);
         hopper::pin(sums);
-        pipeline.multiply(sums, products_in<LimbsOfB>(d) * k_blocks, true);
+        pipeline.multiply<std::int8_t>(sums, products_in<LimbsOfB>(d) * k_blocks, true);
       }
       store_sums(plan, at, sums);
     });

@@ -4,6 +4,7 @@
 
 #include <bit>
 
+#include "../../hopper/early_launch.hpp"
 #include "../../tiles/lines.hpp"
 
 namespace direct {
@@ -24,7 +25,8 @@ struct VectorProduct {
 };
 
 // threadIdx.x runs along the matrix's inner dimension, so that loads coalesce. Along k a block has
-// `sharers` threads for each line, and blockIdx.y is the part. With `Ones`, the vector is all ones.
+// `sharers` threads for each line, and blockIdx.y is the part. With `Ones`, the vector is all ones,
+// and the matrix holds the sums of the kernel before.
 template <class In, class Out, bool Ones>
 __global__ void __launch_bounds__(kMostVectorThreads)
     matmul_direct_vector(VectorProduct<In, Out> p) {
@@ -46,6 +48,7 @@ __global__ void __launch_bounds__(kMostVectorThreads)
   const In* right = p.vector + first * p.vector_step;
   const auto stride = static_cast<int>(sharers);
   double sum = 0;
+  Ones ? hopper::wait_for_previous_kernel() : hopper::let_next_kernel_start();
 #pragma unroll 1
   for (int to_go = exists ? p.matrix.length - static_cast<int>(first) : 0; to_go > 0;
        to_go -= kLoads * stride + skipped) {
@@ -53,7 +56,8 @@ __global__ void __launch_bounds__(kMostVectorThreads)
     In rights[kLoads];
 #pragma unroll
     for (int i = 0; i < kLoads; ++i) {
-      lefts[i] = i * stride < to_go ? *left : 0;
+      // The matrix is read only once, so it should not push the part of it that L2 holds out.
+      lefts[i] = i * stride < to_go ? __ldcs(left) : 0;
       rights[i] = Ones ? 1 : i * stride < to_go ? *right : 0;
       left += stride * p.matrix.k_step();
       right += stride * p.vector_step;
@@ -78,10 +82,8 @@ __global__ void __launch_bounds__(kMostVectorThreads)
 // The launch for a matrix of `count` lines of `length` values. Lines are shared only as far as
 // coalescing, or filling the card, demands.
 struct VectorGrid {
-  VectorGrid(int count, int length, bool k_is_inner, int loads_at_once) {
+  VectorGrid(int count, int length, bool k_is_inner, int loads_at_once, bool may_cut) {
     constexpr unsigned kUsualThreads = 256, kLanesARun = 32, kLanesAShortRun = 8;
-    // A second kernel costs as much as a few trips to memory.
-    constexpr unsigned kFewestTripsToCut = 5;
     const auto room = static_cast<unsigned>(gemmlab::multiprocessors() * kMostVectorThreads);
     const unsigned to_fill = std::bit_floor(std::max(1U, room / count));
     const unsigned useful = std::bit_ceil(gemmlab::ceil_div<unsigned>(length, loads_at_once));
@@ -92,14 +94,25 @@ struct VectorGrid {
     const unsigned lines = std::max(across, kUsualThreads / sharers);
     block = k_is_inner ? dim3(sharers, lines) : dim3(lines, sharers);
     grid.x = gemmlab::launchable(gemmlab::ceil_div<unsigned>(count, lines), block.x);
+
+    // Few lines leave most of the card idle. Then k is cut, for small blocks that read long runs,
+    // if that saves more trips to memory than a second kernel costs.
+    constexpr unsigned kFewestParts = 6;
+    const unsigned cut_lines = std::min(k_is_inner ? 4U : 64U, std::bit_ceil<unsigned>(count));
+    const unsigned cut_sharers = kUsualThreads / cut_lines;
+    const unsigned blocks = gemmlab::ceil_div<unsigned>(count, cut_lines);
+    const unsigned parts =
+        std::min(room / kUsualThreads / blocks,
+                 gemmlab::ceil_div<unsigned>(length, loads_at_once * cut_sharers));
     const auto trips = gemmlab::ceil_div<unsigned>(length, loads_at_once * sharers);
-    if (trips >= kFewestTripsToCut)
-      grid.y = std::clamp(room / (lines * sharers) / grid.x, 1U, trips);
+    if (!may_cut || trips < (k_is_inner ? 3 : 2) || parts < kFewestParts) return;
+    block = k_is_inner ? dim3(cut_sharers, cut_lines) : dim3(cut_lines, cut_sharers);
+    grid = {blocks, parts};
   }
 
   template <class In, class Out, bool Ones = false>
   void launch(const VectorProduct<In, Out>& product, hipStream_t stream) const {
-    hipLaunchKernelGGL((matmul_direct_vector<In, Out, Ones>), grid, block, 0, stream, product);
+    hopper::launch(matmul_direct_vector<In, Out, Ones>, {grid, block, 0, Ones}, stream, product);
   }
 
   dim3 grid, block;
@@ -112,10 +125,9 @@ gemmlab::Launch<gemmlab::LayoutGemm<T>> matrix_vector_launch(const gemmlab::Layo
   const int count = is_row ? shape.n : shape.m;
   const VectorGrid first(count, shape.k,
                          is_row ? shape.layout.b_by_columns : !shape.layout.a_by_columns,
-                         kLoadsAtOnce<T>);
+                         kLoadsAtOnce<T>, true);
   const auto parts = static_cast<int>(first.grid.y);
-  VectorGrid second(count, parts, false, kLoadsAtOnce<double>);
-  second.grid.y = 1;
+  const VectorGrid second(count, parts, false, kLoadsAtOnce<double>, false);
   const auto partials = gemmlab::workspace<double>(parts > 1 ? std::size_t{1} * parts * count : 0);
   return {
       [=](const gemmlab::LayoutGemm<T>& g, hipStream_t stream) {

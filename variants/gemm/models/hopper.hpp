@@ -1,0 +1,100 @@
+// The time of matmul_hopper, for each tile and number of parts along k.
+#pragma once
+
+#include "../hopper/block_tiles.hpp"
+#include "memory.hpp"
+#include "search.hpp"
+
+namespace models {
+
+template <class T>
+class Hopper {
+ public:
+  static constexpr std::array kParams{"tile_m", "tile_n"};
+  static constexpr std::size_t kForms = hopper::kBlockTiles.size();
+  static constexpr const char* kWhyNoFormRuns = "C has too many tiles for one grid";
+
+  static std::array<int, 2> values_of(std::size_t form) {
+    return {hopper::kBlockTiles.at(form).rows, hopper::kBlockTiles.at(form).columns};
+  }
+
+  Hopper(const gemmlab::LayoutShape& shape, const Card& card) : shape_(shape), card_(card) {}
+
+  [[nodiscard]] std::set<int> parts_to_try(std::size_t form) const {
+    const hopper::BlockTile& tile = hopper::kBlockTiles.at(form);
+    if (!tiles::TileGrid::can_number(shape_, tile.rows, tile.columns)) return {};
+    return numbers_of_parts(schedule_of(tile, 1), card_.multiprocessors);
+  }
+
+  [[nodiscard]] Way way(std::size_t form, int parts) const {
+    const hopper::BlockTile& tile = hopper::kBlockTiles.at(form);
+    const tiles::Schedule schedule = schedule_of(tile, parts);
+    return {form, schedule.parts,
+            c_.launch + tile.rows * tile.columns * c_.last_stores +
+                overlapped(working_cycles(tile, schedule), moving_cycles(tile, schedule)) +
+                adding_cycles(schedule)};
+  }
+
+ private:
+  [[nodiscard]] tiles::Schedule schedule_of(const hopper::BlockTile& tile, int parts) const {
+    return tiles::Schedule::over(shape_, tile.rows, tile.columns, card_.multiprocessors, parts);
+  }
+
+  // One step of k for a tile: the tensor cores work while the next stages are fetched.
+  [[nodiscard]] double step_cycles(const hopper::BlockTile& tile) const {
+    double fetching = c_.a_stage;
+    for (const OperandUse& use : operand_uses(shape_, tile.rows, tile.columns)) {
+      const double bytes = use.tile_lines * tiles::kStageDepth * sizeof(T);
+      fetching += bytes / c_.fetched_bytes_a_cycle *
+                  (use.pitch * sizeof(T) % 128 == 0 ? 1 : c_.misaligned_factor);
+    }
+    const double lines = tile.rows + tile.columns;
+    if (!is_aligned_) fetching += lines * c_.single_values_a_line;
+    const double by_engine = sizeof(T) == 8 ? c_.doubles_by_engine : c_.floats_by_engine;
+    const double products = tiles::kStageDepth * tile.rows * tile.columns;
+    return overlapped(products * card_.fp64_slowdown / c_.products_a_cycle +
+                          lines * (is_aligned_ ? by_engine : c_.by_threads),
+                      fetching);
+  }
+
+  [[nodiscard]] double working_cycles(const hopper::BlockTile& tile,
+                                      const tiles::Schedule& schedule) const {
+    const int teams = tile.teams();
+    const double entries = tile.rows * tile.columns;
+    const double step = step_cycles(tile);
+    const double overhead =
+        teams > 1 ? c_.next_piece_in_teams + entries * teams * c_.for_each_team : c_.next_piece;
+    const auto rounds_of = [&](int pieces, int steps, double storing) {
+      return gemmlab::ceil_div(pieces, card_.multiprocessors) *
+             (gemmlab::round_up(steps, teams) * step + overhead + entries * storing);
+    };
+    const bool has_bands = teams == 1 && is_aligned_ && hopper::engine_can_move_c<T>(shape_);
+    const double by_threads = (shape_.ldc | shape_.n) % 2 == 0 ? c_.in_pairs : c_.singly;
+    return rounds_of(schedule.whole_tiles, schedule.steps, has_bands ? c_.in_bands : by_threads) +
+           rounds_of(schedule.slots(), gemmlab::ceil_div(schedule.steps, schedule.parts), 0);
+  }
+
+  [[nodiscard]] double moving_cycles(const hopper::BlockTile& tile,
+                                     const tiles::Schedule& schedule) const {
+    constexpr std::size_t kSteadyTileBytes = 65536;  // larger tiles write C more slowly
+    const bool writes_slowly = tile.rows * tile.columns * sizeof(T) > kSteadyTileBytes;
+    const double writing = card_.copying_cycles(1.0 * sizeof(T) * shape_.m * shape_.n);
+    return memory_cycles(card_, shape_, tile.rows, tile.columns, sizeof(T), c_.bytes_along_k,
+                         schedule.pieces()) +
+           (writes_slowly ? c_.slower_writes_share * writing : 0);
+  }
+
+  [[nodiscard]] double adding_cycles(const tiles::Schedule& schedule) const {
+    if (schedule.slots() == 0) return 0;
+    const double entries = 1.0 * schedule.slots() * schedule.tile_rows * schedule.tile_columns;
+    return c_.second_kernel + entries / c_.summed_a_cycle +
+           (schedule.pieces() > 0.9 * card_.multiprocessors ? c_.late_start : 0);
+  }
+
+  gemmlab::LayoutShape shape_;
+  Card card_;
+  HopperConstants c_ = card_.constants.hopper;
+  bool is_aligned_ = tiles::rows_are_aligned<T>(shape_);
+};
+
+}  // namespace models

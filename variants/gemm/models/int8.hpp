@@ -1,0 +1,119 @@
+// The time of the INT8 route's steps, which run one after the other.
+#pragma once
+
+#include "../ozaki/decision.hpp"
+#include "hopper.hpp"
+#include "vendor.hpp"
+
+namespace models {
+
+template <class T>
+class Int8 {
+ public:
+  static constexpr std::array<const char*, 0> kParams{};
+  static constexpr std::size_t kForms = 1;
+  static constexpr const char* kWhyNoFormRuns = "C has too many tiles";
+
+  static std::array<int, 0> values_of(std::size_t /*form*/) { return {}; }
+
+  Int8(const gemmlab::LayoutShape& shape, const Card& card) : shape_(shape), card_(card) {}
+
+  [[nodiscard]] std::set<int> parts_to_try(std::size_t /*form*/) const {
+    constexpr double kMostTiles = 4e6, kMostPatches = 2e9;  // keep every index within 32 bits
+    if (tile_count() > kMostTiles || m_ + n_ > kMostPatches ||
+        values() / ozaki::kPatchValues > kMostPatches)
+      return {};
+    return {1};
+  }
+
+  // For dense data.
+  [[nodiscard]] Way way(std::size_t form, int /*parts*/) const {
+    // The survey converts them itself, and need not fetch short lines from memory again.
+    const double saved = converting_cycles(sizeof(T)) / (1 + k_ * sizeof(T) / c_.cached_line_bytes);
+    const int moduli = ozaki::usual_moduli<T>(shape_);
+    const ozaki::Costs steps = costs();
+    return {
+        form, 1,
+        surveying_cycles() + steps.residues(moduli) - saved + steps.results(moduli, tile_count())};
+  }
+
+  // For data that the guard refuses. At worst the survey has converted the larger operand in vain.
+  // The proof, if it is tried, comes on top.
+  [[nodiscard]] double refused_cycles() const {
+    const double wasted =
+        converting_cycles(ozaki::usual_moduli<T>(shape_)) * std::max(m_, n_) / (m_ + n_);
+    return surveying_cycles() + wasted + native_cycles();
+  }
+
+  // The fullest proof that, should it fail, still leaves the call close to the vendor's speed.
+  [[nodiscard]] ozaki::Proof affordable_proof() const {
+    constexpr int kLongestStride = 8;
+    constexpr double kShareOfLaunches = 0.4;
+    const double room =
+        least_vendor_cycles<T>(shape_, card_) / kLeastShareOfVendor - refused_cycles();
+    const double whole =
+        converting_cycles(sizeof(T) + 1) + std::ceil(tile_count() / clusters()) * product_cycles();
+    for (int stride = 1; stride <= kLongestStride; stride *= 2) {
+      const double cycles = kShareOfLaunches * c_.launches + whole / stride;
+      if (cycles < room) return {stride, cycles};
+    }
+    return {};
+  }
+
+  // What the guard weighs on the device. The survey is behind it by then.
+  [[nodiscard]] ozaki::Costs costs() const {
+    constexpr double kTileEntries = ozaki::kTileSide * ozaki::kTileSide;
+    const auto rebuilding = [&](double bytes, double fp64_operations) {
+      return overlapped(card_.copying_cycles(kTileEntries * bytes) / c_.rebuilding_share,
+                        fp64_cycles(kTileEntries * fp64_operations));
+    };
+    return {.converting = converting_cycles(sizeof(T)),
+            .converting_a_modulus = converting_cycles(1),
+            .product = product_cycles(),
+            .clusters = clusters(),
+            .rebuilding_a_tile = rebuilding(card_.constants.memory.passes_over_c * sizeof(T), 14),
+            .rebuilding_a_modulus = rebuilding(1, 3),
+            .native_a_tile = native_cycles() / tile_count(),
+            .native_for_some =
+                2 * (card_.constants.hopper.launch + card_.constants.hopper.second_kernel)};
+  }
+
+ private:
+  [[nodiscard]] double tile_count() const { return m_ / ozaki::kTileSide * n_ / ozaki::kTileSide; }
+  [[nodiscard]] double values() const { return (m_ + n_) * k_; }
+  [[nodiscard]] double clusters() const { return std::floor(card_.multiprocessors / 2.0); }
+  [[nodiscard]] double product_cycles() const { return k_ * c_.each_value_of_k + c_.epilogue; }
+
+  // These only count on a card whose FP64 units are slow.
+  [[nodiscard]] double fp64_cycles(double operations) const {
+    constexpr double kOperationsACycle = 64;
+    return operations * card_.fp64_slowdown / (kOperationsACycle * card_.multiprocessors);
+  }
+
+  [[nodiscard]] double surveying_cycles() const {
+    constexpr double kFp64Operations = 4;
+    const double bytes = (1.0 * shape_.m + shape_.n) * shape_.k * sizeof(T);
+    return c_.launches + overlapped(card_.copying_cycles(bytes) / c_.surveying_share,
+                                    fp64_cycles(values() * kFp64Operations));
+  }
+
+  [[nodiscard]] double converting_cycles(double bytes_a_value) const {
+    return card_.copying_cycles(values() * bytes_a_value) / c_.converting_share;
+  }
+
+  // Without its launch, which is among those of the route.
+  [[nodiscard]] double native_cycles() const {
+    const int side = ozaki::kNativeTileSide;
+    return fastest_way(Hopper<T>(shape_, card_), {{"tile_m", side}, {"tile_n", side}}).cycles -
+           card_.constants.hopper.launch;
+  }
+
+  gemmlab::LayoutShape shape_;
+  Card card_;
+  Int8Constants c_ = card_.constants.int8;
+  double m_ = gemmlab::round_up<std::int64_t>(shape_.m, ozaki::kTileSide);
+  double n_ = gemmlab::round_up<std::int64_t>(shape_.n, ozaki::kTileSide);
+  double k_ = gemmlab::round_up<std::int64_t>(shape_.k, ozaki::kPatchDepth);
+};
+
+}  // namespace models
