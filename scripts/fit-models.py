@@ -215,21 +215,28 @@ def products_of(rows: list[Row]) -> list[list[int]]:
 
 
 def fit(models: Models, start: Numbers, rows: list[Row], measured: Numbers) -> Numbers:
-    """A choice depends only on how the fastest ways of one product differ, so that counts most.
-    A weak pull towards the start keeps the constants that no record speaks of."""
+    """Makes the errors and the losses small. A weak pull towards the start keeps the constants that
+    no record speaks of."""
     table = numpy.array(rows, dtype=numpy.intc)
     product = numpy.zeros(len(rows), dtype=int)
-    weight = numpy.zeros(len(rows))
+    loss = numpy.zeros(len(rows))
     for number, places in enumerate(products_of(rows)):
         product[places] = number
-        weight[places] = (measured[places].min() / measured[places]) ** 2
+        loss[places] = numpy.log(measured[places] / measured[places].min())
+
+    def mean_in_product(values: Any, weights: Any) -> Any:
+        return numpy.bincount(product, values * weights) / numpy.bincount(product, weights)
 
     def misses(changes: Numbers) -> Any:
         errors = numpy.log(models.seconds(start * numpy.exp(changes), table) / measured)
-        common = numpy.bincount(product, errors * weight) / numpy.bincount(product, weight)
-        return numpy.concatenate([weight * (errors - 0.6 * common[product]), 0.03 * changes])
+        # An error that all the ways of a product share changes no choice, so it counts half.
+        shared = mean_in_product(errors, numpy.ones(len(rows)))[product]
+        # The choice is blurred among ways within about 2% of each other, so that it has a slope.
+        chance = numpy.exp(-numpy.clip((errors - shared + loss) / 0.02, -300, 300))
+        return numpy.concatenate(
+            [errors - shared / 2, 4 * mean_in_product(loss, chance), 0.06 * changes])
 
-    found = least_squares(misses, numpy.zeros(len(start)), loss="soft_l1", f_scale=0.03,
+    found = least_squares(misses, numpy.zeros(len(start)), loss="soft_l1", f_scale=0.05,
                           max_nfev=40, ftol=1e-4)
     return numpy.array([float(f"{value:.3g}") for value in start * numpy.exp(found.x)])
 

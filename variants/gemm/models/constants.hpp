@@ -5,101 +5,105 @@
 namespace models {
 
 struct MemoryConstants {
-  double share_of_copy_rate = 0.97;
-  double bytes_lost_a_run = 18;
-  double passes_over_c = 1.5;  // beta is not known when a kernel is chosen
-  double cached_bytes = 1e+07;
-  double for_idle_share = 0.2;  // more time, in proportion to the multiprocessors that read nothing
+  double share_of_copy_rate = 0.88;
+  double bytes_lost_a_run = 7.89;
+  double passes_over_c = 1.58;  // beta is not known when a kernel is chosen
+  double cached_bytes = 1.14e+07;
+  double for_idle_share =
+      0.0998;  // more time, in proportion to the multiprocessors that read nothing
 };
 
 struct DirectConstants {
-  double launch = 6850;
-  double first_and_last = 550;
-  double trip = 400;
-  double trip_a_value = 1.1;
+  double launch = 6970;
+  double first_and_last = 542;
+  double trip = 474;
+  double trip_a_value = 1.29;
   // For each value that is loaded: across lines, along them in pairs, and along them singly.
-  double across = 0.28;
-  double in_pairs = 0.23;
-  double singly = 0.3;
-  double share_for_floats = 0.78;
+  double across = 0.317;
+  double in_pairs = 0.27;
+  double singly = 0.291;
+  double share_for_floats = 0.773;
   // For each entry of a tile.
-  double for_each_warp = 0.49;
-  double stored_singly = 0.08;
+  double for_each_warp = 0.479;
+  double stored_singly = 0.063;
 };
 
 struct StagedConstants {
-  double launch = 8000;
-  double step = 250;  // for a block that has its multiprocessor to itself
-  double products_a_cycle = 120;
+  double launch = 8280;
+  double step = 278;  // for a block that has its multiprocessor to itself
+  double products_a_cycle = 99.5;
   // For each line of a stage.
-  double in_pairs = 2.5;
-  double singly = 4;
-  double misaligned = 0.8;  // more, for rows that straddle L2's 32-byte sectors
-  double share_for_floats = 0.78;
+  double in_pairs = 3.13;
+  double singly = 4.14;
+  double misaligned = 1.35;  // more, for rows that straddle L2's 32-byte sectors
+  double share_for_floats = 0.971;
   // For each entry of a tile.
-  double stored = 0.3;
-  double stored_singly = 0.1;  // more
+  double stored = 0.419;
+  double stored_singly = 0.161;  // more
 };
 
 struct HopperConstants {
-  double launch = 8510;
-  double products_a_cycle = 123;
+  double launch = 8760;
+  double products_a_cycle = 129;
   // For each line of a stage, what moving it takes from the warps that multiply.
-  double doubles_by_engine = 0.25;
-  double floats_by_engine = 0.57;
-  double by_threads = 0.61;
-  double a_stage = 20;
-  double fetched_bytes_a_cycle = 80;
-  double misaligned_factor = 1.9;  // for rows that straddle L2's 128-byte lines
-  double single_values_a_line = 1.6;
+  double doubles_by_engine = 0.451;
+  double floats_by_engine = 0.735;
+  double by_threads = 0.932;
+  double a_stage = 99;
+  double fetched_bytes_a_cycle = 307;
+  // For rows that straddle L2's 128-byte lines, its 32-byte sectors, or packets of 16 bytes.
+  double across_lines_factor = 5.06;
+  double across_sectors_factor = 9.93;
+  double single_values_factor = 7.79;
+  double crowded = 15.1;  // for each byte of a value
   // For each entry of a tile.
-  double in_bands = 0.22;
-  double in_pairs = 0.3;
-  double singly = 0.41;
-  double for_each_team = 0.049;
-  double last_stores = 0.32;
+  double in_bands = 0.373;
+  double in_pairs = 0.448;
+  double singly = 0.59;
+  double for_each_team = 0.0845;
+  double last_stores = 0.256;
   // For each piece.
-  double next_piece = 960;
-  double next_piece_in_teams = 1100;
+  double next_piece = 477;
+  double next_piece_in_teams = 405;
   // The kernel that adds partial sums cannot start early if the first leaves it no room.
-  double second_kernel = 3900;
-  double late_start = 1700;
-  double summed_a_cycle = 290;
-  double bytes_along_k = 270;
-  double slower_writes_share = 0.15;  // for the largest tiles
+  double second_kernel = 4880;
+  double late_start = 1220;
+  double summed_a_cycle = 188;
+  double bytes_along_k = 316;
+  double slower_writes_share = 0.269;  // for the largest tiles
 };
 
 struct Int8Constants {
-  double launches = 27000;
-  double each_value_of_k = 9.02;
-  double epilogue = 2200;
-  double cached_line_bytes = 1e+05;  // L2 keeps half of such lines until they are read again
+  double launches = 45300;
+  double each_value_of_k = 7.25;
+  double epilogue = 5520;
+  double cached_line_bytes = 85100;  // L2 keeps half of such lines until they are read again
   // The shares of the card's copy rate that these steps reach.
-  double surveying_share = 0.95;
-  double converting_share = 0.85;
-  double rebuilding_share = 0.9;
+  double surveying_share = 0.829;
+  double converting_share = 0.547;
+  double rebuilding_share = 1.07;
 };
 
 struct WgmmaConstants {
-  double launch = 6000;
-  double launch_sharing_a = 6000;
-  double launch_sharing_b = 6000;
-  double entries_a_cycle = 30;
-  double for_lone_group = 68;
+  double launch = 5710;
+  double launch_sharing_a = 6200;
+  double launch_sharing_b = 7860;
+  double entries_a_cycle = 27.9;
+  double for_lone_group = 100;
   // For each line of a slice. A misaligned one straddles two cache lines.
-  double arriving = 1.57;
-  double if_sharing_a = 0.437;
-  double fetching = 0.295;
-  double misaligned = 1.55;
-  double first_fetch = 13.4;
-  double next_piece = 1000;
-  double stored = 0.03;  // for each entry of a tile
-  double second_kernel = 6290;
-  double summed_a_cycle = 170;
-  double kept_bytes = 4.06e+07;
-  double reading_share = 0.97;  // of the card's copy rate
-  double writing_share = 0.93;
-  double read_again_a_cycle = 19100;
+  double arriving = 1.34;
+  double if_sharing_a = 0.62;
+  double fetching = 0.85;
+  double misaligned = 1.74;
+  double first_fetch = 16.9;
+  double next_piece = 1300;
+  double stored = 0.053;  // for each entry of a tile
+  double second_kernel = 8840;
+  double summed_a_cycle = 255;
+  double kept_bytes = 9.52e+06;
+  double reading_share = 0.909;  // of the card's copy rate
+  double writing_share = 1.49;
+  double read_again_a_cycle = 58000;
 };
 
 struct Constants {

@@ -44,12 +44,18 @@ class Hopper {
   [[nodiscard]] double step_cycles(const hopper::BlockTile& tile) const {
     double fetching = c_.a_stage;
     for (const OperandUse& use : operand_uses(shape_, tile.rows, tile.columns)) {
+      const std::int64_t pitch = use.pitch * sizeof(T);
+      const double factor = pitch % 128 == 0  ? 1
+                            : pitch % 32 == 0 ? c_.across_lines_factor
+                                              : c_.across_sectors_factor;
       const double bytes = use.tile_lines * tiles::kStageDepth * sizeof(T);
-      fetching += bytes / c_.fetched_bytes_a_cycle *
-                  (use.pitch * sizeof(T) % 128 == 0 ? 1 : c_.misaligned_factor);
+      fetching +=
+          bytes / c_.fetched_bytes_a_cycle * (is_aligned_ ? factor : c_.single_values_factor);
     }
+    // The narrowest tile fetches so fast that many blocks crowd at the same rows of A.
+    if (tile.rows > 4 * tile.columns)
+      fetching += c_.crowded * sizeof(T) * std::min(1.0, (shape_.n - 1) / tile.columns / 8.0);
     const double lines = tile.rows + tile.columns;
-    if (!is_aligned_) fetching += lines * c_.single_values_a_line;
     const double by_engine = sizeof(T) == 8 ? c_.doubles_by_engine : c_.floats_by_engine;
     const double products = tiles::kStageDepth * tile.rows * tile.columns;
     return overlapped(products * card_.fp64_slowdown / c_.products_a_cycle +

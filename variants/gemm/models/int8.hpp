@@ -37,11 +37,14 @@ class Int8 {
         surveying_cycles() + steps.residues(moduli) - saved + steps.results(moduli, tile_count())};
   }
 
-  // For data that the guard refuses. At worst the survey has converted the larger operand in vain.
-  // The proof, if it is tried, comes on top.
+  // For data that the guard refuses. The survey converts lines in vain until it hears of the first
+  // unusual one, which the clusters of its first round cannot. The proof, if it is tried, comes on
+  // top.
   [[nodiscard]] double refused_cycles() const {
-    const double wasted =
-        converting_cycles(ozaki::usual_moduli<T>(shape_)) * std::max(m_, n_) / (m_ + n_);
+    constexpr double kLeastShare = 0.3, kLinesEach = 3 * ozaki::kPatchLines / 2.0;
+    const double first_round = kLinesEach * card_.multiprocessors / std::clamp(k_ / 512, 1.0, 8.0);
+    const double wasted = converting_cycles(ozaki::usual_moduli<T>(shape_)) *
+                          std::clamp(first_round / (m_ + n_), kLeastShare, 1.0);
     return surveying_cycles() + wasted + native_cycles();
   }
 

@@ -16,15 +16,28 @@ double least_vendor_cycles(const gemmlab::Shape& shape, const Card& card, std::i
                            bool is_misaligned = false) {
   constexpr double kProductsACycle = 128;  // on the FP64 tensor cores, and in plain FP32
   constexpr double kLaunch = 8500;
-  // The best shares of that peak that it has been seen to reach. In FP64 it has slower kernels for
-  // rows that do not start on 16-byte boundaries.
-  const bool has_aligned_rows = !is_misaligned && (shape.lda | shape.ldb) % 2 == 0;
-  const double share =
-      sizeof(T) == 4 ? 0.78 : (has_aligned_rows ? 0.92 : 0.78) / card.fp64_slowdown;
   const double m = shape.m, n = shape.n, k = shape.k;
-  const double multiplying = m * n * k / (kProductsACycle * share * card.multiprocessors);
+  const auto in_whole_rounds = [&](double rows, double columns, double share_of_peak) {
+    const double tiles = static_cast<double>(count) * std::ceil(m / rows) * std::ceil(n / columns);
+    // With few tiles it splits k, and so fills the card anyway.
+    const double each = tiles / card.multiprocessors;
+    return (each < 4 ? each : std::ceil(each)) * rows * columns * k /
+           (kProductsACycle * share_of_peak);
+  };
+  // The shares are the best that it has been seen to reach. In FP64 it is slower if the rows of one
+  // operand do not start on 16-byte boundaries, or if those of both miss the 32-byte ones.
+  const bool has_aligned_rows = !is_misaligned && (shape.lda | shape.ldb) % 2 == 0 &&
+                                (shape.lda % 4 == 0 || shape.ldb % 4 == 0);
+  double multiplying = in_whole_rounds(32, 32,
+                                       sizeof(T) == 4     ? 0.78
+                                       : has_aligned_rows ? 0.87
+                                                          : 0.72);
+  if (sizeof(T) == 8 && has_aligned_rows)
+    multiplying =
+        std::min({multiplying, in_whole_rounds(128, 64, 0.93), in_whole_rounds(64, 128, 0.93)});
+  if (sizeof(T) == 8) multiplying *= card.fp64_slowdown;
   const double moving = card.copying_cycles((m * k + k * n + m * n) * sizeof(T));
-  return kLaunch + static_cast<double>(count) * std::max(multiplying, moving);
+  return kLaunch + std::max(multiplying, static_cast<double>(count) * moving);
 }
 
 }  // namespace models

@@ -90,6 +90,7 @@ class Decider {
 
   __device__ void publish(const Grant& grant, int accepted, bool wants_proof) const {
     Findings& findings = *plan_.findings;
+    findings.unusual = 0;
     findings.moduli = grant.moduli;
     findings.accepted_tiles = accepted;
     findings.wants_proof = wants_proof ? 1 : 0;

@@ -20,6 +20,11 @@ struct Findings {
     bool is_usual;  // so the residues that the survey has made are the right ones
   };
 
+  // The survey sets this, and the decision clears it. A new workspace holds any bits, so "set" is
+  // one unlikely pattern.
+  static constexpr unsigned long long kMet = 0x7FF4'9E37'79B9'7F4A;
+  unsigned long long unusual;
+
   Side sides[2];  // A and B
   int moduli;
   int accepted_tiles;
