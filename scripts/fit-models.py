@@ -139,12 +139,14 @@ def cases_to_time(models: Models, constants: Numbers, count: int, seed: int) -> 
         chosen = sorted(best_of_forms, key=ranked.index)[:room] + draw.choices(ranked, k=room // 3)
         chosen += {way.kernel: way for way in reversed(ranked)}.values()
         beta = draw.choice((0, 0, 1))
-        for way in dict.fromkeys(chosen):
+        # An alpha of its own has each way timed alone. Among many kernels, one would lose its code
+        # from the caches unless the way before it happened to use the same.
+        for alpha, way in enumerate(dict.fromkeys(chosen), 1):
             name = NAMES[way.kernel]
             params = dict(zip(KERNELS[name], way.form()))
             if "tile_m" in params:
                 params["parts"] = way.parts
-            yield {"variant": name, "params": params, "dtype": dtype, "beta": beta,
+            yield {"variant": name, "params": params, "dtype": dtype, "alpha": alpha, "beta": beta,
                    "shape": f"{way.m}x{way.n}x{way.k}",
                    "layout": "rc"[way.a_by_columns] + "rc"[way.b_by_columns] + "r"}
 

@@ -82,6 +82,26 @@ TEST(Guard, TheBitsThatItAsksForKeepEveryEntryWithinThePlainBound) {
   EXPECT_GT(rounded, 500);
 }
 
+TEST(Guard, UsualLinesNeedOnlyTheUsualBits) {
+  std::mt19937_64 random(4);
+  int pairs = 0;
+  for (int round = 0; round < 1500; ++round) {
+    const int k = 1 + static_cast<int>(random() % (round % 3 == 0 ? 30 : 1500));
+    const auto usual = UsualLines::of<double>(k, Budget<double>(14 + round % 2).usual_bits());
+    Extremes lines;
+    for (int i = 0; i < 4; ++i) {
+      if (const LineSums sums = sums_of(random_line(random, k)); usual.include(sums))
+        lines.add(Extremes::of(sums));
+    }
+    pairs += lines.most_nonzeros > 0 ? 1 : 0;
+    const Bits bits =
+        bits_needed<double>(lines, lines, k, bound_by_means(lines, lines, k), usual.bits);
+    ASSERT_LE(bits.a, usual.bits) << "round " << round;
+  }
+  EXPECT_GT(pairs, 300);
+  EXPECT_GT(UsualLines::of<double>(1024, Budget<double>(14).usual_bits()).widest_gap, 1.3);
+}
+
 TEST(Guard, ALineThatIsScaledByAPowerOfTwoGetsTheSameVerdict) {
   std::mt19937_64 random(2);
   for (int round = 0; round < 300; ++round) {

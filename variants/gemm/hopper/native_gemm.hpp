@@ -21,7 +21,10 @@ __global__ void __launch_bounds__(kBlockThreads, 1)
   if constexpr (Plan::kHasBands) init_barriers(shared.updated, kConsumerThreads);
   shared.ring.init(Aligned ? 1 : kProducerThreads, Plan::kTeamThreads);
   if (Plan::kHasBands && threadIdx.x == 96 && job.engine_moves_c) prefetch_map(job.c);
-  if constexpr (Pieces::kFromPreviousKernel) wait_for_previous_kernel();
+  if constexpr (Pieces::kFromPreviousKernel) {
+    let_next_kernel_start();
+    wait_for_previous_kernel();
+  }
   if (job.pieces.schedule(job.partials.schedule).pieces() == 0) return;
   // This test is never true. Reading the arguments here brings them into the constant cache before
   // they are needed.

@@ -85,25 +85,24 @@ struct Int8Constants {
 };
 
 struct WgmmaConstants {
-  double launch = 5710;
-  double launch_sharing_a = 6200;
-  double launch_sharing_b = 7860;
-  double entries_a_cycle = 27.9;
-  double for_lone_group = 100;
+  double launch = 6000;
+  double pairing = 1320;
+  double entries_a_cycle = 30;
+  double for_lone_group = 68;
   // For each line of a slice. A misaligned one straddles two cache lines.
-  double arriving = 1.34;
-  double if_sharing_a = 0.62;
-  double fetching = 0.85;
-  double misaligned = 1.74;
-  double first_fetch = 16.9;
+  double arriving = 1.57;
+  double if_sharing_a = 0.437;
+  double fetching = 0.295;
+  double misaligned = 1.55;
+  double first_fetch = 13.4;
   double next_piece = 1300;
-  double stored = 0.053;  // for each entry of a tile
-  double second_kernel = 8840;
-  double summed_a_cycle = 255;
-  double kept_bytes = 9.52e+06;
-  double reading_share = 0.909;  // of the card's copy rate
-  double writing_share = 1.49;
-  double read_again_a_cycle = 58000;
+  double stored = 0.01;  // for each entry of a tile
+  double second_kernel = 6290;
+  double summed_a_cycle = 170;
+  double kept_bytes = 4.06e+07;
+  double reading_share = 0.97;  // of the card's copy rate
+  double writing_share = 0.93;
+  double read_again_a_cycle = 19100;
 };
 
 struct Constants {

@@ -8,8 +8,9 @@
 
 namespace models {
 
-// The speed that a call must keep, beside the vendor's, on the data that suit us least.
-inline constexpr double kLeastShareOfVendor = 0.9;
+// The speed that a call must keep, beside the vendor's, on the data that suit us least. It is nine
+// tenths, and a margin for the models' errors.
+inline constexpr double kLeastShareOfVendor = 0.92;
 
 template <class T>
 double least_vendor_cycles(const gemmlab::Shape& shape, const Card& card, std::int64_t count = 1,

@@ -49,9 +49,7 @@ class Wgmma {
         rounds_of(schedule.slots(), gemmlab::ceil_div(schedule.steps, schedule.parts));
     const double summed = 1.0 * schedule.slots() * std::min(schedule.tile_rows, shape_.m) *
                           std::min(schedule.tile_columns, shape_.n);
-    const double launch = tiling.shares == Shares::kNothing ? c_.launch
-                          : tiling.shares == Shares::kA     ? c_.launch_sharing_a
-                                                            : c_.launch_sharing_b;
+    const double launch = c_.launch + (tiling.shares == Shares::kNothing ? 0 : c_.pairing);
     return {form, schedule.parts,
             launch + lines_of_slice(tile) * tile.slices() * c_.first_fetch +
                 overlapped(working, moving_cycles(schedule)) +

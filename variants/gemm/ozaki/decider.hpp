@@ -58,8 +58,8 @@ class Decider {
   // A warp runs this. Each lane weighs one number of moduli, and the first of the cheapest wins.
   __device__ void choose(const Demands& demands, Grant& cheapest) const {
     const auto lane = static_cast<int>(threadIdx.x % 32);
-    const Grant own = plan_.budget.grant(demands, min(lane, +kMostModuli<T>), plan_.grid.count(),
-                                         plan_.costs, plan_.findings->lacks_residues == 0);
+    const Grant own =
+        plan_.budget.grant(demands, min(lane, +kMostModuli<T>), plan_.grid.count(), plan_.costs);
     const unsigned cycles = __float_as_uint(static_cast<float>(own.cycles));
     const unsigned winners = __ballot_sync(~0U, cycles == __reduce_min_sync(~0U, cycles));
     if (lane == __ffs(static_cast<int>(winners)) - 1) cheapest = own;
@@ -94,17 +94,14 @@ class Decider {
     findings.moduli = grant.moduli;
     findings.accepted_tiles = accepted;
     findings.wants_proof = wants_proof ? 1 : 0;
-    bool keeps_both = true;
     for (const int side : {0, 1}) {
       const int bits = side == 0 ? grant.bits.a : grant.bits.b;
       const bool is_usual =
           grant.moduli == plan_.budget.usual_moduli() && bits == plan_.budget.usual_bits();
       findings.sides[side] = {is_usual ? plan_.usual_squared_norm : most_squared_norm(bits),
                               words_for(bits), is_usual};
-      keeps_both = keeps_both && is_usual;
     }
-    findings.needs_residues =
-        grant.moduli > 0 && (!keeps_both || findings.lacks_residues != 0) ? 1 : 0;
+    findings.needs_residues = grant.moduli > 0 ? 1 : 0;
     findings.native = schedule_of_leftovers(plan_, accepted);
   }
 
@@ -115,21 +112,35 @@ class Decider {
   int end_ = min(first_ + run_, plan_.grid.count());
 };
 
+// The decision that stands if every line is usual.
+template <class T>
+__device__ inline void accept_every_tile(const Plan<T>& plan) {
+  const auto first = static_cast<int>(blockIdx.x * kDecidingThreads + threadIdx.x);
+  for (int tile = first; tile < plan.grid.count();
+       tile += static_cast<int>(gridDim.x) * kDecidingThreads)
+    plan.order[tile] = plan.grid.place(tile);
+  if (first != 0) return;
+  Findings& findings = *plan.findings;
+  findings.moduli = plan.budget.usual_moduli();
+  findings.accepted_tiles = plan.grid.count();
+  findings.wants_proof = findings.needs_residues = 0;
+  findings.native = {};
+}
+
 // A block sums up the lines of one row or column of tiles. The block that ends last decides.
 template <class T>
 __global__ void __launch_bounds__(kDecidingThreads)
     matmul_ozaki_decision(const __grid_constant__ Plan<T> plan) {
   __shared__ Extremes of_warps[kDecidingWarps];
+  accept_every_tile(plan);  // while the survey ends
   begin_step();
-  const auto line = static_cast<int>(blockIdx.x * kDecidingThreads + threadIdx.x);
-  const Line own = plan.surveyed[line];
-  Extremes extremes = Extremes::of(own.sums);
+  if (plan.findings->unusual != Findings::kMet) return;
+  Extremes extremes = Extremes::of(plan.surveyed[blockIdx.x * kDecidingThreads + threadIdx.x].sums);
   add_across_lanes<32>(extremes);
   if (threadIdx.x % 32 == 0) of_warps[threadIdx.x / 32] = extremes;
-  const bool lacks_residues = __syncthreads_or(own.has_residues ? 0 : 1) != 0;
+  __syncthreads();
   bool is_last = false;
   if (threadIdx.x == 0) {
-    if (lacks_residues) atomicMax(&plan.findings->lacks_residues, 1);
     for (const Extremes& other : of_warps) extremes.add(other);
     plan.extremes[blockIdx.x] = extremes;
     __threadfence();

@@ -102,8 +102,7 @@ class Budget {
 
   // Takes the tiles that need at most `needed` moduli, and leaves the rest to the native kernel.
   [[nodiscard]] __host__ __device__ Grant grant(const Demands& demands, int needed, int all_tiles,
-                                                const Costs& costs,
-                                                bool has_usual_residues = false) const {
+                                                const Costs& costs) const {
     // The costs are fitted to the usual moduli. More of them take longer integers too.
     constexpr double kForLongerIntegers = 1.06;
     Demand taken;
@@ -121,8 +120,7 @@ class Budget {
     };
     const bool is_usual =
         moduli == usual_moduli_ && std::max(taken.most.a, taken.most.b) <= usual_bits_;
-    const double int8 = costs.results(moduli, taken.tiles) +
-                        (is_usual && has_usual_residues ? 0 : costs.residues(moduli));
+    const double int8 = costs.residues(moduli) + costs.results(moduli, taken.tiles);
     return {moduli,
             is_usual ? Bits{usual_bits_, usual_bits_}
                      : Bits{with_spare(taken.most.a), with_spare(taken.most.b)},

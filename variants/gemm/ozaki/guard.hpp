@@ -63,20 +63,19 @@ struct alignas(16) LineSums {
     return squares > 0x1p-900 && squares < 0x1p1000;
   }
 
-  // A guess that the line needs just the `usual` bits: it has few zeros, sizes that are close to
-  // their root mean square, and too many digits for fewer moduli to hold. Nothing but speed rests
-  // on it.
-  [[nodiscard]] __host__ __device__ bool looks_usual(int k, int usual_bits) const {
-    constexpr float kWidestGap = 1.7F;  // normal data have 1
+  // These two are quick, and up to 0.05 too low. They are for a line that is usable.
+  [[nodiscard]] __host__ __device__ float rough_exact_bits() const {
+    return rough_norm() - static_cast<float>(lowest_digit >> 20);
+  }
+  [[nodiscard]] __host__ __device__ float rough_gap_a_value() const {
     const auto z = static_cast<float>(nonzeros);
-    const float norm = (static_cast<float>(high_word(squares)) * 0x1p-20F - 1023) / 2 + kBias;
-    const float gap = norm - std::log2(z) / 2 - static_cast<float>(logarithms) * 0x1p-20F / z;
-    return nonzeros >= k - k / 8 && is_usable() && gap < kWidestGap &&
-           (norm - static_cast<float>(lowest_digit >> 20)) * kBit >
-               static_cast<float>(usual_bits - 3 * kBit);
+    return rough_norm() - std::log2(z) / 2 - static_cast<float>(logarithms) * 0x1p-20F / z;
   }
 
  private:
+  [[nodiscard]] __host__ __device__ float rough_norm() const {
+    return (static_cast<float>(high_word(squares)) * 0x1p-20F - 1023) / 2 + kBias;
+  }
   __host__ __device__ static unsigned high_word(double value) {
     return static_cast<unsigned>(std::bit_cast<std::uint64_t>(value) >> 32);
   }
@@ -181,6 +180,34 @@ __host__ __device__ Bits bits_needed(const Extremes& a, const Extremes& b, int k
   };
   return {for_line(a, b), for_line(b, a)};
 }
+
+// Lines of which any two need just the usual bits, so that a product of only such lines needs no
+// decision. They have few zeros, and sizes that are close to their root mean square.
+struct UsualLines {
+  int bits, fewest_nonzeros;
+  float widest_gap;  // for each value. Normal data have 1, and no line has under -0.05
+
+  template <class T>
+  static UsualLines of(int k, int bits) {
+    const int fewest = k - k / 8;
+    const auto length = static_cast<float>(k);
+    for (int tenths = 17; tenths > 0; --tenths) {
+      const float gap = static_cast<float>(tenths) / 10;
+      const Extremes worst{fewest, k, 1, std::sqrt(length), (gap + 0.06F) * length, 1e4};
+      if (bits_needed<T>(worst, worst, k, bound_by_means(worst, worst, k), bits).a <= bits)
+        return {bits, fewest, gap};
+    }
+    return {bits, fewest, -1};
+  }
+
+  // A line with few digits is left out, as fewer moduli may hold it.
+  [[nodiscard]] __host__ __device__ bool include(const LineSums& line) const {
+    return line.nonzeros == 0 ||
+           (line.nonzeros >= fewest_nonzeros && line.is_usable() &&
+            line.rough_gap_a_value() < widest_gap &&
+            line.rough_exact_bits() * kBit > static_cast<float>(bits - 3 * kBit));
+  }
+};
 
 __host__ __device__ inline double most_squared_norm(int bits) {
   return std::exp2(2.0 * bits / kBit);

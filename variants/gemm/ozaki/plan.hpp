@@ -28,9 +28,8 @@ struct Findings {
   Side sides[2];  // A and B
   int moduli;
   int accepted_tiles;
-  int wants_proof;
-  int lacks_residues, needs_residues;  // The first is about the survey's guesses.
-  int finished_blocks;                 // of the kernel that decides
+  int wants_proof, needs_residues;
+  int finished_blocks;  // of the kernel that decides
   tiles::Schedule native;
 };
 
@@ -45,10 +44,10 @@ struct Patches {
   tiles::Divisor by_those_of_a_line;
 };
 
-// Each step starts while the one before it ends.
+// Each step starts as soon as there is room for it, and then waits for the one before it to end.
 __device__ inline void begin_step() {
-  hopper::wait_for_previous_kernel();
   hopper::let_next_kernel_start();
+  hopper::wait_for_previous_kernel();
 }
 
 __device__ inline double power_of_two(int exponent) {
@@ -65,6 +64,7 @@ struct Plan {
   int k, k_blocks;
 
   Budget<T> budget;
+  UsualLines usual_lines;
   double usual_squared_norm;
   Costs costs;
   Proof proof;
@@ -84,6 +84,7 @@ struct Plan {
         k(shape.k),
         k_blocks(gemmlab::ceil_div(shape.k, kBlockSide)),
         budget(usual_moduli<T>(shape)),
+        usual_lines(UsualLines::of<T>(k, budget.usual_bits())),
         usual_squared_norm(most_squared_norm(budget.usual_bits())),
         costs(its_costs),
         proof(its_proof),

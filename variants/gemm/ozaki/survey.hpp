@@ -1,9 +1,9 @@
 // The scheme's first step reads A and B for what the guard needs to know of each line.
 //
 // A cluster takes a few whole lines. The hardware runs its blocks together, so they can wait for
-// each other whatever else the card is doing, and their sums have a fixed order. If the lines look
+// each other whatever else the card is doing, and their sums have a fixed order. If the lines are
 // usual, it goes straight on to make their residues, while they are still in registers or in L2.
-// Once any line looks unusual that work may be in vain, so later clusters leave it to the next
+// Once any line is unusual that work may be in vain, so later clusters leave it to the next
 // step. Both steps make the same residues, so the result does not depend on who hears of that in
 // time.
 #pragma once
@@ -66,8 +66,7 @@ __global__ void __launch_bounds__(kPatchThreads, kPatchBlocks<T>)
   constexpr int kUsualWords = sizeof(T) / sizeof(unsigned);
   hopper::arrive_in_cluster();
   hopper::let_next_kernel_start();
-  if (blockIdx.x == 0 && threadIdx.x == 0)
-    plan.findings->finished_blocks = plan.findings->lacks_residues = 0;
+  if (blockIdx.x == 0 && threadIdx.x == 0) plan.findings->finished_blocks = 0;
   const unsigned rank = blockIdx.x % blocks;
   const unsigned row = threadIdx.x / kThreadsPerLine;
   const int line = first_line_of(plan, static_cast<int>(blockIdx.x / blocks)) +
@@ -89,13 +88,13 @@ __global__ void __launch_bounds__(kPatchThreads, kPatchBlocks<T>)
   }
   sums = sums_over_cluster(sums, has_heard, rank, blocks);
 
-  const bool looks_usual = sums.nonzeros == 0 || sums.looks_usual(plan.k, plan.budget.usual_bits());
-  const bool converts = __all_sync(~0U, looks_usual && !has_heard) != 0;
+  const bool is_usual = plan.usual_lines.include(sums);
+  const bool converts = __all_sync(~0U, is_usual && !has_heard) != 0;
   const int shift = shift_for(sums, plan.usual_squared_norm);
   if (first_block == 0 && part.place() == 0) {
     plan.surveyed[line] = {sums, converts};
     plan.shifts[line] = shift;
-    if (!looks_usual && !has_heard) plan.findings->unusual = Findings::kMet;
+    if (!is_usual && !has_heard) plan.findings->unusual = Findings::kMet;
   }
   if (!converts || first_block >= plan.k_blocks) return;
 #pragma unroll 1
