@@ -7,10 +7,11 @@ namespace models {
 struct MemoryConstants {
   double share_of_copy_rate = 0.88;
   double bytes_lost_a_run = 7.89;
-  double passes_over_c = 1.58;  // beta is not known when a kernel is chosen
+  // Beta is not known when a kernel is chosen:
+  double passes_over_c = 1.58;
   double cached_bytes = 1.14e+07;
-  double for_idle_share =
-      0.0998;  // more time, in proportion to the multiprocessors that read nothing
+  // More time, in proportion to the multiprocessors that read nothing:
+  double for_idle_share = 0.0998;
 };
 
 struct DirectConstants {
@@ -30,16 +31,19 @@ struct DirectConstants {
 
 struct StagedConstants {
   double launch = 8280;
-  double step = 278;  // for a block that has its multiprocessor to itself
+  // For a block that has its multiprocessor to itself:
+  double step = 278;
   double products_a_cycle = 99.5;
   // For each line of a stage.
   double in_pairs = 3.13;
   double singly = 4.14;
-  double misaligned = 1.35;  // more, for rows that straddle L2's 32-byte sectors
+  // More, for rows that straddle L2's 32-byte sectors:
+  double misaligned = 1.35;
   double share_for_floats = 0.971;
   // For each entry of a tile.
   double stored = 0.419;
-  double stored_singly = 0.161;  // more
+  // More:
+  double stored_singly = 0.161;
 };
 
 struct HopperConstants {
@@ -55,7 +59,8 @@ struct HopperConstants {
   double across_lines_factor = 5.06;
   double across_sectors_factor = 9.93;
   double single_values_factor = 7.79;
-  double crowded = 15.1;  // for each byte of a value
+  // For each byte of a value:
+  double crowded = 15.1;
   // For each entry of a tile.
   double in_bands = 0.373;
   double in_pairs = 0.448;
@@ -70,14 +75,16 @@ struct HopperConstants {
   double late_start = 1220;
   double summed_a_cycle = 188;
   double bytes_along_k = 316;
-  double slower_writes_share = 0.269;  // for the largest tiles
+  // For the largest tiles:
+  double slower_writes_share = 0.269;
 };
 
 struct Int8Constants {
   double launches = 45300;
   double each_value_of_k = 7.25;
   double epilogue = 5520;
-  double cached_line_bytes = 85100;  // L2 keeps half of such lines until they are read again
+  // L2 keeps half of such lines until they are read again:
+  double cached_line_bytes = 85100;
   // The shares of the card's copy rate that these steps reach.
   double surveying_share = 0.829;
   double converting_share = 0.547;
@@ -96,11 +103,13 @@ struct WgmmaConstants {
   double misaligned = 1.55;
   double first_fetch = 13.4;
   double next_piece = 1300;
-  double stored = 0.01;  // for each entry of a tile
+  // For each entry of a tile:
+  double stored = 0.01;
   double second_kernel = 6290;
   double summed_a_cycle = 170;
   double kept_bytes = 4.06e+07;
-  double reading_share = 0.97;  // of the card's copy rate
+  // Of the card's copy rate:
+  double reading_share = 0.97;
   double writing_share = 0.93;
   double read_again_a_cycle = 19100;
 };
