@@ -7,13 +7,8 @@ namespace {
 
 // The flag for the first Python that can run `statement`, or nothing.
 std::string python_flag_for(const std::string& statement) {
-  for (const std::string& program : {environment("GEMMLAB_TEST_PYTHON"), std::string("python3"),
-                                     std::string("/usr/bin/python3")}) {
-    if (!program.empty() && find_program(program) &&
-        run_program({program, "-c", statement}).exit_code == 0)
-      return " " + shell_line({"--python", program});
-  }
-  return {};
+  const std::string program = python_that_can(statement);
+  return program.empty() ? "" : " " + shell_line({"--python", program});
 }
 
 std::string reason_for(const Ran& ran, const std::string& variant) {

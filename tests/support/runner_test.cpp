@@ -1,6 +1,18 @@
 #include "support/runner_test.hpp"
 
+#include "support/machine.hpp"
+
 namespace gemmlab {
+
+std::string python_that_can(const std::string& statement) {
+  for (const std::string& program : {environment("GEMMLAB_TEST_PYTHON"), std::string("python3"),
+                                     std::string("/usr/bin/python3")}) {
+    if (!program.empty() && find_program(program) &&
+        run_program({program, "-c", statement}).exit_code == 0)
+      return program;
+  }
+  return {};
+}
 
 std::vector<Record> Ran::records() const {
   std::vector<Record> found;

@@ -22,6 +22,9 @@ inline auto AllAre(const char* value) {
   return AllOf(Not(testing::IsEmpty()), testing::Each(value));
 }
 
+// The first Python that can run `statement`, or nothing.
+std::string python_that_can(const std::string& statement);
+
 struct Ran : Finished {
   // Standard output, read as JSON lines.
   [[nodiscard]] std::vector<Record> records() const;

@@ -52,7 +52,8 @@ class OzakiGemm {
     constexpr std::size_t kRingBytes = BytePipeline::Stages::kSharedBytes;
     const auto over_patches = [&](auto kernel, int stride) {
       const Patches patches = plan.patches(stride);
-      launch(kernel, {std::min(patches.count, kPatchBlocks<T> * multiprocessors_), kPatchThreads},
+      launch(kernel,
+             {std::min(patches.count, kPatchBlocks<T> * plan.multiprocessors), kPatchThreads},
              stream, plan, patches);
     };
     launch(matmul_ozaki_survey<T>,
@@ -69,8 +70,8 @@ class OzakiGemm {
     }
     over_patches(matmul_ozaki_residues<T>, 1);
     launch(matmul_ozaki_products<T>, {product_blocks_, kProductThreads, kRingBytes}, stream, plan);
-    launch(matmul_ozaki_results<T>, {kRebuildingBlocks<T> * multiprocessors_, kRebuildingThreads},
-           stream, plan, tiles::Output<T>::of(g));
+    launch(matmul_ozaki_results<T>, {rebuilding_blocks(plan), kRebuildingThreads}, stream, plan,
+           tiles::Output<T>::of(g));
     native_(g, stream, {plan.findings, plan.order});
   }
 
@@ -92,7 +93,6 @@ class OzakiGemm {
   ozaki::Plan<T> plan_;
   std::size_t bytes_;
   std::shared_ptr<char> memory_;
-  int multiprocessors_ = gemmlab::multiprocessors();
   unsigned survey_blocks_ = ozaki::blocks_of_a_survey(plan_.k_blocks);
   int proof_blocks_, product_blocks_;
   Native native_;

@@ -216,12 +216,18 @@ __device__ inline void sync_cluster() {
   asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory");
 }
 
-// The same place in another block of this cluster, which must have started.
-template <class T>
-__device__ inline T* in_block(T* shared, unsigned rank) {
-  T* remote = nullptr;
-  asm volatile("mapa.u64 %0, %1, %2;" : "=l"(remote) : "l"(shared), "r"(rank));
-  return remote;
+// Stores at the same place in a block of this cluster, and counts the bytes at its barrier. Unlike
+// sync_cluster it needs no fence, which would wait for all the multiprocessor's stores.
+__device__ inline void send_to_block(unsigned rank, uint4 bytes, void* place,
+                                     const Barrier& barrier) {
+  asm volatile(
+      "{ .reg .b32 place, barrier; mapa.shared::cluster.u32 place, %0, %2; "
+      "mapa.shared::cluster.u32 barrier, %1, %2; "
+      "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v4.b32 [place], {%3, %4, %5, "
+      "%6}, "
+      "[barrier]; }" ::"r"(shared_address(place)),
+      "r"(barrier.address()), "r"(rank), "r"(bytes.x), "r"(bytes.y), "r"(bytes.z), "r"(bytes.w)
+      : "memory");
 }
 
 // Like sync_cluster, but without waiting for this thread's writes to become visible. It comes in

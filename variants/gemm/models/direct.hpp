@@ -66,7 +66,7 @@ class Direct {
         std::ceil(blocks_each / resident_blocks) * steps * (c.step + multiplying);
     const double working =
         blocks_each * (steps * overlapped(multiplying, loading) +
-                       entries * (c.stored + (stores_pairs() ? 0 : c.stored_singly)));
+                       entries * (c.stored + (stores_pairs() ? 0 : c.more_if_singly)));
     return c.launch + with_memory(form, waiting, working);
   }
 

@@ -26,15 +26,14 @@ class Int8 {
     return {1};
   }
 
-  // For dense data.
+  // For usual data, which the survey converts itself. It must fetch long lines a second time.
   [[nodiscard]] Way way(std::size_t form, int /*parts*/) const {
-    // The survey converts them itself, and need not fetch short lines from memory again.
-    const double saved = converting_cycles(sizeof(T)) / (1 + k_ * sizeof(T) / c_.cached_line_bytes);
     const int moduli = ozaki::usual_moduli<T>(shape_);
-    const ozaki::Costs steps = costs();
-    return {
-        form, 1,
-        surveying_cycles() + steps.residues(moduli) - saved + steps.results(moduli, tile_count())};
+    const double passes = 2 - 1 / (1 + k_ * sizeof(T) / c_.cached_line_bytes);
+    const double moving = card_.copying_cycles(operand_bytes() * passes + values() * moduli);
+    return {form, 1,
+            c_.launches + overlapped(moving / c_.converting_share, summing_cycles()) +
+                costs().results(moduli, tile_count())};
   }
 
   // For data that the guard refuses. The survey converts lines in vain until it hears of the first
@@ -43,9 +42,11 @@ class Int8 {
   [[nodiscard]] double refused_cycles() const {
     constexpr double kLeastShare = 0.3, kLinesEach = 3 * ozaki::kPatchLines / 2.0;
     const double first_round = kLinesEach * card_.multiprocessors / std::clamp(k_ / 512, 1.0, 8.0);
-    const double wasted = converting_cycles(ozaki::usual_moduli<T>(shape_)) *
+    const double wasted = card_.copying_cycles(values() * ozaki::usual_moduli<T>(shape_)) *
                           std::clamp(first_round / (m_ + n_), kLeastShare, 1.0);
-    return surveying_cycles() + wasted + native_cycles();
+    return c_.launches +
+           overlapped(card_.copying_cycles(operand_bytes()) / kSurveyingShare, summing_cycles()) +
+           wasted + native_cycles();
   }
 
   // The fullest proof that, should it fail, still leaves the call close to the vendor's speed.
@@ -82,6 +83,13 @@ class Int8 {
   }
 
  private:
+  // The shares of the card's copy rate that the first two steps reach when they run apart. The fit
+  // cannot find them, as it only sees usual data.
+  static constexpr double kSurveyingShare = 0.75, kLateConvertingShare = 0.85;
+
+  [[nodiscard]] double operand_bytes() const {
+    return (1.0 * shape_.m + shape_.n) * shape_.k * sizeof(T);
+  }
   [[nodiscard]] double tile_count() const { return m_ / ozaki::kTileSide * n_ / ozaki::kTileSide; }
   [[nodiscard]] double values() const { return (m_ + n_) * k_; }
   [[nodiscard]] double clusters() const { return std::floor(card_.multiprocessors / 2.0); }
@@ -93,15 +101,10 @@ class Int8 {
     return operations * card_.fp64_slowdown / (kOperationsACycle * card_.multiprocessors);
   }
 
-  [[nodiscard]] double surveying_cycles() const {
-    constexpr double kFp64Operations = 4;
-    const double bytes = (1.0 * shape_.m + shape_.n) * shape_.k * sizeof(T);
-    return c_.launches + overlapped(card_.copying_cycles(bytes) / c_.surveying_share,
-                                    fp64_cycles(values() * kFp64Operations));
-  }
+  [[nodiscard]] double summing_cycles() const { return fp64_cycles(4 * values()); }
 
   [[nodiscard]] double converting_cycles(double bytes_a_value) const {
-    return card_.copying_cycles(values() * bytes_a_value) / c_.converting_share;
+    return card_.copying_cycles(values() * bytes_a_value) / kLateConvertingShare;
   }
 
   // Without its launch, which is among those of the route.

@@ -44,9 +44,9 @@ struct alignas(16) LineSums {
     squares = std::fma(value, value, squares);
     sizes += size;
     logarithms += high_word(size);
-    if (high_word(size) == 0) return;
-    ++nonzeros;
-    lowest_digit = std::min(lowest_digit, static_cast<int>(high_word(digit)));
+    const int digit_word = static_cast<int>(high_word(digit));
+    nonzeros += static_cast<int>(std::min(high_word(size), 1U));
+    lowest_digit = std::min(lowest_digit, high_word(size) != 0 ? digit_word : INT32_MAX);
   }
 
   __host__ __device__ void add(const LineSums& other) {

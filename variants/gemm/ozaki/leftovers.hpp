@@ -36,7 +36,7 @@ __device__ inline tiles::Schedule schedule_of_leftovers(const Plan<T>& plan, int
                    : tiles::TileGrid::of(gemmlab::ceil_div(plan.sides[0].count, kNativeTileSide),
                                          gemmlab::ceil_div(plan.sides[1].count, kNativeTileSide),
                                          plan.grid.band_shift);
-  const int blocks = plan.native_blocks;
+  const int blocks = plan.multiprocessors;
   const int steps = gemmlab::ceil_div(plan.k, tiles::kStageDepth);
   const int left_over = grid.count() % blocks;
   int parts = 1;

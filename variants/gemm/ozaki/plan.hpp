@@ -68,7 +68,7 @@ struct Plan {
   double usual_squared_norm;
   Costs costs;
   Proof proof;
-  int native_blocks;
+  int multiprocessors;
 
   Findings* findings = nullptr;
   Line* surveyed = nullptr;
@@ -88,7 +88,7 @@ struct Plan {
         usual_squared_norm(most_squared_norm(budget.usual_bits())),
         costs(its_costs),
         proof(its_proof),
-        native_blocks(gemmlab::multiprocessors()) {}
+        multiprocessors(gemmlab::multiprocessors()) {}
 
   [[nodiscard]] __host__ __device__ int lines_of_a() const { return grid.rows * kTileSide; }
   [[nodiscard]] __device__ int side_of(int line) const { return line < lines_of_a() ? 0 : 1; }

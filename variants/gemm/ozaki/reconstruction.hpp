@@ -50,12 +50,22 @@ class LongSum {
 };
 
 // Two threads share each chunk of digits, and a warp does one batch of them at a time.
-inline constexpr int kRebuildingThreads = 128;
+inline constexpr int kRebuildingThreads = 128, kBatchesABlock = kRebuildingThreads / 32;
 inline constexpr int kBatchesAHalfTile = 2 * kChunksPerThread * kSummingThreads / 32;
 inline constexpr int kBatchesATile = kClusterBlocks * kBatchesAHalfTile;
 
 template <class T>
 inline constexpr int kRebuildingBlocks = sizeof(T) == 8 ? 5 : 8;  // on a multiprocessor
+
+// Whose digits a lane takes in a batch.
+struct Origin {
+  __device__ Origin(unsigned batch, unsigned lane)
+      : half_tile(batch / kBatchesAHalfTile),
+        chunk(batch % kBatchesAHalfTile / 2 % kChunksPerThread),
+        maker(batch % kBatchesAHalfTile / 2 / kChunksPerThread * 32 + batch % 2 * 16 + lane / 2) {}
+
+  unsigned half_tile, chunk, maker;
+};
 
 // One thread's eight results, in the form that tiles::store_sums takes.
 struct HalfChunk {
@@ -72,10 +82,7 @@ template <int Most, class T>
 __device__ inline void rebuild(const Plan<T>& plan, const tiles::Output<T>& c, int moduli,
                                unsigned batch) {
   const Basis& basis = kTables.bases[moduli];
-  const unsigned half_tile = batch / kBatchesAHalfTile;
-  const unsigned word = (batch % kBatchesAHalfTile * 32 + threadIdx.x % 32) / 2;
-  const unsigned chunk = word / 32 % kChunksPerThread;
-  const unsigned maker = word / 32 / kChunksPerThread * 32 + word % 32;
+  const auto [half_tile, chunk, maker] = Origin(batch, threadIdx.x % 32);
   const unsigned half = threadIdx.x % 2;
   const tiles::TilePlace place = plan.order[half_tile / kClusterBlocks];
   uint2 digits[Most];
@@ -121,6 +128,16 @@ __device__ inline void rebuild(const Plan<T>& plan, const tiles::Output<T>& c, i
   tiles::store_sums(out, entries);
 }
 
+// Each pair of lanes asks L2 for the batch's digits of one modulus.
+template <class T>
+__device__ inline void prefetch_batch(const Plan<T>& plan, int moduli, unsigned batch) {
+  const auto modulus = static_cast<int>(threadIdx.x % 32 / 2);
+  const auto [half_tile, chunk, maker] = Origin(batch, threadIdx.x % 2 * 16);
+  if (modulus >= moduli) return;
+  hopper::prefetch_to_l2(digits_of(plan, half_tile, chunk, modulus, maker));
+  hopper::prefetch_to_l2(digits_of(plan, half_tile, chunk, modulus, maker + 4));
+}
+
 template <class T>
 __device__ inline void rebuild_batch(const Plan<T>& plan, const tiles::Output<T>& c,
                                      unsigned batch) {
@@ -137,18 +154,27 @@ __device__ inline void rebuild_batch(const Plan<T>& plan, const tiles::Output<T>
   }
 }
 
+// Many short blocks share the work most evenly, but each costs a little even if it has none.
+template <class T>
+int rebuilding_blocks(const Plan<T>& plan) {
+  return std::min(plan.grid.count() * kBatchesATile / kBatchesABlock, 128 * plan.multiprocessors);
+}
+
 // It starts with the last tiles, as L2 may still hold some of their digits.
 template <class T>
 __global__ void __launch_bounds__(kRebuildingThreads, kRebuildingBlocks<T>)
     matmul_ozaki_results(const __grid_constant__ Plan<T> plan, tiles::Output<T> c) {
-  constexpr int kWarps = kRebuildingThreads / 32;
+  constexpr int kBatchesAheadEach = 10;  // for each multiprocessor
   begin_step();
   const Findings& findings = *plan.findings;
-  const int warp = static_cast<int>(blockIdx.x) * kWarps + hopper::warp_number();
+  const int warp = static_cast<int>(blockIdx.x) * kBatchesABlock + hopper::warp_number();
 #pragma unroll 1
   for (int batch = findings.accepted_tiles * kBatchesATile - 1 - warp; batch >= 0;
-       batch -= static_cast<int>(gridDim.x) * kWarps)
+       batch -= static_cast<int>(gridDim.x) * kBatchesABlock) {
+    if (const int later = batch - kBatchesAheadEach * plan.multiprocessors; later >= 0)
+      prefetch_batch(plan, findings.moduli, later);
     rebuild_batch(plan, c, batch);
+  }
 }
 
 }  // namespace ozaki

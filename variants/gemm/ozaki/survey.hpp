@@ -2,26 +2,24 @@
 //
 // A cluster takes a few whole lines. The hardware runs its blocks together, so they can wait for
 // each other whatever else the card is doing, and their sums have a fixed order. If the lines are
-// usual, it goes straight on to make their residues, while they are still in registers or in L2.
+// usual, it goes straight on to make their residues, while they are still on the chip.
 // Once any line is unusual that work may be in vain, so later clusters leave it to the next
 // step. Both steps make the same residues, so the result does not depend on who hears of that in
 // time.
 #pragma once
 
+#include "exchange.hpp"
 #include "residues.hpp"
 
 namespace ozaki {
 
-// The two halves of a block take the same lines, in neighbouring blocks of k.
-inline constexpr int kSurveyedLines = kPatchLines / 2;
-
-// A block does best with at least two turns along k. A part of a card may have no room for a
-// cluster of more than two.
+// A block does best with at least two turns along k. A cluster needs two blocks for their
+// exchange, and a part of a card may have no room for more.
 inline unsigned blocks_of_a_survey(int k_blocks) {
   const bool has_whole_card = gemmlab::multiprocessors() ==
                               gemmlab::device_attribute(hipDeviceAttributeMultiprocessorCount);
-  return std::min<unsigned>(has_whole_card ? kThreadsPerLine : 2,
-                            std::bit_floor<unsigned>(gemmlab::ceil_div(k_blocks, 4)));
+  return std::clamp<unsigned>(std::bit_floor<unsigned>(gemmlab::ceil_div(k_blocks, 4)), 2,
+                              has_whole_card ? kThreadsPerLine : 2);
 }
 
 // The tiles of B and of A take turns, so that unusual data in either are met early. Each starts
@@ -37,34 +35,28 @@ __device__ inline int first_line_of(const Plan<T>& plan, int cluster) {
          (cluster % kClustersATile + 1) * kSurveyedLines;
 }
 
-// Each thread gives the sums of its own values, and gets those of its whole line. All get the
-// `has_heard` of the cluster's first warp.
-__device__ inline LineSums sums_over_cluster(LineSums own, bool& has_heard, unsigned rank,
-                                             unsigned blocks) {
-  __shared__ LineSums of_blocks[kThreadsPerLine][kPatchLines];
-  __shared__ bool first_has_heard;
-  const unsigned row = threadIdx.x / kThreadsPerLine;
-  const unsigned place = threadIdx.x % kThreadsPerLine;
-  add_across_lanes<kThreadsPerLine>(own);
-  hopper::wait_for_cluster();
-  if (place < blocks) *hopper::in_block(&of_blocks[rank][row], place) = own;
-  if (rank == 0 && threadIdx.x < blocks) *hopper::in_block(&first_has_heard, place) = has_heard;
-  hopper::sync_cluster();
-  has_heard = first_has_heard;
-  LineSums sums;
-  if (place < blocks) {
-    sums = of_blocks[place][row % kSurveyedLines];
-    sums.add(of_blocks[place][row % kSurveyedLines + kSurveyedLines]);
+// Asks L2 for what a block reads in one turn. Each thread takes 16 values that are neighbours in
+// memory.
+template <class T>
+__device__ inline void prefetch_turn(const Plan<T>& plan, int first_line, int k_block) {
+  const int side = plan.side_of(first_line);
+  const tiles::Lines<T>& lines = plan.sides[side];
+  const auto thread = static_cast<int>(threadIdx.x);
+#pragma unroll
+  for (int i = 0; i < 16; i += 64 / sizeof(T)) {
+    const int line = first_line - side * plan.lines_of_a() + (lines.k_is_inner ? thread / 16 : i);
+    const int at = k_block * kPatchDepth + (lines.k_is_inner ? thread % 16 * 16 + i : thread);
+    if (line < lines.count && at < lines.length) hopper::prefetch_to_l2(lines.at(line, at));
   }
-  add_across_lanes<kThreadsPerLine>(sums);
-  return sums;
 }
 
 template <class T>
 __global__ void __launch_bounds__(kPatchThreads, kPatchBlocks<T>)
     matmul_ozaki_survey(const __grid_constant__ Plan<T> plan, unsigned blocks) {
   constexpr int kUsualWords = sizeof(T) / sizeof(unsigned);
-  hopper::arrive_in_cluster();
+  __shared__ Exchange exchange;
+  __shared__ T kept[kValuesPerThread][kPatchThreads];  // of the turn before the latest
+  exchange.open(blocks);
   hopper::let_next_kernel_start();
   if (blockIdx.x == 0 && threadIdx.x == 0) plan.findings->finished_blocks = 0;
   const unsigned rank = blockIdx.x % blocks;
@@ -78,15 +70,19 @@ __global__ void __launch_bounds__(kPatchThreads, kPatchBlocks<T>)
   bool has_heard = false;
   if (rank == 0 && threadIdx.x < 32)
     has_heard = __any_sync(~0U, __ldcg(&plan.findings->unusual) == Findings::kMet) != 0;
+  hopper::wait_for_cluster();
   LineSums sums;
 #pragma unroll 1
   while (true) {
+    prefetch_turn(plan, line & -kSurveyedLines, (part.k_block & -2) + step);
 #pragma unroll
     for (const T value : part.values) sums.add(value);
     if (part.k_block + step >= plan.k_blocks) break;
+#pragma unroll
+    for (int i = 0; i < kValuesPerThread; ++i) kept[i][threadIdx.x] = part.values[i];
     part = {plan, line, part.k_block + step};
   }
-  sums = sums_over_cluster(sums, has_heard, rank, blocks);
+  sums = exchange.share(sums, has_heard, rank, blocks);
 
   const bool is_usual = plan.usual_lines.include(sums);
   const bool converts = __all_sync(~0U, is_usual && !has_heard) != 0;
@@ -98,10 +94,16 @@ __global__ void __launch_bounds__(kPatchThreads, kPatchBlocks<T>)
   }
   if (!converts || first_block >= plan.k_blocks) return;
 #pragma unroll 1
-  while (true) {
+  for (bool is_kept = true;; is_kept = false) {
     convert<kUsualWords>(plan, part, shift, plan.budget.usual_moduli());
     if (part.k_block == first_block) return;
-    part = {plan, line, part.k_block - step};
+    if (is_kept) {
+      part.k_block -= step;
+#pragma unroll
+      for (int i = 0; i < kValuesPerThread; ++i) part.values[i] = kept[i][threadIdx.x];
+    } else {
+      part = {plan, line, part.k_block - step};
+    }
   }
 }
 
