@@ -1,5 +1,5 @@
 # matmul_auto beside cuBLAS on the calls that programs make: small, thin and large, as a product
-# and as an update, in the usual layouts. It takes about three minutes on an H100 or H200.
+# and as an update, in the usual layouts. It takes two or three minutes on an H100 or H200.
 device: gpu
 dtype: f64
 repetitions: 9

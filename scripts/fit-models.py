@@ -185,7 +185,9 @@ def row_of(record: Record, multiprocessors: int) -> Row | None:
             or any(key not in reported for key in KERNELS[name])):
         return None
     m, n, k, pad = record["m"], record["n"], record["k"], settings["pad"]
-    a, b, c = (letter == "c" for letter in settings.get("layout", "rrr"))
+    if not re.fullmatch("[rc]{3}", layout := settings.get("layout", "rrr")):
+        raise ValueError(f"the layout {layout!r} is unknown")
+    a, b, c = (letter == "c" for letter in layout)
     if c:
         m, n, a, b = n, m, not b, not a
     if name == "matmul_wgmma" and any((side + pad) % 8 for side in (m if a else k, k if b else n)):
@@ -203,8 +205,12 @@ def read_times(paths: list[Path], multiprocessors: int) -> dict[Row, float]:
         for number, line in enumerate(path.read_text(encoding="utf-8-sig").splitlines(), 1):
             try:
                 if line.strip() and (row := row_of(record := json.loads(line), multiprocessors)):
-                    times[row] = min(record["median_ms"] / 1e3, times.get(row, numpy.inf))
-            except (ValueError, KeyError, TypeError, AttributeError) as error:
+                    seconds = record["median_ms"] / 1e3
+                    counts = (row.m, row.n, row.k, row.pad + 1, row.parts, row.copy_gbs)
+                    if not all(0 < number < 2 ** 31 for number in (seconds, *counts)):
+                        raise ValueError("a time, size or rate is out of range")
+                    times[row] = min(seconds, times.get(row, numpy.inf))
+            except (ValueError, KeyError, TypeError, AttributeError, OverflowError) as error:
                 sys.exit(f"{path}:{number}: this is not a record in the format jsonl ({error!r})")
     return times
 

@@ -41,7 +41,11 @@ TEST_F(FitModels, LeavesTheHeaderAloneIfTheRecordsAreNoGood) {
   EXPECT_THAT(fit("table.csv").err, HasSubstr("table.csv:1: this is not a record"));
   write("other.jsonl", R"({"variant": "mine", "settings": {}, "median_ms": 1})");
   EXPECT_THAT(fit("other.jsonl").err, HasSubstr("no record is a time of"));
-  EXPECT_EQ(read_file(path("constants.hpp")), shipped_);
+  const std::string records = read_file(kProject / "tests/data/model_times.jsonl");
+  write("nan.jsonl", std::regex_replace(records.substr(0, records.find('\n')),
+                                        std::regex(R"(median_ms":[^,]+)"), R"(median_ms":NaN)"));
+  EXPECT_THAT(fit("nan.jsonl").err, HasSubstr("out of range"));
+  EXPECT_TRUE(read_file(path("constants.hpp")) == shipped_);
 }
 
 }  // namespace
