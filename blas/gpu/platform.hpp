@@ -20,6 +20,8 @@ class RelaxedCapture {
   RelaxedCapture() { swap_capture_mode(mode_); }
   RelaxedCapture(const RelaxedCapture&) = delete;
   RelaxedCapture& operator=(const RelaxedCapture&) = delete;
+  // NOLINTNEXTLINE(bugprone-exception-escape): only the first call, which finds the function,
+  // throws
   ~RelaxedCapture() { swap_capture_mode(mode_); }
 
  private:

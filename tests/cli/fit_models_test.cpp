@@ -12,8 +12,7 @@ class FitModels : public RunnerTest {
     if (python_.empty()) GTEST_SKIP() << "there is no Python with SciPy";
   }
   [[nodiscard]] Ran fit(const std::string& records) const {
-    return run(in_project("scripts/fit-models.py") + " --header constants.hpp " + records,
-               *find_program(python_));
+    return run(in_project("scripts/fit-models.py") + " --header constants.hpp " + records, python_);
   }
 
   std::string python_ = python_that_can("import scipy");

@@ -13,6 +13,7 @@ struct EveryPiece {
   static constexpr bool kFromPreviousKernel = false;
 
   __device__ static const tiles::Schedule& schedule(const tiles::Schedule& of_all) {
+    // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): it is a kernel's argument
     return of_all;
   }
   __device__ static tiles::TilePlace place(tiles::TilePlace in_grid) { return in_grid; }

@@ -54,7 +54,7 @@ class Hopper {
     }
     // The narrowest tile fetches so fast that many blocks crowd at the same rows of A.
     if (tile.rows > 4 * tile.columns)
-      fetching += c_.crowded * sizeof(T) * std::min(1.0, (shape_.n - 1) / tile.columns / 8.0);
+      fetching += c_.crowded * sizeof(T) * std::min(8, (shape_.n - 1) / tile.columns) / 8;
     const double lines = tile.rows + tile.columns;
     const double by_engine = sizeof(T) == 8 ? c_.doubles_by_engine : c_.floats_by_engine;
     const double products = tiles::kStageDepth * tile.rows * tile.columns;
