@@ -20,8 +20,7 @@ class RelaxedCapture {
   RelaxedCapture() { swap_capture_mode(mode_); }
   RelaxedCapture(const RelaxedCapture&) = delete;
   RelaxedCapture& operator=(const RelaxedCapture&) = delete;
-  // NOLINTNEXTLINE(bugprone-exception-escape): only the first call, which finds the function,
-  // throws
+  // NOLINTNEXTLINE(bugprone-exception-escape): only the constructor's call can throw
   ~RelaxedCapture() { swap_capture_mode(mode_); }
 
  private:
