@@ -1,5 +1,4 @@
 // Kernels in .py files.
-#include "support/machine.hpp"
 #include "support/runner_test.hpp"
 
 namespace gemmlab {

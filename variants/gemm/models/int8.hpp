@@ -33,7 +33,7 @@ class Int8 {
     const double moving = card_.copying_cycles(operand_bytes() * passes + values() * moduli);
     return {form, 1,
             c_.launches + overlapped(moving / c_.converting_share, summing_cycles()) +
-                costs().results(moduli, tile_count())};
+                step_costs().results(moduli, tile_count())};
   }
 
   // For data that the guard refuses. The survey converts lines in vain until it hears of the first
@@ -66,20 +66,11 @@ class Int8 {
 
   // What the guard weighs on the device. The survey is behind it by then.
   [[nodiscard]] ozaki::Costs costs() const {
-    constexpr double kTileEntries = ozaki::kTileSide * ozaki::kTileSide;
-    const auto rebuilding = [&](double bytes, double fp64_operations) {
-      return overlapped(card_.copying_cycles(kTileEntries * bytes) / c_.rebuilding_share,
-                        fp64_cycles(kTileEntries * fp64_operations));
-    };
-    return {.converting = converting_cycles(sizeof(T)),
-            .converting_a_modulus = converting_cycles(1),
-            .product = product_cycles(),
-            .clusters = clusters(),
-            .rebuilding_a_tile = rebuilding(card_.constants.memory.passes_over_c * sizeof(T), 14),
-            .rebuilding_a_modulus = rebuilding(1, 3),
-            .native_a_tile = native_cycles() / tile_count(),
-            .native_for_some =
-                2 * (card_.constants.hopper.launch + card_.constants.hopper.second_kernel)};
+    const HopperConstants& native = card_.constants.hopper;
+    ozaki::Costs all = step_costs();
+    all.native_a_tile = native_cycles() / tile_count();
+    all.native_for_some = 2 * (native.launch + native.second_kernel);
+    return all;
   }
 
  private:
@@ -94,6 +85,23 @@ class Int8 {
   [[nodiscard]] double values() const { return (m_ + n_) * k_; }
   [[nodiscard]] double clusters() const { return std::floor(card_.multiprocessors / 2.0); }
   [[nodiscard]] double product_cycles() const { return k_ * c_.each_value_of_k + c_.epilogue; }
+
+  // Without those of the native kernel, which take a search.
+  [[nodiscard]] ozaki::Costs step_costs() const {
+    constexpr double kTileEntries = ozaki::kTileSide * ozaki::kTileSide;
+    const auto rebuilding = [&](double bytes, double fp64_operations) {
+      return overlapped(card_.copying_cycles(kTileEntries * bytes) / c_.rebuilding_share,
+                        fp64_cycles(kTileEntries * fp64_operations));
+    };
+    return {.converting = converting_cycles(sizeof(T)),
+            .converting_a_modulus = converting_cycles(1),
+            .product = product_cycles(),
+            .clusters = clusters(),
+            .rebuilding_a_tile = rebuilding(card_.constants.memory.passes_over_c * sizeof(T), 14),
+            .rebuilding_a_modulus = rebuilding(1, 3),
+            .native_a_tile = 0,
+            .native_for_some = 0};
+  }
 
   // These only count on a card whose FP64 units are slow.
   [[nodiscard]] double fp64_cycles(double operations) const {

@@ -29,14 +29,13 @@ double least_vendor_cycles(const gemmlab::Shape& shape, const Card& card, std::i
   // operand do not start on 16-byte boundaries, or if those of both miss the 32-byte ones.
   const bool has_aligned_rows = !is_misaligned && (shape.lda | shape.ldb) % 2 == 0 &&
                                 (shape.lda % 4 == 0 || shape.ldb % 4 == 0);
-  double multiplying = in_whole_rounds(32, 32,
-                                       sizeof(T) == 4     ? 0.78
-                                       : has_aligned_rows ? 0.87
-                                                          : 0.72);
-  if (sizeof(T) == 8 && has_aligned_rows)
-    multiplying =
-        std::min({multiplying, in_whole_rounds(128, 64, 0.93), in_whole_rounds(64, 128, 0.93)});
-  if (sizeof(T) == 8) multiplying *= card.fp64_slowdown;
+  const auto in_fp64 = [&] {
+    if (!has_aligned_rows) return in_whole_rounds(32, 32, 0.72);
+    return std::min({in_whole_rounds(32, 32, 0.87), in_whole_rounds(128, 64, 0.93),
+                     in_whole_rounds(64, 128, 0.93)});
+  };
+  const double multiplying =
+      sizeof(T) == 8 ? in_fp64() * card.fp64_slowdown : in_whole_rounds(32, 32, 0.78);
   const double moving = card.copying_cycles((m * k + k * n + m * n) * sizeof(T));
   return kLaunch + std::max(multiplying, static_cast<double>(count) * moving);
 }
