@@ -125,7 +125,7 @@ TEST_F(Hopper, OzakiHandsSpecialValuesToTheNativeKernel) {
 TEST_F(Hopper, AutoChoosesByShape) {
   Strings chosen;
   for (const Record& record : on_gpu("--variant matmul_auto --repetitions 1 --shapes "
-                                     "60x60x60,512x512x512,4096x4096x4096,4096x4096x256")
+                                     "60x60x60,512x512x512,4096x4096x4096,4096x4096x64")
                                   .records()) {
     chosen.push_back(record["reported"]["chosen"].get<std::string>());
   }

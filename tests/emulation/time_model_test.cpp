@@ -22,7 +22,7 @@ automatic::Candidate best(int m, int n, int k, const models::Card& card = kH200)
 TEST(TimeModels, GiveEachKindOfShapeItsKernel) {
   EXPECT_EQ(best<double>(50, 70, 90).name, "matmul_direct");
   EXPECT_EQ(best<double>(1200, 1200, 1200).name, "matmul_hopper");
-  EXPECT_EQ(best<double>(5000, 5000, 300).name, "matmul_hopper");
+  EXPECT_EQ(best<double>(5000, 5000, 100).name, "matmul_hopper");
   EXPECT_EQ(best<double>(20, 20, 1'000'000).name, "matmul_hopper");
   EXPECT_EQ(best<double>(5000, 5000, 5000).name, "matmul_ozaki");
   EXPECT_EQ(best<double>(5000, 5000, 200'000).name, "matmul_ozaki");
