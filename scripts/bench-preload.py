@@ -137,8 +137,9 @@ def serve() -> None:
             continue
         if case != latest:
             latest, call = case, call_for(case)
-            seconds(2)
-            count = max(2, round((0.01 if case.startswith("update") else 0.05) / seconds(3)))
+            # One hiccup here would leave so few calls that the wait at their end would be timed.
+            one_call = min(seconds(2) for _ in range(3))
+            count = max(2, round((0.01 if case.startswith("update") else 0.05) / one_call))
         print(seconds(count), flush=True)
 
 

@@ -79,10 +79,7 @@ TEST_F(Hopper, OzakiTakesTheTilesOfSparseDataThatItCanProve) {
           .records();
   ASSERT_EQ(records.size(), 8);
   for (std::size_t i = 0; i < records.size(); i += 2) {
-    // The first rows of a triangle have too few terms, which may cost one of four rows of tiles.
-    EXPECT_LE(records[i]["reported"]["native_share"],
-              records[i]["settings"]["inputs"] == "sparse" ? 0 : 0.25)
-        << records[i];
+    EXPECT_EQ(records[i]["reported"]["native_share"], 0) << records[i];
     EXPECT_LE(records[i]["error_rms"].get<double>(), records[i + 1]["error_rms"].get<double>());
   }
 }
