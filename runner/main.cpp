@@ -13,6 +13,29 @@ const gemmlab::Installation& runner::installation() {
   return found;
 }
 
+namespace {
+
+int report_lack_of_memory() {
+  std::fputs(
+      "error: out of memory. Give the job more, or give it fewer records or cases at a time; no "
+      "file was damaged\n",
+      stderr);
+  return runner::exit_code::kBadInput;
+}
+
+// Freeing a JSON value takes memory, so the lack of it can also show where nothing may throw.
+[[noreturn]] void on_termination() try {
+  if (std::current_exception()) throw;
+  std::abort();
+} catch (const std::bad_alloc&) {
+  std::_Exit(report_lack_of_memory());
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "error: %s\n", error.what());
+  std::abort();
+}
+
+}  // namespace
+
 int main(int argc, char** argv) try {
   if (argc == 2 && std::string_view(argv[1]) == "worker")
     return gemmlab::serve_requests(runner::installation().modules());
@@ -22,6 +45,7 @@ int main(int argc, char** argv) try {
   unsetenv("GEMMLAB_TRACE");
   spdlog::set_default_logger(spdlog::stderr_color_mt("runner"));
   spdlog::set_pattern("%^%l%$: %v");
+  std::set_terminate(on_termination);
   gemmlab::catch_interrupts();
   std::signal(SIGXFSZ, SIG_IGN);  // a file-size limit then shows as an error that can be reported
   std::signal(SIGPIPE, SIG_IGN);  // the results file is still written after a pipe has closed
@@ -35,6 +59,8 @@ int main(int argc, char** argv) try {
   if (interrupt.signal != SIGPIPE) spdlog::warn("interrupted; the finished cases were kept");
   std::signal(interrupt.signal, SIG_DFL);
   std::raise(interrupt.signal);  // so that a calling script stops too
+} catch (const std::bad_alloc&) {
+  return report_lack_of_memory();
 } catch (const std::exception& error) {
   spdlog::error("{}", error.what());
   return runner::exit_code::kBadInput;

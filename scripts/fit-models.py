@@ -181,6 +181,7 @@ def row_of(record: Record, multiprocessors: int) -> Row | None:
     if (name not in KERNELS or not record["median_ms"] or not record.get("ceilings")
             or reported.get("path", "tiles") not in ("tiles", "int8")
             or settings.get("inputs", "uniform") != "uniform"
+            or any(f"pad_{matrix}" in settings for matrix in "abc")
             or settings.get("cache", "warm") != "warm"
             or any(key not in reported for key in KERNELS[name])):
         return None

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "backends/passes.hpp"
 #include "model/accesses.hpp"
 #include "model/device_info.hpp"
 
@@ -52,7 +53,7 @@ struct WatchedOperand {
 struct WatchRequest {
   std::string module;  // which was built to be watched
   std::vector<WatchedOperand> operands;
-  bool counts = false;
+  bool counts = false, is_host_code = false;
 };
 
 using DeviceMemory = std::shared_ptr<std::byte>;
@@ -90,6 +91,9 @@ class Device {
     }
     return true;
   }
+
+  // Null if the host must make those passes.
+  virtual Passes* passes() { return nullptr; }
 
   virtual void* stream() = 0;
   // Chooses whether calls go to the runtime's default stream or to the device's own. The device

@@ -47,8 +47,9 @@ const std::vector<BackendTraits>& all_backends() {
        .card_files = "/dev/dri/renderD*",
        .hiding_variables = {"ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES"},
        .usual_arch = "gfx942",
-       .compilers_macros =
-           "#define __HIPCC__ 1\n#define __HIP_DEVICE_COMPILE__ 1\n#define __gfx942__ 1\n",
+       .extensions = {".hip"},
+       .telling_headers = {"hip/*", "rocwmma/*", "rocblas*", "hipblas*"},
+       .telling_words = {"__builtin_amdgcn*", "hipLaunchKernelGGL"},
        .target_flag = "--offload-arch=",
        .preprocess_flags = {"-E", "--cuda-host-only"},
        .device_code_flags = amd_device_code},
@@ -59,7 +60,8 @@ const std::vector<BackendTraits>& all_backends() {
        .hiding_variables = {"CUDA_VISIBLE_DEVICES"},
        .usual_arch = "sm_90",
        .extensions = {".cu", ".cuh"},
-       .compilers_macros = "#define __CUDACC__ 1\n#define __CUDA_ARCH__ 900\n",
+       .telling_headers = {"cuda*", "mma.h", "cublas*"},
+       .telling_words = {"cuda[A-Z]*", "nvcuda"},
        .needs_plain_file_names = true,
        .lists_toolkit_headers = true,
        .target_flag = "-gencode=",
@@ -97,6 +99,30 @@ const BackendTraits* find_backend(const std::string& name) {
 
 const BackendTraits& host_backend() {
   return *std::ranges::find_if(all_backends(), &BackendTraits::is_host);
+}
+
+std::map<std::string, int> macros_for(const Arch& arch) {
+  const std::string name(arch.name);
+  if (!arch.is_amd()) {
+    return {{"__CUDACC__", 1},
+            {"__NVCC__", 1},
+            {"__CUDA_ARCH__", 10 * std::stoi(name.substr(3))},
+            {"__CUDACC_VER_MAJOR__", 12},
+            {"__CUDACC_VER_MINOR__", 8},
+            {"CUDART_VERSION", 12080},
+            {"CUDA_VERSION", 12080}};
+  }
+  return {{"__HIPCC__", 1},
+          {"__HIP__", 1},
+          {"__HIP_PLATFORM_AMD__", 1},
+          {"__HIP_PLATFORM_HCC__", 1},
+          {"__HIP_DEVICE_COMPILE__", 1},
+          {"__AMDGCN__", 1},
+          {"__AMDGPU__", 1},
+          {"__" + name + "__", 1},
+          {"__GFX" + name.substr(3, name.size() - 5) + "__", 1},
+          {"__AMDGCN_WAVEFRONT_SIZE", arch.wave},
+          {"__AMDGCN_WAVEFRONT_SIZE__", arch.wave}};
 }
 
 const BackendTraits& backend_for(const Arch& arch) {

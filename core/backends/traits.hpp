@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -29,7 +30,8 @@ struct BackendTraits {
   std::vector<std::string> hiding_variables = {};  // which list the cards that a process may see
   std::string usual_arch = {};
   std::vector<std::string> extensions = {};  // of the files that are written for its GPUs
-  std::string compilers_macros = {};         // what its GPU compiler predefines for such a file
+  // Globs for the headers, and then the words, that show that a file is written for its GPUs.
+  std::vector<std::string> telling_headers = {}, telling_words = {};
 
   void (*before_loading)() = nullptr;  // in the process that is about to load its module
 
@@ -54,5 +56,7 @@ std::vector<std::string> backend_names();
 const BackendTraits* find_backend(const std::string& name);
 const BackendTraits& host_backend();
 const BackendTraits& backend_for(const Arch& arch);
+// What a GPU's compiler and runtime define in the code for this architecture.
+std::map<std::string, int> macros_for(const Arch& arch);
 
 }  // namespace gemmlab

@@ -48,8 +48,8 @@ std::string type_in_call(Argument argument, const TypeNames& types, const GpuSou
 }
 
 std::string registration_of(const std::string& call, const std::string& entry,
-                            const ParamValues& values, const TypeNames& types,
-                            const GpuSource& source) {
+                            const std::string& id, const ParamValues& values,
+                            const TypeNames& types, const GpuSource& source) {
   const Words words = words_in(call);
   Words names;
   std::string declarations;
@@ -76,8 +76,18 @@ std::string registration_of(const std::string& call, const std::string& entry,
           "static void gemmlab_{0}(const ::gemmlab::plain::Values<{1}>& gemmlab_values) {{ {2}\n"
           "#line 1 \"{3}\"\n{4}\n;}}\n"
           "[[maybe_unused]] static const bool gemmlab_has_{0} = "
-          "::gemmlab::plain::add_call(\"{0}\", gemmlab_{0});\n",
-          entry, types.element + ", " + types.c, declarations, kCallFile, call));
+          "::gemmlab::plain::add_call(\"{5}\", gemmlab_{0});\n",
+          id, types.element + ", " + types.c, declarations, kCallFile, call, entry));
+}
+
+// Whether it passes no size, and at most needs m and n for its grid.
+bool has_fixed_shape(const std::string& call) {
+  const std::size_t open = std::min(call.find("<<<"), call.size());
+  const std::size_t close = std::min(call.find(">>>", open), call.size());
+  const Words passed = words_in(call.substr(0, open) + " " + call.substr(close));
+  const Words all = words_in(call);
+  return !passed.contains("m") && !passed.contains("n") && !passed.contains("k") &&
+         all.contains("m") == all.contains("n");
 }
 
 Piece piece_of(const std::string& call, const GpuSource& source, const Wishes& wishes) {
@@ -97,13 +107,17 @@ Piece piece_of(const std::string& call, const GpuSource& source, const Wishes& w
   piece.kernel.spec = {source.file().typed, {call}};
   piece.kernel.invocation.call = call;
   piece.kernel.added_limits = limits_for(used);
+  if (has_fixed_shape(call)) piece.kernel.added_limits.square = false;
   choose_timing(piece.kernel, piece.reach, used.contains(Argument::kStream));
   piece.other_types = own_types(function, call, source);
   piece.types = wanted_types(piece.other_types, source, wishes);
   for (const ElementType type : fallback_types()) add_once(piece.other_types, type);
-  piece.registration = [call, function, &source, wide = wishes.wants_wide_c](
-                           const std::string& entry, const ParamValues& values, ElementType type) {
-    return registration_of(call, entry, values, type_names(type, function, source, wide), source);
+  piece.names_for = [function, &source](ElementType type, bool is_c_wide) {
+    return type_names(type, function, source, is_c_wide);
+  };
+  piece.registration = [call, &source](const std::string& entry, const std::string& id,
+                                       const ParamValues& values, const TypeNames& names) {
+    return registration_of(call, entry, id, values, names, source);
   };
   piece.complete = [](Kernel& /*kernel*/) { return std::string(); };
   return piece;

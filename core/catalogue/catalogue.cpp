@@ -31,7 +31,7 @@ std::vector<Kernel> load_file(const KernelFile& file, const Loading& loading,
 // Adds what the user has said of the file to each of its kernels.
 std::vector<Kernel> as_specified(std::vector<Kernel> kernels, const KernelFile& file,
                                  const Loading& loading) {
-  const BackendTraits* native = file.native_backend();
+  const BackendTraits* native = file.native_backend;
   const std::string first_name = kernels.front().name;
   for (Kernel& kernel : kernels) {
     if (!file.spec.name.empty() && kernel.name != first_name)
@@ -43,8 +43,8 @@ std::vector<Kernel> as_specified(std::vector<Kernel> kernels, const KernelFile& 
     if (!file.spec.name.empty()) rename(kernel, file.spec.name);
     // Emulate the GPU that the file was written for, because CUDA code may rely on warps of 32
     // lanes.
-    if (loading.backend().is_host && native != nullptr && !loading.wishes.names_arch &&
-        !kernel.runs_on_host())
+    if (loading.backend().is_host && native != nullptr && loading.wishes.arch.empty() &&
+        kernel.added_limits.archs.empty() && !kernel.runs_on_host())
       kernel.added_limits.archs = {native->usual_arch};
   }
   return kernels;
@@ -73,18 +73,32 @@ Catalogue::Catalogue(const BackendTraits& backend, const Installation& installat
   std::vector<std::vector<Kernel>> of_files(users.files.size());
   parallel_each(of_files.size(), [&](std::size_t at) {
     const KernelFile& file = users.files[at];
-    of_files[at] = as_specified(load_file(file, loading, users.calls_are_shared), file, loading);
+    try {
+      of_files[at] = load_file(file, loading, users.calls_are_shared);
+    } catch (const InputError& error) {
+      if (of_files.size() == 1 || !users.wishes.goes_on_after_errors) throw;
+      of_files[at] = {as_faulty(absent_kernel(file, loading, ""), error.what())};
+      of_files[at].front().spec.file = file.spec.file;
+    }
+    of_files[at] = as_specified(std::move(of_files[at]), file, loading);
   });
   for (std::size_t at = 0; at < of_files.size(); ++at)
     add_users(std::move(of_files[at]), Origin::kSourceFile, users.files[at].typed, shipped);
-  require_calls_taken(users, kernels_);
   make_names_unique(kernels_);
-  require_declared(users.wishes.params, shipped);
+  // A faulty file may be the one that has the call or the parameter.
+  if (!has_faulty_kernels()) {
+    require_calls_taken(users, kernels_);
+    require_declared(users.wishes.params, shipped);
+  }
 
   std::erase_if(shipped, [&](const Kernel& kernel) {
     return std::ranges::find(kernels_, kernel.name, &Kernel::name) != kernels_.end();
   });
   std::ranges::move(shipped, std::back_inserter(kernels_));
+}
+
+bool Catalogue::has_faulty_kernels() const {
+  return std::ranges::any_of(kernels_, &Kernel::is_faulty);
 }
 
 const Kernel* Catalogue::baseline_for(const Task& task) const {

@@ -24,6 +24,7 @@ class Catalogue {
   // The user's kernels come first, and replace shipped ones of the same name.
   [[nodiscard]] const std::vector<Kernel>& kernels() const { return kernels_; }
   [[nodiscard]] const Compiler& compiler() const { return compiler_; }
+  [[nodiscard]] bool has_faulty_kernels() const;
   // Returns null if there is no baseline for the task's problem and element type.
   [[nodiscard]] const Kernel* baseline_for(const Task& task) const;
 

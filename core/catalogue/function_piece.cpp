@@ -50,20 +50,36 @@ std::vector<Parameter> passed_parameters(const Declaration& function, const Outl
            !sweeps.contains(lowercase(last.name));
   };
   while (!function.is_kernel && !parameters.empty() &&
-         std::ranges::any_of(outline.named(function.name()), keeps_default))
+         (keeps_default(&function) ||
+          std::ranges::any_of(outline.named(function.name()), keeps_default)))
     parameters.pop_back();
   return parameters;
+}
+
+// What stands before a function's name in a call. A member's object is made once, and never
+// destroyed, since the runtime may be gone by then.
+std::string prefix_of(const Declaration& function, const Outline& outline) {
+  if (function.owner.empty()) return {};
+  for (const Declaration* type : outline.named(function.owner)) {
+    for (const Declaration& member : type->members) {
+      if (member.name() == function.name() && member.is_static) return function.owner + "::";
+    }
+  }
+  return fmt::format(
+      "[] {{ static auto* const gemmlab_object = new {}(); return gemmlab_object; }}()->",
+      function.owner);
 }
 
 // The registration names the function's type through an alias, which selects it among overloads.
 std::string registration_of(const Declaration& function, const std::vector<Parameter>& parameters,
                             const std::string& arguments, const std::string& entry,
+                            const std::string& id, const std::string& prefix,
                             const TypeNames& types) {
   Strings names;
   for (const Parameter& parameter : parameters)
     names.push_back(string_literal(lowercase(parameter.name)));
-  const std::string callee = function.name() + arguments;
-  const std::string alias = fmt::format("gemmlab_{}_type", entry);
+  const std::string callee = prefix + function.name() + arguments;
+  const std::string alias = fmt::format("gemmlab_{}_type", id);
   const std::string own_text = fmt::format(
       "{}using {} = void({});",
       function.is_template()
@@ -73,7 +89,7 @@ std::string registration_of(const Declaration& function, const std::vector<Param
   std::string text = fmt::format(
       "{} [[maybe_unused]] static const bool gemmlab_{} = ::gemmlab::plain::Function<{}, "
       "{}{}, {}>::add_{}(\"{}\", {{{}}}, {});",
-      own_text, entry, types.element, alias, function.is_template() ? arguments : "", types.c,
+      own_text, id, types.element, alias, function.is_template() ? arguments : "", types.c,
       function.is_kernel ? "kernel" : "launcher", entry, joined(names),
       function.is_kernel
           ? callee
@@ -89,6 +105,15 @@ std::string registration_of(const Declaration& function, const std::vector<Param
       fmt::format("#line {} {}\n{}\n", 1, string_literal("the call of " + function.name()), text));
 }
 
+// A matrix must be cast for a parameter that points to vectors, such as float4.
+std::string cast_for(const Parameter& parameter) {
+  const std::string type = parameter.declaration.substr(0, parameter.declaration.find('*') + 1);
+  const bool is_vector = std::ranges::any_of(words_in(type), [](const std::string& word) {
+    return matches_glob(word, "*[a-z][2348]") || word.ends_with("162");
+  });
+  return is_vector && parameter.is_pointer() ? "(" + type + ")" : "";
+}
+
 std::string call_text(const std::string& callee, const Signature& signature, const Binding& binding,
                       const ParamSweeps& sweeps) {
   Strings arguments;
@@ -97,7 +122,8 @@ std::string call_text(const std::string& callee, const Signature& signature, con
     const ParameterKind kind = signature.kinds[at];
     const bool is_address = is_alpha_or_beta(argument) && is_pointer_kind(kind);
     const std::string& name = signature.names[at];
-    arguments.push_back(argument != Argument::kSetting ? (is_address ? "&" : "") + name_of(argument)
+    arguments.push_back(argument != Argument::kSetting
+                            ? (is_address ? "&" : signature.casts[at]) + name_of(argument)
                         : sweeps.contains(lowercase(name)) ? name
                         : kind == ParameterKind::kInteger  ? "0"
                                                            : "{}");
@@ -208,20 +234,28 @@ std::variant<Piece, std::string> piece_for(const Declaration& function, const Gp
                       (file.only.empty() && (!function.is_kernel || function.file != file.path ||
                                              function.is_template()));
   piece.kernel.spec.file = file.typed + ":" + function.qualified_name() + instance;
-  const auto names_for = [&function, &source, wide = wishes.wants_wide_c](ElementType type) {
-    return type_names(type, &function, source, wide);
+  piece.names_for = [&function, &source](ElementType type, bool is_c_wide) {
+    return type_names(type, &function, source, is_c_wide);
   };
-  piece.registration = [=, &function](const std::string& entry, const ParamValues& values,
-                                      ElementType type) {
-    const TypeNames names = names_for(type);
-    return registration_of(function, parameters, arguments.text(values, names), entry, names);
+  piece.registration = [=, &function, prefix = prefix_of(function, source.outline())](
+                           const std::string& entry, const std::string& id,
+                           const ParamValues& values, const TypeNames& names) {
+    return registration_of(function, parameters, arguments.text(values, names), entry, id, prefix,
+                           names);
   };
   piece.complete = [=, &function, &source, sweeps = wishes.params](Kernel& kernel) {
     Signature signature{{}, kernel.signature, function.is_kernel};
-    for (const Parameter& parameter : parameters) signature.names.push_back(parameter.name);
+    for (const Parameter& parameter : parameters) {
+      signature.names.push_back(parameter.name);
+      signature.casts.push_back(cast_for(parameter));
+    }
+    const ElementType type = kernel.dtype.value_or(ElementType());
+    const bool has_object = prefix_of(function, source.outline()).ends_with("->");
+    const std::string name = function.qualified_name();
     const std::string callee =
-        function.qualified_name() +
-        arguments.text(defaults, names_for(kernel.dtype.value_or(ElementType())));
+        (has_object ? name.substr(0, name.rfind("::")) + "()." + function.name() : name) +
+        arguments.text(defaults,
+                       type_names(type, &function, source, kernel.dtypes_of_c.front() != type));
     return bind_kernel(kernel, function, signature, callee, source, sweeps);
   };
   return piece;

@@ -21,8 +21,38 @@ std::string signature_help(const Loading& loading) {
 }
 
 bool is_free_function(const Declaration& declaration) {
-  return declaration.is_function() && declaration.has_return_type && !declaration.is_member &&
+  return declaration.is_function() && declaration.has_return_type && declaration.owner.empty() &&
          !declaration.names.empty() && declaration.name() != "main";
+}
+
+// Whether it uses data of its object, which would have to be set up first.
+bool needs_its_object(const Declaration& function, const Declaration& type) {
+  return std::ranges::any_of(type.members, [&](const Declaration& member) {
+    return member.kind == Declaration::Kind::kOther && !member.is_static &&
+           function.words.contains(member.name());
+  });
+}
+
+// The definitions of free functions, and of the public members of classes.
+Functions callable_functions(const Outline& outline, bool is_named) {
+  Functions found;
+  for (const Declaration& declaration : outline.declarations()) {
+    if (is_free_function(declaration)) found.push_back(&declaration);
+    for (const Declaration& member : declaration.members) {
+      if (!member.is_public || !member.has_return_type || member.names.empty() ||
+          member.name() == member.owner)
+        continue;
+      Functions definitions = outline.named(member.name());
+      definitions.push_back(&member);
+      for (const Declaration* function : definitions) {
+        if (function->is_function() && function->owner == member.owner &&
+            function->parameters.size() == member.parameters.size() &&
+            (is_named || !needs_its_object(*function, declaration)))
+          add_once(found, function);
+      }
+    }
+  }
+  return found;
 }
 
 class Choice {
@@ -31,10 +61,9 @@ class Choice {
       : source_(source), file_(source.file()) {
     const std::vector<Declaration>& all = source.outline().declarations();
     const bool has_kernels = std::ranges::any_of(all, &Declaration::is_kernel);
-    for (const Declaration& function : all) {
-      if (!is_free_function(function) || source.was_added(function) ||
-          !(function.is_kernel || function.runs_on_host))
-        continue;
+    for (const Declaration* candidate : callable_functions(source.outline(), file_.names_one())) {
+      const Declaration& function = *candidate;
+      if (source.was_added(function) || !(function.is_kernel || function.runs_on_host)) continue;
       add_once(names_, function.name());
       if (!is_selected(function)) continue;
       if (function.is_kernel) {
@@ -74,7 +103,10 @@ class Choice {
 
   [[nodiscard]] bool is_launcher(const Declaration& function, bool file_has_kernels) const {
     if (function.parameters.size() < 2) return false;
-    const Reach reach = source_.outline().reach(function);
+    // Through its class, a member would reach every kernel that another one launches.
+    Declaration on_its_own = function;
+    on_its_own.words.erase(std::exchange(on_its_own.owner, ""));
+    const Reach reach = source_.outline().reach(on_its_own);
     const bool launches = !kernels_among(reach).empty();
     const bool calls_library =
         mentions(reach, "cublas*") || mentions(reach, "rocblas_*") || mentions(reach, "hipblas*");
@@ -131,7 +163,7 @@ std::vector<Piece> pieces_of(const Choice& choice, const GpuSource& source, cons
       continue;
     }
     Piece& piece = pieces.emplace_back(std::get<Piece>(std::move(made)));
-    if (needs_namespace(*function, chosen))
+    if (needs_namespace(*function, chosen) || !function->owner.empty())
       piece.kernel.name =
           function->qualified_name() + (function->is_template() ? file.instance : "");
     piece.kernel.invocation.launched_by = launchers;

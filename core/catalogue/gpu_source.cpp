@@ -60,6 +60,31 @@ std::optional<fs::path> source_of(const Declaration& prototype, const fs::path& 
   return found.size() == 1 ? std::optional(*found.begin()) : std::nullopt;
 }
 
+// What the preprocessor leaves of a file, with some set of macros.
+struct Reading {
+  Reading() = default;
+  explicit Reading(const Outline& outline) {
+    bool has_empty_kernel = false;
+    for (const Declaration& function : outline.declarations()) {
+      if (!function.is_function()) continue;
+      const Reach reach = outline.reach(function);
+      if (kernels_among(reach).empty()) continue;
+      has_bodies = true;
+      has_empty_kernel =
+          has_empty_kernel || (!mentions(reach, "*Idx") && !mentions(reach, "this_*"));
+      if (outline.foreign_in(reach, false).empty()) runnable.insert(function.name());
+    }
+    has_bodies = has_bodies && !has_empty_kernel;
+  }
+
+  [[nodiscard]] bool is_as_good_as(const Reading& other) const {
+    return has_bodies && (!other.has_bodies || std::ranges::includes(runnable, other.runnable));
+  }
+
+  bool has_bodies = false;  // it has kernels, and no #if has emptied one
+  Words runnable;           // the kernels and launchers that the backend can build
+};
+
 }  // namespace
 
 std::vector<const Declaration*> kernels_among(const Reach& reach) {
@@ -73,32 +98,42 @@ GpuSource::GpuSource(KernelFile file, const Loading& loading)
       compiler_(loading.compiler),
       usual_values_(usual_values(file_, loading.wishes.params)),
       further_sources_(file_.spec.flags.absolute().sources) {
-  read();
-  if (!needs_compilers_macros()) return;
-  const BackendTraits* native = file_.native_backend();
-  compilers_macros_ =
-      (native != nullptr ? native : native_gpu_backends().front())->compilers_macros;
+  if (compiler_.backend().is_host) choose_macros(loading.wishes.arch);
   read();
 }
 
-// Whether the cpu backend must define macros such as __CUDACC__ for the file's kernels to exist. It
-// avoids them where it can, because many files take a portable path without them.
-bool GpuSource::needs_compilers_macros() const {
-  const auto is_tested = [&](const char* macro) { return words_.contains(macro); };
-  if (!compiler_.backend().is_host ||
-      std::ranges::none_of(std::array{"__CUDA_ARCH__", "__CUDACC__", "__HIPCC__",
-                                      "__HIP_DEVICE_COMPILE__", "__gfx942__"},
-                           is_tested))
-    return false;
-  bool has_kernel = false;
-  for (const Declaration& kernel : outline_->declarations()) {
-    if (!kernel.is_kernel || !kernel.is_function()) continue;
-    const Reach reach = outline_->reach(kernel);
-    if (!mentions(reach, "*Idx") && !mentions(reach, "this_*"))
-      return true;  // an #if has removed its body
-    has_kernel = true;
+// The cpu backend defines the macros of the GPU that it emulates, such as __CUDA_ARCH__. It goes
+// without them if they would only lead from a portable path to code that it cannot run.
+void GpuSource::choose_macros(const std::string& named_arch) {
+  const auto reading = [&] { return try_to_read() ? Reading() : Reading(*outline_); };
+  const auto is_tested = [&](const auto& macro) { return words_.contains(macro.first); };
+  const auto define = [&](const Arch& arch) {
+    compilers_macros_.clear();
+    for (const auto& [name, value] : macros_for(arch))
+      compilers_macros_ += fmt::format("#define {} {}\n", name, value);
+  };
+  const Reading plain = reading();
+  const BackendTraits& native =
+      *(file_.native_backend != nullptr ? file_.native_backend : native_gpu_backends().front());
+  const Arch& usual = *find_arch(named_arch.empty() ? native.usual_arch : named_arch);
+  if (std::ranges::any_of(macros_for(usual), is_tested)) {
+    define(usual);
+    if (reading().is_as_good_as(plain)) return;
   }
-  return !has_kernel;
+  if (plain.has_bodies) return compilers_macros_.clear();
+  for (const Arch& arch : kArchs) {
+    if (!named_arch.empty() || &arch == &usual ||
+        !words_.contains(fmt::format("__{}__", arch.name)))
+      continue;
+    define(arch);
+    arch_ = arch.name;
+    if (reading().has_bodies) return;
+  }
+  arch_.clear();
+  compilers_macros_.clear();
+  // The file may be in another maker's language than that of the named GPU.
+  const Arch& own = &backend_for(usual) == &native ? usual : *find_arch(native.usual_arch);
+  if (std::ranges::any_of(macros_for(own), is_tested)) define(own);
 }
 
 CompileJob GpuSource::job_for(const ParamValues& values) const {
@@ -110,24 +145,28 @@ CompileJob GpuSource::job_for(const ParamValues& values) const {
 }
 
 void GpuSource::read() {
+  if (const std::optional<std::string> error = try_to_read()) {
+    throw_compiler_error(
+        file_,
+        *error + "If it lacks a header or a macro, give the folder with -I, or the macro with -D.",
+        compiler_.backend());
+  }
+}
+
+std::optional<std::string> GpuSource::try_to_read() {
   CompileJob job = job_for(usual_values_);
   job.preamble += kKeepKeywords;
   for (const std::string& call : file_.spec.calls)
     job.epilogue += fmt::format("#line 1 \"{}\"\nstruct {} {{ {}\n;}};\n", kCallFile,
                                 name_for_call(call), call);
   preprocessed_ = compiler_.preprocess(job);
-  if (const std::optional<std::string>& error = preprocessed_.error) {
-    throw_compiler_error(
-        file_,
-        *error + "If it lacks a header or a macro, give the folder with -I, or the macro with -D.",
-        compiler_.backend());
-  }
   words_ = words_in(file_.source + "\n" + joined(file_.spec.flags.defines, "\n") + "\n" +
                     joined(file_.spec.calls, "\n"));
   for (const std::string& text : contents_of(preprocessed_.own_headers))
     words_.merge(words_in(text));
   outline_ = std::make_unique<Outline>(
       declarations_in(TokenList(preprocessed_.text, file_.path).all()), compiler_.backend().maker);
+  return preprocessed_.error;
 }
 
 bool GpuSource::add_definitions_for(const Reach& needed) {
@@ -155,9 +194,14 @@ std::string GpuSource::place_of(const Declaration& declaration) const {
 
 std::string GpuSource::text_above(const Declaration& function) const {
   int first = 1;
-  for (const Declaration& other : std::span(outline_->declarations().data(), &function)) {
-    if (other.file == function.file && other.last_line <= function.line)
-      first = std::min(other.last_line + 1, function.line);
+  for (const Declaration& outer : outline_->declarations()) {
+    if (&outer == &function) break;
+    if (outer.file == function.file && outer.last_line <= function.line)
+      first = std::min(outer.last_line + 1, function.line);
+    for (const Declaration& member : outer.members) {
+      if (member.file == function.file && member.last_line < function.line)
+        first = std::max(first, member.last_line + 1);
+    }
   }
   SourceLines lines;
   lines.set(file_.path, split(file_.source, '\n'));

@@ -15,6 +15,8 @@ class GpuSource {
   [[nodiscard]] const Outline& outline() const { return *outline_; }
   // The words of the file, its headers, its macros and its calls, in every branch of each #if.
   [[nodiscard]] const Words& words() const { return words_; }
+  // The GPU to emulate, if only that one's macros give the kernels their bodies.
+  [[nodiscard]] const std::string& arch() const { return arch_; }
   // "src/kernel.cu:12"
   [[nodiscard]] std::string place_of(const Declaration& declaration) const;
   // The lines between a function's body and the code before it.
@@ -36,15 +38,17 @@ class GpuSource {
                                   Words left_out, const BuildTarget& target, bool may_fail) const;
 
  private:
+  // Returns the preprocessor's error, if any.
+  std::optional<std::string> try_to_read();
   void read();
+  void choose_macros(const std::string& named_arch);
   [[nodiscard]] CompileJob job_for(const ParamValues& values) const;
-  [[nodiscard]] bool needs_compilers_macros() const;
 
   KernelFile file_;
   Compiler& compiler_;
   ParamValues usual_values_;  // of the macros, for kernels that lack those parameters
   Strings further_sources_;
-  std::string compilers_macros_;
+  std::string compilers_macros_, arch_;
   Preprocessed preprocessed_;
   Words words_;
   std::unique_ptr<Outline> outline_;

@@ -2,42 +2,37 @@
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
+#include <ranges>
 
-#include "catalogue/sources.hpp"
-
+#include "catalogue/host_signature.hpp"
+#include "catalogue/piece.hpp"
 #include "support/errors.hpp"
 
 namespace gemmlab {
 namespace {
 
-constexpr const char* kHostSignature =
-    "A host kernel computes C += A B, and has this type:\n"
-    "    void f(uint32_t N, uint32_t M, uint32_t K, double *A, uint32_t ldA, double *B, uint32_t "
-    "ldB, double *C, uint32_t ldC)";
+constexpr const char* kHostSignatures =
+    "A host kernel takes three matrices of double, float or int, and their sizes, as in\n"
+    "    (A, B, C, n)\n"
+    "    (m, n, k, A, lda, B, ldb, C, ldc), which computes C += A B\n"
+    "    (m, n, k, alpha, A, lda, B, ldb, beta, C, ldc), or the arguments of dgemm_ or cblas_dgemm";
 
-// This must be valid as C and as C++. backends/cpu/functions.cpp defines the functions that it
-// declares.
+// This must be valid as C and as C++.
 constexpr const char* kHostPreamble = R"(
-#ifdef __cplusplus
-extern "C" {
-#else
+#ifndef __cplusplus
 #define _GNU_SOURCE
 #pragma GCC diagnostic error "-Wincompatible-pointer-types"
 #pragma GCC diagnostic error "-Wint-conversion"
 #endif
-#include <stdint.h>
-#define GEMMLAB_PARAMETERS_ \
-  unsigned N_, unsigned M_, unsigned K_, double* A_, unsigned ldA_, double* B_, unsigned ldB_, \
-  double* C_, unsigned ldC_
-void* gemmlab_function_module(void** slot);
-void gemmlab_add_function(void** slot, const char* name, void (*function)(GEMMLAB_PARAMETERS_));
+#include <gemmlab/plain/host_call.h>
 static void* gemmlab_slot;
+#ifdef __cplusplus
+#define restrict __restrict__
+extern "C"
+#endif
 __attribute__((visibility("default"))) void* gemmlab_module(void) {
   return gemmlab_function_module(&gemmlab_slot);
 }
-#ifdef __cplusplus
-}
-#endif
 )";
 
 // backends/cpu/fenced_heap.cpp defines the wrappers.
@@ -50,42 +45,63 @@ Strings fenced_heap_flags() {
   return flags;
 }
 
-// The text tells only which parameters are pointers. The compiler checks the rest.
-bool has_host_signature(const Declaration& function) {
-  if (function.parameters.size() != 9) return false;
-  for (std::size_t i = 0; i < function.parameters.size(); ++i) {
-    const Parameter& parameter = function.parameters[i];
-    const Words words = words_in(parameter.declaration);
-    const bool is_matrix = i == 3 || i == 5 || i == 7;
-    if (parameter.is_pointer() != is_matrix || words.contains("float") ||
-        (!is_matrix && words.contains("double")))
-      return false;
-  }
-  return true;
-}
+struct HostFunction {
+  const Declaration* declaration;
+  HostCall call;
+};
 
-// It goes right after the function's closing brace, and so shares its namespace and its #if.
-std::string registration_of(const Declaration& function, bool is_c) {
+std::string registration_of(const HostFunction& function, bool is_c) {
+  const Declaration& declared = *function.declaration;
+  const HostCall& call = function.call;
   // In C, an `inline` function has no body to call until it is also declared without that word.
-  return (is_c ? fmt::format(" extern __typeof__({0}) {0};", function.name()) : "") +
-         fmt::format(
-             " static void gemmlab_call_{0}(GEMMLAB_PARAMETERS_) {{ {1}(N_, M_, K_, A_, ldA_, B_, "
-             "ldB_, C_, ldC_); }} __attribute__((constructor)) static void gemmlab_add_{0}(void) "
-             "{{ gemmlab_add_function(&gemmlab_slot, {2}, gemmlab_call_{0}); }}",
-             function.first_token, function.name(), string_literal(function.name()));
+  std::string text = fmt::format(
+      "{5}static void gemmlab_call_{0}(const struct GemmlabHostCall* gemmlab_) {{ {1}{2}({3}); }} "
+      "__attribute__((constructor)) static void gemmlab_add_{0}(void) {{ "
+      "gemmlab_add_function(&gemmlab_slot, \"entry_{0}\", \"{4}\", {6:d}, gemmlab_call_{0}); }}",
+      declared.first_token, call.locals, declared.name(), joined(call.values), call.type.name(),
+      is_c ? fmt::format("extern __typeof__({0}) {0}; ", declared.name()) : "",
+      call.needs_c_by_columns);
+  for (const std::string& outer : declared.namespaces | std::views::reverse)
+    text = fmt::format("namespace {} {{ {} }}", outer, text);
+  // The text has been preprocessed already, so the file's macros must not change it.
+  Words words = words_in(text);
+  std::erase_if(words, [](const std::string& word) { return word.starts_with("__"); });
+  return without_macros(words, fmt::format("#line 1 {}\n{}\n",
+                                           string_literal("the call of " + declared.name()), text));
 }
 
-std::vector<Declaration> chosen_functions(const KernelFile& file, Tokens tokens) {
-  std::vector<Declaration> chosen;
+// Unless the user names them, a file's helpers are left out. Those are the functions that another
+// kernel calls, and all other forms where the file has a kernel that computes C += A B.
+void drop_helpers(std::vector<HostFunction>& functions, const Outline& outline) {
+  const auto adds = [](const HostFunction& function) { return function.call.limits.adds_only; };
+  Reach called;
+  for (const HostFunction& function : functions) {
+    Reach own = outline.reach(*function.declaration);
+    std::erase_if(
+        own, [&](const Declaration* one) { return one->name() == function.declaration->name(); });
+    called.merge(own);
+  }
+  std::erase_if(functions, [&](const HostFunction& function) {
+    return !adds(function) && called.contains(function.declaration);
+  });
+  if (std::ranges::any_of(functions, adds)) std::erase_if(functions, std::not_fn(adds));
+}
+
+std::vector<HostFunction> chosen_functions(const KernelFile& file, const Outline& outline,
+                                           std::string& refusal) {
+  std::vector<HostFunction> chosen;
   Strings names;
-  std::string refusal;
-  for (const Declaration& function : declarations_in(tokens)) {
-    if (!function.is_function() || function.is_member || function.names.empty()) continue;
+  for (const Declaration& function : outline.declarations()) {
+    if (!function.is_function() || !function.owner.empty() || function.names.empty() ||
+        (function.file != file.path && !file.names_one()))
+      continue;
     names.push_back(function.name());
     if (!file.selects(function.name())) continue;
-    if (has_host_signature(function) && !function.is_template()) {
-      chosen.push_back(function);
-    } else if (has_host_signature(function)) {
+    const std::optional<HostCall> call = host_call_for(function, outline);
+    if (call && !function.is_template()) {
+      chosen.push_back({&function, *call});
+    } else if (function.is_template() && function.parameters.size() >= 4 &&
+               (call || !file.only.empty())) {
       refusal = fmt::format("{}:{}: {} is a template; call an instance of it from a plain function",
                             file.typed, function.line, function.name());
     } else if (!file.only.empty()) {
@@ -93,49 +109,88 @@ std::vector<Declaration> chosen_functions(const KernelFile& file, Tokens tokens)
                             function.heading());
     }
   }
+  if (file.only.empty()) drop_helpers(chosen, outline);
   if (!chosen.empty() && !refusal.empty()) spdlog::warn("left out: {}", refusal);
-  if (!chosen.empty()) return chosen;
-  if (!refusal.empty()) throw InputError("{}. {}", refusal, kHostSignature);
-  if (!file.only.empty() && !names.empty())
-    throw InputError("{} has no function {}{}", file.typed, shown(file.only),
-                     suggestion(file.only, names));
-  throw InputError("{} defines no __global__ function and no host kernel. {}", file.typed,
-                   kHostSignature);
+  refusal = !refusal.empty() ? fmt::format("{}. {}", refusal, kHostSignatures)
+            : !file.only.empty() && !names.empty()
+                ? fmt::format("{} has no function {}{}", file.typed, shown(file.only),
+                              suggestion(file.only, names))
+                : fmt::format("{} defines no __global__ function and no host kernel. {}",
+                              file.typed, kHostSignatures);
+  return chosen;
+}
+
+bool lacks_instructions(const BuiltModule& built) {
+  return contains(built.log, "target specific option mismatch") ||
+         contains(built.log, "needs isa option") || contains(built.log, "target feature");
+}
+
+Kernel completed(Kernel kernel, const HostFunction& function, const KernelFile& file) {
+  const HostCall& call = function.call;
+  kernel.entry = std::exchange(kernel.name, function.declaration->name());
+  kernel.added_limits = call.limits;
+  kernel.reads_as_told = !call.is_told_layout;
+  kernel.invocation = call.invocation;
+  kernel.invocation.bindings[binding::kRowsOfBands] =
+      call.limits.square || call.limits.dense ? 0 : file.spec.multiples.value_or(Multiples()).m;
+  return kernel;
 }
 
 }  // namespace
 
 std::vector<Kernel> load_host_functions(const KernelFile& file, const Loading& loading) {
   Compiler& compiler = loading.compiler;
-  const bool is_c = file.path.extension() == ".c";
-  const TokenList tokens(file.source, file.path);
-  std::string source = file.source;
-  for (const Declaration& function : chosen_functions(file, tokens.all())) {
-    const std::size_t end = tokens.offset_of(tokens.all()[function.end_token - 1]) + 1;
-    source.insert(end + source.size() - file.source.size(), registration_of(function, is_c));
-  }
-  const auto build = [=, &compiler](const ParamValues& values, const BuildTarget& /*target*/) {
-    return compiler.build({.preamble = parameter_macros(values) + kHostPreamble,
-                           .source = source,
-                           .file = file.path,
-                           .flags = file.spec.flags,
-                           .is_c = is_c,
-                           .epilogue = include_lines(file.spec.flags.absolute().sources),
-                           .linker_flags = fenced_heap_flags()});
-  };
-
   const ParamValues first_values =
       macros_read(words_in(file.source), first_values_of(loading.wishes.params));
-  const BuiltModule built = build(first_values, {});
-  if (built.path.empty())
-    throw InputError("{} does not compile:\n{}", file.typed, trimmed(built.log));
-  std::vector<Kernel> kernels = loading.kernels_in(built);
-  for (Kernel& kernel : kernels) {
-    for (const auto& [name, value] : first_values) kernel.params.push_back({name, value});
-    kernel.build = build;
-    kernel.reads_as_told = true;
+  CompileJob job{.preamble = parameter_macros(first_values) + kHostPreamble,
+                 .source = file.source,
+                 .file = file.path,
+                 .flags = file.spec.flags,
+                 .is_c = file.path.extension() == ".c",
+                 .is_host_code = true,
+                 .epilogue = include_lines(file.spec.flags.absolute().sources),
+                 .linker_flags = fenced_heap_flags()};
+  const Preprocessed preprocessed = compiler.preprocess(job);
+  if (preprocessed.error) throw_compiler_error(file, *preprocessed.error, loading.backend());
+  const Outline outline(declarations_in(TokenList(preprocessed.text, file.path).all()),
+                        GpuMaker::kNone);
+  std::string refusal;
+  const std::vector<HostFunction> functions = chosen_functions(file, outline, refusal);
+  // GPU code can call more kinds of function, such as templates.
+  if (functions.empty() && file.is_header() && !file.only.empty())
+    return load_gpu_functions(file, loading);
+  if (functions.empty()) throw InputError("{}", refusal);
+  for (const HostFunction& function : functions)
+    job.epilogue += registration_of(function, job.is_c);
+  job.failure_depends_on = preprocessed.headers;
+
+  BuiltModule built = compiler.build(job);
+  if (lacks_instructions(built)) {
+    spdlog::info("{} uses intrinsics that need a flag, so it gets -march=native", file.typed);
+    job.flags.cflags.emplace_back("-march=native");
+    built = compiler.build(job);
   }
-  if (kernels.empty()) throw InputError("{}: the preprocessor leaves no host kernel", file.typed);
+  if (lacks_instructions(built))
+    return {
+        absent_kernel(file, loading,
+                      "this processor lacks instructions that it uses: " + first_error(built.log))};
+  if (built.path.empty()) throw_compiler_error(file, built.log, loading.backend());
+
+  std::vector<Kernel> kernels;
+  for (const Kernel& registered : loading.kernels_in(built)) {
+    const auto function =
+        std::ranges::find(functions, registered.name, [](const HostFunction& one) {
+          return fmt::format("entry_{}", one.declaration->first_token);
+        });
+    Kernel& kernel = kernels.emplace_back(completed(registered, *function, file));
+    for (const auto& [name, value] : first_values) kernel.params.push_back({name, value});
+    kernel.build = [job, &compiler](const ParamValues& values, const BuildTarget& target) {
+      CompileJob own = job;
+      own.preamble = parameter_macros(values) + kHostPreamble;
+      own.target.is_watched = target.is_watched;
+      return compiler.build(own);
+    };
+  }
   return kernels;
 }
 

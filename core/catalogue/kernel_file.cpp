@@ -3,6 +3,7 @@
 #include <spdlog/fmt/fmt.h>
 
 #include "backends/traits.hpp"
+#include "compile/cache.hpp"
 #include "compile/tokens.hpp"
 #include "support/errors.hpp"
 #include "support/tags.hpp"
@@ -11,24 +12,64 @@
 namespace gemmlab {
 namespace {
 
-bool has_gpu_code(const std::string& source, const Words& words) {
-  const auto is_runtime = [](const std::string& header) {
-    return header.starts_with("hip/") || header.starts_with("cuda") || header.ends_with(".cuh") ||
-           header.ends_with(".cu") || header.ends_with(".hip");
-  };
-  return words.contains("__global__") || words.contains("hipLaunchKernelGGL") ||
-         contains(spelling(TokenList(source, "").all()), "<<<") ||
-         std::ranges::any_of(includes_in(source), is_runtime);
+// What a file and the headers beside it say, in every branch of each #if.
+struct FileText {
+  explicit FileText(const KernelFile& file) {
+    HeaderSearch search{file.source, {file.path.parent_path()}};
+    std::ranges::copy(file.spec.flags.absolute().includes, std::back_inserter(search.folders));
+    Strings texts = search.included();
+    texts.push_back(file.source);
+    for (const std::string& text : texts) {
+      words.merge(words_in(text));
+      for (const std::string& header : includes_in(text)) headers.insert(header);
+      has_launch = has_launch || contains(spelling(TokenList(text, "").all()), "<<<");
+    }
+  }
+
+  [[nodiscard]] bool tells_of(const BackendTraits& backend, bool by_words) const {
+    return has_match(headers, backend.telling_headers) ||
+           (by_words && has_match(words, backend.telling_words));
+  }
+  [[nodiscard]] bool has_gpu_code() const {
+    return has_launch || has_match(words, {"__global__", "hipLaunchKernelGGL"}) ||
+           has_match(headers, {"*.cuh", "*.cu", "*.hip"}) ||
+           std::ranges::any_of(all_backends(),
+                               [&](const BackendTraits& one) { return tells_of(one, false); });
+  }
+  static bool has_match(const Words& found, const Strings& globs) {
+    return std::ranges::any_of(globs, [&](const std::string& glob) {
+      return std::ranges::any_of(found,
+                                 [&](const std::string& one) { return matches_glob(one, glob); });
+    });
+  }
+
+  Words words, headers;
+  bool has_launch = false;
+};
+
+std::string extension_of(const KernelFile& file) {
+  return lowercase(file.path.extension().string());
 }
 
-KernelFile::Kind kind_of(const KernelFile& file) {
-  if (is_python_file(file.path)) return KernelFile::Kind::kPythonFunctions;
+KernelFile::Kind kind_of(const KernelFile& file, const FileText& text) {
   const Words words = words_in(file.source);
   if (words.contains("gemmlab") && words.contains("Variant")) return KernelFile::Kind::kVariants;
   const bool is_host_source =
-      contains(Strings{".c", ".cc", ".cpp", ".cxx"}, lowercase(file.path.extension().string()));
-  return is_host_source && !has_gpu_code(file.source, words) ? KernelFile::Kind::kHostFunctions
-                                                             : KernelFile::Kind::kGpuFunctions;
+      file.is_header() || contains(Strings{".c", ".cc", ".cpp", ".cxx"}, extension_of(file));
+  return is_host_source && !text.has_gpu_code() ? KernelFile::Kind::kHostFunctions
+                                                : KernelFile::Kind::kGpuFunctions;
+}
+
+// HIP is often kept in .cu files, and either language in .cpp files. So the text decides where it
+// speaks of one maker alone, and otherwise the extension does.
+const BackendTraits* native_backend_of(const KernelFile& file, const FileText& text) {
+  std::vector<const BackendTraits*> told = native_gpu_backends();
+  std::erase_if(told, [&](const BackendTraits* backend) { return !text.tells_of(*backend, true); });
+  if (told.size() == 1 && extension_of(file) != ".hip") return told.front();
+  const auto named = std::ranges::find_if(all_backends(), [&](const BackendTraits& backend) {
+    return contains(backend.extensions, extension_of(file));
+  });
+  return named == all_backends().end() ? nullptr : &*named;
 }
 
 // The last colon that is not half of a `::`.
@@ -73,11 +114,8 @@ bool KernelFile::selects(const std::string& name) const {
          matches_glob(name, only.substr(only.rfind(':') + 1));
 }
 
-const BackendTraits* KernelFile::native_backend() const {
-  const auto found = std::ranges::find_if(all_backends(), [&](const BackendTraits& backend) {
-    return contains(backend.extensions, lowercase(path.extension().string()));
-  });
-  return found == all_backends().end() ? nullptr : &*found;
+bool KernelFile::is_header() const {
+  return contains(Strings{".h", ".hh", ".hpp"}, extension_of(*this));
 }
 
 KernelFile open_kernel_file(const KernelSpec& spec, const Installation& installation) {
@@ -105,7 +143,13 @@ KernelFile open_kernel_file(const KernelSpec& spec, const Installation& installa
   file.source = read_text_file(file.typed, kMostSourceBytes);
   file.path =
       fs::canonical(fs::absolute(file.typed).parent_path()) / fs::path(file.typed).filename();
-  file.kind = kind_of(file);
+  if (is_python_file(file.path)) {
+    file.kind = KernelFile::Kind::kPythonFunctions;
+  } else {
+    const FileText text(file);
+    file.kind = kind_of(file, text);
+    file.native_backend = native_backend_of(file, text);
+  }
   file.backends = backends_of(file);
   return file;
 }

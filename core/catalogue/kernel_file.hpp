@@ -20,15 +20,15 @@ struct KernelFile {
   // From FILE:NAME<ARGUMENTS>. The name may be a glob, and may have namespaces before it.
   std::string only = {}, instance = {};
   Kind kind = Kind::kVariants;
-  Strings backends = {};  // those that it is written for
+  Strings backends = {};                          // those that it is written for
+  const BackendTraits* native_backend = nullptr;  // whose language it is in, if that shows
   KernelSpec spec = {};
 
   [[nodiscard]] bool names_one() const { return !only.empty() && !is_glob(only); }
   // Whether FILE:NAME selects this kernel. Namespaces in NAME are ignored, because the kernel's own
   // are not known.
   [[nodiscard]] bool selects(const std::string& name) const;
-  // The backend whose language its extension names, or null.
-  [[nodiscard]] const BackendTraits* native_backend() const;
+  [[nodiscard]] bool is_header() const;
 };
 
 KernelFile open_kernel_file(const KernelSpec& spec, const Installation& installation);

@@ -25,13 +25,15 @@ struct Instance {
   bool is_fallback = false;
   Extent extent = Extent::kPortable;
   BuiltModule module = {};
-  std::string log_of_rest = {};  // set if only code outside its group failed to compile
+  std::optional<bool> only_wide_c = {};  // if it compiles with just one of the types of C
+  std::string log_of_rest = {};          // set if only code outside its group failed to compile
 };
 
 class Batch : public std::enable_shared_from_this<Batch> {
  public:
-  Batch(std::shared_ptr<const GpuSource> source, std::vector<Piece> pieces)
-      : source_(std::move(source)), pieces_(std::move(pieces)) {
+  Batch(std::shared_ptr<const GpuSource> source, std::vector<Piece> pieces,
+        std::vector<bool> wide_cs)
+      : source_(std::move(source)), pieces_(std::move(pieces)), wide_cs_(std::move(wide_cs)) {
     for (const Piece& piece : pieces_) {
       const std::string foreign = source_->outline().foreign_in(piece.reach, false);
       for (const ElementType type : piece.types) instances_.push_back({&piece, type, foreign});
@@ -93,7 +95,15 @@ class Batch : public std::enable_shared_from_this<Batch> {
       ParamValues own = values;
       for (const Param& param : member.piece->kernel.params)
         own.try_emplace(param.name, param.default_value);
-      registrations += member.piece->registration(entry_of(member), own, member.type);
+      std::set<std::string> types_of_c;
+      for (const bool is_wide : wide_cs_) {
+        if (extent == Extent::kAlone && instance.only_wide_c == !is_wide) continue;
+        const TypeNames names = member.piece->names_for(member.type, is_wide);
+        const std::string entry = entry_of(member);
+        if (types_of_c.insert(names.c).second)
+          registrations +=
+              member.piece->registration(entry, entry + (is_wide ? "_wide" : ""), own, names);
+      }
     }
     BuiltModule built = source_->build(
         registrations, values, source_->outline().unneeded(needed, extent == Extent::kPortable),
@@ -130,6 +140,15 @@ class Batch : public std::enable_shared_from_this<Batch> {
         if (extent == Extent::kAlone && instance.module.log.empty()) instance.module = built;
       }
     }
+    if (wide_cs_.size() == 1 || !instance.type.is_narrow()) return;
+    instance.extent = Extent::kAlone;
+    for (const bool is_wide : wide_cs_) {
+      instance.only_wide_c = is_wide;
+      const BuiltModule built = attempt(instance, all.front(), Extent::kAlone, {}, true);
+      if (built.path.empty()) continue;
+      instance.module = built;
+      return;
+    }
   }
 
   [[nodiscard]] BuiltModule build(const Instance& instance, const ParamValues& values,
@@ -159,6 +178,7 @@ class Batch : public std::enable_shared_from_this<Batch> {
         return batch->build(instance, values, target);
       };
       const std::string refusal = piece.complete(kernel);
+      if (!source_->arch().empty()) kernel.added_limits.archs = {source_->arch()};
       if (refusal.empty()) built.kernels.push_back(std::move(kernel));
       if (!refusal.empty() && piece.reports_refusal) add_once(built.refusals, refusal);
     }
@@ -173,13 +193,16 @@ class Batch : public std::enable_shared_from_this<Batch> {
     // An unknown name that looks like a GPU built-in may also be a typing mistake. So it is blamed
     // on the backend only if other pieces of the file compile.
     const bool lacks_word =
-        others_run && source_->file().native_backend() != &loading.backend() &&
+        others_run && source_->file().native_backend != &loading.backend() &&
         std::ranges::any_of(words_in(replaced(error, "'", " ")), [&](const std::string& word) {
           return is_platform_word(word) && source_->words().contains(word) &&
                  source_->outline().named(word).empty();
         });
     Kernel kernel = piece.kernel;
-    kernel.dtype = piece.types.front();
+    const ElementType type = piece.types.front();
+    kernel.dtype = type;
+    const TypeNames names = piece.names_for(type, wide_cs_.front());
+    kernel.dtypes_of_c = {names.c == names.element ? type : type.sum()};
     const std::string partial = source_->outline().foreign_in(piece.reach, true);
     const std::string foreign = source_->outline().foreign_in(piece.reach, false);
     if (!foreign.empty()) {
@@ -189,6 +212,9 @@ class Batch : public std::enable_shared_from_this<Batch> {
           fmt::format("the {} backend cannot build it: {}", loading.backend().name, error);
     } else if (others_run && piece.is_optional) {
       return add_once(built.refusals, fmt::format("{} does not compile: {}", kernel.name, error));
+    } else if (others_run && loading.wishes.goes_on_after_errors) {
+      kernel = as_faulty(kernel, fmt::format("it does not compile for {}:\n{}",
+                                             loading.backend().name, trimmed(log)));
     } else {
       throw_compiler_error(
           source_->file(),
@@ -200,6 +226,7 @@ class Batch : public std::enable_shared_from_this<Batch> {
 
   std::shared_ptr<const GpuSource> source_;
   std::vector<Piece> pieces_;
+  std::vector<bool> wide_cs_;
   std::vector<Instance> instances_;
 };
 
@@ -207,7 +234,7 @@ class Batch : public std::enable_shared_from_this<Batch> {
 
 BuiltPieces build_pieces(const std::shared_ptr<const GpuSource>& source, std::vector<Piece> pieces,
                          const Loading& loading) {
-  return std::make_shared<Batch>(source, std::move(pieces))->load(loading);
+  return std::make_shared<Batch>(source, std::move(pieces), loading.wishes.wide_cs)->load(loading);
 }
 
 }  // namespace gemmlab

@@ -137,6 +137,9 @@ class Binder {
       binding_.arguments[at] = *scalar;
     } else if (is_pointer_kind(kind) || kind == ParameterKind::kTensor) {
       matrices_.push_back(at);
+    } else if (at < signature_.casts.size() && !signature_.casts[at].empty()) {
+      matrices_.push_back(at);
+      doubt(fmt::format("{} points to vectors that need not hold the matrix's type", label(at)));
     } else if (kind == ParameterKind::kReal ||
                (has_usual_form() && signature_.kinds.size() == 8 && at > 2)) {
       scalars_.push_back(at);
@@ -157,8 +160,10 @@ class Binder {
     if (!binding_.has_matrices)
       return doubt("it does not take three matrices of double, float, int, half or bfloat16");
     Places written = matrices_;
-    std::erase_if(written,
-                  [&](std::size_t at) { return signature_.kinds[at] == ParameterKind::kInput; });
+    std::erase_if(written, [&](std::size_t at) {
+      return signature_.kinds[at] == ParameterKind::kInput ||
+             (at < signature_.casts.size() && contains(signature_.casts[at], "const"));
+    });
     Places inputs;
     for (const std::size_t at : matrices_) {
       const std::optional<Argument> named = matrix_named(signature_.names[at]);

@@ -10,6 +10,7 @@ struct Signature {
   Strings names = {};
   std::vector<ParameterKind> kinds = {};  // with one more for a returned tensor
   bool is_kernel = false;
+  Strings casts = {};  // that a call needs for each parameter, such as (const float4*)
 
   [[nodiscard]] bool has_tensors() const {
     return std::ranges::count(kinds, ParameterKind::kTensor) > 0;

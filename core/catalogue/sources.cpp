@@ -1,6 +1,9 @@
 #include "catalogue/sources.hpp"
 
+#include <spdlog/spdlog.h>
+
 #include "support/errors.hpp"
+#include "support/fingerprint.hpp"
 #include "support/tags.hpp"
 
 namespace gemmlab {
@@ -10,6 +13,15 @@ Kernel absent_kernel(const KernelFile& file, const Loading& loading, std::string
   if (name.empty()) name = tag_value(read_tags(file.source), "name");
   if (name.empty()) name = file.path.stem();
   return {.name = name, .problem = loading.wishes.problem, .absence = std::move(reason)};
+}
+
+Kernel as_faulty(Kernel kernel, const std::string& error) {
+  constexpr std::size_t kLongestReason = 4000;
+  spdlog::error("{}", error);
+  kernel.absence = cut_to(error, kLongestReason);
+  kernel.is_faulty = true;
+  kernel.module.code_hash = content_hash(error);  // so that --resume tries a changed file again
+  return kernel;
 }
 
 Builder never_built_again(const BuiltModule& module, const std::string& reason) {

@@ -16,9 +16,13 @@ struct Wishes {
   // These are for code that compiles for several element types. A type from a flag or a case is
   // always built. A type from a config's key is built only if the code suits it.
   std::vector<ElementType> bound_dtypes = {}, preferred_dtypes = {};
-  bool names_arch = false;
-  bool wants_wide_c = false;  // C has the type of the sums, where 16-bit code leaves that open
-  double timeout = 0;         // in seconds
+  std::string arch = {};  // if the user names one
+  // For each type of C that is asked for, whether it is that of the sums. 16-bit code may leave it
+  // open.
+  std::vector<bool> wide_cs = {false};
+  bool goes_on_after_errors =
+      false;           // what does not load becomes a faulty kernel, if there is more
+  double timeout = 0;  // in seconds
 };
 
 // What a source may use. The compiler outlives the kernels.
@@ -54,6 +58,8 @@ Builder never_built_again(const BuiltModule& module, const std::string& reason);
 
 // Stands for a file that cannot run here, so that it is listed as skipped.
 Kernel absent_kernel(const KernelFile& file, const Loading& loading, std::string reason);
+// Makes the kernel one that fails with this error.
+Kernel as_faulty(Kernel kernel, const std::string& error);
 // The lines that include these files in a source. Their main functions are renamed so that they do
 // not clash.
 std::string include_lines(const Strings& files);

@@ -104,6 +104,16 @@ Clues find_clues(const Product<T>& product, const MatrixView<T>& c, GemmLayout l
 }
 
 template <class T>
+bool is_finite(const MatrixView<T>& c) {
+  for (std::size_t row = 0; row < c.rows; ++row) {
+    for (std::size_t column = 0; column < c.columns; ++column) {
+      if (!std::isfinite(c(row, column))) return false;
+    }
+  }
+  return true;
+}
+
+template <class T>
 std::string lower_precision_in(const Product<T>& product, const MatrixView<T>& c, std::size_t row,
                                std::span<const std::size_t> columns) {
   constexpr int kAll = std::numeric_limits<T>::digits;
@@ -143,6 +153,7 @@ std::string lower_precision_in(const Product<T>& product, const MatrixView<T>& c
 
 #define GEMMLAB_INSTANTIATE_(T, ...)                                                            \
   template Clues find_clues(const Product<T>&, const MatrixView<T>&, GemmLayout, bool);         \
+  template bool is_finite(const MatrixView<T>&);                                                \
   template std::string lower_precision_in(const Product<T>&, const MatrixView<T>&, std::size_t, \
                                           std::span<const std::size_t>);
 GEMMLAB_SUM_TYPES(GEMMLAB_INSTANTIATE_)

@@ -12,6 +12,9 @@ namespace gemmlab {
 template <class T>
 Clues find_clues(const Product<T>& product, const MatrixView<T>& c, GemmLayout layout, bool dense);
 
+template <class T>
+bool is_finite(const MatrixView<T>& c);
+
 // Describes the lower precision that would give these entries of a row of `c`. The text is empty if
 // none would.
 template <class T>

@@ -41,6 +41,10 @@ void GuardedMatrix::paint_guards() {
   device_.fill(Region::flat(memory_.get(), extent_.total_bytes()), guard_byte_);
 }
 
+void GuardedMatrix::zero_guards() {
+  for (const Filling& guard : guards()) device_.fill(guard.region, 0);
+}
+
 std::vector<Filling> GuardedMatrix::guards() const {
   const Region inside = entries();
   std::vector<Filling> all{

@@ -32,6 +32,8 @@ class GuardedMatrix {
             guard_byte_ != kOutputGuard};
   }
   void paint_guards();
+  // Until they are painted again, the guards then count as damaged.
+  void zero_guards();
   // This is much quicker than fetch(), but does not say where the guards were written.
   [[nodiscard]] bool guards_hold() const { return device_.keeps(guards()); }
   [[nodiscard]] std::vector<Filling> guards() const;
@@ -47,6 +49,7 @@ class GuardedMatrix {
   [[nodiscard]] std::string fetch_and_compare(std::byte* image, const void* dense_rows) const;
 
  protected:
+  [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] Device& device() const { return device_; }
   [[nodiscard]] const Extent& extent() const { return extent_; }
 

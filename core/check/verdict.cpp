@@ -45,11 +45,25 @@ bool are_too_large_together(const std::vector<double>& sizes) {
   return squares > 4 * (39.2 + 0.6 * static_cast<double>(sizes.size()));
 }
 
-// Fills in `accuracy`, and returns the rows in which a sampled entry is wrong. If none is, it
-// returns the rows whose errors are together larger than rounding allows.
+// Counts the results that lie clearly inside their exact values, and those that lie clearly
+// outside. Rounding gives as many of each.
+struct RoundingTally {
+  std::size_t inside = 0, outside = 0;
+
+  void add(long double got, long double exact, double unit_roundoff) {
+    const long double gap = std::fabs(got) - std::fabs(exact);
+    if (got != 0 && std::fabs(gap) > std::fabs(exact) * unit_roundoff / 8)
+      ++(gap < 0 ? inside : outside);
+  }
+  [[nodiscard]] bool shows_truncation() const { return inside >= 40 + 20 * outside; }
+};
+
+// Fills in the finding's accuracy, and returns the rows in which a sampled entry is wrong. If none
+// is, it returns the rows whose errors are together larger than rounding allows.
 template <class T>
 Indices spot_check(const Product<T>& product, const MatrixView<T>& c, std::uint64_t seed,
-                   Accuracy& accuracy) {
+                   Finding& finding) {
+  Accuracy& accuracy = finding.accuracy;
   const Indices rows = sample_lines(c.rows, RandomField(seed).branch(0));
   const Indices columns = sample_lines(c.columns, RandomField(seed).branch(1));
   const std::vector<T> a_rows = gather_rows(product.a, rows);
@@ -71,6 +85,7 @@ Indices spot_check(const Product<T>& product, const MatrixView<T>& c, std::uint6
   long double squares = 0;
   long double squares_of_values = 0;
   long double worst = -1;
+  RoundingTally roundings;
   std::vector<std::vector<double>> sizes_in_row(rows.size());
   std::vector<std::vector<double>> sizes_in_column(columns.size());
   for (std::size_t at = 0; at < expected.size(); ++at) {
@@ -79,6 +94,7 @@ Indices spot_check(const Product<T>& product, const MatrixView<T>& c, std::uint6
     if (!product.accepts(got, expected[at]) && (wrong.empty() || wrong.back() != row))
       wrong.push_back(row);
     const long double error = std::fabs(got - expected[at].value);
+    roundings.add(got, expected[at].value, product.unit_roundoff());
     squares += error * error;
     squares_of_values += expected[at].value * expected[at].value;
     if (expected[at].norm > 0 && product.bound_on_sums() < 1) {
@@ -105,6 +121,9 @@ Indices spot_check(const Product<T>& product, const MatrixView<T>& c, std::uint6
       static_cast<double>(std::sqrt(squares / static_cast<long double>(expected.size())));
   const long double bits = squares > 0 ? std::log2(squares_of_values / squares) / 2 : INFINITY;
   accuracy.bits = static_cast<double>(std::clamp<long double>(bits, 0, product.type_of_c.digits()));
+  // Tensor cores cut their sums too, which is no choice of the kernel's.
+  finding.is_truncated = product.type_of_c.is_narrow() && product.precision.digits == 0 &&
+                         product.has_random_signs && roundings.shows_truncation();
   if (!wrong.empty()) return wrong;
   const bool any_column = std::ranges::any_of(sizes_in_column, are_too_large_together);
   for (std::size_t i = 0; i < rows.size(); ++i) {
@@ -151,11 +170,12 @@ Indices compare_picks(const Product<T>& product, const MatrixView<T>& c, double&
 }
 
 template <class T>
-Indices wrong_in_row(const Product<T>& product, const MatrixView<T>& c, std::size_t row) {
-  const std::vector<Expected> expected = product.row_part(row, 0, c.columns);
+Indices wrong_in_row(const Product<T>& product, const MatrixView<T>& c, std::size_t row,
+                     std::size_t first = 0, std::size_t most = SIZE_MAX) {
+  const std::vector<Expected> expected = product.row_part(row, first, std::min(most, c.columns));
   Indices wrong;
-  for (std::size_t column = 0; column < c.columns; ++column) {
-    if (!product.accepts(c(row, column), expected[column])) wrong.push_back(column);
+  for (std::size_t column = first; column < first + expected.size(); ++column) {
+    if (!product.accepts(c(row, column), expected[column - first])) wrong.push_back(column);
   }
   return wrong;
 }
@@ -219,6 +239,20 @@ std::string likely_cause(const Product<T>& product, const MatrixView<T>& c, std:
 }
 
 template <class T>
+std::string describe_entry(const Product<T>& product, std::size_t row, std::size_t column, T got) {
+  const Expected entry = product.entry(row, column);
+  const std::string place = fmt::format("{}[{}][{}]", product.result, row, column);
+  if (is_unwritten(product, row, column, got))
+    return place + " was never written" +
+           (product.beta == 0 ? " (or only added to, though beta is 0)" : "");
+  if (std::isnan(got)) return fmt::format("{} is NaN, not {}", place, static_cast<T>(entry.value));
+  const std::string text = fmt::format("{} is {}, not {}", place, got, static_cast<T>(entry.value));
+  return product.exact ? text
+                       : fmt::format("{} (rounding allows {:.2g})", text,
+                                     static_cast<double>(product.tolerance(entry)));
+}
+
+template <class T>
 std::string describe_row(const Product<T>& product, const MatrixView<T>& c, const Indices& rows) {
   const std::size_t row = rows.front();
   const Indices columns = wrong_in_row(product, c, row);
@@ -235,32 +269,17 @@ std::string describe_row(const Product<T>& product, const MatrixView<T>& c, cons
 }  // namespace
 
 template <class T>
-std::string describe_entry(const Product<T>& product, std::size_t row, std::size_t column, T got) {
-  const Expected entry = product.entry(row, column);
-  const std::string place = fmt::format("{}[{}][{}]", product.result, row, column);
-  if (is_unwritten(product, row, column, got))
-    return place + " was never written" +
-           (product.beta == 0 ? " (or only added to, though beta is 0)" : "");
-  if (std::isnan(got)) {
-    return fmt::format(
-        "{} is NaN, not {} (a read outside A or B gives NaN, as their guard bands and padding hold "
-        "it)",
-        place, static_cast<T>(entry.value));
-  }
-  const std::string text = fmt::format("{} is {}, not {}", place, got, static_cast<T>(entry.value));
-  return product.exact ? text
-                       : fmt::format("{} (rounding allows {:.2g})", text,
-                                     static_cast<double>(product.tolerance(entry)));
-}
-
-template <class T>
-Finding judge(const Product<T>& product, const MatrixView<T>& c, std::uint64_t sample_seed) {
+Finding judge(const Product<T>& product, const MatrixView<T>& c, std::uint64_t sample_seed,
+              const Suspect& suspect) {
   Finding finding;
   if (std::is_integral_v<T>) finding.accuracy.bits = 8 * sizeof(T);
   const bool is_rounded = !product.exact && product.picks.empty();
   Indices rows = product.picks.empty() ? rows_that_disagree(product, c)
                                        : compare_picks(product, c, finding.relative_error);
-  if (rows.empty() && is_rounded) rows = spot_check(product, c, sample_seed, finding.accuracy);
+  if (rows.empty() &&
+      !wrong_in_row(product, c, suspect.row, suspect.first_column, suspect.columns).empty())
+    rows = {suspect.row};
+  if (rows.empty() && is_rounded) rows = spot_check(product, c, sample_seed, finding);
   if (rows.empty() && is_rounded) {
     // The columns are tested too, because errors in a column of small numbers stay under the
     // thresholds of the rows.
@@ -273,9 +292,8 @@ Finding judge(const Product<T>& product, const MatrixView<T>& c, std::uint64_t s
   return finding;
 }
 
-#define GEMMLAB_INSTANTIATE_(T, ...)                                              \
-  template Finding judge(const Product<T>&, const MatrixView<T>&, std::uint64_t); \
-  template std::string describe_entry(const Product<T>&, std::size_t, std::size_t, T);
+#define GEMMLAB_INSTANTIATE_(T, ...) \
+  template Finding judge(const Product<T>&, const MatrixView<T>&, std::uint64_t, const Suspect&);
 GEMMLAB_SUM_TYPES(GEMMLAB_INSTANTIATE_)
 #undef GEMMLAB_INSTANTIATE_
 

@@ -5,6 +5,7 @@
 
 #include "check/encoding.hpp"
 #include "check/product.hpp"
+#include "check/scanner.hpp"
 #include "model/outcome.hpp"
 
 namespace gemmlab {
@@ -15,6 +16,7 @@ struct Finding {
   std::size_t errors = 0;  // wrong rows, or in a stack wrong blocks
   // Where each sum has one term: the largest error, over the size of its entry.
   double relative_error = 0;
+  bool is_truncated = false;  // the results were cut to the type of C, and not rounded
 };
 
 // Every byte of C holds this before a launch at beta = 0. It is huge in every type,
@@ -32,12 +34,10 @@ bool is_unwritten(const Product<T>& product, std::size_t row, std::size_t column
   return got == poison;
 }
 
-// `sample_seed` picks the entries that are compared one by one in higher precision.
+// `sample_seed` picks the entries that are compared one by one in higher precision, beside those of
+// the suspect.
 template <class T>
-Finding judge(const Product<T>& product, const MatrixView<T>& c, std::uint64_t sample_seed);
-
-// "C[3][7] is 1.5, not 2.25", with a likely cause where the numbers show one.
-template <class T>
-std::string describe_entry(const Product<T>& product, std::size_t row, std::size_t column, T got);
+Finding judge(const Product<T>& product, const MatrixView<T>& c, std::uint64_t sample_seed,
+              const Suspect& suspect = {});
 
 }  // namespace gemmlab

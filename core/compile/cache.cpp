@@ -57,6 +57,8 @@ std::string name_of_result(const std::string& key, const Strings& headers,
 
 }  // namespace
 
+Strings HeaderSearch::included() const { return included_from({source}, folders, {}); }
+
 Strings HeaderSearch::rivals_of(const Strings& headers, Strings texts) const {
   std::vector<fs::path> all = folders;
   std::ranges::copy(folders_in(kSearchVariables), std::back_inserter(all));

@@ -16,6 +16,8 @@ struct HeaderSearch {
   std::string source;
   std::vector<fs::path> folders;  // the source's own, and those from -I
 
+  // The content of each file in `folders` that the source includes, directly or through others.
+  [[nodiscard]] Strings included() const;
   // The content of each file that an #include could now find in `folders`, beside a header, or
   // through CPATH, CPLUS_INCLUDE_PATH and C_INCLUDE_PATH. It changes when a new file shadows an old
   // one. `texts` are the contents of the headers.

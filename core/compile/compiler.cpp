@@ -3,7 +3,9 @@
 #include <spdlog/spdlog.h>
 
 #include "compile/compilation.hpp"
+#include "compile/linked_files.hpp"
 #include "support/fingerprint.hpp"
+#include "support/machine.hpp"
 
 namespace gemmlab {
 namespace {
@@ -20,7 +22,7 @@ Strings for_device_code(Strings recipe, const BackendTraits& backend, const std:
 
 // These flags make the code call the hooks in backends/cpu/watch/hooks.cpp. The optimiser only
 // keeps variables in registers, so every memory access in the source remains, with its width.
-Strings for_watching(Strings recipe) {
+Strings for_watching(Strings recipe, const BuildFlags& flags) {
   recipe.insert(
       std::ranges::find(recipe, "{flags}") + 1,
       {"-DGEMMLAB_WATCHED_", "-fsanitize=thread,alignment", "--param=tsan-distinguish-volatile=1",
@@ -29,6 +31,7 @@ Strings for_watching(Strings recipe) {
                                "-Wl,-Bsymbolic,--wrap=memcpy,--wrap=memmove,--wrap=memset",
                                "-nodefaultlibs",  // which would bring the sanitizers' own
                                "-lstdc++", "-lm", "-lgcc_s", "-lgcc", "-lc"});
+  if (contains(flags.cflags, "-fopenmp")) recipe.emplace_back("-lgomp");
   return recipe;
 }
 
@@ -39,6 +42,16 @@ Strings for_c(Strings recipe) {
     if (word->starts_with("-std=")) *word = "-std=gnu17";
   }
   return recipe;
+}
+
+bool has_crashed(const CompilerOutput& output) {
+  return !output.succeeded && (contains(output.log, "PLEASE submit a bug report") ||
+                               contains(lowercase(output.log), "internal compiler error") ||
+                               contains(output.log, "failed due to signal"));
+}
+
+bool is_for_line_tables(const std::string& flag) {
+  return flag == "-g" || flag == "-g1" || flag.starts_with("-gdwarf") || flag == "-lineinfo";
 }
 
 HeaderSearch search_for(const CompileJob& job) {
@@ -83,7 +96,7 @@ Strings Compiler::recipe_for(const CompileJob& job) const {
       split(trimmed(read_file(installation_.modules() / (backend_.name + ".recipe"))), '\n');
   if (const std::string& arch = job.target.device_arch; !arch.empty())
     recipe = for_device_code(recipe, backend_, arch);
-  if (job.target.is_watched) recipe = for_watching(recipe);
+  if (job.target.is_watched) recipe = for_watching(recipe, job.flags);
   return job.is_c ? for_c(recipe) : recipe;
 }
 
@@ -105,6 +118,9 @@ std::string Compiler::key_of(const CompileJob& job, const std::string& step) con
                 shell_line(job.linker_flags)};
   for (const auto& [header, text] : job.stand_ins) parts.push_back(header + text);
   std::ranges::copy(job.left_out, std::back_inserter(parts));
+  std::ranges::copy(states_of_linked_files(flags.cflags), std::back_inserter(parts));
+  // Nodes with different processors may share the cache.
+  if (contains(joined(flags.cflags), "=native")) parts.push_back(processor_name());
   return content_hash("", parts);
 }
 
@@ -169,7 +185,15 @@ BuiltModule Compiler::find_or_compile(const std::string& key, const CompileJob& 
         announced_.insert(job.file.string() + job.preamble + purpose).second)
       spdlog::info("compiling {} for {}", job.file.filename().string(), purpose);
     Compilation compilation(job, recipe_for(job), backend_, installation_);
-    const CompilerOutput output = compilation.compile();
+    CompilerOutput output = compilation.compile();
+    if (Strings recipe = recipe_for(job);
+        has_crashed(output) && std::erase_if(recipe, is_for_line_tables) > 0) {
+      output = Compilation(job, recipe, backend_, installation_).compile();
+      if (output.succeeded)
+        spdlog::warn(
+            "the compiler crashed on the line tables of {}, so its code has no source lines",
+            job.file.filename().string());
+    }
     if (output.is_sources_fault && may_fail)
       cache_.store(key, ".log", job.failure_depends_on, search, output.log, compilation.started());
     if (!output.succeeded) return {"", "", output.log};
@@ -179,6 +203,7 @@ BuiltModule Compiler::find_or_compile(const std::string& key, const CompileJob& 
   std::ranges::copy(search.unlisted_among(own_among(entry->headers)), std::back_inserter(parts));
   std::ranges::copy(job.flags.defines, std::back_inserter(parts));
   std::ranges::copy(job.flags.cflags, std::back_inserter(parts));
+  std::ranges::copy(states_of_linked_files(job.flags.absolute().cflags), std::back_inserter(parts));
   return {entry->file.string(), content_hash(job.source, parts)};
 }
 

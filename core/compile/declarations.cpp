@@ -118,6 +118,7 @@ class DeclarationReader {
     is_enumeration_ = is_enumeration_ || here() == "enum";
     is_named_ = is_named_ || (here() == "using" && ahead() == "namespace");
     read_.is_kernel = read_.is_kernel || here() == "__global__";
+    read_.is_static = read_.is_static || here() == "static";
     is_host_too_ = is_host_too_ || here() == "__host__";
     if (here() == "__global__" || here() == "__device__" || is_host_too_)
       read_.runs_on_host = is_host_too_;
@@ -157,8 +158,8 @@ class DeclarationReader {
       }
     }
     const std::string owner(tokens_[first].text);
-    read_.is_member = !namespaces_.contains(owner);
-    (read_.is_member ? read_.names : read_.namespaces).push_back(owner);
+    if (!namespaces_.contains(owner)) read_.owner = owner;
+    (read_.owner.empty() ? read_.namespaces : read_.names).push_back(owner);
   }
 
   std::size_t read_body() {
@@ -202,6 +203,32 @@ Strings namespaces_opened_by(Tokens heading) {
   return names.empty() ? Strings{""} : names;
 }
 
+bool is_access_label(Tokens tokens, std::size_t at) {
+  return is_among(tokens[at], {"public", "protected", "private"}) && at + 1 < tokens.size() &&
+         tokens[at + 1] == ":";
+}
+
+std::vector<Declaration> members_of(const Declaration& type, Tokens tokens) {
+  const std::size_t open = place_of(tokens, "{");
+  if (open == tokens.size() || type.names.empty() || !is_among(tokens.front(), {"struct", "class"}))
+    return {};
+  const Tokens body =
+      tokens.subspan(open + 1, std::max(closing(tokens, open), open + 1) - open - 1);
+  std::vector<Declaration> members = declarations_in(body);
+  bool is_public = tokens.front() == "struct";
+  std::size_t at = 0;
+  for (Declaration& member : members) {
+    for (; at < member.first_token; ++at) {
+      if (is_access_label(body, at)) is_public = body[at] == "public";
+    }
+    at = member.end_token;
+    member.is_public = is_public;
+    member.owner = type.name();
+    member.namespaces = type.namespaces;
+  }
+  return members;
+}
+
 }  // namespace
 
 std::string listed_declarations(const std::vector<Parameter>& parameters, bool with_defaults) {
@@ -216,7 +243,7 @@ std::string listed_declarations(const std::vector<Parameter>& parameters, bool w
 std::string Declaration::qualified_name() const {
   std::string text;
   for (const std::string& outer : namespaces) text += outer.empty() ? "" : outer + "::";
-  return text + name();
+  return text + (owner.empty() ? "" : owner + "::") + name();
 }
 
 std::string Declaration::id() const { return fmt::format("{}:{}:{}", file, last_line, name()); }
@@ -237,6 +264,8 @@ std::vector<Declaration> declarations_in(Tokens tokens) {
       at = *brace;
     } else if (tokens[at] == "}") {
       if (!open_scopes.empty()) open_scopes.pop_back();
+    } else if (is_access_label(tokens, at)) {
+      ++at;
     } else if (tokens[at] != ";") {
       Declaration& read = found.emplace_back();
       for (const Strings& names : open_scopes)
@@ -244,6 +273,8 @@ std::vector<Declaration> declarations_in(Tokens tokens) {
       read.first_token = at;
       read.end_token = DeclarationReader(tokens, namespaces, read).read_to_end();
       read.line = tokens[at].line;
+      if (read.kind == Kind::kType)
+        read.members = members_of(read, tokens.subspan(at, read.end_token - at));
       for (; at < read.end_token; ++at) {
         if (!tokens[at].is_word()) continue;
         const bool is_qualified = at > 1 && tokens[at - 1] == "::";

@@ -43,13 +43,17 @@ struct Declaration {
   int line = 0, last_line = 0;
   std::size_t first_token = 0, end_token = 0;
 
+  std::vector<Declaration> members;  // of a class that is no template
+
   // The other members are for functions, prototypes and instantiations.
   std::vector<Parameter> parameters, template_parameters;
   std::string instance;  // the <float> of an instantiation or a specialisation
   std::string launch_bounds;
   std::string body;
   int body_line = 0;
-  bool is_kernel = false, runs_on_host = true, is_member = false;
+  bool is_kernel = false, runs_on_host = true;
+  std::string owner;  // the class of a member
+  bool is_static = false, is_public = true;
   // This is false for a macro call with a body, such as PYBIND11_MODULE(name, m) { ... }.
   bool has_return_type = false;
 

@@ -16,7 +16,8 @@ struct CompileJob {
   fs::path file;  // named in messages and line tables; its folder is searched for includes
   BuildTarget target = {};
   BuildFlags flags = {};
-  bool is_c = false;  // only for the cpu backend
+  // These two are only for the cpu backend.
+  bool is_c = false, is_host_code = false;
 
   std::string epilogue = {};  // goes after the last line
   StandIns stand_ins = {};

@@ -51,8 +51,10 @@ Reach Outline::reach(const Words& words) const {
 }
 
 Reach Outline::reach(const Declaration& function) const {
-  Reach found{&function};
-  for (std::vector pending{&function}; !pending.empty();) {
+  std::vector pending = named(function.owner);
+  pending.push_back(&function);
+  Reach found(pending.begin(), pending.end());
+  while (!pending.empty()) {
     const Declaration& user = *pending.back();
     pending.pop_back();
     for (const std::string& word : user.words) {

@@ -78,6 +78,12 @@ std::vector<MachineCode> read_amd_code(const fs::path& code_object, const fs::pa
     kernel.instructions =
         read_listing(output_of({llvm_tool("llvm-objdump", compiler), "--line-numbers",
                                 "--disassemble-symbols=" + kernel.symbol, code_object}));
+    const std::string descriptor =
+        output_of({llvm_tool("llvm-objdump", compiler), "--disassemble-all",
+                   "--disassemble-symbols=" + kernel.symbol + ".kd", code_object});
+    const std::string key = ".amdhsa_next_free_vgpr";
+    if (const std::size_t at = descriptor.find(key); at != std::string::npos)
+      kernel.reserved_registers = std::atoi(&descriptor[at + key.size()]);
   }
   return kernels;
 }

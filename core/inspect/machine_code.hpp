@@ -21,6 +21,8 @@ struct MachineCode {
   int shared_bytes = 0, scratch_bytes = 0, spills = 0;
   int most_threads = 0;  // from its launch bounds
   std::vector<Instruction> instructions;
+  // Those that it is launched with. The compiler asks for more than it uses, to limit its waves.
+  int reserved_registers = 0;
 };
 
 // Each runs the disassembler, which it looks for beside `compiler` and on the PATH.

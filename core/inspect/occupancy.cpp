@@ -24,6 +24,9 @@ Occupancy occupancy_of(const Arch& arch, const MachineCode& code, int block_thre
       {std::min(32, kSimds * most_waves / block_waves), "the hardware's slots"},
       {kSimds * (kRegisters / rounded(code.registers, kRegisterStep)) / block_waves, "registers"},
       {unit_bytes / block_bytes, arch.is_amd() ? "LDS" : "shared memory"}};
+  if (code.reserved_registers > rounded(code.registers, kRegisterStep))
+    limits.emplace_back(kSimds * (kRegisters / code.reserved_registers) / block_waves,
+                        "the registers that the compiler reserves, as for amdgpu_waves_per_eu");
   if (code.scalar_registers > 0)
     limits.emplace_back(kSimds * (800 / code.scalar_registers) / block_waves, "scalar registers");
 

@@ -43,8 +43,11 @@ std::string too_large(const Footprint& needed, const Footprint& free, bool one_p
 std::string too_slow_to_emulate(double seconds_a_launch, const Protocol& protocol,
                                 const Task& task) {
   // The first two launches and the tests of digits are never batched.
-  const double launches = 2 + (protocol.fewest_launches() - 2.0) * task.settings.batch +
-                          static_cast<double>(problem_named(task.problem).digit_tests(task).size());
+  const double launches =
+      protocol.is_brief
+          ? 1
+          : 2 + (protocol.fewest_launches() - 2.0) * task.settings.batch +
+                static_cast<double>(problem_named(task.problem).digit_tests(task).size());
   const double seconds = seconds_a_launch * launches;
   if (seconds <= protocol.timeout) return {};
   return fmt::format(

@@ -1,5 +1,9 @@
 #include "measure/diagnosis.hpp"
 
+#include <thread>
+
+#include "support/stopwatch.hpp"
+
 namespace gemmlab {
 namespace {
 
@@ -16,7 +20,7 @@ std::vector<Finding> findings_on(const std::vector<Data>& kinds, const Task& tas
   for (const Data data : kinds) {
     workload->generate(data);
     launcher.fenced(0);
-    if (!goes_on(findings.emplace_back(workload->examine()))) break;
+    if (!goes_on(findings.emplace_back(workload->examine({})))) break;
   }
   return findings;
 }
@@ -70,13 +74,30 @@ std::optional<PassingPrecision> find_passing_precision(const Task& task, Device&
 
 // The two kinds of launch come in an irregular order, so that a kernel which fails on every second
 // launch is not mistaken for one on the wrong stream.
-bool ignores_its_stream(Launcher& launcher, Workload& workload, unsigned& draws) {
+bool ignores_its_stream(Launcher& launcher, Workload& workload) {
   return std::ranges::all_of(
       std::array{true, true, false, false, false, true, false, true}, [&](bool is_fenced) {
-        return is_fenced
-                   ? launcher.fenced(++draws).fault.empty() && workload.examine().fault.empty()
-                   : !launcher.in_stream(++draws).fault.empty();
+        const Launcher::Sample sample =
+            is_fenced ? launcher.fenced(secret_draw()) : launcher.in_stream(secret_draw());
+        return is_fenced ==
+               (sample.fault.empty() && workload.examine(workload.scan()).fault.empty());
       });
+}
+
+// Idle threads, such as a library's, spin for a while and then sleep. They must not be counted.
+double count_busy_threads(Launcher& launcher) {
+  using namespace std::chrono_literals;
+  constexpr int kMostNaps = 50;
+  constexpr double kEnoughSeconds = 0.03;
+  for (int naps = 0; naps < kMostNaps; ++naps) {
+    const std::clock_t before = std::clock();
+    std::this_thread::sleep_for(10ms);
+    if (std::clock() - before < CLOCKS_PER_SEC / 1000) break;
+  }
+  ProcessorTime spent;
+  for (const Stopwatch stopwatch; stopwatch.seconds() < kEnoughSeconds;)
+    spent += launcher.in_stream(secret_draw()).spent;
+  return spent.threads();
 }
 
 }  // namespace gemmlab

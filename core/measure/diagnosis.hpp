@@ -1,4 +1,4 @@
-// Further launches of a kernel that has failed, to find out why.
+// Further launches of a kernel that has failed or looks odd, to find out why.
 #pragma once
 
 #include "measure/launcher.hpp"
@@ -15,8 +15,10 @@ struct PassingPrecision {
 std::optional<PassingPrecision> find_passing_precision(const Task& task, Device& device,
                                                        const ErasedLaunch& launch);
 
-// Whether the result is right only when the whole device is waited for. Each launch takes a new
-// draw, or set of inputs, and `draws` is the number of the last one used.
-bool ignores_its_stream(Launcher& launcher, Workload& workload, unsigned& draws);
+// Whether the result is right only when the whole device is waited for.
+bool ignores_its_stream(Launcher& launcher, Workload& workload);
+
+// How many threads a launch on the host keeps busy.
+double count_busy_threads(Launcher& launcher);
 
 }  // namespace gemmlab

@@ -15,6 +15,8 @@ struct Entrant {
   int launches = 0;
   std::size_t examined_round = 0;
   double checking_seconds = 0;
+  double usual_error = 0;           // the largest that a scan has found in a right result
+  ProcessorTime spent = {};         // in the timed launches
   std::vector<Cycles> cycles = {};  // of the timed launches
 
   [[nodiscard]] const VariantInfo& info() const { return contender->variant->info; }

@@ -1,7 +1,10 @@
 #include "measure/launcher.hpp"
 
 #include <algorithm>
+#include <ctime>
+#include <utility>
 
+#include "measure/floating_mode.hpp"
 #include "measure/foreign_call.hpp"
 #include "support/stopwatch.hpp"
 
@@ -11,6 +14,21 @@ namespace {
 // Two readings of a clock can be equal, and a speed must not divide by zero.
 constexpr double kShortestMs = 1e-6;
 
+double seconds_on(clockid_t clock) {
+  timespec time{};
+  clock_gettime(clock, &time);
+  return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_nsec) / 1e9;
+}
+
+template <class Work>
+ProcessorTime processor_time_of(Work work) {
+  const double thread_start = seconds_on(CLOCK_THREAD_CPUTIME_ID);
+  const double process_start = seconds_on(CLOCK_PROCESS_CPUTIME_ID);
+  work();
+  return {seconds_on(CLOCK_PROCESS_CPUTIME_ID) - process_start,
+          seconds_on(CLOCK_THREAD_CPUTIME_ID) - thread_start};
+}
+
 }  // namespace
 
 void Launcher::begin() {
@@ -19,13 +37,40 @@ void Launcher::begin() {
   if (launch_.foreign) launch_.foreign->make_ready(workload_.operands(), device_.stream());
 }
 
-std::string Launcher::glance() {
+std::array<std::string, 2> Launcher::glance(const RandomField& random) const {
+  constexpr std::size_t kMostBytes = 32;
+  const Region result = workload_.result();
+  const std::size_t bytes = std::min(kMostBytes, result.width);
+  const auto read = [&](std::size_t row, std::size_t first) {
+    std::string found(bytes, '\0');
+    device_.download(found.data(), result.start + row * result.pitch + first, bytes);
+    return found;
+  };
+  return {read(result.rows - 1, result.width - bytes),
+          read(random.below(result.rows, 0), random.below(result.width - bytes + 1, 1))};
+}
+
+Launcher::Sample Launcher::collect(Sample sample) {
   if (launch_.foreign) launch_.foreign->collect_result();
-  return workload_.glance();
+  const RandomField place = RandomField::secret();
+  const std::array early = glance(place);
+  device_.wait_idle();
+  sample = finish(std::move(sample));
+  if (sample.fault.empty() && glance(place) != early)
+    sample.fault = "its result was still changing after the clock had stopped";
+  sample.repeats_an_answer =
+      !endings_.insert(early[0]).second && early[0].find_first_not_of('\0') != std::string::npos;
+  return sample;
 }
 
 // The guard bands are checked after each launch, so that damage is never blamed on the next kernel.
-Launcher::Sample Launcher::finish(Sample sample) const {
+Launcher::Sample Launcher::finish(Sample sample) {
+  // The first launch may load a library that sets the mode, which is no fault of the kernel's.
+  const bool is_first = !std::exchange(has_launched_, true);
+  if (reset_floating_mode() && !is_first)
+    sample.fault =
+        "it changes the floating-point mode (rounding, precision, traps or flushing to "
+        "zero) and does not restore it, which spoils its caller's arithmetic";
   if (launch_.foreign) launch_.foreign->settle();
   std::vector<Filling> guards;
   for (const GuardedMatrix* matrix : workload_.matrices())
@@ -35,8 +80,8 @@ Launcher::Sample Launcher::finish(Sample sample) const {
   return sample;
 }
 
-void Launcher::stage(unsigned draw, int launches) {
-  workload_.stage(draw, launches);
+void Launcher::stage(int launches) {
+  workload_.stage(launches);
   if (cold_) device_.evict_caches();
 }
 
@@ -45,6 +90,15 @@ void Launcher::launch(int launches) {
   const std::shared_ptr<void> ends_range(nullptr, [this](void*) { device_.end_range(); });
   for (int i = 0; i < launches; ++i) launch_.run(workload_.operands(), device_.stream());
   device_.throw_if_launch_failed();
+}
+
+void Launcher::relaunch() {
+  begin();
+  device_.wait_idle();
+  launch(1);
+  if (launch_.foreign) launch_.foreign->collect_result();
+  device_.wait_idle();
+  finish({});
 }
 
 Launcher::Sample Launcher::watch_for_waits() {
@@ -59,35 +113,42 @@ Timing Launcher::timing() const {
   return launch_.on_default_stream ? Timing::kDefaultStreamEvents : Timing::kStreamEvents;
 }
 
-Launcher::Sample Launcher::in_stream(unsigned draw, int launches) {
+Launcher::Sample Launcher::in_stream(std::uint64_t draw, int launches) {
   if (synchronises_) return fenced(draw, launches);
   begin();
+  workload_.redraw(draw);
   // The stream is kept busy for longer than the host took to queue all this last time. The device
   // then finds the launch waiting, and the host's cost stays out of the time.
   constexpr double kMargin = 100e-6;
   constexpr double kLongestHold = 5e-3;
   device_.hold(std::min(2 * queueing_seconds_ * launches + kMargin, kLongestHold));
   const Stopwatch stopwatch;
-  stage(draw, launches);
-  device_.start_clock();
-  launch(launches);
-  device_.stop_clock();
+  stage(launches);
+  Sample sample{.fault = "", .draw = draw};
+  sample.spent = processor_time_of([&] {
+    device_.start_clock();
+    launch(launches);
+    device_.stop_clock();
+  });
   queueing_seconds_ = stopwatch.seconds() / launches;
-  std::string fault = glance();
-  const double milliseconds = device_.elapsed_ms();
-  device_.wait_idle();
-  return finish({std::max(milliseconds / launches, kShortestMs), std::move(fault)});
+  sample = collect(sample);
+  sample.milliseconds = std::max(device_.elapsed_ms() / launches, kShortestMs);
+  return sample;
 }
 
-Launcher::Sample Launcher::fenced(unsigned draw, int launches) {
+Launcher::Sample Launcher::fenced(std::uint64_t draw, int launches) {
   begin();
-  stage(draw, launches);
+  workload_.redraw(draw);
+  stage(launches);
   device_.wait_idle();
-  const Stopwatch stopwatch;
-  launch(launches);
-  device_.wait_idle();
-  const double milliseconds = stopwatch.seconds() * 1e3;
-  return finish({std::max(milliseconds / launches, kShortestMs), glance(), true});
+  Sample sample{.fault = "", .draw = draw, .is_fenced = true};
+  sample.spent = processor_time_of([&] {
+    const Stopwatch stopwatch;
+    launch(launches);
+    device_.wait_idle();
+    sample.milliseconds = std::max(stopwatch.seconds() * 1e3 / launches, kShortestMs);
+  });
+  return collect(sample);
 }
 
 }  // namespace gemmlab

@@ -2,18 +2,37 @@
 // so a launch with a new draw cannot reuse an earlier result.
 #pragma once
 
+#include <set>
 #include <string>
 
 #include "problems/problem.hpp"
+#include "support/random.hpp"
 
 namespace gemmlab {
+
+// A draw that no kernel can foresee. It has few enough digits for any reader of JSON.
+inline std::uint64_t secret_draw() { return 1 + RandomField::secret().below(1ULL << 52, 0); }
+
+// In seconds.
+struct ProcessorTime {
+  double of_process = 0, of_caller = 0;
+
+  void operator+=(const ProcessorTime& more) {
+    of_process += more.of_process;
+    of_caller += more.of_caller;
+  }
+  [[nodiscard]] double threads() const { return of_caller > 0 ? of_process / of_caller : 1; }
+};
 
 class Launcher {
  public:
   struct Sample {
     double milliseconds = 0;
-    std::string fault;  // what the quick check of C, or that of the guard bands, found
+    std::string fault;  // which it showed apart from its result
+    std::uint64_t draw = 0;
     bool is_fenced = false;
+    bool repeats_an_answer = false;  // the result ends as an earlier one did
+    ProcessorTime spent = {};
   };
 
   Launcher(Device& device, Workload& workload, const ErasedLaunch& launch, bool cold)
@@ -26,9 +45,12 @@ class Launcher {
   // Relies on the stream's order alone. Inputs arrive just before the clock starts and the result
   // is read just after it stops, so work that is done outside those times gives a wrong answer.
   // With several `launches`, they run back to back, and the time is that of one.
-  Sample in_stream(unsigned draw, int launches = 1);
+  Sample in_stream(std::uint64_t draw, int launches = 1);
   // Waits for the whole device before and after.
-  Sample fenced(unsigned draw, int launches = 1);
+  Sample fenced(std::uint64_t draw, int launches = 1);
+
+  // Runs it on the operands as they are, and waits for it.
+  void relaunch();
 
   // Finds out, with one more launch if need be, whether it waits for the device.
   // The sample has no time, and reports only damage to the guard bands.
@@ -40,11 +62,14 @@ class Launcher {
 
  private:
   void begin();
-  // A glance is a quick check of a few entries of the result. It returns the fault, if any.
-  std::string glance();
-  [[nodiscard]] Sample finish(Sample sample) const;
-  void stage(unsigned draw, int launches);
+  void stage(int launches);
   void launch(int launches);
+  // Reads a few bytes of the result on the timed stream: the last ones first, since a kernel
+  // usually writes those last, and then some at a place that `random` picks.
+  [[nodiscard]] std::array<std::string, 2> glance(const RandomField& random) const;
+  // Call this as soon as the clock has stopped.
+  Sample collect(Sample sample);
+  Sample finish(Sample sample);
 
   Device& device_;
   Workload& workload_;
@@ -52,6 +77,8 @@ class Launcher {
   bool cold_, synchronises_;
   std::string range_ = "untimed";
   double queueing_seconds_ = 1e-3;  // for each launch
+  bool has_launched_ = false;
+  std::set<std::string> endings_;  // of the earlier results
 };
 
 }  // namespace gemmlab

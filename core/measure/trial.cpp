@@ -9,6 +9,7 @@
 #include "measure/admission.hpp"
 #include "measure/diagnosis.hpp"
 #include "measure/entrant.hpp"
+#include "measure/floating_mode.hpp"
 #include "support/machine.hpp"
 #include "support/random.hpp"
 #include "support/stopwatch.hpp"
@@ -19,6 +20,8 @@ namespace {
 // `repetitions: auto` stops at these limits even if the median is not yet stable.
 constexpr std::size_t kMostAutoRounds = 1000;
 constexpr double kMostAutoMs = 2000;
+// A quick timing has no full check to learn from, so its scans look only for errors above this.
+constexpr double kGrossError = 0.02;
 
 // Names the data in a failure's message, for the kinds that have just one right result.
 std::string occasion_of(Workload::Data data) {
@@ -34,6 +37,7 @@ struct WrongResult {
   std::string reason;
   std::size_t errors;
   std::optional<Clues> clues;
+  std::uint64_t draw;
 };
 
 class Trial {
@@ -54,10 +58,13 @@ class Trial {
     for_each([&](Entrant& entrant) { prepare(entrant); });
     if (protocol_.watching != Watching::kOff) {
       watch();
+    } else if (protocol_.is_brief) {
+      check_exactly();
     } else if (!protocol_.dry_run) {
       protocol_.screening ? screen() : check();
       if (protocol_.timed) time();
       if (protocol_.gives_speeds()) look_for_races();
+      if (protocol_.gives_speeds()) look_for_own_threads();
       const std::optional<Transfers> transfers = measure_transfers();
       for_each([&](Entrant& entrant) { entrant.add_extras(transfers); });
       if (!protocol_.screening) check_digits();
@@ -67,7 +74,7 @@ class Trial {
     // These steps come after the outcomes are reported, so that a crash in them cannot lose a
     // result.
     if (protocol_.gives_speeds() && !device_.info().emulated) add_resources();
-    if (!protocol_.screening) explain_lost_digits();
+    if (!protocol_.screening && !protocol_.is_brief) explain_lost_digits();
   }
 
  private:
@@ -100,6 +107,9 @@ class Trial {
 
   template <class Action>
   std::optional<Outcome> attempt(Action action) {
+    // Loading a kernel, or setting it up, may change the mode too.
+    reset_floating_mode();
+    const std::shared_ptr<void> resets_mode(nullptr, [](void*) { reset_floating_mode(); });
     try {
       action();
       return {};
@@ -107,7 +117,8 @@ class Trial {
       return Outcome{.status = Status::kWrong,
                      .reason = wrong.reason,
                      .errors = std::max<std::size_t>(wrong.errors, 1),
-                     .clues = wrong.clues};
+                     .clues = wrong.clues,
+                     .draw = wrong.draw};
     } catch (const Declined& declined) {
       return Outcome{Status::kSkipped, declined.what()};
     } catch (const std::exception& error) {
@@ -162,8 +173,7 @@ class Trial {
     return !entrants_.empty();
   }
 
-  // Exact data first, and then the real data.
-  void check() {
+  void check_exactly() {
     if (!make_workload()) return;
     workload_->generate(Workload::Data::kExact);
     for_each([&](Entrant& entrant) {
@@ -173,18 +183,30 @@ class Trial {
         decline_if(too_slow_to_emulate(sample.milliseconds / 1e3, protocol_, task_));
       watch_for_waits(entrant);
     });
+  }
+
+  // Exact data first, and then the real data.
+  void check() {
+    check_exactly();
     if (entrants_.empty()) return;
     workload_->generate(Workload::Data::kMeasured);
     for_each([&](Entrant& entrant) {
       // All cases get the same inputs, so that their errors can be compared.
-      const Finding finding = examine(entrant, launch(entrant, 0), occasion_of_measured_data());
+      const Launcher::Sample sample = launch(entrant, protocol_.draw);
+      const Finding finding = examine(entrant, sample, occasion_of_measured_data(), scan(entrant));
+      if (finding.is_truncated)
+        entrant.outcome.warnings.push_back(
+            fmt::format("its results are cut toward zero and not rounded to the nearest {}, which "
+                        "doubles their error and biases them",
+                        task_.dtype_of_c().name()));
       entrant.outcome.errors = finding.errors;
       entrant.outcome.accuracy = finding.accuracy;
       if (entrant.info().host || entrant.launch.cycles)
         entrant.outcome.checksum = workload_->checksum();
-      if (!protocol_.timed)
-        examine(entrant, launch(entrant, ++draws_, task_.settings.batch),
-                "on a third launch with new inputs, after two right ones");
+      if (protocol_.timed) return;
+      const Launcher::Sample third = launch(entrant, secret_draw(), task_.settings.batch);
+      examine(entrant, third, "on a third launch with new inputs, after two right ones",
+              scan(entrant));
     });
   }
 
@@ -225,7 +247,8 @@ class Trial {
     workload_->generate(Workload::Data::kMeasured);
     for_each([&](Entrant& entrant) {
       const Launcher::Sample sample = first_launch(entrant);
-      if (!sample.fault.empty()) examine(entrant, sample, occasion_of_measured_data());
+      entrant.usual_error = kGrossError;
+      inspect(entrant, sample, occasion_of_measured_data());
       watch_for_waits(entrant);
     });
   }
@@ -235,8 +258,10 @@ class Trial {
     if (!make_workload()) return;
     workload_->generate(Workload::Data::kMeasured);
     for_each([&](Entrant& entrant) {
-      WatchRequest request{
-          entrant.contender->module, {}, protocol_.watching == Watching::kChecksAndCounts};
+      WatchRequest request{entrant.contender->module,
+                           {},
+                           protocol_.watching == Watching::kChecksAndCounts,
+                           entrant.info().host};
       for (const GuardedMatrix* matrix : workload_->matrices())
         request.operands.push_back(matrix->as_watched());
       entrant.outcome.accesses = device_.watch(request, [&] { first_launch(entrant); });
@@ -250,7 +275,7 @@ class Trial {
     admit(entrant);
     if (entrant.launch.foreign) {
       // It may compile, and an autotuner may add to C many times. So the result is not looked at.
-      entrant.launcher->fenced(++draws_);
+      entrant.launcher->fenced(secret_draw());
       observer_.restart_timeout();
     }
     ++entrant.launches;
@@ -283,9 +308,8 @@ class Trial {
     }
   }
 
-  // A race spoils a few entries now and then, which the quick check after each launch mostly
-  // misses. Where races are likely, more launches get the full check, after the timed ones so as
-  // not to disturb them.
+  // A race may spoil only one launch in many. Where races are likely, more launches are checked,
+  // after the timed ones so as not to disturb them.
   void look_for_races() {
     constexpr int kMostLaunches = 50;
     constexpr double kMostSeconds = 0.1;
@@ -294,7 +318,24 @@ class Trial {
       entrant.launcher->name_range("untimed");
       const Stopwatch stopwatch;
       for (int i = 0; i < kMostLaunches && stopwatch.seconds() < kMostSeconds; ++i)
-        examine(entrant, launch(entrant, ++draws_), "on some launches only, as from a race");
+        inspect(entrant, launch(entrant, secret_draw()), "on some launches only, as from a race");
+    });
+  }
+
+  // The vendor's library gets as many threads as the task has. A kernel that starts more cannot be
+  // compared with it.
+  void look_for_own_threads() {
+    const double most = task_.settings.threads * 1.1 + 0.3;
+    for_each([&](Entrant& entrant) {
+      if (!entrant.info().host || entrant.spent.threads() <= most) return;
+      entrant.launcher->name_range("untimed");
+      if (count_busy_threads(*entrant.launcher) <= most) return;
+      entrant.outcome.has_own_threads = true;
+      entrant.outcome.warnings.push_back(
+          fmt::format("it works on threads of its own, and the vendor's library had {}, so there "
+                      "is no ratio; to "
+                      "time that library on more, run --variant vendor --threads N",
+                      task_.settings.threads));
     });
   }
 
@@ -302,10 +343,8 @@ class Trial {
   // kernel cannot predict catch a kernel that does its work only once a batch.
   void check_single_launches(Entrant& entrant) {
     entrant.launcher->name_range("untimed");
-    for (int single = 0; single < 2; ++single) {
-      const Launcher::Sample result = launch(entrant, ++draws_);
-      if (!result.fault.empty()) examine(entrant, result, "on a single launch between batches");
-    }
+    for (int single = 0; single < 2; ++single)
+      inspect(entrant, launch(entrant, secret_draw()), "on a single launch between batches");
   }
 
   [[nodiscard]] bool wants_round(std::size_t round) const {
@@ -325,42 +364,68 @@ class Trial {
   }
 
   double sample(Entrant& entrant, bool examined) {
-    const Launcher::Sample result = launch(entrant, ++draws_, task_.settings.batch);
+    const Launcher::Sample result = launch(entrant, secret_draw(), task_.settings.batch);
+    entrant.spent += result.spent;
     if (!protocol_.screening && entrant.outcome.samples_ms.size() + 1 == fewest_rounds()) {
       entrant.outcome.telemetry = device_.telemetry();
     }
-    if (examined || !result.fault.empty()) {
-      examine(entrant, result,
-              fmt::format("on launch {}, after {} that looked right", entrant.launches,
-                          entrant.launches - 1));
-    }
+    inspect(entrant, result,
+            fmt::format("on launch {}, after {} that looked right", entrant.launches,
+                        entrant.launches - 1),
+            examined);
     return result.milliseconds;
   }
 
-  Launcher::Sample launch(Entrant& entrant, unsigned draw, int launches = 1) {
+  Launcher::Sample launch(Entrant& entrant, std::uint64_t draw, int launches = 1) {
     admit(entrant);
     ++entrant.launches;
     return entrant.launcher->in_stream(draw, launches);
   }
 
-  Finding examine(Entrant& entrant, const Launcher::Sample& sample, const std::string& when) {
+  Suspect scan(Entrant& entrant) {
     const Stopwatch stopwatch;
-    Finding finding = workload_->examine();
+    const Suspect suspect = workload_->scan();
     entrant.checking_seconds += stopwatch.seconds();
-    if (finding.fault.empty() && sample.fault.empty()) return finding;
-    const std::optional<Clues> clues = workload_->clues();
-    if (!sample.is_fenced && !sample.fault.empty() &&
-        ignores_its_stream(*entrant.launcher, *workload_, draws_)) {
+    return suspect;
+  }
+
+  // The quick check. A launch gets the full one if its scan finds a larger error than the kernel's
+  // right results have had.
+  void inspect(Entrant& entrant, const Launcher::Sample& sample, const std::string& when,
+               bool is_examined = false) {
+    constexpr double kUnusualFactor = 1.5;
+    const Suspect suspect = scan(entrant);
+    const bool is_usual = suspect.error <= kUnusualFactor * entrant.usual_error;
+    if (is_examined || !is_usual || !sample.fault.empty()) examine(entrant, sample, when, suspect);
+  }
+
+  Finding examine(Entrant& entrant, const Launcher::Sample& sample, const std::string& when,
+                  const Suspect& suspect = {}) {
+    const Stopwatch stopwatch;
+    Finding finding = workload_->examine(suspect);
+    entrant.checking_seconds += stopwatch.seconds();
+    if (finding.fault.empty() && sample.fault.empty()) {
+      if (std::isfinite(suspect.error))
+        entrant.usual_error = std::max(entrant.usual_error, suspect.error);
+      return finding;
+    }
+    WrongResult wrong{when + ": " + (finding.fault.empty() ? sample.fault : finding.fault),
+                      finding.errors, workload_->clues([&] { entrant.launcher->relaunch(); }),
+                      sample.draw};
+    if (!finding.fault.empty() && sample.repeats_an_answer)
+      wrong.reason += "; C holds the answer to an earlier launch's inputs";
+    workload_->repair();
+    if (!sample.is_fenced && ignores_its_stream(*entrant.launcher, *workload_)) {
       throw WrongResult{
           "C is right only if the whole device is waited for, so part of the work is on another "
-          "stream, which the timer does not see; "
-          "launch on the given stream, or fork from it and join it with events (" +
-              sample.fault + ")",
+          "stream, which the timer does not see; launch on the given stream, or fork from it and "
+          "join it with events (" +
+              wrong.reason + ")",
           finding.errors,
-          {}};
+          {},
+          0};
     }
-    throw WrongResult{when + ": " + (finding.fault.empty() ? sample.fault : finding.fault),
-                      finding.errors, clues};
+    throw wrong;
   }
 
   void list_kernels() {
@@ -394,7 +459,6 @@ class Trial {
   double free_on_host_ = static_cast<double>(free_host_bytes());
   std::unique_ptr<Workload> workload_;
   std::list<Entrant> entrants_, wrong_;
-  unsigned draws_ = 0;  // the latest draw, which is the number of a set of inputs
 };
 
 }  // namespace

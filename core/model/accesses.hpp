@@ -67,7 +67,7 @@ struct AccessFinding {
   std::vector<Actor> actors = {};  // at least one
   std::string array = {};          // if it is about memory
   std::vector<std::int64_t> index = {};
-  bool is_in_shared_memory = false;
+  bool is_in_shared_memory = false, is_in_host_code = false;
 
   // Findings with equal keys are one mistake, made by other threads or at other times.
   [[nodiscard]] auto key() const {

@@ -37,6 +37,8 @@ struct Setup {
                      {tile, tile, tile});
   }
 
+  [[nodiscard]] Limits limits() const { return tightened(kernel->limits, added_limits()); }
+
   // "matmul_fast tile=32"
   [[nodiscard]] std::string name() const {
     return params.empty() ? kernel->name : kernel->name + " " + describe(params);

@@ -86,6 +86,7 @@ struct Kernel {
   Origin origin = Origin::kShipped;
   std::string file = {};  // as the user gave it, or a shipped one's path within variants/
   std::string absence = {};
+  bool is_faulty = false;  // it is absent through a mistake in its file, so its cases fail
 
   std::vector<Param> params = {};
   Limits limits = {};
@@ -112,6 +113,8 @@ struct Kernel {
     return values;
   }
 
+  // A function with no beta may compute C = A B or C += A B. Only a launch can tell.
+  [[nodiscard]] bool may_add_to_c() const { return reads_as_told && added_limits.no_beta; }
   [[nodiscard]] bool is_baseline() const { return role == Role::kBaseline; }
   [[nodiscard]] bool is_users() const { return origin != Origin::kShipped; }
   [[nodiscard]] bool runs_on_host() const { return execution == Execution::kHost; }

@@ -10,6 +10,8 @@ BuildFlags BuildFlags::within(const std::filesystem::path& folder) const {
     std::error_code unreadable;
     if (word.starts_with("-L") && word.size() > 2) {
       word = "-L" + (folder / word.substr(2)).string();
+    } else if (word.starts_with('@')) {
+      word = "@" + (folder / word.substr(1)).string();
     } else if (!word.starts_with('-') && exists(folder / word, unreadable)) {
       word = folder / word;
     }

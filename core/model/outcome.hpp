@@ -45,11 +45,15 @@ inline std::string name_of(Timing timing) {
                     "host_clock"}[static_cast<int>(timing)];
 }
 
+// Why a result holds NaN or infinity.
+enum class NotFinite : std::uint8_t { kUnexplained, kStrayRead, kOverflow };
+
 // What a wrong gemm shows of how it was launched.
 struct Clues {
   std::size_t unwritten = 0;                          // entries of C
   std::size_t written_rows = 0, written_columns = 0;  // up to the last that has a written entry
   std::optional<GemmLayout> fitting_layout = {};      // in which the written entries are right
+  NotFinite not_finite = NotFinite::kUnexplained;
 };
 
 struct Outcome {
@@ -70,6 +74,9 @@ struct Outcome {
   std::optional<Precision> passing_precision = {};  // for a kernel whose fault is lost digits
   std::optional<double> timeout = {};               // in seconds, if it ran into that
   std::optional<AccessReport> accesses = {};
+  std::uint64_t draw = 0;  // of the inputs on which it was wrong, if they were not the seed's own
+  std::vector<std::string> warnings = {};  // about a case that passed
+  bool has_own_threads = false;            // so it cannot be compared with the vendor's library
   bool is_excused = false;  // it failed, and is skipped because a guessed launch may be the cause
 };
 

@@ -10,8 +10,10 @@ struct Protocol {
   static constexpr int kFewestAutoRounds = 10;
 
   int repetitions = 20, warmup = 2;
-  double timeout = 120;  // seconds a case
+  double timeout = 120;    // seconds a case
+  std::uint64_t draw = 0;  // of the second launch. Another than 0 repeats a failure
   bool timed = true;
+  bool is_brief = false;  // there is only the first launch, on small integers
   bool dry_run = false;
   // With a dry run: list the kernels that each launch would queue.
   bool list_kernels = false;

@@ -24,6 +24,8 @@ struct Settings {
   Precision precision = {};
   std::string c_dtype = "same";  // or the type of the sums
 
+  int pad_a = 0, pad_b = 0, pad_c = 0;  // beside `pad`
+
   int bits = 8;
   bool is_signed = false;
 
@@ -31,6 +33,8 @@ struct Settings {
   int nc = 0, na = 0, nb = 0;  // 0 until the problem derives them
   bool sorted = true, padded = false;
   int offset = 0;
+
+  [[nodiscard]] bool has_padding() const { return pad + pad_a + pad_b + pad_c > 0; }
 
   auto operator<=>(const Settings&) const = default;
 };

@@ -30,8 +30,9 @@ struct Task {
   [[nodiscard]] LayoutShape shape() const {
     const std::int64_t pad = settings.pad;
     const GemmLayout layout = settings.layout;
-    return {{m, n, k, (layout.a_by_columns ? m : k) + pad, (layout.b_by_columns ? k : n) + pad,
-             (layout.c_by_columns ? m : n) + pad},
+    return {{m, n, k, (layout.a_by_columns ? m : k) + pad + settings.pad_a,
+             (layout.b_by_columns ? k : n) + pad + settings.pad_b,
+             (layout.c_by_columns ? m : n) + pad + settings.pad_c},
             layout};
   }
 

@@ -78,6 +78,10 @@ void apply_seed(Config& config, const Item& item) {
   config.seed = parse_integer(item, "seed", 0, (std::int64_t{1} << 53) - 1);
 }
 
+void apply_draw(Config& config, const Item& item) {
+  config.protocol.draw = parse_integer(item, "draw", 0, (std::int64_t{1} << 53) - 1);
+}
+
 void apply_timeout(Config& config, const Item& item) {
   config.protocol.timeout = parse_number(item, "timeout");
   if (config.protocol.timeout <= 0)
@@ -120,6 +124,8 @@ std::vector<ConfigKey> make_keys() {
   keys.insert(
       keys.end(),
       {single_key("seed", "NUMBER", "Picks the input data (1)", Scope::kAnywhere, apply_seed),
+       single_key("draw", "NUMBER", "Repeats the inputs of a launch that failed, from its record",
+                  Scope::kOutsideCases, apply_draw),
        single_key("timeout", "SECONDS", "The limit for one case (120)", Scope::kOutsideCases,
                   apply_timeout),
        single_key("arch", "ARCH",

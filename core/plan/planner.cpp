@@ -85,7 +85,7 @@ Task fitted(Task task, const Setup& setup, const Config& config) {
   if (!config.given.contains("c_dtype") && task.dtype.is_narrow() &&
       of_c == std::vector{task.dtype.sum()})
     task.settings.c_dtype = task.dtype.sum().name();
-  if (!setup.kernel->limits.adds_only) return task;
+  if (!setup.limits().adds_only) return task;
   if (!config.given.contains("alpha")) task.settings.alpha = 1;
   if (!config.given.contains("beta")) task.settings.beta = 1;
   return task;

@@ -18,8 +18,7 @@ double nonzero_integer(double value) {
   return std::copysign(std::max(1.0, std::ceil(std::fabs(value))), value);
 }
 
-// Two of every five rows of A, or columns of B, are zero. They are neighbours, so that one whole
-// line is still zero after a draw has shifted the data.
+// Two of every five rows of A, or columns of B, are zero.
 bool in_zero_line(Operand operand, const Task& task, std::size_t at) {
   if (operand == Operand::kC) return false;
   return (operand == Operand::kA ? at / task.k : at % task.n) % 5 >= 3;
@@ -30,8 +29,7 @@ bool in_zero_line(Operand operand, const Task& task, std::size_t at) {
 std::uint64_t extreme_word(const RandomField& random, Operand operand, const Task& task,
                            std::size_t at) {
   constexpr std::array<std::uint32_t, 4> kWords{0xFFFFFFFF, 0x80808080, 0x7F7F7F80, 0x7F7F7F7F};
-  constexpr std::size_t kRandomEvery = 1021;  // so that the draws differ
-  if (at % kRandomEvery == 0 || operand == Operand::kC) return random.bits(at);
+  if (operand == Operand::kC) return random.bits(at);
   return kWords[(operand == Operand::kA ? at / task.k : at % task.n) % kWords.size()];
 }
 
@@ -176,9 +174,16 @@ void require_room_in_c(const Task& task) {
 bool has_random_signs(const Task& task) {
   return !task.dtype.is_integer() && task.settings.inputs != "extreme";
 }
-bool needs_whole_draws(const Task& task) {
-  return !task.dtype.is_integer() &&
-         (task.settings.inputs == "skewed" || task.settings.inputs == "triangular");
+
+// Signs and low digits change, which leaves each kind of data what it is.
+Variation variation_for(ElementType type, const Task& task) {
+  constexpr std::uint64_t kLowBitsOfBytes = 0x03030303;
+  constexpr int kKeptDigits = 5;
+  if (type.is_integer()) return {.anchor = ~kLowBitsOfBytes, .each = kLowBitsOfBytes};
+  const std::uint64_t sign = std::uint64_t{1} << (8 * type.bytes() - 1);
+  const std::uint64_t exponent = sign - (std::uint64_t{1} << (type.digits() - 1));
+  const std::uint64_t low = (std::uint64_t{1} << (type.digits() - kKeptDigits)) - 1;
+  return has_random_signs(task) ? Variation{exponent, low | sign} : Variation{exponent, low, sign};
 }
 
 #define GEMMLAB_INSTANTIATE_(T, ...)                               \

@@ -30,7 +30,7 @@ void fill_with(std::span<T> values, Operand operand, const Task& task, Make make
 }
 
 // Fills `values` with the data that the setting `inputs` asks for. They are the operand's entries
-// as they lie in memory, without padding, followed by the further values that later draws use.
+// as they lie in memory, without padding.
 template <class T>
 void fill_measured(std::span<T> values, Operand operand, const Task& task);
 
@@ -54,9 +54,7 @@ void require_room_in_c(const Task& task);
 
 // Whether the signs in the measured data are random.
 bool has_random_signs(const Task& task);
-// A draw is the set of inputs of one launch, and is usually the same data shifted by a few entries.
-// A shift would destroy the structure of skewed or triangular data, so for those each draw is a
-// whole new matrix.
-bool needs_whole_draws(const Task& task);
+// How the launches' inputs differ, for the measured data of an operand of this type.
+Variation variation_for(ElementType type, const Task& task);
 
 }  // namespace gemmlab

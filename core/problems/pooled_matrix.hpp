@@ -1,48 +1,43 @@
-// An operand that gets new values for each launch, at the cost of one copy on the device.
+// An operand that gets new values for each launch, without a copy from the host.
 #pragma once
 
 #include <algorithm>
 #include <numeric>
 #include <span>
+#include <utility>
 
 #include "check/guarded_matrix.hpp"
 #include "problems/problem.hpp"
+#include "support/random.hpp"
 
 namespace gemmlab {
 
 using Extent = GuardedMatrix::Extent;
 
-// A period is the number of different draws of an operand. These are different primes, so that the
-// three operands do not come back to the same combination within a run.
-inline constexpr std::size_t kPeriodOfA = 509, kPeriodOfB = 503, kPeriodOfC = 499;
-// The periods where each draw is a whole matrix, and so costs that much memory.
-inline constexpr std::size_t kWholeDrawsOfA = 3, kWholeDrawsOfB = 2;
-
-// The matrix is filled from a pool of values, which both the host and the device hold. A *draw* is
-// the window of the pool that one launch gets. Each draw starts one value further in, so every
-// entry changes, and the host still knows them all. With `whole_draws`, the windows do not overlap.
-// With a `period` of 0 there is no pool, and the matrix is a pure output. The device has its
-// entries in the type `stored`, which may be narrower than T.
+// The matrix is filled from a *pool*: a dense copy of its entries, which no kernel is given. A
+// *draw* is a number that picks one set of values, by flipping bits in the pool. Draw 0 gives them
+// as they were generated. A matrix with no pool is a pure output. The device has its entries in the
+// type `stored`, which may be narrower than T.
 template <class T>
 class PooledMatrix : public GuardedMatrix {
  public:
   PooledMatrix(Device& device, std::string name, const Extent& extent, std::uint8_t guard_byte,
-               std::size_t period, bool whole_draws = false,
-               ElementType stored = ElementType::of<T>())
+               bool has_pool = true, ElementType stored = ElementType::of<T>())
       : GuardedMatrix(device, std::move(name), extent, guard_byte),
         stored_(stored),
-        period_(period),
-        step_(whole_draws ? extent.rows * extent.columns : 1),
-        count_(period == 0 ? 0 : extent.rows * extent.columns + (period - 1) * step_ + 1),
+        count_(has_pool ? extent.rows * extent.columns : 0),
         host_(new T[count_]),
         encoded_(stored.is_narrow() ? new std::byte[count_ * stored.bytes()] : nullptr),
-        on_device_(period == 0 ? nullptr : device.allocate(count_ * stored.bytes())) {}
+        on_device_(has_pool && !device.info().emulated ? device.allocate(count_ * stored.bytes())
+                                                       : nullptr) {}
 
   [[nodiscard]] T* pointer() const { return reinterpret_cast<T*>(entries().start); }
 
-  // `fill` gets the whole pool: the dense rows, and then the values that later draws use.
+  // `fill` gets the dense rows. Without a `variation`, all draws give those values.
   template <class Fill>
-  void generate(Fill fill) {
+  void generate(Fill fill, const Variation& variation = {}) {
+    variation_ = count_ > 0 ? variation : Variation();
+    key_ = key_on_host_ = decoded_key_ = 0;
     if (count_ > 0) fill(std::span<T>(host_.get(), count_));
     if (encoded_) {
       parallel_for(count_, 2, [&](std::size_t begin, std::size_t end) {
@@ -52,32 +47,46 @@ class PooledMatrix : public GuardedMatrix {
     upload();
   }
 
-  // Queues the copy of a window, or without a pool a fill with `blank`.
-  void stage(unsigned draw, std::uint8_t blank = kPoisonByte) {
-    if (count_ == 0) return device().fill(entries(), blank);
-    shift_ = draw % period_ * step_;
-    device().copy(entries(), on_device_.get() + shift_ * stored_.bytes());
+  void redraw(std::uint64_t draw) {
+    const std::uint64_t key =
+        draw == 0 || variation_.anchor == 0 ? 0 : RandomField(draw).bits(name().front());
+    const std::uint64_t before = std::exchange(key_, key);
+    if (key == before) return;
+    Passes* const passes = device().passes();
+    passes != nullptr ? passes->redraw(change_of(on_device_.get(), before)) : upload();
   }
 
-  [[nodiscard]] std::size_t shift() const { return shift_; }
-  [[nodiscard]] MatrixView<T> staged() const {
-    return view_at(host_.get() + shift_, extent().columns);
+  // Queues the copy of the pool, or without one a fill with `blank`.
+  void stage(std::uint8_t blank = kPoisonByte) {
+    if (count_ == 0) return device().fill(entries(), blank);
+    device().copy(entries(), on_device_ ? on_device_.get() : as_stored());
   }
+
+  // The present draw.
+  [[nodiscard]] MatrixView<T> staged() const {
+    const std::byte* stored = as_stored();
+    if (encoded_ && std::exchange(decoded_key_, key_) != key_)
+      decode_all(stored, {host_.get(), count_});
+    return view_at(host_.get(), extent().columns);
+  }
+  // For a scan: the present draw, and the matrix itself, whose start the scanner knows.
+  [[nodiscard]] ScanMatrix scanned_pool() const {
+    return scanned(device().passes() != nullptr ? on_device_.get() : as_stored(), extent().columns);
+  }
+  [[nodiscard]] ScanMatrix scanned_entries() const { return scanned(nullptr, extent().pitch); }
+
   // Views the entries in a fetched image. For a narrow type, the view is valid only until the next
   // call.
   [[nodiscard]] MatrixView<T> view_of(const std::byte* image) const {
     if (!encoded_) return view_at(reinterpret_cast<const T*>(entries_in(image)), extent().pitch);
     decoded_.resize(extent().rows * extent().pitch);
-    parallel_for(decoded_.size(), 1, [&](std::size_t begin, std::size_t end) {
-      decode(entries_in(image) + begin * stored_.bytes(), stored_,
-             std::span(decoded_).subspan(begin, end - begin));
-    });
+    decode_all(entries_in(image), decoded_);
     return view_at(decoded_.data(), extent().pitch);
   }
 
   // Describes how a launch has changed this input or its guards. The text is empty if it has not.
   [[nodiscard]] std::string alteration(std::byte* image) const {
-    return fetch_and_compare(image, as_stored() + shift_ * stored_.bytes());
+    return fetch_and_compare(image, as_stored());
   }
 
   [[nodiscard]] double sum_in(const std::byte* image) const {
@@ -101,20 +110,42 @@ class PooledMatrix : public GuardedMatrix {
     return extent().is_transposed ? in_memory.transposed() : in_memory;
   }
 
+  [[nodiscard]] ScanMatrix scanned(const void* start, std::int64_t pitch) const {
+    return {start, stored_, extent().is_transposed ? 1 : pitch, extent().is_transposed ? pitch : 1};
+  }
+
+  [[nodiscard]] Redraw change_of(void* pool, std::uint64_t from) const {
+    return {pool, stored_, static_cast<std::int64_t>(count_), variation_, from, key_};
+  }
+
+  // The host's pool follows the draws only when it is needed.
   [[nodiscard]] const std::byte* as_stored() const {
-    return encoded_ ? encoded_.get() : reinterpret_cast<const std::byte*>(host_.get());
+    std::byte* pool = encoded_ ? encoded_.get() : reinterpret_cast<std::byte*>(host_.get());
+    if (key_on_host_ != key_) host_passes().redraw(change_of(pool, key_on_host_));
+    key_on_host_ = key_;
+    return pool;
+  }
+
+  void decode_all(const std::byte* bytes, std::span<T> values) const {
+    parallel_for(values.size(), 1, [&](std::size_t begin, std::size_t end) {
+      decode(bytes + begin * stored_.bytes(), stored_, values.subspan(begin, end - begin));
+    });
   }
 
   void upload() {
-    if (count_ > 0) device().upload(on_device_.get(), as_stored(), count_ * stored_.bytes());
+    const std::byte* pool = as_stored();
+    if (on_device_) device().upload(on_device_.get(), pool, count_ * stored_.bytes());
   }
 
   ElementType stored_;
-  std::size_t period_, step_, count_, shift_ = 0;
+  std::size_t count_;
+  Variation variation_;
+  std::uint64_t key_ = 0;
+  mutable std::uint64_t key_on_host_ = 0, decoded_key_ = 0;
   std::unique_ptr<T[]> host_;
   std::unique_ptr<std::byte[]> encoded_;  // the same, if the device has it in a narrow type
   mutable std::vector<T> decoded_;
-  DeviceMemory on_device_;
+  DeviceMemory on_device_;  // null where the device is the host
 };
 
 // Host memory that can hold the image of any one of these.

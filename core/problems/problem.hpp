@@ -6,6 +6,7 @@
 
 #include "backends/device.hpp"
 #include "check/guarded_matrix.hpp"
+#include "check/scanner.hpp"
 #include "check/verdict.hpp"
 #include "model/task.hpp"
 #include "support/text.hpp"
@@ -28,21 +29,25 @@ class Workload {
   virtual ~Workload() = default;
 
   virtual void generate(Data data) = 0;
-  // Queues the copies that load a set of inputs and restore C. A *draw* is the number of one such
-  // set, taken from the generated data. The checks that follow expect the result of this many
-  // `launches`.
-  virtual void stage(unsigned draw, int launches) = 0;
+  // Changes the measured data into another set of inputs. A *draw* is the number of one such set,
+  // and draw 0 is the data as they were generated.
+  virtual void redraw(std::uint64_t draw) = 0;
+  // Queues the copies that load the inputs and restore C. The checks that follow expect the result
+  // of this many `launches`.
+  virtual void stage(int launches) = 0;
   [[nodiscard]] virtual const void* operands() const = 0;
 
-  // A *glance* is a quick check of a few entries of the result, which are read in order on the
-  // timed stream. Returns the fault, if any.
-  virtual std::string glance() = 0;
+  // The lines of the result, up to the one that a kernel usually writes last.
+  [[nodiscard]] virtual Region result() const = 0;
   // The matrices whose guard bands are checked after each launch.
   [[nodiscard]] virtual std::vector<const GuardedMatrix*> matrices() const = 0;
-  // Checks every entry, the inputs and the guard bands.
-  virtual Finding examine() = 0;
-  // Looks for the cause of the wrong result that is now on the device.
-  virtual std::optional<Clues> clues() { return {}; }
+  virtual Suspect scan() = 0;
+  // Checks every entry, the inputs and the guard bands. The suspect's entries are also compared one
+  // by one.
+  virtual Finding examine(const Suspect& suspect) = 0;
+  // Looks for the cause of the wrong result that is now on the device, which it may overwrite.
+  // `launch` runs the kernel on the operands as they are, and waits for it.
+  virtual std::optional<Clues> clues(const std::function<void()>& /*launch*/) { return {}; }
   // Undoes whatever a wrong kernel may have done.
   virtual void repair() = 0;
   // The sum of the result that was last examined.

@@ -15,7 +15,7 @@ constexpr const char* kOtherColumns =
     "provenance/toolchain provenance/runtime provenance/driver provenance/libraries "
     "provenance/source provenance/code_hash gbs device_copy_gbs copy_in_ms copy_in_gbs errors "
     "checksum cycles_core cycles_total cycle_counter modelled fpu_use timing call "
-    "provenance/include provenance/define provenance/cflags accuracy_bits";
+    "provenance/include provenance/define provenance/cflags accuracy_bits draw warning";
 
 // A record from before a setting existed had its default.
 Json implied_value(const Record& record, const std::string& column) {

@@ -48,9 +48,11 @@ std::string finding_text(const AccessFinding& finding) {
   SourceLines files;
   for (const Actor& actor : finding.actors) {
     const CodeSite::Line line = actor.site.innermost();
-    lines.push_back(fmt::format("  {}: thread ({}) of block ({}) {}", place_text(line),
-                                fmt::join(actor.thread, ","), fmt::join(actor.block, ","),
-                                actor.action));
+    const std::string who = finding.is_in_host_code ? "the function"
+                                                    : fmt::format("thread ({}) of block ({})",
+                                                                  fmt::join(actor.thread, ","),
+                                                                  fmt::join(actor.block, ","));
+    lines.push_back(fmt::format("  {}: {} {}", place_text(line), who, actor.action));
     if (const std::string source = files.at({line.file, line.line}); !source.empty())
       lines.push_back("      " + cut_to(source, kLongestSource));
     for (std::size_t caller = 1; caller < actor.site.lines.size(); ++caller)

@@ -53,7 +53,7 @@ void Output::begin(const std::vector<const StoredRecord*>& kept) {
   if (has_journal()) start_journal();
   for (const StoredRecord* record : kept) {
     records_.push_back(Json::parse(record->text));
-    totals_.count(record->status, record->reason);
+    totals_.count(record->variant, record->status, record->reason);
     // If a kernel was edited and the edit undone, the kept record is not its case's last. It is
     // written again, because readers take the last record for that of the present code.
     if (latest_.at(record->case_name())->code_hash != record->code_hash)
@@ -62,8 +62,17 @@ void Output::begin(const std::vector<const StoredRecord*>& kept) {
   if (format_ == Format::kJsonl) print(render(format_, records_));
 }
 
+// The file is whole after each step, so a run that is killed leaves what it has finished.
+void Output::extend_other_file(std::span<const Record> records) {
+  const std::string text = render(file_format_, records);
+  if (!std::exchange(has_started_, true)) return file_->replace(text);
+  if (file_format_ == Format::kJson) return file_->append("," + text.substr(1), "\n]\n");
+  file_->append(file_format_ == Format::kCsv ? text.substr(render_csv({}).size()) : "\n" + text);
+}
+
 void Output::add(const std::vector<Result>& results) {
-  for (const Result& result : results) totals_.count(result.outcome.status, result.outcome.reason);
+  for (const Result& result : results)
+    totals_.count(result.variant, result.outcome.status, result.outcome.reason);
   const std::vector<Record> records = to_records(results);
   records_.insert(records_.end(), records.begin(), records.end());
   if (has_journal()) {
@@ -78,6 +87,8 @@ void Output::add(const std::vector<Result>& results) {
              before->second->status == now.status && before->second->identity == now.identity;
     });
     file_->append(render(file_format_, news));
+  } else if (file_ && file_->is_regular() && !records.empty()) {
+    extend_other_file(records);
   }
   if (format_ == Format::kJsonl) print(render(format_, records));
 }
@@ -86,7 +97,9 @@ void Output::finish(const std::function<std::string()>& table) {
   // If one of the two fails, the other still has the results.
   std::exception_ptr failure;
   try {
-    if (file_ && !has_journal() && !records_.empty())
+    // A table's columns can be lined up only now.
+    if (file_ && !has_journal() && !records_.empty() &&
+        (file_format_ == Format::kTable || !file_->is_regular()))
       file_->replace(render(file_format_, records_));
   } catch (const InputError&) {
     failure = std::current_exception();

@@ -3,6 +3,8 @@
 
 #include <unordered_map>
 
+#include <set>
+
 #include "results/formats.hpp"
 #include "results/result_file.hpp"
 #include "results/stored.hpp"
@@ -22,11 +24,16 @@ void print_results(std::string_view text);
 // Counts the cases so far, both those kept from an earlier run and the new ones.
 struct Totals {
   std::size_t passed = 0, failed = 0, skipped = 0;
-  std::string first_skip;  // its reason
+  // The run is about these kernels, and the others only stand beside them. Empty means all.
+  std::set<std::string> subjects;
+  bool has_subject_run = false;
+  std::string first_skip;  // the reason for which a subject was first skipped
 
-  void count(Status status, const std::string& reason) {
-    if (status == Status::kSkipped && skipped == 0) first_skip = reason;
+  void count(const std::string& variant, Status status, const std::string& reason) {
     ++(status == Status::kPass ? passed : is_failure(status) ? failed : skipped);
+    if (!subjects.empty() && !subjects.contains(variant)) return;
+    has_subject_run = has_subject_run || status != Status::kSkipped;
+    if (status == Status::kSkipped && first_skip.empty()) first_skip = reason;
   }
 };
 
@@ -37,11 +44,12 @@ class Output {
 
   // What the file held, when resuming.
   [[nodiscard]] const std::vector<StoredRecord>& earlier() const { return earlier_; }
+  void set_subjects(std::set<std::string> variants) { totals_.subjects = std::move(variants); }
   // Starts the file. `kept` are the earlier records that belong to this run.
   void begin(const std::vector<const StoredRecord*>& kept);
-  // JSON lines go out at once, and reach the disk before this returns.
+  // They reach the disk before this returns, and JSON lines are printed at once.
   void add(const std::vector<Result>& results);
-  // Writes the other formats. `table` stands in for the usual one on standard output.
+  // Prints the other formats. `table` stands in for the usual one on standard output.
   void finish(const std::function<std::string()>& table = {});
 
   [[nodiscard]] const Totals& totals() const { return totals_; }
@@ -50,6 +58,7 @@ class Output {
   // A journal is a .jsonl file, to which each record is added as soon as it is made.
   [[nodiscard]] bool has_journal() const { return file_ && file_format_ == Format::kJsonl; }
   void start_journal();
+  void extend_other_file(std::span<const Record> records);
   void print(const std::string& text);
 
   OutputRequest request_;

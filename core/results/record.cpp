@@ -41,6 +41,8 @@ Json resources_of(const std::vector<KernelUse>& kernels) {
 
 void add_findings(Record& record, const Outcome& outcome) {
   if (outcome.errors) record["errors"] = *outcome.errors;
+  if (outcome.draw != 0) record["draw"] = outcome.draw;
+  if (!outcome.warnings.empty()) record["warning"] = joined(outcome.warnings, "; ");
   if (outcome.timeout) record["timeout_s"] = *outcome.timeout;
   record["accuracy_bits"] =
       outcome.accuracy ? Json(std::round(outcome.accuracy->bits * 10) / 10) : Json();

@@ -10,6 +10,9 @@
 
 namespace gemmlab {
 
+namespace {
+
+// Throws InputError unless `path` can be written without losing what is there.
 void require_writable(const fs::path& path, bool overwrite) {
   std::error_code unreadable;
   const fs::file_status found = fs::status(path, unreadable);
@@ -24,6 +27,8 @@ void require_writable(const fs::path& path, bool overwrite) {
   if (file.get() < 0) throw InputError("cannot write {}: {}", path.string(), std::strerror(errno));
   if (!fs::exists(found)) unlink(trial.c_str());
 }
+
+}  // namespace
 
 ResultFile::ResultFile(fs::path path, bool may_hold_results) : path_(std::move(path)) {
   require_writable(path_, true);
@@ -40,7 +45,7 @@ ResultFile::~ResultFile() {
 
 // Some cluster file systems have no locks, and there the run goes on without one.
 void ResultFile::lock() {
-  FileDescriptor file(open(path_.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666));
+  FileDescriptor file(open(path_.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666));
   if (file.get() < 0) throw InputError("cannot write {}: {}", path_.string(), std::strerror(errno));
   if (fs::is_regular_file(path_) && flock(file.get(), LOCK_EX | LOCK_NB) != 0 &&
       errno == EWOULDBLOCK)
@@ -55,12 +60,17 @@ void ResultFile::replace(const std::string& content) {
   lock();
 }
 
-void ResultFile::append(const std::string& lines) {
-  if (descriptor_.write_all(lines) && (fdatasync(descriptor_.get()) == 0 || errno == EINVAL))
-    return;
+void ResultFile::append(const std::string& lines, const std::string& ending) {
+  const int file = descriptor_.get();
+  const off_t start = lseek(file, -static_cast<off_t>(ending.size()), SEEK_END);
+  if (descriptor_.write_all(lines) && (fdatasync(file) == 0 || errno == EINVAL)) return;
+  const std::string cause = std::strerror(errno);
+  const bool is_whole = ftruncate(file, start) == 0 && lseek(file, start, SEEK_SET) == start &&
+                        descriptor_.write_all(ending);
   throw InputError(
-      "cannot write {}: {}. What was finished is kept, and --resume goes on from there",
-      path_.string(), std::strerror(errno));
+      "cannot write {}: {}{}{}", path_.string(), cause,
+      is_whole ? ". What was finished is kept" : "",
+      is_whole && path_.extension() == ".jsonl" ? ", and --resume goes on from there" : "");
 }
 
 }  // namespace gemmlab

@@ -5,9 +5,6 @@
 
 namespace gemmlab {
 
-// Throws InputError unless `path` can be written without losing what is there.
-void require_writable(const fs::path& path, bool overwrite);
-
 // All of its functions throw InputError.
 class ResultFile {
  public:
@@ -20,8 +17,11 @@ class ResultFile {
 
   // A failure leaves the old content.
   void replace(const std::string& content);
-  // The lines are on the disk when this returns.
-  void append(const std::string& lines);
+  // The lines are on the disk when this returns. They take the place of `ending`, with which the
+  // file must end.
+  void append(const std::string& lines, const std::string& ending = "");
+  // False for a pipe or a device.
+  [[nodiscard]] bool is_regular() const { return fs::is_regular_file(path_); }
 
  private:
   void lock();

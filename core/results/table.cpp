@@ -73,11 +73,12 @@ std::string render_table(std::span<const Record> records) {
                        : emulated   ? "emulated"
                        : has_waited ? "host clock"
                                     : "";
-    if (!record.at("reason").is_null()) {
-      const auto [place, is_new] = note_numbers.try_emplace(text("variant") + ": " + text("reason"),
-                                                            note_numbers.size() + 1);
-      note = fmt::format("[{}]", place->second);
-      if (is_new) notes += fmt::format("{} {}\n", note, printable(place->first));
+    const char* remark = record.at("reason").is_null() ? "warning" : "reason";
+    if (record.contains(remark)) {
+      const auto [place, is_new] =
+          note_numbers.try_emplace(text("variant") + ": " + text(remark), note_numbers.size() + 1);
+      note = trimmed(fmt::format("{} [{}]", note, place->second));
+      if (is_new) notes += fmt::format("[{}] {}\n", place->second, printable(place->first));
     }
     const auto formatted = [&](const char* field, double scale, int decimals, const char* unit) {
       return record.value(field, Json()).is_null()

@@ -27,6 +27,15 @@ std::string on_coverage(const Clues& clues, const Task& task) {
                          : "");
 }
 
+std::string on_values(const Clues& clues, const Task& task) {
+  if (clues.not_finite == NotFinite::kStrayRead)
+    return "; it reads outside A or B, as C is finite once their guard bands and padding hold "
+           "zeros in place of NaN";
+  if (clues.not_finite != NotFinite::kOverflow) return {};
+  return fmt::format("; a value overflows on the way, as C is finite when A and B are zero{}",
+                     task.dtype == ElementType::of<Half>() ? " (f16 ends at 65504)" : "");
+}
+
 std::string on_bounds(const Setup& setup) {
   const std::string& place = setup.kernel->invocation.bounds_place;
   const int block = setup.params.at("block");
@@ -37,6 +46,10 @@ std::string on_bounds(const Setup& setup) {
 }  // namespace
 
 Outcome with_advice(Outcome failure, const Task& task, const Setup& setup) {
+  const Clues clues = failure.clues.value_or(Clues());
+  failure.reason += on_values(clues, task);
+  if (failure.draw != 0)
+    failure.reason += fmt::format("; --draw {} repeats its inputs", failure.draw);
   const Kernel& kernel = *setup.kernel;
   // A kernel that passes at a lower precision has the right launch and layout, so it gets no advice
   // on those.
@@ -49,9 +62,10 @@ Outcome with_advice(Outcome failure, const Task& task, const Setup& setup) {
       failure.reason += ". " + kernel.advice_on_tf32;
     return failure;
   }
-  const Clues clues = failure.clues.value_or(Clues());
   const std::string layout = kernel.reads_as_told ? on_layout(clues, task) : "";
-  if (kernel.execution != Execution::kGuessedLaunch) {
+  const bool is_explained = clues.not_finite == NotFinite::kOverflow && clues.unwritten == 0 &&
+                            kernel.invocation.launched_by.empty();
+  if (kernel.execution != Execution::kGuessedLaunch || is_explained) {
     if (!layout.empty()) failure.reason = layout + "The fault: " + failure.reason;
     return failure;
   }
@@ -66,14 +80,22 @@ Outcome with_advice(Outcome failure, const Task& task, const Setup& setup) {
   }
   const int block = setup.params.at("block");
   const int tile = setup.params.at("tile");
-  failure.reason = fmt::format(
-      "gemmlab guessed the launch, and the guess may be the cause. {2}{3}It was launched with "
-      "{0}x{0} threads a block, x along "
-      "columns, and one block for each {1}x{1} entries (block={0} tile={1}). If it needs another "
-      "launch, try --block and --tile, "
-      "or edit this: {4}. The fault: {5}",
-      block, tile, on_coverage(clues, task), layout + on_bounds(setup),
-      shell_line({"--call", invocation.with_launch(setup.params)}), failure.reason);
+  const std::string launch = fmt::format(
+      "It was launched with {0}x{0} threads a block, x along columns, and one block for each "
+      "{1}x{1} entries (block={0} tile={1}). If it needs another launch, try --block and --tile, "
+      "or "
+      "edit this: {2}",
+      block, tile, shell_line({"--call", invocation.with_launch(setup.params)}));
+  // Entries that were never written, or a launch that did not end well, point to the guess.
+  const bool is_guess_suspect = clues.unwritten > 0 || failure.status != Status::kWrong;
+  const std::string hints = on_coverage(clues, task) + layout + on_bounds(setup);
+  failure.reason =
+      is_guess_suspect
+          ? fmt::format(
+                "gemmlab guessed the launch, and the guess may be the cause. {}{}. The fault: {}",
+                hints, launch, failure.reason)
+          : fmt::format("{}{}{}. gemmlab guessed the launch. {}", hints,
+                        hints.empty() ? "" : "The fault: ", failure.reason, launch);
   return failure;
 }
 

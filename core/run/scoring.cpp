@@ -27,7 +27,7 @@ Speed speed_of(const Result& result, Role role, const Samples& baseline) {
     speed.gflops = work / speed.median_ms / 1e6;
   if (const double bytes = problem.bytes_moved(result.task); bytes > 0)
     speed.gbs = bytes / speed.median_ms / 1e6;
-  if (baseline.empty()) return speed;
+  if (baseline.empty() || result.outcome.has_own_threads) return speed;
   speed.over_baseline = median(baseline) / speed.median_ms;
   if (role == Role::kBaseline) {
     speed.over_baseline_interval = Interval{1, 1};
@@ -42,7 +42,8 @@ Speed speed_of(const Result& result, Role role, const Samples& baseline) {
 Result make_result(const Task& task, const Setup& setup, Outcome outcome, const Samples& baseline,
                    const Site& site) {
   const Kernel& kernel = *setup.kernel;
-  if (is_failure(outcome.status)) outcome = with_advice(std::move(outcome), task, setup);
+  if (is_failure(outcome.status) && !kernel.is_faulty)
+    outcome = with_advice(std::move(outcome), task, setup);
   Result result{kernel.name, setup.params, kernel.execution, task, site.device, std::move(outcome)};
   // Host code emulates no GPU, so its architecture is that of the processor.
   if (site.device.emulated && kernel.runs_on_host())

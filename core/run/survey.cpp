@@ -4,11 +4,16 @@
 #include <gemmlab/rounding.hpp>
 
 #include "problems/problem.hpp"
+#include "run/pairs.hpp"
+#include "worker/messages.hpp"
 
 namespace gemmlab {
 namespace {
 
-std::vector<Sizes> awkward_shapes() {
+// On NVIDIA, a grid has at most 65535 blocks along y and z.
+constexpr int kLongSide = 65537;
+
+std::vector<Sizes> awkward_shapes(const Limits& limits, bool with_long_sides) {
   std::vector<Sizes> shapes;
   // The sides are the smallest ones, each usual tile size with its two neighbours, a prime, and a
   // size of several tiles.
@@ -26,20 +31,82 @@ std::vector<Sizes> awkward_shapes() {
                                {257, 33, 3},
                                {5, 3, 1031},
                                {1153, 130, 18}});
+  // Each operand in turn has more entries than 16 bits can count.
+  if (limits.square) {
+    shapes.push_back({264, 264, 264});
+  } else {
+    shapes.insert(shapes.end(), {{264, 3, 264}, {3, 264, 264}, {264, 264, 3}});
+    if (with_long_sides) shapes.insert(shapes.end(), {{kLongSide, 1, 1}, {1, kLongSide, 1}});
+  }
   return shapes;
 }
 
-// Most kinds of data come with alpha = 1 and beta = 0, because plain kernels take no other values.
-// The columns are alpha, beta, pad, inputs, cache, batch and threads.
-std::vector<Settings> awkward_settings(ElementType dtype) {
-  // These need every digit of the type, or more than a float has.
-  const double alpha = dtype.is_integer() ? 123456789 : 0.7853981633974483;
-  const double beta = dtype.is_integer() ? -987654321 : -1.2599210498948732;
-  return {{1, 0, 0, "tiny"},    {1, 0, 0, "huge"},     {1, 0, 0, "zero_rows"},
-          {1, 0, 0, "wide"},    {1, 0, 0, "skewed"},   {1, 0, 1, "uniform"},
-          {1, 1, 0, "normal"},  {-2, 3, 0, "uniform"}, {3, -1, 6, "uniform", "warm", 1, 3},
-          {0, 2, 0, "uniform"}, {1, 0, 0, "extreme"},  {alpha, beta, 0, "uniform"}};
+// Whole tiles, then sizes that are only aligned, each side ragged in turn, and all three odd.
+std::vector<Sizes> branching_shapes(const Limits& limits) {
+  if (limits.square) return {{128, 128, 128}, {40, 40, 40}, {33, 33, 33}};
+  return {{128, 128, 64}, {72, 40, 56}, {67, 128, 64}, {128, 67, 64}, {128, 128, 37}, {33, 45, 19}};
 }
+
+// The things that kernels branch on. Each has only the values that the kernel takes.
+struct Factors {
+  Factors(const Setup& setup, std::vector<Sizes> sizes, bool takes_pads)
+      : shapes(std::move(sizes)) {
+    const Kernel& kernel = *setup.kernel;
+    const Limits limits = setup.limits();
+    const bool is_integer = setup.dtype.is_integer();
+    const bool has_scalars = !limits.product_only && !limits.adds_only;
+    // The last ones need every digit of the type, or more than a float has.
+    const double tiny = is_integer ? -1 : 1e-20;
+    if (has_scalars && !limits.no_alpha)
+      alphas = {1, tiny, -2, is_integer ? 123456789 : 0.7853981633974483};
+    if (has_scalars && !limits.no_beta)
+      betas = {0, 1, tiny, 3, is_integer ? -987654321 : -1.2599210498948732};
+    if (takes_pads && !limits.dense)
+      pads = {{0, 0, 0}, {32, 64, 96}, {4, 8, 12}, {1, 3, 5}, {1, 0, 0}, {0, 3, 0}, {0, 0, 5}};
+    for (Sizes& three : pads) {
+      for (int& pad : three) pad *= limits.pitch_multiple;
+    }
+    if (kernel.dtypes_of_c.size() > 1) types_of_c.push_back(setup.dtype.sum().name());
+    // A kernel for one layout runs the same code for its transpose, so more would test nothing new.
+    if (kernel.layouts.size() == 1 || kernel.reads_as_told) return;
+    layouts.clear();
+    for (const GemmLayout layout : GemmLayout::all()) {
+      if (layout.is_served_by(kernel.layouts)) layouts.push_back(layout);
+    }
+  }
+
+  // Every pair of values comes up. An alpha of 0 would hide a fault in its pairs, so it has rows of
+  // its own, in which it meets every other value.
+  [[nodiscard]] std::vector<std::pair<Sizes, Settings>> combinations() const {
+    const Combination counts{layouts.size(), pads.size(),   shapes.size(),
+                             betas.size(),   alphas.size(), types_of_c.size()};
+    std::vector<std::pair<Sizes, Settings>> all;
+    for (const Combination& row : covering_pairs(counts)) all.push_back(at(row));
+    for (std::size_t turn = 0; alphas.size() > 1 && turn < std::ranges::max(counts); ++turn) {
+      Combination row;
+      for (const std::size_t count : counts) row.push_back(turn % count);
+      all.emplace_back(at(row)).second.alpha = 0;
+    }
+    return all;
+  }
+
+  [[nodiscard]] std::pair<Sizes, Settings> at(const Combination& row) const {
+    const auto [a, b, c] = pads[row[1]];
+    return {shapes[row[2]],
+            {.alpha = alphas[row[4]],
+             .beta = betas[row[3]],
+             .layout = layouts[row[0]],
+             .c_dtype = types_of_c[row[5]],
+             .pad_a = a,
+             .pad_b = b,
+             .pad_c = c}};
+  }
+
+  std::vector<Sizes> shapes, pads{{0, 0, 0}};
+  std::vector<double> alphas{1}, betas{0};
+  std::vector<GemmLayout> layouts{GemmLayout()};
+  Strings types_of_c{Settings().c_dtype};
+};
 
 // Rounds the sides up to the multiples in `limits`. With `widens`, a large side becomes at least
 // twice its multiple, so that the kernel's loop over tiles runs more than once.
@@ -88,14 +155,15 @@ std::vector<Task> simpler_than(const Task& task, const Setup& setup) {
 
 }  // namespace
 
-std::vector<Task> awkward_tasks(const Config& config, const Setup& setup) {
-  const ElementType dtype = setup.dtype;
-  const std::vector<GemmLayout>& layouts = setup.kernel->layouts;
+std::vector<Task> awkward_tasks(const Config& config, const Setup& setup, bool is_emulated) {
+  const Kernel& kernel = *setup.kernel;
   const ProblemRules& rules = problem_named(config.problem).rules();
-  std::vector<Sizes> shapes = awkward_shapes();
-  // These shapes are tried with every setting. The first is square and a multiple of every tile,
-  // for kernels that take nothing else. The others are ragged.
-  std::vector<Sizes> few{{128, 128, 128}, {33, 33, 33}, {70, 45, 38}};
+  const Limits limits = setup.limits();
+  // Triton's interpreter has no limit on its grid, and would take minutes.
+  const bool is_interpreted =
+      is_emulated && is_python_file(kernel.module.path) && !kernel.runs_on_host();
+  std::vector<Sizes> shapes = awkward_shapes(limits, !is_interpreted);
+  std::vector<Sizes> few = branching_shapes(limits);  // these are tried with other settings too
   if (!rules.awkward_shapes.empty()) {
     shapes = rules.awkward_shapes;
     few = {shapes.back()};
@@ -104,13 +172,11 @@ std::vector<Task> awkward_tasks(const Config& config, const Setup& setup) {
 
   std::vector<Task> tasks;
   std::set<Task> seen;
-  const Limits limits = setup.added_limits();
-  const auto add = [&](Sizes size, Settings common, const Settings& own) {
+  const auto add = [&](Sizes size, const Settings& common, const Settings& own) {
     if (!config.has_sizes()) size = rounded_up(size, limits, true);
-    common.pad = round_up(common.pad, limits.pitch_multiple);
     for (const Settings& settings : config.every_combination(with_problems_own(common, own))) {
-      const Task task =
-          made_valid({config.problem, dtype, size[0], size[1], size[2], settings, config.seed});
+      const Task task = made_valid(
+          {config.problem, setup.dtype, size[0], size[1], size[2], settings, config.seed});
       if (seen.insert(task).second) tasks.push_back(task);
     }
   };
@@ -119,29 +185,21 @@ std::vector<Task> awkward_tasks(const Config& config, const Setup& setup) {
     return rules.awkward_settings[turn++ % rules.awkward_settings.size()];
   };
   for (const Sizes& size : shapes) add(size, {}, next_own());
-  for (const Sizes& size : few) {
+  for (const Sizes& size : config.has_sizes() ? few : std::vector{few.front(), few.back()}) {
     for (const Settings& own : rules.awkward_settings) add(size, {}, own);
-    for (const Settings& common : awkward_settings(dtype)) add(size, common, next_own());
+    for (const char* inputs : {"tiny", "huge", "zero_rows", "wide", "skewed", "normal", "extreme"})
+      add(size, {.inputs = inputs}, next_own());
+    // A plain function has no say in how its rows are shared among threads.
+    if (kernel.invocation.call.empty()) add(size, {.threads = 3}, next_own());
   }
-  if (setup.kernel->dtypes_of_c.size() > 1) {
-    for (const Sizes& size : few) {
-      add(size, {.c_dtype = dtype.sum().name()}, {});
-      add(size, {.alpha = -2, .beta = 3, .c_dtype = dtype.sum().name()}, {});
-    }
-  }
-  // A kernel for one layout runs the same code for its transpose, so more layouts would test
-  // nothing new.
-  if (layouts.size() == 1 || setup.kernel->reads_as_told) return tasks;
-  // Each layout is tried on whole tiles, on several ragged tiles at even pitches, and at odd
-  // pitches.
-  const std::vector<Sizes> for_layouts =
-      config.has_sizes() ? few : std::vector<Sizes>{{128, 128, 128}, {130, 70, 38}};
-  for (const GemmLayout layout : GemmLayout::all()) {
-    if (!layout.is_served_by(layouts)) continue;
-    for (const Sizes& size : for_layouts) add(size, {.layout = layout}, {});
-    add(for_layouts.back(), {.alpha = -2, .beta = 3, .pad = 1, .layout = layout}, {});
-  }
+  for (const auto& [size, common] :
+       Factors(setup, few, !config.given.contains("pad")).combinations())
+    add(size, common, next_own());
   return tasks;
+}
+
+bool is_for_long_side(const Task& task, const Config& config) {
+  return !config.has_sizes() && std::max(task.m, task.n) > kLongSide / 16;
 }
 
 Task shrink(Task failing, const Setup& setup, const std::function<bool(const Task&)>& fails,

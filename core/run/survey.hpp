@@ -10,7 +10,10 @@ namespace gemmlab {
 
 // A key that the config sets replaces the survey's own choices for it. The sizes are rounded up to
 // the multiples that the user has stated.
-std::vector<Task> awkward_tasks(const Config& config, const Setup& setup);
+std::vector<Task> awkward_tasks(const Config& config, const Setup& setup, bool is_emulated);
+
+// Whether the survey has it only for its long side, which one launch is enough to test.
+bool is_for_long_side(const Task& task, const Config& config);
 
 // Returns the simplest task that it finds for which `fails` holds, asking at most `most_attempts`
 // times.

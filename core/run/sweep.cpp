@@ -2,6 +2,8 @@
 
 #include <spdlog/spdlog.h>
 
+#include <gemmlab/limits.hpp>
+
 #include "plan/modules.hpp"
 #include "results/stored.hpp"
 #include "run/watching.hpp"
@@ -45,6 +47,28 @@ std::vector<Result> Sweep::run(Group group, const Protocol& protocol) {
   return results;
 }
 
+// A function with no beta that is wrong at beta 0 may be right at beta 1, and the other way round.
+// It is then skipped, unless it has shown that it is meant for this beta.
+Outcome Sweep::unless_for_other_beta(Outcome outcome, Task task, const Setup& setup,
+                                     Protocol protocol) {
+  if (!setup.kernel->may_add_to_c() || protocol.dry_run) return outcome;
+  const std::tuple meaning{setup.kernel, setup.params, task.settings.beta};
+  if (outcome.status == Status::kPass) passed_at_beta_.insert(meaning);
+  if (outcome.status != Status::kWrong || passed_at_beta_.contains(meaning)) return outcome;
+  task.settings.beta = 1 - task.settings.beta;
+  protocol.is_brief = true;
+  if (worker_.run_trial(choice_, task, protocol, {Entry::of(setup, task)}).front().status !=
+      Status::kPass)
+    return outcome;
+  if (task.settings.beta == 0)
+    return {Status::kSkipped, refusal_of_scalars(setup.limits(), task.settings.alpha, 1)};
+  return {.status = Status::kSkipped,
+          .reason =
+              "it computes C += A B, so it needs --beta 1; if it is meant for C = A B, it must "
+              "clear C first",
+          .is_excused = true};
+}
+
 std::vector<Result> Sweep::run_together(const Task& task, std::span<const Setup> setups,
                                         const Protocol& protocol) {
   std::vector<Entry> entries;
@@ -53,13 +77,13 @@ std::vector<Result> Sweep::run_together(const Task& task, std::span<const Setup>
   for (const Setup& setup : setups) {
     if (!setup.refusal.empty()) continue;
     if (setup.kernel->is_baseline()) baseline_at = entries.size();
-    entries.push_back(Entry::of(setup));
+    entries.push_back(Entry::of(setup, task));
     any_real_time = any_real_time || !device().emulated || setup.kernel->runs_on_host();
   }
   const Kernel* unlisted = catalogue_ != nullptr ? catalogue_->baseline_for(task) : nullptr;
   if (!baseline_at && unlisted != nullptr && any_real_time && protocol.gives_speeds()) {
     baseline_at = entries.size();
-    entries.push_back(Entry::of({.kernel = unlisted, .module = unlisted->module}));
+    entries.push_back(Entry::of({.kernel = unlisted, .module = unlisted->module}, task));
   }
 
   const std::vector<Outcome> outcomes = worker_.run_trial(choice_, task, protocol, entries);
@@ -67,9 +91,11 @@ std::vector<Result> Sweep::run_together(const Task& task, std::span<const Setup>
   std::vector<Result> results;
   auto outcome = outcomes.begin();
   for (const Setup& setup : setups) {
-    results.push_back(make_result(
-        task, setup, setup.refusal.empty() ? *outcome++ : Outcome{Status::kSkipped, setup.refusal},
-        baseline, site_));
+    const Status if_refused = setup.kernel->is_faulty ? Status::kFailed : Status::kSkipped;
+    const Outcome own = setup.refusal.empty()
+                            ? unless_for_other_beta(*outcome++, task, setup, protocol)
+                            : Outcome{if_refused, setup.refusal};
+    results.push_back(make_result(task, setup, own, baseline, site_));
   }
   return results;
 }

@@ -29,10 +29,13 @@ class Sweep {
   std::vector<Result> run_together(const Task& task, std::span<const Setup> setups,
                                    const Protocol& protocol);
 
+  Outcome unless_for_other_beta(Outcome outcome, Task task, const Setup& setup, Protocol protocol);
+
   Worker& worker_;
   DeviceChoice choice_;
   Site site_;
   const Catalogue* catalogue_ = nullptr;
+  std::set<std::tuple<const Kernel*, ParamValues, double>> passed_at_beta_;
 };
 
 }  // namespace gemmlab

@@ -9,9 +9,14 @@
 namespace gemmlab {
 namespace {
 
-bool can_be_watched(const Result& result) {
+// On the host, only a user's compiled code is.
+bool can_be_watched(const Result& result, const Setup& setup) {
   const Status status = result.outcome.status;
-  return result.is_emulated() && status != Status::kSkipped && status != Status::kTimeout;
+  const Kernel& kernel = *setup.kernel;
+  const bool is_users_host_code = result.device.emulated && kernel.origin == Origin::kSourceFile &&
+                                  !is_python_file(kernel.module.path);
+  return (result.is_emulated() || is_users_host_code) && setup.refusal.empty() &&
+         status != Status::kSkipped && status != Status::kTimeout;
 }
 
 // Puts the worst findings first, and keeps each mistake once. Notes are kept only where they may
@@ -55,18 +60,18 @@ void add_access_reports(std::span<Result> results, std::span<const Setup> setups
                         const Protocol& protocol, const DeviceChoice& device, Worker& worker) {
   std::vector<BuiltModule> modules(results.size());
   parallel_each(results.size(), [&](std::size_t at) {
-    if (can_be_watched(results[at]))
+    if (can_be_watched(results[at], setups[at]))
       modules[at] = setups[at].kernel->build(values_to_build(setups[at], results[at].task),
                                              {.is_watched = true});
   });
   for (std::size_t at = 0; at < results.size(); ++at) {
     Result& result = results[at];
-    if (!can_be_watched(result)) continue;
+    if (!can_be_watched(result, setups[at])) continue;
     AccessReport report;
     if (modules[at].path.empty()) {
       report.omission = "it could not be built for that: " + first_error(modules[at].log);
     } else {
-      Entry entry = Entry::of(setups[at]);
+      Entry entry = Entry::of(setups[at], result.task);
       entry.module = modules[at].path;
       const Outcome watched = worker.run_trial(device, result.task, protocol, {entry}).front();
       report = watched.accesses.value_or(AccessReport{.omission = watched.reason});

@@ -18,8 +18,9 @@ void parallel_for(std::size_t count, std::size_t item_cost,
       std::max<std::size_t>(1, std::min({cores, count, count * item_cost / kCostWorthAThread}));
   std::vector<std::future<void>> others;
   for (std::size_t part = 1; part < parts; ++part) {
-    others.push_back(
-        std::async(std::launch::async, work, count * part / parts, count * (part + 1) / parts));
+    // A part is deferred only if no thread can be made for it, as when memory is short.
+    others.push_back(std::async(std::launch::async | std::launch::deferred, work,
+                                count * part / parts, count * (part + 1) / parts));
   }
   work(0, count / parts);
   for (auto& other : others) other.get();

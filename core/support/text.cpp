@@ -158,6 +158,10 @@ Strings shell_words(std::string_view line) {
 }
 
 std::string html_escaped(std::string text) {
+  // XML has no way to write these characters.
+  std::ranges::replace_if(
+      text, [](unsigned char byte) { return byte < ' ' && byte != '\n' && byte != '\t'; }, ' ');
+  text = replaced(replaced(std::move(text), "\uFFFE", " "), "\uFFFF", " ");
   for (const auto& [letter, entity] :
        {std::pair{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}, {"\"", "&quot;"}, {"'", "&#39;"}}) {
     text = replaced(std::move(text), letter, entity);
@@ -166,7 +170,10 @@ std::string html_escaped(std::string text) {
 }
 
 std::string cut_to(const std::string& text, std::size_t longest) {
-  return text.size() <= longest ? text : text.substr(0, longest - 3) + "...";
+  if (text.size() <= longest) return text;
+  std::size_t kept = longest - 3;
+  while (kept > 0 && (text[kept] & 0xC0) == 0x80) --kept;  // not within a character of UTF-8
+  return text.substr(0, kept) + "...";
 }
 
 std::string demangled(const std::string& symbol) {

@@ -59,14 +59,17 @@ struct Entry {
   // For a Python kernel, `module` is its source file.
   [[nodiscard]] bool is_python() const { return is_python_file(module); }
 
-  static Entry of(const Setup& setup) {
+  static Entry of(const Setup& setup, const Task& task) {
     const Kernel& kernel = *setup.kernel;
+    Limits limits = setup.added_limits();
+    if (kernel.may_add_to_c() && task.settings.beta == 1)
+      limits.no_beta = limits.product_only = false;
     ParamValues params = kernel.with_defaults(setup.params);
     params.insert(kernel.invocation.bindings.begin(), kernel.invocation.bindings.end());
     return {setup.module.path,
             kernel.entry.empty() ? kernel.name : kernel.entry,
             params,
-            setup.added_limits(),
+            limits,
             kernel.name,
             describe(setup.params),
             setup.module.code_hash};

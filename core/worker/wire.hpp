@@ -53,8 +53,8 @@ inline void from_json(const Json& json, Settings& settings) {
 }
 
 GEMMLAB_JSON_FIELDS(Task, problem, dtype, m, n, k, settings, seed)
-GEMMLAB_JSON_FIELDS(Protocol, repetitions, warmup, timeout, timed, dry_run, list_kernels, screening,
-                    watching)
+GEMMLAB_JSON_FIELDS(Protocol, repetitions, warmup, timeout, draw, timed, is_brief, dry_run,
+                    list_kernels, screening, watching)
 GEMMLAB_JSON_FIELDS(DeviceChoice, backend, index, arch)
 
 GEMMLAB_JSON_FIELDS(Param, name, default_value, built, is_optional)
@@ -79,17 +79,17 @@ GEMMLAB_JSON_FIELDS(Cycles, core, total, counter, modelled, fpu_use)
 GEMMLAB_JSON_FIELDS(Transfers, copy_in_ms, copy_in_gbs, device_copy_gbs)
 GEMMLAB_JSON_FIELDS(KernelUse, symbol, block_threads, dynamic_shared_bytes, registers, shared_bytes,
                     spill_bytes, occupancy)
-GEMMLAB_JSON_FIELDS(Clues, unwritten, written_rows, written_columns, fitting_layout)
+GEMMLAB_JSON_FIELDS(Clues, unwritten, written_rows, written_columns, fitting_layout, not_finite)
 GEMMLAB_JSON_FIELDS(CodeSite, offsets)
 GEMMLAB_JSON_FIELDS(Actor, action, thread, block, site)
 GEMMLAB_JSON_FIELDS(AccessFinding, kind, severity, message, actors, array, index,
-                    is_in_shared_memory)
+                    is_in_shared_memory, is_in_host_code)
 GEMMLAB_JSON_FIELDS(Requests, count, cost, least_cost, worst_factor, worst_stride)
 GEMMLAB_JSON_FIELDS(Traffic, global, shared)
 GEMMLAB_JSON_FIELDS(SiteTraffic, site, traffic)
 GEMMLAB_JSON_FIELDS(AccessReport, findings, traffic, was_stopped, omission)
 GEMMLAB_JSON_FIELDS(Outcome, status, reason, samples_ms, errors, accuracy, checksum, check_seconds,
                     cycles, transfers, telemetry, reported, kernels, arch, timing, clues,
-                    passing_precision, accesses)
+                    passing_precision, accesses, draw, warnings, has_own_threads)
 
 }  // namespace gemmlab

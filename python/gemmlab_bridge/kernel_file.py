@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import hashlib
 import importlib.machinery
 import importlib.util
 import inspect
@@ -14,6 +15,7 @@ from types import ModuleType
 from gemmlab_bridge import torch_modes
 from gemmlab_bridge.errors import is_users_file
 from gemmlab_bridge.own_imports import OwnImports
+from gemmlab_bridge.sources import nodes_in, sources_from
 
 
 class KernelFile:
@@ -29,9 +31,10 @@ class KernelFile:
         helpers = map(source_of, self.imported.modules().values())
         # A file that is run by its path is not among the modules.
         borrowed = map(source_of, list(vars(self.module).values()))
-        sources = [path, *sorted({*helpers, *borrowed} - {"", path})]
-        self.texts = [importlib.util.decode_source(Path(file).read_bytes()) for file in sources]
-        self._nodes = [node for text in self.texts for node in ast.walk(ast.parse(text))]
+        others = sources_from({path, *helpers, *borrowed} - {""}, sys.path) - {path}
+        sources = [path, *sorted(others)]
+        self.texts = list(map(text_of, sources))
+        self._nodes = [node for file in sources for node in nodes_in(file)]
 
     def imports(self, package: str) -> bool:
         """Whether the text imports it anywhere, and it is installed."""
@@ -55,6 +58,14 @@ class KernelFile:
             if isinstance(node, (ast.arg, ast.Constant))
         ]
         return next((w for w in words if isinstance(w, str) and w.lower() == name), name)
+
+
+def text_of(path: str) -> str:
+    """What a file adds to the hash of a kernel's code."""
+    content = Path(path).read_bytes()
+    if nodes_in(path):
+        return importlib.util.decode_source(content)
+    return hashlib.sha256(content).hexdigest()
 
 
 def run_as_module(path: str, package: list[str]) -> ModuleType:

@@ -8,6 +8,8 @@ from pathlib import Path
 from types import ModuleType
 
 from gemmlab_bridge.errors import is_users_file
+from gemmlab_bridge.patches import Patches, assigned_names
+from gemmlab_bridge.sources import nodes_in, sources_from
 
 
 class OwnImports:
@@ -17,6 +19,7 @@ class OwnImports:
     _shared_names: set[str] = set()  # of installed modules, which all files use
 
     def __init__(self, path: str) -> None:
+        OwnImports.leave()
         root = Path(path).parent
         self.package: list[str] = []  # that the file lies in
         while (root / "__init__.py").is_file() and root != root.parent:
@@ -24,20 +27,28 @@ class OwnImports:
             root = root.parent
         self._folders = [os.path.dirname(path), str(root)]
         self._put_aside: dict[str, ModuleType] = {}
+        sources = sources_from([path], self._folders)
+        self._patches = Patches(assigned_names([n for file in sources for n in nodes_in(file)]))
 
     def enter(self) -> None:
-        """Makes `import` see this file's helpers, and no other's."""
-        earlier = OwnImports._current
-        if earlier is self:
+        """Makes `import` see this file's helpers and patches, and no other's."""
+        if OwnImports._current is self:
             return
-        if earlier is None:
-            OwnImports._shared_names.update(sys.modules)
-        else:
-            earlier._put_aside = {name: sys.modules.pop(name) for name in earlier.modules()}
-            sys.path[:] = [folder for folder in sys.path if folder not in earlier._folders]
+        OwnImports.leave()
         sys.modules.update(self._put_aside)
         sys.path[:0] = self._folders
+        self._patches.enter()
         OwnImports._current = self
+
+    @staticmethod
+    def leave() -> None:
+        earlier, OwnImports._current = OwnImports._current, None
+        if earlier is None:
+            OwnImports._shared_names.update(sys.modules)
+            return
+        earlier._patches.leave()
+        earlier._put_aside = {name: sys.modules.pop(name) for name in earlier.modules()}
+        sys.path[:] = [folder for folder in sys.path if folder not in earlier._folders]
 
     def modules(self) -> dict[str, ModuleType]:
         """While it is the current one."""

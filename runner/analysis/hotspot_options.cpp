@@ -32,7 +32,7 @@ void HotspotOptions::validate() {
     throw InputError("--output: {} must end in .html, .json or .txt, which sets its format",
                      output_);
   }
-  require_writable(output_, overwrite_);
+  file_ = std::make_shared<ResultFile>(output_, overwrite_);
 }
 
 void HotspotOptions::show(const std::vector<Trace>& traces) const {
@@ -43,8 +43,7 @@ void HotspotOptions::show(const std::vector<Trace>& traces) const {
     return format == "json" ? to_text(hotspots_json(all), 1) + '\n'
                             : hotspots_text(all, std::stoul(top_));
   };
-  if (!output_.empty())
-    replace_file(output_, as(lowercase(fs::path(output_).extension().string()).substr(1)));
+  if (file_) file_->replace(as(lowercase(fs::path(output_).extension().string()).substr(1)));
   print_results(as(format_));
 }
 

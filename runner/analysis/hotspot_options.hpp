@@ -3,6 +3,7 @@
 
 #include "command.hpp"
 #include "profile/trace.hpp"
+#include "results/result_file.hpp"
 
 namespace runner {
 
@@ -16,6 +17,7 @@ class HotspotOptions {
  private:
   std::string format_ = "table", frames_ = "inner", top_ = "8", output_;
   bool overwrite_ = false;
+  std::shared_ptr<gemmlab::ResultFile> file_;
 };
 
 }  // namespace runner

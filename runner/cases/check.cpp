@@ -27,12 +27,15 @@ struct Tally {
   int passed = 0, skipped = 0;
   std::string first_skip = {}, failure = {};
   std::vector<AccessFinding> warnings = {};  // of the cases that passed
+  Strings notes = {};                        // their other warnings
   bool is_in_doubt = false;  // some case failed, perhaps only through a guessed launch
   int unwatched = 0;
   std::string first_omission = {};
 
-  void add_pass(const std::optional<AccessReport>& report) {
+  void add_pass(const Outcome& outcome) {
     ++passed;
+    for (const std::string& note : outcome.warnings) add_once(notes, note);
+    const std::optional<AccessReport>& report = outcome.accesses;
     if (!report) return;
     if (!report->omission.empty() && unwatched++ == 0) first_omission = report->omission;
     for (const AccessFinding& warning : report->findings) {
@@ -45,8 +48,10 @@ struct Tally {
   [[nodiscard]] std::string remarks() const {
     if (!failure.empty()) return "\n" + failure;
     const std::string name = printable(fmt::format("{} ({})", setup.name(), setup.dtype.name()));
-    std::string text = warnings.empty() ? "" : fmt::format("\n{} passes, with warnings:\n", name);
+    std::string text =
+        warnings.empty() && notes.empty() ? "" : fmt::format("\n{} passes, with warnings:\n", name);
     for (const AccessFinding& warning : warnings) text += finding_text(warning);
+    for (const std::string& note : notes) text += printable(note) + "\n";
     if (unwatched > 0)
       text += fmt::format("\nThe accesses of {} were not checked in {} of {} cases: {}\n", name,
                           unwatched, passed, printable(first_omission));
@@ -68,13 +73,16 @@ class Check {
     protocol_.timed = false;
     protocol_.watching = watching_;
     std::vector<Task> tasks;
-    for (const Plan& plan :
-         job_.plans({.baseline_beside_user_kernels = false, .every_dtype = true}))
-      add_cases(plan, tasks);
+    const std::vector<Plan> plans =
+        job_.plans({.baseline_beside_user_kernels = false, .every_dtype = true});
+    for (const Plan& plan : plans) add_cases(plan, tasks);
+    output.set_subjects(subjects_of(plans));
     run_tasks(
         tasks, [this](const Task& task) { return check(task); }, output,
         [this] { return summary(); });
   }
+
+  [[nodiscard]] bool has_faulty_files() const { return job_.has_faulty_files(); }
 
  private:
   void add_cases(const Plan& plan, std::vector<Task>& tasks) {
@@ -85,18 +93,27 @@ class Check {
       });
       if (tally == tallies_.end()) tally = tallies_.insert(tally, {setup});
 
-      for (const Task& awkward : awkward_tasks(plan.config, setup)) {
+      for (const Task& awkward : awkward_tasks(plan.config, setup, sweep_->device().emulated)) {
         const Task task = fitted(awkward, setup, plan.config);
+        if (is_for_long_side(task, plan.config)) brief_.insert(task);
         if (!takers_.contains(task)) tasks.push_back(task);
         takers_[task].insert(tally - tallies_.begin());
       }
     }
   }
 
+  [[nodiscard]] Protocol brief_protocol() const {
+    Protocol protocol = protocol_;
+    protocol.is_brief = true;
+    protocol.watching = Watching::kOff;
+    return protocol;
+  }
+
   // The access checks are slow, so a large case skips them if they have been done on a case that
   // differs only in its data.
   Protocol protocol_for(const Task& task) {
     constexpr double kLargeProduct = 1e6;
+    if (brief_.contains(task)) return brief_protocol();
     Task but_for_data = task;
     but_for_data.settings.inputs.clear();
     Protocol protocol = protocol_;
@@ -124,7 +141,7 @@ class Check {
         result = smallest_failure(task, remaining[i], result);
         tally.failure = failure_text(result, *tally.setup.kernel);
       } else if (result.passed()) {
-        tally.add_pass(result.outcome.accesses);
+        tally.add_pass(result.outcome);
       } else if (tally.skipped++ == 0 || result.outcome.is_excused) {
         tally.is_in_doubt = tally.is_in_doubt || result.outcome.is_excused;
         tally.first_skip = result.outcome.reason;
@@ -134,21 +151,31 @@ class Check {
   }
 
   [[nodiscard]] std::string failure_text(const Result& result, const Kernel& kernel) const {
+    if (kernel.is_faulty)
+      return fmt::format("{}: {}\n", result.variant, printable(first_error(result.outcome.reason)));
     const AccessReport accesses = result.outcome.accesses.value_or(AccessReport());
     std::string text =
         fmt::format("{}: {} at {}: {}\n", result.variant, name_of(result.outcome.status),
                     shape_text(result.task.sizes()), printable(result.outcome.reason));
     for (const AccessFinding& finding : accesses.findings) text += finding_text(finding);
     text += fmt::format("  repeat: {}\n", result.repeat);
+    constexpr int kMostBlocks = 65535;
+    if (std::max(result.task.m, result.task.n) > kMostBlocks)
+      return text + (result.outcome.status == Status::kFailed
+                         ? "  On NVIDIA, grid.y and grid.z may reach only 65535. Put the long side "
+                           "on grid.x, or give a block more of it.\n"
+                         : "");
     const auto comes_with_ragged_sizes = [](const AccessFinding& finding) {
       return !finding.is_in_shared_memory && (finding.kind == FindingKind::kOutOfBounds ||
                                               finding.kind == FindingKind::kMisaligned);
     };
     // The smallest failure keeps only the settings that it needs.
-    if (kernel.reads_as_told && result.task.settings.pad != 0 &&
+    if (kernel.reads_as_told && result.task.settings.has_padding() &&
         !job_.config().given.contains("pad"))
       return text + "  If it is meant only for matrices with no padding, add --pad 0.\n";
-    if (kernel.reads_as_told && !kernel.spec.multiples && !result.outcome.passing_precision &&
+    const Settings& settings = result.task.settings;
+    const bool needs_odd_values = settings.alpha != 1 || (settings.beta != 0 && settings.beta != 1) || settings.inputs != Settings().inputs;
+    if (kernel.reads_as_told && !kernel.spec.multiples && !result.outcome.passing_precision && !needs_odd_values &&
         !job_.config().has_sizes() &&
         (!accesses.has_errors() || std::ranges::any_of(accesses.findings, comes_with_ragged_sizes)))
       text +=
@@ -160,12 +187,15 @@ class Check {
   Result smallest_failure(const Task& task, const Setup& setup, Result failure) {
     // Each attempt at a hang costs a whole timeout, each at a specialised kernel a compilation,
     // and each at a crash a new worker.
-    const int attempts = failure.outcome.status == Status::kTimeout   ? 1
+    const int attempts = setup.kernel->is_faulty                      ? 0
+                         : failure.outcome.status == Status::kTimeout ? 1
                          : setup.kernel->built_for != Sizes{}         ? 8
                          : failure.outcome.status == Status::kCrashed ? 30
                                                                       : 200;
     const auto fails = [&](const Task& candidate) {
-      Result result = sweep_->run({candidate, {setup}}, protocol_).front();
+      Result result =
+          sweep_->run({candidate, {setup}}, brief_.contains(task) ? brief_protocol() : protocol_)
+              .front();
       // If the access checks found the faulty line, a smaller case counts only if they find one
       // too.
       if (!result.has_failed() || (has_access_errors(failure) && !has_access_errors(result)))
@@ -175,6 +205,8 @@ class Check {
     };
     const Task smallest = shrink(task, setup, fails, attempts);
     failure.repeat = repeat_command(smallest, setup);
+    if (failure.outcome.draw != 0)
+      failure.repeat += fmt::format(" --draw {}", failure.outcome.draw);
     return failure;
   }
 
@@ -210,6 +242,7 @@ class Check {
   std::vector<Tally> tallies_;
   // For each task, the setups that run it, as indices into `tallies_`.
   std::map<Task, std::set<std::size_t>> takers_;
+  std::set<Task> brief_;
   std::set<std::pair<Task, std::set<std::size_t>>> watched_;
 };
 
@@ -221,11 +254,13 @@ Command check_command() {
                   "Test kernels on awkward shapes, pitches and data, without timing them",
                   {},
                   [options] {
-                    Check check(options->cases.request(),
+                    JobRequest request = options->cases.request();
+                    request.goes_on_after_errors = true;
+                    Check check(request,
                                 options->no_access_checks ? Watching::kOff : Watching::kChecks);
                     Output output(options->results.output);
                     check.run(output);
-                    return options->results.exit_status(output.totals());
+                    return options->results.exit_status(output.totals(), check.has_faulty_files());
                   }};
   options->cases.declare(command.options);
   options->results.declare(command.options);

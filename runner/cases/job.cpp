@@ -44,8 +44,11 @@ Job::Job(JobRequest request)
 }
 
 void Job::wish_for_dtypes(const Config& config) {
-  if (const auto of_c = config.settings.find("c_dtype"); of_c != config.settings.end())
-    users_.wishes.wants_wide_c = of_c->second.front() != Setting::Value(Settings().c_dtype);
+  if (const auto of_c = config.settings.find("c_dtype"); of_c != config.settings.end()) {
+    if (!std::exchange(has_wished_for_c_, true)) users_.wishes.wide_cs.clear();
+    for (const Setting::Value& type : of_c->second)
+      add_once(users_.wishes.wide_cs, type != Setting::Value(Settings().c_dtype));
+  }
   if (!config.given.contains("dtype")) return;
   for (const ElementType dtype : config.dtypes)
     add_once(config.flagged.contains("dtype") ? users_.wishes.bound_dtypes
@@ -57,7 +60,8 @@ const Catalogue& Job::load_kernels(const BackendTraits& backend) {
   start_python_if_needed(backend);
   users_.wishes.timeout = config_.protocol.timeout;
   users_.wishes.problem = config_.problem;
-  users_.wishes.names_arch = config_.given.contains("arch");
+  users_.wishes.arch = config_.given.contains("arch") ? config_.arch : "";
+  users_.wishes.goes_on_after_errors = request_.goes_on_after_errors;
   wish_for_dtypes(config_);
   for (const auto& [name, sweep] : config_.params) users_.wishes.params[name] = sweep;
   catalogue_ = std::make_unique<Catalogue>(backend, installation(),
@@ -104,6 +108,18 @@ void Job::fall_back() {
 std::vector<Plan> Job::plans(Selection selection) const {
   if (request_.no_vendor) selection.baseline_beside_user_kernels = false;
   return make_plans(catalogue_->kernels(), request_.layers, without_gpu_, selection);
+}
+
+std::set<std::string> subjects_of(std::span<const Plan> plans) {
+  std::set<std::string> users;
+  std::set<std::string> candidates;
+  for (const Plan& plan : plans) {
+    for (const Setup& setup : plan.setups) {
+      if (!setup.kernel->is_baseline())
+        (setup.kernel->is_users() ? users : candidates).insert(setup.kernel->name);
+    }
+  }
+  return users.empty() ? candidates : users;
 }
 
 std::vector<Group> Job::groups_of(std::span<const Plan> plans) const {

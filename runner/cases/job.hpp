@@ -11,7 +11,8 @@ struct JobRequest {
   std::string cache_dir, python;
   bool in_process = false;
   bool no_vendor = false;
-  bool gpu_for_each_task = false;  // each of srun's tasks on this node takes its own GPU
+  bool goes_on_after_errors = false;  // in one of several kernel files
+  bool gpu_for_each_task = false;     // each of srun's tasks on this node takes its own GPU
 };
 
 class Job {
@@ -34,6 +35,7 @@ class Job {
 
   // Call these only after the kernels are loaded.
   [[nodiscard]] std::vector<gemmlab::Plan> plans(gemmlab::Selection selection) const;
+  [[nodiscard]] bool has_faulty_files() const { return catalogue_->has_faulty_kernels(); }
   // Sizes that the config leaves open get the default for the device.
   [[nodiscard]] std::vector<gemmlab::Group> groups_of(std::span<const gemmlab::Plan> plans) const;
   [[nodiscard]] std::vector<gemmlab::Group> groups(gemmlab::Selection selection) const {
@@ -51,7 +53,10 @@ class Job {
   gemmlab::Worker worker_;
   std::unique_ptr<gemmlab::Catalogue> catalogue_;
   std::unique_ptr<gemmlab::Sweep> sweep_;
-  bool without_gpu_ = false, has_python_ = false;
+  bool without_gpu_ = false, has_python_ = false, has_wished_for_c_ = false;
 };
+
+// The names of the kernels that a run is about: the user's, or without any, all but the vendor's.
+std::set<std::string> subjects_of(std::span<const gemmlab::Plan> plans);
 
 }  // namespace runner

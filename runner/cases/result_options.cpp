@@ -18,10 +18,14 @@ void ResultOptions::declare(std::vector<Option>& options) {
   options.push_back({"--fail-on-skip", "", "Exit 1 if any case is skipped", &fail_on_skip, group});
 }
 
-int ResultOptions::exit_status(const Totals& totals) const {
+int ResultOptions::exit_status(const Totals& totals, bool has_faulty_files) const {
+  if (has_faulty_files) return exit_code::kBadInput;
   if (totals.failed > 0 || (fail_on_skip && totals.skipped > 0)) return exit_code::kCaseFailed;
-  if (totals.passed > 0 || totals.skipped == 0) return exit_code::kOk;
-  spdlog::error("nothing could run: every case was skipped, the first because {}",
+  if (totals.has_subject_run || totals.first_skip.empty()) return exit_code::kOk;
+  spdlog::error("{} was skipped, the first because {}",
+                totals.passed == 0
+                    ? "nothing could run: every case"
+                    : "none of the kernels that this run is about could run: each of their cases",
                 totals.first_skip);
   return exit_code::kBadInput;
 }

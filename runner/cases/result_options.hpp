@@ -8,7 +8,7 @@ namespace runner {
 
 struct ResultOptions {
   void declare(std::vector<Option>& options);
-  [[nodiscard]] int exit_status(const gemmlab::Totals& totals) const;
+  [[nodiscard]] int exit_status(const gemmlab::Totals& totals, bool has_faulty_files) const;
 
   gemmlab::OutputRequest output;
   bool fail_on_skip = false;

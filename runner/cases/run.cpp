@@ -27,6 +27,7 @@ struct RunOptions {
 int compile_only(Job& job) {
   const std::string wanted = kind_of_device(job.config().device);
   Strings done;
+  bool has_faulty_files = false;
   for (const BackendTraits& backend : all_backends()) {
     const bool implied = wanted == "auto" || (wanted == "gpu" && !backend.is_host);
     if (backend.name != wanted && !implied) continue;
@@ -34,13 +35,14 @@ int compile_only(Job& job) {
       spdlog::info("the {} backend is left out: {}", backend.name, error);
       continue;
     }
-    job.load_kernels(backend);
+    has_faulty_files = job.load_kernels(backend).has_faulty_kernels() || has_faulty_files;
     Strings refusals;
     std::vector<Group> groups = job.groups({});
     build_for_shapes(groups);
     for (const Group& group : groups) {
       for (const Setup& setup : group.setups) {
-        if (!setup.refusal.empty()) add_once(refusals, setup.kernel->name + ": " + setup.refusal);
+        if (!setup.refusal.empty() && !setup.kernel->is_faulty)
+          add_once(refusals, setup.kernel->name + ": " + setup.refusal);
       }
     }
     for (const std::string& refusal : refusals) spdlog::warn("on {}, {}", backend.name, refusal);
@@ -50,7 +52,7 @@ int compile_only(Job& job) {
     throw InputError("no backend that was built matches the device {}; see `runner doctor`",
                      shown(wanted));
   spdlog::info("the cache is ready for {}", joined(done));
-  return exit_code::kOk;
+  return has_faulty_files ? exit_code::kBadInput : exit_code::kOk;
 }
 
 // How each of the user's functions is called.
@@ -69,7 +71,7 @@ std::string calls_in(const std::vector<Result>& results) {
   return joined(lines, "");
 }
 
-int dry_run(Sweep& sweep, Protocol protocol, const std::vector<Group>& groups, Format format) {
+void dry_run(Sweep& sweep, Protocol protocol, const std::vector<Group>& groups, Format format) {
   protocol.dry_run = true;
   TextTable table({"variant", "params", "dtype", "m x n x k", "settings", "plan"});
   std::vector<Result> results;
@@ -88,7 +90,6 @@ int dry_run(Sweep& sweep, Protocol protocol, const std::vector<Group>& groups, F
   }
   print_results(format == Format::kTable ? table.render() + calls_in(results)
                                          : render(format, to_records(results)));
-  return exit_code::kOk;
 }
 
 OutputRequest output_for(OutputRequest request, const std::optional<Shard>& shard,
@@ -107,6 +108,7 @@ int run(const RunOptions& options) {
       options.shard.empty() ? std::nullopt : std::optional(Shard::parse(options.shard));
   JobRequest request = options.cases.request();
   request.gpu_for_each_task = lowercase(options.shard) == "slurm";
+  request.goes_on_after_errors = true;
   Job job(request);
   if (options.compile_only) return compile_only(job);
   const OutputRequest destination =
@@ -114,10 +116,14 @@ int run(const RunOptions& options) {
   const Format format = format_named(destination.format);
   Output output(destination);
   Sweep& sweep = job.open_device();
-  const std::vector<Group> groups = job.groups({});
+  const std::vector<Plan> plans = job.plans({});
+  const std::vector<Group> groups = job.groups_of(plans);
+  output.set_subjects(subjects_of(plans));
   const Protocol& protocol = job.config().protocol;
-  if (options.dry_run)
-    return dry_run(sweep, protocol, share_of(groups, shard.value_or(Shard{})), format);
+  if (options.dry_run) {
+    dry_run(sweep, protocol, share_of(groups, shard.value_or(Shard{})), format);
+    return job.has_faulty_files() ? exit_code::kBadInput : exit_code::kOk;
+  }
 
   // The device's ceilings are measured only for results that are kept. Under a profiler, their
   // kernels would clutter the trace.
@@ -128,7 +134,7 @@ int run(const RunOptions& options) {
       (!sweep.device().emulated || std::ranges::any_of(groups.front().setups, runs_natively)))
     sweep.measure_ceilings();
   run_sweep(sweep, protocol, groups, shard, output);
-  return options.results.exit_status(output.totals());
+  return options.results.exit_status(output.totals(), job.has_faulty_files());
 }
 
 }  // namespace

@@ -29,7 +29,7 @@ class Tune {
     const std::string extension = lowercase(fs::path(options_.output).extension().string());
     if (extension != ".yaml" && extension != ".yml")
       throw InputError("--output: {} must end in .yaml, as it is a config", options_.output);
-    require_writable(options_.output, options_.overwrite);
+    config_file_ = std::make_unique<ResultFile>(options_.output, options_.overwrite);
     sweep_ = &job_.open_device();
     std::vector<Task> tasks;
     for (Group& group :
@@ -117,8 +117,7 @@ class Tune {
     const auto list = [](const char* key, const Strings& items) {
       return items.empty() ? "" : fmt::format("{}: [{}]\n", key, joined(items));
     };
-    replace_file(
-        options_.output,
+    config_file_->replace(
         fmt::format("# The fastest parameters that `runner tune` found on {}.\n{}{}cases:\n{}",
                     printable(sweep_->device().name), list("kernel", files_),
                     list("plugin", plugins_), cases_));
@@ -126,6 +125,7 @@ class Tune {
 
   const TuneOptions& options_;
   Job job_;
+  std::unique_ptr<ResultFile> config_file_;
   Sweep* sweep_ = nullptr;
   std::map<Task, std::vector<Setup>> setups_;
   Strings files_, plugins_;

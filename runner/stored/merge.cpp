@@ -69,13 +69,14 @@ int merge(const MergeOptions& options) {
     throw InputError("name the files to join: runner merge FILE... --output FILE");
   const Format format = options.output.empty() ? Format::kJsonl : format_of_file(options.output);
   if (format == Format::kTable) throw InputError("--output: merge writes .jsonl, .json or .csv");
-  if (!options.output.empty()) require_writable(options.output, options.overwrite);
+  std::optional<ResultFile> output;
+  if (!options.output.empty()) output.emplace(options.output, options.overwrite);
   std::vector<StoredRecord> records = read_records(options.files);
   const Strings missing = missing_cases(records);
   name_some("doubled", drop_doubles(records));
   name_some("missing", missing);
-  options.output.empty() ? print_results(render_stored(format, records))
-                         : replace_file(options.output, render_stored(format, records));
+  output ? output->replace(render_stored(format, records))
+         : print_results(render_stored(format, records));
   spdlog::info("{} records", records.size());
   return missing.empty() ? exit_code::kOk : exit_code::kCaseFailed;
 }

@@ -22,13 +22,12 @@ int report(const ReportOptions& options) {
   const std::string extension = lowercase(fs::path(options.output).extension().string());
   if (extension != ".html" && extension != ".svg")
     throw InputError("--output: {} must end in .html or .svg", options.output);
-  require_writable(options.output, options.overwrite);
+  ResultFile output(options.output, options.overwrite);
   std::vector<StoredRecord> records;
   for (const fs::path file : options.files)
     std::ranges::move(latest_of_each(read_records(file)), std::back_inserter(records));
   if (records.empty()) throw InputError("there are no records in {}", joined(options.files));
-  replace_file(options.output,
-               extension == ".svg" ? first_speed_chart(records) : report_page(records));
+  output.replace(extension == ".svg" ? first_speed_chart(records) : report_page(records));
   return exit_code::kOk;
 }
 

@@ -17,6 +17,12 @@ std::string local_prefix(std::string_view function) {
   return "_ZZ" + std::to_string(function.size()) + std::string(function) + "E";
 }
 
+bool has_guard(const SymbolTable& table, std::string_view variable) {
+  const std::string guard = "_ZGV" + std::string(variable.substr(2));
+  return std::ranges::any_of(
+      table.symbols, [&](const Elf64_Sym& symbol) { return table.name_of(symbol) == guard; });
+}
+
 KernelSymbol look_up(const void* kernel) {
   Dl_info module{};
   if (dladdr(kernel, &module) == 0) return {};
@@ -30,7 +36,10 @@ KernelSymbol look_up(const void* kernel) {
   const std::string prefix = local_prefix(table.name_of(*function));
   std::map<std::string_view, std::size_t> sizes;  // by name: two files may use the same ones
   for (const Elf64_Sym& symbol : table.symbols) {
-    if (ELF64_ST_TYPE(symbol.st_info) == STT_TLS && table.name_of(symbol).starts_with(prefix)) {
+    // `extern __shared__` has become a pointer, which takes no shared memory. Unlike a __shared__
+    // variable it has an initialiser, and so a guard.
+    if (ELF64_ST_TYPE(symbol.st_info) == STT_TLS && table.name_of(symbol).starts_with(prefix) &&
+        (symbol.st_size != sizeof(void*) || !has_guard(table, table.name_of(symbol)))) {
       auto& size = sizes.try_emplace(table.name_of(symbol), symbol.st_size).first->second;
       size = std::min<std::size_t>(size, symbol.st_size);
     }

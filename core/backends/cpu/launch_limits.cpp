@@ -12,14 +12,17 @@ const Arch* stood_in_for = find_arch("gfx942");
 std::vector<KernelUse>* captured = nullptr;
 std::map<const void*, std::size_t> granted_shared_bytes;
 
+std::string text_of(dim3 size) {
+  return std::to_string(size.x) + "x" + std::to_string(size.y) + "x" + std::to_string(size.z);
+}
+
 std::string geometry_refusal(const LaunchConfig& config) {
   const auto [grid, block] = std::pair(config.grid, config.block);
   const double threads = 1.0 * block.x * block.y * block.z;
   if (threads == 0 || grid.x == 0 || grid.y == 0 || grid.z == 0)
     return "its grid or block is empty";
   if (threads > kMostBlockThreads) {
-    return "a block of " + std::to_string(block.x) + "x" + std::to_string(block.y) + "x" +
-           std::to_string(block.z) + " threads is over the limit of " +
+    return "a block of " + text_of(block) + " threads is over the limit of " +
            std::to_string(kMostBlockThreads);
   }
   const double longest =
@@ -27,7 +30,8 @@ std::string geometry_refusal(const LaunchConfig& config) {
   if (current_arch().is_amd() && longest > UINT32_MAX)
     return "grid times block may reach 2^32 - 1 threads in each dimension";
   if (!current_arch().is_amd() && (grid.y > 65535 || grid.z > 65535 || block.z > 64)) {
-    return "grid.y and grid.z may reach 65535, and block.z 64";
+    return "its grid is " + text_of(grid) + " and its block " + text_of(block) +
+           ", but grid.y and grid.z may reach only 65535, and block.z 64";
   }
   return {};
 }
@@ -106,26 +110,45 @@ hipError_t hipGetDeviceProperties(hipDeviceProp_t* properties, int /*device*/) {
   filled.warpSize = arch.wave;
   filled.maxThreadsPerBlock = gemmlab::kMostBlockThreads;
   filled.maxThreadsPerMultiProcessor = 2 * gemmlab::kMostBlockThreads;
+  filled.maxThreadsDim[0] = filled.maxThreadsDim[1] = gemmlab::kMostBlockThreads;
+  filled.maxThreadsDim[2] = arch.is_amd() ? gemmlab::kMostBlockThreads : 64;
+  filled.maxGridSize[0] = INT32_MAX;
+  filled.maxGridSize[1] = filled.maxGridSize[2] = arch.is_amd() ? INT32_MAX : 65535;
+  // These are only plausible, so that a program which divides by them can run.
+  filled.regsPerBlock = filled.regsPerMultiprocessor = 64 * gemmlab::kKiB;
+  filled.totalConstMem = std::size_t{64} * gemmlab::kKiB;
+  filled.l2CacheSize = 4 * gemmlab::kKiB * gemmlab::kKiB;
+  filled.clockRate = filled.memoryClockRate = 1'000'000;
+  filled.memoryBusWidth = 4096;
   *properties = filled;
   return hipSuccess;
 }
 
-hipError_t hipDeviceGetAttribute(int* value, hipDeviceAttribute_t attribute, int /*device*/) {
-  const gemmlab::Arch& arch = cpu::current_arch();
-  switch (attribute) {
-    case hipDeviceAttributeMultiprocessorCount:
-      *value = arch.multiprocessors;
-      break;
-    case hipDeviceAttributeWarpSize:
-      *value = arch.wave;
-      break;
-    case hipDeviceAttributeMaxSharedMemoryPerBlock:
-      *value = arch.plain_shared_bytes;
-      break;
-    case hipDeviceAttributeMaxThreadsPerBlock:
-      *value = gemmlab::kMostBlockThreads;
-      break;
-  }
+hipError_t hipDeviceGetAttribute(int* value, hipDeviceAttribute_t attribute, int device) {
+  hipDeviceProp_t all{};
+  hipGetDeviceProperties(&all, device);
+  const std::map<hipDeviceAttribute_t, std::size_t> values{
+      {hipDeviceAttributeMultiprocessorCount, all.multiProcessorCount},
+      {hipDeviceAttributeWarpSize, all.warpSize},
+      {hipDeviceAttributeMaxSharedMemoryPerBlock, all.sharedMemPerBlock},
+      {hipDeviceAttributeMaxThreadsPerBlock, all.maxThreadsPerBlock},
+      {hipDeviceAttributeSharedMemPerBlockOptin, all.sharedMemPerBlockOptin},
+      {hipDeviceAttributeMaxSharedMemoryPerMultiprocessor, all.sharedMemPerMultiprocessor},
+      {hipDeviceAttributeComputeCapabilityMajor, all.major},
+      {hipDeviceAttributeComputeCapabilityMinor, all.minor},
+      {hipDeviceAttributeClockRate, all.clockRate},
+      {hipDeviceAttributeMemoryClockRate, all.memoryClockRate},
+      {hipDeviceAttributeMemoryBusWidth, all.memoryBusWidth},
+      {hipDeviceAttributeL2CacheSize, all.l2CacheSize},
+      {hipDeviceAttributeMaxThreadsPerMultiProcessor, all.maxThreadsPerMultiProcessor},
+      {hipDeviceAttributeMaxRegistersPerBlock, all.regsPerBlock},
+      {hipDeviceAttributeMaxGridDimX, all.maxGridSize[0]},
+      {hipDeviceAttributeMaxGridDimY, all.maxGridSize[1]},
+      {hipDeviceAttributeMaxGridDimZ, all.maxGridSize[2]},
+      {hipDeviceAttributeMaxBlockDimX, all.maxThreadsDim[0]},
+      {hipDeviceAttributeMaxBlockDimY, all.maxThreadsDim[1]},
+      {hipDeviceAttributeMaxBlockDimZ, all.maxThreadsDim[2]}};
+  *value = static_cast<int>(values.at(attribute));
   return hipSuccess;
 }
 

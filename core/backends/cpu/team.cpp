@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cfenv>
 #include <chrono>
 #include <deque>
 #include <gemmlab/host.hpp>
@@ -82,6 +83,7 @@ class Member {
         failure_ = std::current_exception();
       }
       cycles_ = read_counter() - start;
+      std::fesetenv(FE_DFL_ENV);  // for the next kernel
       const auto sleeps_at = Clock::now() + (stays_awake_ ? kAwake : Clock::duration{});
       busy_ = 0;
       while (busy_ == 0 && Clock::now() < sleeps_at) std::this_thread::yield();

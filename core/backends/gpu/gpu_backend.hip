@@ -5,6 +5,7 @@
 #include "backends/arch.hpp"
 #include "backends/device.hpp"
 #include "backends/gpu/ceilings.hpp"
+#include "backends/gpu/gpu_passes.hpp"
 #include "backends/gpu/pinned_relay.hpp"
 #include "backends/gpu/platform.hpp"
 #include "backends/gpu/spin.hpp"
@@ -19,7 +20,7 @@ __global__ void gemmlab_hold(long long ticks) {
   spin_for(ticks, [] { return platform::ticks(); });
 }
 
-__global__ void gemmlab_scan(Filling filling, int* differs) {
+__global__ void gemmlab_read_guard(Filling filling, int* differs) {
   const Region& region = filling.region;
   for (std::size_t row = blockIdx.y; row < region.rows; row += gridDim.y) {
     for (std::size_t at = blockIdx.x * blockDim.x + threadIdx.x; at < region.width;
@@ -153,7 +154,7 @@ class GpuDevice final : public Device {
     for (const Filling& filling : fillings) {
       const std::size_t across = std::min(ceil_div(filling.region.width, kThreads), kMostBlocks);
       const dim3 grid(across, std::min(filling.region.rows, kMostBlocks / across));
-      hipLaunchKernelGGL(gemmlab_scan, grid, kThreads, 0, stream_, filling,
+      hipLaunchKernelGGL(gemmlab_read_guard, grid, kThreads, 0, stream_, filling,
                          reinterpret_cast<int*>(flag_.get()));
     }
     check(hipGetLastError(), "reading the guard bands");
@@ -161,6 +162,8 @@ class GpuDevice final : public Device {
     download(&differs, flag_.get(), sizeof differs);
     return differs == 0;
   }
+
+  Passes* passes() override { return &passes_; }
 
   void* stream() override { return stream_; }
   void use_default_stream(bool uses) override { stream_ = uses ? nullptr : own_stream_.get(); }
@@ -250,6 +253,7 @@ class GpuDevice final : public Device {
   double ticks_per_second_ = platform::ticks_per_second(info_.index);
   std::size_t scratch_bytes_ = platform::eviction_bytes(properties_);
   PinnedRelay relay_;
+  GpuPasses passes_{*this};
   DeviceMemory scratch_, flag_ = workspace<std::byte>(sizeof(int));
 };
 

@@ -42,6 +42,8 @@ namespace binding {
 inline std::string argument(std::size_t place) { return "argument_" + std::to_string(place) + "_"; }
 inline constexpr const char* kOnDefaultStream = "on_default_stream_";
 inline constexpr const char* kSynchronises = "synchronises_";
+// A host function's threads get bands whose rows are a multiple of this. With 0 it has no bands.
+inline constexpr const char* kRowsOfBands = "rows_of_bands_";
 inline constexpr const char* kSharedArrays = "shared_arrays_";  // or -1, where `shared` is given
 
 }  // namespace binding

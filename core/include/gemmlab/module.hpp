@@ -20,7 +20,7 @@
 namespace gemmlab {
 
 // Changes whenever the layout of anything in this header, or of Backend, does.
-inline constexpr int kModuleInterface = 6;
+inline constexpr int kModuleInterface = 7;
 
 // Sizes and row pitches, in elements. Pitches are 64-bit so that `row * ld` cannot overflow.
 struct Shape {

@@ -32,7 +32,7 @@ bool add_variant(const char* name, std::vector<ParameterKind> signature, bool is
 
 template <class Parameter>
 inline constexpr bool kPointsToElements =
-    std::is_pointer_v<std::remove_cvref_t<Parameter>> && kIsElement<Pointee<Parameter>>;
+    std::is_pointer_v<std::remove_cvref_t<Parameter>> && kIsElement<ElementAt<Parameter>>;
 
 // The element type of the first parameter that points to elements: 16-bit ones if `Narrow`, and
 // wider ones if not. Tensors and void pointers show no type, so `Otherwise` is the fallback.
@@ -43,8 +43,8 @@ struct ElementOf {
 template <bool Narrow, class Otherwise, class First, class... Rest>
 struct ElementOf<Narrow, Otherwise, First, Rest...> {
   using Type =
-      std::conditional_t<kPointsToElements<First> && kIsNarrow<Pointee<First>> == Narrow,
-                         Pointee<First>, typename ElementOf<Narrow, Otherwise, Rest...>::Type>;
+      std::conditional_t<kPointsToElements<First> && kIsNarrow<ElementAt<First>> == Narrow,
+                         ElementAt<First>, typename ElementOf<Narrow, Otherwise, Rest...>::Type>;
 };
 
 template <class Otherwise, class Signature, class OtherwiseOfC = Otherwise>
@@ -55,7 +55,7 @@ template <class Otherwise, class OtherwiseOfC, class... Parameters>
 struct Function<Otherwise, void(Parameters...), OtherwiseOfC> {
   static constexpr int kPointers = (0 + ... + kPointsToElements<Parameters>);
   static constexpr int kNarrowPointers =
-      (0 + ... + (kPointsToElements<Parameters> && kIsNarrow<Pointee<Parameters>>));
+      (0 + ... + (kPointsToElements<Parameters> && kIsNarrow<ElementAt<Parameters>>));
   // Beside void pointers or tensors, a pointer to a float is alpha or beta.
   static constexpr bool kTells = kPointers >= 3 || !kIsNarrow<Otherwise>;
   using T =

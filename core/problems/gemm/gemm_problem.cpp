@@ -4,7 +4,6 @@
 #include <memory>
 
 #include "check/clues.hpp"
-#include "check/glance.hpp"
 #include "problems/gemm/cancelling_terms.hpp"
 #include "problems/gemm/single_terms.hpp"
 #include "problems/pooled_matrix.hpp"
@@ -31,16 +30,13 @@ class GemmWorkload final : public Workload {
  public:
   GemmWorkload(const Task& task, Device& device, const std::array<Extent, 3>& extents)
       : task_(task),
-        a_(device, "A", extents[0], GuardedMatrix::kInputGuard,
-           needs_whole_draws(task) ? kWholeDrawsOfA : kPeriodOfA, needs_whole_draws(task),
-           task.dtype),
-        b_(device, "B", extents[1], GuardedMatrix::kInputGuard,
-           needs_whole_draws(task) ? kWholeDrawsOfB : kPeriodOfB, needs_whole_draws(task),
-           task.dtype),
-        c_(device, "C", extents[2], GuardedMatrix::kOutputGuard,
-           task.settings.beta != 0 ? kPeriodOfC : 0, false, task.dtype_of_c()),
+        device_(device),
+        a_(device, "A", extents[0], GuardedMatrix::kInputGuard, true, task.dtype),
+        b_(device, "B", extents[1], GuardedMatrix::kInputGuard, true, task.dtype),
+        c_(device, "C", extents[2], GuardedMatrix::kOutputGuard, task.settings.beta != 0,
+           task.dtype_of_c()),
         image_(image_for(extents)),
-        glance_(device, extents[2].is_transposed) {
+        scanner_(device) {
     const LayoutShape shape = task.shape();
     operands_ = {task.m,       task.n,       task.k,    1,         0,        a_.pointer(),
                  b_.pointer(), c_.pointer(), shape.lda, shape.ldb, shape.ldc};
@@ -61,32 +57,44 @@ class GemmWorkload final : public Workload {
         static_cast<T>(has_real_scalars() ? settings.beta : exact_scalar(settings.beta, beta_size));
     for (const auto& [matrix, operand] :
          {std::pair(&a_, Operand::kA), {&b_, Operand::kB}, {&c_, Operand::kC}}) {
-      matrix->generate([&, which = operand](std::span<T> values) {
+      const auto fill = [&, which = operand](std::span<T> values) {
         if (cancelling) return cancelling->fill(values, which);
         single_terms_
             ? single_terms_->fill(values, which)
             : (data == Data::kExact ? fill_exact<T> : fill_measured<T>)(values, which, task_);
-      });
+      };
+      const ElementType type = matrix == &c_ ? task_.dtype_of_c() : task_.dtype;
+      matrix->generate(fill, data == Data::kMeasured ? variation_for(type, task_) : Variation());
     }
   }
 
+  void redraw(std::uint64_t draw) override {
+    for (PooledMatrix<T>* matrix : {&c_, &a_, &b_}) matrix->redraw(draw);
+  }
+
   // C is staged first, so that a warm cache holds the inputs.
-  void stage(unsigned draw, int /*launches*/) override {
-    if (cancels()) draw = 0;  // in shifted data the pairs would not cancel
-    c_.stage(draw, task_.settings.inputs == "nan_c" ? GuardedMatrix::kInputGuard : kPoisonByte);
-    a_.stage(draw);
-    b_.stage(draw);
+  void stage(int /*launches*/) override {
+    c_.stage(task_.settings.inputs == "nan_c" ? GuardedMatrix::kInputGuard : kPoisonByte);
+    a_.stage();
+    b_.stage();
   }
 
   [[nodiscard]] const void* operands() const override { return &operands_; }
 
-  std::string glance() override { return glance_.at(product(), c_.entries()); }
+  [[nodiscard]] Region result() const override { return c_.entries(); }
 
   [[nodiscard]] std::vector<const GuardedMatrix*> matrices() const override {
     return {&a_, &b_, &c_};
   }
 
-  Finding examine() override {
+  Suspect scan() override {
+    return scanner_.run({a_.scanned_pool(), b_.scanned_pool(), c_.scanned_pool(),
+                         c_.scanned_entries(), task_.m, task_.n, task_.k,
+                         static_cast<double>(operands_.alpha), static_cast<double>(operands_.beta)},
+                        c_);
+  }
+
+  Finding examine(const Suspect& suspect) override {
     // Reading the inputs back is most of the cost, and the checks on other data do it. So with
     // single terms they are read only to describe a damaged guard.
     const bool reads_inputs = !single_terms_ || !a_.guards_hold() || !b_.guards_hold();
@@ -94,24 +102,49 @@ class GemmWorkload final : public Workload {
     if (fault.empty() && reads_inputs) fault = b_.alteration(image_.get());
     if (fault.empty()) fault = c_.fetch(image_.get());
     if (!fault.empty()) return {fault};
-    return glance_.explained(judge(product(), c_.view_of(image_.get()), task_.seed));
+    return judge(product(), c_.view_of(image_.get()), task_.seed, suspect);
   }
 
-  std::optional<Clues> clues() override {
-    static_cast<void>(c_.fetch(image_.get()));
+  std::optional<Clues> clues(const std::function<void()>& launch) override {
+    const bool was_finite = is_result_finite();
     if (single_terms_) return {};
-    return find_clues(product(), c_.view_of(image_.get()), task_.settings.layout,
-                      task_.settings.pad == 0);
+    Clues found = find_clues(product(), c_.view_of(image_.get()), task_.settings.layout,
+                             !task_.settings.has_padding());
+    if (!was_finite && task_.settings.inputs != "nan_c") found.not_finite = why_not_finite(launch);
+    return found;
   }
 
   void repair() override {
     for (PooledMatrix<T>* matrix : {&a_, &b_, &c_}) matrix->repair();
-    glance_.forget_fault();
   }
 
   [[nodiscard]] double checksum() const override { return c_.sum_in(image_.get()); }
 
  private:
+  [[nodiscard]] bool is_result_finite() const {
+    static_cast<void>(c_.fetch(image_.get()));
+    return is_finite(c_.view_of(image_.get()));
+  }
+
+  // The guards hold NaN, so the result of a stray read is finite once they hold zeros. The result
+  // of an overflow is finite once A and B do.
+  NotFinite why_not_finite(const std::function<void()>& launch) {
+    const auto is_finite_after = [&](const auto& change) {
+      repair();
+      stage(1);
+      for (PooledMatrix<T>* input : {&a_, &b_}) change(*input);
+      launch();
+      return is_result_finite();
+    };
+    const auto zero_guards = [](GuardedMatrix& input) { input.zero_guards(); };
+    const auto zero_entries = [&](GuardedMatrix& input) { device_.fill(input.entries(), 0); };
+    const NotFinite cause = is_finite_after(zero_guards)    ? NotFinite::kStrayRead
+                            : is_finite_after(zero_entries) ? NotFinite::kOverflow
+                                                            : NotFinite::kUnexplained;
+    // A fault that comes and goes would fit either cause by chance.
+    return is_finite_after([](GuardedMatrix& /*input*/) {}) ? NotFinite::kUnexplained : cause;
+  }
+
   [[nodiscard]] bool cancels() const { return data_ == Data::kExact && task_.dtype.is_narrow(); }
   [[nodiscard]] bool has_real_scalars() const {
     return data_ == Data::kMeasured || data_ == Data::kDigitsOfScalars;
@@ -133,9 +166,10 @@ class GemmWorkload final : public Workload {
   }
 
   Task task_;
+  Device& device_;
   PooledMatrix<T> a_, b_, c_;
   std::unique_ptr<std::byte[]> image_;
-  Glance<T> glance_;
+  Scanner scanner_;
   Gemm<T> operands_{};  // a 16-bit variant reads its pointers as its own type
   Data data_ = Data::kExact;
   std::unique_ptr<SingleTerms> single_terms_;
@@ -180,11 +214,6 @@ class GemmProblem final : public Problem {
 
   [[nodiscard]] Footprint footprint(const Task& task) const override {
     Footprint needed = footprint_of(extents_of(task), task.settings.beta != 0 ? 3 : 2);
-    if (needs_whole_draws(task)) {
-      const double more = ((kWholeDrawsOfA - 1.0) * task.m + (kWholeDrawsOfB - 1.0) * task.n) *
-                          task.k * static_cast<double>(task.dtype.bytes());
-      needed = {needed.device + more, needed.host + more};
-    }
     // The host has narrow entries in the type of the sums as well.
     if (task.dtype.is_narrow())
       needed.host *= 1 + static_cast<double>(task.dtype.sum().bytes()) /

@@ -34,8 +34,6 @@ class SingleTerms {
     fill_with(values, operand, task_, [&](std::size_t at) {
       if (operand != picker && operand != Operand::kC) return shown_value(random.bits(at));
       const std::size_t line = by_row_ ? at / columns : at % columns;
-      if (line >= picks_.size())
-        return 0.0;  // past the matrix, where no launch on these data reads
       // Some lines have no term at all, and so show the old C alone.
       const bool shows_c = task_.settings.beta != 0 && line % 3 == 1;
       if (operand == Operand::kC) return shows_c ? shown_value(random.bits(at)) : 0;

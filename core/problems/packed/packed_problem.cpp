@@ -3,7 +3,6 @@
 #include <gemmlab/operands.hpp>
 #include <gemmlab/rounding.hpp>
 
-#include "check/glance.hpp"
 #include "problems/inputs.hpp"
 #include "problems/pooled_matrix.hpp"
 #include "support/errors.hpp"
@@ -30,12 +29,12 @@ class PackedWorkload final : public Workload {
       : task_(task),
         bits_(task.settings.bits),
         is_signed_(task.settings.is_signed),
-        a_(device, "A", extents[0], GuardedMatrix::kInputGuard, kPeriodOfA),
-        b_(device, "B", extents[1], GuardedMatrix::kInputGuard, kPeriodOfB),
-        c_(device, "C", extents[2], GuardedMatrix::kInputGuard, kPeriodOfC),
-        d_(device, "D", extents[3], GuardedMatrix::kOutputGuard, 0),
+        a_(device, "A", extents[0], GuardedMatrix::kInputGuard),
+        b_(device, "B", extents[1], GuardedMatrix::kInputGuard),
+        c_(device, "C", extents[2], GuardedMatrix::kInputGuard),
+        d_(device, "D", extents[3], GuardedMatrix::kOutputGuard, false),
         image_(image_for(extents)),
-        glance_(device) {
+        scanner_(device) {
     const LayoutShape shape = task.shape();
     operands_ = {task.m,
                  task.n,
@@ -54,29 +53,43 @@ class PackedWorkload final : public Workload {
   // B takes its whole range in both kinds of data, since that range is small already.
   void generate(Data data) override {
     const auto fill = data == Data::kExact ? fill_exact<int> : fill_measured<int>;
-    a_.generate([&](std::span<int> values) { fill(values, Operand::kA, task_); });
-    c_.generate([&](std::span<int> values) { fill(values, Operand::kC, task_); });
-    b_.generate([&](std::span<int> words) { generate_b(words); });
+    const Variation variation =
+        data == Data::kExact ? Variation() : variation_for(task_.dtype, task_);
+    a_.generate([&](std::span<int> values) { fill(values, Operand::kA, task_); }, variation);
+    c_.generate([&](std::span<int> values) { fill(values, Operand::kC, task_); }, variation);
+    b_.generate([&](std::span<int> words) { generate_b(words); }, variation);
   }
 
-  void stage(unsigned draw, int /*launches*/) override {
-    for (PooledMatrix<int>* matrix : {&d_, &c_, &a_, &b_}) matrix->stage(draw);
+  void redraw(std::uint64_t draw) override {
+    for (PooledMatrix<int>* matrix : {&c_, &a_, &b_}) matrix->redraw(draw);
+  }
+
+  void stage(int /*launches*/) override {
+    for (PooledMatrix<int>* matrix : {&d_, &c_, &a_, &b_}) matrix->stage();
   }
 
   [[nodiscard]] const void* operands() const override { return &operands_; }
 
-  std::string glance() override { return glance_.at(product(), d_.entries()); }
+  [[nodiscard]] Region result() const override { return d_.entries(); }
 
   [[nodiscard]] std::vector<const GuardedMatrix*> matrices() const override {
     return {&a_, &b_, &c_, &d_};
   }
 
-  Finding examine() override {
+  Suspect scan() override {
+    const ScanMatrix b{
+        b_.scanned_pool().start, task_.dtype, operands_.ldb, 1, 0, bits_, is_signed_};
+    return scanner_.run({a_.scanned_pool(), b, c_.scanned_pool(), d_.scanned_entries(), task_.m,
+                         task_.n, task_.k, 1, 1},
+                        d_);
+  }
+
+  Finding examine(const Suspect& suspect) override {
     for (const PooledMatrix<int>* input : {&a_, &b_, &c_}) {
       if (std::string fault = input->alteration(image_.get()); !fault.empty()) return {fault};
     }
     if (std::string fault = d_.fetch(image_.get()); !fault.empty()) return {fault};
-    return judge(product(), d_.view_of(image_.get()), task_.seed);
+    return judge(product(), d_.view_of(image_.get()), task_.seed, suspect);
   }
 
   void repair() override {
@@ -88,29 +101,28 @@ class PackedWorkload final : public Workload {
  private:
   [[nodiscard]] std::size_t per_word() const { return 32 / bits_; }
 
-  // The host keeps the values from before they are packed, so it shares no unpacking with a kernel.
   void generate_b(std::span<int> words) {
     b_values_.resize(words.size() * per_word());
     Task padded = task_;
     padded.n = static_cast<int>(std::min<std::int64_t>(operands_.ldb, INT32_MAX));
     fill_measured<int>(b_values_, Operand::kB, padded);
     parallel_for(words.size(), per_word(), [&](std::size_t begin, std::size_t end) {
-      const int range = 1 << bits_;
       for (std::size_t at = begin; at < end; ++at) {
         unsigned word = 0;
-        for (std::size_t i = 0; i < per_word(); ++i) {
-          int& value = b_values_[at * per_word() + i];
-          value &= range - 1;
-          word |= static_cast<unsigned>(value) << i * bits_;
-          if (is_signed_ && value >= range / 2) value -= range;
-        }
+        for (std::size_t i = 0; i < per_word(); ++i)
+          word |= (b_values_[at * per_word() + i] & ((1U << bits_) - 1)) << i * bits_;
         words[at] = static_cast<int>(word);
       }
     });
   }
 
-  [[nodiscard]] Product<int> product() const {
-    const MatrixView<int> b{&b_values_[b_.shift() * per_word()], static_cast<std::size_t>(task_.k),
+  Product<int> product() {
+    const ScanMatrix packed{.start = b_.staged().data, .bits = bits_, .is_signed = is_signed_};
+    parallel_for(b_values_.size(), 1, [&](std::int64_t begin, std::int64_t end) {
+      for (std::int64_t at = begin; at < end; ++at)
+        b_values_[at] = static_cast<int>(packed.at<int>(at));
+    });
+    const MatrixView<int> b{b_values_.data(), static_cast<std::size_t>(task_.k),
                             static_cast<std::size_t>(task_.n),
                             static_cast<std::size_t>(operands_.ldb)};
     return {.a = a_.staged(), .b = b, .c0 = c_.staged(), .beta = 1, .result = 'D'};
@@ -122,7 +134,7 @@ class PackedWorkload final : public Workload {
   PooledMatrix<int> a_, b_, c_, d_;
   std::vector<int> b_values_;
   std::unique_ptr<std::byte[]> image_;
-  Glance<int> glance_;
+  Scanner scanner_;
   Packed operands_{};
 };
 

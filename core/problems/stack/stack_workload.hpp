@@ -27,11 +27,12 @@ class StackWorkload final : public Workload {
         extents_(stack_extents(task)),
         entries_(make_entries(task)),
         runs_(extents_[2].rows),
-        a_(device, "A", extents_[0], GuardedMatrix::kInputGuard, kPeriodOfA),
-        b_(device, "B", extents_[1], GuardedMatrix::kInputGuard, kPeriodOfB),
-        c_(device, "C", extents_[2], GuardedMatrix::kOutputGuard, kPeriodOfC),
+        a_(device, "A", extents_[0], GuardedMatrix::kInputGuard),
+        b_(device, "B", extents_[1], GuardedMatrix::kInputGuard),
+        c_(device, "C", extents_[2], GuardedMatrix::kOutputGuard),
         stack_(device, offsets(), 3),
         image_(image_for(extents_)),
+        scanner_(device),
         operands_{task.m,
                   task.n,
                   task.k,
@@ -50,10 +51,12 @@ class StackWorkload final : public Workload {
   void generate(Data data) override {
     exact_ = data != Data::kMeasured;
     const auto fill = [&](PooledMatrix<T>& pool, Operand operand, double limit) {
-      pool.generate([&](std::span<T> values) {
-        exact_ ? fill_integers(values, operand, task_, limit)
-               : fill_measured(values, operand, task_);
-      });
+      pool.generate(
+          [&](std::span<T> values) {
+            exact_ ? fill_integers(values, operand, task_, limit)
+                   : fill_measured(values, operand, task_);
+          },
+          exact_ ? Variation() : variation_for(task_.dtype, task_));
     };
     if (data == Data::kDigitsOfA) {
       fill(a_, Operand::kA, fill_sparsely(b_, &StackEntry::b, task_.n));
@@ -66,46 +69,47 @@ class StackWorkload final : public Workload {
     fill(c_, Operand::kC, 4);
   }
 
-  void stage(unsigned draw, int launches) override {
+  void redraw(std::uint64_t draw) override {
+    for (PooledMatrix<T>* pool : {&c_, &a_, &b_}) pool->redraw(draw);
+  }
+
+  void stage(int launches) override {
     launches_ = launches;
-    for (PooledMatrix<T>* pool : {&c_, &a_, &b_}) pool->stage(draw);
+    for (PooledMatrix<T>* pool : {&c_, &a_, &b_}) pool->stage();
   }
 
   [[nodiscard]] const void* operands() const override { return &operands_; }
 
-  // Both blocks are read before anything is computed, or work on another stream could catch up.
-  std::string glance() override {
-    const RandomField random = RandomField::secret();
-    const std::array blocks{entries_.back().c, entries_[random.below(entries_.size(), 0)].c};
-    const Region pool = c_.entries();
-    const std::size_t size = extents_[2].columns;
-    std::vector<T> got(blocks.size() * size);
-    for (std::size_t i = 0; i < blocks.size(); ++i)
-      device_.download(&got[i * size], pool.start + blocks[i] * pool.pitch, pool.width);
-
-    std::vector<T> gathered;
-    for (std::size_t i = 0; i < blocks.size(); ++i) {
-      const Product<T> product = product_for(blocks[i], gathered);
-      for (std::size_t look = 0; look < 4; ++look) {
-        const std::size_t at = look == 0 ? size - 1 : random.below(size, look);
-        const std::size_t row = at % task_.m, column = at / task_.m;
-        if (!product.accepts(got[i * size + at], product.entry(row, column)))
-          return in_block(blocks[i], describe_entry(product, row, column, got[i * size + at]));
-      }
-    }
-    return {};
+  [[nodiscard]] Region result() const override {
+    Region blocks = c_.entries();
+    blocks.rows = entries_.back().c + 1;
+    return blocks;
   }
 
   [[nodiscard]] std::vector<const GuardedMatrix*> matrices() const override {
     return {&a_, &b_, &c_, &stack_.matrix()};
   }
 
-  Finding examine() override {
+  Suspect scan() override {
+    if (terms_ == nullptr) list_terms();
+    // Each row of a pool is one block. Only those of B are row-major.
+    const auto blocks = [&](const ScanMatrix& pool, bool is_b = false) {
+      return ScanMatrix{pool.start, pool.type, is_b ? task_.n : 1, is_b ? 1 : task_.m,
+                        pool.row_step};
+    };
+    return scanner_.run(
+        {blocks(a_.scanned_pool()), blocks(b_.scanned_pool(), true), blocks(c_.scanned_pool()),
+         blocks(c_.scanned_entries()), task_.m, task_.n, task_.k, 1.0 * launches_, 1,
+         task_.settings.nc, task_.settings.nb, task_.settings.stack_size, first_terms_, terms_},
+        c_);
+  }
+
+  Finding examine(const Suspect& suspect) override {
     std::string fault = stack_.alteration(image_.get());
     if (fault.empty()) fault = a_.alteration(image_.get());
     if (fault.empty()) fault = b_.alteration(image_.get());
     if (fault.empty()) fault = c_.fetch(image_.get());
-    return fault.empty() ? judge_blocks() : Finding{fault};
+    return fault.empty() ? judge_blocks(suspect) : Finding{fault};
   }
 
   void repair() override {
@@ -162,6 +166,17 @@ class StackWorkload final : public Workload {
                       static_cast<double>(most_terms));
   }
 
+  void list_terms() {
+    std::vector<int> firsts{0};
+    std::vector<int> terms;
+    for (const Run& run : runs_) {
+      for (const StackEntry& entry : run) terms.insert(terms.end(), {entry.a, entry.b});
+      firsts.push_back(static_cast<int>(terms.size() / 2));
+    }
+    first_terms_ = scanner_.keep(firsts);
+    terms_ = scanner_.keep(terms);
+  }
+
   [[nodiscard]] std::vector<int> offsets() const {
     std::vector<int> words;
     for (const StackEntry& entry : entries_) {
@@ -201,13 +216,14 @@ class StackWorkload final : public Workload {
             .passes = static_cast<std::size_t>(launches_)};
   }
 
-  Finding judge_block(std::size_t block, std::vector<T>& gathered) const {
+  Finding judge_block(std::size_t block, const Suspect& suspect, std::vector<T>& gathered) const {
     const Product<T> product = product_for(block, gathered);
     const MatrixView<T> c = block_of(c_.view_of(image_.get()), block);
     if (runs_[block].empty()) {
       const bool is_kept = std::equal(c.data, c.data + c.rows * c.columns, product.c0.data);
       return {is_kept ? "" : "which no entry names, values have changed"};
     }
+    if (block == suspect.block) return judge(product, c, task_.seed, suspect);
     const bool is_sampled = block % (runs_.size() / kSampledBlocks + 1) == 0;
     if (!is_sampled && rows_that_disagree(product, c).empty() &&
         rows_that_disagree(product.transposed(), c.transposed()).empty())
@@ -215,13 +231,13 @@ class StackWorkload final : public Workload {
     return judge(product, c, task_.seed);
   }
 
-  [[nodiscard]] Finding judge_blocks() const {
+  [[nodiscard]] Finding judge_blocks(const Suspect& suspect) const {
     std::vector<Finding> findings(runs_.size());
     const std::size_t cost = entries_.size() / runs_.size() * task_.k * (task_.m + task_.n);
     parallel_for(runs_.size(), cost, [&](std::size_t begin, std::size_t end) {
       std::vector<T> gathered;
       for (std::size_t block = begin; block < end; ++block)
-        findings[block] = judge_block(block, gathered);
+        findings[block] = judge_block(block, suspect, gathered);
     });
     const auto is_wrong = [](const Finding& finding) { return !finding.fault.empty(); };
     const auto first = std::ranges::find_if(findings, is_wrong);
@@ -243,6 +259,8 @@ class StackWorkload final : public Workload {
   PooledMatrix<T> a_, b_, c_;
   DeviceStack stack_;
   std::unique_ptr<std::byte[]> image_;
+  Scanner scanner_;
+  const int *first_terms_ = nullptr, *terms_ = nullptr;  // for the scan
   Stack<T> operands_;
   int launches_ = 1;
   bool exact_ = false;

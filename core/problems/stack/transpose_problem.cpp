@@ -25,41 +25,56 @@ class TransposeWorkload final : public Workload {
         device_(device),
         extents_(transpose_extents(task)),
         first_named_(task.settings.offset),
-        blocks_(device, "blocks", extents_[0], GuardedMatrix::kOutputGuard, kPeriodOfA),
+        blocks_(device, "blocks", extents_[0], GuardedMatrix::kOutputGuard),
         stack_(device, offsets(), 1),
         image_(image_for(extents_)),
+        scanner_(device),
         operands_{task.m, task.n, task.settings.stack_size, stack_.pointer(), blocks_.pointer()} {}
 
   void generate(Data data) override {
     constexpr double kLargest = 1 << 23;  // so that few values of a block are equal
-    blocks_.generate([&](std::span<T> values) {
-      data == Data::kExact ? fill_integers(values, Operand::kA, task_, kLargest)
-                           : fill_measured(values, Operand::kA, task_);
-    });
+    blocks_.generate(
+        [&](std::span<T> values) {
+          data == Data::kExact ? fill_integers(values, Operand::kA, task_, kLargest)
+                               : fill_measured(values, Operand::kA, task_);
+        },
+        data == Data::kExact ? Variation() : variation_for(task_.dtype, task_));
   }
 
-  void stage(unsigned draw, int launches) override {
+  void redraw(std::uint64_t draw) override { blocks_.redraw(draw); }
+
+  void stage(int launches) override {
     launches_ = launches;
-    blocks_.stage(draw);
+    blocks_.stage();
   }
 
   [[nodiscard]] const void* operands() const override { return &operands_; }
 
-  std::string glance() override {
-    const Region pool = blocks_.entries();
-    std::vector<T> got(extents_[0].columns);
-    for (const std::size_t block : {pool.rows - 1, RandomField::secret().below(pool.rows, 0)}) {
-      device_.download(got.data(), pool.start + block * pool.pitch, pool.width);
-      if (std::string fault = fault_in(block, got.data(), origins()); !fault.empty()) return fault;
-    }
-    return {};
-  }
+  [[nodiscard]] Region result() const override { return blocks_.entries(); }
 
   [[nodiscard]] std::vector<const GuardedMatrix*> matrices() const override {
     return {&blocks_, &stack_.matrix()};
   }
 
-  Finding examine() override {
+  // Each block is a row of C, which must equal its old self in another order.
+  Suspect scan() override {
+    const int*& places = scanned_origins_[launches_];
+    if (places == nullptr) places = scanner_.keep(origins());
+    ScanMatrix before = blocks_.scanned_pool();
+    before.start = static_cast<const T*>(before.start) + first_named_ * before.row_step;
+    const ScanMatrix none{.type = task_.dtype};
+    return scanner_.run({.a = none,
+                         .b = none,
+                         .c0 = before,
+                         .c = blocks_.scanned_entries(),
+                         .rows = operands_.size,
+                         .columns = task_.m * task_.n,
+                         .beta = 1,
+                         .origins = places},
+                        blocks_, first_named_);
+  }
+
+  Finding examine(const Suspect& /*suspect*/) override {
     std::string fault = stack_.alteration(image_.get());
     if (fault.empty()) fault = blocks_.fetch(image_.get());
     if (!fault.empty()) return {fault};
@@ -132,9 +147,11 @@ class TransposeWorkload final : public Workload {
   PooledMatrix<T> blocks_;
   DeviceStack stack_;
   std::unique_ptr<std::byte[]> image_;
+  Scanner scanner_;
   Transpose<T> operands_;
   int launches_ = 1;
   std::map<int, std::vector<int>> origins_after_;
+  std::map<int, const int*> scanned_origins_;
 };
 
 ProblemRules transpose_rules() {

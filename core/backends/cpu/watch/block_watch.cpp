@@ -130,12 +130,7 @@ void BlockWatch::refuse(const Touch& now, const Spot& spot, Operation operation)
   const auto holds_it = [&](Span other) { return other.holds(spot.address, spot.bytes); };
   if (std::ranges::any_of(locals_.others, holds_it)) return;
   const Array& array = *spot.array;
-  // A wide access may start inside the array, so the finding names its first element outside.
-  Spot outside = spot;
-  const std::size_t step = array.element_bytes != 0 ? array.element_bytes : spot.bytes;
-  while (outside.address + step < spot.address + spot.bytes &&
-         array.own.holds(outside.address, step) && !array.is_in_padding(outside.address, step))
-    outside.address += step;
+  const Spot outside = spot.first_outside();
   watch_.findings.add(
       FindingKind::kOutOfBounds, Severity::kError, {{now, action_of(operation)}}, outside, [&] {
         return outside.text() + " is out of bounds: " +

@@ -9,6 +9,15 @@ std::string Spot::text() const {
   return text;
 }
 
+Spot Spot::first_outside() const {
+  Spot outside = *this;
+  const std::size_t step = array->element_bytes != 0 ? array->element_bytes : bytes;
+  while (outside.address + step < address + bytes && array->own.holds(outside.address, step) &&
+         !array->is_in_padding(outside.address, step))
+    outside.address += step;
+  return outside;
+}
+
 CodeSite Findings::code_of(SiteId site) const {
   CodeSite code;
   for (; site != kNoSite; site = sites_[site].caller) {

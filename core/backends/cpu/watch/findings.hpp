@@ -20,6 +20,8 @@ struct Spot {
   Address address = 0;
   std::size_t bytes = 0;
 
+  // A wide access may start inside its array. This is its first element that does not.
+  [[nodiscard]] Spot first_outside() const;
   // "tile[3][16]"
   [[nodiscard]] std::string text() const;
 };

@@ -4,6 +4,7 @@
 #include <gemmlab/compat/cpu/watched.hpp>
 
 #include "backends/cpu/watch/block_watch.hpp"
+#include "backends/cpu/watch/host_watch.hpp"
 
 #define GEMMLAB_HOOK_ extern "C" GEMMLAB_CPU_API
 
@@ -11,14 +12,17 @@ namespace gemmlab::cpu {
 namespace {
 
 void on_access(const volatile void* address, std::size_t bytes, Operation operation, Address from) {
-  if (BlockWatch::running != nullptr && bytes != 0)
+  if (bytes == 0) return;
+  if (BlockWatch::running != nullptr) {
     BlockWatch::running->access(reinterpret_cast<Address>(address), bytes, operation, from);
+  } else if (HostWatch::current != nullptr) {
+    HostWatch::current->access(reinterpret_cast<Address>(address), bytes, operation, from);
+  }
 }
 
 void on_volatile(const void* address, std::size_t bytes, Operation operation, Address from) {
-  if (BlockWatch::running != nullptr)
-    BlockWatch::running->volatile_access(reinterpret_cast<Address>(address), bytes, operation,
-                                         from);
+  if (BlockWatch::running == nullptr) return on_access(address, bytes, operation, from);
+  BlockWatch::running->volatile_access(reinterpret_cast<Address>(address), bytes, operation, from);
 }
 
 // The compiler passes a short value this way if its type is not aligned to its size. A GPU then

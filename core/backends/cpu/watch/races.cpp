@@ -14,7 +14,8 @@ std::string cause_of_race(Relation relation, const Arch& arch) {
   if (relation == Relation::kSameBlock) return "no barrier lies between these two accesses";
   if (arch.is_amd()) return "two lanes of a wave write it at once";
   if (relation == Relation::kShuffleBetween)
-    return "only a shuffle or a vote lies between these two accesses, and it need not order "
+    return "only a shuffle, a vote or a WMMA call lies between these two accesses, and it need not "
+           "order "
            "memory. Add __syncwarp";
   return "no barrier or __syncwarp lies between these two accesses, and on " +
          std::string(arch.name) + " the lanes of a warp need not move in step";

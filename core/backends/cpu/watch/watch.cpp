@@ -1,5 +1,7 @@
 #include "backends/cpu/watch/watch.hpp"
 
+#include "backends/cpu/watch/host_watch.hpp"
+
 namespace gemmlab::cpu {
 namespace {
 
@@ -34,10 +36,19 @@ GridWatch::GridWatch(Watch& whole, const LaunchConfig& launch, std::size_t host_
 
 AccessReport watch_accesses(const WatchRequest& request, const std::function<void()>& launch) {
   Watch watch{request};
-  const std::shared_ptr<void> ends_watch(nullptr, [](void*) { Watch::current = nullptr; });
+  std::vector<Array> arrays;
+  for (const Allocation& allocation : allocations())
+    arrays.push_back(array_in(allocation, request.operands));
+  HostWatch on_host(watch, std::move(arrays));
+  const std::shared_ptr<void> ends_watch(nullptr, [](void*) {
+    Watch::current = nullptr;
+    HostWatch::current = nullptr;
+  });
+  if (request.is_host_code) HostWatch::current = &on_host;
   Watch::current = &watch;
   launch();
   AccessReport report{.findings = watch.findings.all(), .was_stopped = watch.is_stopped};
+  for (AccessFinding& finding : report.findings) finding.is_in_host_code = request.is_host_code;
   for (SiteId site = kNoSite; site < watch.sites.end(); ++site) {
     const Traffic& traffic = watch.sites[site].traffic;
     if (traffic.global.count + traffic.shared.count > 0)

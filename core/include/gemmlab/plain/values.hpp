@@ -12,6 +12,26 @@ namespace gemmlab::plain {
 template <class Parameter>
 using Pointee = std::remove_cv_t<std::remove_pointer_t<std::remove_cvref_t<Parameter>>>;
 
+// The type of the lanes of a vector such as float4 or half2, and any other type as it is. A float2
+// is no such vector, as it is more often a complex number.
+template <class Type>
+constexpr auto lane_of() {
+  if constexpr (requires {
+                  typename Type::value_type;
+                  std::declval<Type&>().w;
+                }) {
+    return std::type_identity<typename Type::value_type>();
+  } else if constexpr (
+      requires { std::declval<Type&>().w; } ||
+      requires { requires kIsNarrow<decltype(std::declval<Type&>().y)>; }) {
+    return std::type_identity<decltype(std::declval<Type&>().y)>();
+  } else {
+    return std::type_identity<Type>();
+  }
+}
+template <class Parameter>
+using ElementAt = typename decltype(lane_of<Pointee<Parameter>>())::type;
+
 template <class Parameter>
 concept Tensor = requires { Parameter::gemmlab_spare(); };
 
@@ -24,7 +44,7 @@ constexpr ParameterKind kind_of() {
     return kHandle;
   if (Tensor<Parameter>) return kTensor;
   if (std::is_pointer_v<Parameter> &&
-      (std::is_same_v<Pointee<Parameter>, T> || std::is_same_v<Pointee<Parameter>, SumOf<T>> ||
+      (std::is_same_v<ElementAt<Parameter>, T> || std::is_same_v<ElementAt<Parameter>, SumOf<T>> ||
        std::is_void_v<Pointee<Parameter>>))
     return std::is_const_v<std::remove_pointer_t<Parameter>> ? kInput : kPointer;
   if (std::is_floating_point_v<Parameter> || kIsNarrow<Parameter>) return kReal;
@@ -141,10 +161,12 @@ struct Values {
     } else if constexpr (Tensor<Parameter>) {
       return tensor<Parameter>(which);
     } else if constexpr (std::is_pointer_v<Parameter>) {
-      using Entry = Pointee<Parameter>;
+      using Entry = ElementAt<Parameter>;
       using Scalar = std::conditional_t<std::is_void_v<Entry>, SumOf<T>, Entry>;
-      return is_scalar ? kept.address_of<Scalar>(scalar, which == Argument::kBeta)
-                       : matrix<Entry>(which);
+      if (is_scalar)
+        return reinterpret_cast<Parameter>(
+            kept.address_of<Scalar>(scalar, which == Argument::kBeta));
+      return reinterpret_cast<Parameter>(matrix<Entry>(which));
     } else if constexpr (kIsNarrow<Parameter>) {
       return scalar_as<Parameter>(scalar);
     } else {

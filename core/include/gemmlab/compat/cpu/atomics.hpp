@@ -36,6 +36,8 @@ T atomic_update(T* address, Update update) {
 
 GEMMLAB_ATOMIC_(atomicAdd, (old + value))
 GEMMLAB_ATOMIC_(unsafeAtomicAdd, (old + value))
+GEMMLAB_ATOMIC_(safeAtomicAdd, (old + value))
+GEMMLAB_ATOMIC_(atomicAddNoRet, (old + value))
 GEMMLAB_ATOMIC_(atomicSub, (old - value))
 GEMMLAB_ATOMIC_(atomicExch, (value))
 GEMMLAB_ATOMIC_(atomicMin, (value < old ? value : old))
@@ -51,3 +53,24 @@ template <class T>
 T atomicCAS(T* address, std::type_identity_t<T> expected, std::type_identity_t<T> value) {
   return gemmlab::cpu::atomic_update(address, [=](T old) { return old == expected ? value : old; });
 }
+
+// Each is as strong as the widest scope.
+#define GEMMLAB_IN_SCOPE_(name, scope)       \
+  template <class... Arguments>              \
+  auto name##scope(Arguments... arguments) { \
+    return name(arguments...);               \
+  }
+#define GEMMLAB_SCOPES_(name) GEMMLAB_IN_SCOPE_(name, _block) GEMMLAB_IN_SCOPE_(name, _system)
+GEMMLAB_SCOPES_(atomicAdd)
+GEMMLAB_SCOPES_(atomicSub)
+GEMMLAB_SCOPES_(atomicExch)
+GEMMLAB_SCOPES_(atomicMin)
+GEMMLAB_SCOPES_(atomicMax)
+GEMMLAB_SCOPES_(atomicAnd)
+GEMMLAB_SCOPES_(atomicOr)
+GEMMLAB_SCOPES_(atomicXor)
+GEMMLAB_SCOPES_(atomicInc)
+GEMMLAB_SCOPES_(atomicDec)
+GEMMLAB_SCOPES_(atomicCAS)
+#undef GEMMLAB_SCOPES_
+#undef GEMMLAB_IN_SCOPE_

@@ -11,7 +11,12 @@ enum hipError_t {
   hipErrorOutOfMemory,
   hipErrorInvalidConfiguration,
   hipErrorNoDevice,
-  hipErrorNotReady
+  hipErrorNotReady,
+  hipErrorNotSupported,
+  hipErrorUnknown,
+  hipErrorLaunchFailure,
+  hipErrorLaunchOutOfResources,
+  hipErrorInvalidDevice
 };
 enum hipMemcpyKind {
   hipMemcpyHostToHost,
@@ -24,7 +29,23 @@ enum hipDeviceAttribute_t {
   hipDeviceAttributeMultiprocessorCount,
   hipDeviceAttributeWarpSize,
   hipDeviceAttributeMaxSharedMemoryPerBlock,
-  hipDeviceAttributeMaxThreadsPerBlock
+  hipDeviceAttributeMaxThreadsPerBlock,
+  hipDeviceAttributeSharedMemPerBlockOptin,
+  hipDeviceAttributeMaxSharedMemoryPerMultiprocessor,
+  hipDeviceAttributeComputeCapabilityMajor,
+  hipDeviceAttributeComputeCapabilityMinor,
+  hipDeviceAttributeClockRate,
+  hipDeviceAttributeMemoryClockRate,
+  hipDeviceAttributeMemoryBusWidth,
+  hipDeviceAttributeL2CacheSize,
+  hipDeviceAttributeMaxThreadsPerMultiProcessor,
+  hipDeviceAttributeMaxRegistersPerBlock,
+  hipDeviceAttributeMaxGridDimX,
+  hipDeviceAttributeMaxGridDimY,
+  hipDeviceAttributeMaxGridDimZ,
+  hipDeviceAttributeMaxBlockDimX,
+  hipDeviceAttributeMaxBlockDimY,
+  hipDeviceAttributeMaxBlockDimZ
 };
 enum hipFuncAttribute {
   hipFuncAttributeMaxDynamicSharedMemorySize,
@@ -39,7 +60,7 @@ enum hipFuncCache_t {
 // A macro, as in HIP, since programs also pass it for the default stream.
 #define hipStreamDefault 0
 inline constexpr unsigned hipStreamNonBlocking = 1;
-inline constexpr unsigned hipEventDefault = 0, hipEventDisableTiming = 2;
+inline constexpr unsigned hipEventDefault = 0, hipEventBlockingSync = 1, hipEventDisableTiming = 2;
 
 using hipStream_t = struct GemmlabStream*;
 using hipEvent_t = struct GemmlabEvent*;
@@ -91,4 +112,5 @@ hipError_t hipEventElapsedTime(float* milliseconds, hipEvent_t start, hipEvent_t
 }  // namespace gemmlab_cpu_api
 #pragma GCC visibility pop
 
+#include "host_hints.hpp"
 #include "host_shorthands.hpp"

@@ -26,18 +26,6 @@ hipError_t hipFuncSetAttribute(void (*kernel)(Parameters...), hipFuncAttribute a
                                int value) {
   return hipFuncSetAttribute(reinterpret_cast<const void*>(kernel), attribute, value);
 }
-template <class Kernel>
-hipError_t hipFuncSetCacheConfig(Kernel /*kernel*/, hipFuncCache_t /*preference*/) {
-  return hipSuccess;
-}
-inline hipError_t hipDeviceSetCacheConfig(hipFuncCache_t /*preference*/) { return hipSuccess; }
-template <class Kernel>
-hipError_t hipOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, Kernel /*kernel*/,
-                                                        int /*threads*/, std::size_t /*shared*/) {
-  *blocks = 1;
-  return hipSuccess;
-}
-
 template <class T>
 hipError_t hipMalloc(T** memory, std::size_t bytes) {
   return hipMalloc(reinterpret_cast<void**>(memory), bytes);
@@ -99,4 +87,54 @@ inline hipError_t hipStreamCreate(hipStream_t* stream) {
 inline hipError_t hipEventQuery(hipEvent_t event) { return hipEventSynchronize(event); }
 inline hipError_t hipEventCreateWithFlags(hipEvent_t* event, unsigned /*flags*/) {
   return hipEventCreate(event);
+}
+inline hipError_t hipStreamQuery(hipStream_t stream) { return hipStreamSynchronize(stream); }
+inline hipError_t hipStreamCreateWithPriority(hipStream_t* stream, unsigned flags,
+                                              int /*priority*/) {
+  return hipStreamCreateWithFlags(stream, flags);
+}
+inline hipError_t hipLaunchHostFunc(hipStream_t stream, void (*function)(void*), void* data) {
+  const hipError_t status = hipStreamSynchronize(stream);
+  function(data);
+  return status;
+}
+inline hipError_t hipStreamAddCallback(hipStream_t stream,
+                                       void (*function)(hipStream_t, hipError_t, void*), void* data,
+                                       unsigned /*flags*/) {
+  function(stream, hipStreamSynchronize(stream), data);
+  return hipSuccess;
+}
+
+inline hipError_t hipMemset2D(void* to, std::size_t pitch, int byte, std::size_t width,
+                              std::size_t height) {
+  return hipMemset2DAsync(to, pitch, byte, width, height);
+}
+template <class T>
+hipError_t hipMemcpyToSymbolAsync(T& symbol, const void* from, std::size_t bytes,
+                                  std::size_t offset = 0,
+                                  hipMemcpyKind kind = hipMemcpyHostToDevice,
+                                  hipStream_t stream = nullptr) {
+  return hipMemcpyAsync(reinterpret_cast<char*>(&symbol) + offset, from, bytes, kind, stream);
+}
+template <class T>
+hipError_t hipMemcpyFromSymbolAsync(void* to, const T& symbol, std::size_t bytes,
+                                    std::size_t offset = 0,
+                                    hipMemcpyKind kind = hipMemcpyDeviceToHost,
+                                    hipStream_t stream = nullptr) {
+  return hipMemcpyAsync(to, reinterpret_cast<const char*>(&symbol) + offset, bytes, kind, stream);
+}
+template <class T>
+hipError_t hipGetSymbolAddress(void** address, T& symbol) {
+  *address = &symbol;
+  return hipSuccess;
+}
+template <class T>
+hipError_t hipGetSymbolSize(std::size_t* bytes, const T& /*symbol*/) {
+  *bytes = sizeof(T);
+  return hipSuccess;
+}
+template <class T>
+hipError_t hipHostGetDevicePointer(T** on_device, void* on_host, unsigned /*flags*/) {
+  *on_device = static_cast<T*>(on_host);
+  return hipSuccess;
 }

@@ -8,6 +8,10 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "integer_functions.hpp"
+#include "real_functions.hpp"
+#include "rounded_math.hpp"
+
 template <class A, class B>
   requires std::is_arithmetic_v<A> && std::is_arithmetic_v<B>
 constexpr std::common_type_t<A, B> min(A a, B b) {
@@ -20,6 +24,20 @@ constexpr std::common_type_t<A, B> max(A a, B b) {
   using Common = std::common_type_t<A, B>;
   return static_cast<Common>(a) < static_cast<Common>(b) ? b : a;
 }
+
+#define GEMMLAB_EXTREMES_(prefix, T)  \
+  template <class = void>             \
+  constexpr T prefix##min(T a, T b) { \
+    return min(a, b);                 \
+  }                                   \
+  template <class = void>             \
+  constexpr T prefix##max(T a, T b) { \
+    return max(a, b);                 \
+  }
+GEMMLAB_EXTREMES_(u, unsigned)
+GEMMLAB_EXTREMES_(ll, long long)
+GEMMLAB_EXTREMES_(ull, unsigned long long)
+#undef GEMMLAB_EXTREMES_
 
 // These differ only in what they tell the caches.
 #define GEMMLAB_LOAD_(name)  \
@@ -42,6 +60,13 @@ GEMMLAB_STORE_(__stcg)
 GEMMLAB_STORE_(__stcs)
 GEMMLAB_STORE_(__stwb)
 GEMMLAB_STORE_(__stwt)
+#if !__has_builtin(__builtin_nontemporal_load)
+GEMMLAB_LOAD_(__builtin_nontemporal_load)
+template <class T>
+void __builtin_nontemporal_store(std::type_identity_t<T> value, T* address) {
+  *address = value;
+}
+#endif
 #undef GEMMLAB_LOAD_
 #undef GEMMLAB_STORE_
 
@@ -49,28 +74,24 @@ GEMMLAB_STORE_(__stwt)
 inline void __builtin_assume(bool /*condition*/) {}
 #endif
 
-inline float __fmaf_rn(float a, float b, float c) { return fmaf(a, b, c); }
-inline double __fma_rn(double a, double b, double c) { return fma(a, b, c); }
-inline float __fadd_rn(float a, float b) { return a + b; }
-inline float __fmul_rn(float a, float b) { return a * b; }
-inline double __dadd_rn(double a, double b) { return a + b; }
-inline double __dmul_rn(double a, double b) { return a * b; }
-inline float __fsub_rn(float a, float b) { return a - b; }
-inline double __dsub_rn(double a, double b) { return a - b; }
-inline float __fdividef(float a, float b) { return a / b; }
-inline unsigned __umul24(unsigned a, unsigned b) { return a * b; }
-inline int __mul24(int a, int b) { return a * b; }
-inline int __popc(unsigned bits) { return std::popcount(bits); }
-inline int __popcll(unsigned long long bits) { return std::popcount(bits); }
-inline int __clz(int bits) { return std::countl_zero(static_cast<unsigned>(bits)); }
-inline int __ffs(int bits) { return __builtin_ffs(bits); }
-inline unsigned __umulhi(unsigned a, unsigned b) { return std::uint64_t{a} * b >> 32; }
 inline int __float_as_int(float value) { return std::bit_cast<int>(value); }
 inline float __int_as_float(int bits) { return std::bit_cast<float>(bits); }
 inline unsigned __float_as_uint(float value) { return std::bit_cast<unsigned>(value); }
 inline float __uint_as_float(unsigned bits) { return std::bit_cast<float>(bits); }
 inline long long __double_as_longlong(double value) { return std::bit_cast<long long>(value); }
 inline double __longlong_as_double(long long bits) { return std::bit_cast<double>(bits); }
+inline int __double2loint(double value) { return static_cast<int>(__double_as_longlong(value)); }
+inline int __double2hiint(double value) {
+  return static_cast<int>(__double_as_longlong(value) >> 32);
+}
+inline double __hiloint2double(unsigned high, unsigned low) {
+  return std::bit_cast<double>(std::uint64_t{high} << 32 | low);
+}
+
+inline void __nanosleep(unsigned /*nanoseconds*/) {}
+inline unsigned __smid() { return 0; }
 
 // Nanoseconds: a 1 GHz clock.
 inline long long clock64() { return std::chrono::steady_clock::now().time_since_epoch().count(); }
+inline long long __clock64() { return clock64(); }
+inline long long wall_clock64() { return clock64(); }

@@ -1,5 +1,5 @@
-// NVIDIA's WMMA interface for the host compiler. Loads and stores move 16 bytes a lane, and order
-// the warp's accesses as __syncwarp does.
+// NVIDIA's WMMA interface for the host compiler. Loads and stores move 16 bytes a lane. The
+// warp meets before and after each, which does not order memory as __syncwarp would.
 #pragma once
 
 #include <cuda_bf16.h>
@@ -59,21 +59,19 @@ struct InMemory {
 
   static void load(Fragment& to, const T* from, unsigned pitch) {
     const std::uint64_t warp = gemmlab::cpu::lanes_of_warp();
-    const int lane = gemmlab::cpu::meet_bytes(&warp, 0, warp).lane % kWarpLanes;
+    const int lane = gemmlab::cpu::meet(0, warp).lane % kWarpLanes;
     Share share{};
     for (int chunk = lane; chunk < kChunks; chunk += kWarpLanes)
       share[chunk / kWarpLanes] = *reinterpret_cast<const Chunk*>(from + offset_of(chunk, pitch));
     take_values(to, gemmlab::cpu::meet(share, warp));
-    __syncwarp(warp);
   }
 
   static void store(T* to, const Fragment& from, unsigned pitch) {
     const std::uint64_t warp = gemmlab::cpu::lanes_of_warp();
-    __syncwarp(warp);
     const gemmlab::cpu::Meeting wave = gemmlab::cpu::meet(from, warp);
     for (int chunk = wave.lane % kWarpLanes; chunk < kChunks; chunk += kWarpLanes)
       *reinterpret_cast<Chunk*>(to + offset_of(chunk, pitch)) = chunk_from(wave, chunk);
-    __syncwarp(warp);
+    gemmlab::cpu::meet(0, warp);
   }
 
  private:

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <gemmlab/narrow_float.hpp>
 
+#include "rounded_math.hpp"
+
 namespace gemmlab::cpu {
 
 template <class T>
@@ -14,55 +16,116 @@ struct alignas(4) NarrowPair {
   T x, y;
 };
 
+// The bits of a value, as a type that converts to it.
+template <Narrow T>
+struct NarrowBits {
+  NarrowBits() = default;
+  // NOLINTBEGIN(*-explicit-constructor): CUDA's types convert in both directions
+  NarrowBits(int bits) : x(bits) {}
+  NarrowBits(T value) : x(std::bit_cast<unsigned short>(value)) {}
+  operator T() const { return std::bit_cast<T>(x); }
+  // NOLINTEND(*-explicit-constructor)
+  unsigned short x;
+};
+
+// The nearest value, or its neighbour if that lies on the wrong side.
+template <int Mode, Narrow T>
+T narrowed(double value) {
+  const T nearest = value;
+  const double near = static_cast<float>(nearest);
+  const bool goes_out = Mode == (value < 0 ? FE_DOWNWARD : FE_UPWARD);
+  if (Mode == FE_TONEAREST || near == value || std::isnan(value) ||
+      (std::fabs(near) > std::fabs(value)) == goes_out)
+    return nearest;
+  return std::bit_cast<T>(
+      static_cast<unsigned short>(std::bit_cast<unsigned short>(nearest) + (goes_out ? 1 : -1)));
+}
+
 }  // namespace gemmlab::cpu
 
-// Each comes for single values, and with a 2 for pairs.
-#define GEMMLAB_NARROW_FUNCTION_(name, result)                                 \
-  template <gemmlab::cpu::Narrow T>                                            \
-  T name(T a, std::type_identity_t<T> b) {                                     \
-    return result;                                                             \
-  }                                                                            \
-  template <class T>                                                           \
-  auto name##2(gemmlab::cpu::NarrowPair<T> a, gemmlab::cpu::NarrowPair<T> b) { \
-    return decltype(a){name(a.x, b.x), name(a.y, b.y)};                        \
+// Each comes for single values, and under a second name for pairs. The operands are a, b and c.
+#define GEMMLAB_NARROW_FUNCTION_(name, for_pairs, result)                                        \
+  template <gemmlab::cpu::Narrow T>                                                              \
+  auto name(T first, std::type_identity_t<T> second = 0, std::type_identity_t<T> third = 0) {    \
+    [[maybe_unused]] const double a = static_cast<float>(first), b = static_cast<float>(second), \
+                                  c = static_cast<float>(third);                                 \
+    return static_cast<std::conditional_t<std::is_same_v<decltype(result), bool>, bool, T>>(     \
+        result);                                                                                 \
+  }                                                                                              \
+  template <class T>                                                                             \
+  auto for_pairs(gemmlab::cpu::NarrowPair<T> a, decltype(a) b = {}, decltype(a) c = {}) {        \
+    return decltype(a){name(a.x, b.x, c.x), name(a.y, b.y, c.y)};                                \
   }
-GEMMLAB_NARROW_FUNCTION_(__hadd, (a + b))
-GEMMLAB_NARROW_FUNCTION_(__hsub, (a - b))
-GEMMLAB_NARROW_FUNCTION_(__hmul, (a * b))
-GEMMLAB_NARROW_FUNCTION_(__hdiv, (a / b))
-GEMMLAB_NARROW_FUNCTION_(__hmax, (std::fmax(a, b)))
-GEMMLAB_NARROW_FUNCTION_(__hmin, (std::fmin(a, b)))
+#define GEMMLAB_NARROW_ARITHMETIC_(name, result)                    \
+  GEMMLAB_NARROW_FUNCTION_(__h##name, __h##name##2, result)         \
+  GEMMLAB_NARROW_FUNCTION_(__h##name##_rn, __h##name##2_rn, result) \
+  GEMMLAB_NARROW_FUNCTION_(__h##name##_sat, __h##name##2_sat, std::fmin(std::fmax(result, 0), 1))
+GEMMLAB_NARROW_ARITHMETIC_(add, (a + b))
+GEMMLAB_NARROW_ARITHMETIC_(sub, (a - b))
+GEMMLAB_NARROW_ARITHMETIC_(mul, (a * b))
+GEMMLAB_NARROW_ARITHMETIC_(fma, std::fma(a, b, c))
+GEMMLAB_NARROW_FUNCTION_(__hfma_relu, __hfma2_relu, std::max(std::fma(a, b, c), 0.0))
+GEMMLAB_NARROW_FUNCTION_(__hdiv, __h2div, (a / b))
+GEMMLAB_NARROW_FUNCTION_(__hmax, __hmax2, std::fmax(a, b))
+GEMMLAB_NARROW_FUNCTION_(__hmin, __hmin2, std::fmin(a, b))
+GEMMLAB_NARROW_FUNCTION_(__hmax_nan, __hmax2_nan, (std::isnan(b) ? b : std::max(a, b)))
+GEMMLAB_NARROW_FUNCTION_(__hmin_nan, __hmin2_nan, (std::isnan(b) ? b : std::min(a, b)))
+GEMMLAB_NARROW_FUNCTION_(__hneg, __hneg2, -a)
+GEMMLAB_NARROW_FUNCTION_(__habs, __habs2, std::fabs(a))
+GEMMLAB_NARROW_FUNCTION_(__hisnan, __hisnan2, std::isnan(a))
+GEMMLAB_NARROW_FUNCTION_(hrcp, h2rcp, (1 / a))
+GEMMLAB_NARROW_FUNCTION_(hrsqrt, h2rsqrt, (1 / std::sqrt(a)))
+GEMMLAB_NARROW_FUNCTION_(hexp10, h2exp10, std::pow(10, a))
+GEMMLAB_NARROW_FUNCTION_(htanh_approx, h2tanh_approx, std::tanh(a))
+#define GEMMLAB_AS_IN_C_(name) GEMMLAB_NARROW_FUNCTION_(h##name, h2##name, std::name(a))
+GEMMLAB_AS_IN_C_(ceil)
+GEMMLAB_AS_IN_C_(floor)
+GEMMLAB_AS_IN_C_(rint)
+GEMMLAB_AS_IN_C_(trunc)
+GEMMLAB_AS_IN_C_(sqrt)
+GEMMLAB_AS_IN_C_(exp)
+GEMMLAB_AS_IN_C_(exp2)
+GEMMLAB_AS_IN_C_(log)
+GEMMLAB_AS_IN_C_(log2)
+GEMMLAB_AS_IN_C_(log10)
+GEMMLAB_AS_IN_C_(sin)
+GEMMLAB_AS_IN_C_(cos)
+GEMMLAB_AS_IN_C_(tanh)
+
+#define GEMMLAB_NARROW_TEST_(name, result)                                              \
+  GEMMLAB_NARROW_FUNCTION_(__h##name, __h##name##2, result)                             \
+  template <class T>                                                                    \
+  bool __hb##name##2(gemmlab::cpu::NarrowPair<T> a, decltype(a) b) {                    \
+    return __h##name(a.x, b.x) && __h##name(a.y, b.y);                                  \
+  }                                                                                     \
+  template <class T>                                                                    \
+  unsigned __h##name##2_mask(gemmlab::cpu::NarrowPair<T> a, decltype(a) b) {            \
+    return (__h##name(a.x, b.x) ? 0xFFFF : 0) | (__h##name(a.y, b.y) ? 0xFFFF0000 : 0); \
+  }
+// A form whose name ends in u is true for NaN.
+#define GEMMLAB_NARROW_COMPARISON_(name, sign)                      \
+  GEMMLAB_NARROW_TEST_(name, (!std::isunordered(a, b) && a sign b)) \
+  GEMMLAB_NARROW_TEST_(name##u, (std::isunordered(a, b) || a sign b))
+GEMMLAB_NARROW_COMPARISON_(eq, ==)
+GEMMLAB_NARROW_COMPARISON_(ne, !=)
+GEMMLAB_NARROW_COMPARISON_(lt, <)
+GEMMLAB_NARROW_COMPARISON_(le, <=)
+GEMMLAB_NARROW_COMPARISON_(gt, >)
+GEMMLAB_NARROW_COMPARISON_(ge, >=)
+#undef GEMMLAB_NARROW_COMPARISON_
+#undef GEMMLAB_NARROW_TEST_
+#undef GEMMLAB_AS_IN_C_
+#undef GEMMLAB_NARROW_ARITHMETIC_
 #undef GEMMLAB_NARROW_FUNCTION_
 
 template <gemmlab::cpu::Narrow T>
-T __hfma(T a, std::type_identity_t<T> b, std::type_identity_t<T> c) {
-  return std::fma(static_cast<double>(a), static_cast<double>(b), static_cast<double>(c));
+int __hisinf(T value) {
+  return !std::isinf(static_cast<float>(value)) ? 0 : value > 0 ? 1 : -1;
 }
 template <class T>
-auto __hfma2(gemmlab::cpu::NarrowPair<T> a, decltype(a) b, decltype(a) c) {
-  return decltype(a){__hfma(a.x, b.x, c.x), __hfma(a.y, b.y, c.y)};
+auto __lowhigh2highlow(gemmlab::cpu::NarrowPair<T> pair) {
+  return decltype(pair){pair.y, pair.x};
 }
-template <gemmlab::cpu::Narrow T>
-T __hneg(T value) {
-  return -value;
-}
-template <gemmlab::cpu::Narrow T>
-T __habs(T value) {
-  return std::fabs(value);
-}
-
-#define GEMMLAB_NARROW_COMPARISON_(name, sign) \
-  template <gemmlab::cpu::Narrow T>            \
-  bool name(T a, std::type_identity_t<T> b) {  \
-    return a sign b;                           \
-  }
-GEMMLAB_NARROW_COMPARISON_(__heq, ==)
-GEMMLAB_NARROW_COMPARISON_(__hne, !=)
-GEMMLAB_NARROW_COMPARISON_(__hlt, <)
-GEMMLAB_NARROW_COMPARISON_(__hle, <=)
-GEMMLAB_NARROW_COMPARISON_(__hgt, >)
-GEMMLAB_NARROW_COMPARISON_(__hge, >=)
-#undef GEMMLAB_NARROW_COMPARISON_
 
 #define GEMMLAB_PAIR_OPERATOR_(sign)                                                      \
   template <class T>                                                                      \
@@ -76,6 +139,7 @@ GEMMLAB_NARROW_COMPARISON_(__hge, >=)
 GEMMLAB_PAIR_OPERATOR_(+)
 GEMMLAB_PAIR_OPERATOR_(-)
 GEMMLAB_PAIR_OPERATOR_(*)
+GEMMLAB_PAIR_OPERATOR_(/)
 #undef GEMMLAB_PAIR_OPERATOR_
 
 template <class T>
@@ -89,11 +153,28 @@ float __high2float(gemmlab::cpu::NarrowPair<T> pair) {
 
 // The conversions, whose names hold that of the type: `half` or `bfloat16`.
 // NOLINTBEGIN(bugprone-macro-parentheses): T and Pair are types
+#define GEMMLAB_TO_NARROW_(suffix, mode, name, T, From)                 \
+  template <class = void>                                               \
+  T name##suffix(From value) {                                          \
+    return gemmlab::cpu::narrowed<mode, T>(static_cast<double>(value)); \
+  }
+#define GEMMLAB_NARROW_INTEGER_(name, T, integer, Integer)                     \
+  GEMMLAB_EACH_ROUNDING_(GEMMLAB_TO_NARROW_, __##integer##2##name, T, Integer) \
+  GEMMLAB_EACH_ROUNDING_(GEMMLAB_TO_INTEGER_, __##name##2##integer, Integer, T)
 #define GEMMLAB_NARROW_CONVERSIONS_(name, T, Pair)                                           \
   inline T __float2##name(float value) { return value; }                                     \
-  inline T __float2##name##_rn(float value) { return value; }                                \
+  GEMMLAB_EACH_ROUNDING_(GEMMLAB_TO_NARROW_, __float2##name, T, float)                       \
   inline T __double2##name(double value) { return value; }                                   \
-  inline T __int2##name##_rn(int value) { return value; }                                    \
+  GEMMLAB_NARROW_INTEGER_(name, T, char, signed char)                                        \
+  GEMMLAB_NARROW_INTEGER_(name, T, uchar, unsigned char)                                     \
+  GEMMLAB_NARROW_INTEGER_(name, T, short, short)                                             \
+  GEMMLAB_NARROW_INTEGER_(name, T, ushort, unsigned short)                                   \
+  GEMMLAB_NARROW_INTEGER_(name, T, int, int)                                                 \
+  GEMMLAB_NARROW_INTEGER_(name, T, uint, unsigned)                                           \
+  GEMMLAB_NARROW_INTEGER_(name, T, ll, long long)                                            \
+  GEMMLAB_NARROW_INTEGER_(name, T, ull, unsigned long long)                                  \
+  inline Pair __lows2##name##2(Pair a, Pair b) { return {a.x, b.x}; }                        \
+  inline Pair __highs2##name##2(Pair a, Pair b) { return {a.y, b.y}; }                       \
   inline float __##name##2float(T value) { return value; }                                   \
   inline T __ushort_as_##name(unsigned short bits) { return std::bit_cast<T>(bits); }        \
   inline T __short_as_##name(short bits) { return std::bit_cast<T>(bits); }                  \

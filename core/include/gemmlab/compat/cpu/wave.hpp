@@ -60,6 +60,17 @@ T shuffle(std::uint64_t mask, T value, int width, Source source) {
   return other < warpSize && (wave.present >> other & 1) != 0 ? wave.from<T>(other) : value;
 }
 
+// Folds the values of all the lanes that meet.
+template <class T, class Fold>
+T reduce(std::uint64_t mask, T value, Fold fold) {
+  const Meeting wave = meet(value, mask);
+  for (int lane = 0; lane < warpSize; ++lane) {
+    if (lane != wave.lane && (wave.present >> lane & 1) != 0)
+      value = fold(value, wave.from<T>(lane));
+  }
+  return value;
+}
+
 }  // namespace gemmlab::cpu
 
 template <class T>
@@ -95,6 +106,40 @@ inline int __any_sync(std::uint64_t mask, int predicate) {
 inline int __all_sync(std::uint64_t mask, int predicate) {
   return __ballot_sync(mask, predicate == 0 ? 1 : 0) == 0 ? 1 : 0;
 }
+template <class T>
+std::uint64_t __match_any_sync(std::uint64_t mask, T value) {
+  const gemmlab::cpu::Meeting wave = gemmlab::cpu::meet(value, mask);
+  std::uint64_t equal = 0;
+  for (int lane = 0; lane < warpSize; ++lane) {
+    if (wave.from<T>(lane) == value) equal |= std::uint64_t{1} << lane;
+  }
+  return equal & wave.present;
+}
+template <class T>
+std::uint64_t __match_all_sync(std::uint64_t mask, T value, int* are_equal) {
+  const std::uint64_t equal = __match_any_sync(mask, value);
+  *are_equal = equal == __ballot_sync(mask, 1) ? 1 : 0;
+  return *are_equal != 0 ? mask : 0;
+}
+inline int __uni_sync(std::uint64_t mask, int predicate) {
+  int are_equal = 0;
+  __match_all_sync(mask, predicate != 0, &are_equal);
+  return are_equal;
+}
+
+#define GEMMLAB_REDUCTION_(name, result)                                       \
+  template <class T>                                                           \
+  T __reduce_##name##_sync(std::uint64_t mask, T value) {                      \
+    return gemmlab::cpu::reduce(mask, value, [](T a, T b) { return result; }); \
+  }
+GEMMLAB_REDUCTION_(add, (a + b))
+GEMMLAB_REDUCTION_(min, (b < a ? b : a))
+GEMMLAB_REDUCTION_(max, (a < b ? b : a))
+GEMMLAB_REDUCTION_(and, (a & b))
+GEMMLAB_REDUCTION_(or, (a | b))
+GEMMLAB_REDUCTION_(xor, (a ^ b))
+#undef GEMMLAB_REDUCTION_
+
 inline void __syncwarp(std::uint64_t mask = UINT64_MAX) {
   gemmlab::cpu::meet_bytes(&mask, 0, mask);
 }
@@ -115,3 +160,11 @@ GEMMLAB_UNMASKED_(__all)
 #undef GEMMLAB_UNMASKED_
 
 inline std::uint64_t __activemask() { return __ballot(1); }
+inline std::uint64_t __ballot64(int predicate) { return __ballot(predicate); }
+
+inline unsigned __lane_id() {
+  return ((threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x) % warpSize;
+}
+inline std::uint64_t __lanemask_eq() { return std::uint64_t{1} << __lane_id(); }
+inline std::uint64_t __lanemask_lt() { return __lanemask_eq() - 1; }
+inline std::uint64_t __lanemask_gt() { return ~(__lanemask_eq() | __lanemask_lt()); }

@@ -6,6 +6,7 @@
 
 using __nv_bfloat162 = __hip_bfloat162;
 using nv_bfloat162 = __hip_bfloat162;
+#define __nv_bfloat16_raw __hip_bfloat16_raw
 #else
 // ROCm has that header from 5.7 on. For older releases, this supplies just single values and their
 // conversions.

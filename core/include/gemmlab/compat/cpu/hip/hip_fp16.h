@@ -6,6 +6,7 @@
 
 using __half = gemmlab::Half;
 using __half2 = gemmlab::cpu::NarrowPair<__half>;
+using __half_raw = gemmlab::cpu::NarrowBits<__half>;
 using half = __half;
 using half2 = __half2;
 

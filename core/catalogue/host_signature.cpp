@@ -1,0 +1,153 @@
+#include "catalogue/host_signature.hpp"
+
+#include <spdlog/fmt/fmt.h>
+
+#include <algorithm>
+
+namespace gemmlab {
+namespace {
+
+using enum Argument;
+
+// A parameter, as its declaration and its aliases show it.
+struct HostParameter {
+  HostParameter(const Parameter& parameter, const Outline& outline)
+      : name(parameter.name),
+        text(parameter.declaration),
+        words(words_in(text)),
+        is_pointer(parameter.is_pointer()) {
+    words.erase(name);
+    words.merge(words_of(outline.reach(words)));
+    value_type = text.substr(0, is_pointer     ? text.find('*')
+                                : name.empty() ? text.size()
+                                               : text.rfind(name));
+  }
+
+  [[nodiscard]] std::optional<ElementType> element() const {
+    if (words.contains("struct") || words.contains("class") || std::ranges::count(text, '*') > 1)
+      return {};
+    if (words.contains("double")) return ElementType::of<double>();
+    if (words.contains("float")) return ElementType::of<float>();
+    if (words.contains("int") || words.contains("int32_t")) return ElementType::of<int>();
+    return {};
+  }
+
+  [[nodiscard]] ParameterKind kind() const {
+    if (is_pointer && !element()) return ParameterKind::kOther;
+    if (is_pointer)
+      return contains(value_type, "const") ? ParameterKind::kInput : ParameterKind::kPointer;
+    if (words.contains("struct") || words.contains("class")) return ParameterKind::kOther;
+    return element().value_or(ElementType::of<int>()).is_integer() ? ParameterKind::kInteger
+                                                                   : ParameterKind::kReal;
+  }
+
+  std::string name, text;
+  Words words;
+  bool is_pointer;
+  std::string value_type;  // of what it is, or points to
+};
+
+using HostParameters = std::span<const HostParameter>;
+
+bool is_matrix(Argument argument) { return argument <= kC; }
+
+// Only Fortran's BLAS passes its sizes and scalars through pointers.
+bool fits(HostParameters parameters, const std::vector<Argument>& arguments, bool may_point) {
+  return std::ranges::equal(
+      parameters, arguments, [&](const HostParameter& parameter, Argument argument) {
+        if (is_matrix(argument)) return is_pointer_kind(parameter.kind());
+        if (parameter.is_pointer) return may_point;
+        return is_alpha_or_beta(argument) || parameter.kind() == ParameterKind::kInteger;
+      });
+}
+
+const std::vector<Argument> kAddingForm{kM, kN, kK, kA, kLda, kB, kLdb, kC, kLdc};
+const std::vector<Argument> kBlasForm{kM, kN, kK, kAlpha, kA, kLda, kB, kLdb, kBeta, kC, kLdc};
+
+// `flags` is the number of parameters before these that give the layout.
+std::vector<Argument> arguments_for(HostParameters parameters, std::size_t flags) {
+  if (fits(parameters, kAddingForm, false)) return kAddingForm;
+  Signature signature;
+  for (const HostParameter& parameter : parameters) {
+    signature.names.push_back(parameter.name);
+    signature.kinds.push_back(parameter.kind());
+  }
+  const Binding binding = binding_for(signature, {});
+  if (binding.doubt.empty() && fits(parameters, binding.arguments, true)) return binding.arguments;
+  return fits(parameters, kBlasForm, flags > 0) ? kBlasForm : std::vector<Argument>();
+}
+
+// The value of CBLAS's order, or of one of BLAS's two transposes.
+std::pair<std::string, std::string> flag_for(const HostParameter& parameter, std::size_t from_end) {
+  if (from_end == 3) return {"order", "gemmlab_->c_by_columns ? 102 : 101"};
+  const char matrix = from_end == 2 ? 'a' : 'b';
+  const bool is_cblas = std::ranges::any_of(parameter.words, [](const std::string& word) {
+    return lowercase(word).starts_with("cblas");
+  });
+  return {fmt::format("trans{}", matrix),
+          fmt::format("gemmlab_->{}_by_columns != gemmlab_->c_by_columns ? {}", matrix,
+                      parameter.words.contains("char") ? "'T' : 'N'"
+                      : is_cblas                       ? "112 : 111"
+                                                       : "1 : 0")};
+}
+
+void add_argument(HostCall& call, const HostParameter& parameter, const std::string& name,
+                  const std::string& value) {
+  call.invocation.arguments.emplace_back(
+      parameter.name.empty() ? std::to_string(call.values.size() + 1) : parameter.name, name);
+  call.values.push_back(value);
+}
+
+void add_scalar(HostCall& call, const HostParameter& parameter, const std::string& name,
+                const std::string& value) {
+  const std::string type = replaced(parameter.value_type, "&", "");
+  const std::string local = fmt::format("gemmlab_{}_", name);
+  call.locals += fmt::format("{0} {1} = ({0})({2}); ", type, local, value);
+  add_argument(call, parameter, name, (parameter.is_pointer ? "&" : "") + local);
+}
+
+}  // namespace
+
+std::optional<HostCall> host_call_for(const Declaration& function, const Outline& outline) {
+  std::vector<HostParameter> all;
+  for (const Parameter& parameter : function.parameters) all.emplace_back(parameter, outline);
+  const std::size_t flags = all.size() == kBlasForm.size() + 2   ? 2
+                            : all.size() == kBlasForm.size() + 3 ? 3
+                                                                 : 0;
+  const HostParameters rest = std::span(all).subspan(flags);
+  const std::vector<Argument> arguments = arguments_for(rest, flags);
+  if (arguments.empty()) return {};
+
+  const std::optional<ElementType> type =
+      rest[std::ranges::find(arguments, kC) - arguments.begin()].element();
+  if (!type) return {};
+  HostCall call{.type = *type, .is_told_layout = flags > 0, .needs_c_by_columns = flags == 2};
+  for (std::size_t at = 0; at < flags; ++at) {
+    const auto [name, value] = flag_for(all[at], flags - at);
+    add_scalar(call, all[at], name, value);
+  }
+  for (std::size_t at = 0; at < rest.size(); ++at) {
+    const HostParameter& parameter = rest[at];
+    const std::string name = name_of(arguments[at]);
+    if (!is_matrix(arguments[at])) {
+      add_scalar(call, parameter, name, "gemmlab_->" + name);
+      continue;
+    }
+    if (parameter.element() != type) return {};
+    // C turns a void pointer into one to rows of any length.
+    const bool has_rows = contains(parameter.text, "][") || contains(parameter.text, ")[");
+    const char* cast = has_rows                           ? ""
+                       : type->is_integer()               ? "(int*)"
+                       : type == ElementType::of<float>() ? "(float*)"
+                                                          : "(double*)";
+    add_argument(call, parameter, name, cast + ("gemmlab_->" + name));
+  }
+  Strings names;
+  for (const auto& [parameter, name] : call.invocation.arguments) names.push_back(name);
+  call.invocation.call = fmt::format("{}({})", function.qualified_name(), joined(names));
+  call.limits = arguments == kAddingForm ? Limits{.adds_only = true}
+                                         : limits_for({arguments.begin(), arguments.end()});
+  return call;
+}
+
+}  // namespace gemmlab

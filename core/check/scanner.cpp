@@ -1,0 +1,118 @@
+#include "check/scanner.hpp"
+
+#include <gemmlab/rounding.hpp>
+#include <mutex>
+
+#include "support/parallel.hpp"
+#include "support/random.hpp"
+
+namespace gemmlab {
+namespace {
+
+class HostPasses final : public Passes {
+ public:
+  void redraw(const Redraw& redraw) override {
+    redraw.type.visit([&]<class T>(T /*element*/) {
+      parallel_for(redraw.count, 1, [redraw](std::int64_t begin, std::int64_t end) {
+        const Redraw own = redraw;  // which the values cannot alias
+        for (std::int64_t at = begin; at < end; ++at) own.change<T>(at);
+      });
+    });
+  }
+
+  std::uint64_t scan(const Scan& scan) override {
+    run<Scan::Step::kOfB>(scan, scan.width);
+    run<Scan::Step::kOfA>(scan, scan.depth);
+    return run<Scan::Step::kOfC>(scan, scan.width);
+  }
+
+ private:
+  template <Scan::Step Which>
+  static std::uint64_t run(const Scan& scan, std::size_t row_cost) {
+    constexpr int kBand = 4;
+    std::uint64_t worst = 0;
+    std::mutex mutex;
+    scan.type_read_by(Which).visit([&]<class T>(T /*element*/) {
+      parallel_for(scan.items(Which, kBand), kBand * row_cost,
+                   [&](std::int64_t at, std::int64_t end) {
+                     std::uint64_t found = 0;
+                     for (; at < end; ++at) found = std::max(found, scan.run<Which, T, kBand>(at));
+                     const std::scoped_lock lock(mutex);
+                     worst = std::max(worst, found);
+                   });
+    });
+    return worst;
+  }
+};
+
+// The rounding errors of a cell's entries add up, and hide a fault that is smaller than their sum.
+// So a 16-bit C gets short cells. Each further cell in a row costs one more pass over A.
+std::int64_t width_for(const Scan& scan, bool is_on_gpu) {
+  constexpr std::int64_t kMostNarrowCells = 128;
+  if (scan.c.type.is_narrow())
+    return std::max<std::int64_t>(64, ceil_div(scan.columns, kMostNarrowCells));
+  return is_on_gpu ? 256 : 1024;
+}
+
+// A small C with long sums would leave most of a GPU idle.
+std::int64_t parts_for(const Scan& scan, std::int64_t cells, std::int64_t terms) {
+  constexpr std::int64_t kBusyThreads = 1 << 16, kShortestPart = 128;
+  return std::max<std::int64_t>(
+      1, std::min(kBusyThreads / cells, terms * scan.depth / scan.blocks / kShortestPart));
+}
+
+}  // namespace
+
+Passes& host_passes() {
+  static HostPasses passes;
+  return passes;
+}
+
+DeviceMemory Scanner::allocate(std::size_t bytes) const {
+  if (device_.passes() != nullptr) return device_.allocate(std::max<std::size_t>(bytes, 1));
+  return {new std::byte[bytes], std::default_delete<std::byte[]>()};
+}
+
+const int* Scanner::keep(std::span<const int> numbers) {
+  std::byte* copy = kept_.emplace_back(allocate(numbers.size_bytes())).get();
+  if (device_.passes() != nullptr) {
+    device_.upload(copy, numbers.data(), numbers.size_bytes());
+  } else {
+    std::memcpy(copy, numbers.data(), numbers.size_bytes());
+  }
+  return reinterpret_cast<const int*>(copy);
+}
+
+Suspect Scanner::run(Scan scan, const GuardedMatrix& result, std::size_t skipped_rows) {
+  Passes* const own = device_.passes();
+  const Region entries = result.entries();
+  const std::byte* start = entries.start;
+  if (own == nullptr && !device_.info().emulated) {
+    if (!image_) image_ = allocate(entries.rows * entries.pitch);
+    device_.download(image_.get(), start, entries.rows * entries.pitch);
+    start = image_.get();
+  }
+  scan.c.start = start + skipped_rows * entries.pitch;
+  scan.width = std::min(scan.columns, width_for(scan, own != nullptr));
+  scan.segments = ceil_div(scan.columns, scan.width);
+  const std::int64_t cells = scan.blocks * scan.rows * scan.segments;
+  if (own != nullptr) scan.parts = parts_for(scan, cells, scan.term_count);
+  scan.key = RandomField::secret().bits(0);
+  scan.least_size = std::ldexp(scan.c.type.least_normal(), 4);
+  if (!sums_of_a_) {
+    const std::size_t bytes = scan.c.type.sum().bytes();
+    sums_of_b_ = allocate(scan.blocks_of_b * scan.depth * scan.segments * bytes);
+    sums_of_a_ = allocate(2 * cells * scan.parts * bytes);
+  }
+  scan.sums_of_b = sums_of_b_.get();
+  scan.sums_of_a = sums_of_a_.get();
+
+  const std::uint64_t worst = (own != nullptr ? *own : host_passes()).scan(scan);
+  const std::size_t cell = worst & UINT32_MAX;
+  const std::size_t first = cell % scan.segments * scan.width;
+  return {std::bit_cast<float>(static_cast<unsigned>(worst >> 32)),
+          cell / scan.segments / scan.rows, cell / scan.segments % scan.rows, first,
+          std::min<std::size_t>(scan.width, scan.columns - first)};
+}
+
+}  // namespace gemmlab

@@ -1,0 +1,39 @@
+// The quick check of every entry that each timed launch gets. It points at the likeliest fault, and
+// the verdict then decides.
+#pragma once
+
+#include <span>
+
+#include "backends/device.hpp"
+#include "check/guarded_matrix.hpp"
+
+namespace gemmlab {
+
+// The entries of the result that fit the inputs least well. They are neighbours in one row.
+struct Suspect {
+  double error = 0;  // over the size of the entries
+  std::size_t block = 0, row = 0, first_column = 0, columns = 0;
+};
+
+// For a device that has no passes of its own.
+Passes& host_passes();
+
+class Scanner {
+ public:
+  explicit Scanner(Device& device) : device_(device) {}
+
+  // Returns a lasting copy of the numbers, which a scan can read.
+  const int* keep(std::span<const int> numbers);
+  // `scan` describes the product, and `result` holds its C. A scan leaves `skipped_rows` of that
+  // matrix out.
+  Suspect run(Scan scan, const GuardedMatrix& result, std::size_t skipped_rows = 0);
+
+ private:
+  [[nodiscard]] DeviceMemory allocate(std::size_t bytes) const;
+
+  Device& device_;
+  std::vector<DeviceMemory> kept_;
+  DeviceMemory sums_of_a_, sums_of_b_, image_;
+};
+
+}  // namespace gemmlab
