@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cmath>
 #include <cstdint>
 
 #include "model/element_type.hpp"
@@ -30,14 +31,19 @@ struct Redraw {
 
   template <class T>
   constexpr void change(std::int64_t at) const {
-    using Word = std::conditional_t<sizeof(T) == 8, std::uint64_t,
-                                    std::conditional_t<sizeof(T) == 4, unsigned, std::uint16_t>>;
+    using Wide = std::conditional_t<sizeof(T) == 8, std::uint64_t, unsigned>;
+    using Word = std::conditional_t<sizeof(T) == 2, std::uint16_t, Wide>;
+    constexpr int kWideBits = 8 * sizeof(Wide);
     T& value = static_cast<T*>(values)[at];
-    const std::uint64_t own = ((at + 1) * from ^ (at + 1) * to) >> (64 - 8 * sizeof(T));
-    const std::uint64_t flips = (own & variation.each) | ((from ^ to) & variation.all);
-    const auto word = std::bit_cast<Word>(value);
-    value =
-        std::bit_cast<T>(static_cast<Word>((word & variation.anchor) != 0 ? word ^ flips : word));
+    const Wide word = std::bit_cast<Word>(value);
+    const auto count_on = static_cast<Wide>(at + 1);
+    const Wide own = count_on * static_cast<Wide>(from) ^ count_on * static_cast<Wide>(to);
+    const Wide flips = (own >> (kWideBits - 8 * sizeof(T)) & static_cast<Wide>(variation.each)) |
+                       static_cast<Wide>((from ^ to) & variation.all);
+    // With no comparison, which not every processor has for vectors of 64-bit lanes.
+    const Wide anchored = word & static_cast<Wide>(variation.anchor);
+    const Wide if_anchored = 0 - ((anchored | (0 - anchored)) >> (kWideBits - 1));
+    value = std::bit_cast<T>(static_cast<Word>(word ^ (flips & if_anchored)));
   }
 };
 
@@ -142,7 +148,11 @@ struct Scan {
 
   template <class Number>
   static constexpr Number size_of(Number value) {
-    return std::max<Number>(value, -value);
+    if constexpr (std::is_integral_v<Number>) {
+      return 0;
+    } else {
+      return std::fabs(value);
+    }
   }
 
   template <class T, int Band>

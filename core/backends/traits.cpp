@@ -37,6 +37,13 @@ void ask_for_widest_openblas_kernel() {
 #endif
 }
 
+// Otherwise it would start a thread for each core as it loads, and those would spin beside the
+// first cases. It adds threads when a case asks for them.
+void prepare_openblas() {
+  ask_for_widest_openblas_kernel();
+  setenv("OPENBLAS_NUM_THREADS", "1", 0);
+}
+
 }  // namespace
 
 const std::vector<BackendTraits>& all_backends() {
@@ -71,7 +78,7 @@ const std::vector<BackendTraits>& all_backends() {
       {.name = "cpu",
        .is_host = true,
        .own_headers = {"host.hpp", "snitch.hpp"},
-       .before_loading = ask_for_widest_openblas_kernel}};
+       .before_loading = prepare_openblas}};
   return backends;
 }
 

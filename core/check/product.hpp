@@ -90,9 +90,12 @@ struct Product {
   [[nodiscard]] double growth(double roundings) const {
     const auto own_error =
         static_cast<double>(roundings * std::numeric_limits<long double>::epsilon());
-    return exact ? 0
-                 : std::fmin(2, std::expm1(roundings * std::log1p(std::ldexp(1.0, 1 - digits())))) +
-                       own_error;
+    if (exact) return 0;
+    const double unit = 2 / static_cast<double>(std::uint64_t{1} << digits());
+    // The series is an upper bound too, and much quicker.
+    if (const double plain = roundings * unit; plain < 0x1p-8)
+      return plain * (1 + plain / 2 + plain * plain) + own_error;
+    return std::fmin(2, std::expm1(roundings * std::log1p(unit))) + own_error;
   }
 
   // However the k terms are summed, with or without FMA, each passes through at most k roundings,

@@ -29,7 +29,7 @@ class HostPasses final : public Passes {
  private:
   template <Scan::Step Which>
   static std::uint64_t run(const Scan& scan, std::size_t row_cost) {
-    constexpr int kBand = 4;
+    constexpr int kBand = 8;
     std::uint64_t worst = 0;
     std::mutex mutex;
     scan.type_read_by(Which).visit([&]<class T>(T /*element*/) {
@@ -44,6 +44,14 @@ class HostPasses final : public Passes {
     return worst;
   }
 };
+
+Scan transposed(Scan scan) {
+  std::swap(scan.a, scan.b);
+  std::swap(scan.rows, scan.columns);
+  for (ScanMatrix* matrix : {&scan.a, &scan.b, &scan.c0, &scan.c})
+    std::swap(matrix->row_step, matrix->column_step);
+  return scan;
+}
 
 // The rounding errors of a cell's entries add up, and hide a fault that is smaller than their sum.
 // So a 16-bit C gets short cells. Each further cell in a row costs one more pass over A.
@@ -93,6 +101,9 @@ Suspect Scanner::run(Scan scan, const GuardedMatrix& result, std::size_t skipped
     start = image_.get();
   }
   scan.c.start = start + skipped_rows * entries.pitch;
+  // Cells lie along the lines of C in memory.
+  const bool by_columns = scan.terms == nullptr && scan.c.column_step != 1;
+  if (by_columns) scan = transposed(scan);
   scan.width = std::min(scan.columns, width_for(scan, own != nullptr));
   scan.segments = ceil_div(scan.columns, scan.width);
   const std::int64_t cells = scan.blocks * scan.rows * scan.segments;
@@ -111,8 +122,11 @@ Suspect Scanner::run(Scan scan, const GuardedMatrix& result, std::size_t skipped
   const std::size_t cell = worst & UINT32_MAX;
   const std::size_t first = cell % scan.segments * scan.width;
   return {std::bit_cast<float>(static_cast<unsigned>(worst >> 32)),
-          cell / scan.segments / scan.rows, cell / scan.segments % scan.rows, first,
-          std::min<std::size_t>(scan.width, scan.columns - first)};
+          cell / scan.segments / scan.rows,
+          cell / scan.segments % scan.rows,
+          first,
+          std::min<std::size_t>(scan.width, scan.columns - first),
+          by_columns};
 }
 
 }  // namespace gemmlab

@@ -9,10 +9,11 @@
 
 namespace gemmlab {
 
-// The entries of the result that fit the inputs least well. They are neighbours in one row.
+// The entries of the result that fit the inputs least well. They are neighbours in one line.
 struct Suspect {
   double error = 0;  // over the size of the entries
-  std::size_t block = 0, row = 0, first_column = 0, columns = 0;
+  std::size_t block = 0, line = 0, first = 0, count = 0;
+  bool is_in_column = false;
 };
 
 // For a device that has no passes of its own.

@@ -180,6 +180,16 @@ Indices wrong_in_row(const Product<T>& product, const MatrixView<T>& c, std::siz
   return wrong;
 }
 
+template <class T>
+Indices wrong_rows_of(const Suspect& suspect, const Product<T>& product, const MatrixView<T>& c) {
+  if (suspect.is_in_column)
+    return wrong_in_row(product.transposed(), c.transposed(), suspect.line, suspect.first,
+                        suspect.count);
+  return wrong_in_row(product, c, suspect.line, suspect.first, suspect.count).empty()
+             ? Indices()
+             : Indices{suspect.line};
+}
+
 std::string span_of(const Indices& found, std::size_t total, const char* noun) {
   if (found.size() == 1) return fmt::format("{} {}", noun, found.front());
   if (found.size() == total) return fmt::format("all {} {}s", total, noun);
@@ -276,9 +286,7 @@ Finding judge(const Product<T>& product, const MatrixView<T>& c, std::uint64_t s
   const bool is_rounded = !product.exact && product.picks.empty();
   Indices rows = product.picks.empty() ? rows_that_disagree(product, c)
                                        : compare_picks(product, c, finding.relative_error);
-  if (rows.empty() &&
-      !wrong_in_row(product, c, suspect.row, suspect.first_column, suspect.columns).empty())
-    rows = {suspect.row};
+  if (rows.empty()) rows = wrong_rows_of(suspect, product, c);
   if (rows.empty() && is_rounded) rows = spot_check(product, c, sample_seed, finding);
   if (rows.empty() && is_rounded) {
     // The columns are tested too, because errors in a column of small numbers stay under the

@@ -174,9 +174,11 @@ class Check {
         !job_.config().given.contains("pad"))
       return text + "  If it is meant only for matrices with no padding, add --pad 0.\n";
     const Settings& settings = result.task.settings;
-    const bool needs_odd_values = settings.alpha != 1 || (settings.beta != 0 && settings.beta != 1) || settings.inputs != Settings().inputs;
-    if (kernel.reads_as_told && !kernel.spec.multiples && !result.outcome.passing_precision && !needs_odd_values &&
-        !job_.config().has_sizes() &&
+    const bool needs_odd_values = settings.alpha != 1 ||
+                                  (settings.beta != 0 && settings.beta != 1) ||
+                                  settings.inputs != Settings().inputs;
+    if (kernel.reads_as_told && !kernel.spec.multiples && !result.outcome.passing_precision &&
+        !needs_odd_values && !job_.config().has_sizes() &&
         (!accesses.has_errors() || std::ranges::any_of(accesses.findings, comes_with_ragged_sizes)))
       text +=
           "  If it is meant only for multiples of some sizes, state them, as in --multiple "
