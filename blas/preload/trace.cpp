@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <charconv>
@@ -17,7 +18,7 @@ namespace fs = std::filesystem;
 
 // The runner's limits: the size of a config, the range of a scalar, and the padding of a row.
 constexpr std::size_t kMostCasesWritten = 1500;
-constexpr double kLargestScalar = 1e9, kSmallestScalar = 1e-9;
+constexpr double kLargestScalar = 1e9, kSmallestScalar = 1e-20;
 constexpr std::int64_t kMostPadding = 1 << 20;
 
 constexpr std::size_t kMostCasesKept = 100'000;
@@ -44,11 +45,16 @@ std::string keys_of(const Call& call, const CallTrace::Kind& kind) {
   if (kind.has_scalars)
     keys += scalar_key("alpha", call.alpha, call.is_double) +
             scalar_key("beta", call.beta, call.is_double);
-  // A case has one padding for all three matrices.
-  const std::int64_t pad = call.ldc - call.m;
-  if (pad > 0 && pad <= kMostPadding && call.lda == call.rows_of_a() + pad &&
-      call.ldb == call.rows_of_b() + pad)
-    keys += ", pad: " + to_string(pad);
+  const auto add_pad = [&](const char* name, std::int64_t pad) {
+    if (pad > 0 && pad <= kMostPadding)
+      keys.append(", ").append(name).append(": " + to_string(pad));
+  };
+  const std::int64_t of_a = call.lda - call.rows_of_a(), of_b = call.ldb - call.rows_of_b();
+  const std::int64_t of_c = call.ldc - call.m, of_all = std::min({of_a, of_b, of_c});
+  add_pad("pad", of_all);
+  add_pad("pad_a", of_a - of_all);
+  add_pad("pad_b", of_b - of_all);
+  add_pad("pad_c", of_c - of_all);
   return keys;
 }
 

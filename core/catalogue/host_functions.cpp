@@ -25,6 +25,7 @@ constexpr const char* kHostPreamble = R"(
 #pragma GCC diagnostic error "-Wint-conversion"
 #endif
 #include <gemmlab/plain/host_call.h>
+#include <stdint.h>
 static void* gemmlab_slot;
 #ifdef __cplusplus
 #define restrict __restrict__

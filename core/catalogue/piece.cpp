@@ -13,6 +13,7 @@ Piece make_piece(const std::string& name, Reach reach, ParamValues defaults,
       defaults.try_emplace(param, sweep.values.front());
   }
   for (const auto& [param, value] : defaults) kernel.params.push_back({param, value});
+  kernel.uses_shared_memory = mentions(reach, "thread_local") || mentions(reach, "dynamic_shared*");
   Strings launched;
   for (const Declaration* device_function : kernels_among(reach))
     add_once(launched, device_function->name());

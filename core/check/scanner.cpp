@@ -29,7 +29,7 @@ class HostPasses final : public Passes {
  private:
   template <Scan::Step Which>
   static std::uint64_t run(const Scan& scan, std::size_t row_cost) {
-    constexpr int kBand = 8;
+    constexpr int kBand = Which == Scan::Step::kOfC ? 4 : 8;  // that step reads two matrices
     std::uint64_t worst = 0;
     std::mutex mutex;
     scan.type_read_by(Which).visit([&]<class T>(T /*element*/) {

@@ -84,12 +84,13 @@ class Trial {
     for (auto entrant = entrants_.begin(); entrant != entrants_.end();) {
       observer_.running(entrant->index);
       device_.begin_range(entrant->contender->label);
-      const std::optional<Outcome> failure = attempt([&] { step(*entrant); });
+      std::optional<Outcome> failure = attempt([&] { step(*entrant); });
       device_.end_range();
       if (!failure) {
         ++entrant;
         continue;
       }
+      failure->arch = entrant->outcome.arch;
       observer_.finished(entrant->index, *failure);
       if (failure->status == Status::kCrashed) throw DeviceLost{};
       entrant->outcome = *failure;

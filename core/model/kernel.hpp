@@ -101,6 +101,7 @@ struct Kernel {
   Limits added_limits = {};  // those that its module does not know of
   Invocation invocation = {};
   bool reads_as_told = false;       // it declares no layout, and is taken to read the task's
+  bool uses_shared_memory = false;  // as far as the cpu backend can tell
   Fields libraries = {};            // the versions of those that its backend does not know of
   std::string advice_on_tf32 = {};  // how such code may use TF32 without being asked to
 

@@ -12,8 +12,8 @@ namespace {
 // of overflow and underflow, in f32 too.
 double parse_value(double Settings::* /*type*/, const Setting& setting, const Item& item) {
   const double value = parse_number(item, setting.name);
-  if (value == 0 || (std::fabs(value) >= 1e-9 && std::fabs(value) <= 1e9)) return value + 0.0;
-  throw InputError("{}: {} must be 0, or between 1e-9 and 1e9 in size, not {}", item.where,
+  if (value == 0 || (std::fabs(value) >= 1e-20 && std::fabs(value) <= 1e9)) return value + 0.0;
+  throw InputError("{}: {} must be 0, or between 1e-20 and 1e9 in size, not {}", item.where,
                    setting.name, shown(item.text));
 }
 

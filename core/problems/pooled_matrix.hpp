@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <mutex>
 #include <numeric>
 #include <span>
 #include <utility>
@@ -62,8 +63,9 @@ class PooledMatrix : public GuardedMatrix {
     device().copy(entries(), on_device_ ? on_device_.get() : as_stored());
   }
 
-  // The present draw.
+  // The present draw. Threads may ask for it at the same time.
   [[nodiscard]] MatrixView<T> staged() const {
+    const std::scoped_lock lock(catching_up_);
     const std::byte* stored = as_stored();
     if (encoded_ && std::exchange(decoded_key_, key_) != key_)
       decode_all(stored, {host_.get(), count_});
@@ -142,6 +144,7 @@ class PooledMatrix : public GuardedMatrix {
   Variation variation_;
   std::uint64_t key_ = 0;
   mutable std::uint64_t key_on_host_ = 0, decoded_key_ = 0;
+  mutable std::mutex catching_up_;
   std::unique_ptr<T[]> host_;
   std::unique_ptr<std::byte[]> encoded_;  // the same, if the device has it in a narrow type
   mutable std::vector<T> decoded_;

@@ -41,10 +41,11 @@ std::vector<Sizes> awkward_shapes(const Limits& limits, bool with_long_sides) {
   return shapes;
 }
 
-// Whole tiles, then sizes that are only aligned, each side ragged in turn, and all three odd.
+// Whole tiles, a square, sizes that are only aligned, each side ragged in turn, and all three odd.
 std::vector<Sizes> branching_shapes(const Limits& limits) {
   if (limits.square) return {{128, 128, 128}, {40, 40, 40}, {33, 33, 33}};
-  return {{128, 128, 64}, {72, 40, 56}, {67, 128, 64}, {128, 67, 64}, {128, 128, 37}, {33, 45, 19}};
+  return {{128, 128, 64}, {32, 32, 32},   {72, 40, 56}, {67, 128, 64},
+          {128, 67, 64},  {128, 128, 37}, {33, 45, 19}};
 }
 
 // The things that kernels branch on. Each has only the values that the kernel takes.

@@ -44,6 +44,14 @@ std::vector<Result> Sweep::run(Group group, const Protocol& protocol) {
   }
   if (protocol.watching != Watching::kOff)
     add_access_reports(results, group.setups, protocol, choice_, worker_);
+  for (std::size_t at = 0;
+       protocol.gives_speeds() && protocol.watching == Watching::kOff && at < results.size();
+       ++at) {
+    if (!may_rely_on_lockstep(results[at], group.setups[at])) continue;
+    Protocol watched = protocol;
+    watched.watching = Watching::kChecks;
+    add_access_reports({&results[at], 1}, {&group.setups[at], 1}, watched, choice_, worker_);
+  }
   return results;
 }
 

@@ -2,6 +2,7 @@
 
 #include "compile/compiler.hpp"
 #include "plan/modules.hpp"
+#include "problems/problem.hpp"
 #include "results/finding_text.hpp"
 #include "run/advice.hpp"
 #include "support/parallel.hpp"
@@ -51,6 +52,14 @@ void add_report(Outcome& outcome, AccessReport report, const Task& task, const S
       report.result_was_right = true;
     }
   }
+  const auto in_step =
+      std::ranges::find(report.findings, FindingKind::kLockstep, &AccessFinding::kind);
+  if (outcome.status == Status::kWrong && in_step != report.findings.end()) {
+    outcome = {.status = Status::kSkipped,
+               .reason = "its result is wrong here, but it has " + finding_summary(*in_step) +
+                         ". They do on an AMD GPU, and on the cpu backend only at a __syncwarp",
+               .is_excused = true};
+  }
   if (outcome.status != Status::kSkipped) outcome.accesses = std::move(report);
 }
 
@@ -78,6 +87,14 @@ void add_access_reports(std::span<Result> results, std::span<const Setup> setups
     }
     add_report(result.outcome, std::move(report), result.task, setups[at]);
   }
+}
+
+bool may_rely_on_lockstep(const Result& result, const Setup& setup) {
+  constexpr double kMostOperations = 1e8;  // which take a few seconds to watch
+  const Arch* arch = find_arch(result.outcome.arch);
+  return result.outcome.status == Status::kWrong && result.is_emulated() &&
+         setup.kernel->uses_shared_memory && arch != nullptr && arch->is_amd() &&
+         problem_named(result.task.problem).operations(result.task) <= kMostOperations;
 }
 
 }  // namespace gemmlab

@@ -10,4 +10,7 @@ namespace gemmlab {
 void add_access_reports(std::span<Result> results, std::span<const Setup> setups,
                         const Protocol& protocol, const DeviceChoice& device, Worker& worker);
 
+// Whether a wrong result may come from the emulation, whose lanes do not move in step as AMD's do.
+bool may_rely_on_lockstep(const Result& result, const Setup& setup);
+
 }  // namespace gemmlab

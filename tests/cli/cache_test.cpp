@@ -25,6 +25,23 @@ TEST_F(KernelCache, FollowsTheSourceAndItsHeaders) {
             cached.record_of("mine")["provenance"]["code_hash"]);
 }
 
+TEST_F(KernelCache, FollowsTheObjectsAndLibrariesThatAreLinked) {
+  write("f.c", "#include <stdint.h>\nint offset(void);\n" +
+                   host_function("mine", kHostProduct, "C[0] += offset()"));
+  std::set<std::string> hashes;
+  for (const std::string offset : {"0", "1"}) {
+    write("h.c", "int offset(void) { return " + offset + "; }");
+    ASSERT_EQ(
+        run("-c 'cc -fPIC -c h.c && ar rcs libh.a h.o && ar rcsT thin.a h.o'", "sh").exit_code, 0);
+    for (const std::string flags : {"h.o", "libh.a", "thin.a", "'-L. -lh'"}) {
+      const Record record =
+          on_cpu("--kernel f.c --n 4 --cache-dir cache --cflags=" + flags).record_of("mine");
+      EXPECT_EQ(record["status"], offset == "0" ? "pass" : "wrong") << flags;
+      EXPECT_TRUE(hashes.insert(record["provenance"]["code_hash"]).second) << flags;
+    }
+  }
+}
+
 TEST_F(KernelCache, FollowsWhatTheCompilerWouldReadAndMendsItself) {
   write("f.c", "#include <offset.h>\n" + host_function("mine", kHostProduct, "C[0] += OFFSET"));
   const auto status = [&](const std::string& variables) {

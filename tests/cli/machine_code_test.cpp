@@ -1,4 +1,5 @@
 // `runner inspect`, and what it shows of the shipped kernels.
+#include "support/kernel_text.hpp"
 #include "support/machine.hpp"
 #include "support/runner_test.hpp"
 
@@ -47,6 +48,19 @@ exec )" + shell_line({clang}) +
               " inspect --variant matmul_mid --arch gfx942 --cache-dir cache --format jsonl",
           path("bin/runner"));
   EXPECT_THAT(ran.column("arch"), AllAre("gfx942")) << ran.err;
+}
+
+// Clang defines that macro in device code only under -g.
+TEST_F(AmdCode, InspectHonoursALimitOnWavesAndSurvivesACrashOnLineTables) {
+  write("k.hip", R"(#include <hip/hip_runtime.h>
+#if defined(__HIP_DEVICE_COMPILE__) && defined(__GCC_HAVE_DWARF2_CFI_ASM)
+#pragma clang __debug parser_crash
+#endif
+__attribute__((amdgpu_waves_per_eu(1, 2))) __launch_bounds__(256)
+)" + plain_kernel("mine"));
+  const Ran ran = run("inspect --kernel k.hip --arch gfx942 --cache-dir cache --format jsonl");
+  EXPECT_THAT(ran.err, HasSubstr("has no source lines"));
+  EXPECT_EQ(ran.record_of("mine")["waves_per_simd"], 2);
 }
 
 TEST_F(AmdCode, TheMfmaKernelHasTheShapeOfAFastOne) {

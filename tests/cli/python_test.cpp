@@ -110,6 +110,41 @@ TEST_P(PythonKernel, EachFaultIsBlamedOnItsOwnFunction) {
   EXPECT_EQ(ran.record_of("vendor").at("status"), "pass");
 }
 
+TEST_F(NumPyKernel, OneFilesPatchesHoldForItAlone) {
+  write("patches.py", R"(import os
+import numpy as np
+np.matmul = lambda a, b: 2 * (a @ b)
+os.environ["SCALE"] = "0.5"
+np.seterr(all="raise")
+def halves(a, b):
+    setattr(np, "dot", None)
+    return np.matmul(a, b) * float(os.environ["SCALE"])
+)");
+  write("plain.py", R"(import os
+import numpy as np
+def plain(a, b):
+    np.float64(1e-300) * np.float64(1e-300)
+    return (np.matmul(a, b) + np.dot(a, b)) / 2 * float(os.environ.get("SCALE", 1))
+)");
+  EXPECT_THAT(
+      with_python("--kernel patches.py --kernel plain.py --n 8 --no-vendor").column("status"),
+      ElementsAre("pass", "pass"));
+}
+
+TEST_F(NumPyKernel, ResumeNoticesAModuleThatIsImportedLate) {
+  write("late.py",
+        "def late(a, b):\n    from parts import helper\n    return helper.product(a, b)\n");
+  write("parts/helper.py",
+        "import importlib\ndef product(a, b):\n    return a @ b + "
+        "importlib.import_module('offset').value\n");
+  for (const std::string value : {"0", "1"}) {
+    write("offset.py", "value = " + value);
+    EXPECT_EQ(
+        with_python("--kernel late.py --n 8 --output r.jsonl --resume").record_of("late")["status"],
+        value == "0" ? "pass" : "wrong");
+  }
+}
+
 TEST_F(NumPyKernel, WorkOnAnotherThreadIsWrongAndSpoilsNoOtherCase) {
   write("late.py", R"(import threading
 def late(a, b, c):
@@ -169,7 +204,7 @@ def flat(a, b):
   ASSERT_EQ(ran.exit_code, 1) << ran.err;
   const Record failure = ran.records().back();
   EXPECT_THAT(failure.at("repeat").get<std::string>(),
-              AllOf(HasSubstr("--pad 1"), HasSubstr(python_)));
+              AllOf(HasSubstr("--pad_a "), HasSubstr(python_)));
   EXPECT_THAT(repeat(failure).out, HasSubstr("wrong at"));
   EXPECT_EQ(with_python("check --kernel flat.py --pad 0").exit_code, 0);
   EXPECT_EQ(with_python("check --kernel " + right_).exit_code, 0);

@@ -27,6 +27,14 @@ TEST_P(Stacks, EachUnitIsRightInBatches) {
   EXPECT_THAT(ran.column("reported"), testing::Contains(HasSubstr("ma\"")));
 }
 
+// The host's threads share the blocks, and all of them need the values of the latest launch.
+TEST_P(Stacks, ManyBlocksAreJudgedOnEachLaunchsOwnValues) {
+  const Ran ran = on_device(
+      "--variant stack_fast --m 13 --stack_size 1000 --nc 500 --repetitions 9 --warmup 0 "
+      "--no-vendor --arch sm_90");
+  EXPECT_THAT(ran.column("status"), ElementsAre("pass")) << ran.out;
+}
+
 TEST_P(Stacks, MistakesGetNoSpeed) {
   const std::string common =
       wrong_ + " --problem stack --shapes 5x7x3 --stack_size 200 --no-vendor";

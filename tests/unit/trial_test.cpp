@@ -6,50 +6,10 @@
 #include <cstring>
 #include <gemmlab/operands.hpp>
 
+#include "../support/scripted_device.hpp"
+
 namespace gemmlab {
 namespace {
-
-// It logs a letter for each step, and its clock reads whatever the last launch set.
-class ScriptedDevice final : public Device, public TrialObserver {
- public:
-  std::string log;
-  double clock_ms = 1;
-  std::map<int, Outcome> outcomes;
-
-  [[nodiscard]] const DeviceInfo& info() const override { return info_; }
-  [[nodiscard]] std::uint64_t free_bytes() const override { return 1 << 30; }
-  std::string admit(const Strings& /*archs*/) override { return {}; }
-  DeviceMemory allocate(std::size_t bytes) override {
-    return {new std::byte[bytes], std::default_delete<std::byte[]>()};
-  }
-  void fill(const Region& to, std::uint8_t byte) override { std::memset(to.start, byte, to.width); }
-  void copy(const Region& to, const std::byte* from) override {
-    std::memcpy(to.start, from, to.width);
-  }
-  void upload(std::byte* to, const void* from, std::size_t bytes) override {
-    std::memcpy(to, from, bytes);
-  }
-  void download(void* to, const std::byte* from, std::size_t bytes) override {
-    std::memcpy(to, from, bytes);
-  }
-  void* stream() override { return nullptr; }
-  void hold(double /*seconds*/) override { log += 'h'; }
-  void evict_caches() override { log += 'e'; }
-  void start_clock() override { log += '['; }
-  void stop_clock() override { log += ']'; }
-  double elapsed_ms() override { return clock_ms; }
-  void throw_if_launch_failed() override {}
-  void wait_idle() override {}
-  bool usable() override { return true; }
-  MatrixCheck check_matrix_instruction() override { return {}; }
-  void running(int /*contender*/) override {}
-  void finished(int contender, const Outcome& outcome) override { outcomes[contender] = outcome; }
-
-  void lose_fp64() { info_.has_fp64 = false; }
-
- private:
-  DeviceInfo info_;
-};
 
 class TrialLoop : public testing::Test {
  protected:
@@ -61,7 +21,7 @@ class TrialLoop : public testing::Test {
       const auto launch = [&, letter](const void* operands, void* /*stream*/) {
         const auto& g = *static_cast<const Gemm<double>*>(operands);
         *g.c = *g.a * *g.b;
-        // Once, in a launch that gets no full check, and where no glance looks.
+        // Once, in a launch that gets no full check.
         if (letter == 'X' && launches_ == 6) g.c[5] = 0;
         inputs_.insert(*g.a);
         device_.log += letter;

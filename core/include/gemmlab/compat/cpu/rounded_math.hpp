@@ -7,18 +7,22 @@
 
 namespace gemmlab::cpu {
 
-// The values are volatile, or the compiler could move the operation out of the mode.
+template <class T>
+T reread(T value) {
+  const volatile T held = value;
+  return held;
+}
+
+// The values pass through volatiles, or the compiler could move the operation out of the mode.
 template <int Mode, class Operation, class... Values>
 auto rounded(Operation operation, Values... values) {
   if constexpr (Mode == FE_TONEAREST) {
     return operation(values...);
   } else {
-    return [&](volatile Values... held) {
-      std::fesetround(Mode);
-      const volatile auto result = operation(held...);
-      std::fesetround(FE_TONEAREST);
-      return +result;
-    }(values...);
+    std::fesetround(Mode);
+    const volatile auto result = operation(reread(values)...);
+    std::fesetround(FE_TONEAREST);
+    return +result;
   }
 }
 
