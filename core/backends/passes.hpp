@@ -10,6 +10,13 @@
 
 #include "model/element_type.hpp"
 
+// Unrolled, the passes would push the timed kernel out of a GPU's instruction cache.
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+#define GEMMLAB_SHORT_CODE _Pragma("unroll 1")
+#else
+#define GEMMLAB_SHORT_CODE
+#endif
+
 namespace gemmlab {
 
 // The bits in which the sets of inputs differ. An entry with none of the `anchor` bits, such as a
@@ -159,6 +166,7 @@ struct Scan {
   constexpr void weigh_b(std::int64_t item) const {
     const Place<Band> place(*this, item, depth, blocks_of_b);
     std::array<Sum<T>, Band> sums = {};
+    GEMMLAB_SHORT_CODE
     for (std::int64_t column = place.first; column < place.end; ++column) {
       const std::int64_t top = place.block * b.block_step + column * b.column_step;
       const auto factor = weight<Sum<T>>(column);
@@ -176,11 +184,13 @@ struct Scan {
         (terms != nullptr ? first_terms[place.block + 1] - first : 1) * depth;
     const std::int64_t end = length * (place.part + 1) / parts;
     std::array<Sum<T>, Band> sums = {}, sizes = {};
+    GEMMLAB_SHORT_CODE
     for (std::int64_t done = length * place.part / parts; done < end;) {
       const std::int64_t term = first + done / depth, from = done % depth;
       const std::int64_t to = std::min(depth, from + end - done);
       const std::int64_t of_a = terms != nullptr ? terms[2 * term] : 0;
       const std::int64_t of_b = terms != nullptr ? terms[2 * term + 1] : 0;
+      GEMMLAB_SHORT_CODE
       for (std::int64_t step = from; step < to; ++step) {
         const std::int64_t top = of_a * a.block_step + step * a.column_step;
         const Sum<T> factor =
@@ -206,6 +216,7 @@ struct Scan {
     const Place<Band> place(*this, item, rows, blocks);
     const auto of_old = static_cast<Number>(static_cast<SumOf<T>>(beta));
     std::array<Number, Band> sums = {}, sizes = {};
+    GEMMLAB_SHORT_CODE
     for (std::int64_t column = place.first; column < place.end; ++column) {
       const std::int64_t top = place.block * c.block_step + column * c.column_step;
       const std::int64_t old_top = place.block * c0.block_step +
@@ -235,6 +246,7 @@ struct Scan {
   [[nodiscard]] constexpr float error_of(std::int64_t cell, Sum<T> sum, Sum<T> size) const {
     const auto scale = static_cast<Sum<T>>(static_cast<SumOf<T>>(alpha));
     Sum<T> made = 0, size_of_terms = 0;
+    GEMMLAB_SHORT_CODE
     for (std::int64_t part = cell * parts; part < (cell + 1) * parts; ++part) {
       made += static_cast<const Sum<T>*>(sums_of_a)[2 * part];
       size_of_terms += static_cast<const Sum<T>*>(sums_of_a)[2 * part + 1];

@@ -92,6 +92,7 @@ std::vector<HostFunction> chosen_functions(const KernelFile& file, const Outline
                                            std::string& refusal) {
   std::vector<HostFunction> chosen;
   Strings names;
+  std::string near_miss;
   for (const Declaration& function : outline.declarations()) {
     if (!function.is_function() || !function.owner.empty() || function.names.empty() ||
         (function.file != file.path && !file.names_one()))
@@ -105,12 +106,14 @@ std::vector<HostFunction> chosen_functions(const KernelFile& file, const Outline
                (call || !file.only.empty())) {
       refusal = fmt::format("{}:{}: {} is a template; call an instance of it from a plain function",
                             file.typed, function.line, function.name());
-    } else if (!file.only.empty()) {
-      refusal = fmt::format("{}:{}: {} has another signature", file.typed, function.line,
-                            function.heading());
+    } else if (!file.only.empty() ||
+               std::ranges::count_if(function.parameters, &Parameter::is_pointer) >= 3) {
+      near_miss = fmt::format("{}:{}: {} has another signature", file.typed, function.line,
+                              function.heading());
     }
   }
   if (file.only.empty()) drop_helpers(chosen, outline);
+  if (refusal.empty() && (chosen.empty() || !file.only.empty())) refusal = near_miss;
   if (!chosen.empty() && !refusal.empty()) spdlog::warn("left out: {}", refusal);
   refusal = !refusal.empty() ? fmt::format("{}. {}", refusal, kHostSignatures)
             : !file.only.empty() && !names.empty()

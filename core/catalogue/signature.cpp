@@ -127,6 +127,14 @@ class Binder {
            contains(Strings{"***i", "***iii", "iiir**r*", "iiii**i*"}, form);
   }
 
+  // A uint4 usually carries 16 bytes of anything. Beside one, the type of C is a guess too.
+  [[nodiscard]] bool may_hold_another_type(std::size_t at) const {
+    if (joined(signature_.casts, "").empty()) return false;
+    const std::string& cast = signature_.casts[at];
+    return contains(cast, "int") || (signature_.kinds[at] == ParameterKind::kOther &&
+                                     (!cast.empty() || matrix_named(signature_.names[at])));
+  }
+
   void sort_in(std::size_t at, const ParamSweeps& sweeps) {
     const std::string& name = signature_.names[at];
     const ParameterKind kind = signature_.kinds[at];
@@ -135,11 +143,11 @@ class Binder {
       binding_.arguments[at] = kind == ParameterKind::kStream ? kStream : kHandle;
     } else if (kind != ParameterKind::kOther && kind != ParameterKind::kTensor && scalar) {
       binding_.arguments[at] = *scalar;
+    } else if (may_hold_another_type(at)) {
+      matrices_.push_back(at);
+      doubt(fmt::format("nothing says which type {} holds", label(at)));
     } else if (is_pointer_kind(kind) || kind == ParameterKind::kTensor) {
       matrices_.push_back(at);
-    } else if (at < signature_.casts.size() && !signature_.casts[at].empty()) {
-      matrices_.push_back(at);
-      doubt(fmt::format("{} points to vectors that need not hold the matrix's type", label(at)));
     } else if (kind == ParameterKind::kReal ||
                (has_usual_form() && signature_.kinds.size() == 8 && at > 2)) {
       scalars_.push_back(at);

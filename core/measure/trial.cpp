@@ -8,7 +8,7 @@
 
 #include "measure/admission.hpp"
 #include "measure/diagnosis.hpp"
-#include "measure/entrant.hpp"
+#include "measure/examination.hpp"
 #include "measure/floating_mode.hpp"
 #include "support/machine.hpp"
 #include "support/random.hpp"
@@ -32,13 +32,6 @@ std::string occasion_of(Workload::Data data) {
                      : data == kDigitsOfB ? "B"
                                           : "alpha and beta");
 }
-
-struct WrongResult {
-  std::string reason;
-  std::size_t errors;
-  std::optional<Clues> clues;
-  std::uint64_t draw;
-};
 
 class Trial {
  public:
@@ -179,7 +172,7 @@ class Trial {
     workload_->generate(Workload::Data::kExact);
     for_each([&](Entrant& entrant) {
       const Launcher::Sample sample = first_launch(entrant);
-      examine(entrant, sample, occasion_of(Workload::Data::kExact));
+      examine(*workload_, entrant, sample, occasion_of(Workload::Data::kExact));
       if (is_emulated(entrant))
         decline_if(too_slow_to_emulate(sample.milliseconds / 1e3, protocol_, task_));
       watch_for_waits(entrant);
@@ -194,7 +187,8 @@ class Trial {
     for_each([&](Entrant& entrant) {
       // All cases get the same inputs, so that their errors can be compared.
       const Launcher::Sample sample = launch(entrant, protocol_.draw);
-      const Finding finding = examine(entrant, sample, occasion_of_measured_data(), scan(entrant));
+      const Finding finding = examine(*workload_, entrant, sample, occasion_of_measured_data(),
+                                      scan(*workload_, entrant));
       if (finding.is_truncated)
         entrant.outcome.warnings.push_back(
             fmt::format("its results are cut toward zero and not rounded to the nearest {}, which "
@@ -206,8 +200,8 @@ class Trial {
         entrant.outcome.checksum = workload_->checksum();
       if (protocol_.timed) return;
       const Launcher::Sample third = launch(entrant, secret_draw(), task_.settings.batch);
-      examine(entrant, third, "on a third launch with new inputs, after two right ones",
-              scan(entrant));
+      examine(*workload_, entrant, third, "on a third launch with new inputs, after two right ones",
+              scan(*workload_, entrant));
     });
   }
 
@@ -220,7 +214,7 @@ class Trial {
       for_each([&](Entrant& entrant) {
         admit(entrant);
         entrant.launcher->name_range("untimed");
-        examine(entrant, entrant.launcher->fenced(0), occasion_of(data));
+        examine(*workload_, entrant, entrant.launcher->fenced(0), occasion_of(data));
         entrant.outcome.check_seconds = entrant.checking_seconds;
       });
     }
@@ -249,7 +243,7 @@ class Trial {
     for_each([&](Entrant& entrant) {
       const Launcher::Sample sample = first_launch(entrant);
       entrant.usual_error = kGrossError;
-      inspect(entrant, sample, occasion_of_measured_data());
+      inspect(*workload_, entrant, sample, occasion_of_measured_data());
       watch_for_waits(entrant);
     });
   }
@@ -285,7 +279,7 @@ class Trial {
 
   void watch_for_waits(Entrant& entrant) {
     const Launcher::Sample sample = entrant.launcher->watch_for_waits();
-    if (!sample.fault.empty()) examine(entrant, sample, "on its second launch");
+    if (!sample.fault.empty()) examine(*workload_, entrant, sample, "on its second launch");
   }
 
   void time() {
@@ -319,7 +313,8 @@ class Trial {
       entrant.launcher->name_range("untimed");
       const Stopwatch stopwatch;
       for (int i = 0; i < kMostLaunches && stopwatch.seconds() < kMostSeconds; ++i)
-        inspect(entrant, launch(entrant, secret_draw()), "on some launches only, as from a race");
+        inspect(*workload_, entrant, launch(entrant, secret_draw()),
+                "on some launches only, as from a race");
     });
   }
 
@@ -345,7 +340,8 @@ class Trial {
   void check_single_launches(Entrant& entrant) {
     entrant.launcher->name_range("untimed");
     for (int single = 0; single < 2; ++single)
-      inspect(entrant, launch(entrant, secret_draw()), "on a single launch between batches");
+      inspect(*workload_, entrant, launch(entrant, secret_draw()),
+              "on a single launch between batches");
   }
 
   [[nodiscard]] bool wants_round(std::size_t round) const {
@@ -370,7 +366,7 @@ class Trial {
     if (!protocol_.screening && entrant.outcome.samples_ms.size() + 1 == fewest_rounds()) {
       entrant.outcome.telemetry = device_.telemetry();
     }
-    inspect(entrant, result,
+    inspect(*workload_, entrant, result,
             fmt::format("on launch {}, after {} that looked right", entrant.launches,
                         entrant.launches - 1),
             examined);
@@ -381,52 +377,6 @@ class Trial {
     admit(entrant);
     ++entrant.launches;
     return entrant.launcher->in_stream(draw, launches);
-  }
-
-  Suspect scan(Entrant& entrant) {
-    const Stopwatch stopwatch;
-    const Suspect suspect = workload_->scan();
-    entrant.checking_seconds += stopwatch.seconds();
-    return suspect;
-  }
-
-  // The quick check. A launch gets the full one if its scan finds a larger error than the kernel's
-  // right results have had.
-  void inspect(Entrant& entrant, const Launcher::Sample& sample, const std::string& when,
-               bool is_examined = false) {
-    constexpr double kUnusualFactor = 1.5;
-    const Suspect suspect = scan(entrant);
-    const bool is_usual = suspect.error <= kUnusualFactor * entrant.usual_error;
-    if (is_examined || !is_usual || !sample.fault.empty()) examine(entrant, sample, when, suspect);
-  }
-
-  Finding examine(Entrant& entrant, const Launcher::Sample& sample, const std::string& when,
-                  const Suspect& suspect = {}) {
-    const Stopwatch stopwatch;
-    Finding finding = workload_->examine(suspect);
-    entrant.checking_seconds += stopwatch.seconds();
-    if (finding.fault.empty() && sample.fault.empty()) {
-      if (std::isfinite(suspect.error))
-        entrant.usual_error = std::max(entrant.usual_error, suspect.error);
-      return finding;
-    }
-    WrongResult wrong{when + ": " + (finding.fault.empty() ? sample.fault : finding.fault),
-                      finding.errors, workload_->clues([&] { entrant.launcher->relaunch(); }),
-                      sample.draw};
-    if (!finding.fault.empty() && sample.repeats_an_answer)
-      wrong.reason += "; C holds the answer to an earlier launch's inputs";
-    workload_->repair();
-    if (!sample.is_fenced && ignores_its_stream(*entrant.launcher, *workload_)) {
-      throw WrongResult{
-          "C is right only if the whole device is waited for, so part of the work is on another "
-          "stream, which the timer does not see; launch on the given stream, or fork from it and "
-          "join it with events (" +
-              wrong.reason + ")",
-          finding.errors,
-          {},
-          0};
-    }
-    throw wrong;
   }
 
   void list_kernels() {

@@ -69,9 +69,14 @@ struct Invocation {
     const std::string shared = arrays < 0   ? to_string(params.at("shared"))
                                : arrays > 0 ? to_string(arrays * tile * tile) + " * sizeof *C"
                                             : "0";
-    return std::string(call).insert(call.rfind('('), "<<<dim3(" + blocks("n") + ", " + blocks("m") +
-                                                         "), dim3(" + side + ", " + side + "), " +
-                                                         shared + ", stream>>>");
+    std::size_t opening = call.size() - 1;  // the arguments may have casts
+    for (int depth = 1; depth > 0;) {
+      const char letter = call[--opening];
+      depth += letter == ')' ? 1 : letter == '(' ? -1 : 0;
+    }
+    return std::string(call).insert(opening, "<<<dim3(" + blocks("n") + ", " + blocks("m") +
+                                                 "), dim3(" + side + ", " + side + "), " + shared +
+                                                 ", stream>>>");
   }
 };
 

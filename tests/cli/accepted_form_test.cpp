@@ -30,7 +30,7 @@ TEST_P(GpuForms, MembersVectorsAndAddingToCAllRun) {
   EXPECT_THAT(statuses_in(ran, 1), testing::IsSupersetOf({Pair("Launchers::adding", "pass"),
                                                           Pair("Launchers::fixed", "skipped")}));
   EXPECT_THAT(ran.out, HasSubstr("so it needs --beta 1"));
-  EXPECT_THAT(ran.err, HasSubstr("((const uint4*)A, (const uint4*)B, C, n)"));
+  EXPECT_THAT(ran.err, HasSubstr("stream>>>((const uint4*)A, (const uint4*)B, C, n)"));
   const std::string reason = to_text(ran.record_of("overflows")["reason"]);
   EXPECT_THAT(reason, AllOf(HasSubstr("a value overflows"), Not(HasSubstr("guess")),
                             Not(HasSubstr("outside"))));

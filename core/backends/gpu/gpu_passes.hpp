@@ -9,6 +9,7 @@ namespace gemmlab {
 
 template <class T>
 __global__ void gemmlab_redraw(Redraw redraw) {
+  GEMMLAB_SHORT_CODE
   for (std::int64_t at = std::int64_t{1} * blockIdx.x * blockDim.x + threadIdx.x; at < redraw.count;
        at += std::int64_t{1} * gridDim.x * blockDim.x)
     redraw.change<T>(at);
