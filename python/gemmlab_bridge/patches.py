@@ -66,7 +66,7 @@ class Patches:
         self._usual = {key: vars(owner).get(key[1]) for key, owner in self._places.items()}
         self._note_new_modules()
         self._assign(self._own)
-        builtins.__import__ = self._import
+        vars(builtins)["__import__"] = self._import
 
     def leave(self) -> None:
         builtins.__import__ = USUAL_IMPORT

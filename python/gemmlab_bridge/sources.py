@@ -60,7 +60,8 @@ def sources_from(paths: Iterable[str], folders: Iterable[str]) -> set[str]:
     while pending:
         path = pending.pop()
         for node in nodes_in(path):
-            for file in map(os.path.abspath, files_named_in(node, Path(path), places)):
+            for named in files_named_in(node, Path(path), places):
+                file = os.path.abspath(named)
                 if file not in found and os.path.isfile(file) and is_users_file(file):
                     found.add(file)
                     pending.append(file)
