@@ -55,7 +55,8 @@ Answer answer_to(const Call& call) {
   return loaded.backend->multiply(call, policy);
 }
 
-int status_of(const Call& call) {
+int status_of(Call call, void* stream) {
+  call.stream = stream;
   if (const BadArgument bad = bad_argument(call); bad.number != 0) {
     latest_answer = {Answer::Kind::kDeclined, bad.cause};
     return bad.number;
@@ -74,13 +75,17 @@ using namespace gemmlab::blas;
 int gemmlab_dgemm(char transa, char transb, int64_t m, int64_t n, int64_t k, double alpha,
                   const double* a, int64_t lda, const double* b, int64_t ldb, double beta,
                   double* c, int64_t ldc, void* stream) {
-  return status_of({transa, transb, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc, true, stream});
+  return status_of(call_of(gemmlab::ElementType::of<double>(), transa, transb, m, n, k, alpha, a,
+                           lda, b, ldb, beta, c, ldc),
+                   stream);
 }
 
 int gemmlab_sgemm(char transa, char transb, int64_t m, int64_t n, int64_t k, float alpha,
                   const float* a, int64_t lda, const float* b, int64_t ldb, float beta, float* c,
                   int64_t ldc, void* stream) {
-  return status_of({transa, transb, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc, false, stream});
+  return status_of(call_of(gemmlab::ElementType::of<float>(), transa, transb, m, n, k, alpha, a,
+                           lda, b, ldb, beta, c, ldc),
+                   stream);
 }
 
 const char* gemmlab_last_message() { return latest_answer.text; }

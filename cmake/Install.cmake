@@ -8,7 +8,9 @@ endforeach()
 set_target_properties(runner ${modules} PROPERTIES INSTALL_RPATH "$ORIGIN" INSTALL_RPATH_USE_LINK_PATH ON)
 
 install(TARGETS runner DESTINATION bin)
-install(FILES ${PROJECT_BINARY_DIR}/bin/acc_bench_smm ${PROJECT_BINARY_DIR}/bin/acc_bench_trans DESTINATION bin)
+foreach(link runner acc_bench_smm acc_bench_trans)
+  install(FILES ${PROJECT_BINARY_DIR}/bin/${link} DESTINATION bin)
+endforeach()
 install(TARGETS ${modules} DESTINATION lib/gemmlab OPTIONAL) # `make run` builds only some
 install(DIRECTORY ${GEMMLAB_MODULE_DIR}/ DESTINATION lib/gemmlab
   FILES_MATCHING PATTERN *.recipe PATTERN *.absent PATTERN *.bc)

@@ -1,6 +1,7 @@
-# The runner compiles most of the core's sources itself, as three large units. The same templates are
-# then instantiated three times and not a dozen, which takes far less time. The tests link the
-# core's libraries, and so hold each folder to its dependencies.
+# The runner compiles most of the core's sources itself, as a few large units. The same templates are
+# then instantiated a few times and not a dozen, which takes far less time. The tests link these
+# objects too. gemmlab_core_tests links the folders' own libraries, and so holds each folder to its
+# dependencies.
 function(gemmlab_join_folders unit)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "FOLDERS;SOURCES")
   set(joined "")
@@ -21,15 +22,22 @@ target_link_libraries(gemmlab_runner_headers INTERFACE
   spdlog::spdlog nlohmann_json::nlohmann_json yaml-cpp::yaml-cpp Threads::Threads ${CMAKE_DL_LIBS})
 
 add_executable(runner command_line.cpp)
-set_target_properties(runner PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set_target_properties(runner PROPERTIES OUTPUT_NAME gemmlab RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 target_compile_options(runner PRIVATE ${GEMMLAB_WARNINGS} $<$<CONFIG:Release>:-Og>)
 target_link_libraries(runner PRIVATE CLI11::CLI11)
 
 file(GLOB_RECURSE commands CONFIGURE_DEPENDS *.cpp)
 list(FILTER commands EXCLUDE REGEX "/command_line.cpp$")
-gemmlab_join_folders(gemmlab_runner_commands SOURCES ${commands} FOLDERS results run report inspect profile)
+gemmlab_join_folders(gemmlab_runner_commands SOURCES ${commands})
+gemmlab_join_folders(gemmlab_runner_results FOLDERS results run report inspect profile)
 gemmlab_join_folders(gemmlab_runner_planning FOLDERS compile catalogue plan)
 gemmlab_join_folders(gemmlab_runner_worker FOLDERS support model backends measure worker)
+
+add_custom_target(gemmlab_commit VERBATIM BYPRODUCTS commit.cpp
+  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DOUTPUT=${CMAKE_CURRENT_BINARY_DIR}/commit.cpp
+    -P ${PROJECT_SOURCE_DIR}/cmake/WriteCommit.cmake)
+add_dependencies(runner gemmlab_commit)
+target_sources(runner PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/commit.cpp)
 
 # The worker's objects are also linked as a library, which the user's Python loads.
 add_library(gemmlab_worker_library MODULE $<TARGET_OBJECTS:gemmlab_runner_worker>)
@@ -42,8 +50,8 @@ foreach(target runner gemmlab_worker_library)
   target_link_libraries(${target} PRIVATE gemmlab_runner_headers gemmlab_machine)
 endforeach()
 
-# The runner takes its command from the name that it is called by.
+# The program's other names are links. Those of DBCSR's programs also select a command.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-foreach(name acc_bench_smm acc_bench_trans)
-  file(CREATE_LINK runner ${PROJECT_BINARY_DIR}/bin/${name} SYMBOLIC)
+foreach(name runner acc_bench_smm acc_bench_trans)
+  file(CREATE_LINK gemmlab ${PROJECT_BINARY_DIR}/bin/${name} SYMBOLIC)
 endforeach()

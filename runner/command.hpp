@@ -17,6 +17,9 @@ inline constexpr int kCaseFailed = 1;
 inline constexpr int kBadInput = 2;
 }  // namespace exit_code
 
+// "gemmlab 0.1.0, commit 1a2b3c4"
+std::string version_text();
+
 // The tree that this program runs from.
 const gemmlab::Installation& installation();
 

@@ -71,21 +71,22 @@ int dispatch(const std::vector<Command>& commands, int argc, char** argv) {
   const bool is_main_job = named == commands.end();
   const Command& command = is_main_job ? commands.front() : *named;
 
-  CLI::App app(command.summary, is_main_job ? "runner" : "runner " + command.name);
+  const std::string own_name = program == "gemmlab" ? "gemmlab" : "runner";
+  CLI::App app(command.summary, own_name + (is_main_job ? "" : " " + command.name));
   app.allow_extras();
   app.set_help_flag();  // it is added again below, so that the help starts with what to run
   bool verbose = false;
   bool quiet = false;
   for (const Option& option : command.options) declare(app, option);
   app.set_help_flag("-h,--help", "Print this help");
-  app.set_version_flag("--version", "gemmlab " GEMMLAB_VERSION);
+  app.set_version_flag("--version", version_text());
   app.add_flag("-v,--verbose", verbose, "Log more, such as compiler commands");
   app.add_flag("-q,--quiet", quiet, "Log only warnings and errors");
   if (is_main_job) {
     std::string footer = "Other commands (each has its own --help):\n";
     for (auto other = commands.begin() + 1; other != commands.end(); ++other)
       footer += fmt::format("  {:<17}{}\n", other->name, other->summary);
-    app.footer(footer + "\n" + kExamples);
+    app.footer(footer + "\n" + gemmlab::replaced(kExamples, "runner", own_name));
   }
 
   const int skipped = is_main_job || is_link ? 0 : 1;

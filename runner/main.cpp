@@ -7,6 +7,12 @@
 #include "support/process.hpp"
 #include "worker/host.hpp"
 
+const char* built_commit();  // from cmake/WriteCommit.cmake
+
+std::string runner::version_text() {
+  return std::string("gemmlab " GEMMLAB_VERSION ", commit ") + built_commit();
+}
+
 const gemmlab::Installation& runner::installation() {
   static const std::filesystem::path program = std::filesystem::read_symlink("/proc/self/exe");
   static const gemmlab::Installation found{program.parent_path().parent_path(), program};

@@ -9,7 +9,9 @@ target_compile_options(gemmlab_tests PRIVATE $<$<CONFIG:Release>:-O0>)
 target_compile_definitions(gemmlab_tests PRIVATE
   GEMMLAB_PROJECT="${PROJECT_SOURCE_DIR}" GEMMLAB_BUILD="${PROJECT_BINARY_DIR}"
   GEMMLAB_CMAKE="${CMAKE_COMMAND}" GEMMLAB_SOURCE_FACTS="${GEMMLAB_SOURCE_FACTS}")
-target_link_libraries(gemmlab_tests PRIVATE gemmlab_core GTest::gmock_main)
+target_sources(gemmlab_tests PRIVATE $<TARGET_OBJECTS:gemmlab_check> $<TARGET_OBJECTS:gemmlab_problems>)
+target_link_libraries(gemmlab_tests PRIVATE gemmlab_runner_headers gemmlab_runner_results
+  gemmlab_runner_planning gemmlab_runner_worker gemmlab_machine GTest::gmock_main)
 add_dependencies(gemmlab_tests gemmlab_everything)
 gtest_discover_tests(gemmlab_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 900)
 

@@ -34,29 +34,26 @@ class Context {
   [[nodiscard]] int multiprocessors() const { return multiprocessors_; }
 
   template <class T>
-  std::shared_ptr<const Route<T>> route(const RouteKey& key, std::int64_t count, Takes takes) {
+  std::shared_ptr<const Route> route(const RouteKey& key, std::int64_t count, Takes takes) {
     constexpr std::size_t kMostRoutes = 4096;
     const std::scoped_lock lock(mutex_);
-    auto& routes = std::get<Routes<T>>(routes_);
     const Request request{key, count, takes};
-    if (const auto found = routes.find(request); found != routes.end()) return found->second;
-    if (routes.size() >= kMostRoutes) routes.clear();
-    const auto made = std::make_shared<const Route<T>>(plan<T>(key, count, takes));
-    return routes[request] = made;
+    if (const auto found = routes_.find(request); found != routes_.end()) return found->second;
+    if (routes_.size() >= kMostRoutes) routes_.clear();
+    const auto made = std::make_shared<const Route>(plan<T>(key, count, takes));
+    return routes_[request] = made;
   }
 
  private:
   using Request = std::tuple<RouteKey, std::int64_t, Takes>;
-  template <class T>
-  using Routes = std::map<Request, std::shared_ptr<const Route<T>>>;
 
   template <class T>
-  static Route<T> plan(const RouteKey& key, std::int64_t count, Takes takes) {
+  static Route plan(const RouteKey& key, std::int64_t count, Takes takes) {
     // A part is about ten launches. The host must wait once a stream has a thousand ahead of it.
     constexpr int kMostParts = 64;
     const QuietArithmetic quiet;
     const RelaxedCapture relaxed;
-    Route<T> route =
+    Route route =
         takes == Takes::kThoseWithAGain ? gainful_route_for<T>(key, count) : route_for<T>(key);
     if (takes == Takes::kEveryCall || route.refusal != nullptr) return route;
     if (route.was_cramped && std::isinf(route.cycles)) route.refusal = "memory is short";
@@ -66,7 +63,7 @@ class Context {
 
   int multiprocessors_ = 0;
   std::mutex mutex_;
-  std::tuple<Routes<double>, Routes<float>> routes_;
+  std::map<Request, std::shared_ptr<const Route>> routes_;
 };
 
 // Nothing has been queued before this, so only here can a failure leave C changed.
@@ -81,17 +78,16 @@ Answer launched(const std::string& kernel, Queue queue_work) try {
   return {Answer::Kind::kLaunchFailed, error.what()};
 }
 
-template <class T>
 RouteKey key_for(const Call& call, const Policy& policy, const Context& context) {
-  const LayoutGemm<T> g = call.product<T>();
-  const auto is_misaligned = [&](const void* start, std::int64_t stride) {
-    return reinterpret_cast<std::uintptr_t>(start) % kOperandAlignment != 0 ||
-           (call.count > 1 && stride * sizeof(T) % kOperandAlignment != 0);
+  const auto is_misaligned = [&](const StridedMatrix& matrix, std::int64_t stride) {
+    return reinterpret_cast<std::uintptr_t>(matrix.start) % kOperandAlignment != 0 ||
+           (call.batch.count > 1 && stride * matrix.type.bytes() % kOperandAlignment != 0);
   };
   // The product is transposed, so the call's B is its A.
-  return {{{g.m, g.n, g.k, g.lda, g.ldb, g.ldc}, g.layout},
-          {is_misaligned(g.a, call.stride_b), is_misaligned(g.b, call.stride_a),
-           is_misaligned(g.c, call.stride_c)},
+  return {call.for_kernels().without_data(),
+          {is_misaligned(call.product.b, call.batch.stride_b),
+           is_misaligned(call.product.a, call.batch.stride_a),
+           is_misaligned(call.product.c, call.batch.stride_c)},
           policy.is_native,
           policy.workspace_bytes,
           context.multiprocessors()};
@@ -103,12 +99,14 @@ Answer multiply_on_gpu(const Call& call, const Policy& policy) {
   auto* const stream = static_cast<hipStream_t>(call.stream);
   Context& context = Context::of(stream);
   if (call.only_scales_c()) {
-    const LayoutGemm<T> g = call.product<T>();
-    return launched("scale", [&] { queue<T>({g.c, g.ldc, g.c, g.ldc, g.m, g.n, g.beta}, stream); });
+    const Product& product = call.product;
+    return launched("scale", [&] {
+      queue_copy<T>(product.c, product.c, product.m, product.n, stream, product.beta);
+    });
   }
-  RouteKey key = key_for<T>(call, policy, context);
-  const auto find_route = [&] { return context.route<T>(key, call.count, policy.takes); };
-  std::shared_ptr<const Route<T>> route = find_route();
+  RouteKey key = key_for(call, policy, context);
+  const auto find_route = [&] { return context.route<T>(key, call.batch.count, policy.takes); };
+  std::shared_ptr<const Route> route = find_route();
   if (route->refusal != nullptr) return {Answer::Kind::kDeclined, route->refusal};
   if (is_capturing(stream)) {
     if (policy.takes != Takes::kEveryCall)
@@ -134,14 +132,13 @@ Answer multiply_on_gpu(const Call& call, const Policy& policy) {
   const std::unique_ptr<char, decltype(give_back)> borrowed(key.workspace, give_back);
   if (borrowed) route = find_route();
   return launched(route->name, [&] {
-    for (std::int64_t index = 0; index < call.count; ++index)
-      route->launch.run(call.product<T>(index), stream);
+    for (std::int64_t index = 0; index < call.batch.count; ++index)
+      route->launch.run(call.for_kernels(index), stream);
   });
 }
 
 Answer multiply(const Call& call, const Policy& policy) noexcept try {
-  return call.is_double ? multiply_on_gpu<double>(call, policy)
-                        : multiply_on_gpu<float>(call, policy);
+  return in_type_of(call, [&]<class T>(T /*element*/) { return multiply_on_gpu<T>(call, policy); });
 } catch (const std::exception& error) {
   return {Answer::Kind::kDeclined, error.what()};
 }

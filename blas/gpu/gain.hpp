@@ -9,23 +9,24 @@ namespace gemmlab::blas {
 // Returns the route for a batch of `count` products, or one that says why there is none. It must
 // gain on usual data, and lose little on the data that suit it least.
 template <class T>
-Route<T> gainful_route_for(RouteKey key, std::int64_t count) {
+Route gainful_route_for(RouteKey key, std::int64_t count) {
   Lending lending(key);
   const models::Card card = models::Card::current();
   const bool is_misaligned = key.is_misaligned[0] || key.is_misaligned[1];
-  const double vendors = models::least_vendor_cycles<T>(key.shape, card, count, is_misaligned) /
-                         static_cast<double>(count);
+  const double vendors =
+      models::least_vendor_cycles<T>(key.planned.shape(), card, count, is_misaligned) /
+      static_cast<double>(count);
   const auto gains = [&](const automatic::Candidate& ours) {
     return ours.cycles < vendors && ours.worst_cycles * models::kLeastShareOfVendor < vendors;
   };
   // Ranking the kernels takes a fraction of the time that setting one up does.
   for (const automatic::Candidate& candidate :
-       automatic::ranking<T>(key.shape, key.is_native, device_arch(), card)) {
+       automatic::ranking<T>(key.planned.shape(), key.is_native, device_arch(), card)) {
     if (!gains(candidate)) continue;
     key.is_native = key.is_native || candidate.name != "matmul_ozaki";
-    if (Route<T> route = route_for<T>(key); gains(route)) return route;
+    if (Route route = route_for<T>(key); gains(route)) return route;
   }
-  Route<T> none;
+  Route none;
   none.refusal = "no gain is expected";
   return none;
 }

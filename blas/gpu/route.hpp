@@ -16,22 +16,17 @@ inline constexpr std::uintptr_t kOperandAlignment = 16;
 
 // All that a route depends on. C is row-major.
 struct RouteKey {
-  LayoutShape shape;
+  Product planned;
   std::array<bool, 3> is_misaligned;  // A, B and C
   bool is_native;
   std::size_t most_bytes;
   int multiprocessors;
   char* workspace = nullptr;  // without it, a route that needs bytes can only be measured
 
-  [[nodiscard]] auto tied() const {
-    return std::tie(shape.m, shape.n, shape.k, shape.lda, shape.ldb, shape.ldc, shape.layout,
-                    is_misaligned, is_native, most_bytes, multiprocessors, workspace);
-  }
-  bool operator<(const RouteKey& other) const { return tied() < other.tied(); }
+  auto operator<=>(const RouteKey&) const = default;
 };
 
-template <class T>
-struct Route : automatic::Choice<T, T> {
+struct Route : automatic::Choice {
   std::size_t bytes = 0;
   bool was_cramped = false;  // a faster way needed more than the key allows
   int parts = 1;
@@ -71,108 +66,102 @@ class Lending {
 // An operand where it is, or else an aligned place for it in the workspace.
 template <class T>
 struct AlignedPlace {
-  AlignedPlace(bool is_misaligned, int its_rows, int its_columns, std::int64_t given_pitch,
-               bool by_columns)
-      : rows(by_columns ? its_columns : its_rows),
-        columns(by_columns ? its_rows : its_columns),
-        pitch(is_misaligned ? round_up<std::int64_t>(columns, 128 / sizeof(T)) : given_pitch),
-        copy(is_misaligned ? workspace<T>(rows * pitch).get() : nullptr) {}
+  AlignedPlace(bool is_misaligned, const StridedMatrix& given, int its_rows, int its_columns)
+      : rows(its_rows), columns(its_columns) {
+    if (!is_misaligned) return;
+    const bool by_columns = given.by_columns();
+    const auto pitch = round_up<std::int64_t>(by_columns ? rows : columns, 128 / sizeof(T));
+    copy = StridedMatrix::with_pitch(workspace<T>((by_columns ? columns : rows) * pitch).get(),
+                                     given.type, pitch, by_columns);
+  }
 
-  const T* filled_from(const T* given, std::int64_t given_pitch, hipStream_t stream) const {
-    if (copy == nullptr) return given;
-    queue<T>({copy, pitch, given, given_pitch, rows, columns}, stream);
-    return copy;
+  [[nodiscard]] StridedMatrix place_of(const StridedMatrix& given) const {
+    return copy.start != nullptr ? copy : given;
+  }
+
+  void fill_from(const StridedMatrix& given, hipStream_t stream) const {
+    if (copy.start != nullptr) queue_copy<T>(copy, given, rows, columns, stream);
   }
 
   [[nodiscard]] double copying_cycles() const {
     constexpr double kLaunch = 4000;
-    if (copy == nullptr) return 0;
+    if (copy.start == nullptr) return 0;
     return kLaunch + models::Card::current().copying_cycles(2.0 * sizeof(T) * rows * columns);
   }
 
-  int rows, columns;  // as it lies in memory
-  std::int64_t pitch;
-  T* copy;
+  int rows, columns;
+  StridedMatrix copy;  // with no start, if there is none
 };
 
 template <class T>
-automatic::Choice<T, T> choice_on_aligned_places(const RouteKey& key) {
-  const LayoutShape& shape = key.shape;
-  const GemmLayout layout = shape.layout;
-  const AlignedPlace<T> a(key.is_misaligned[0], shape.m, shape.k, shape.lda, layout.a_by_columns);
-  const AlignedPlace<T> b(key.is_misaligned[1], shape.k, shape.n, shape.ldb, layout.b_by_columns);
-  const AlignedPlace<T> c(key.is_misaligned[2], shape.m, shape.n, shape.ldc, false);
-  automatic::Choice<T, T> choice = automatic::choose<T, T>(
-      {{shape.m, shape.n, shape.k, a.pitch, b.pitch, c.pitch}, layout}, key.is_native);
+automatic::Choice choice_on_aligned_places(const RouteKey& key) {
+  const Product& planned = key.planned;
+  const AlignedPlace<T> a(key.is_misaligned[0], planned.a, planned.m, planned.k);
+  const AlignedPlace<T> b(key.is_misaligned[1], planned.b, planned.k, planned.n);
+  const AlignedPlace<T> c(key.is_misaligned[2], planned.c, planned.m, planned.n);
+  const auto aligned = [=](Product product) {
+    product.a = a.place_of(product.a);
+    product.b = b.place_of(product.b);
+    product.c = c.place_of(product.c);
+    return product;
+  };
+  automatic::Choice choice = automatic::choose<T>(aligned(planned), key.is_native);
   const double copying = a.copying_cycles() + b.copying_cycles() + 2 * c.copying_cycles();
   choice.cycles += copying;
   choice.worst_cycles += copying;
-  choice.launch.run = [=, run = choice.launch.run](const LayoutGemm<T>& g, hipStream_t stream) {
-    if (g.beta != 0) c.filled_from(g.c, g.ldc, stream);
-    run({g.m, g.n, g.k, g.alpha, g.beta, a.filled_from(g.a, g.lda, stream),
-         b.filled_from(g.b, g.ldb, stream), c.copy != nullptr ? c.copy : g.c, a.pitch, b.pitch,
-         c.pitch, layout},
-        stream);
-    if (c.copy != nullptr) queue<T>({g.c, g.ldc, c.copy, c.pitch, g.m, g.n}, stream);
+  choice.launch.run = [=, run = choice.launch.run](const Product& product, hipStream_t stream) {
+    if (product.beta != 0) c.fill_from(product.c, stream);
+    a.fill_from(product.a, stream);
+    b.fill_from(product.b, stream);
+    run(aligned(product), stream);
+    if (c.copy.start != nullptr) queue_copy<T>(product.c, c.copy, product.m, product.n, stream);
   };
   return choice;
 }
 
 template <class T>
-Route<T> route_in_one_piece(const RouteKey& key) {
+Route route_in_one_piece(const RouteKey& key) {
   Lending lending(key);
   try {
-    const automatic::Choice<T, T> choice = choice_on_aligned_places<T>(key);
+    const automatic::Choice choice = choice_on_aligned_places<T>(key);
     return {choice, lending.bytes, lending.has_refused};
   } catch (const Declined&) {
     // It needs neither alignment nor a workspace.
-    return {{{"matmul_naive"}, launch_of<LayoutGemm<T>>("matmul_naive", key.shape)}, 0, true};
+    return {{{"matmul_naive"}, launch_of("matmul_naive", key.planned)}, 0, true};
   }
-}
-
-// The part of a product that has `size` of its m, n or k, from `start` on.
-template <class T>
-LayoutGemm<T> part_of(LayoutGemm<T> g, int Shape::* side, int start, int size) {
-  if (side == &Shape::m) return rows_of(g, start, size);
-  if (side == &Shape::n) return rows_of(g.transposed(), start, size).transposed();
-  g.k = size;
-  g.a = &g.a_at(0, start);
-  g.b = &g.b_at(start, 0);
-  if (start > 0) g.beta = 1;
-  return g;
 }
 
 // The halves of the longest side run one after the other, in the same workspace.
 template <class T>
-Route<T> route_for(const RouteKey& key) {
+Route route_for(const RouteKey& key) {
   // Halves are whole tiles, so they are aligned as the whole is. Small ones would not fill a card.
   constexpr int kTileSide = 256, kShortestSideToHalve = 2048;
-  Route<T> whole = route_in_one_piece<T>(key);
-  const auto longest = std::ranges::max({&Shape::m, &Shape::n, &Shape::k}, {},
-                                        [&](int Shape::* member) { return key.shape.*member; });
-  const int side = key.shape.*longest;
+  Route whole = route_in_one_piece<T>(key);
+  const auto longest = std::ranges::max({&Product::m, &Product::n, &Product::k}, {},
+                                        [&](int Product::* member) { return key.planned.*member; });
+  const int side = key.planned.*longest;
   if (!whole.was_cramped || side < kShortestSideToHalve || key.most_bytes == 0) return whole;
 
   const int cut = round_up(side / 2, kTileSide);
   const auto half = [&](int size) {
     RouteKey halved = key;
-    halved.shape.*longest = size;
+    halved.planned.*longest = size;
     return route_for<T>(halved);
   };
-  const Route<T> first = half(cut);
-  const Route<T> second = side == 2 * cut ? first : half(side - cut);
-  Route<T> both{first, std::max(first.bytes, second.bytes), first.was_cramped,
-                first.parts + second.parts};
+  const Route first = half(cut);
+  const Route second = side == 2 * cut ? first : half(side - cut);
+  Route both{first, std::max(first.bytes, second.bytes), first.was_cramped,
+             first.parts + second.parts};
   both.cycles += second.cycles;
   both.worst_cycles += second.worst_cycles;
   const bool is_better = std::isinf(whole.cycles) ? !both.was_cramped : both.cycles < whole.cycles;
   if (!is_better) return whole;
   // Shared, so that deep halving does not copy its launches over and over.
-  const auto halves = std::make_shared<std::array<Launch<LayoutGemm<T>>, 2>>(
-      std::array{first.launch, second.launch});
-  both.launch.run = [=](const LayoutGemm<T>& g, hipStream_t stream) {
-    (*halves)[0].run(part_of(g, longest, 0, cut), stream);
-    (*halves)[1].run(part_of(g, longest, cut, side - cut), stream);
+  const auto halves =
+      std::make_shared<std::array<Launch<Product>, 2>>(std::array{first.launch, second.launch});
+  both.launch.run = [=](const Product& product, hipStream_t stream) {
+    (*halves)[0].run(product.part(longest, 0, cut), stream);
+    (*halves)[1].run(product.part(longest, cut, side - cut), stream);
   };
   return both;
 }

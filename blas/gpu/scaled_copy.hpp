@@ -13,7 +13,7 @@ struct ScaledCopy {
   const T* from;
   std::int64_t from_pitch;
   int rows, columns;
-  T factor = 1;
+  T factor;
 };
 
 template <class T>
@@ -27,8 +27,18 @@ __global__ void gemmlab_scaled_copy(ScaledCopy<T> job) {
   }
 }
 
+// Both have `rows` and `columns`, and lie in the same order.
 template <class T>
-void queue(const ScaledCopy<T>& job, hipStream_t stream) {
+void queue_copy(const StridedMatrix& to, const StridedMatrix& from, int rows, int columns,
+                hipStream_t stream, double factor = 1) {
+  if (to.by_columns()) std::swap(rows, columns);
+  const ScaledCopy<T> job{static_cast<T*>(to.start),
+                          to.pitch(),
+                          static_cast<const T*>(from.start),
+                          from.pitch(),
+                          rows,
+                          columns,
+                          static_cast<T>(factor)};
   constexpr unsigned kAcross = 64, kDown = 4, kRowsAThread = 4;
   const dim3 grid(ceil_div<unsigned>(job.columns, kAcross),
                   std::min(ceil_div<unsigned>(job.rows, kDown * kRowsAThread), kMostGridRows));

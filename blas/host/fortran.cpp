@@ -15,7 +15,7 @@ namespace {
 using namespace gemmlab::blas;
 
 void multiply_for_fortran(const char* routine, const Call& call) {
-  if (const BadArgument bad = bad_shape(call); bad.number != 0) {
+  if (const BadArgument bad = call.bad_shape; bad.number != 0) {
     if (xerbla_ != nullptr) return xerbla_(routine, &bad.number, std::string_view(routine).size());
     std::fprintf(stderr, "gemmlab: %sargument %d is bad: %s\n", routine, bad.number, bad.cause);
     return;
@@ -37,14 +37,14 @@ extern "C" void dgemm_(const char* transa, const char* transb, const int* m, con
                        const int* k, const double* alpha, const double* a, const int* lda,
                        const double* b, const int* ldb, const double* beta, double* c,
                        const int* ldc) {
-  multiply_for_fortran("DGEMM ",
-                       {*transa, *transb, *m, *n, *k, *alpha, a, *lda, b, *ldb, *beta, c, *ldc});
+  multiply_for_fortran("DGEMM ", call_of(gemmlab::ElementType::of<double>(), *transa, *transb, *m,
+                                         *n, *k, *alpha, a, *lda, b, *ldb, *beta, c, *ldc));
 }
 
 extern "C" void sgemm_(const char* transa, const char* transb, const int* m, const int* n,
                        const int* k, const float* alpha, const float* a, const int* lda,
                        const float* b, const int* ldb, const float* beta, float* c,
                        const int* ldc) {
-  multiply_for_fortran(
-      "SGEMM ", {*transa, *transb, *m, *n, *k, *alpha, a, *lda, b, *ldb, *beta, c, *ldc, false});
+  multiply_for_fortran("SGEMM ", call_of(gemmlab::ElementType::of<float>(), *transa, *transb, *m,
+                                         *n, *k, *alpha, a, *lda, b, *ldb, *beta, c, *ldc));
 }

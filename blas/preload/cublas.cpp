@@ -12,24 +12,17 @@ constexpr int kCompute32F = 68, kCompute64F = 70, kCompute32FFastTf32 = 77;
 
 char letter_for(int operation) { return letter_counted_from(0, operation); }
 
-std::string_view type_named(int type) {
-  constexpr int kFloat = 0, kDouble = 1, kHalf = 2, kBfloat16 = 14;
-  return type == kFloat      ? "f32"
-         : type == kDouble   ? "f64"
-         : type == kHalf     ? "f16"
-         : type == kBfloat16 ? "bf16"
-                             : "";
-}
+std::optional<ElementType> type_named(int type) { return type_among({1, 0, 2, 14}, type); }
 
 Types types_of(int a, int b, int c, int compute, int algorithm) {
   const bool is_tf32 = compute == kCompute32FFastTf32;
-  const std::string_view scalars = compute == kCompute64F              ? "f64"
-                                   : compute == kCompute32F || is_tf32 ? "f32"
-                                                                       : "";
+  std::optional<ElementType> scalars;
+  if (compute == kCompute64F) scalars = kF64;
+  if (compute == kCompute32F || is_tf32) scalars = kF32;
   // The older name for the default lets cuBLAS round f32 operands.
-  const bool may_round = algorithm == kDefaultTensorAlgorithm && scalars == "f32";
+  const bool may_round = algorithm == kDefaultTensorAlgorithm && scalars == kF32;
   const bool is_default = algorithm == kDefaultAlgorithm || algorithm == kDefaultTensorAlgorithm;
-  return {a == b ? type_named(a) : "", type_named(c), scalars,
+  return {a == b ? type_named(a) : std::nullopt, type_named(c), scalars,
           is_tf32                    ? Arithmetic::kTf32Allowed
           : is_default && !may_round ? Arithmetic::kUsual
                                      : Arithmetic::kSpecial};
@@ -57,11 +50,11 @@ Switches::Setting setting_of(const char* variable) {
   return text.empty() ? kUnset : text == "0" ? kOff : kOn;
 }
 
-Switches switches_for(bool is_double) {
+Switches switches_for(ElementType sum) {
   static const Switches for_doubles{setting_of("CUBLAS_EMULATE_DOUBLE_PRECISION")};
   static const Switches for_floats{setting_of("CUBLAS_EMULATE_SINGLE_PRECISION"),
                                    setting_of("NVIDIA_TF32_OVERRIDE")};
-  return is_double ? for_doubles : for_floats;
+  return sum == kF64 ? for_doubles : sum == kF32 ? for_floats : Switches();
 }
 
 constexpr Vendor kVendor{kLibrary, "cuda", true, kExecutionFailed, state_of, switches_for};

@@ -15,12 +15,10 @@ namespace {
 
 // Below 1024 x 1024 x 1024 the host's cost can decide the time, and our routes queue several
 // kernels.
-bool is_small(const Call& call) {
+bool is_small(const Product& product) {
   constexpr std::int64_t kFewestProducts = 1 << 30;
-  const auto capped = [&](std::int64_t size) {
-    return std::clamp<std::int64_t>(size, 0, kFewestProducts);
-  };
-  return capped(capped(call.m) * capped(call.n)) * capped(call.k) < kFewestProducts;
+  return std::min(std::int64_t{product.m} * product.n, kFewestProducts) * product.k <
+         kFewestProducts;
 }
 
 void warn(const std::string& text) { std::fprintf(stderr, "gemmlab: %s\n", text.c_str()); }
@@ -33,11 +31,6 @@ const std::filesystem::path& first_folder() {
 }
 
 [[gnu::constructor]] void note_first_folder() { first_folder(); }
-
-bool has_usable_types(const Types& types) {
-  const bool is_narrow = types.a_and_b == "f16" || types.a_and_b == "bf16";
-  return !types.a_and_b.empty() && (types.c == types.a_and_b || (is_narrow && types.c == "f32"));
-}
 
 class Preload {
  public:
@@ -107,9 +100,10 @@ class Preload {
     const bool is_automatic = policy_.takes == Policy::Takes::kThoseWithAGain;
     if (is_off_) return "GEMMLAB_PRELOAD is off";
     if (is_automatic && !vendor.has_model) return "GEMMLAB_PRELOAD=all is needed on this GPU";
-    if ((a_and_b != "f64" && a_and_b != "f32") || c != a_and_b || scalars != a_and_b)
-      return "the types are not ours";
-    if (is_automatic && is_small(given.call)) return "the product is small";
+    if ((a_and_b != kF64 && a_and_b != kF32) || c != a_and_b || scalars != a_and_b)
+      return kOtherTypes;
+    if (given.call.bad_shape.number != 0) return "the call is empty or faulty";
+    if (is_automatic && is_small(given.call.product)) return "the product is small";
     return nullptr;
   }
 
@@ -120,33 +114,34 @@ class Preload {
     const char* reason = reason_to_pass(vendor, given);
     if (reason != nullptr && !is_tracing_) return passed(reason);
     Call call = given.call;
+    Product& product = call.product;
+    call.batch = given.batch;
+    const auto& [a_and_b, c, scalars, own_arithmetic] = given.types;
+    if (!a_and_b || !c || (c != a_and_b && c != a_and_b->sum())) return passed(kOtherTypes);
+    product.a.type = product.b.type = *a_and_b;
+    product.c.type = *c;
+    product.sum = a_and_b->sum();
+    // A call with a bad shape has no sizes.
     if (given.handle == nullptr || given.alpha == nullptr || given.beta == nullptr ||
-        bad_shape(call).number != 0 || std::min({call.m, call.n, call.k, call.count}) <= 0)
+        std::min({product.m, product.n, product.k}) <= 0 || call.batch.count <= 0)
       return passed("the call is empty or faulty");
 
     const HandleState state = vendor.state_of(given.handle, given.caller);
-    const Arithmetic arithmetic = std::max(state.arithmetic, given.types.arithmetic);
-    call.is_double = given.types.scalars == "f64";
+    const Arithmetic arithmetic = std::max(state.arithmetic, own_arithmetic);
     using enum Switches::Setting;
-    const auto [emulation, tf32] = vendor.switches_for(call.is_double);
-    const bool allows_tf32 = given.types.a_and_b == "f32" && tf32 != kOff &&
-                             (arithmetic == Arithmetic::kTf32Allowed || tf32 == kOn);
+    const auto [emulation, tf32] = vendor.switches_for(product.sum);
+    const bool allows_tf32 =
+        a_and_b == kF32 && tf32 != kOff && (arithmetic == Arithmetic::kTf32Allowed || tf32 == kOn);
     call.stream = state.stream;
-    const bool has_scalars =
-        state.has_scalars_on_host && (call.is_double || given.types.scalars == "f32");
-    const auto scalar_at = [&](const void* place) {
-      return call.is_double ? *static_cast<const double*>(place)
-                            : *static_cast<const float*>(place);
-    };
+    const bool has_scalars = state.has_scalars_on_host && scalars == product.sum;
     if (has_scalars) {
-      call.alpha = scalar_at(given.alpha);
-      call.beta = scalar_at(given.beta);
-    }
-    if (is_tracing_ && has_usable_types(given.types)) {
-      with_trace([&](CallTrace& trace) {
-        trace.add(call, {given.types.a_and_b, given.types.c, has_scalars, allows_tf32});
+      product.sum.visit([&]<class T>(T /*element*/) {
+        product.alpha = *static_cast<const T*>(given.alpha);
+        product.beta = *static_cast<const T*>(given.beta);
       });
     }
+    if (is_tracing_)
+      with_trace([&](CallTrace& trace) { trace.add(call, {has_scalars, allows_tf32}); });
 
     if (reason != nullptr) return passed(reason);
     if (!has_scalars) return passed("alpha and beta are on the device");
@@ -160,8 +155,8 @@ class Preload {
     policy.is_native = policy.is_native || emulation == kOff;
     const Answer answer = loaded.backend->multiply(call, policy);
     // At beta 0 the old C does not count, so the vendor's library can still put things right.
-    return answer.kind == Answer::Kind::kLaunchFailed && call.beta == 0 ? passed(answer.text)
-                                                                        : answer;
+    return answer.kind == Answer::Kind::kLaunchFailed && product.beta == 0 ? passed(answer.text)
+                                                                           : answer;
   }
 
   const LoadedBackend& backend_for(const Vendor& vendor) {

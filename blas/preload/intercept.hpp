@@ -21,9 +21,11 @@ struct HandleState {
   Arithmetic arithmetic = Arithmetic::kSpecial;
 };
 
-// By gemmlab's names. Empty for a type that it does not have.
+inline constexpr ElementType kF64 = ElementType::of<double>(), kF32 = ElementType::of<float>();
+
+// Empty for a type that gemmlab does not have.
 struct Types {
-  std::string_view a_and_b, c, scalars;
+  std::optional<ElementType> a_and_b, c, scalars;
   Arithmetic arithmetic = Arithmetic::kUsual;
 };
 
@@ -39,13 +41,14 @@ struct Vendor {
   bool has_model;  // of its speed
   int failure_status;
   HandleState (*state_of)(void* handle, const void* caller);
-  Switches (*switches_for)(bool is_double);
+  Switches (*switches_for)(ElementType sum);
 };
 
 struct VendorCall {
   const void* caller;
   void* handle;
-  Call call;  // but for its scalars, type and stream
+  Call call;  // which gets the rest once it is wanted
+  Call::Batch batch;
   const void *alpha, *beta;
   Types types;
 };

@@ -9,18 +9,11 @@ constexpr int kInternalError = 6;
 
 char letter_for(int operation) { return letter_counted_from(111, operation); }
 
-std::string_view type_named(int type) {
-  constexpr int kHalf = 150, kFloat = 151, kDouble = 152, kBfloat16 = 168;
-  return type == kFloat      ? "f32"
-         : type == kDouble   ? "f64"
-         : type == kHalf     ? "f16"
-         : type == kBfloat16 ? "bf16"
-                             : "";
-}
+std::optional<ElementType> type_named(int type) { return type_among({152, 151, 150, 168}, type); }
 
 // Its general form writes to a matrix D, which need not be C, and can name a kernel.
 Types types_of(int a, int b, int c, int compute, bool is_plain) {
-  return {a == b ? type_named(a) : "", type_named(c), type_named(compute),
+  return {a == b ? type_named(a) : std::nullopt, type_named(c), type_named(compute),
           is_plain ? Arithmetic::kUsual : Arithmetic::kSpecial};
 }
 
@@ -42,7 +35,7 @@ HandleState state_of(void* handle, const void* caller) {
 }
 
 constexpr Vendor kVendor{kLibrary,       "hip",    false,
-                         kInternalError, state_of, [](bool /*is_double*/) { return Switches(); }};
+                         kInternalError, state_of, [](ElementType /*sum*/) { return Switches(); }};
 
 }  // namespace
 

@@ -25,32 +25,34 @@ constexpr std::size_t kMostCasesKept = 100'000;
 constexpr std::size_t kCasesWrittenAtOnce = 64;
 constexpr std::chrono::seconds kBetweenWrites(1);
 
-std::string scalar_key(const char* name, double value, bool is_double) {
+std::string scalar_key(const char* name, double value, ElementType type) {
   const double size = std::fabs(value);
   const bool is_in_range = size == 0 || (size >= kSmallestScalar && size <= kLargestScalar);
   if (!is_in_range) return {};
   std::array<char, 32> text{};
-  is_double ? std::to_chars(text.begin(), text.end(), value + 0.0)
-            : std::to_chars(text.begin(), text.end(), static_cast<float>(value) + 0.0F);
+  type.visit([&]<class T>(T /*element*/) {
+    std::to_chars(text.begin(), text.end(), static_cast<SumOf<T>>(value + 0.0));
+  });
   return std::string(", ") + name + ": " + text.data();
 }
 
-std::string keys_of(const Call& call, const CallTrace::Kind& kind) {
+std::string keys_of(const Product& product, const CallTrace::Kind& kind) {
   using std::to_string;
-  std::string keys = "shape: " + to_string(call.m) + "x" + to_string(call.n) + "x" +
-                     to_string(call.k) + ", layout: " + call.layout().name() + ", dtype: ";
-  keys += kind.dtype;
-  if (kind.dtype_of_c != kind.dtype) keys.append(", c_dtype: ").append(kind.dtype_of_c);
+  const auto [m, n, k] = std::array{product.m, product.n, product.k};
+  std::string keys = "shape: " + to_string(m) + "x" + to_string(n) + "x" + to_string(k) +
+                     ", layout: " + product.layout().name() + ", dtype: " + product.a.type.name();
+  if (product.c.type != product.a.type) keys += ", c_dtype: " + product.c.type.name();
   if (kind.allows_tf32) keys += ", precision: tf32";
   if (kind.has_scalars)
-    keys += scalar_key("alpha", call.alpha, call.is_double) +
-            scalar_key("beta", call.beta, call.is_double);
+    keys += scalar_key("alpha", product.alpha, product.sum) +
+            scalar_key("beta", product.beta, product.sum);
   const auto add_pad = [&](const char* name, std::int64_t pad) {
     if (pad > 0 && pad <= kMostPadding)
       keys.append(", ").append(name).append(": " + to_string(pad));
   };
-  const std::int64_t of_a = call.lda - call.rows_of_a(), of_b = call.ldb - call.rows_of_b();
-  const std::int64_t of_c = call.ldc - call.m, of_all = std::min({of_a, of_b, of_c});
+  const std::int64_t of_a = product.a.pitch() - (product.a.by_columns() ? m : k);
+  const std::int64_t of_b = product.b.pitch() - (product.b.by_columns() ? k : n);
+  const std::int64_t of_c = product.c.pitch() - m, of_all = std::min({of_a, of_b, of_c});
   add_pad("pad", of_all);
   add_pad("pad_a", of_a - of_all);
   add_pad("pad_b", of_b - of_all);
@@ -61,14 +63,14 @@ std::string keys_of(const Call& call, const CallTrace::Kind& kind) {
 }  // namespace
 
 void CallTrace::add(const Call& call, const Kind& kind) {
-  const std::string keys = keys_of(call, kind);
+  const std::string keys = keys_of(call.product, kind);
   const bool is_new = !cases_.contains(keys);
   if (cases_.size() < kMostCasesKept || !is_new) {
     Tally& tally = cases_[keys];
-    tally.count += call.count;
-    tally.operations += 2.0 * call.m * call.n * call.k * call.count;
+    tally.count += call.batch.count;
+    tally.operations += 2.0 * call.product.m * call.product.n * call.product.k * call.batch.count;
   } else {
-    calls_not_kept_ += call.count;
+    calls_not_kept_ += call.batch.count;
   }
   if ((is_new && cases_.size() <= kCasesWrittenAtOnce) ||
       std::chrono::steady_clock::now() - written_ > kBetweenWrites)

@@ -14,7 +14,6 @@ namespace gemmlab::blas {
 class CallTrace {
  public:
   struct Kind {
-    std::string_view dtype, dtype_of_c;
     bool has_scalars, allows_tf32;
   };
 

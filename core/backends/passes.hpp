@@ -7,8 +7,9 @@
 #include <bit>
 #include <cmath>
 #include <cstdint>
+#include <tuple>
 
-#include "model/element_type.hpp"
+#include <gemmlab/elements.hpp>
 
 // Unrolled, the passes would push the timed kernel out of a GPU's instruction cache.
 #if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
@@ -38,8 +39,9 @@ struct Redraw {
 
   template <class T>
   constexpr void change(std::int64_t at) const {
-    using Wide = std::conditional_t<sizeof(T) == 8, std::uint64_t, unsigned>;
-    using Word = std::conditional_t<sizeof(T) == 2, std::uint16_t, Wide>;
+    using BySize = std::tuple<std::uint8_t, std::uint16_t, std::uint32_t, std::uint64_t>;
+    using Word = std::tuple_element_t<std::countr_zero(sizeof(T)), BySize>;
+    using Wide = std::common_type_t<Word, unsigned>;
     constexpr int kWideBits = 8 * sizeof(Wide);
     T& value = static_cast<T*>(values)[at];
     const Wide word = std::bit_cast<Word>(value);

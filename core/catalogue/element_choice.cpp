@@ -11,14 +11,14 @@ Words words_of_instances(const Declaration& function, const Outline& outline) {
   return words;
 }
 
-ElementTypes narrow_ones(ElementTypes types) {
-  std::erase_if(types, std::not_fn(&ElementType::is_narrow));
+ElementTypes with_wider_sums(ElementTypes types) {
+  std::erase_if(types, std::not_fn(&ElementType::has_wider_sums));
   return types;
 }
 
 // A 16-bit type wins, because in f<half, float> the float is the type of C or of the sums.
 ElementTypes types_typed(const std::string& typed) {
-  const ElementTypes types = narrow_ones(types_among(words_in(typed), true));
+  const ElementTypes types = with_wider_sums(types_among(words_in(typed), true));
   return types.empty() ? types_among(words_in(typed), false) : types;
 }
 
@@ -30,7 +30,7 @@ ElementTypes own_types(const Declaration* function, const std::string& typed,
   for (const ElementTypes& types :
        {types_of_operands(*function, source.outline()), types_typed(typed),
         types_among(words_of_instances(*function, source.outline()), true),
-        narrow_ones(types_among(function->words, false)),
+        with_wider_sums(types_among(function->words, false)),
         types_among(words_of(source.outline().reach(*function)), false)}) {
     if (!types.empty()) return types;
   }

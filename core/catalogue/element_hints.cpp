@@ -47,8 +47,8 @@ Words words_of_type(const Parameter& parameter, const Declaration& function,
   return words;
 }
 
-bool is_narrow(const Words& of_type) {
-  return std::ranges::any_of(types_among(of_type, true), &ElementType::is_narrow);
+bool has_16_bits(const Words& of_type) {
+  return std::ranges::any_of(types_among(of_type, true), &ElementType::has_wider_sums);
 }
 
 // The words in the type of each matrix whose type is known. A launcher that takes tensors or void
@@ -75,8 +75,8 @@ std::vector<Words> matrix_types(const Declaration& function, const Outline& outl
 
 // A 16-bit matrix is taken for an operand, because C may be wider than A and B and may come first.
 Words words_of_operands(const std::vector<Words>& matrices) {
-  const auto narrow = std::ranges::find_if(matrices, is_narrow);
-  return narrow != matrices.end() ? *narrow : matrices.empty() ? Words() : matrices.front();
+  const auto found = std::ranges::find_if(matrices, has_16_bits);
+  return found != matrices.end() ? *found : matrices.empty() ? Words() : matrices.front();
 }
 
 std::string cpp_name(ElementType type, const std::vector<Words>& evidence) {
@@ -97,8 +97,9 @@ std::string cpp_name(ElementType type, const std::vector<Words>& evidence) {
 ElementTypes types_among(const Words& words, bool of_elements) {
   ElementTypes types;
   for (const Spelling& spelling : spellings()) {
-    const bool has_wider = !types.empty() && !types.front().is_narrow();
-    const bool is_doubtful = spelling.type.is_integer() || (spelling.type.is_narrow() && has_wider);
+    const bool has_wider = !types.empty() && !types.front().has_wider_sums();
+    const bool is_doubtful =
+        spelling.type.is_integer() || (spelling.type.has_wider_sums() && has_wider);
     if ((of_elements || !is_doubtful) && is_among(spelling, words)) add_once(types, spelling.type);
   }
   return types;
@@ -121,10 +122,10 @@ TypeNames type_names(ElementType type, const Declaration* function, const GpuSou
   const std::vector<Words> matrices =
       function == nullptr ? std::vector<Words>() : matrix_types(*function, source.outline());
   const std::string element = cpp_name(type, {words_of_operands(matrices), source.words()});
-  if (!type.is_narrow()) return {element};
+  if (!type.has_wider_sums()) return {element};
   const std::string sum = cpp_name(type.sum(), {{}});
-  const auto narrow = std::ranges::count_if(matrices, is_narrow);
-  const bool is_wide = narrow >= 2 && matrices.size() >= 3 ? narrow == 2 : wants_wide_c;
+  const auto short_ones = std::ranges::count_if(matrices, has_16_bits);
+  const bool is_wide = short_ones >= 2 && matrices.size() >= 3 ? short_ones == 2 : wants_wide_c;
   return {element, is_wide ? sum : element, sum};
 }
 

@@ -137,7 +137,8 @@ void GpuSource::choose_macros(const std::string& named_arch) {
 }
 
 CompileJob GpuSource::job_for(const ParamValues& values) const {
-  return {.preamble = parameter_macros(values) + kGemmlabHeaders + compilers_macros_,
+  const char* unbuilt = compiler_.backend().is_host ? "" : "#include <gemmlab/plain/add.cpp>\n";
+  return {.preamble = parameter_macros(values) + kGemmlabHeaders + unbuilt + compilers_macros_,
           .source = file_.source,
           .file = file_.path,
           .flags = file_.spec.flags,

@@ -2,9 +2,9 @@
 // parameters, so they are read from the text. The compiler then checks them.
 #pragma once
 
+#include <gemmlab/elements.hpp>
 #include "catalogue/signature.hpp"
 #include "compile/outline.hpp"
-#include "model/element_type.hpp"
 
 namespace gemmlab {
 

@@ -80,19 +80,6 @@ std::size_t colon_before_name(const std::string& argument) {
   return colon;
 }
 
-// Variant files that an earlier release had in variants/gemm are now in its folders.
-std::string where_it_is_now(const std::string& typed) {
-  const fs::path path = fs::absolute(typed).lexically_normal();
-  std::error_code unreadable;
-  if (fs::exists(typed, unreadable) || !path.parent_path().string().ends_with("/variants/gemm"))
-    return typed;
-  for (const fs::path& folder : fs::directory_iterator(path.parent_path(), unreadable)) {
-    if (fs::exists(folder / path.filename(), unreadable))
-      return fs::path(typed).parent_path() / folder.filename() / path.filename();
-  }
-  return typed;
-}
-
 Strings backends_of(const KernelFile& file) {
   if (file.kind == KernelFile::Kind::kHostFunctions) return {host_backend().name};
   if (const std::string tagged = tag_value(read_tags(file.source), "backends"); !tagged.empty())
@@ -128,9 +115,6 @@ KernelFile open_kernel_file(const KernelSpec& spec, const Installation& installa
     file.only = trimmed(name.substr(0, name.find('<')));
     file.instance = name.substr(std::min(name.find('<'), name.size()));
   }
-  const std::string selector = spec.file.substr(file.typed.size());
-  file.typed = where_it_is_now(file.typed);
-  file.spec.file = file.typed + selector;
   for (const std::string& folder : spec.flags.includes) {
     if (!fs::is_directory(folder, unreadable))
       throw InputError("{}: the include folder {} does not exist", file.typed, shown(folder));

@@ -140,7 +140,7 @@ class Batch : public std::enable_shared_from_this<Batch> {
         if (extent == Extent::kAlone && instance.module.log.empty()) instance.module = built;
       }
     }
-    if (wide_cs_.size() == 1 || !instance.type.is_narrow()) return;
+    if (wide_cs_.size() == 1 || !instance.type.has_wider_sums()) return;
     instance.extent = Extent::kAlone;
     for (const bool is_wide : wide_cs_) {
       instance.only_wide_c = is_wide;

@@ -2,8 +2,8 @@
 
 #include <spdlog/fmt/fmt.h>
 
+#include <gemmlab/elements.hpp>
 #include "check/verdict.hpp"
-#include "model/element_type.hpp"
 #include "support/random.hpp"
 
 namespace gemmlab {
@@ -19,7 +19,7 @@ MatrixView<T> reread(const MatrixView<T>& view, bool by_columns) {
 // Whether a sample of the written entries is right when the operands are read in `layout`. With
 // `roughly`, an entry may be off by as much as 16-bit sums would make it.
 template <class T>
-bool fits(Product<T> product, const MatrixView<T>& given, GemmLayout layout, bool roughly) {
+bool fits(Expectation<T> product, const MatrixView<T>& given, GemmLayout layout, bool roughly) {
   constexpr std::size_t kMostSamples = 256, kEnough = 24;
   product.exact = product.is_exact_if_misread;
   product.a = reread(product.a, layout.a_by_columns);
@@ -42,11 +42,11 @@ bool fits(Product<T> product, const MatrixView<T>& given, GemmLayout layout, boo
   return right == kEnough;
 }
 
-struct NarrowType {
+struct CoarseType {
   int digits;
   const char* names;
 };
-constexpr std::array<NarrowType, 3> kNarrowTypes{{{24, "FP32"}, {11, "TF32 or FP16"}, {8, "BF16"}}};
+constexpr std::array<CoarseType, 3> kCoarseTypes{{{24, "FP32"}, {11, "TF32 or FP16"}, {8, "BF16"}}};
 
 using Rounding = double (*)(double);
 
@@ -57,7 +57,7 @@ double with_digits(double value, int digits, Rounding round) {
 }
 
 template <class T>
-bool is_from_rounded_inputs(Product<T> product, T got, std::size_t row, std::size_t column,
+bool is_from_rounded_inputs(Expectation<T> product, T got, std::size_t row, std::size_t column,
                             int a_digits, int b_digits, Rounding round) {
   const std::size_t k = product.a.columns;
   std::vector<T> a_row(k);
@@ -74,7 +74,8 @@ bool is_from_rounded_inputs(Product<T> product, T got, std::size_t row, std::siz
 }  // namespace
 
 template <class T>
-Clues find_clues(const Product<T>& product, const MatrixView<T>& c, GemmLayout layout, bool dense) {
+Clues find_clues(const Expectation<T>& product, const MatrixView<T>& c, GemmLayout layout,
+                 bool dense) {
   Clues clues;
   for (std::size_t row = 0; row < c.rows; ++row) {
     for (std::size_t column = 0; column < c.columns; ++column) {
@@ -114,13 +115,13 @@ bool is_finite(const MatrixView<T>& c) {
 }
 
 template <class T>
-std::string lower_precision_in(const Product<T>& product, const MatrixView<T>& c, std::size_t row,
-                               std::span<const std::size_t> columns) {
+std::string lower_precision_in(const Expectation<T>& product, const MatrixView<T>& c,
+                               std::size_t row, std::span<const std::size_t> columns) {
   constexpr int kAll = std::numeric_limits<T>::digits;
   const std::array<Rounding, 3> roundings{[](double x) { return std::nearbyint(x); },
                                           [](double x) { return std::round(x); },
                                           [](double x) { return std::trunc(x); }};
-  for (const auto& [digits, names] : kNarrowTypes) {
+  for (const auto& [digits, names] : kCoarseTypes) {
     if (std::is_integral_v<T> || digits >= product.type_of_c.digits()) continue;
     for (const auto& [a_digits, b_digits, which] :
          {std::tuple(digits, digits, "inputs"), {digits, kAll, "A"}, {kAll, digits, "B"}}) {
@@ -133,29 +134,29 @@ std::string lower_precision_in(const Product<T>& product, const MatrixView<T>& c
                              digits, names);
       }
     }
-    // An entry points to sums in this narrow type if it fits in that type, the right value does
+    // An entry points to sums in this type if it fits in that type, the right value does
     // not, and the error is no larger than such sums would give.
-    const auto is_narrow_sum = [&, kept = digits](std::size_t column) {
+    const auto is_coarse_sum = [&, kept = digits](std::size_t column) {
       const Expected entry = product.entry(row, column);
-      const auto is_narrow = [&](double value) {
+      const auto fits = [&](double value) {
         return with_digits(value, kept, roundings[0]) == value;
       };
-      return is_narrow(c(row, column)) && !is_narrow(static_cast<double>(entry.value)) &&
+      return fits(c(row, column)) && !fits(static_cast<double>(entry.value)) &&
              std::fabs(c(row, column) - entry.value) <=
                  std::fmin(std::fabs(entry.value) / 2,
                            std::ldexp(entry.magnitude, -kept) * (2 + std::sqrt(product.a.columns)));
     };
-    if (std::ranges::all_of(columns, is_narrow_sum))
+    if (std::ranges::all_of(columns, is_coarse_sum))
       return fmt::format("the results have only {} digits, as in {}", digits, names);
   }
   return {};
 }
 
-#define GEMMLAB_INSTANTIATE_(T, ...)                                                            \
-  template Clues find_clues(const Product<T>&, const MatrixView<T>&, GemmLayout, bool);         \
-  template bool is_finite(const MatrixView<T>&);                                                \
-  template std::string lower_precision_in(const Product<T>&, const MatrixView<T>&, std::size_t, \
-                                          std::span<const std::size_t>);
+#define GEMMLAB_INSTANTIATE_(T, ...)                                                        \
+  template Clues find_clues(const Expectation<T>&, const MatrixView<T>&, GemmLayout, bool); \
+  template bool is_finite(const MatrixView<T>&);                                            \
+  template std::string lower_precision_in(const Expectation<T>&, const MatrixView<T>&,      \
+                                          std::size_t, std::span<const std::size_t>);
 GEMMLAB_SUM_TYPES(GEMMLAB_INSTANTIATE_)
 #undef GEMMLAB_INSTANTIATE_
 

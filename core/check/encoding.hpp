@@ -5,7 +5,7 @@
 #include <cstring>
 #include <span>
 
-#include "model/element_type.hpp"
+#include <gemmlab/elements.hpp>
 
 namespace gemmlab {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "model/element_type.hpp"
+#include <gemmlab/elements.hpp>
 #include "support/random.hpp"
 
 namespace gemmlab {
@@ -51,7 +51,8 @@ std::vector<Weighted> project(const MatrixView<T>& matrix, const std::vector<Wei
 }
 
 template <class T>
-std::vector<std::size_t> rows_past_tolerance(const Product<T>& product, const MatrixView<T>& c) {
+std::vector<std::size_t> rows_past_tolerance(const Expectation<T>& product,
+                                             const MatrixView<T>& c) {
   const RandomField random = RandomField::secret();
   std::vector<Weighted> x(c.columns);
   for (std::size_t i = 0; i < x.size(); ++i) x[i] = {random.below(2, i) == 0 ? 1.0 : -1.0, 1, 1};
@@ -87,13 +88,13 @@ std::vector<std::size_t> rows_past_tolerance(const Product<T>& product, const Ma
           product.bound_on_sums() * (kRareFactor * norm + std::fabs(beta) * kept[row].magnitude);
       threshold = std::fmin(threshold, kRareFactor * errors + 2 * own_error * magnitude);
     }
-    if (product.type_of_c.is_narrow()) {
+    if (product.type_of_c.has_wider_sums()) {
       // |alpha A B| is not known here, but it is at most |C| + |beta C0| plus the allowed rounding.
       const double sizes =
           std::fmin(got[row].magnitude + 2 * std::fabs(beta) * kept[row].magnitude,
                     kRareFactor * (std::sqrt(got[row].squares) +
                                    2 * std::fabs(beta) * std::sqrt(kept[row].squares)));
-      threshold += sizes * product.narrowing_bound() / (1 - product.narrowing_bound());
+      threshold += sizes * product.storing_bound() / (1 - product.storing_bound());
     }
     const bool agrees = std::isfinite(residual) &&
                         std::fabs(residual) <= threshold + 2 * static_cast<double>(c.columns) *
@@ -158,7 +159,8 @@ struct Ring {
     return result;
   }
 
-  static std::vector<std::size_t> unequal_rows(const Product<T>& product, const MatrixView<T>& c) {
+  static std::vector<std::size_t> unequal_rows(const Expectation<T>& product,
+                                               const MatrixView<T>& c) {
     const RandomField random = RandomField::secret();
     std::vector<Projected> x(c.columns);
     for (std::size_t i = 0; i < x.size(); ++i) {
@@ -184,12 +186,12 @@ struct Ring {
 }  // namespace
 
 template <class T>
-std::vector<std::size_t> rows_that_disagree(const Product<T>& product, const MatrixView<T>& c) {
+std::vector<std::size_t> rows_that_disagree(const Expectation<T>& product, const MatrixView<T>& c) {
   return product.exact ? Ring<T>::unequal_rows(product, c) : rows_past_tolerance(product, c);
 }
 
 #define GEMMLAB_INSTANTIATE_(T, ...) \
-  template std::vector<std::size_t> rows_that_disagree(const Product<T>&, const MatrixView<T>&);
+  template std::vector<std::size_t> rows_that_disagree(const Expectation<T>&, const MatrixView<T>&);
 GEMMLAB_SUM_TYPES(GEMMLAB_INSTANTIATE_)
 #undef GEMMLAB_INSTANTIATE_
 

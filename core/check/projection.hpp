@@ -4,12 +4,12 @@
 
 #include <vector>
 
-#include "check/product.hpp"
+#include "check/expectation.hpp"
 
 namespace gemmlab {
 
 // The rows of `c` that hold a wrong entry, in order. A right row is never among them.
 template <class T>
-std::vector<std::size_t> rows_that_disagree(const Product<T>& product, const MatrixView<T>& c);
+std::vector<std::size_t> rows_that_disagree(const Expectation<T>& product, const MatrixView<T>& c);
 
 }  // namespace gemmlab

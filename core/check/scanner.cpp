@@ -56,9 +56,9 @@ Scan transposed(Scan scan) {
 // The rounding errors of a cell's entries add up, and hide a fault that is smaller than their sum.
 // So a 16-bit C gets short cells. Each further cell in a row costs one more pass over A.
 std::int64_t width_for(const Scan& scan, bool is_on_gpu) {
-  constexpr std::int64_t kMostNarrowCells = 128;
-  if (scan.c.type.is_narrow())
-    return std::max<std::int64_t>(64, ceil_div(scan.columns, kMostNarrowCells));
+  constexpr std::int64_t kMostShortCells = 128;
+  if (scan.c.type.has_wider_sums())
+    return std::max<std::int64_t>(64, ceil_div(scan.columns, kMostShortCells));
   return is_on_gpu ? 256 : 1024;
 }
 

@@ -6,9 +6,9 @@
 #include <numeric>
 #include <set>
 
+#include <gemmlab/elements.hpp>
 #include "check/clues.hpp"
 #include "check/projection.hpp"
-#include "model/element_type.hpp"
 #include "support/random.hpp"
 
 namespace gemmlab {
@@ -61,7 +61,7 @@ struct RoundingTally {
 // Fills in the finding's accuracy, and returns the rows in which a sampled entry is wrong. If none
 // is, it returns the rows whose errors are together larger than rounding allows.
 template <class T>
-Indices spot_check(const Product<T>& product, const MatrixView<T>& c, std::uint64_t seed,
+Indices spot_check(const Expectation<T>& product, const MatrixView<T>& c, std::uint64_t seed,
                    Finding& finding) {
   Accuracy& accuracy = finding.accuracy;
   const Indices rows = sample_lines(c.rows, RandomField(seed).branch(0));
@@ -73,11 +73,11 @@ Indices spot_check(const Product<T>& product, const MatrixView<T>& c, std::uint6
     for (std::size_t at = begin; at < end; ++at) {
       // Every row of this A is the gathered row, and every column of this B the gathered column, so
       // that the sum reads contiguous memory.
-      Product<T> narrowed = product;
-      narrowed.a = {&a_rows[at / columns.size() * product.a.columns], c.rows, product.a.columns, 0};
-      narrowed.b = {&b_columns[at % columns.size() * product.b.rows], product.b.rows, c.columns, 1,
+      Expectation<T> gathered = product;
+      gathered.a = {&a_rows[at / columns.size() * product.a.columns], c.rows, product.a.columns, 0};
+      gathered.b = {&b_columns[at % columns.size() * product.b.rows], product.b.rows, c.columns, 1,
                     0};
-      expected[at] = narrowed.entry(rows[at / columns.size()], columns[at % columns.size()]);
+      expected[at] = gathered.entry(rows[at / columns.size()], columns[at % columns.size()]);
     }
   });
 
@@ -99,8 +99,8 @@ Indices spot_check(const Product<T>& product, const MatrixView<T>& c, std::uint6
     squares_of_values += expected[at].value * expected[at].value;
     if (expected[at].norm > 0 && product.bound_on_sums() < 1) {
       const long double of_sum =
-          (error - product.underflow_bound() - product.narrowing_error(expected[at])) /
-          (1 + product.narrowing_bound());
+          (error - product.underflow_bound() - product.storing_error(expected[at])) /
+          (1 + product.storing_bound());
       const long double sums = of_sum / product.bound_on_sums() - expected[at].kept;
       const auto size = static_cast<double>(std::fmax(0, sums / expected[at].norm));
       sizes_in_row[at / columns.size()].push_back(size);
@@ -108,8 +108,8 @@ Indices spot_check(const Product<T>& product, const MatrixView<T>& c, std::uint6
     }
     if (error > worst) {
       worst = error;
-      accuracy.worst_expected = static_cast<double>(expected[at].value);
-      accuracy.worst_got = got;
+      accuracy.worst.expected = static_cast<double>(expected[at].value);
+      accuracy.worst.got = got;
     }
     if (expected[at].magnitude > 0) {
       const auto units =
@@ -122,7 +122,7 @@ Indices spot_check(const Product<T>& product, const MatrixView<T>& c, std::uint6
   const long double bits = squares > 0 ? std::log2(squares_of_values / squares) / 2 : INFINITY;
   accuracy.bits = static_cast<double>(std::clamp<long double>(bits, 0, product.type_of_c.digits()));
   // Tensor cores cut their sums too, which is no choice of the kernel's.
-  finding.is_truncated = product.type_of_c.is_narrow() && product.precision.digits == 0 &&
+  finding.is_truncated = product.type_of_c.has_wider_sums() && product.precision.digits == 0 &&
                          product.has_random_signs && roundings.shows_truncation();
   if (!wrong.empty()) return wrong;
   const bool any_column = std::ranges::any_of(sizes_in_column, are_too_large_together);
@@ -135,7 +135,7 @@ Indices spot_check(const Product<T>& product, const MatrixView<T>& c, std::uint6
 // Computes an entry of exact single-term data. T is enough for those, and is several times as fast
 // as long double.
 template <class T>
-T picked_entry(const Product<T>& product, std::size_t row, std::size_t column) {
+T picked_entry(const Expectation<T>& product, std::size_t row, std::size_t column) {
   const std::size_t pick = product.pick_for(row, column);
   const T kept = product.beta != 0 ? product.beta * product.c0(row, column) : 0;
   return product.alpha * (product.a(row, pick) * product.b(pick, column)) + kept;
@@ -143,10 +143,10 @@ T picked_entry(const Product<T>& product, std::size_t row, std::size_t column) {
 
 // Each entry costs one product here, so all are compared.
 template <class T>
-Indices compare_picks(const Product<T>& product, const MatrixView<T>& c, double& relative_error) {
+Indices compare_picks(const Expectation<T>& product, const MatrixView<T>& c,
+                      double& relative_error) {
   std::vector<double> worst(c.rows);
-  const long double bound =
-      product.exact ? 0 : product.relative_bound() + product.narrowing_bound();
+  const long double bound = product.exact ? 0 : product.relative_bound() + product.storing_bound();
   const long double underflow = product.underflow_bound();
   parallel_for(c.rows, 4 * c.columns, [&](std::size_t begin, std::size_t end) {
     for (std::size_t row = begin; row < end; ++row) {
@@ -170,7 +170,7 @@ Indices compare_picks(const Product<T>& product, const MatrixView<T>& c, double&
 }
 
 template <class T>
-Indices wrong_in_row(const Product<T>& product, const MatrixView<T>& c, std::size_t row,
+Indices wrong_in_row(const Expectation<T>& product, const MatrixView<T>& c, std::size_t row,
                      std::size_t first = 0, std::size_t most = SIZE_MAX) {
   const std::vector<Expected> expected = product.row_part(row, first, std::min(most, c.columns));
   Indices wrong;
@@ -181,7 +181,8 @@ Indices wrong_in_row(const Product<T>& product, const MatrixView<T>& c, std::siz
 }
 
 template <class T>
-Indices wrong_rows_of(const Suspect& suspect, const Product<T>& product, const MatrixView<T>& c) {
+Indices wrong_rows_of(const Suspect& suspect, const Expectation<T>& product,
+                      const MatrixView<T>& c) {
   if (suspect.is_in_column)
     return wrong_in_row(product.transposed(), c.transposed(), suspect.line, suspect.first,
                         suspect.count);
@@ -199,9 +200,9 @@ std::string span_of(const Indices& found, std::size_t total, const char* noun) {
 
 // Names the common mistake whose product the result equals. The text is empty if there is none.
 template <class T, class Test>
-std::string misread_in(const Product<T>& product, Test is_result_of) {
+std::string misread_in(const Expectation<T>& product, Test is_result_of) {
   constexpr std::size_t kLongestStep = 64;
-  Product<T> without_c0 = product;
+  Expectation<T> without_c0 = product;
   without_c0.beta = 0;
   if (product.beta != 0 && is_result_of(without_c0)) return "the old C is not added";
   const std::size_t k = product.a.columns;
@@ -211,14 +212,14 @@ std::string misread_in(const Product<T>& product, Test is_result_of) {
        {std::tuple(product.a, product.b.transposed(), "B is read transposed"),
         {product.a.transposed(), product.b, "A is read transposed"},
         {product.b, product.a, "it is B * A, as from a column-major kernel"}}) {
-    Product<T> other = product;
+    Expectation<T> other = product;
     other.a = a;
     other.b = b;
     other.exact = product.is_exact_if_misread;
     if (product.a.rows == k && product.b.columns == k && is_result_of(other)) return cause;
   }
   for (std::size_t dropped = 1; dropped <= std::min(kLongestStep, k - 1); ++dropped) {
-    Product<T> shorter = product;
+    Expectation<T> shorter = product;
     shorter.a.columns -= dropped;
     if (is_result_of(shorter))
       return fmt::format("the sum lacks the last {} of its {} steps of k", dropped, k);
@@ -228,13 +229,13 @@ std::string misread_in(const Product<T>& product, Test is_result_of) {
 
 // A cause counts only if it explains each of the first few wrong entries of the row.
 template <class T>
-std::string likely_cause(const Product<T>& product, const MatrixView<T>& c, std::size_t row,
+std::string likely_cause(const Expectation<T>& product, const MatrixView<T>& c, std::size_t row,
                          const Indices& columns) {
   constexpr std::size_t kWitnesses = 8;
 
   if (columns.size() < 3) return {};
   const auto witnesses = std::span(columns).first(std::min(kWitnesses, columns.size()));
-  const auto is_result_of = [&](const Product<T>& other) {
+  const auto is_result_of = [&](const Expectation<T>& other) {
     return std::ranges::all_of(witnesses, [&](std::size_t column) {
       return other.accepts(c(row, column), other.entry(row, column));
     });
@@ -249,7 +250,8 @@ std::string likely_cause(const Product<T>& product, const MatrixView<T>& c, std:
 }
 
 template <class T>
-std::string describe_entry(const Product<T>& product, std::size_t row, std::size_t column, T got) {
+std::string describe_entry(const Expectation<T>& product, std::size_t row, std::size_t column,
+                           T got) {
   const Expected entry = product.entry(row, column);
   const std::string place = fmt::format("{}[{}][{}]", product.result, row, column);
   if (is_unwritten(product, row, column, got))
@@ -263,7 +265,8 @@ std::string describe_entry(const Product<T>& product, std::size_t row, std::size
 }
 
 template <class T>
-std::string describe_row(const Product<T>& product, const MatrixView<T>& c, const Indices& rows) {
+std::string describe_row(const Expectation<T>& product, const MatrixView<T>& c,
+                         const Indices& rows) {
   const std::size_t row = rows.front();
   const Indices columns = wrong_in_row(product, c, row);
   if (columns.empty())
@@ -279,7 +282,7 @@ std::string describe_row(const Product<T>& product, const MatrixView<T>& c, cons
 }  // namespace
 
 template <class T>
-Finding judge(const Product<T>& product, const MatrixView<T>& c, std::uint64_t sample_seed,
+Finding judge(const Expectation<T>& product, const MatrixView<T>& c, std::uint64_t sample_seed,
               const Suspect& suspect) {
   Finding finding;
   if (std::is_integral_v<T>) finding.accuracy.bits = 8 * sizeof(T);
@@ -300,8 +303,9 @@ Finding judge(const Product<T>& product, const MatrixView<T>& c, std::uint64_t s
   return finding;
 }
 
-#define GEMMLAB_INSTANTIATE_(T, ...) \
-  template Finding judge(const Product<T>&, const MatrixView<T>&, std::uint64_t, const Suspect&);
+#define GEMMLAB_INSTANTIATE_(T, ...)                                                 \
+  template Finding judge(const Expectation<T>&, const MatrixView<T>&, std::uint64_t, \
+                         const Suspect&);
 GEMMLAB_SUM_TYPES(GEMMLAB_INSTANTIATE_)
 #undef GEMMLAB_INSTANTIATE_
 

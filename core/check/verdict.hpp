@@ -4,7 +4,7 @@
 #include <string>
 
 #include "check/encoding.hpp"
-#include "check/product.hpp"
+#include "check/expectation.hpp"
 #include "check/scanner.hpp"
 #include "model/outcome.hpp"
 
@@ -25,7 +25,7 @@ inline constexpr std::uint8_t kPoisonByte = 0x7B;
 
 // Whether an entry still holds what it did before the launch.
 template <class T>
-bool is_unwritten(const Product<T>& product, std::size_t row, std::size_t column, T got) {
+bool is_unwritten(const Expectation<T>& product, std::size_t row, std::size_t column, T got) {
   if (product.beta != 0 && product.result == 'C') return got == product.c0(row, column);
   std::array<std::byte, sizeof(T)> bytes{};
   bytes.fill(std::byte{kPoisonByte});
@@ -37,7 +37,7 @@ bool is_unwritten(const Product<T>& product, std::size_t row, std::size_t column
 // `sample_seed` picks the entries that are compared one by one in higher precision, beside those of
 // the suspect.
 template <class T>
-Finding judge(const Product<T>& product, const MatrixView<T>& c, std::uint64_t sample_seed,
+Finding judge(const Expectation<T>& product, const MatrixView<T>& c, std::uint64_t sample_seed,
               const Suspect& suspect = {});
 
 }  // namespace gemmlab

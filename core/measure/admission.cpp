@@ -8,7 +8,7 @@
 namespace gemmlab {
 
 std::string outside_limits(const VariantInfo& variant, const Task& task) {
-  const std::string refusal = refusal_of_shape(variant, task.shape());
+  const std::string refusal = refusal_of_shape(variant, task.product());
   return refusal.empty()
              ? refusal_of_scalars(variant.limits, task.settings.alpha, task.settings.beta)
              : refusal;

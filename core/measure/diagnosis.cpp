@@ -51,7 +51,7 @@ std::optional<PassingPrecision> find_passing_precision(const Task& task, Device&
   constexpr double kSlight = 0x1p-4;
   std::vector<Data> kinds = problem_named(task.problem).digit_tests(task);
   if (kinds.empty() || !find_setting("precision")->is_taken_by(task.problem)) return {};
-  if (task.dtype.is_narrow()) {
+  if (task.dtype.has_wider_sums()) {
     if (task.settings.precision.digits != 0 || !spoils_most_rows(task, device, launch)) return {};
     return passing_at(Precision::from(task.dtype.name()).value_or(Precision()), kinds, task, device,
                       launch);

@@ -24,7 +24,7 @@ struct Entrant {
   // Notes the cycles of the launch that gave the latest sample.
   void count_cycles();
   // Adds to the outcome what is known once the timed launches are over.
-  void add_extras(const std::optional<Transfers>& transfers);
+  void add_extras(const Metrics& transfers);
   // The kernels that its launch queues. None, if it cannot be captured.
   [[nodiscard]] std::vector<KernelUse> capture(Device& device, const Workload& workload) const;
 };

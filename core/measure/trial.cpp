@@ -58,7 +58,7 @@ class Trial {
       if (protocol_.timed) time();
       if (protocol_.gives_speeds()) look_for_races();
       if (protocol_.gives_speeds()) look_for_own_threads();
-      const std::optional<Transfers> transfers = measure_transfers();
+      const Metrics transfers = measure_transfers();
       for_each([&](Entrant& entrant) { entrant.add_extras(transfers); });
       if (!protocol_.screening) check_digits();
     }
@@ -110,7 +110,7 @@ class Trial {
     } catch (const WrongResult& wrong) {
       return Outcome{.status = Status::kWrong,
                      .reason = wrong.reason,
-                     .errors = std::max<std::size_t>(wrong.errors, 1),
+                     .metrics = {.errors = std::max(static_cast<double>(wrong.errors), 1.0)},
                      .clues = wrong.clues,
                      .draw = wrong.draw};
     } catch (const Declined& declined) {
@@ -152,7 +152,7 @@ class Trial {
     if (is_emulated(entrant) && !protocol_.list_kernels)
       decline_if(too_slow_to_emulate(emulated_seconds(task_, device_.info().multiprocessors),
                                      protocol_, task_));
-    entrant.launch = variant.factory(task_.shape(), entrant.contender->params);
+    entrant.launch = variant.factory(task_.product(), entrant.contender->params);
     device_.throw_if_launch_failed();
     require_room();  // again, now that it has its workspace
   }
@@ -194,10 +194,10 @@ class Trial {
             fmt::format("its results are cut toward zero and not rounded to the nearest {}, which "
                         "doubles their error and biases them",
                         task_.dtype_of_c().name()));
-      entrant.outcome.errors = finding.errors;
-      entrant.outcome.accuracy = finding.accuracy;
+      entrant.outcome.metrics.errors = static_cast<double>(finding.errors);
+      entrant.outcome.note(finding.accuracy);
       if (entrant.info().host || entrant.launch.cycles)
-        entrant.outcome.checksum = workload_->checksum();
+        entrant.outcome.metrics.checksum = workload_->checksum();
       if (protocol_.timed) return;
       const Launcher::Sample third = launch(entrant, secret_draw(), task_.settings.batch);
       examine(*workload_, entrant, third, "on a third launch with new inputs, after two right ones",
@@ -215,7 +215,7 @@ class Trial {
         admit(entrant);
         entrant.launcher->name_range("untimed");
         examine(*workload_, entrant, entrant.launcher->fenced(0), occasion_of(data));
-        entrant.outcome.check_seconds = entrant.checking_seconds;
+        entrant.outcome.metrics.check_s = entrant.checking_seconds;
       });
     }
   }
@@ -231,7 +231,7 @@ class Trial {
       });
       if (failure && failure->status == Status::kCrashed) throw DeviceLost{};
       if (!found) continue;
-      entrant.outcome.accuracy = found->accuracy;
+      entrant.outcome.note(found->accuracy);
       entrant.outcome.passing_precision = found->precision;
       observer_.finished(entrant.index, entrant.outcome);
     }
@@ -393,7 +393,7 @@ class Trial {
     }
   }
 
-  std::optional<Transfers> measure_transfers() {
+  Metrics measure_transfers() {
     if (entrants_.empty() || !protocol_.gives_speeds()) return {};
     try {
       return workload_->measure_transfers();

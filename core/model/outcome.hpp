@@ -2,10 +2,12 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <optional>
 
 #include "model/accesses.hpp"
 #include "model/device_info.hpp"
+#include "model/metrics.hpp"
 #include "model/precision.hpp"
 
 namespace gemmlab {
@@ -22,19 +24,17 @@ inline bool is_failure(Status status) {
 
 using Samples = std::vector<double>;
 
+// The entry with the largest error: what it should be, and what it is.
+struct WorstEntry {
+  double expected = 0, got = 0;
+};
+
 // These figures cover only the entries that were compared one by one.
 struct Accuracy {
   double error_rms = 0;
   double error_max_units = 0;  // the largest error, in units of u |A||B|
-  // Of the entry with the largest error: what it should be, and what it is.
-  double worst_expected = 0, worst_got = 0;
+  WorstEntry worst = {};
   double bits = 0;  // the size of the entries over that of their errors, as a power of two
-};
-
-// Figures that need no kernel.
-struct Transfers {
-  double copy_in_ms = 0, copy_in_gbs = 0;  // the inputs, from page-locked host memory
-  std::optional<double> device_copy_gbs = {};
 };
 
 // The clock with which a sample is taken.
@@ -60,11 +60,10 @@ struct Outcome {
   Status status = Status::kFailed;  // so that nothing passes by default
   std::string reason = {};
   Samples samples_ms = {};
-  std::optional<std::size_t> errors = {};  // wrong rows, or in a stack wrong blocks
-  std::optional<Accuracy> accuracy = {};
-  std::optional<double> checksum = {}, check_seconds = {};
-  std::optional<Cycles> cycles = {};
-  std::optional<Transfers> transfers = {};
+  Metrics metrics = {};
+  std::optional<WorstEntry> worst_entry = {};
+  std::string cycle_counter = {};  // if cycles were counted
+  bool is_modelled = false;
   Fields telemetry = {};
   std::optional<Fields> reported = {};  // by the variant
   std::vector<KernelUse> kernels = {};  // that its launch queues, if they could be listed
@@ -72,12 +71,18 @@ struct Outcome {
   std::optional<Timing> timing = {};
   std::optional<Clues> clues = {};
   std::optional<Precision> passing_precision = {};  // for a kernel whose fault is lost digits
-  std::optional<double> timeout = {};               // in seconds, if it ran into that
   std::optional<AccessReport> accesses = {};
   std::uint64_t draw = 0;  // of the inputs on which it was wrong, if they were not the seed's own
   std::vector<std::string> warnings = {};  // about a case that passed
   bool has_own_threads = false;            // so it cannot be compared with the vendor's library
   bool is_excused = false;  // it failed, and is skipped because a guessed launch may be the cause
+
+  void note(const Accuracy& accuracy) {
+    metrics.add({.accuracy_bits = std::round(accuracy.bits * 10) / 10,
+                 .error_rms = accuracy.error_rms,
+                 .error_max_units = accuracy.error_max_units});
+    worst_entry = accuracy.worst;
+  }
 };
 
 }  // namespace gemmlab

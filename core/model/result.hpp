@@ -10,13 +10,6 @@ struct Interval {
   double low = 0, high = 0;
 };
 
-struct Speed {
-  double median_ms = 0, spread = 0;
-  // These are unknown for an emulated kernel.
-  std::optional<double> gflops = {}, gbs = {}, over_baseline = {};
-  std::optional<Interval> over_baseline_interval = {};
-};
-
 struct Provenance {
   std::string time, host, slurm_job;
   Versions versions;
@@ -47,7 +40,7 @@ struct Result {
   Task task = {};
   DeviceInfo device = {};
   Outcome outcome = {};
-  std::optional<Speed> speed = {};  // only for a case that passed
+  std::optional<Interval> vs_vendor_interval = {};
   Fields ceilings = {};
   Provenance provenance = {};
   Invocation invocation = {};

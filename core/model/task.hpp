@@ -3,8 +3,9 @@
 
 #include <array>
 #include <gemmlab/module.hpp>
+#include <gemmlab/operands.hpp>
 
-#include "model/element_type.hpp"
+#include <gemmlab/elements.hpp>
 #include "model/settings.hpp"
 
 namespace gemmlab {
@@ -35,6 +36,8 @@ struct Task {
              (layout.c_by_columns ? m : n) + pad + settings.pad_c},
             layout};
   }
+
+  [[nodiscard]] Product product() const { return Product::of(shape(), dtype, dtype_of_c()); }
 
   // Whether a kernel for the `declared` layouts is given Cᵀ = Bᵀ Aᵀ, and so sees m and n swapped.
   [[nodiscard]] bool is_transposed_for(const std::vector<GemmLayout>& declared) const {

@@ -82,7 +82,7 @@ Task fitted(Task task, const Setup& setup, const Config& config) {
   if (!config.given.contains("layout") && !task.settings.layout.is_served_by(layouts))
     task.settings.layout = layouts.front();
   const std::vector<ElementType>& of_c = setup.kernel->dtypes_of_c;
-  if (!config.given.contains("c_dtype") && task.dtype.is_narrow() &&
+  if (!config.given.contains("c_dtype") && task.dtype.has_wider_sums() &&
       of_c == std::vector{task.dtype.sum()})
     task.settings.c_dtype = task.dtype.sum().name();
   if (!setup.limits().adds_only) return task;

@@ -42,7 +42,7 @@ constexpr int kFarInF16 = 2;  // `huge` entries of A and B are under 2 to this p
 // Returns how many times A and B are each halved, so that no result exceeds half of FP16's range.
 int shrinkage(const Task& task) {
   const bool can_overflow = task.dtype_of_c() == ElementType::of<Half>() ||
-                            (task.dtype.is_narrow() && task.settings.precision.has_f16_range);
+                            (task.dtype.has_wider_sums() && task.settings.precision.has_f16_range);
   if (!can_overflow) return 0;
   const double terms = has_random_signs(task) ? kRareFactor * (std::sqrt(task.k) + 3) : task.k;
   const double largest = std::ldexp(terms * std::max(1.0, std::fabs(task.settings.alpha)),
@@ -57,16 +57,16 @@ void fill_real(std::span<T> values, Operand operand, const Task& task) {
   const std::string& kind = task.settings.inputs;
   // Tiny and huge entries are scaled by 2 to the power `far`, a quarter of the largest exponent.
   // Their products then stay well away from overflow and underflow.
-  const bool is_narrow = has_f16_range(task);
+  const bool is_like_f16 = has_f16_range(task);
   const int range = task.settings.precision.digits == 0 ? std::numeric_limits<T>::max_exponent
                                                         : std::numeric_limits<float>::max_exponent;
-  const int far = (is_narrow ? kFarInF16 : range / 4) * (operand == Operand::kC ? 2 : 1);
+  const int far = (is_like_f16 ? kFarInF16 : range / 4) * (operand == Operand::kC ? 2 : 1);
   if (kind == "normal") {
     fill_with(values, operand, task, [&](std::size_t at) { return random.normal(at); });
   } else if (kind == "wide") {
     fill_with(values, operand, task, [&](std::size_t at) {
       return random.uniform(at) / 2 *
-             std::exp((is_narrow ? 0.4 : 4) * std::clamp(exponents.normal(at), -5.0, 5.0));
+             std::exp((is_like_f16 ? 0.4 : 4) * std::clamp(exponents.normal(at), -5.0, 5.0));
     });
   } else if (kind == "skewed" && operand != Operand::kC) {
     // The operands are A D and D^-1 B, for a diagonal D of a wide range. So the factors differ

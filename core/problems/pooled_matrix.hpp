@@ -18,7 +18,7 @@ using Extent = GuardedMatrix::Extent;
 // The matrix is filled from a *pool*: a dense copy of its entries, which no kernel is given. A
 // *draw* is a number that picks one set of values, by flipping bits in the pool. Draw 0 gives them
 // as they were generated. A matrix with no pool is a pure output. The device has its entries in the
-// type `stored`, which may be narrower than T.
+// type `stored`, which may have fewer digits than T.
 template <class T>
 class PooledMatrix : public GuardedMatrix {
  public:
@@ -28,7 +28,7 @@ class PooledMatrix : public GuardedMatrix {
         stored_(stored),
         count_(has_pool ? extent.rows * extent.columns : 0),
         host_(new T[count_]),
-        encoded_(stored.is_narrow() ? new std::byte[count_ * stored.bytes()] : nullptr),
+        encoded_(stored.has_wider_sums() ? new std::byte[count_ * stored.bytes()] : nullptr),
         on_device_(has_pool && !device.info().emulated ? device.allocate(count_ * stored.bytes())
                                                        : nullptr) {}
 
@@ -77,7 +77,7 @@ class PooledMatrix : public GuardedMatrix {
   }
   [[nodiscard]] ScanMatrix scanned_entries() const { return scanned(nullptr, extent().pitch); }
 
-  // Views the entries in a fetched image. For a narrow type, the view is valid only until the next
+  // Views the entries in a fetched image. For a 16-bit type, the view is valid only until the next
   // call.
   [[nodiscard]] MatrixView<T> view_of(const std::byte* image) const {
     if (!encoded_) return view_at(reinterpret_cast<const T*>(entries_in(image)), extent().pitch);
@@ -146,7 +146,7 @@ class PooledMatrix : public GuardedMatrix {
   mutable std::uint64_t key_on_host_ = 0, decoded_key_ = 0;
   mutable std::mutex catching_up_;
   std::unique_ptr<T[]> host_;
-  std::unique_ptr<std::byte[]> encoded_;  // the same, if the device has it in a narrow type
+  std::unique_ptr<std::byte[]> encoded_;  // the same, if the device has it in a 16-bit type
   mutable std::vector<T> decoded_;
   DeviceMemory on_device_;  // null where the device is the host
 };

@@ -52,7 +52,7 @@ class Workload {
   virtual void repair() = 0;
   // The sum of the result that was last examined.
   [[nodiscard]] virtual double checksum() const = 0;
-  virtual std::optional<Transfers> measure_transfers() { return {}; }
+  virtual Metrics measure_transfers() { return {}; }
 };
 
 // The memory that a task needs, in bytes. These are doubles, as the largest tasks overflow 64 bits.

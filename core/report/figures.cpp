@@ -23,7 +23,7 @@ std::string left_out_note(std::size_t count) {
   return count == 0 ? "" : fmt::format("{} more are only in the table.", count);
 }
 
-double largest(const Records& records, double StoredRecord::* figure) {
+double largest(const Records& records, auto figure) {
   return (*std::ranges::max_element(records, {}, figure))->*figure;
 }
 

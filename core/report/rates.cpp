@@ -4,11 +4,11 @@ namespace gemmlab {
 
 Rate own_rate(const StoredRecord& record) {
   if (record.modelled)
-    return {"% FPU use", [](const StoredRecord& one) { return one.fpu_use; }, 100};
+    return {"% FPU use", [](const StoredRecord& one) -> double { return one.fpu_use; }, 100};
   if (record.gflops == 0 && record.gbs > 0) return memory_rate();
   const std::optional<ElementType> type = ElementType::named(record.dtype);
   return {type && type->is_integer() ? "GOP/s" : "GFLOP/s",
-          [](const StoredRecord& one) { return one.gflops; }};
+          [](const StoredRecord& one) -> double { return one.gflops; }};
 }
 
 Rate common_rate(const Records& records) {
@@ -21,7 +21,7 @@ Rate common_rate(const Records& records) {
 Rate memory_rate() {
   return {"GB/s", [](const StoredRecord& record) {
             const double intensity = operations_a_byte(record);
-            return intensity > 0 ? record.gflops / intensity : record.gbs;
+            return intensity > 0 ? record.gflops / intensity : double{record.gbs};
           }};
 }
 

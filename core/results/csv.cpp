@@ -4,18 +4,16 @@
 namespace gemmlab {
 namespace {
 
-// Each setting has a fixed column number, and these columns fill the places between, in order.
-// Scripts may count columns, so new ones go at the end. Each word is a path into the record, and
-// its last part is the heading.
+// Each setting and metric has a fixed column number, and these columns fill the places between, in
+// order. Scripts may count columns, so new ones go at the end. Each word is a path into the record,
+// and its last part is the heading.
 constexpr const char* kOtherColumns =
     "schema variant problem dtype m n k params seed backend device emulated status reason "
-    "median_ms spread gflops vs_vendor vs_vendor_interval samples_ms error_rms error_max_units "
-    "check_s reported resources telemetry/clock_mhz telemetry/power_w telemetry/throttling "
-    "provenance/time provenance/host provenance/slurm_job provenance/gemmlab provenance/arch "
-    "provenance/toolchain provenance/runtime provenance/driver provenance/libraries "
-    "provenance/source provenance/code_hash gbs device_copy_gbs copy_in_ms copy_in_gbs errors "
-    "checksum cycles_core cycles_total cycle_counter modelled fpu_use timing call "
-    "provenance/include provenance/define provenance/cflags accuracy_bits draw warning";
+    "vs_vendor_interval samples_ms reported resources telemetry/clock_mhz telemetry/power_w "
+    "telemetry/throttling provenance/time provenance/host provenance/slurm_job provenance/gemmlab "
+    "provenance/arch provenance/toolchain provenance/runtime provenance/driver "
+    "provenance/libraries provenance/source provenance/code_hash cycle_counter modelled timing "
+    "call provenance/include provenance/define provenance/cflags draw warning";
 
 // A record from before a setting existed had its default.
 Json implied_value(const Record& record, const std::string& column) {
@@ -29,7 +27,12 @@ Json implied_value(const Record& record, const std::string& column) {
 
 std::vector<Json::json_pointer> make_columns() {
   const Strings others = split(kOtherColumns, ' ');
-  std::vector<Json::json_pointer> columns(others.size() + all_settings().size());
+  std::vector<Json::json_pointer> columns(
+      others.size() + all_settings().size() +
+      std::ranges::count_if(all_metrics(), [](const Metric& one) { return one.column >= 0; }));
+  for (const Metric& metric : all_metrics()) {
+    if (metric.column >= 0) columns.at(metric.column) = Json::json_pointer("/" + metric.name);
+  }
   for (const Setting& setting : all_settings()) columns.at(setting.column) = field_of(setting);
   std::size_t next = 0;
   for (Json::json_pointer& column : columns) {

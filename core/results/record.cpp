@@ -10,23 +10,19 @@ namespace gemmlab {
 namespace {
 
 Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
-Json number_or_null(const std::optional<double>& number) { return number ? Json(*number) : Json(); }
-
-void add_speed(Record& record, const Result& result) {
-  for (const char* field :
-       {"samples_ms", "median_ms", "spread", "gflops", "vs_vendor", "vs_vendor_interval"})
-    record[field] = nullptr;
-  if (!result.speed) return;
-  const Speed& speed = *result.speed;
-  record.update({{"samples_ms", result.outcome.samples_ms},
-                 {"median_ms", speed.median_ms},
-                 {"spread", speed.spread},
-                 {"gflops", number_or_null(speed.gflops)},
-                 {"vs_vendor", number_or_null(speed.over_baseline)}});
-  if (const std::optional<Interval>& interval = speed.over_baseline_interval)
-    record["vs_vendor_interval"] = {interval->low, interval->high};
-  if (speed.gbs) record["gbs"] = *speed.gbs;
-  if (result.outcome.timing) record["timing"] = name_of(*result.outcome.timing);
+void add_metrics(Record& record, const Result& result) {
+  const Outcome& outcome = result.outcome;
+  const bool is_timed = outcome.metrics.median_ms.is_known();
+  record["samples_ms"] = is_timed ? Json(outcome.samples_ms) : Json();
+  for (const Metric& metric : all_metrics()) {
+    const Measured value = outcome.metrics.*metric.member;
+    if (metric.is_in_every_record) record[metric.name] = nullptr;
+    if (value.is_known())
+      record[metric.name] = metric.is_whole ? Json(std::llround(value)) : Json(double{value});
+  }
+  const std::optional<Interval>& interval = result.vs_vendor_interval;
+  record["vs_vendor_interval"] = interval ? Json{interval->low, interval->high} : Json();
+  if (is_timed && outcome.timing) record["timing"] = name_of(*outcome.timing);
 }
 
 // Of several kernels, the one with the most registers a block is taken for the main one.
@@ -40,32 +36,13 @@ Json resources_of(const std::vector<KernelUse>& kernels) {
 }
 
 void add_findings(Record& record, const Outcome& outcome) {
-  if (outcome.errors) record["errors"] = *outcome.errors;
   if (outcome.draw != 0) record["draw"] = outcome.draw;
   if (!outcome.warnings.empty()) record["warning"] = joined(outcome.warnings, "; ");
-  if (outcome.timeout) record["timeout_s"] = *outcome.timeout;
-  record["accuracy_bits"] =
-      outcome.accuracy ? Json(std::round(outcome.accuracy->bits * 10) / 10) : Json();
-  if (const auto& accuracy = outcome.accuracy) {
-    record.update(
-        {{"error_rms", accuracy->error_rms},
-         {"error_max_units", accuracy->error_max_units},
-         {"worst_entry", {{"expected", accuracy->worst_expected}, {"got", accuracy->worst_got}}}});
-  }
-  if (outcome.checksum) record["checksum"] = *outcome.checksum;
+  if (const auto& worst = outcome.worst_entry)
+    record["worst_entry"] = {{"expected", worst->expected}, {"got", worst->got}};
   if (!outcome.telemetry.empty()) record["telemetry"] = to_object(outcome.telemetry);
-  if (const auto& transfers = outcome.transfers) {
-    record.update({{"copy_in_ms", transfers->copy_in_ms}, {"copy_in_gbs", transfers->copy_in_gbs}});
-    if (transfers->device_copy_gbs) record["device_copy_gbs"] = *transfers->device_copy_gbs;
-  }
-  if (const auto& cycles = outcome.cycles) {
-    record.update({{"cycles_core", cycles->core},
-                   {"cycles_total", cycles->total},
-                   {"cycle_counter", cycles->counter},
-                   {"modelled", cycles->modelled}});
-    if (cycles->modelled) record["fpu_use"] = cycles->fpu_use;
-  }
-  if (outcome.check_seconds) record["check_s"] = *outcome.check_seconds;
+  if (outcome.metrics.cycles_total.is_known())
+    record.update({{"cycle_counter", outcome.cycle_counter}, {"modelled", outcome.is_modelled}});
   if (outcome.reported) record["reported"] = to_object(*outcome.reported);
   if (!outcome.kernels.empty()) record["resources"] = resources_of(outcome.kernels);
 }
@@ -118,14 +95,15 @@ void add_invocation(Record& record, const Result& result) {
 
 Record to_record(const Result& result) {
   Record record{{"schema", kRecordSchema}, {"variant", result.variant}};
-  record.update(task_fields(result.task, result.params,
-                            result.execution == Execution::kHost || result.outcome.cycles));
+  record.update(task_fields(
+      result.task, result.params,
+      result.execution == Execution::kHost || result.outcome.metrics.cycles_total.is_known()));
   record.update({{"backend", result.device.backend},
                  {"device", result.device.name},
                  {"emulated", result.is_emulated()},
                  {"status", name_of(result.outcome.status)},
                  {"reason", text_or_null(result.outcome.reason)}});
-  add_speed(record, result);
+  add_metrics(record, result);
   add_findings(record, result.outcome);
   if (result.outcome.accesses) add_accesses(record, *result.outcome.accesses);
   if (!result.ceilings.empty()) record["ceilings"] = to_object(result.ceilings);
@@ -141,6 +119,15 @@ std::vector<Record> to_records(const std::vector<Result>& results) {
   std::vector<Record> records;
   std::ranges::transform(results, std::back_inserter(records), to_record);
   return records;
+}
+
+Metrics metrics_in(const Record& record) {
+  Metrics metrics;
+  for (const Metric& metric : all_metrics()) {
+    if (const auto found = record.find(metric.name); found != record.end() && !found->is_null())
+      metrics.*metric.member = found->get<double>();
+  }
+  return metrics;
 }
 
 std::string shape_text(const Record& record) {

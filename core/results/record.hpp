@@ -15,6 +15,8 @@ using Record = Json;
 Record to_record(const Result& result);
 std::vector<Record> to_records(const std::vector<Result>& results);
 
+Metrics metrics_in(const Record& record);
+
 // "1024x1024x1024"
 std::string shape_text(const Record& record);
 // "block=16 tile=32"

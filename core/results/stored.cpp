@@ -114,7 +114,8 @@ StoredRecord unpack(const Record& record) try {
   stored.code_hash = text_or_empty(field(provenance, "code_hash"));
   stored.shard = text_or_empty(field(sweep, "shard"));
   stored.has_plan = !field(sweep, "plan").is_null();
-  stored.timeout = number_or_zero(field(record, "timeout_s"));
+  stored.add(metrics_in(record));
+  if (stored.emulated || !stored.passed()) stored.gflops = stored.gbs = stored.vs_vendor = {};
   stored.copy_gbs = number_or_zero(field(field(record, "ceilings"), "copy_gbs"));
   stored.peak_gflops =
       number_or_zero(field(field(record, "ceilings"), (stored.dtype + "_gflops").c_str()));
@@ -122,11 +123,6 @@ StoredRecord unpack(const Record& record) try {
   stored.samples_ms = record.at("samples_ms").get<Samples>();
   if (std::ranges::any_of(stored.samples_ms, [](double sample) { return sample <= 0; }))
     throw InputError("a sample is not above 0");
-  stored.gflops = stored.emulated ? 0 : number_or_zero(field(record, "gflops"));
-  stored.vs_vendor = stored.emulated ? 0 : number_or_zero(field(record, "vs_vendor"));
-  stored.gbs = stored.emulated ? 0 : number_or_zero(field(record, "gbs"));
-  stored.fpu_use = number_or_zero(field(record, "fpu_use"));
-  stored.accuracy_bits = number_or_zero(field(record, "accuracy_bits"));
   stored.dtype_of_c = text_or_empty(field(field(record, "settings"), "c_dtype"));
   stored.reads_c = number_or_zero(field(field(record, "settings"), "beta")) != 0;
   stored.is_own_baseline = field(record, "vs_vendor_interval") == Json::array({1, 1});

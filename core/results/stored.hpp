@@ -9,21 +9,19 @@
 
 namespace gemmlab {
 
-struct StoredRecord {
+struct StoredRecord : Metrics {
   std::string text;  // all of it, on one line
   std::string variant, params, task, problem, dtype, dtype_of_c, settings, device, reason;
   std::string status_name;
   Status status = Status::kFailed;  // also for a status of a later release
   std::string identity;             // of the case, its code and its device
   std::string sweep, shard, source, code_hash;
-  double timeout = 0;  // the limit that it ran into, if that is known
   std::array<double, 3> sizes{};
   bool emulated = false, modelled = false, has_plan = false;
   bool is_own_baseline = false;  // its ratio to the baseline is 1, with no uncertainty
   Samples samples_ms;
   bool reads_c = false;  // its beta is not 0
   // These are 0 where there is none.
-  double gflops = 0, gbs = 0, fpu_use = 0, vs_vendor = 0, accuracy_bits = 0;
   double peak_gflops = 0, copy_gbs = 0;
 
   [[nodiscard]] bool has_failed() const { return is_failure(status); }

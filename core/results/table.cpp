@@ -10,19 +10,20 @@
 namespace gemmlab {
 namespace {
 
-// Four significant digits, and never an exponent.
-std::string figure(const Json& value) {
-  if (value.is_null()) return {};
-  const double number = value.get<double>();
-  return fmt::format(
-      "{:.{}f}", number,
-      std::clamp(3 - static_cast<int>(std::floor(std::log10(std::max(number, 1e-9)))), 0, 6));
-}
-
-std::string over_copy(const Record& record) {
-  if (!record.contains("gbs") || !record.contains("device_copy_gbs")) return {};
-  return fmt::format("{:.3f}",
-                     record.at("gbs").get<double>() / record.at("device_copy_gbs").get<double>());
+std::string cell_of(const Metric& metric, const Metrics& metrics, bool is_modelled) {
+  using enum Metric::Shown;
+  const Measured own = metrics.*metric.member;
+  const Measured first = metric.dividend != nullptr ? metrics.*metric.dividend : own;
+  if (!own.is_known() || !first.is_known() ||
+      metric.shown == (is_modelled ? kUnlessModelled : kIfModelled))
+    return {};
+  const double number =
+      (metric.dividend != nullptr ? first / own : double{own}) * (metric.is_share ? 100 : 1);
+  // Never with an exponent.
+  const int for_four_digits =
+      std::clamp(3 - static_cast<int>(std::floor(std::log10(std::max(number, 1e-9)))), 0, 6);
+  return fmt::format("{:.{}f}{}", number, metric.decimals >= 0 ? metric.decimals : for_four_digits,
+                     metric.is_share ? "%" : "");
 }
 
 std::string heading(const Record& record, bool any_emulated) {
@@ -47,9 +48,13 @@ std::string render_table(std::span<const Record> records) {
     const auto type = ElementType::named(record.at("dtype").get<std::string>());
     return type && type->is_integer();
   });
-  TextTable table({"variant", "params", "dtype", "m x n x k", "settings", "status", ">median ms",
-                   ">spread", all_integers ? ">GOP/s" : ">GFLOP/s", ">GB/s", ">vs copy",
-                   ">vs vendor", ">cycles", ">FPU use", "note"});
+  Strings headings{"variant", "params", "dtype", "m x n x k", "settings", "status"};
+  for (const Metric& metric : all_metrics()) {
+    if (!metric.heading.empty())
+      headings.push_back(">" + replaced(metric.heading, "FLOP", all_integers ? "OP" : "FLOP"));
+  }
+  headings.emplace_back("note");
+  TextTable table(headings);
   std::map<std::string, std::size_t> note_numbers;
   std::string notes;
   std::string last_task;
@@ -80,18 +85,15 @@ std::string render_table(std::span<const Record> records) {
       note = trimmed(fmt::format("{} [{}]", note, place->second));
       if (is_new) notes += fmt::format("[{}] {}\n", place->second, printable(place->first));
     }
-    const auto formatted = [&](const char* field, double scale, int decimals, const char* unit) {
-      return record.value(field, Json()).is_null()
-                 ? ""
-                 : fmt::format("{:.{}f}{}", record.at(field).get<double>() * scale, decimals, unit);
-    };
-    table.add({text("variant"), pairs_text(record.at("params")), text("dtype"), shape_text(record),
-               settings, text("status"), modelled ? "" : figure(record.at("median_ms")),
-               modelled ? "" : formatted("spread", 100, 1, "%"), figure(record.at("gflops")),
-               figure(record.value("gbs", Json())), over_copy(record),
-               formatted("vs_vendor", 1, 3, ""),
-               modelled ? formatted("cycles_total", 1, 0, "") : "",
-               formatted("fpu_use", 100, 1, "%"), note});
+    Strings cells{text("variant"), pairs_text(record.at("params")),
+                  text("dtype"),   shape_text(record),
+                  settings,        text("status")};
+    const Metrics metrics = metrics_in(record);
+    for (const Metric& metric : all_metrics()) {
+      if (!metric.heading.empty()) cells.push_back(cell_of(metric, metrics, modelled));
+    }
+    cells.push_back(note);
+    table.add(cells);
   }
   return heading(records.front(), any_emulated) + table.render() +
          (notes.empty() ? "" : "\n" + notes);

@@ -54,9 +54,9 @@ Outcome with_advice(Outcome failure, const Task& task, const Setup& setup) {
   // A kernel that passes at a lower precision has the right launch and layout, so it gets no advice
   // on those.
   if (const std::optional<Precision>& lower = failure.passing_precision) {
-    failure.reason +=
-        fmt::format(". It keeps {} binary digits{}, and would pass with --precision {}",
-                    lower->digits, task.dtype.is_narrow() ? " in its sums" : "", lower->name());
+    failure.reason += fmt::format(
+        ". It keeps {} binary digits{}, and would pass with --precision {}", lower->digits,
+        task.dtype.has_wider_sums() ? " in its sums" : "", lower->name());
     if (task.dtype == ElementType::of<float>() && !kernel.advice_on_tf32.empty() &&
         std::abs(lower->digits - Precision::from("tf32").value_or(*lower).digits) <= 1)
       failure.reason += ". " + kernel.advice_on_tf32;

@@ -18,23 +18,23 @@ std::string utc_now() {
   return text.data();
 }
 
-Speed speed_of(const Result& result, Role role, const Samples& baseline) {
+void add_speed(Result& result, Role role, const Samples& baseline) {
   const Samples& samples = result.outcome.samples_ms;
-  Speed speed{median(samples), spread(samples)};
-  if (result.is_emulated()) return speed;
+  Metrics& metrics = result.outcome.metrics;
+  metrics.add({.median_ms = median(samples), .spread = spread(samples)});
+  if (result.is_emulated()) return;
   const Problem& problem = problem_named(result.task.problem);
   if (const double work = problem.operations(result.task); work > 0)
-    speed.gflops = work / speed.median_ms / 1e6;
+    metrics.gflops = work / metrics.median_ms / 1e6;
   if (const double bytes = problem.bytes_moved(result.task); bytes > 0)
-    speed.gbs = bytes / speed.median_ms / 1e6;
-  if (baseline.empty() || result.outcome.has_own_threads) return speed;
-  speed.over_baseline = median(baseline) / speed.median_ms;
+    metrics.gbs = bytes / metrics.median_ms / 1e6;
+  if (baseline.empty() || result.outcome.has_own_threads) return;
+  metrics.vs_vendor = median(baseline) / metrics.median_ms;
   if (role == Role::kBaseline) {
-    speed.over_baseline_interval = Interval{1, 1};
+    result.vs_vendor_interval = Interval{1, 1};
   } else if (std::min(baseline.size(), samples.size()) >= kFewestForInterval) {
-    speed.over_baseline_interval = ratio_interval(baseline, samples);
+    result.vs_vendor_interval = ratio_interval(baseline, samples);
   }
-  return speed;
 }
 
 }  // namespace
@@ -50,7 +50,7 @@ Result make_result(const Task& task, const Setup& setup, Outcome outcome, const 
     result.device.arch = result.outcome.arch = processor_arch();
   // Speeds are given only here, so this test is what keeps a failed case from having one.
   if (result.passed() && !result.outcome.samples_ms.empty())
-    result.speed = speed_of(result, kernel.role, baseline);
+    add_speed(result, kernel.role, baseline);
   if (!result.is_emulated()) result.ceilings = site.ceilings;
   result.provenance = {
       utc_now(),

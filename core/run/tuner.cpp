@@ -27,7 +27,7 @@ Tuned tune(std::size_t candidates, const Protocol& full, const Measure& measure)
   std::vector<std::size_t> remaining(candidates);
   std::iota(remaining.begin(), remaining.end(), 0);
   const auto time_of = [&](std::size_t candidate) {
-    return latest[candidate].speed.value_or(Speed{}).median_ms;
+    return latest[candidate].outcome.metrics.median_ms;
   };
 
   // Returns those that pass, the fastest first.

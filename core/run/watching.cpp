@@ -45,7 +45,7 @@ void add_report(Outcome& outcome, AccessReport report, const Task& task, const S
     } else {
       outcome = {.status = Status::kWrong,
                  .reason = "its result is right here, but it has " + found,
-                 .errors = 1,
+                 .metrics = {.errors = 1},
                  .arch = outcome.arch};
       if (!setup.kernel->invocation.launched_by.empty())
         outcome = with_advice(outcome, task, setup);

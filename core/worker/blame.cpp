@@ -50,7 +50,7 @@ Outcome outcome_of_fault(const Ending& ending, double timeout, const CodeSite::L
             .reason = fmt::format("it was still running after the timeout of {:g} s; look for a "
                                   "loop that never ends, or raise --timeout",
                                   timeout),
-            .timeout = timeout};
+            .metrics = {.timeout_s = timeout}};
   }
   if (ending.kind != Ending::Kind::kDied) return {Status::kFailed, ending.error};
   return {Status::kCrashed,

@@ -1,5 +1,7 @@
 #include "worker/python.hpp"
 
+#include <gemmlab/registration.hpp>
+
 #include "measure/foreign_call.hpp"
 #include "support/errors.hpp"
 #include "support/fingerprint.hpp"
@@ -18,28 +20,22 @@ struct PythonCallbacks {
 constexpr std::intptr_t kCallFailed = -1;
 PythonCallbacks python_callbacks;
 
-// An operand as it lies in memory.
-struct PythonMatrix {
-  const void* start;
-  ElementType type;
-  std::int64_t rows, columns, pitch;
-  bool by_columns;
+Region region_of(const StridedMatrix& matrix, std::size_t rows, std::size_t columns) {
+  if (matrix.by_columns()) std::swap(rows, columns);
+  const std::size_t bytes = matrix.type.bytes();
+  return {static_cast<std::byte*>(matrix.start), matrix.pitch() * bytes, columns * bytes, rows};
+}
 
-  [[nodiscard]] Region region() const {
-    return {static_cast<std::byte*>(const_cast<void*>(start)), pitch * type.bytes(),
-            (by_columns ? rows : columns) * type.bytes(),
-            static_cast<std::size_t>(by_columns ? columns : rows)};
-  }
-
-  [[nodiscard]] Json described() const {
-    const Region lines = region();
-    return {{"address", reinterpret_cast<std::uintptr_t>(start)},
-            {"bytes", (lines.rows - 1) * lines.pitch + lines.width},
-            {"dtype", type},
-            {"shape", {rows, columns}},
-            {"strides", {by_columns ? 1 : pitch, by_columns ? pitch : 1}}};
-  }
-};
+Json described(const StridedMatrix& matrix, int rows, int columns) {
+  const Region lines = region_of(matrix, rows, columns);
+  // Frameworks take a stride of 0 for a broadcast.
+  const auto at_least_1 = [](std::int64_t stride) { return std::max<std::int64_t>(stride, 1); };
+  return {{"address", reinterpret_cast<std::uintptr_t>(matrix.start)},
+          {"bytes", (lines.rows - 1) * lines.pitch + lines.width},
+          {"dtype", matrix.type},
+          {"shape", {rows, columns}},
+          {"strides", {at_least_1(matrix.row_stride), at_least_1(matrix.column_stride)}}};
+}
 
 class PythonCall final : public ForeignCall {
  public:
@@ -60,18 +56,18 @@ class PythonCall final : public ForeignCall {
   ~PythonCall() override { python_callbacks.answer(release_.c_str()); }
 
   void make_ready(const void* operands, void* stream) override {
-    const Json described = task_.dtype.visit([&]<class T>(T /*element*/) {
-      const auto& g = *static_cast<const Gemm<SumOf<T>>*>(operands);
-      const GemmLayout layout = task_.settings.layout;
-      const PythonMatrix a{g.a, task_.dtype, g.m, g.k, g.lda, layout.a_by_columns};
-      const PythonMatrix b{g.b, task_.dtype, g.k, g.n, g.ldb, layout.b_by_columns};
-      const PythonMatrix c{g.c, task_.dtype_of_c(), g.m, g.n, g.ldc, layout.c_by_columns};
-      c_ = c.region();
-      return Json{{"A", a.described()}, {"B", b.described()}, {"C", c.described()},
-                  {"alpha", g.alpha},   {"beta", g.beta},     {"c_by_columns", c.by_columns}};
-    });
-    ask("make_ready",
-        {{"operands", described}, {"stream", reinterpret_cast<std::uintptr_t>(stream)}});
+    const Product& product = *static_cast<const Product*>(operands);
+    c_ = region_of(product.c, product.m, product.n);
+    const auto scalar = [&](double value) {
+      return product.sum.is_integer() ? Json(static_cast<int>(value)) : Json(value);
+    };
+    const Json whole{{"A", described(product.a, product.m, product.k)},
+                     {"B", described(product.b, product.k, product.n)},
+                     {"C", described(product.c, product.m, product.n)},
+                     {"alpha", scalar(product.alpha)},
+                     {"beta", scalar(product.beta)},
+                     {"c_by_columns", product.c.by_columns()}};
+    ask("make_ready", {{"operands", whole}, {"stream", reinterpret_cast<std::uintptr_t>(stream)}});
   }
 
   void call() {
@@ -141,19 +137,19 @@ VariantEntry python_variant(const Entry& entry, const Task& task, Device& device
   } catch (const InputError& error) {
     failure = error.what();
   }
-  const auto layouts = GemmLayout::all();
-  return {.info = {.name = entry.variant,
-                   .host = file.runs_natively_on_host && !device.info().is_gpu,
-                   .layouts = {layouts.begin(), layouts.end()}},
-          .problem = task.problem,
-          .dtype = task.dtype.name(),
-          .source = entry.module,
-          .factory =
-              [=, &device](const LayoutShape& /*shape*/, const Params& /*params*/) {
-                if (!failure.empty()) throw InputError("{}", failure);
-                return python_launch(entry, task, device);
-              },
-          .dtype_of_c = task.dtype_of_c().name()};
+  // The function is given what a LayoutGemm holds, and no more.
+  const detail::OperandKind kind = task.dtype.visit([&]<class T>(T /*element*/) {
+    return task.dtype_of_c() == task.dtype ? detail::kind_of_operands<LayoutGemm<T>>()
+                                           : detail::kind_of_operands<LayoutGemm<T, SumOf<T>>>();
+  });
+  Module own;
+  detail::add_variant(
+      own, {.name = entry.variant, .host = file.runs_natively_on_host && !device.info().is_gpu},
+      kind, entry.module.c_str(), [=, &device](const Product&, const Params&) {
+        if (!failure.empty()) throw InputError("{}", failure);
+        return python_launch(entry, task, device);
+      });
+  return own.variants.front();
 }
 
 }  // namespace gemmlab

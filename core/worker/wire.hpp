@@ -52,6 +52,20 @@ inline void from_json(const Json& json, Settings& settings) {
                setting.member);
 }
 
+inline void to_json(Json& json, const Metrics& metrics) {
+  json = Json::object();
+  for (const Metric& metric : all_metrics()) {
+    if (const Measured value = metrics.*metric.member; value.is_known())
+      json[metric.name] = double{value};
+  }
+}
+inline void from_json(const Json& json, Metrics& metrics) {
+  for (const Metric& metric : all_metrics()) {
+    if (const auto found = json.find(metric.name); found != json.end())
+      metrics.*metric.member = found->is_null() ? std::nan("") : found->get<double>();
+  }
+}
+
 GEMMLAB_JSON_FIELDS(Task, problem, dtype, m, n, k, settings, seed)
 GEMMLAB_JSON_FIELDS(Protocol, repetitions, warmup, timeout, draw, timed, is_brief, dry_run,
                     list_kernels, screening, watching)
@@ -74,9 +88,7 @@ GEMMLAB_JSON_FIELDS(Versions, platform, toolchain, libraries)
 GEMMLAB_JSON_FIELDS(BackendStatus, name, load_error, device_error, devices, kernels, versions)
 GEMMLAB_JSON_FIELDS(MatrixCheck, instruction, absence)
 
-GEMMLAB_JSON_FIELDS(Accuracy, error_rms, error_max_units, worst_expected, worst_got, bits)
-GEMMLAB_JSON_FIELDS(Cycles, core, total, counter, modelled, fpu_use)
-GEMMLAB_JSON_FIELDS(Transfers, copy_in_ms, copy_in_gbs, device_copy_gbs)
+GEMMLAB_JSON_FIELDS(WorstEntry, expected, got)
 GEMMLAB_JSON_FIELDS(KernelUse, symbol, block_threads, dynamic_shared_bytes, registers, shared_bytes,
                     spill_bytes, occupancy)
 GEMMLAB_JSON_FIELDS(Clues, unwritten, written_rows, written_columns, fitting_layout, not_finite)
@@ -88,8 +100,8 @@ GEMMLAB_JSON_FIELDS(Requests, count, cost, least_cost, worst_factor, worst_strid
 GEMMLAB_JSON_FIELDS(Traffic, global, shared)
 GEMMLAB_JSON_FIELDS(SiteTraffic, site, traffic)
 GEMMLAB_JSON_FIELDS(AccessReport, findings, traffic, was_stopped, omission)
-GEMMLAB_JSON_FIELDS(Outcome, status, reason, samples_ms, errors, accuracy, checksum, check_seconds,
-                    cycles, transfers, telemetry, reported, kernels, arch, timing, clues,
+GEMMLAB_JSON_FIELDS(Outcome, status, reason, samples_ms, metrics, worst_entry, cycle_counter,
+                    is_modelled, telemetry, reported, kernels, arch, timing, clues,
                     passing_precision, accesses, draw, warnings, has_own_threads)
 
 }  // namespace gemmlab

@@ -6,6 +6,7 @@
 #include "results/finding_text.hpp"
 #include "results/task_text.hpp"
 #include "support/errors.hpp"
+#include "support/process.hpp"
 
 namespace runner {
 

@@ -30,7 +30,7 @@ void run_sweep(Sweep& sweep, const Protocol& protocol, const std::vector<Group>&
     // A skipped case costs little to try again. One that timed out is tried again only with a
     // longer timeout.
     const bool is_open = record.status == Status::kSkipped ||
-                         (record.status == Status::kTimeout && record.timeout < protocol.timeout);
+                         (record.status == Status::kTimeout && record.timeout_s < protocol.timeout);
     if (!is_open) finished[record.identity] = &record;
     plan_is_stored = plan_is_stored || (record.has_plan && record.sweep == sweep_id);
   }

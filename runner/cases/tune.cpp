@@ -109,7 +109,7 @@ class Tune {
                  "dtype: " + task.dtype.name(), "params: {" + joined(params) + "}"};
     if (task.problem != kUsualProblem) keys.push_back("problem: " + task.problem);
     std::ranges::move(unusual_keys(task), std::back_inserter(keys));
-    const bool is_modelled = winner.outcome.cycles && winner.outcome.cycles->modelled;
+    const bool is_modelled = winner.outcome.is_modelled;
     has_emulated_times_ = has_emulated_times_ || (winner.is_emulated() && !is_modelled);
     cases_ += "  - {" + joined(keys) + "}\n";
     if (kernel.origin == Origin::kPlugin) add_once(plugins_, literal(from_output(kernel.file)));

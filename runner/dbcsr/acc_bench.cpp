@@ -132,16 +132,16 @@ void AccBench::print_rate(const char* label, double milliseconds, double amount,
 }
 
 void AccBench::print_copy_in(const Result& result) {
-  if (const std::optional<Transfers>& copy = result.outcome.transfers)
-    print_rate("copy-in", copy->copy_in_ms, copy->copy_in_gbs * 1e6 * copy->copy_in_ms / kGiB,
-               "GB/s");
+  if (const Metrics& copy = result.outcome.metrics; copy.copy_in_ms.is_known())
+    print_rate("copy-in", copy.copy_in_ms, copy.copy_in_gbs * 1e6 * copy.copy_in_ms / kGiB, "GB/s");
 }
 
 bool AccBench::has_failed(const Result& result) {
   if (result.passed()) return false;
   const std::string reason = fmt::format("{}: {}", result.variant, result.outcome.reason);
   if (!result.has_failed()) throw InputError("nothing could run. {}", reason);
-  if (result.outcome.errors) print_results(fmt::format("errors: {}\n", *result.outcome.errors));
+  if (const Measured errors = result.outcome.metrics.errors; errors.is_known())
+    print_results(fmt::format("errors: {:.0f}\n", double{errors}));
   spdlog::error("{}", printable(reason));
   std::fputs("FAILED\n", stderr);
   return true;

@@ -33,9 +33,7 @@ class AccBench {
 
   void print_heading(const gemmlab::Task& task, const std::vector<int>& arguments) const;
   // The time of one launch, in milliseconds.
-  static double time_of(const gemmlab::Result& result) {
-    return result.speed.value_or(gemmlab::Speed{}).median_ms;
-  }
+  static double time_of(const gemmlab::Result& result) { return result.outcome.metrics.median_ms; }
   // As in "device: 0.1 ms 8.2 GB/s".
   static void print_rate(const char* label, double milliseconds, double amount, const char* unit);
   static void print_copy_in(const gemmlab::Result& result);

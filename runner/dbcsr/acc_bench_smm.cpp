@@ -12,9 +12,7 @@ namespace {
 
 // DBCSR's measure: the relative error of the entry with the largest error, over nrepeat * nc.
 void print_largest_error(const Result& result, int repeats) {
-  const Accuracy accuracy = result.outcome.accuracy.value_or(Accuracy{});
-  const double expected = accuracy.worst_expected;
-  const double got = accuracy.worst_got;
+  const auto [expected, got] = result.outcome.worst_entry.value_or(WorstEntry());
   const double relative = std::fabs(got - expected) / (expected != 0 ? std::fabs(expected) : 1);
   print_results(fmt::format("max.error: {:g}{}\n", relative / repeats / result.task.settings.nc,
                             got != expected ? fmt::format(" ({} != {})", expected, got) : ""));

@@ -33,8 +33,8 @@ class Doctor {
   int run() {
     utsname system{};
     uname(&system);
-    say(fmt::format("gemmlab {} (record schema {}, module interface {})\n", GEMMLAB_VERSION,
-                    kRecordSchema, kModuleInterface));
+    say(fmt::format("{} (record schema {}, module interface {})\n", version_text(), kRecordSchema,
+                    kModuleInterface));
     line("system", fmt::format("{} {} {}", system.sysname, system.release, system.machine));
     line("modules", installation().modules().string());
     line("kernel cache", cache_folder("").string());

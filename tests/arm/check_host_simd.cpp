@@ -16,7 +16,8 @@ bool is_right(const gemmlab::VariantEntry& variant, int m, int n, int k) {
   std::vector<T> c = before;
   const gemmlab::Gemm<T> g{m, n, k, 2, -1, a.data(), b.data(), c.data(), k, n, n};
   const gemmlab::Params params({{"threads", 2}, {"vector_bits", 0}, {"width", 0}});
-  variant.factory({{m, n, k, k, n, n}}, params).run(&g, nullptr);
+  const gemmlab::Product product = g.described();
+  variant.factory(product, params).run(&product, nullptr);
   for (int at = 0; at < m * n; ++at) {
     T sum = 0;
     for (int i = 0; i < k; ++i) sum += a[at / n * k + i] * b[i * n + at % n];

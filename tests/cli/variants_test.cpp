@@ -97,11 +97,8 @@ TEST_F(ShippedConfigs, NoVariantsTagIsBuriedInAComment) {
   }
 }
 
-TEST_F(ShippedConfigs, AVariantFileThatHasMovedIsFoundByItsOldPathAndWorksAsACopy) {
+TEST_F(ShippedConfigs, AVariantFileWorksAsACopy) {
   const std::string flags = " --n 8 --repetitions 1 --no-vendor";
-  EXPECT_THAT(
-      on_cpu("--kernel " + in_project("variants/gemm/host_baseline.cpp") + flags).column("status"),
-      AllAre("pass"));
   fs::copy(kProject / "variants/gemm/snitch/snitch_ssr.cpp", path("mine.cpp"));
   EXPECT_THAT(on_cpu("--kernel mine.cpp" + flags).column("status"), AllAre("pass"));
 }

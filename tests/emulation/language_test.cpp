@@ -143,7 +143,7 @@ TEST(VectorTypes, HaveHipsOperators) {
   EXPECT_NE(make_int2(1, 2) << 1, make_int2(2, 5));
 }
 
-TEST(NarrowFloats, RoundToTheNearestAndToEven) {
+TEST(Float16s, RoundToTheNearestAndToEven) {
   const std::vector<std::pair<float, std::uint16_t>> halves{
       {1, 0x3C00},     {-2, 0xC000},  {2049, 0x6800}, {2051, 0x6802},        {65519, 0x7BFF},
       {65520, 0x7C00}, {0x1p-24F, 1}, {0x1p-25F, 0},  {0x1.FFFp-15F, 0x0400}};

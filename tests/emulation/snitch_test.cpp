@@ -31,7 +31,7 @@ Result run_kernel(const std::string& name, int m, int n, int k, int cores) {
   const auto& variants = gemmlab::this_module().variants;
   const gemmlab::ErasedLaunch launch =
       std::ranges::find(variants, name, [](const auto& entry) { return entry.info.name; })
-          ->factory({m, n, k, k, n, n},
+          ->factory(gemmlab::Product::of({{m, n, k, k, n, n}}, {}, {}),
                     gemmlab::Params({{"threads", cores}, {"scratchpad_kib", 4096}}));
   const gemmlab::Gemm<double> operands{m, n, k, 1, 1, a.data(), b.data(), result.c.data(), k, n, n};
   launch.run(&operands, nullptr);

@@ -105,7 +105,7 @@ struct Sample {
 
   Task task;
   std::vector<T> a, b, c0, c;
-  Product<T> product;
+  Expectation<T> product;
   std::optional<SingleTerms> single_terms;
 };
 

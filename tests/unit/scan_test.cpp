@@ -17,15 +17,16 @@ class SlippingKernel {
 
   Outcome run(const Protocol& protocol) {
     const auto launch = [this](const void* operands, void* /*stream*/) {
-      task_.dtype.visit(
-          [&]<class T>(T /*element*/) { multiply(*static_cast<const Gemm<T>*>(operands)); });
+      task_.dtype.visit([&]<class T>(T /*element*/) {
+        multiply(LayoutGemm<T>::of(*static_cast<const Product*>(operands)));
+      });
     };
     const VariantEntry variant{
         {.name = "", .layouts = {task_.settings.layout}},
         "gemm",
         task_.dtype.name(),
         "",
-        [&](const Shape&, const Params&) { return ErasedLaunch{launch, {}}; }};
+        [&](const Product&, const Params&) { return ErasedLaunch{launch, {}}; }};
     ScriptedDevice device;
     run_trial(task_, protocol, device, {{&variant, {}}}, device);
     return device.outcomes[0];
@@ -35,24 +36,20 @@ class SlippingKernel {
 
  private:
   template <class T>
-  void multiply(const Gemm<T>& g) {
+  void multiply(const LayoutGemm<T>& g) {
     using Sum = std::conditional_t<std::is_integral_v<T>, unsigned, SumOf<T>>;
-    const GemmLayout layout = task_.settings.layout;
-    const auto at = [](auto* start, bool by_columns, std::int64_t pitch, int row, int column) {
-      return by_columns ? start + column * pitch + row : start + row * pitch + column;
-    };
     std::vector<double>& seen = inputs.emplace_back();
     const std::uint64_t slip = RandomField(task_.seed).below(std::uint64_t{1} * g.m * g.n, 0);
     for (int entry = 0; entry < g.m * g.n; ++entry) {
       const int row = entry / g.n, column = entry % g.n;
       Sum sum = 0;
       for (int step = 0; step < g.k; ++step) {
-        const SumOf<T> a = *at(g.a, layout.a_by_columns, g.lda, row, step);
-        const SumOf<T> b = *at(g.b, layout.b_by_columns, g.ldb, step, column);
+        const SumOf<T> a = g.a_at(row, step);
+        const SumOf<T> b = g.b_at(step, column);
         if (row == g.m - 1 && column == 0) seen.insert(seen.end(), {1.0 * a, 1.0 * b});
         sum += static_cast<Sum>(a) * static_cast<Sum>(b);
       }
-      T* c = at(g.c, layout.c_by_columns, g.ldc, row, column);
+      T* c = &g.c_at(row, column);
       sum = static_cast<Sum>(g.alpha) * sum +
             (g.beta != 0 ? static_cast<Sum>(g.beta) * static_cast<Sum>(*c) : 0);
       if (std::cmp_equal(entry, slip) && std::ssize(inputs) == bad_launch_) sum += 4;

@@ -19,7 +19,7 @@ class TrialLoop : public testing::Test {
     std::vector<VariantEntry> variants;
     for (const char letter : letters) {
       const auto launch = [&, letter](const void* operands, void* /*stream*/) {
-        const auto& g = *static_cast<const Gemm<double>*>(operands);
+        const auto g = Gemm<double>::of(*static_cast<const Product*>(operands));
         *g.c = *g.a * *g.b;
         // Once, in a launch that gets no full check.
         if (letter == 'X' && launches_ == 6) g.c[5] = 0;
@@ -32,7 +32,7 @@ class TrialLoop : public testing::Test {
            "gemm",
            "f64",
            "",
-           [launch](const Shape&, const Params&) { return ErasedLaunch{launch, {}}; }});
+           [launch](const Product&, const Params&) { return ErasedLaunch{launch, {}}; }});
     }
     std::vector<Contender> contenders;
     contenders.reserve(variants.size());

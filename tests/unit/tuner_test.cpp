@@ -12,10 +12,11 @@ Tuned tune_over(std::size_t candidates, std::size_t subtly_wrong, int& launches)
     for (const std::size_t index : field) {
       launches += protocol.fewest_launches();
       const bool fails = index < subtly_wrong && !protocol.screening;
-      results.push_back({.variant = protocol.screening ? "screened" : "checked",
-                         .params = {{"index", index}},
-                         .outcome = {fails ? Status::kWrong : Status::kPass},
-                         .speed = Speed{1 + static_cast<double>(index) / 50}});
+      results.push_back(
+          {.variant = protocol.screening ? "screened" : "checked",
+           .params = {{"index", index}},
+           .outcome = {.status = fails ? Status::kWrong : Status::kPass,
+                       .metrics = {.median_ms = 1 + static_cast<double>(index) / 50}}});
     }
     return results;
   });

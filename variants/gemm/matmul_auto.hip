@@ -6,10 +6,10 @@
 
 namespace {
 
-template <class T, class Out>
-gemmlab::Launch<gemmlab::LayoutGemm<T, Out>> best_launch(const gemmlab::LayoutShape& shape,
-                                                         const gemmlab::Params& params) {
-  automatic::Choice<T, Out> choice = automatic::choose<T, Out>(shape, params["native"] != 0);
+template <class T>
+gemmlab::Launch<gemmlab::Product> best_launch(const gemmlab::Product& planned,
+                                              const gemmlab::Params& params) {
+  automatic::Choice choice = automatic::choose<T>(planned, params["native"] != 0);
   choice.launch.report = [name = choice.name, report = choice.launch.report] {
     gemmlab::Fields fields = report ? report() : gemmlab::Fields{};
     fields.emplace(fields.begin(), "chosen", name);
@@ -25,12 +25,12 @@ gemmlab::Variant<gemmlab::LayoutGemm<T, Out>> variant() {
            .params = {{"native", 0, {}, true}},
            .kernel_regex = "matmul_",
            .layouts = tiles::any_order_of_a_and_b()},
-          best_launch<T, Out>};
+          best_launch<T>};
 }
 
 const auto f64 = variant<double>();
 const auto f32 = variant<float>();
-const bool narrow =
+const bool halves =
     gemmlab::for_each_16_bit_form([]<class T, class Out>(T, Out) { return variant<T, Out>(); });
 
 }  // namespace

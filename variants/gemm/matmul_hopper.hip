@@ -1,10 +1,10 @@
 // Step 6. On Hopper the copy engine (TMA) fetches the operands, so some warps only start copies and
 // the others only multiply. Blocks are persistent: each works through many tiles. Tiles that would
-// leave the card idle are cut along k. Start reading at hopper/native_gemm.hpp.
+// leave the card idle are cut along k. Start reading at hopper/fp64/native_gemm.hpp.
 // gemmlab: step=6 backends=cuda arch=sm_90
 #include <gemmlab/gemm.hpp>
 
-#include "hopper/native_gemm.hpp"
+#include "hopper/fp64/native_gemm.hpp"
 #include "models/hopper.hpp"
 #include "tiles/choices.hpp"
 

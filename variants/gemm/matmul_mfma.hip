@@ -6,7 +6,7 @@
 #include <gemmlab/gemm.hpp>
 
 #include "small/direct/product.hpp"
-#include "tiles/mfma_fetch.hpp"
+#include "tiles/amd/mfma_fetch.hpp"
 #include "tiles/orders.hpp"
 #include "tiles/partial_sums.hpp"
 
@@ -28,24 +28,24 @@ __device__ int piece_for_die(const tiles::Schedule& schedule, int dies) {
   return first + tiles::tile_for_die(block - first, count, dies);
 }
 
-// Narrows the product to the range of k that this piece covers.
-__device__ gemmlab::Gemm<double> steps_of(Gemm g, const tiles::Piece& piece) {
+// Cuts the product to the range of k that this piece covers.
+__device__ Gemm steps_of(Gemm g, const tiles::Piece& piece) {
   const int k0 = piece.first_step * kMfmaDepth;
   const std::int64_t end = std::int64_t{piece.end_step} * kMfmaDepth;
   g.k = static_cast<int>(end < g.k ? end : g.k) - k0;
   g.a = &g.a_at(0, k0);
   g.b = &g.b_at(k0, 0);
-  return g.without_layout();
+  return g;
 }
 
 // The second launch bound asks for two waves a SIMD, which caps the registers at 256.
 template <int Rows, int Columns, class... Orders>
 __global__ void __launch_bounds__(kThreads, kBlocksAUnit)
-    matmul_mfma(Gemm whole, tiles::PartialSums partials, int dies) {
+    matmul_mfma(Gemm whole, tiles::PartialSums<double> partials, int dies) {
   constexpr int kWaveRows = Rows / kWaves;
   __shared__ tiles::MfmaTileOfB<Columns> b_tiles[2];
   const tiles::Piece piece = partials.schedule.piece(piece_for_die(partials.schedule, dies));
-  const gemmlab::Gemm<double> g = steps_of(whole, piece);
+  const Gemm g = steps_of(whole, piece);
   const int wave_row = static_cast<int>(threadIdx.x) / gemmlab::amd::kWave * kWaveRows;
   const int row0 = piece.place.row * Rows + wave_row;
   const int column0 = piece.place.column * Columns;
@@ -84,7 +84,7 @@ __global__ void __launch_bounds__(kThreads, kBlocksAUnit)
 }
 
 __global__ void __launch_bounds__(tiles::kAddingThreads)
-    matmul_mfma_sum(tiles::PartialSums partials, tiles::Output<double> c) {
+    matmul_mfma_sum(tiles::PartialSums<double> partials, tiles::Output<double> c) {
   tiles::add_partial_sums(partials, c, [] {});
 }
 
@@ -118,11 +118,11 @@ template <int Rows, int Columns, class... Orders>
 gemmlab::Launch<Gemm> staged_launch(const gemmlab::Shape& shape, int units) {
   const int dies = tiles::count_dies();
   const int resident = kBlocksAUnit * units;
-  const tiles::PartialSumsOwner owner(tiles::Schedule::over(
+  const tiles::PartialSumsOwner<double> owner(tiles::Schedule::over(
       shape, Rows, Columns, resident, parts_for(shape, Rows, Columns, resident)));
   const unsigned blocks = gemmlab::launchable(owner.partials.schedule.pieces(), kThreads);
   return {[=](const Gemm& g, hipStream_t stream) {
-            const tiles::PartialSums& partials = owner.partials;
+            const tiles::PartialSums<double>& partials = owner.partials;
             hipLaunchKernelGGL((matmul_mfma<Rows, Columns, Orders...>), blocks, kThreads, 0, stream,
                                g, partials, dies);
             if (partials.schedule.slots() == 0) return;

@@ -1,10 +1,10 @@
 // Step 5, on NVIDIA. Warps multiply on the FP64 tensor cores, while asynchronous copies keep a
 // ring of stages full. Two blocks fit a multiprocessor, so one works during the other's barrier.
-// A block's work is in tiles/staged_product.hpp.
+// A block's work is in tiles/nvidia/staged_product.hpp.
 // gemmlab: step=5 backends=cuda,cpu
 #include <gemmlab/gemm.hpp>
 
-#include "tiles/staged_product.hpp"
+#include "tiles/nvidia/staged_product.hpp"
 
 namespace {
 

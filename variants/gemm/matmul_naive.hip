@@ -32,5 +32,5 @@ static gemmlab::Variant<gemmlab::LayoutGemm<T, Out>> variant() {
 static const auto f64 = variant<double>();
 static const auto f32 = variant<float>();
 static const auto i32 = variant<unsigned>();  // unsigned, so that overflow is defined
-static const bool narrow =
+static const bool halves =
     gemmlab::for_each_16_bit_form([]<class T, class Out>(T, Out) { return variant<T, Out>(); });

@@ -5,7 +5,7 @@
 // gemmlab: step=7 backends=cuda arch=sm_90
 #include <gemmlab/gemm.hpp>
 
-#include "hopper/native_gemm.hpp"
+#include "hopper/fp64/native_gemm.hpp"
 #include "models/int8.hpp"
 #include "ozaki/decider.hpp"
 #include "ozaki/products.hpp"

@@ -56,8 +56,7 @@ struct Factors {
 
 // With 4-byte values two blocks fit a multiprocessor, and one works during the other's barrier.
 template <class T, bool Aligned>
-__global__ void __launch_bounds__(kThreads, sizeof(T) == 4 ? 2 : 1)
-    matmul_regtile(gemmlab::Gemm<T> g) {
+__global__ void __launch_bounds__(kThreads, 8 / sizeof(T)) matmul_regtile(gemmlab::Gemm<T> g) {
   constexpr int kSize = Packet<T>::kSize;
   __shared__ SharedTile<T> a_tiles[2];
   __shared__ SharedTile<T> b_tiles[2];

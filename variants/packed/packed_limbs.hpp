@@ -28,8 +28,12 @@ gemmlab::Launch<gemmlab::Packed> packed_launch(const gemmlab::Shape& shape, unsi
   return {[gemm = LimbGemm<Unit, LimbsOfB>(shape, offset)](const gemmlab::Packed& p,
                                                            hipStream_t stream) {
     gemm.launch({reinterpret_cast<const unsigned*>(p.a), p.lda, 1}, PackedColumns{p},
-                {p.m, p.n, 1, 1, reinterpret_cast<const unsigned*>(p.c),
-                 reinterpret_cast<unsigned*>(p.d), p.ldc},
+                {p.m,
+                 p.n,
+                 {.alpha = 1, .beta = 1},
+                 reinterpret_cast<const unsigned*>(p.c),
+                 reinterpret_cast<unsigned*>(p.d),
+                 p.ldc},
                 stream);
   }};
 }

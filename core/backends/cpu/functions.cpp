@@ -14,15 +14,15 @@ using PlainFunction = void (*)(const GemmlabHostCall*);
 // Threads can take rows in turn, through longer pitches, only if A and C are row-major and the
 // function takes any number of rows. Otherwise each thread gets a band of rows.
 template <class T>
-Gemm<T> share_of(const LayoutGemm<T>& whole, int thread, int threads, int multiple) {
-  if (threads == 1) return whole.without_layout();
+LayoutGemm<T> share_of(const LayoutGemm<T>& whole, int thread, int threads, int multiple) {
+  if (threads == 1) return whole;
   if (!whole.layout.a_by_columns && !whole.layout.c_by_columns && multiple == 1)
-    return host::dealt_rows(whole.without_layout(), thread, threads);
+    return host::dealt_rows(whole, thread, threads);
   const auto start_of = [&](int part) {
     return std::min(whole.m,
                     multiple * host::start_of_part(ceil_div(whole.m, multiple), part, threads));
   };
-  return rows_of(whole, start_of(thread), start_of(thread + 1) - start_of(thread)).without_layout();
+  return rows_of(whole, start_of(thread), start_of(thread + 1) - start_of(thread));
 }
 
 template <class T>
@@ -34,23 +34,22 @@ Launch<LayoutGemm<T>> launch_for(PlainFunction function, const Shape& shape, con
   if (std::max({shape.lda, shape.ldb, shape.ldc}) * threads > INT32_MAX)
     throw Declined("its pitches, times the number of threads, do not fit in 32 bits");
   return host::team_launch<LayoutGemm<T>>(threads, [=](const LayoutGemm<T>& whole, int thread) {
-    const Gemm<T> g = share_of(whole, thread, threads, multiple);
-    const GemmLayout layout = whole.layout;
+    const LayoutGemm<T> g = share_of(whole, thread, threads, multiple);
     // Casting away const is safe, because the verdict reports any write to an input.
-    const GemmlabHostCall call{g.m,
-                               g.n,
-                               g.k,
-                               g.lda,
-                               g.ldb,
-                               g.ldc,
-                               1.0 * g.alpha,
-                               1.0 * g.beta,
-                               const_cast<T*>(g.a),
-                               const_cast<T*>(g.b),
-                               g.c,
-                               layout.a_by_columns ? 1 : 0,
-                               layout.b_by_columns ? 1 : 0,
-                               layout.c_by_columns ? 1 : 0};
+    const GemmlabHostCall call{.m = g.m,
+                               .n = g.n,
+                               .k = g.k,
+                               .lda = g.lda,
+                               .ldb = g.ldb,
+                               .ldc = g.ldc,
+                               .alpha = 1.0 * g.alpha,
+                               .beta = 1.0 * g.beta,
+                               .A = const_cast<T*>(g.a),
+                               .B = const_cast<T*>(g.b),
+                               .C = g.c,
+                               .a_by_columns = g.layout.a_by_columns ? 1 : 0,
+                               .b_by_columns = g.layout.b_by_columns ? 1 : 0,
+                               .c_by_columns = g.layout.c_by_columns ? 1 : 0};
     if (g.m > 0) function(&call);
   });
 }

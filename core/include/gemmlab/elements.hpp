@@ -1,9 +1,26 @@
-// Which C++ types are which elements.
+// The types that matrices come in.
 #pragma once
 
-#include <gemmlab/narrow_float.hpp>
-#include <initializer_list>
+#include <array>
+#include <cmath>
+#include <gemmlab/float16.hpp>
+#include <limits>
+#include <optional>
+#include <string>
 #include <string_view>
+#include <vector>
+
+// The table of element types. A row has the C++ type, the type in which its products are summed,
+// its name, and the other names that people type for it. The host computes only in
+// GEMMLAB_SUM_TYPES, so templates are instantiated only for those.
+#define GEMMLAB_SUM_TYPES(ROW)                                   \
+  ROW(double, double, "f64", "fp64", "double", "float64")        \
+  ROW(float, float, "f32", "fp32", "float", "single", "float32") \
+  ROW(int, int, "i32", "int", "int32")
+#define GEMMLAB_ELEMENT_TYPES(ROW)                              \
+  GEMMLAB_SUM_TYPES(ROW)                                        \
+  ROW(::gemmlab::Half, float, "f16", "fp16", "half", "float16") \
+  ROW(::gemmlab::BFloat16, float, "bf16", "bfloat16")
 
 namespace gemmlab {
 namespace detail {
@@ -22,39 +39,143 @@ concept TwoBytesOfReal = sizeof(T) == 2 && !std::is_integral_v<T> && !std::is_en
 // CUDA, HIP, the compilers and libraries each have 16-bit types of their own. They are known by
 // their names, so that none of their headers is needed.
 template <class T>
-constexpr const char* dtype_name() {
-  if constexpr (TwoBytesOfReal<T>) {
-    if (std::is_same_v<T, BFloat16> || is_spelt_with<T>({"bfloat16", "bf16"})) return "bf16";
-    if (std::is_same_v<T, Half> || is_spelt_with<T>({"half", "_Float16", "fp16"})) return "f16";
+constexpr auto own_type() {
+  if constexpr (!TwoBytesOfReal<T>) {
+    return std::type_identity<std::conditional_t<std::is_same_v<T, unsigned>, int, T>>();
+  } else if constexpr (is_spelt_with<T>({"bfloat16", "bf16"})) {
+    return std::type_identity<BFloat16>();
+  } else if constexpr (is_spelt_with<T>({"half", "_Float16", "fp16"})) {
+    return std::type_identity<Half>();
+  } else {
+    return std::type_identity<T>();
   }
-  if (std::is_same_v<T, int> || std::is_same_v<T, unsigned>) return "i32";
-  return std::is_same_v<T, double> ? "f64" : std::is_same_v<T, float> ? "f32" : "";
 }
+
+template <class T>
+struct ElementRow {
+  static constexpr const char* kName = "";
+  using Sum = T;
+};
+#define GEMMLAB_ROW_(T, ItsSum, name, ...)     \
+  template <>                                  \
+  struct ElementRow<T> {                       \
+    static constexpr const char* kName = name; \
+    using Sum = ItsSum;                        \
+  };
+GEMMLAB_ELEMENT_TYPES(GEMMLAB_ROW_)
+#undef GEMMLAB_ROW_
 
 }  // namespace detail
 
+// The type in the table that has the same bits as T.
 template <class T>
-inline constexpr bool kIsElement = *detail::dtype_name<T>() != '\0';
+using OwnType = typename decltype(detail::own_type<T>())::type;
 
 template <class T>
-inline constexpr bool kIsNarrow = kIsElement<T> && detail::TwoBytesOfReal<T>;
+inline constexpr bool kIsElement = *detail::ElementRow<OwnType<T>>::kName != '\0';
+
+template <class T>
+inline constexpr bool kIs16Bit = kIsElement<T> && detail::TwoBytesOfReal<T>;
+
+template <class T>
+inline constexpr bool kIsHalf = std::is_same_v<OwnType<T>, Half>;
 
 template <class T>
 inline constexpr const char* kDtypeName = [] {
   static_assert(kIsElement<T>,
                 "gemmlab's elements are double, float, int, unsigned, half and bfloat16");
-  return detail::dtype_name<T>();
+  return detail::ElementRow<OwnType<T>>::kName;
 }();
 
-template <class T>
-inline constexpr bool kIsHalf = std::string_view(detail::dtype_name<T>()) == "f16";
-
-// gemmlab's type with the same bits as this 16-bit one.
-template <class T>
-using OwnType = std::conditional_t<kIsHalf<T>, Half, BFloat16>;
-
 // The type in which products of T are summed, and that of alpha and beta.
-template <class T>
-using SumOf = std::conditional_t<kIsNarrow<T>, float, T>;
+template <class T, class Sum = typename detail::ElementRow<OwnType<T>>::Sum>
+using SumOf = std::conditional_t<std::is_same_v<Sum, OwnType<T>>, T, Sum>;
+
+// For a figure that is known only for these two types.
+template <class T, class Value>
+constexpr Value if_double_else_float(Value of_double, Value of_float) {
+  static_assert(std::is_same_v<T, double> || std::is_same_v<T, float>);
+  return std::is_same_v<T, double> ? of_double : of_float;
+}
+
+// One row of the table, as a value.
+class ElementType {
+ public:
+  constexpr ElementType() = default;  // the first
+
+  template <class T>
+  static constexpr ElementType of() {
+    constexpr std::size_t kRow = row_named(kDtypeName<T>);
+    return ElementType(kRow);
+  }
+  // Finds a type by any of its names.
+  static std::optional<ElementType> named(std::string_view name) {
+    const std::size_t row = row_named(name);
+    return row < kRows.size() ? std::optional(ElementType(row)) : std::nullopt;
+  }
+  static std::vector<std::string> names() {
+    std::vector<std::string> all;
+    for (const Row& row : kRows) all.emplace_back(row.names[0]);
+    return all;
+  }
+
+  [[nodiscard]] std::string name() const { return kRows[row_].names[0]; }
+  [[nodiscard]] constexpr std::size_t bytes() const { return kRows[row_].bytes; }
+  // Binary digits, without the sign.
+  [[nodiscard]] constexpr int digits() const { return kRows[row_].digits; }
+  [[nodiscard]] constexpr bool is_integer() const { return kRows[row_].is_integer; }
+  [[nodiscard]] constexpr ElementType sum() const;
+  [[nodiscard]] constexpr bool has_wider_sums() const { return sum() != *this; }
+  // Its numbers are below 2 to this power.
+  [[nodiscard]] constexpr int max_exponent() const { return kRows[row_].max_exponent; }
+  [[nodiscard]] double least_normal() const {
+    return is_integer() ? 0 : std::ldexp(1.0, 2 - max_exponent());
+  }
+
+  // Returns use(T()), for its C++ type T.
+  template <class Use>
+  auto visit(Use use) const {
+#define GEMMLAB_CALL_(T, ...) +[](Use& call) { return call(T()); },
+    return std::array{GEMMLAB_ELEMENT_TYPES(GEMMLAB_CALL_)}[row_](use);
+#undef GEMMLAB_CALL_
+  }
+
+  auto operator<=>(const ElementType&) const = default;
+
+ private:
+  struct Row {
+    std::size_t bytes;
+    int digits, max_exponent;
+    bool is_integer;
+    std::array<const char*, 5> names;
+  };
+#define GEMMLAB_ROW_(T, Sum, ...)           \
+  Row{sizeof(T),                            \
+      std::numeric_limits<T>::digits,       \
+      std::numeric_limits<T>::max_exponent, \
+      std::is_integral_v<T>,                \
+      {__VA_ARGS__}},
+  static constexpr std::array kRows{GEMMLAB_ELEMENT_TYPES(GEMMLAB_ROW_)};
+#undef GEMMLAB_ROW_
+
+  constexpr explicit ElementType(std::size_t row) : row_(row) {}
+
+  static constexpr std::size_t row_named(std::string_view name) {
+    for (std::size_t row = 0; row < kRows.size(); ++row) {
+      for (const char* known : kRows[row].names) {
+        if (known != nullptr && name == known) return row;
+      }
+    }
+    return kRows.size();
+  }
+
+  std::size_t row_ = 0;
+};
+
+constexpr ElementType ElementType::sum() const {
+#define GEMMLAB_SUM_(T, Sum, ...) of<Sum>(),
+  return std::array{GEMMLAB_ELEMENT_TYPES(GEMMLAB_SUM_)}[row_];
+#undef GEMMLAB_SUM_
+}
 
 }  // namespace gemmlab

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <gemmlab/epilogue.hpp>
 #include <gemmlab/operands.hpp>
 #include <gemmlab/variant.hpp>
 
@@ -18,16 +19,8 @@ inline dim3 cover(const Shape& shape, dim3 tile) {
 }
 
 // The same product for `count` of its rows.
-template <class T, class Out>
-Gemm<T, Out> rows_of(Gemm<T, Out> g, std::int64_t first, int count) {
-  g.m = count;
-  g.a += first * g.lda;
-  g.c += first * g.ldc;
-  return g;
-}
-
-template <class T, class Out>
-LayoutGemm<T, Out> rows_of(LayoutGemm<T, Out> g, std::int64_t first, int count) {
+template <class T, class Out, class Layout>
+Gemm<T, Out, Layout> rows_of(Gemm<T, Out, Layout> g, std::int64_t first, int count) {
   g.m = count;
   g.a = &g.a_at(first, 0);
   g.c = &g.c_at(first, 0);
@@ -61,17 +54,10 @@ Launch<Operands> tiled_launch(void (*kernel)(Operands), dim3 block, dim3 tile,
 }
 
 // Stores alpha * sum + beta * C. At beta = 0, C may hold anything, so it is not read.
-template <class T, class Out>
-__device__ inline void store_result(const LayoutGemm<T, Out>& g, int row, int column,
+template <class T, class Out, class Layout>
+__device__ inline void store_result(const Gemm<T, Out, Layout>& g, int row, int column,
                                     SumOf<T> sum) {
-  Out& entry = g.c_at(row, column);
-  entry = static_cast<Out>(g.beta == 0 ? g.alpha * sum
-                                       : g.alpha * sum + g.beta * static_cast<SumOf<T>>(entry));
-}
-
-template <class T, class Out>
-__device__ inline void store_result(const Gemm<T, Out>& g, int row, int column, SumOf<T> sum) {
-  store_result(LayoutGemm<T, Out>::of(g, {}), row, column, sum);
+  Epilogue<SumOf<T>>::of(g)(sum, g.c_at(row, column));
 }
 
 }  // namespace gemmlab

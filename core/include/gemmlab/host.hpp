@@ -27,8 +27,8 @@ constexpr int start_of_part(int count, int part, int parts) {
 
 // Rows are dealt round-robin, as on a Snitch cluster: a thread gets every `threads`-th, through
 // longer pitches. It may get none.
-template <class T>
-Gemm<T> dealt_rows(Gemm<T> g, int thread, int threads) {
+template <class Operands>
+Operands dealt_rows(Operands g, int thread, int threads) {
   g.m = g.m / threads + (thread < g.m % threads ? 1 : 0);
   if (g.m == 0) return g;
   g.a += thread * g.lda;

@@ -6,8 +6,9 @@
 
 namespace gemmlab {
 
-inline std::string refusal_of_shape(const VariantInfo& variant, const LayoutShape& shape) {
+inline std::string refusal_of_shape(const VariantInfo& variant, const Product& product) {
   using std::to_string;
+  const LayoutShape shape = product.shape();
   const GemmLayout layout = shape.layout;
   if (!layout.is_served_by(variant.layouts)) return layout.refusal_by(variant.layouts);
   Limits limits = variant.limits;
@@ -32,7 +33,7 @@ inline std::string refusal_of_shape(const VariantInfo& variant, const LayoutShap
                         shape.ldc == (layout.c_by_columns ? shape.m : shape.n);
   if (limits.dense && !is_dense) return "it takes no pitches, so it needs pad = 0";
   const std::array<int, 3>& built = variant.built_for;
-  const LayoutShape seen = transposes ? shape.transposed() : shape;
+  const Product seen = transposes ? product.transposed() : product;
   if (built == std::array<int, 3>{} || built == std::array{seen.m, seen.n, seen.k}) return {};
   return "it was compiled for " + to_string(built[0]) + "x" + to_string(built[1]) + "x" +
          to_string(built[2]) + " only";

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <functional>
 #include <gemmlab/arguments.hpp>
-#include <gemmlab/layout.hpp>
+#include <gemmlab/product.hpp>
 #include <initializer_list>
 #include <map>
 #include <memory>
@@ -21,21 +21,6 @@ namespace gemmlab {
 
 // Changes whenever the layout of anything in this header, or of Backend, does.
 inline constexpr int kModuleInterface = 7;
-
-// Sizes and row pitches, in elements. Pitches are 64-bit so that `row * ld` cannot overflow.
-struct Shape {
-  int m = 0, n = 0, k = 0;
-  std::int64_t lda = 0, ldb = 0, ldc = 0;
-};
-
-// What the factory of a LayoutGemm gets.
-struct LayoutShape : Shape {
-  GemmLayout layout = {};
-
-  [[nodiscard]] LayoutShape transposed() const {
-    return {{n, m, k, ldb, lda, ldc}, layout.transposed()};
-  }
-};
 
 // Thrown by a factory that cannot run a case. The case is skipped with this reason.
 struct Declined : std::runtime_error {
@@ -118,7 +103,7 @@ struct Cycles {
 
 class ForeignCall;
 
-// The operands of any gemm come as a Gemm<T>, in the layout that the factory was given.
+// The operands of a gemm come as the Product that the factory was given, now with its data.
 struct ErasedLaunch {
   std::function<void(const void* operands, void* stream)> run;
   std::function<Fields()> report;
@@ -131,7 +116,7 @@ struct ErasedLaunch {
 struct VariantEntry {
   VariantInfo info;
   std::string problem, dtype, source;
-  std::function<ErasedLaunch(const LayoutShape&, const Params&)> factory;
+  std::function<ErasedLaunch(const Product&, const Params&)> factory;
   std::string dtype_of_c = dtype;
 };
 
@@ -155,10 +140,11 @@ struct Module {
   Backend* backend = nullptr;  // null in a module that only adds variants
 };
 
-// Hidden, so that two modules in one process never share it.
+// Hidden, so that two modules in one process never share it. It is never destroyed, since that
+// code would add to the compile time of every user's file.
 __attribute__((visibility("hidden"))) inline Module& this_module() {
-  static Module instance;
-  return instance;
+  static auto* const instance = new Module;
+  return *instance;
 }
 
 }  // namespace gemmlab

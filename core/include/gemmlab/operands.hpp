@@ -2,22 +2,27 @@
 #pragma once
 
 #include <cstdint>
-#include <gemmlab/elements.hpp>
-#include <gemmlab/layout.hpp>
+#include <gemmlab/product.hpp>
 #include <type_traits>
 
 namespace gemmlab {
 
-// Row-major: C (m x n) = alpha * A (m x k) * B (k x n) + beta * C. The pointers are aligned to
-// 256 bytes, and the pitches count elements. For i32, `unsigned` is the same bits as `int`, and
-// its overflow is defined. With a 16-bit T, sums are floats, and `Out` is T or float.
-template <class T, class Out = T>
+struct RowMajor {
+  static constexpr bool a_by_columns = false, b_by_columns = false, c_by_columns = false;
+};
+
+// A Product as a kernel reads it: C (m x n) = alpha * A (m x k) * B (k x n) + beta * C. The
+// pointers are aligned to 256 bytes, and the pitches count elements. For i32, `unsigned` is the
+// same bits as `int`, and its overflow is defined. With a 16-bit T, sums are floats, and `Out` is T
+// or float.
+template <class T, class Out = T, class Layout = RowMajor>
 struct Gemm {
   static_assert(std::is_same_v<Out, T> || std::is_same_v<Out, SumOf<T>>,
                 "C has the type of A and B, or that of their sums");
   static constexpr const char* kProblem = "gemm";
   static constexpr const char* kDtype = kDtypeName<T>;
   static constexpr const char* kDtypeOfC = kDtypeName<Out>;
+  static constexpr bool kHasLayout = std::is_same_v<Layout, GemmLayout>;
 
   int m, n, k;
   SumOf<T> alpha, beta;
@@ -25,34 +30,36 @@ struct Gemm {
   const T* b;
   Out* c;
   std::int64_t lda, ldb, ldc;
-};
+  Layout layout = {};
 
-// The same product, with each operand row-major or column-major as `layout` says. A pitch is the
-// distance between an operand's rows, or between its columns if it is column-major.
-template <class T, class Out = T>
-struct LayoutGemm {
-  static constexpr const char* kProblem = Gemm<T, Out>::kProblem;
-  static constexpr const char* kDtype = kDtypeName<T>;
-  static constexpr const char* kDtypeOfC = kDtypeName<Out>;
-
-  int m, n, k;
-  SumOf<T> alpha, beta;
-  const T* a;
-  const T* b;
-  Out* c;
-  std::int64_t lda, ldb, ldc;
-  GemmLayout layout;
-
-  static constexpr LayoutGemm of(const Gemm<T, Out>& g, GemmLayout layout) {
-    return {g.m, g.n, g.k, g.alpha, g.beta, g.a, g.b, g.c, g.lda, g.ldb, g.ldc, layout};
+  static Gemm of(const Product& product) {
+    using Scalar = OwnType<SumOf<T>>;
+    Gemm g{.m = product.m,
+           .n = product.n,
+           .k = product.k,
+           .alpha = static_cast<SumOf<T>>(static_cast<Scalar>(product.alpha)),
+           .beta = static_cast<SumOf<T>>(static_cast<Scalar>(product.beta)),
+           .a = static_cast<const T*>(product.a.start),
+           .b = static_cast<const T*>(product.b.start),
+           .c = static_cast<Out*>(product.c.start),
+           .lda = product.a.pitch(),
+           .ldb = product.b.pitch(),
+           .ldc = product.c.pitch()};
+    if constexpr (kHasLayout) g.layout = product.layout();
+    return g;
   }
-  // For code that has been compiled for this layout.
-  [[nodiscard]] constexpr Gemm<T, Out> without_layout() const {
-    return {m, n, k, alpha, beta, a, b, c, lda, ldb, ldc};
-  }
-  // The same memory, read as Cᵀ = Bᵀ Aᵀ.
-  [[nodiscard]] constexpr LayoutGemm transposed() const {
-    return {n, m, k, alpha, beta, b, a, c, ldb, lda, ldc, layout.transposed()};
+
+  [[nodiscard]] Product described() const {
+    using Scalar = OwnType<SumOf<T>>;
+    return {.m = m,
+            .n = n,
+            .k = k,
+            .a = StridedMatrix::with_pitch(a, ElementType::of<T>(), lda, layout.a_by_columns),
+            .b = StridedMatrix::with_pitch(b, ElementType::of<T>(), ldb, layout.b_by_columns),
+            .c = StridedMatrix::with_pitch(c, ElementType::of<Out>(), ldc, layout.c_by_columns),
+            .sum = ElementType::of<SumOf<T>>(),
+            .alpha = static_cast<double>(static_cast<Scalar>(alpha)),
+            .beta = static_cast<double>(static_cast<Scalar>(beta))};
   }
 
   [[nodiscard]] constexpr const T& a_at(std::int64_t row, std::int64_t column) const {
@@ -71,6 +78,11 @@ struct LayoutGemm {
     return row * (by_columns ? 1 : pitch) + column * (by_columns ? pitch : 1);
   }
 };
+
+// The same, with each operand row-major or column-major as `layout` says. A pitch is the distance
+// between an operand's rows, or between its columns if it is column-major.
+template <class T, class Out = T>
+using LayoutGemm = Gemm<T, Out, GemmLayout>;
 
 // Row-major: D = A * B + C modulo 2^32. Entry i = row * ldb + column of B is in word
 // i / (32 / bits), with the first entry in the lowest bits. So `ldb` counts entries, not words, and

@@ -7,140 +7,150 @@
 
 namespace gemmlab::plain {
 
-template <class T, class Out>
-using Run = std::function<void(const Values<T, Out>&)>;
-template <class T, class Out>
-using Prepare = std::function<Run<T, Out>(const Shape&, const Params&)>;
+// What one parameter gets.
+struct Bound {
+  Argument argument;
+  int setting;
+};
 
-template <class T, class Out>
-bool add_variant(const char* name, std::vector<ParameterKind> signature, bool is_kernel,
-                 const Prepare<T, Out>& prepare) {
-  VariantInfo info{name};
-  info.signature = std::move(signature);
-  const Variant<LayoutGemm<T, Out>> variant(info, [=](const LayoutShape& shape,
-                                                      const Params& params) {
-    Launch<LayoutGemm<T, Out>> launch;
-    launch.run = [run = prepare(shape, params), kept = std::make_shared<Kept>()](
-                     const LayoutGemm<T, Out>& g, hipStream_t stream) { run({g, stream, *kept}); };
-    launch.synchronises = params[binding::kSynchronises] != 0;
-    launch.on_default_stream = params[binding::kOnDefaultStream] != 0;
-    launch.may_synchronise = !is_kernel;
-    return launch;
-  });
-  return true;
-}
+using AnyFunction = void();
+
+// What is settled before the first launch of a case.
+struct Plan {
+  AnyFunction* target;
+  bool returns_c;
+  dim3 grid = {}, block = {};
+  int shared_bytes = 0;
+};
+
+struct Invocation {
+  const Product& product;
+  hipStream_t stream;
+  Kept& kept;
+  const Bound* bound;
+  const Plan& plan;
+
+  template <class T, class Out>
+  [[nodiscard]] Values<T, Out> values() const {
+    return {LayoutGemm<T, Out>::of(product), stream, kept};
+  }
+};
+
+// Those of a function's parameters, in lower case.
+using Names = std::initializer_list<const char*>;
+
+struct Description {
+  const char* name;
+  detail::OperandKind operands;
+  std::initializer_list<ParameterKind> kinds = {};
+  Names names = {};
+  void (*run)(const Invocation&) = nullptr;  // null if it cannot be called
+  AnyFunction* target = nullptr;
+  bool is_kernel = false, returns_tensor = false;
+};
+
+// plain/add.cpp defines it.
+GEMMLAB_EXPORT bool add(Module& owner, const Description& described);
 
 template <class Parameter>
 inline constexpr bool kPointsToElements =
     std::is_pointer_v<std::remove_cvref_t<Parameter>> && kIsElement<ElementAt<Parameter>>;
 
-// The element type of the first parameter that points to elements: 16-bit ones if `Narrow`, and
+// The element type of the first parameter that points to elements: 16-bit ones if `Has16Bits`, and
 // wider ones if not. Tensors and void pointers show no type, so `Otherwise` is the fallback.
-template <bool Narrow, class Otherwise, class... Parameters>
+template <bool Has16Bits, class Otherwise, class... Parameters>
 struct ElementOf {
   using Type = Otherwise;
 };
-template <bool Narrow, class Otherwise, class First, class... Rest>
-struct ElementOf<Narrow, Otherwise, First, Rest...> {
+template <bool Has16Bits, class Otherwise, class First, class... Rest>
+struct ElementOf<Has16Bits, Otherwise, First, Rest...> {
   using Type =
-      std::conditional_t<kPointsToElements<First> && kIsNarrow<ElementAt<First>> == Narrow,
-                         ElementAt<First>, typename ElementOf<Narrow, Otherwise, Rest...>::Type>;
+      std::conditional_t<kPointsToElements<First> && kIs16Bit<ElementAt<First>> == Has16Bits,
+                         ElementAt<First>, typename ElementOf<Has16Bits, Otherwise, Rest...>::Type>;
 };
 
 template <class Otherwise, class Signature, class OtherwiseOfC = Otherwise>
 struct Function;
 
-// `names` are those of its parameters, in lower case.
 template <class Otherwise, class OtherwiseOfC, class... Parameters>
 struct Function<Otherwise, void(Parameters...), OtherwiseOfC> {
   static constexpr int kPointers = (0 + ... + kPointsToElements<Parameters>);
-  static constexpr int kNarrowPointers =
-      (0 + ... + (kPointsToElements<Parameters> && kIsNarrow<ElementAt<Parameters>>));
+  static constexpr int k16BitPointers =
+      (0 + ... + (kPointsToElements<Parameters> && kIs16Bit<ElementAt<Parameters>>));
   // Beside void pointers or tensors, a pointer to a float is alpha or beta.
-  static constexpr bool kTells = kPointers >= 3 || !kIsNarrow<Otherwise>;
-  using T =
-      std::conditional_t<kTells,
-                         typename ElementOf<(kNarrowPointers >= 2), Otherwise, Parameters...>::Type,
-                         Otherwise>;
+  static constexpr bool kTells = kPointers >= 3 || !kIs16Bit<Otherwise>;
+  using T = std::conditional_t<
+      kTells, typename ElementOf<(k16BitPointers >= 2), Otherwise, Parameters...>::Type, Otherwise>;
   using Out =
-      std::conditional_t<!kTells, OtherwiseOfC, std::conditional_t<kNarrowPointers == 2, float, T>>;
+      std::conditional_t<!kTells, OtherwiseOfC, std::conditional_t<k16BitPointers == 2, float, T>>;
   using Arguments = std::tuple<std::remove_cvref_t<Parameters>...>;
-  using Names = std::vector<const char*>;
+
   static constexpr bool kCanBeCalled = ((kind_of<T, Parameters>() != ParameterKind::kOther) && ...);
+  static constexpr detail::OperandKind kOperands = detail::kind_of_operands<LayoutGemm<T, Out>>();
 
-  static std::function<Arguments(const Values<T, Out>&)> bind(const Names& names,
-                                                              const Params& params) {
-    std::vector<std::pair<Argument, int>> bound;
-    for (const char* name : names) {
-      const auto argument = static_cast<Argument>(params[binding::argument(bound.size())]);
-      bound.emplace_back(argument, argument == Argument::kSetting ? params[name] : 0);
-    }
-    return [bound](const Values<T, Out>& values) {
-      auto next = bound.begin();
-      const auto take = [&]<class Parameter>(std::type_identity<Parameter> /*type*/) {
-        const auto [argument, setting] = *next++;
-        return values.template as<Parameter>(argument, setting);
-      };
-      return Arguments{take(std::type_identity<std::remove_cvref_t<Parameters>>())...};
+  static Arguments arguments_for(const Invocation& invocation) {
+    const Values<T, Out> values = invocation.values<T, Out>();
+    const Bound* next = invocation.bound;
+    const auto take = [&]<class Parameter>(std::type_identity<Parameter> /*type*/) {
+      const auto [argument, setting] = *next++;
+      return values.template as<Parameter>(argument, setting);
     };
+    return Arguments{take(std::type_identity<std::remove_cvref_t<Parameters>>())...};
   }
 
-  static void launch(void (*kernel)(Parameters...), dim3 grid, dim3 block, int shared_bytes,
-                     hipStream_t stream, Parameters... arguments) {
-    hipLaunchKernelGGL(kernel, grid, block, shared_bytes, stream, arguments...);
+  static void launch(const Invocation& invocation, Parameters... arguments) {
+    const Plan& plan = invocation.plan;
+    const auto kernel = reinterpret_cast<void (*)(Parameters...)>(plan.target);
+    hipLaunchKernelGGL(kernel, plan.grid, plan.block, plan.shared_bytes, invocation.stream,
+                       arguments...);
   }
 
-  static bool add_kernel(const char* name, const Names& names, void (*kernel)(Parameters...)) {
-    Prepare<T, Out> prepare;
+  static bool add_kernel(const char* name, Names names, void (*kernel)(Parameters...)) {
+    void (*run)(const Invocation&) = nullptr;
     if constexpr (kCanBeCalled) {
-      prepare = [=](const Shape& shape, const Params& params) -> Run<T, Out> {
-        const int tile = params["tile"];
-        const dim3 block(params["block"], params["block"]);
-        const dim3 grid = cover(shape, dim3(tile, tile));
-        const int arrays = params[binding::kSharedArrays];
-        const int shared_bytes = arrays < 0
-                                     ? params["shared"]
-                                     : static_cast<int>(std::min<double>(
-                                           1.0 * arrays * tile * tile * sizeof(T), INT32_MAX));
-        if (shared_bytes > 0) allow_dynamic_shared(kernel, shared_bytes);
-        return [=, arguments = bind(names, params)](const Values<T, Out>& values) {
-          std::apply(
-              [&](auto... each) {
-                launch(kernel, grid, block, shared_bytes, values.stream, each...);
-              },
-              arguments(values));
-        };
+      run = [](const Invocation& invocation) {
+        std::apply([&](auto... each) { launch(invocation, each...); }, arguments_for(invocation));
       };
     }
-    return add_variant<T, Out>(name, {kind_of<T, Parameters>()...}, true, prepare);
+    return add(this_module(), {name,
+                               kOperands,
+                               {kind_of<T, Parameters>()...},
+                               names,
+                               run,
+                               reinterpret_cast<AnyFunction*>(kernel),
+                               true});
   }
 
-  // `call` passes its arguments on, so that the function's default arguments apply.
+  // `Call` passes its arguments on, so that the function's default arguments apply.
   template <class Call>
-  static bool add_launcher(const char* name, const Names& names, Call call) {
-    std::vector<ParameterKind> signature{kind_of<T, Parameters>()...};
-    Prepare<T, Out> prepare;
+  static bool add_launcher(const char* name, Names names, Call /*call*/) {
+    void (*run)(const Invocation&) = nullptr;
+    bool returns_tensor = false;
     if constexpr (kCanBeCalled) {
-      using Result = std::remove_cvref_t<decltype(std::apply(call, std::declval<Arguments&>()))>;
-      if (Tensor<Result>) signature.push_back(ParameterKind::kReturnedTensor);
-      prepare = [=](const Shape& /*shape*/, const Params& params) -> Run<T, Out> {
-        const bool returns_c = Tensor<Result> && params[binding::argument(names.size())] ==
-                                                     static_cast<int>(Argument::kC);
-        return [=, bound = bind(names, params)](const Values<T, Out>& values) {
-          Arguments arguments = bound(values);
-          if constexpr (Tensor<Result>) {
-            if (returns_c)
-              return take_result<Result>(values, [&] { return std::apply(call, arguments); });
-          }
-          if constexpr (std::is_same_v<Result, hipError_t>) {
-            check(std::apply(call, arguments), "the launcher");
-          } else {
-            static_cast<void>(std::apply(call, arguments));
-          }
-        };
+      using Result = std::remove_cvref_t<decltype(std::apply(Call(), std::declval<Arguments&>()))>;
+      returns_tensor = Tensor<Result>;
+      run = [](const Invocation& invocation) {
+        Arguments arguments = arguments_for(invocation);
+        const auto call = [&] { return std::apply(Call(), arguments); };
+        if constexpr (Tensor<Result>) {
+          if (invocation.plan.returns_c)
+            return take_result<Result>(invocation.values<T, Out>(), call);
+        }
+        if constexpr (std::is_same_v<Result, hipError_t>) {
+          check(call(), "the launcher");
+        } else {
+          static_cast<void>(call());
+        }
       };
     }
-    return add_variant<T, Out>(name, signature, false, prepare);
+    return add(this_module(), {name,
+                               kOperands,
+                               {kind_of<T, Parameters>()...},
+                               names,
+                               run,
+                               nullptr,
+                               false,
+                               returns_tensor});
   }
 
   template <Tensor Result, class Call>
@@ -158,8 +168,15 @@ struct Function<Otherwise, void(Parameters...), OtherwiseOfC> {
 
 template <class T, class Out>
 bool add_call(const char* name, void (*call)(const Values<T, Out>&)) {
-  return add_variant<T, Out>(
-      name, {}, false, [call](const Shape& /*shape*/, const Params& /*params*/) { return call; });
+  using Call = decltype(call);
+  return add(this_module(),
+             {.name = name,
+              .operands = detail::kind_of_operands<LayoutGemm<T, Out>>(),
+              .run =
+                  [](const Invocation& invocation) {
+                    reinterpret_cast<Call>(invocation.plan.target)(invocation.values<T, Out>());
+                  },
+              .target = reinterpret_cast<AnyFunction*>(call)});
 }
 
 }  // namespace gemmlab::plain

@@ -1,7 +1,6 @@
 // Registers a variant, for any kind of stream. Variant files use variant.hpp or opencl.hpp.
 #pragma once
 
-#include <cstring>
 #include <gemmlab/compiled.hpp>
 #include <gemmlab/module.hpp>
 #include <gemmlab/operands.hpp>
@@ -46,98 +45,107 @@ __attribute__((visibility("hidden"))) inline Params& latest_params() {
   return *params;
 }
 
-// How a type of operands comes from what the core passes, which is `Passed`.
 template <class Operands>
-struct Passing {
-  using Passed = Operands;
-  using FactoryShape = Shape;
-  static Operands unpack(const Passed& passed, GemmLayout /*layout*/, bool /*transposes*/) {
-    return passed;
-  }
-};
-
-template <class T, class Out>
-struct Passing<LayoutGemm<T, Out>> {
-  using Passed = Gemm<T, Out>;
-  using FactoryShape = LayoutShape;
-  static LayoutGemm<T, Out> unpack(const Passed& passed, GemmLayout layout, bool transposes) {
-    const auto g = LayoutGemm<T, Out>::of(passed, layout);
-    return transposes ? g.transposed() : g;
-  }
-};
-
-template <class T, class Out>
-struct Passing<Gemm<T, Out>> {
-  using Passed = Gemm<T, Out>;
-  using FactoryShape = Shape;
-  static Passed unpack(const Passed& passed, GemmLayout layout, bool transposes) {
-    return Passing<LayoutGemm<T, Out>>::unpack(passed, layout, transposes).without_layout();
-  }
-};
+concept IsGemm = requires(const Operands& g) { g.described(); };
 
 template <class Operands>
-constexpr const char* dtype_of_c() {
-  if constexpr (requires { Operands::kDtypeOfC; }) {
-    return Operands::kDtypeOfC;
-  } else {
-    return Operands::kDtype;
-  }
+concept HasLayout = Operands::kHasLayout;
+
+// The same launch, but for its `run`.
+template <class To, class From, class Run>
+To with_run(const From& launch, Run run) {
+  return {std::move(run),           launch.report,         launch.synchronises, launch.cycles,
+          launch.on_default_stream, launch.may_synchronise};
 }
 
+// What a type of operands says of the kernel that takes it.
+struct OperandKind {
+  const char *problem, *dtype, *dtype_of_c;
+  bool has_layout;
+  // For a gemm, whether it can say all that this product does.
+  bool (*holds)(const Product&) = nullptr;
+};
+
 template <class Operands>
-inline constexpr bool kHasLayout = !std::is_same_v<typename Passing<Operands>::Passed, Operands>;
+constexpr OperandKind kind_of_operands() {
+  OperandKind kind{Operands::kProblem, Operands::kDtype, Operands::kDtype, HasLayout<Operands>};
+  if constexpr (IsGemm<Operands>) {
+    kind.dtype_of_c = Operands::kDtypeOfC;
+    // Anything else, such as a field that is newer than the kernel, is lost on the way there and
+    // back.
+    kind.holds = [](const Product& product) {
+      return Operands::of(product).described() == product;
+    };
+  }
+  return kind;
+}
+
+inline void add_variant(Module& owner, VariantInfo info, const OperandKind& kind,
+                        const char* source, decltype(VariantEntry::factory) factory) {
+  const bool misdeclared = !kind.has_layout && !info.layouts.empty();
+  if (info.layouts.empty()) {
+    constexpr auto kAll = GemmLayout::all();  // of which rrr is the first
+    info.layouts.assign(kAll.begin(), kind.has_layout ? kAll.end() : kAll.begin() + 1);
+  }
+  const auto make = [=, factory = std::move(factory), layouts = info.layouts](
+                        const Product& product, const Params& params) {
+    if (misdeclared)
+      throw std::logic_error("it declares layouts, so its operands must be a LayoutGemm");
+    const GemmLayout layout = product.layout();
+    if (!layout.is_served_by(layouts)) throw Declined(layout.refusal_by(layouts));
+    const bool transposes = !layout.is_among(layouts);
+    const Product seen = (transposes ? product.transposed() : product).without_data();
+    if (kind.holds != nullptr && !kind.holds(seen))
+      throw Declined("its operands cannot hold this product's types or strides");
+    latest_params() = params;
+    ErasedLaunch launch = factory(seen, params);
+    if (!transposes) return launch;
+    launch.run = [run = std::move(launch.run)](const void* given, void* stream) {
+      const Product transposed = static_cast<const Product*>(given)->transposed();
+      run(&transposed, stream);
+    };
+    return launch;
+  };
+  owner.variants.push_back(
+      {std::move(info), kind.problem, kind.dtype, source, make, kind.dtype_of_c});
+}
 
 }  // namespace detail
 
+// `Operands` says what the kernel supports, and any other product is declined. A factory may take
+// the Product, without its data, in place of the shape. Its launch may take the Product too.
 template <class Operands, class Stream>
 class BasicVariant {
  public:
   template <class Factory>
   BasicVariant(VariantInfo info, Factory factory, const char* source = GEMMLAB_SOURCE_FILE_,
                Module& owner = this_module()) {
-    const bool misdeclared = !detail::kHasLayout<Operands> && !info.layouts.empty();
-    if (info.layouts.empty()) {
-      constexpr auto kAll = GemmLayout::all();  // of which rrr is the first
-      info.layouts.assign(kAll.begin(),
-                          detail::kHasLayout<Operands> ? kAll.end() : kAll.begin() + 1);
-    }
-    const auto make = [=, factory = std::move(factory), layouts = info.layouts](
-                          const LayoutShape& shape, const Params& params) {
-      if (misdeclared)
-        throw std::logic_error("it declares layouts, so its operands must be a LayoutGemm");
-      if (!shape.layout.is_served_by(layouts)) throw Declined(shape.layout.refusal_by(layouts));
-      detail::latest_params() = params;
-      const bool transposes = !shape.layout.is_among(layouts);
-      const LayoutShape seen = transposes ? shape.transposed() : shape;
-      const typename Passing::FactoryShape& given = seen;
-      return erase(factory(given, params), shape.layout, transposes);
+    const auto make = [factory = std::move(factory)](const Product& planned, const Params& params) {
+      if constexpr (std::is_invocable_v<const Factory&, const LayoutShape&, const Params&>) {
+        return erase(factory(planned.shape(), params));
+      } else {
+        return erase(factory(planned, params));
+      }
     };
-    owner.variants.push_back({std::move(info), Operands::kProblem, Operands::kDtype, source, make,
-                              detail::dtype_of_c<Operands>()});
+    detail::add_variant(owner, std::move(info), detail::kind_of_operands<Operands>(), source, make);
   }
 
  private:
-  using Passing = detail::Passing<Operands>;
+  template <class Run>
+  static ErasedLaunch erase(Run run) {
+    return erase(BasicLaunch<Operands, Stream>{std::move(run)});
+  }
 
-  template <class Made>
-  static ErasedLaunch erase(Made made, GemmLayout layout, bool transposes) {
-    BasicLaunch<Operands, Stream> launch;
-    if constexpr (std::is_same_v<Made, BasicLaunch<Operands, Stream>>) {
-      launch = std::move(made);
-    } else {
-      launch.run = std::move(made);
-    }
-    return {[=, run = std::move(launch.run)](const void* operands, void* stream) {
-              // A copy, since the core's Gemm<int> may be read as Gemm<unsigned>.
-              typename Passing::Passed passed;
-              std::memcpy(&passed, operands, sizeof passed);
-              run(Passing::unpack(passed, layout, transposes), static_cast<Stream>(stream));
-            },
-            std::move(launch.report),
-            launch.synchronises,
-            std::move(launch.cycles),
-            launch.on_default_stream,
-            launch.may_synchronise};
+  template <class Taken>
+  static ErasedLaunch erase(BasicLaunch<Taken, Stream> launch) {
+    return detail::with_run<ErasedLaunch>(
+        launch, [run = launch.run](const void* operands, void* stream) {
+          if constexpr (detail::IsGemm<Taken>) {
+            run(Taken::of(*static_cast<const Product*>(operands)), static_cast<Stream>(stream));
+          } else {
+            run(*static_cast<const Taken*>(operands), static_cast<Stream>(stream));
+          }
+        });
   }
 };
 

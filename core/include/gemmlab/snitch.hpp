@@ -24,11 +24,16 @@ inline std::array<std::int64_t, 3> spans_of(const Shape& s) {
 // double after each. All three are copied back, so that the verdict sees any write to them.
 inline Cycles run_cluster(Kernel kernel, const Gemm<double>& g, int cores, std::size_t bytes) {
   Scratchpad memory(bytes);
-  const std::array<std::int64_t, 3> spans = spans_of({g.m, g.n, g.k, g.lda, g.ldb, g.ldc});
+  const std::array<std::int64_t, 3> spans = spans_of(g.described().shape());
   const std::array outside{const_cast<double*>(g.a), const_cast<double*>(g.b), g.c};
   double* const start = memory.values().data();
   const std::array inside{start, start + spans[0] + 1, start + spans[0] + spans[1] + 2};
   for (int i = 0; i < 3; ++i) std::copy_n(outside[i], spans[i], inside[i]);
+
+  Gemm<double> copy = g;
+  copy.a = inside[0];
+  copy.b = inside[1];
+  copy.c = inside[2];
 
   const auto address = [&](const double* place) {
     return static_cast<Word>(Scratchpad::kStart + (place - start) * sizeof(double));
@@ -36,8 +41,7 @@ inline Cycles run_cluster(Kernel kernel, const Gemm<double>& g, int cores, std::
   const auto word = [](std::int64_t value) { return static_cast<Word>(value); };
   Cycles cycles{.counter = "snitch_model", .modelled = true};
   for (int number = 0; number < std::min(cores, g.m); ++number) {
-    const Gemm<double> own = host::dealt_rows<double>(
-        {g.m, g.n, g.k, 1, 1, inside[0], inside[1], inside[2], g.lda, g.ldb, g.ldc}, number, cores);
+    const Gemm<double> own = host::dealt_rows(copy, number, cores);
     Core core(memory);
     core.alu(0);  // the cluster's barrier is one instruction
     const Cycle before = core.cycle();

@@ -14,45 +14,59 @@ using Launch = BasicLaunch<Operands, hipStream_t>;
 template <class Operands>
 using Variant = BasicVariant<Operands, hipStream_t>;
 
-// Makes another variant of the same module, with its default parameters and the case's settings.
-// Throws Declined if the module has none of that name and type, or if the shape is outside that
-// one's limits. The launch itself throws Declined for an alpha or beta outside them.
+namespace detail {
+
 template <class Operands>
-Launch<Operands> launch_of(const std::string& name,
-                           const typename detail::Passing<Operands>::FactoryShape& shape) {
+Launch<Operands> launch_of(const std::string& name, const char* problem, const Product& planned) {
   for (const VariantEntry& entry : this_module().variants) {
-    if (entry.info.name != name || entry.dtype != Operands::kDtype ||
-        entry.dtype_of_c != detail::dtype_of_c<Operands>() || entry.problem != Operands::kProblem)
+    if (entry.info.name != name || entry.dtype != planned.a.type.name() ||
+        entry.dtype_of_c != planned.c.type.name() || entry.problem != problem)
       continue;
-    std::string refusal = refusal_of_shape(entry.info, LayoutShape{shape});
+    std::string refusal = refusal_of_shape(entry.info, planned);
     const std::vector<std::string>& archs = entry.info.limits.archs;
     if (!archs.empty() && !is_among(device_arch(), archs))
       refusal = "it is not for " + device_arch();
     if (!refusal.empty()) throw Declined(refusal.insert(0, name + " does not take this case: "));
-    std::map<std::string, int> values = detail::latest_params().all();
+    std::map<std::string, int> values = latest_params().all();
     values.try_emplace("threads", 1);
     for (const Param& param : entry.info.params) values[param.name] = param.default_value;
-    ErasedLaunch made = entry.factory(LayoutShape{shape}, Params(values));
-    return {[run = std::move(made.run), limits = entry.info.limits](const Operands& operands,
-                                                                    hipStream_t stream) {
-              if constexpr (requires { operands.alpha; }) {
-                const char* cause = refusal_of_scalars(limits, operands.alpha, operands.beta);
-                if (*cause != '\0') throw Declined(cause);
-              }
-              if constexpr (detail::kHasLayout<Operands>) {
-                const auto passed = operands.without_layout();
-                run(&passed, stream);
-              } else {
-                run(&operands, stream);
-              }
-            },
-            std::move(made.report),
-            made.synchronises,
-            std::move(made.cycles),
-            made.on_default_stream,
-            made.may_synchronise};
+    const ErasedLaunch made = entry.factory(planned, Params(values));
+    return with_run<Launch<Operands>>(made, [run = made.run, limits = entry.info.limits](
+                                                const Operands& operands, hipStream_t stream) {
+      if constexpr (requires { operands.alpha; }) {
+        const char* cause = refusal_of_scalars(limits, operands.alpha, operands.beta);
+        if (*cause != '\0') throw Declined(cause);
+      }
+      if constexpr (IsGemm<Operands>) {
+        const Product product = operands.described();
+        run(&product, stream);
+      } else {
+        run(&operands, stream);
+      }
+    });
   }
   throw Declined("it calls " + name + ", which is not built into the same module");
+}
+
+}  // namespace detail
+
+// Makes another variant of the same module, with its default parameters and the case's settings.
+// Throws Declined if the module has none of that name and type, or if the shape is outside that
+// one's limits. The launch itself throws Declined for an alpha or beta outside them.
+template <class Operands>
+Launch<Operands> launch_of(
+    const std::string& name,
+    const std::conditional_t<detail::HasLayout<Operands>, LayoutShape, Shape>& shape) {
+  return detail::launch_of<Operands>(
+      name, Operands::kProblem,
+      Product::of(LayoutShape{shape}, ElementType::named(Operands::kDtype).value_or(ElementType()),
+                  ElementType::named(detail::kind_of_operands<Operands>().dtype_of_c)
+                      .value_or(ElementType())));
+}
+
+template <std::same_as<Product> Whole>
+Launch<Whole> launch_of(const std::string& name, const Whole& planned) {
+  return detail::launch_of<Whole>(name, Gemm<double>::kProblem, planned);
 }
 
 }  // namespace gemmlab

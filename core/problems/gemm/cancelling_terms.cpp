@@ -19,7 +19,7 @@ CancellingTerms::CancellingTerms(const Task& task, unsigned round)
       ranks_(task.k),
       singles_(std::min(task.k, 4 - task.k % 2)),
       has_full_sums_(task.settings.precision.digits == 0),
-      has_wide_c_(!task.dtype_of_c().is_narrow()) {
+      has_wide_c_(!task.dtype_of_c().has_wider_sums()) {
   std::iota(ranks_.begin(), ranks_.end(), 0);
   shuffle(ranks_, random_);
   if (has_full_sums_) {

@@ -37,9 +37,9 @@ class GemmWorkload final : public Workload {
            task.dtype_of_c()),
         image_(image_for(extents)),
         scanner_(device) {
-    const LayoutShape shape = task.shape();
-    operands_ = {task.m,       task.n,       task.k,    1,         0,        a_.pointer(),
-                 b_.pointer(), c_.pointer(), shape.lda, shape.ldb, shape.ldc};
+    operands_.a.start = a_.pointer();
+    operands_.b.start = b_.pointer();
+    operands_.c.start = c_.pointer();
   }
 
   void generate(Data data) override {
@@ -88,10 +88,10 @@ class GemmWorkload final : public Workload {
   }
 
   Suspect scan() override {
-    return scanner_.run({a_.scanned_pool(), b_.scanned_pool(), c_.scanned_pool(),
-                         c_.scanned_entries(), task_.m, task_.n, task_.k,
-                         static_cast<double>(operands_.alpha), static_cast<double>(operands_.beta)},
-                        c_);
+    return scanner_.run(
+        {a_.scanned_pool(), b_.scanned_pool(), c_.scanned_pool(), c_.scanned_entries(), task_.m,
+         task_.n, task_.k, operands_.alpha, operands_.beta},
+        c_);
   }
 
   Finding examine(const Suspect& suspect) override {
@@ -102,13 +102,13 @@ class GemmWorkload final : public Workload {
     if (fault.empty() && reads_inputs) fault = b_.alteration(image_.get());
     if (fault.empty()) fault = c_.fetch(image_.get());
     if (!fault.empty()) return {fault};
-    return judge(product(), c_.view_of(image_.get()), task_.seed, suspect);
+    return judge(expectation(), c_.view_of(image_.get()), task_.seed, suspect);
   }
 
   std::optional<Clues> clues(const std::function<void()>& launch) override {
     const bool was_finite = is_result_finite();
     if (single_terms_) return {};
-    Clues found = find_clues(product(), c_.view_of(image_.get()), task_.settings.layout,
+    Clues found = find_clues(expectation(), c_.view_of(image_.get()), task_.settings.layout,
                              !task_.settings.has_padding());
     if (!was_finite && task_.settings.inputs != "nan_c") found.not_finite = why_not_finite(launch);
     return found;
@@ -145,17 +145,19 @@ class GemmWorkload final : public Workload {
     return is_finite_after([](GuardedMatrix& /*input*/) {}) ? NotFinite::kUnexplained : cause;
   }
 
-  [[nodiscard]] bool cancels() const { return data_ == Data::kExact && task_.dtype.is_narrow(); }
+  [[nodiscard]] bool cancels() const {
+    return data_ == Data::kExact && task_.dtype.has_wider_sums();
+  }
   [[nodiscard]] bool has_real_scalars() const {
     return data_ == Data::kMeasured || data_ == Data::kDigitsOfScalars;
   }
 
-  [[nodiscard]] Product<T> product() const {
+  [[nodiscard]] Expectation<T> expectation() const {
     return {.a = a_.staged(),
             .b = b_.staged(),
             .c0 = c_.staged(),
-            .alpha = operands_.alpha,
-            .beta = operands_.beta,
+            .alpha = static_cast<T>(operands_.alpha),
+            .beta = static_cast<T>(operands_.beta),
             .exact = std::is_integral_v<T> || !has_real_scalars(),
             .precision = task_.settings.precision,
             .has_random_signs = data_ == Data::kMeasured && has_random_signs(task_),
@@ -170,7 +172,7 @@ class GemmWorkload final : public Workload {
   PooledMatrix<T> a_, b_, c_;
   std::unique_ptr<std::byte[]> image_;
   Scanner scanner_;
-  Gemm<T> operands_{};  // a 16-bit variant reads its pointers as its own type
+  Product operands_ = task_.product();
   Data data_ = Data::kExact;
   std::unique_ptr<SingleTerms> single_terms_;
   unsigned cancelling_rounds_ = 0;
@@ -204,7 +206,7 @@ class GemmProblem final : public Problem {
     if (!is_plain(task.settings.alpha) || !is_plain(task.settings.beta))
       tests.push_back(kDigitsOfScalars);
     // A 16-bit C hides small faults in the timed launches, so the exact test comes after them too.
-    if (task.dtype.is_narrow()) tests.push_back(kExact);
+    if (task.dtype.has_wider_sums()) tests.push_back(kExact);
     return tests;
   }
 
@@ -214,8 +216,8 @@ class GemmProblem final : public Problem {
 
   [[nodiscard]] Footprint footprint(const Task& task) const override {
     Footprint needed = footprint_of(extents_of(task), task.settings.beta != 0 ? 3 : 2);
-    // The host has narrow entries in the type of the sums as well.
-    if (task.dtype.is_narrow())
+    // The host has 16-bit entries in the type of the sums as well.
+    if (task.dtype.has_wider_sums())
       needed.host *= 1 + static_cast<double>(task.dtype.sum().bytes()) /
                              static_cast<double>(task.dtype.bytes());
     return needed;

@@ -116,7 +116,7 @@ class PackedWorkload final : public Workload {
     });
   }
 
-  Product<int> product() {
+  Expectation<int> product() {
     const ScanMatrix packed{.start = b_.staged().data, .bits = bits_, .is_signed = is_signed_};
     parallel_for(b_values_.size(), 1, [&](std::int64_t begin, std::int64_t end) {
       for (std::int64_t at = begin; at < end; ++at)

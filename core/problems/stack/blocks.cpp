@@ -28,13 +28,13 @@ Extent pool_extent(const Task& task, std::int64_t count, int rows, int columns) 
           task.dtype.bytes()};
 }
 
-Transfers measure_copy_in(Device& device, std::size_t bytes) {
+Metrics measure_copy_in(Device& device, std::size_t bytes) {
   const std::shared_ptr<std::byte> source = device.allocate_pinned(bytes);
   std::memset(source.get(), 1, bytes);
   const DeviceMemory target = device.allocate(bytes);
   const double seconds =
       least_seconds(device, [&] { device.upload(target.get(), source.get(), bytes); });
-  return {seconds * 1e3, static_cast<double>(bytes) / seconds / 1e9};
+  return {.copy_in_ms = seconds * 1e3, .copy_in_gbs = static_cast<double>(bytes) / seconds / 1e9};
 }
 
 // Its guards hold zeros, so that a kernel which reads past the end stays near the pools.

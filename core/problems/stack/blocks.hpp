@@ -28,7 +28,7 @@ std::unique_ptr<Workload> make_block_workload(const Task& task, Device& device) 
 Extent pool_extent(const Task& task, std::int64_t count, int rows, int columns);
 
 // Times a copy of this many bytes from page-locked host memory to the device.
-Transfers measure_copy_in(Device& device, std::size_t bytes);
+Metrics measure_copy_in(Device& device, std::size_t bytes);
 
 // A stack on the device, as rows of integers between guard bands.
 class DeviceStack {

@@ -119,7 +119,7 @@ class StackWorkload final : public Workload {
 
   [[nodiscard]] double checksum() const override { return c_.sum_in(image_.get()); }
 
-  std::optional<Transfers> measure_transfers() override {
+  Metrics measure_transfers() override {
     return measure_copy_in(device_,
                            extents_[0].entry_bytes() + extents_[1].entry_bytes() + stack_.bytes());
   }
@@ -197,7 +197,7 @@ class StackWorkload final : public Workload {
   }
 
   // The product points into `gathered`, which must outlive it.
-  Product<T> product_for(std::size_t block, std::vector<T>& gathered) const {
+  Expectation<T> product_for(std::size_t block, std::vector<T>& gathered) const {
     gathered.clear();
     const auto append = [&](const MatrixView<T>& pool, int number) {
       const T* first = pool.data + number * pool.row_step;
@@ -217,7 +217,7 @@ class StackWorkload final : public Workload {
   }
 
   Finding judge_block(std::size_t block, const Suspect& suspect, std::vector<T>& gathered) const {
-    const Product<T> product = product_for(block, gathered);
+    const Expectation<T> product = product_for(block, gathered);
     const MatrixView<T> c = block_of(c_.view_of(image_.get()), block);
     if (runs_[block].empty()) {
       const bool is_kept = std::equal(c.data, c.data + c.rows * c.columns, product.c0.data);

@@ -97,8 +97,8 @@ class TransposeWorkload final : public Workload {
 
   [[nodiscard]] double checksum() const override { return blocks_.sum_in(image_.get()); }
 
-  std::optional<Transfers> measure_transfers() override {
-    Transfers transfers = measure_copy_in(device_, extents_[0].entry_bytes() + stack_.bytes());
+  Metrics measure_transfers() override {
+    Metrics transfers = measure_copy_in(device_, extents_[0].entry_bytes() + stack_.bytes());
     const std::size_t moved = operands_.size * extents_[0].columns * sizeof(T);
     if (task_.settings.cache == "warm")
       transfers.device_copy_gbs = copy_rate(device_, moved, task_.settings.batch);

@@ -17,9 +17,8 @@ struct Candidate {
   double worst_cycles = cycles;  // on the data that suit it least
 };
 
-template <class T, class Out>
 struct Choice : Candidate {
-  gemmlab::Launch<gemmlab::LayoutGemm<T, Out>> launch;
+  gemmlab::Launch<gemmlab::Product> launch;
 };
 
 // Ranks the kernels by their modelled times. The INT8 route must be clearly ahead, since some data
@@ -51,7 +50,7 @@ std::vector<Candidate> ranking(const gemmlab::LayoutShape& shape, bool is_native
                                const std::string& arch, const models::Card& card) {
   std::vector<Candidate> ranked;
   // The Hopper kernels multiply floats on the FP64 units too, which only pays if those are fast.
-  if (arch == "sm_90" && (sizeof(T) == 8 || card.fp64_slowdown <= 1))
+  if (arch == "sm_90" && (std::is_same_v<T, double> || card.fp64_slowdown <= 1))
     ranked = ranking_on_hopper<T>(shape, card, is_native);
   if (gemmlab::is_among(arch, gemmlab::archs_with_mma_f64())) ranked.push_back({"matmul_mma"});
   if (gemmlab::is_among(arch, gemmlab::archs_with_mfma_f64())) ranked.push_back({"matmul_mfma"});
@@ -64,36 +63,34 @@ std::vector<Candidate> ranking(const gemmlab::LayoutShape& shape, bool is_native
 
 // Each of these declines an architecture that is not its own.
 template <class T>
-  requires gemmlab::kIsNarrow<T>
+  requires gemmlab::kIs16Bit<T>
 std::vector<Candidate> ranking(const gemmlab::LayoutShape& /*shape*/, bool /*is_native*/,
                                const std::string& /*arch*/, const models::Card& /*card*/) {
   return {{"matmul_wgmma"}, {"matmul_mma"}, {"matmul_mfma"}, {"matmul_naive"}};
 }
 
 // A kernel that reads only row-major operands gets copies of the others.
-template <class T, class Out>
-gemmlab::Launch<gemmlab::LayoutGemm<T, Out>> launch_in_any_layout(
-    const std::string& name, const gemmlab::LayoutShape& shape) {
-  const auto make = [&](const gemmlab::LayoutShape& given) {
-    return gemmlab::launch_of<gemmlab::LayoutGemm<T, Out>>(name, given);
-  };
+template <class T>
+gemmlab::Launch<gemmlab::Product> launch_in_any_layout(const std::string& name,
+                                                       const gemmlab::Product& planned) {
+  const auto make = [&](const gemmlab::Product& given) { return gemmlab::launch_of(name, given); };
   const auto needs_copies = [&](const gemmlab::VariantEntry& variant) {
     return variant.info.name == name && variant.dtype == gemmlab::kDtypeName<T> &&
-           !shape.layout.is_served_by(variant.info.layouts);
+           !planned.layout().is_served_by(variant.info.layouts);
   };
   return std::ranges::any_of(gemmlab::this_module().variants, needs_copies)
-             ? tiles::launch_on_copies<T, Out>(shape, {"rrr"}, make)
-             : make(shape);
+             ? tiles::launch_on_copies<T>(planned, {"rrr"}, make)
+             : make(planned);
 }
 
 // C must be row-major. `is_native` rules out the INT8 route.
-template <class T, class Out>
-Choice<T, Out> choose(const gemmlab::LayoutShape& shape, bool is_native) {
+template <class T>
+Choice choose(const gemmlab::Product& planned, bool is_native) {
   std::string refusal;
   for (const Candidate& candidate :
-       ranking<T>(shape, is_native, gemmlab::device_arch(), models::Card::current())) {
+       ranking<T>(planned.shape(), is_native, gemmlab::device_arch(), models::Card::current())) {
     try {
-      return {candidate, launch_in_any_layout<T, Out>(candidate.name, shape)};
+      return {candidate, launch_in_any_layout<T>(candidate.name, planned)};
     } catch (const gemmlab::Declined& declined) {
       refusal = declined.what();
     }

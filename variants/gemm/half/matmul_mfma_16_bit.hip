@@ -5,7 +5,7 @@
 #include <gemmlab/instructions/mfma.hpp>
 
 #include "../tiles/lines.hpp"
-#include "../tiles/narrow_gemm.hpp"
+#include "../tiles/output.hpp"
 #include "../tiles/repack.hpp"
 #include "../tiles/tile_order.hpp"
 
@@ -81,7 +81,7 @@ class WaveTile {
     }
   }
 
-  // These members tell tiles/epilogue.hpp where each sum belongs in C.
+  // These members tell tiles/output.hpp where each sum belongs in C.
   static constexpr int kPairs = 32, kRowPartner = 0;
   __device__ static int row(int index) { return index / 8 * 16 + lane() % 16; }
   __device__ static int column(int index) {
@@ -99,7 +99,7 @@ class WaveTile {
 
 template <class T>
 __global__ void __launch_bounds__(kThreads, 2)
-    matmul_mfma(tiles::NarrowGemm<T> g, tiles::TileGrid grid, int dies) {
+    matmul_mfma(gemmlab::LayoutGemm<T> g, bool has_wide_c, tiles::TileGrid grid, int dies) {
   __shared__ LdsTile a_tile, b_tile;
   g.layout = {false, true, false};  // A constant layout lets the compiler simplify the loads.
   const tiles::TilePlace place =
@@ -128,21 +128,21 @@ __global__ void __launch_bounds__(kThreads, 2)
     publish();
   }
   tile.multiply<T>(a_tile, wave_row, b_tile, wave_column);
-  g.with_c([&](auto c) {
+  tiles::with_output(g, has_wide_c, [&](auto c) {
     tiles::store_sums(c.from(place.row * kSide + wave_row, place.column * kSide + wave_column),
                       tile);
   });
 }
 
-template <class T, class Out>
-gemmlab::Launch<gemmlab::LayoutGemm<T, Out>> make_launch(const gemmlab::LayoutShape& shape) {
+template <class T>
+gemmlab::Launch<gemmlab::Product> make_launch(const gemmlab::Product& planned) {
+  const gemmlab::LayoutShape shape = planned.shape();
   const auto grid = tiles::TileGrid::over(shape, kSide, kSide);
   const unsigned blocks = gemmlab::launchable(grid.count(), kThreads);
-  return {
-      [=, dies = tiles::count_dies()](const gemmlab::LayoutGemm<T, Out>& g, hipStream_t stream) {
-        hipLaunchKernelGGL(matmul_mfma<T>, blocks, kThreads, 0, stream, tiles::NarrowGemm<T>::of(g),
-                           grid, dies);
-      }};
+  return {[=, dies = tiles::count_dies()](const gemmlab::Product& product, hipStream_t stream) {
+    hipLaunchKernelGGL(matmul_mfma<T>, blocks, kThreads, 0, stream,
+                       gemmlab::LayoutGemm<T>::of(product), tiles::has_wide_c(product), grid, dies);
+  }};
 }
 
 const bool forms = gemmlab::for_each_16_bit_form([]<class T, class Out>(T, Out) {
@@ -152,8 +152,8 @@ const bool forms = gemmlab::for_each_16_bit_form([]<class T, class Out>(T, Out) 
        .limits = {.archs = gemmlab::archs_with_mfma_16_bit()},
        .kernel_regex = "matmul_",
        .layouts = tiles::any_order_of_a_and_b()},
-      [](const gemmlab::LayoutShape& shape, const gemmlab::Params& /*params*/) {
-        return tiles::launch_on_copies<T, Out>(shape, {"rcr", true}, make_launch<T, Out>);
+      [](const gemmlab::Product& product, const gemmlab::Params& /*params*/) {
+        return tiles::launch_on_copies<T>(product, {"rcr", true}, make_launch<T>);
       }};
 });
 

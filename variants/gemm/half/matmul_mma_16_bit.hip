@@ -4,10 +4,10 @@
 #include <gemmlab/instructions/load_matrix.hpp>
 #include <gemmlab/instructions/mma.hpp>
 
-#include "../tiles/narrow_gemm.hpp"
+#include "../tiles/nvidia/swizzled_stage.hpp"
 #include "../tiles/orders.hpp"
+#include "../tiles/output.hpp"
 #include "../tiles/repack.hpp"
-#include "../tiles/swizzled_stage.hpp"
 
 namespace {
 
@@ -56,7 +56,7 @@ class WarpTile {
     }
   }
 
-  // These members tell tiles/epilogue.hpp where each sum belongs in C.
+  // These members tell tiles/output.hpp where each sum belongs in C.
   static constexpr int kPairs = 64, kRowPartner = 0;
   __device__ static int row(int index) { return index / 8 * 8 + lane() / 4; }
   __device__ static int column(int index) { return index % 8 * 8 + lane() % 4 * 2; }
@@ -72,7 +72,7 @@ class WarpTile {
 
 template <class T, class... Orders>
 __global__ void __launch_bounds__(kThreads, 2)
-    matmul_mma(tiles::NarrowGemm<T> g, tiles::TileGrid grid) {
+    matmul_mma(gemmlab::LayoutGemm<T> g, bool has_wide_c, tiles::TileGrid grid) {
   constexpr bool kAByColumns = tiles::kHolds<tiles::AByColumns, Orders...>;
   constexpr bool kBByColumns = tiles::kHolds<tiles::BByColumns, Orders...>;
   g.layout = {kAByColumns, kBByColumns, false};  // A constant layout simplifies the copies.
@@ -90,23 +90,24 @@ __global__ void __launch_bounds__(kThreads, 2)
         tile.multiply<kAByColumns, kBByColumns>(stages[stage].a[warp / 2],
                                                 stages[stage].b[warp % 2]);
       });
-  g.with_c([&](auto c) {
+  tiles::with_output(g, has_wide_c, [&](auto c) {
     tiles::store_sums(c.from(place.row * kSide + warp / 2 * kWarpSide,
                              place.column * kSide + warp % 2 * kWarpSide),
                       tile);
   });
 }
 
-template <class T, class Out>
-gemmlab::Launch<gemmlab::LayoutGemm<T, Out>> make_launch(const gemmlab::LayoutShape& shape) {
+template <class T>
+gemmlab::Launch<gemmlab::Product> make_launch(const gemmlab::Product& planned) {
+  const gemmlab::LayoutShape shape = planned.shape();
   constexpr std::size_t kSharedBytes = kStages * sizeof(Stage<T>);
   const auto grid = tiles::TileGrid::over(shape, kSide, kSide);
   const auto kernel = tiles::with_orders(
       shape.layout, [](auto... orders) { return matmul_mma<T, decltype(orders)...>; });
   gemmlab::allow_dynamic_shared(kernel, kSharedBytes);
-  return {[=](const gemmlab::LayoutGemm<T, Out>& g, hipStream_t stream) {
+  return {[=](const gemmlab::Product& product, hipStream_t stream) {
     hipLaunchKernelGGL(kernel, grid.count(), kThreads, kSharedBytes, stream,
-                       tiles::NarrowGemm<T>::of(g), grid);
+                       gemmlab::LayoutGemm<T>::of(product), tiles::has_wide_c(product), grid);
   }};
 }
 
@@ -117,8 +118,8 @@ const bool forms = gemmlab::for_each_16_bit_form([]<class T, class Out>(T, Out) 
        .limits = {.archs = gemmlab::archs_with_mma_16_bit()},
        .kernel_regex = "matmul_",
        .layouts = tiles::any_order_of_a_and_b()},
-      [](const gemmlab::LayoutShape& shape, const gemmlab::Params& /*params*/) {
-        return tiles::launch_on_copies<T, Out>(shape, {shape.layout, true}, make_launch<T, Out>);
+      [](const gemmlab::Product& product, const gemmlab::Params& /*params*/) {
+        return tiles::launch_on_copies<T>(product, {product.layout(), true}, make_launch<T>);
       }};
 });
 

@@ -1,17 +1,17 @@
 // Step 6 for FP16 and BF16. Hopper's warpgroup instructions, fed by the copy engine, in persistent
-// blocks that can pair up. The pieces are in wgmma/ and ../hopper/.
+// blocks that can pair up. The pieces are in ../hopper/half/.
 // gemmlab: step=6 backends=cuda arch=sm_90
 #include <gemmlab/gemm.hpp>
 
+#include "../hopper/half/launcher.hpp"
 #include "../models/wgmma.hpp"
 #include "../tiles/repack.hpp"
-#include "wgmma/launcher.hpp"
 
 namespace {
 
-template <class T, class Out>
-gemmlab::Launch<gemmlab::LayoutGemm<T, Out>> make_launch(const gemmlab::LayoutShape& shape,
-                                                         const gemmlab::Params& params) {
+template <class T>
+gemmlab::Launch<gemmlab::Product> make_launch(const gemmlab::LayoutShape& shape,
+                                              const gemmlab::Params& params) {
   using Model = models::Wgmma;
   const models::Way way = models::fastest_way(Model(shape, models::Card::current()), params.all());
   const wgmma::Launcher<T> launcher(shape, Model::tiling_of(way));
@@ -29,11 +29,11 @@ const bool forms = gemmlab::for_each_16_bit_form([]<class T, class Out>(T, Out) 
        .limits = {.archs = {"sm_90"}},
        .kernel_regex = "matmul_",
        .layouts = tiles::any_order_of_a_and_b()},
-      [](const gemmlab::LayoutShape& shape, const gemmlab::Params& params) {
-        return tiles::launch_on_copies<T, Out>(shape, {shape.layout, true},
-                                               [&](const gemmlab::LayoutShape& aligned) {
-                                                 return make_launch<T, Out>(aligned, params);
-                                               });
+      [](const gemmlab::Product& product, const gemmlab::Params& params) {
+        return tiles::launch_on_copies<T>(product, {product.layout(), true},
+                                          [&](const gemmlab::Product& aligned) {
+                                            return make_launch<T>(aligned.shape(), params);
+                                          });
       }};
 });
 

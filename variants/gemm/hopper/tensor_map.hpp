@@ -1,7 +1,7 @@
 // Describes an operand to the copy engine (TMA).
 #pragma once
 
-#include "../tiles/swizzled_stage.hpp"
+#include "../tiles/nvidia/swizzled_stage.hpp"
 #include "driver_function.hpp"
 
 namespace hopper {
@@ -13,9 +13,11 @@ CUtensorMap map_with_boxes_of(const tiles::Lines<T>& lines, int box_rows) {
   static const auto encode =
       driver_function<decltype(cuTensorMapEncodeTiled)>("cuTensorMapEncodeTiled");
   constexpr cuuint32_t kSide = tiles::Square<T>::kSide;
-  constexpr auto kType = sizeof(T) == 8   ? CU_TENSOR_MAP_DATA_TYPE_FLOAT64
-                         : sizeof(T) == 4 ? CU_TENSOR_MAP_DATA_TYPE_FLOAT32
-                                          : CU_TENSOR_MAP_DATA_TYPE_UINT16;
+  // The engine only moves the values, so any type of their size serves.
+  constexpr auto kType = std::get<std::countr_zero(sizeof(T))>(std::array<CUtensorMapDataType, 4>{
+      CU_TENSOR_MAP_DATA_TYPE_UINT8, CU_TENSOR_MAP_DATA_TYPE_UINT16,
+      CU_TENSOR_MAP_DATA_TYPE_FLOAT32, CU_TENSOR_MAP_DATA_TYPE_FLOAT64});
+  static_assert(kSide * sizeof(T) == 128 || kSide * sizeof(T) == 64, "there is no such swizzle");
   cuuint64_t sizes[] = {static_cast<cuuint64_t>(lines.count),
                         static_cast<cuuint64_t>(lines.length)};
   if (lines.k_is_inner) std::swap(sizes[0], sizes[1]);
@@ -23,18 +25,18 @@ CUtensorMap map_with_boxes_of(const tiles::Lines<T>& lines, int box_rows) {
   const cuuint32_t box[] = {kSide, static_cast<cuuint32_t>(box_rows)};
   const cuuint32_t steps[] = {1, 1};
   CUtensorMap map{};
-  if (encode(
-          &map, kType, 2, const_cast<T*>(lines.values), sizes, &pitch_bytes, box, steps,
-          CU_TENSOR_MAP_INTERLEAVE_NONE,
-          kSide * sizeof(T) == 128 ? CU_TENSOR_MAP_SWIZZLE_128B : CU_TENSOR_MAP_SWIZZLE_64B,
-          sizeof(T) == 2 ? CU_TENSOR_MAP_L2_PROMOTION_L2_128B : CU_TENSOR_MAP_L2_PROMOTION_L2_256B,
-          CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE) != CUDA_SUCCESS) {
+  if (encode(&map, kType, 2, const_cast<T*>(lines.values), sizes, &pitch_bytes, box, steps,
+             CU_TENSOR_MAP_INTERLEAVE_NONE,
+             kSide * sizeof(T) == 128 ? CU_TENSOR_MAP_SWIZZLE_128B : CU_TENSOR_MAP_SWIZZLE_64B,
+             gemmlab::kIs16Bit<T> ? CU_TENSOR_MAP_L2_PROMOTION_L2_128B
+                                  : CU_TENSOR_MAP_L2_PROMOTION_L2_256B,
+             CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE) != CUDA_SUCCESS) {
     throw std::runtime_error("the driver could not describe a matrix to the copy engine");
   }
   return map;
 }
 
-// Makes a map with the boxes that copy_squares in producer.hpp expects.
+// Makes a map with the boxes that copy_squares in fp64/producer.hpp expects.
 template <class T>
 CUtensorMap map_of(const tiles::Lines<T>& lines, int tile_lines) {
   return map_with_boxes_of(lines, lines.k_is_inner ? tile_lines : tiles::Square<T>::kSide);

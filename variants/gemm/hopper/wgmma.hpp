@@ -1,5 +1,5 @@
-// Hopper's warpgroup instruction for bytes. It reads both operands from shared memory, and runs
-// on after it is issued.
+// What all forms of Hopper's warpgroup instruction need. It reads both operands from shared memory,
+// and runs on after it is issued.
 #pragma once
 
 #include <type_traits>
@@ -39,35 +39,11 @@ __device__ inline std::uint64_t describe_lines(const void* shared) {
   ",%96,%97,%98,%99,%100,%101,%102,%103,%104,%105,%106,%107,%108,%109,%110,%111" \
   ",%112,%113,%114,%115,%116,%117,%118,%119,%120,%121,%122,%123,%124,%125,%126,%127"
 
-#define HOPPER_4_(i) "+r"(d[i]), "+r"(d[i + 1]), "+r"(d[i + 2]), "+r"(d[i + 3])
-#define HOPPER_16_(i) HOPPER_4_(i), HOPPER_4_(i + 4), HOPPER_4_(i + 8), HOPPER_4_(i + 12)
-#define HOPPER_64_(i) HOPPER_16_(i), HOPPER_16_(i + 16), HOPPER_16_(i + 32), HOPPER_16_(i + 48)
-
-#define HOPPER_WGMMA_BYTES_(type)                                                         \
-  asm volatile(                                                                           \
-      "{ .reg .pred keep; setp.ne.b32 keep, %130, 0;"                                     \
-      "wgmma.mma_async.sync.aligned.m64n256k32.s32." type "." type " {" HOPPER_NAMES_128_ \
-      "}, %128, %129, keep; }"                                                            \
-      : HOPPER_64_(0), HOPPER_64_(64)                                                     \
-      : "l"(a), "l"(b), "r"(accumulate ? 1 : 0))
-
-// d = a * b^T over 32 bytes of k, added to d if `accumulate`. Sums wrap; they do not saturate.
-template <class Byte>
-__device__ inline void wgmma_64x256x32(WarpgroupSums& d, std::uint64_t a, std::uint64_t b,
-                                       bool accumulate) {
-  if constexpr (std::is_signed_v<Byte>) HOPPER_WGMMA_BYTES_("s8");
-  if constexpr (std::is_unsigned_v<Byte>) HOPPER_WGMMA_BYTES_("u8");
-}
-
-#undef HOPPER_WGMMA_BYTES_
-#undef HOPPER_4_
-#undef HOPPER_16_
-#undef HOPPER_64_
-
-__device__ inline void begin_wgmma_group() {
+// The instructions that `issue` makes are waited for together.
+template <class Issue>
+__device__ inline void in_wgmma_group(Issue issue) {
   asm volatile("wgmma.fence.sync.aligned;" ::: "memory");
-}
-__device__ inline void commit_wgmma_group() {
+  issue();
   asm volatile("wgmma.commit_group.sync.aligned;" ::: "memory");
 }
 

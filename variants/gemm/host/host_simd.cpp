@@ -8,6 +8,7 @@
 
 namespace {
 
+using gemmlab::Product;
 using gemmlab::host::start_of_part;
 
 // Threads divide the columns of C if there are enough, since no two then pack the same part of B.
@@ -33,25 +34,21 @@ long bytes_of_a_block() {
   return l2_bytes >= 1 << 20 ? l2_bytes / 2 : 2 << 20;
 }
 
-template <class Tile, class T>
-gemmlab::LayoutGemm<T> part_of(gemmlab::LayoutGemm<T> g, ThreadGrid grid, int thread) {
+template <class Tile>
+Product part_of(const Product& g, ThreadGrid grid, int thread) {
   const auto edge = [](int size, int step, int part, int parts) {
     const std::int64_t steps = start_of_part(gemmlab::ceil_div(size, step), part, parts);
     return static_cast<int>(std::min<std::int64_t>(steps * step, size));
   };
   const int row = edge(g.m, Tile::kRows, thread / grid.columns, grid.rows);
   const int column = edge(g.n, Tile::kColumns, thread % grid.columns, grid.columns);
-  g.m = edge(g.m, Tile::kRows, thread / grid.columns + 1, grid.rows) - row;
-  g.n = edge(g.n, Tile::kColumns, thread % grid.columns + 1, grid.columns) - column;
-  g.a = &g.a_at(row, 0);
-  g.b = &g.b_at(0, column);
-  g.c += row * g.ldc + column;
-  return g;
+  const int rows = edge(g.m, Tile::kRows, thread / grid.columns + 1, grid.rows) - row;
+  const int columns = edge(g.n, Tile::kColumns, thread % grid.columns + 1, grid.columns) - column;
+  return g.part(&Product::m, row, rows).part(&Product::n, column, columns);
 }
 
 template <class T, int Bytes>
-gemmlab::Launch<gemmlab::LayoutGemm<T>> launch_with(const gemmlab::Shape& shape,
-                                                    const gemmlab::Params& params) {
+gemmlab::Launch<Product> launch_with(const gemmlab::Shape& shape, const gemmlab::Params& params) {
   using Blocked = simd::BlockedGemm<T, Bytes>;
   using Tile = typename Blocked::Tile;
   const auto fitting = static_cast<int>(bytes_of_a_block() / (Blocked::kDepth * sizeof(T)));
@@ -62,11 +59,10 @@ gemmlab::Launch<gemmlab::LayoutGemm<T>> launch_with(const gemmlab::Shape& shape,
   const int threads = grid.rows * grid.columns;
   std::vector<Blocked> workers;
   for (int thread = 0; thread < threads; ++thread) workers.emplace_back(width);
-  auto launch = gemmlab::host::team_launch<gemmlab::LayoutGemm<T>>(
-      threads, [=](const gemmlab::LayoutGemm<T>& g, int thread) {
-        const gemmlab::LayoutGemm<T> part = part_of<Tile>(g, grid, thread);
-        if (part.m > 0 && part.n > 0) workers[thread].multiply(part);
-      });
+  auto launch = gemmlab::host::team_launch<Product>(threads, [=](const Product& whole, int thread) {
+    const auto part = gemmlab::LayoutGemm<T>::of(part_of<Tile>(whole, grid, thread));
+    if (part.m > 0 && part.n > 0) workers[thread].multiply(part);
+  });
   launch.report = [=] {
     return gemmlab::Fields{{"path", gemmlab::host::Instructions<Bytes>::kName},
                            {"threads_used", threads}};

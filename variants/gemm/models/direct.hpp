@@ -58,7 +58,7 @@ class Direct {
         entries * tiles::kStageDepth * card_.fp64_slowdown / c.products_a_cycle;
     double loading = 0;
     for (const OperandUse& use : operand_uses(shape_, form.rows, form.columns)) {
-      loading += use.tile_lines * (sizeof(T) == 4 ? c.share_for_floats : 1) *
+      loading += use.tile_lines * gemmlab::if_double_else_float<T>(1.0, c.share_for_floats) *
                  (((shape_.lda | shape_.ldb) % 2 == 0 ? c.in_pairs : c.singly) +
                   (use.pitch * sizeof(T) % 32 == 0 ? 0 : c.misaligned));
     }
@@ -98,7 +98,7 @@ class Direct {
       const double along = (use.pitch | shape_.k) % 2 == 0 ? c_.in_pairs : c_.singly;
       cycles += use.tile_lines * shape_.k * (use.k_is_inner ? along : c_.across);
     }
-    return cycles * (sizeof(T) == 4 ? c_.share_for_floats : 1);
+    return cycles * gemmlab::if_double_else_float<T>(1.0, c_.share_for_floats);
   }
 
   gemmlab::LayoutShape shape_;

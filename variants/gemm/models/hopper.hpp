@@ -1,7 +1,7 @@
 // The time of matmul_hopper, for each tile and number of parts along k.
 #pragma once
 
-#include "../hopper/block_tiles.hpp"
+#include "../hopper/fp64/block_tiles.hpp"
 #include "memory.hpp"
 #include "search.hpp"
 
@@ -56,7 +56,8 @@ class Hopper {
     if (tile.rows > 4 * tile.columns)
       fetching += c_.crowded * sizeof(T) * std::min(8, (shape_.n - 1) / tile.columns) / 8;
     const double lines = tile.rows + tile.columns;
-    const double by_engine = sizeof(T) == 8 ? c_.doubles_by_engine : c_.floats_by_engine;
+    const double by_engine =
+        gemmlab::if_double_else_float<T>(c_.doubles_by_engine, c_.floats_by_engine);
     const double products = tiles::kStageDepth * tile.rows * tile.columns;
     return overlapped(products * card_.fp64_slowdown / c_.products_a_cycle +
                           lines * (is_aligned_ ? by_engine : c_.by_threads),

@@ -34,8 +34,8 @@ double least_vendor_cycles(const gemmlab::Shape& shape, const Card& card, std::i
     return std::min({in_whole_rounds(32, 32, 0.87), in_whole_rounds(128, 64, 0.93),
                      in_whole_rounds(64, 128, 0.93)});
   };
-  const double multiplying =
-      sizeof(T) == 8 ? in_fp64() * card.fp64_slowdown : in_whole_rounds(32, 32, 0.78);
+  const double multiplying = gemmlab::if_double_else_float<T>(in_fp64() * card.fp64_slowdown,
+                                                              in_whole_rounds(32, 32, 0.78));
   const double moving = card.copying_cycles((m * k + k * n + m * n) * sizeof(T));
   return kLaunch + std::max(multiplying, static_cast<double>(count) * moving);
 }

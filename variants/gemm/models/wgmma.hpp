@@ -1,7 +1,7 @@
 // The time of matmul_wgmma, for each tile, pairing and number of parts along k.
 #pragma once
 
-#include "../half/wgmma/tiling.hpp"
+#include "../hopper/half/tiling.hpp"
 #include "memory.hpp"
 #include "search.hpp"
 

@@ -1,7 +1,7 @@
 // Where the digits of C wait between the products and their reconstruction.
 #pragma once
 
-#include "../hopper/byte_products.hpp"
+#include "../hopper/int8/byte_products.hpp"
 #include "plan.hpp"
 
 namespace ozaki {

@@ -6,7 +6,7 @@
 
 namespace ozaki {
 
-// In the form that hopper/job.hpp takes.
+// In the form that hopper/fp64/job.hpp takes.
 struct Leftovers {
   static constexpr bool kFromPreviousKernel = true;
 

@@ -12,7 +12,7 @@ inline constexpr int kPatchThreads = kPatchLines * kThreadsPerLine;
 inline constexpr int kValuesPerThread = kPatchDepth / kThreadsPerLine;
 
 template <class T>
-inline constexpr int kPatchBlocks = sizeof(T) == 8 ? 3 : 4;  // on a multiprocessor
+inline constexpr int kPatchBlocks = gemmlab::if_double_else_float<T>(3, 4);  // on a multiprocessor
 
 // One thread's part of a line, in one block of k.
 template <class T>

@@ -23,16 +23,16 @@ template <class T, class PlaceOf, class Use>
 __device__ inline void multiply_planes(const Plan<T>& plan, const Products& products,
                                        PlaceOf place_of, Use use) {
   const auto for_each_product = [&](auto visit) {
-    int tile = BytePipeline::cluster();
+    int tile = BytePipeline::cluster().number();
     for (int plane = products.first_plane; plane < products.end_plane;
          ++plane, tile -= products.tiles) {
-      for (; tile < products.tiles; tile += BytePipeline::clusters()) visit(plane, tile);
+      for (; tile < products.tiles; tile += BytePipeline::cluster().in_grid()) visit(plane, tile);
     }
   };
   const auto fetch = [&](BytePipeline& pipeline) {
     for_each_product([&](int plane, int tile) {
       const tiles::TilePlace at = place_of(tile);
-      const int half = BytePipeline::rank() * kBlockSide;
+      const int half = BytePipeline::cluster().rank() * kBlockSide;
       pipeline.fetch(plan.first_block(plane, at.row * kTileSide + half),
                      plan.first_block(plane, plan.lines_of_a() + at.column * kTileSide + half),
                      products.k_blocks);
@@ -82,7 +82,8 @@ __device__ inline void make_digits(BytePipeline& pipeline, WarpgroupSums& sums, 
   }
 #pragma unroll
   for (int chunk = 0; chunk < kChunksPerThread; ++chunk) {
-    __stcs(digits_of(plan, kClusterBlocks * tile + BytePipeline::rank(), chunk, l, threadIdx.x),
+    __stcs(digits_of(plan, kClusterBlocks * tile + BytePipeline::cluster().rank(), chunk, l,
+                     threadIdx.x),
            pack_16_bytes([&](int i) {
              return remainder_of(folded(sums[16 * chunk + i], weights), modulus);
            }));

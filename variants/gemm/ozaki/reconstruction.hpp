@@ -1,7 +1,7 @@
 // The scheme's fourth step rebuilds each entry's integer from its digits, and undoes the scaling.
 #pragma once
 
-#include "../tiles/epilogue.hpp"
+#include "../tiles/output.hpp"
 #include "digits.hpp"
 #include "moduli.hpp"
 
@@ -55,7 +55,8 @@ inline constexpr int kBatchesAHalfTile = 2 * kChunksPerThread * kSummingThreads 
 inline constexpr int kBatchesATile = kClusterBlocks * kBatchesAHalfTile;
 
 template <class T>
-inline constexpr int kRebuildingBlocks = sizeof(T) == 8 ? 5 : 8;  // on a multiprocessor
+inline constexpr int kRebuildingBlocks =
+    gemmlab::if_double_else_float<T>(5, 8);  // on a multiprocessor
 
 // Whose digits a lane takes in a batch.
 struct Origin {
@@ -101,7 +102,7 @@ __device__ inline void rebuild(const Plan<T>& plan, const tiles::Output<T>& c, i
   const tiles::Output<T> out = c.from(row0, column0);
 #pragma unroll
   for (int i = 0; i < HalfChunk::kPairs; ++i) {
-    if (c.beta != 0 && out.has(HalfChunk::row(i), HalfChunk::column(i)))
+    if (c.epilogue.reads_c() && out.has(HalfChunk::row(i), HalfChunk::column(i)))
       hopper::prefetch_to_l2(out.at(HalfChunk::row(i), HalfChunk::column(i)));
   }
 
@@ -143,7 +144,7 @@ __device__ inline void rebuild_batch(const Plan<T>& plan, const tiles::Output<T>
                                      unsigned batch) {
   // It is read again for each batch, or the compiler would keep all the constants in registers.
   const int moduli = plan.findings->moduli;
-  constexpr int kUsual = sizeof(T) == 8 ? 14 : 7;
+  constexpr int kUsual = gemmlab::if_double_else_float<T>(14, 7);
   if (moduli == kUsual) {
     rebuild<kUsual>(plan, c, kUsual, batch);
   } else if (moduli <= 10) {

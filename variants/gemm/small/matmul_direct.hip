@@ -6,7 +6,7 @@
 
 #include "../models/direct.hpp"
 #include "../tiles/choices.hpp"
-#include "../tiles/staged_product.hpp"
+#include "../tiles/nvidia/staged_product.hpp"
 #include "direct/matrix_vector.hpp"
 #include "direct/outer_product.hpp"
 #include "direct/product.hpp"

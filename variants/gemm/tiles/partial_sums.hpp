@@ -4,7 +4,7 @@
 
 #include <bit>
 
-#include "epilogue.hpp"
+#include "output.hpp"
 #include "schedule.hpp"
 
 namespace tiles {
@@ -13,7 +13,7 @@ inline constexpr int kAddingThreads = 128;
 
 // One row-major tile for each of the schedule's slots.
 template <class Sum>
-struct PartialSumsOf {
+struct PartialSums {
   static constexpr int kPartsAtOnce = 64 / sizeof(Sum);  // that a thread loads together
 
   Schedule schedule;
@@ -62,24 +62,21 @@ struct PartialSumsOf {
 
 // Owns the workspace that the partial sums need.
 template <class Sum>
-struct PartialSumsOwnerOf {
+struct PartialSumsOwner {
   // `fewest_slots` leaves room for another schedule with the same tiles.
-  explicit PartialSumsOwnerOf(const Schedule& schedule, int fewest_slots = 0)
+  explicit PartialSumsOwner(const Schedule& schedule, int fewest_slots = 0)
       : partials{schedule, nullptr},
         bytes(sizeof(Sum) * std::max(schedule.slots(), fewest_slots) * partials.tile_entries()),
         memory(gemmlab::workspace<Sum>(bytes / sizeof(Sum))) {
     partials.slots = memory.get();
   }
 
-  PartialSumsOf<Sum> partials;
+  PartialSums<Sum> partials;
   std::size_t bytes;
   std::shared_ptr<Sum> memory;
 };
 
-using PartialSums = PartialSumsOf<double>;
-using PartialSumsOwner = PartialSumsOwnerOf<double>;
-
-// One pair of sums, in the form that epilogue.hpp takes.
+// One pair of sums, in the form that output.hpp takes.
 template <class Sum>
 struct OnePair {
   static constexpr int kPairs = 1, kRowPartner = 0;
@@ -94,10 +91,10 @@ struct OnePair {
 // Adds up one of the tiles that were cut, which is at `place` in C. threadIdx.x picks a pair of its
 // entries, and threadIdx.y some parts. It calls `before_reading` once it has found its place.
 template <class T, class Sum, class Action>
-__device__ inline void add_parts_of_tile(const PartialSumsOf<Sum>& partials,
+__device__ inline void add_parts_of_tile(const PartialSums<Sum>& partials,
                                          const Output<T, false, Sum>& c, int tile, TilePlace place,
                                          Action before_reading) {
-  constexpr int kPartsAtOnce = PartialSumsOf<Sum>::kPartsAtOnce;
+  constexpr int kPartsAtOnce = PartialSums<Sum>::kPartsAtOnce;
   __shared__ Pair<Sum> shares[kAddingThreads];
   const Schedule& schedule = partials.schedule;
   const int entry = 2 * static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
@@ -131,7 +128,7 @@ __device__ inline void add_parts_of_tile(const PartialSumsOf<Sum>& partials,
 
 // The second kernel's body, in which blockIdx.y is the tile.
 template <class T, class Sum, class Action>
-__device__ inline void add_partial_sums(const PartialSumsOf<Sum>& partials,
+__device__ inline void add_partial_sums(const PartialSums<Sum>& partials,
                                         const Output<T, false, Sum>& c, Action before_reading) {
   const auto tile = static_cast<int>(blockIdx.y);
   add_parts_of_tile(partials, c, tile, partials.schedule.place_of_cut(tile), before_reading);

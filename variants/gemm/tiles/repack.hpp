@@ -64,16 +64,17 @@ struct Needs {
 template <class T>
 class RepackedOperand {
  public:
-  RepackedOperand(int rows, int columns, std::int64_t pitch, bool by_columns,
+  RepackedOperand(const gemmlab::StridedMatrix& given, int rows, int columns,
                   bool wanted_by_columns, bool aligned_rows)
-      : job_{nullptr,
-             nullptr,
-             pitch,
-             pitch,
-             wanted_by_columns ? columns : rows,
-             wanted_by_columns ? rows : columns},
-        transposes_(by_columns != wanted_by_columns) {
-    if (!transposes_ && (!aligned_rows || pitch % Packet<T>::kSize == 0)) return;
+      : job_{.from = nullptr,
+             .to = nullptr,
+             .from_pitch = given.pitch(),
+             .to_pitch = given.pitch(),
+             .rows = wanted_by_columns ? columns : rows,
+             .columns = wanted_by_columns ? rows : columns},
+        by_columns_(wanted_by_columns),
+        transposes_(given.by_columns() != wanted_by_columns) {
+    if (!transposes_ && (!aligned_rows || given.pitch() % Packet<T>::kSize == 0)) return;
     // Long rows start on cache lines.
     constexpr int kLine = 128 / sizeof(T);
     job_.to_pitch = gemmlab::round_up<std::int64_t>(
@@ -82,12 +83,16 @@ class RepackedOperand {
     job_.to = copy_.get();
   }
 
-  [[nodiscard]] std::int64_t pitch() const { return job_.to_pitch; }
+  [[nodiscard]] gemmlab::StridedMatrix place_of(const gemmlab::StridedMatrix& given) const {
+    return copy_
+               ? gemmlab::StridedMatrix::with_pitch(job_.to, given.type, job_.to_pitch, by_columns_)
+               : given;
+  }
 
-  const T* from(const T* given, hipStream_t stream) const {
-    if (!copy_) return given;
+  void fill_from(const gemmlab::StridedMatrix& given, hipStream_t stream) const {
+    if (!copy_) return;
     Repacking<T> job = job_;
-    job.from = given;
+    job.from = static_cast<const T*>(given.start);
     if (transposes_) {
       const auto blocks = gemmlab::ceil_div<unsigned>(job.rows, kCopySide) *
                           gemmlab::ceil_div<unsigned>(job.columns, kCopySide);
@@ -98,32 +103,35 @@ class RepackedOperand {
           job.rows * job.to_pitch, kCopyThreads * Packet<T>::kSize));
       hipLaunchKernelGGL(matmul_copy_aligned<T>, blocks, kCopyThreads, 0, stream, job);
     }
-    return job.to;
   }
 
  private:
   Repacking<T> job_;
-  bool transposes_;
+  bool by_columns_, transposes_;
   std::shared_ptr<T> copy_;
 };
 
 // Returns a launch that makes the copies and then runs the launch that `make` gives for their
-// shape. C is not copied.
-template <class T, class Out, class Make>
-gemmlab::Launch<gemmlab::LayoutGemm<T, Out>> launch_on_copies(const gemmlab::LayoutShape& shape,
-                                                              const Needs& needs, Make make) {
-  const RepackedOperand<T> a(shape.m, shape.k, shape.lda, shape.layout.a_by_columns,
-                             needs.layout.a_by_columns, needs.aligned_rows);
-  const RepackedOperand<T> b(shape.k, shape.n, shape.ldb, shape.layout.b_by_columns,
-                             needs.layout.b_by_columns, needs.aligned_rows);
-  const gemmlab::Launch<gemmlab::LayoutGemm<T, Out>> inner = make(gemmlab::LayoutShape{
-      {shape.m, shape.n, shape.k, a.pitch(), b.pitch(), shape.ldc}, needs.layout});
-  return {[=](const gemmlab::LayoutGemm<T, Out>& g, hipStream_t stream) {
-            inner.run({g.m, g.n, g.k, g.alpha, g.beta, a.from(g.a, stream), b.from(g.b, stream),
-                       g.c, a.pitch(), b.pitch(), g.ldc, needs.layout},
-                      stream);
-          },
-          inner.report};
+// product. C is not copied.
+template <class T, class Make>
+gemmlab::Launch<gemmlab::Product> launch_on_copies(const gemmlab::Product& planned,
+                                                   const Needs& needs, Make make) {
+  const RepackedOperand<T> a(planned.a, planned.m, planned.k, needs.layout.a_by_columns,
+                             needs.aligned_rows);
+  const RepackedOperand<T> b(planned.b, planned.k, planned.n, needs.layout.b_by_columns,
+                             needs.aligned_rows);
+  const auto on_copies = [=](gemmlab::Product product) {
+    product.a = a.place_of(product.a);
+    product.b = b.place_of(product.b);
+    return product;
+  };
+  gemmlab::Launch<gemmlab::Product> launch = make(on_copies(planned));
+  launch.run = [=, run = launch.run](const gemmlab::Product& product, hipStream_t stream) {
+    a.fill_from(product.a, stream);
+    b.fill_from(product.b, stream);
+    run(on_copies(product), stream);
+  };
+  return launch;
 }
 
 }  // namespace tiles

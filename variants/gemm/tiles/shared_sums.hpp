@@ -8,7 +8,7 @@ namespace tiles {
 
 template <class Tile, int Warps>
 struct SharedSums {
-  // One warp's share is every `Warps`th pair of the tile, in the form that epilogue.hpp takes.
+  // One warp's share is every `Warps`th pair of the tile, in the form that output.hpp takes.
   struct Share {
     static constexpr int kPairs = gemmlab::ceil_div(Tile::kPairs, Warps);
     static constexpr int kRowPartner = Tile::kRowPartner;

@@ -2,7 +2,7 @@
 
 #include <hip/hip_runtime.h>
 
-#include <gemmlab/narrow_float.hpp>
+#include <gemmlab/float16.hpp>
 
 namespace gemmlab {
 
@@ -36,11 +36,11 @@ __device__ inline void store_two_if(bool wanted, float* aligned, float first, fl
 #endif
 }
 
-template <int Fraction, class Narrow = NarrowFloat<Fraction>>
-__device__ inline void store_two_if(bool wanted, NarrowFloat<Fraction>* aligned, Narrow first,
-                                    Narrow second) {
+template <int Fraction, class Value = Float16<Fraction>>
+__device__ inline void store_two_if(bool wanted, Float16<Fraction>* aligned, Value first,
+                                    Value second) {
   struct alignas(4) Two {
-    Narrow first, second;
+    Value first, second;
   };
   if (wanted) *reinterpret_cast<Two*>(aligned) = {first, second};
 }

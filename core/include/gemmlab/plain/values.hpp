@@ -23,7 +23,7 @@ constexpr auto lane_of() {
     return std::type_identity<typename Type::value_type>();
   } else if constexpr (
       requires { std::declval<Type&>().w; } ||
-      requires { requires kIsNarrow<decltype(std::declval<Type&>().y)>; }) {
+      requires { requires kIs16Bit<decltype(std::declval<Type&>().y)>; }) {
     return std::type_identity<decltype(std::declval<Type&>().y)>();
   } else {
     return std::type_identity<Type>();
@@ -47,14 +47,14 @@ constexpr ParameterKind kind_of() {
       (std::is_same_v<ElementAt<Parameter>, T> || std::is_same_v<ElementAt<Parameter>, SumOf<T>> ||
        std::is_void_v<Pointee<Parameter>>))
     return std::is_const_v<std::remove_pointer_t<Parameter>> ? kInput : kPointer;
-  if (std::is_floating_point_v<Parameter> || kIsNarrow<Parameter>) return kReal;
+  if (std::is_floating_point_v<Parameter> || kIs16Bit<Parameter>) return kReal;
   return std::is_integral_v<Parameter> ? kInteger : kOther;
 }
 
 // A 16-bit type may have no conversion on the host, so it gets its bits from gemmlab's.
 template <class Scalar>
 Scalar scalar_as(double value) {
-  if constexpr (kIsNarrow<Scalar>) {
+  if constexpr (kIs16Bit<Scalar>) {
     const OwnType<Scalar> own = value;
     Scalar scalar;
     std::memcpy(static_cast<void*>(&scalar), &own, sizeof scalar);
@@ -125,7 +125,7 @@ class Kept {
 // The values of one launch.
 template <class T, class Out = T>
 struct Values {
-  const LayoutGemm<T, Out>& g;
+  LayoutGemm<T, Out> g;
   hipStream_t stream;
   Kept& kept;
 
@@ -167,7 +167,7 @@ struct Values {
         return reinterpret_cast<Parameter>(
             kept.address_of<Scalar>(scalar, which == Argument::kBeta));
       return reinterpret_cast<Parameter>(matrix<Entry>(which));
-    } else if constexpr (kIsNarrow<Parameter>) {
+    } else if constexpr (kIs16Bit<Parameter>) {
       return scalar_as<Parameter>(scalar);
     } else {
       return is_scalar ? static_cast<Parameter>(scalar) : fitted<Parameter>(size(which, setting));

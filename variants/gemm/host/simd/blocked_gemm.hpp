@@ -78,13 +78,23 @@ class BlockedGemm {
            1.0 * g.k * g.ldb * sizeof(T) <= 36 << 10;
   }
 
+  // It leaves A and B to the caller.
+  static gemmlab::LayoutGemm<T> tile_of(gemmlab::LayoutGemm<T> g, std::int64_t row, int rows,
+                                        int column, int columns) {
+    g.m = rows;
+    g.n = columns;
+    g.c += row * g.ldc + column;
+    return g;
+  }
+
   static void multiply_unpacked(const gemmlab::LayoutGemm<T>& g) {
     for (std::int64_t row = 0; row < g.m; row += UnpackedTile::kRows) {
       const auto rows = static_cast<int>(std::min<std::int64_t>(UnpackedTile::kRows, g.m - row));
       for (int column = 0; column < g.n; column += UnpackedTile::kColumns) {
-        UnpackedTile::multiply({rows, UnpackedTile::kColumns, g.k, g.alpha, g.beta,
-                                g.a + row * g.lda, g.b + column, g.c + row * g.ldc + column, g.lda,
-                                g.ldb, g.ldc});
+        gemmlab::LayoutGemm<T> tile = tile_of(g, row, rows, column, UnpackedTile::kColumns);
+        tile.a += row * g.lda;
+        tile.b += column;
+        UnpackedTile::multiply(tile);
       }
     }
   }
@@ -153,9 +163,12 @@ class BlockedGemm {
             __builtin_prefetch(g.a + (row + rows + i) * g.lda + at, 0, 2);
         }
         const int column = strip * Tile::kColumns;
-        Tile::multiply({rows, std::min(Tile::kColumns, g.n - column), g.k, g.alpha, g.beta, a_rows_,
-                        b_block_ + column * g.k, g.c + row * g.ldc + column, kPitch, Tile::kColumns,
-                        g.ldc});
+        gemmlab::LayoutGemm<T> tile =
+            tile_of(g, row, rows, column, std::min(Tile::kColumns, g.n - column));
+        tile.a = a_rows_;
+        tile.b = b_block_ + column * g.k;
+        tile.ldb = Tile::kColumns;
+        Tile::multiply(tile);
       }
     }
   }

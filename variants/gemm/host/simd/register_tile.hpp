@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <gemmlab/epilogue.hpp>
 #include <gemmlab/instructions/host_vectors.hpp>
 #include <gemmlab/operands.hpp>
 
@@ -23,9 +24,9 @@ struct RegisterTile {
     return m > 2 * kRows / 3 ? kRows : m > kRows / 3 ? 2 * kRows / 3 : kRows / 3;
   }
 
-  // C = alpha A B + beta C, for a `t` of at most kRows x kColumns. Its B must be readable for all
-  // kColumns.
-  static void multiply(const gemmlab::Gemm<T>& t) {
+  // C = alpha A B + beta C, for a row-major `t` of at most kRows x kColumns. Its B must be readable
+  // for all kColumns.
+  static void multiply(const gemmlab::LayoutGemm<T>& t) {
     if (rows_multiplied(t.m) == kRows) return multiply_rows<kRows>(t);
     if (rows_multiplied(t.m) > kRows / 3) return multiply_rows<2 * kRows / 3>(t);
     multiply_rows<kRows / 3>(t);
@@ -33,7 +34,7 @@ struct RegisterTile {
 
  private:
   template <int Rows>
-  static void multiply_rows(const gemmlab::Gemm<T>& t) {
+  static void multiply_rows(const gemmlab::LayoutGemm<T>& t) {
     const T* a[Rows];
 #pragma GCC unroll 12
     for (int row = 0; row < Rows; ++row) {
@@ -54,31 +55,33 @@ struct RegisterTile {
       }
     }
 
-    const T alpha = t.alpha;
-    const T beta = t.beta;
+    const auto epilogue = gemmlab::Epilogue<T>::of(t);
     if (t.m == Rows && t.n == kColumns) {
       T* const corner = t.c;
       const std::int64_t pitch = t.ldc;
 #pragma GCC unroll 24
       for (int at = 0; at < Rows * Vectors; ++at) {
-        const Vector product = alpha * sums[at / Vectors][at % Vectors];
         auto* c = reinterpret_cast<Vector*>(corner + at / Vectors * pitch + at % Vectors * kLanes);
-        *c = beta == 0 ? product : product + beta * *c;
+        // These copies have a vector's natural alignment, which a reference to one would assume.
+        const auto sum = sums[at / Vectors][at % Vectors];
+        auto entry = epilogue.reads_c() ? *c : sum;
+        epilogue(sum, entry);
+        *c = entry;
       }
       return;
     }
     T edge[Rows * kColumns];
 #pragma GCC unroll 24
     for (int at = 0; at < Rows * Vectors; ++at)
-      *reinterpret_cast<Vector*>(edge + at * kLanes) = alpha * sums[at / Vectors][at % Vectors];
+      *reinterpret_cast<Vector*>(edge + at * kLanes) = sums[at / Vectors][at % Vectors];
     store_ragged(t, edge);
   }
 
   // Stores a tile at the edge of C. It is not inlined, so that it stays out of the hot code.
-  [[gnu::noinline]] static void store_ragged(const gemmlab::Gemm<T>& t, const T* products) {
-    for (int row = 0; row < t.m; ++row, products += kColumns) {
-      T* c = t.c + row * t.ldc;
-      for (int i = 0; i < t.n; ++i) c[i] = t.beta == 0 ? products[i] : products[i] + t.beta * c[i];
+  [[gnu::noinline]] static void store_ragged(const gemmlab::LayoutGemm<T>& t, const T* sums) {
+    const auto epilogue = gemmlab::Epilogue<T>::of(t);
+    for (int row = 0; row < t.m; ++row, sums += kColumns) {
+      for (int i = 0; i < t.n; ++i) epilogue(sums[i], t.c[row * t.ldc + i]);
     }
   }
 };

@@ -61,7 +61,7 @@ auto make_int32_gemm(const gemmlab::Shape& shape, const gemmlab::Params& /*param
   return
       [gemm = LimbGemm<Unit, 4>(shape, 0)](const gemmlab::Gemm<unsigned>& g, hipStream_t stream) {
         gemm.launch({g.a, g.lda, 1}, WordLines{g.b, 1, g.ldb},
-                    {g.m, g.n, g.alpha, g.beta, g.c, g.c, g.ldc}, stream);
+                    {g.m, g.n, gemmlab::Epilogue<unsigned>::of(g), g.c, g.c, g.ldc}, stream);
       };
 }
 

@@ -6,9 +6,11 @@
 // That is ten byte products for a B of four limbs, seven for two and four for one. Horner's rule
 // needs one set of sums, and they may wrap at any time.
 //
-// Fewer signed bytes do not span a narrow B's range: two reach from -32896 to 32639. So an offset
+// Fewer signed bytes do not span a packed B's range: two reach from -32896 to 32639. So an offset
 // is taken from every entry of B, and offset * (the sum of A's row) is added to each result.
 #pragma once
+
+#include <gemmlab/epilogue.hpp>
 
 #include "../../tiles/byte_block.hpp"
 #include "../../tiles/tile_order.hpp"
@@ -35,7 +37,7 @@ struct Side {
 // result = alpha * A * B + beta * addend. `result` and `addend` may be the same matrix.
 struct Output {
   int m, n;
-  unsigned alpha, beta;
+  gemmlab::Epilogue<unsigned> epilogue;
   const unsigned* addend;
   unsigned* result;
   std::int64_t pitch;
@@ -65,12 +67,13 @@ __device__ inline void store_row(const Plan& plan, int row, Column column, Sum s
   unsigned addends[Count];
 #pragma unroll
   for (int i = 0; i < Count; ++i)
-    addends[i] = out.beta != 0 && column(i) < out.n ? out.addend[row * out.pitch + column(i)] : 0;
+    addends[i] =
+        out.epilogue.reads_c() && column(i) < out.n ? out.addend[row * out.pitch + column(i)] : 0;
 #pragma unroll
   for (int i = 0; i < Count; ++i) {
     if (column(i) >= out.n) continue;
-    out.result[row * out.pitch + column(i)] =
-        out.alpha * (static_cast<unsigned>(sum(i)) + correction) + out.beta * addends[i];
+    out.epilogue(static_cast<unsigned>(sum(i)) + correction, addends[i]);
+    out.result[row * out.pitch + column(i)] = addends[i];
   }
 }
 

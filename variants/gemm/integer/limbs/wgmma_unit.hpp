@@ -1,7 +1,7 @@
 // The limbs' products on Hopper's tensor cores.
 #pragma once
 
-#include "../../hopper/byte_products.hpp"
+#include "../../hopper/int8/byte_products.hpp"
 #include "plan.hpp"
 
 namespace limbs {
@@ -10,13 +10,12 @@ using hopper::BytePipeline;
 
 template <class Visit>
 __device__ inline void for_each_tile(const Plan& plan, Visit visit) {
-  for (int tile = BytePipeline::cluster(); tile < plan.grid.count();
-       tile += BytePipeline::clusters())
-    visit(plan.grid.place(tile));
+  BytePipeline::cluster().for_own_share([&] { return plan.grid.count(); },
+                                        [&](int tile) { visit(plan.grid.place(tile)); });
 }
 
 __device__ inline int own_line_block(int tile_index) {
-  return hopper::kClusterBlocks * tile_index + BytePipeline::rank();
+  return hopper::kClusterBlocks * tile_index + BytePipeline::cluster().rank();
 }
 
 __device__ inline void store_sums(const Plan& plan, tiles::TilePlace at,

@@ -13,7 +13,7 @@ template <class T>
 inline constexpr int kLoadsAtOnce = 64 / sizeof(T);
 inline constexpr int kMostVectorThreads = 1024;
 
-// result[part][line] = alpha * (that part of the line's sum) + beta * result[part][line].
+// result[part][line] gets that part of the line's sum.
 template <class In, class Out>
 struct VectorProduct {
   tiles::Lines<In> matrix;
@@ -21,7 +21,7 @@ struct VectorProduct {
   std::int64_t vector_step;
   Out* result;
   std::int64_t result_step;
-  double alpha = 1, beta = 0;
+  gemmlab::Epilogue<double> epilogue = {};
 };
 
 // threadIdx.x runs along the matrix's inner dimension, so that loads coalesce. Along k a block has
@@ -39,7 +39,7 @@ __global__ void __launch_bounds__(kMostVectorThreads)
       along_k ? blockIdx.x * blockDim.y + threadIdx.y : blockIdx.x * blockDim.x + threadIdx.x;
   const bool exists = line < static_cast<unsigned>(p.matrix.count);
   Out* entry = p.result + (std::int64_t{blockIdx.y} * p.matrix.count + line) * p.result_step;
-  const Out old = exists && sharer == 0 && p.beta != 0 ? *entry : 0;
+  Out value = exists && sharer == 0 && p.epilogue.reads_c() ? *entry : 0;
 
   // The parts of k are interleaved: each takes one loop trip's worth of values in turn.
   const unsigned first = blockIdx.y * kLoads * sharers + sharer;
@@ -76,7 +76,8 @@ __global__ void __launch_bounds__(kMostVectorThreads)
     __syncthreads();
     if (sharer < half) sum += own[along_k ? half : half * blockDim.x];
   }
-  if (exists && sharer == 0) *entry = static_cast<Out>(p.alpha * sum + p.beta * old);
+  p.epilogue(sum, value);
+  if (exists && sharer == 0) *entry = value;
 }
 
 // The launch for a matrix of `count` lines of `length` values. Lines are shared only as far as
@@ -129,21 +130,21 @@ gemmlab::Launch<gemmlab::LayoutGemm<T>> matrix_vector_launch(const gemmlab::Layo
   const auto parts = static_cast<int>(first.grid.y);
   const VectorGrid second(count, parts, false, kLoadsAtOnce<double>, false);
   const auto partials = gemmlab::workspace<double>(parts > 1 ? std::size_t{1} * parts * count : 0);
-  return {
-      [=](const gemmlab::LayoutGemm<T>& g, hipStream_t stream) {
-        const auto matrix = is_row ? tiles::columns_of_b(g) : tiles::rows_of_a(g);
-        const auto vector = is_row ? tiles::rows_of_a(g) : tiles::columns_of_b(g);
-        const std::int64_t step = is_row ? 1 : g.ldc;
-        if (parts == 1)
-          return first.launch<T, T>(
-              {matrix, vector.values, vector.k_step(), g.c, step, g.alpha, g.beta}, stream);
-        first.launch<T, double>({matrix, vector.values, vector.k_step(), partials.get(), 1},
-                                stream);
-        second.launch<double, T, true>(
-            {{partials.get(), count, parts, count, false}, nullptr, 0, g.c, step, g.alpha, g.beta},
-            stream);
-      },
-      [parts] { return gemmlab::Fields{{"path", "vector"}, {"parts", parts}}; }};
+  return {[=](const gemmlab::LayoutGemm<T>& g, hipStream_t stream) {
+            const auto matrix = is_row ? tiles::columns_of_b(g) : tiles::rows_of_a(g);
+            const auto vector = is_row ? tiles::rows_of_a(g) : tiles::columns_of_b(g);
+            const std::int64_t step = is_row ? 1 : g.ldc;
+            const auto epilogue = gemmlab::Epilogue<double>::of(g);
+            if (parts == 1)
+              return first.launch<T, T>(
+                  {matrix, vector.values, vector.k_step(), g.c, step, epilogue}, stream);
+            first.launch<T, double>({matrix, vector.values, vector.k_step(), partials.get(), 1},
+                                    stream);
+            second.launch<double, T, true>(
+                {{partials.get(), count, parts, count, false}, nullptr, 0, g.c, step, epilogue},
+                stream);
+          },
+          [parts] { return gemmlab::Fields{{"path", "vector"}, {"parts", parts}}; }};
 }
 
 }  // namespace direct

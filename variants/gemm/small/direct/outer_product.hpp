@@ -17,6 +17,7 @@ __global__ void __launch_bounds__(kOuterThreads)
   struct alignas(Width * sizeof(T)) Run {
     T at[Width];
   };
+  const auto epilogue = gemmlab::Epilogue<T>::of(g);
   Run* places[Runs] = {};
   Run results[Runs] = {};
 #pragma unroll
@@ -27,10 +28,10 @@ __global__ void __launch_bounds__(kOuterThreads)
     const int column = entry - row * g.n;
     if (row >= g.m) continue;
     places[i] = reinterpret_cast<Run*>(g.c + row * g.ldc + column);
-    const Run old = g.beta != 0 ? *places[i] : Run{};
+    if (epilogue.reads_c()) results[i] = *places[i];
 #pragma unroll
     for (int j = 0; j < Width; ++j)
-      results[i].at[j] = g.alpha * (g.a_at(row, 0) * g.b_at(0, column + j)) + g.beta * old.at[j];
+      epilogue(g.a_at(row, 0) * g.b_at(0, column + j), results[i].at[j]);
   }
 #pragma unroll
   for (int i = 0; i < Runs; ++i) {

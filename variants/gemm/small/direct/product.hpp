@@ -2,8 +2,8 @@
 // registers that the matrix instruction reads. `Tile` is an MmaTile or an MfmaTile.
 #pragma once
 
-#include "../../tiles/epilogue.hpp"
 #include "../../tiles/lines.hpp"
+#include "../../tiles/output.hpp"
 #include "../../tiles/shared_sums.hpp"
 #include "../../tiles/tile_order.hpp"
 

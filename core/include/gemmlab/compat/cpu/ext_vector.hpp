@@ -3,7 +3,7 @@
 
 #include <algorithm>
 #include <bit>
-#include <gemmlab/narrow_float.hpp>
+#include <gemmlab/float16.hpp>
 
 // g++ has this type from version 13 on, and on Arm.
 #if !defined(__clang__) && !defined(__BFLT16_MAX__) && !defined(__aarch64__)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <array>
-#include <gemmlab/narrow_float.hpp>
+#include <gemmlab/float16.hpp>
 
 #include "wave.hpp"
 

@@ -10,7 +10,7 @@ using nv_bfloat162 = __hip_bfloat162;
 #else
 // ROCm has that header from 5.7 on. For older releases, this supplies just single values and their
 // conversions.
-#include <gemmlab/narrow_float.hpp>
+#include <gemmlab/float16.hpp>
 
 using __hip_bfloat16 = gemmlab::BFloat16;
 constexpr __hip_bfloat16 __float2bfloat16(float value) { return value; }

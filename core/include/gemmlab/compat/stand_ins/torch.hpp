@@ -20,7 +20,7 @@ template <class T>
 inline constexpr ScalarType kScalarTypeOf = std::is_same_v<T, double>  ? kDouble
                                             : std::is_same_v<T, float> ? kFloat
                                             : gemmlab::kIsHalf<T>      ? kHalf
-                                            : gemmlab::kIsNarrow<T>    ? kBFloat16
+                                            : gemmlab::kIs16Bit<T>     ? kBFloat16
                                                                        : kInt;
 
 using Half = gemmlab::Half;
@@ -150,7 +150,7 @@ class Tensor {
 
   template <class T = void>
   [[nodiscard]] T* data_ptr() const {
-    if constexpr (std::is_arithmetic_v<T> || gemmlab::kIsNarrow<std::remove_const_t<T>>) {
+    if constexpr (std::is_arithmetic_v<T> || gemmlab::kIs16Bit<std::remove_const_t<T>>) {
       if (kScalarTypeOf<std::remove_const_t<T>> != type_)
         throw gemmlab::Declined("it needs tensors of another type");
     }

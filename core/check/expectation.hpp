@@ -1,0 +1,179 @@
+// What C should be, entry by entry, and how far from that a right kernel can land.
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <limits>
+#include <span>
+#include <type_traits>
+#include <vector>
+
+#include <gemmlab/elements.hpp>
+#include "model/precision.hpp"
+#include "support/parallel.hpp"
+
+namespace gemmlab {
+
+template <class T>
+struct MatrixView {
+  const T* data = nullptr;
+  std::size_t rows = 0, columns = 0, row_step = 0, column_step = 1;
+
+  T operator()(std::size_t row, std::size_t column) const {
+    return data[row * row_step + column * column_step];
+  }
+  [[nodiscard]] MatrixView transposed() const {
+    return {data, columns, rows, column_step, row_step};
+  }
+};
+
+struct Expected {
+  long double value = 0;
+  long double magnitude = 0;  // the same sum over absolute values
+  long double norm = 0;       // the root of the sum of the products' squares, times |alpha|
+  long double kept = 0;       // |beta C0|
+  long double made = 0;       // |alpha A B|
+};
+
+// A sum of terms with random signs exceeds this many times their norm with a chance under 2e-31, by
+// Hoeffding's inequality. A case has fewer than 1e21 partial sums, over all of its launches.
+inline constexpr double kRareFactor = 12;
+
+// alpha * A * B + beta * C0. At beta = 0, `c0` is never read.
+template <class T>
+struct Expectation {
+  MatrixView<T> a, b, c0;
+  T alpha = 1, beta = 0;
+  // The data are integers that no order of summation can round.
+  bool exact = std::is_integral_v<T>;
+  // The result's name in messages. Only a result that is named C holds `c0` before the launch.
+  char result = 'C';
+  // How many times the terms are added to the result, one by one. `alpha` includes that factor.
+  std::size_t passes = 1;
+
+  Precision precision = {};
+  // The sign of each entry of A and B is random, and independent of all else.
+  bool has_random_signs = false;
+  // If `picks` is not empty, each sum has just one term that is not 0. It holds the step of k of
+  // that term for each column of C, or with `picks_by_row` for each row.
+  std::span<const std::size_t> picks = {};
+  bool picks_by_row = false;
+
+  // Results are rounded to this type, which may have fewer digits than T.
+  ElementType type_of_c = ElementType::of<T>();
+  // Whether the sums stay exact when a kernel reads the operands in another layout. Most exact
+  // floating-point data do not.
+  bool is_exact_if_misread = std::is_integral_v<T>;
+
+  [[nodiscard]] double unit_roundoff() const { return std::ldexp(1.0, -type_of_c.digits()); }
+
+  [[nodiscard]] Expectation transposed() const {
+    Expectation other = *this;
+    other.a = b.transposed();
+    other.b = a.transposed();
+    other.c0 = c0.transposed();
+    other.picks_by_row = !picks_by_row;
+    return other;
+  }
+
+  [[nodiscard]] std::size_t pick_for(std::size_t row, std::size_t column) const {
+    return picks[picks_by_row ? row : column];
+  }
+
+  [[nodiscard]] int digits() const { return precision.digits_or(std::numeric_limits<T>::digits); }
+  [[nodiscard]] double terms() const {
+    return static_cast<double>(picks.empty() ? passes * a.columns : 1);
+  }
+
+  // The relative error that this many roundings can add up to. Each may be a whole unit in the last
+  // place, as tensor cores truncate. It is capped at 2, or a long sum would admit even infinity.
+  [[nodiscard]] double growth(double roundings) const {
+    const auto own_error =
+        static_cast<double>(roundings * std::numeric_limits<long double>::epsilon());
+    if (exact) return 0;
+    const double unit = 2 / static_cast<double>(std::uint64_t{1} << digits());
+    // The series is an upper bound too, and much quicker.
+    if (const double plain = roundings * unit; plain < 0x1p-8)
+      return plain * (1 + plain / 2 + plain * plain) + own_error;
+    return std::fmin(2, std::expm1(roundings * std::log1p(unit))) + own_error;
+  }
+
+  // However the k terms are summed, with or without FMA, each passes through at most k roundings,
+  // and alpha and beta add two. At a lower precision, each factor is rounded too.
+  [[nodiscard]] double relative_bound() const {
+    return growth(terms() + (precision.digits == 0 ? 2 : 6));
+  }
+
+  // The error is also at most this times the mean size of the partial sums. The roundings of the
+  // terms themselves count as sqrt(k) sums each.
+  [[nodiscard]] double bound_on_sums() const {
+    return growth(terms() + 6 + 3 * std::sqrt(terms()));
+  }
+
+  // Each operation may also flush a subnormal result to zero.
+  [[nodiscard]] double underflow_bound() const {
+    const double scale = std::fmax(1.0, std::fabs(static_cast<double>(alpha)));
+    const double smallest = precision.has_f16_range ? 0x1p-14 : std::numeric_limits<T>::min();
+    const double of_c = type_of_c.has_wider_sums() ? 2 * type_of_c.least_normal() : 0;
+    return exact ? 0 : (2 * (terms() + 2) * smallest + of_c) * scale;
+  }
+
+  // The error that rounding to a 16-bit C adds, relative to |alpha A B| + |beta C0|. A kernel may
+  // truncate, and may apply alpha and beta in C's type.
+  [[nodiscard]] double storing_bound() const {
+    return type_of_c.has_wider_sums() ? 2 * unit_roundoff() * (alpha == 1 && beta == 0 ? 1 : 4) : 0;
+  }
+  [[nodiscard]] long double storing_error(const Expected& entry) const {
+    return storing_bound() * (entry.made + entry.kept);
+  }
+
+  [[nodiscard]] long double tolerance(const Expected& entry) const {
+    // Only a misread product has exact results that are too large for C.
+    if (exact) return std::fabs(entry.value) * unit_roundoff() > 1 ? storing_error(entry) : 0;
+    const long double worst = relative_bound() * entry.magnitude;
+    const long double likely = bound_on_sums() * (kRareFactor * entry.norm + entry.kept);
+    const long double of_sum = has_random_signs ? std::fmin(worst, likely) : worst;
+    return of_sum * (1 + storing_bound()) + storing_error(entry) + underflow_bound();
+  }
+
+  // The comparison is written so that a NaN fails it.
+  [[nodiscard]] bool accepts(T got, const Expected& entry) const {
+    return std::fabs(got - entry.value) <= tolerance(entry);
+  }
+
+  [[nodiscard]] Expected entry(std::size_t row, std::size_t column) const {
+    if constexpr (std::is_integral_v<T>) {
+      const auto word = [](T value) { return static_cast<std::uint32_t>(value); };
+      std::uint32_t sum = 0;
+      for (std::size_t i = 0; i < a.columns; ++i) sum += word(a(row, i)) * word(b(i, column));
+      sum = word(alpha) * sum + (beta != 0 ? word(beta) * word(c0(row, column)) : 0);
+      return {static_cast<long double>(static_cast<T>(sum)), 0};
+    } else {
+      long double sum = 0;
+      long double magnitude = 0;
+      long double squares = 0;
+      const std::size_t first = picks.empty() ? 0 : pick_for(row, column);
+      for (std::size_t i = first; i < (picks.empty() ? a.columns : first + 1); ++i) {
+        const long double term = static_cast<long double>(a(row, i)) * b(i, column);
+        sum += term;
+        magnitude += std::fabs(term);
+        squares += term * term;
+      }
+      const long double kept = beta != 0 ? static_cast<long double>(beta) * c0(row, column) : 0;
+      return {alpha * sum + kept, std::fabs(alpha) * magnitude + std::fabs(kept),
+              has_random_signs ? std::fabs(alpha) * std::sqrt(squares) : 0, std::fabs(kept),
+              std::fabs(alpha * sum)};
+    }
+  }
+
+  [[nodiscard]] std::vector<Expected> row_part(std::size_t row, std::size_t first,
+                                               std::size_t count) const {
+    std::vector<Expected> entries(count);
+    parallel_for(count, a.columns, [&](std::size_t begin, std::size_t end) {
+      for (std::size_t i = begin; i < end; ++i) entries[i] = entry(row, first + i);
+    });
+    return entries;
+  }
+};
+
+}  // namespace gemmlab

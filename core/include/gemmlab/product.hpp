@@ -1,0 +1,116 @@
+// The one description of a product. The runner and the library both fill it in, and it passes whole
+// down to a kernel's launch.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <gemmlab/elements.hpp>
+#include <gemmlab/layout.hpp>
+
+namespace gemmlab {
+
+// Sizes and row pitches, in elements. Pitches are 64-bit so that `row * ld` cannot overflow.
+struct Shape {
+  int m = 0, n = 0, k = 0;
+  std::int64_t lda = 0, ldb = 0, ldc = 0;
+};
+
+// What the factory of a LayoutGemm gets.
+struct LayoutShape : Shape {
+  GemmLayout layout = {};
+};
+
+// A view of a matrix. The strides count elements.
+struct StridedMatrix {
+  void* start = nullptr;
+  ElementType type = {};
+  std::int64_t row_stride = 0, column_stride = 0;
+
+  // At a pitch of 1 each line has one entry. The stride along it is then 0, so that the strides
+  // still show the order.
+  static constexpr StridedMatrix with_pitch(const void* start, ElementType type, std::int64_t pitch,
+                                            bool by_columns) {
+    const StridedMatrix by_rows{const_cast<void*>(start), type, pitch, pitch > 1 ? 1 : 0};
+    return by_columns ? by_rows.transposed() : by_rows;
+  }
+
+  [[nodiscard]] constexpr bool by_columns() const { return row_stride < column_stride; }
+  [[nodiscard]] constexpr std::int64_t pitch() const { return std::max(row_stride, column_stride); }
+
+  [[nodiscard]] constexpr StridedMatrix transposed() const {
+    StridedMatrix other = *this;
+    std::swap(other.row_stride, other.column_stride);
+    return other;
+  }
+
+  void advance(std::int64_t entries) {
+    start = static_cast<char*>(start) + entries * static_cast<std::int64_t>(type.bytes());
+  }
+
+  auto operator<=>(const StridedMatrix&) const = default;
+};
+
+// C (m x n) = alpha * A (m x k) * B (k x n) + beta * C, with the terms added in the type `sum`.
+struct Product {
+  int m = 0, n = 0, k = 0;
+  StridedMatrix a = {}, b = {}, c = {};
+  ElementType sum = {};
+  double alpha = 1, beta = 0;
+
+  // One with no data.
+  static constexpr Product of(const LayoutShape& shape, ElementType of_a_and_b, ElementType of_c) {
+    const GemmLayout layout = shape.layout;
+    return {.m = shape.m,
+            .n = shape.n,
+            .k = shape.k,
+            .a = StridedMatrix::with_pitch(nullptr, of_a_and_b, shape.lda, layout.a_by_columns),
+            .b = StridedMatrix::with_pitch(nullptr, of_a_and_b, shape.ldb, layout.b_by_columns),
+            .c = StridedMatrix::with_pitch(nullptr, of_c, shape.ldc, layout.c_by_columns),
+            .sum = of_a_and_b.sum()};
+  }
+
+  [[nodiscard]] constexpr GemmLayout layout() const {
+    return {a.by_columns(), b.by_columns(), c.by_columns()};
+  }
+  [[nodiscard]] constexpr LayoutShape shape() const {
+    return {{.m = m, .n = n, .k = k, .lda = a.pitch(), .ldb = b.pitch(), .ldc = c.pitch()},
+            layout()};
+  }
+
+  // What a factory may know.
+  [[nodiscard]] constexpr Product without_data() const {
+    Product planned = *this;
+    planned.a.start = planned.b.start = planned.c.start = nullptr;
+    planned.alpha = 1;
+    planned.beta = 0;
+    return planned;
+  }
+
+  // The same memory, read as Cᵀ = Bᵀ Aᵀ.
+  [[nodiscard]] constexpr Product transposed() const {
+    Product other = *this;
+    std::swap(other.m, other.n);
+    other.a = b.transposed();
+    other.b = a.transposed();
+    other.c = c.transposed();
+    return other;
+  }
+
+  // The part that has `size` of its m, n or k, from `first` on. The parts of k must run in order.
+  [[nodiscard]] Product part(int Product::* side, int first, int size) const {
+    Product own = *this;
+    own.*side = size;
+    const auto skipped = [&](int Product::* along) { return side == along ? first : 0; };
+    const int rows = skipped(&Product::m), columns = skipped(&Product::n);
+    const int steps = skipped(&Product::k);
+    own.a.advance(rows * a.row_stride + steps * a.column_stride);
+    own.b.advance(steps * b.row_stride + columns * b.column_stride);
+    own.c.advance(rows * c.row_stride + columns * c.column_stride);
+    if (steps > 0) own.beta = 1;
+    return own;
+  }
+
+  auto operator<=>(const Product&) const = default;
+};
+
+}  // namespace gemmlab

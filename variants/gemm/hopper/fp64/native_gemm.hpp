@@ -1,0 +1,136 @@
+// The kernel for the FP64 tensor cores. In each block one warpgroup only copies and two only
+// multiply. The ring of stages is not drained between tiles, so a tile's first stages arrive while
+// the previous tile's sums are being stored.
+#pragma once
+
+#include "../early_launch.hpp"
+#include "../tensor_map.hpp"
+#include "consumer.hpp"
+#include "producer.hpp"
+
+namespace hopper {
+
+template <class T, int Rows, int Columns, bool Aligned, class Pieces>
+__global__ void __launch_bounds__(kBlockThreads, 1)
+    matmul_hopper(const __grid_constant__ NativeJob<T, Pieces> job) {
+  using Plan = BlockPlan<T, block_tile(Rows, Columns), Aligned>;
+  auto& shared =
+      aligned_for_swizzle<typename Plan::Shared>(gemmlab::dynamic_shared<unsigned char>());
+  if (Aligned && threadIdx.x == 32) prefetch_map(job.a);
+  if (Aligned && threadIdx.x == 64) prefetch_map(job.b);
+  if constexpr (Plan::kHasBands) init_barriers(shared.updated, kConsumerThreads);
+  shared.ring.init(Aligned ? 1 : kProducerThreads, Plan::kTeamThreads);
+  if (Plan::kHasBands && threadIdx.x == 96 && job.engine_moves_c) prefetch_map(job.c);
+  if constexpr (Pieces::kFromPreviousKernel) {
+    let_next_kernel_start();
+    wait_for_previous_kernel();
+  }
+  if (job.pieces.schedule(job.partials.schedule).pieces() == 0) return;
+  // This test is never true. Reading the arguments here brings them into the constant cache before
+  // they are needed.
+  if (job.g.ldc < job.g.n || job.g.c == nullptr || job.partials.schedule.part_steps == 0) __trap();
+  __syncthreads();
+  let_next_kernel_start();
+
+  // The block starts with 168 registers a thread, and the consumers' sums alone take up to 128.
+  if (warp_number() < kProducerWarps) {
+    shrink_registers<Aligned ? 40 : 56>();
+    if constexpr (Aligned) {
+      produce_by_engine<Plan>(job, shared);
+    } else {
+      produce_by_threads<Plan>(job, shared.ring);
+    }
+  } else {
+    grow_registers<Aligned ? 232 : 224>();
+    consume<Plan>(job, shared);
+  }
+}
+
+template <class T>
+__global__ void __launch_bounds__(tiles::kAddingThreads)
+    matmul_hopper_sum(tiles::PartialSums<double> partials, tiles::Output<T> c) {
+  tiles::add_partial_sums(partials, c, [] { wait_for_previous_kernel(); });
+}
+
+// The same, where the host does not know how many tiles are cut.
+template <class T, class Pieces>
+__global__ void __launch_bounds__(tiles::kAddingThreads)
+    matmul_hopper_sum_of(Pieces pieces, tiles::PartialSums<double> partials, tiles::Output<T> c) {
+  wait_for_previous_kernel();
+  partials.schedule = pieces.schedule(partials.schedule);
+  for (auto cut = static_cast<int>(blockIdx.y); cut < partials.schedule.cut_tiles();
+       cut += static_cast<int>(gridDim.y)) {
+    tiles::add_parts_of_tile(partials, c, cut, pieces.place(partials.schedule.place_of_cut(cut)),
+                             [] {});
+  }
+}
+
+// At a very short k the time goes to writing C, which some multiprocessors do faster than others.
+// So each block ends after about eight tiles, and the faster multiprocessors run more blocks.
+inline int blocks_for(const tiles::Schedule& schedule, int multiprocessors) {
+  const int rounds = schedule.steps > 2 ? 1 : (schedule.pieces() / multiprocessors + 4) / 8;
+  return std::min(schedule.pieces(), std::max(1, rounds) * multiprocessors);
+}
+
+template <class T, class Pieces = EveryPiece>
+class NativeGemm {
+ public:
+  template <int Rows, int Columns>
+  static NativeGemm with_tile(const gemmlab::Shape& shape, int parts = 1) {
+    constexpr BlockTile kTile = block_tile(Rows, Columns);
+    return tiles::rows_are_aligned<T>(shape)
+               ? NativeGemm(BlockPlan<T, kTile, true>(), shape, parts)
+               : NativeGemm(BlockPlan<T, kTile, false>(), shape, parts);
+  }
+
+  [[nodiscard]] std::size_t workspace_bytes() const { return owner_.bytes; }
+
+  void operator()(const gemmlab::LayoutGemm<T>& g, hipStream_t stream, Pieces pieces = {}) const {
+    const tiles::PartialSums<double>& partials = owner_.partials;
+    Job job{pieces, band_rows_ > 0, partials, g, {}, {}, {}};
+    if (aligned_) {
+      job.a = map_of(tiles::rows_of_a(g), partials.schedule.tile_rows);
+      job.b = map_of(tiles::columns_of_b(g), partials.schedule.tile_columns);
+    }
+    if (job.engine_moves_c) job.c = map_of(tiles::Lines<T>{g.c, g.m, g.n, g.ldc, true}, band_rows_);
+    launch(kernel_, {blocks_, kBlockThreads, shared_bytes_, Pieces::kFromPreviousKernel}, stream,
+           job);
+    const auto c = tiles::Output<T>::of(g);
+    if constexpr (Pieces::kFromPreviousKernel) {
+      constexpr unsigned kTilesAtOnce = 16;
+      const dim3 grid(partials.tile_entries() / 2 / tiles::kAddingThreads, kTilesAtOnce);
+      launch(matmul_hopper_sum_of<T, Pieces>, {grid, tiles::kAddingThreads}, stream, pieces,
+             partials, c);
+    } else if (partials.schedule.slots() > 0) {
+      launch(matmul_hopper_sum<T>, {partials.grid(), partials.block()}, stream, partials, c);
+    }
+  }
+
+ private:
+  using Job = NativeJob<T, Pieces>;
+
+  template <class Plan>
+  NativeGemm(Plan /*plan*/, const gemmlab::Shape& shape, int parts)
+      : kernel_(matmul_hopper<T, Plan::kRows, Plan::kColumns, Plan::kAligned, Pieces>),
+        shared_bytes_(Plan::kSharedBytes),
+        aligned_(Plan::kAligned),
+        band_rows_(Plan::kHasBands && engine_can_move_c<T>(shape) ? Plan::kBandRows : 0),
+        owner_(tiles::Schedule::over(shape, Plan::kRows, Plan::kColumns, gemmlab::multiprocessors(),
+                                     parts),
+               Pieces::kFromPreviousKernel ? tiles::kMostRoundsOfParts * gemmlab::multiprocessors()
+                                           : 0),
+        blocks_(Pieces::kFromPreviousKernel
+                    ? gemmlab::multiprocessors()
+                    : blocks_for(owner_.partials.schedule, gemmlab::multiprocessors())) {
+    gemmlab::allow_dynamic_shared(kernel_, shared_bytes_);
+  }
+
+  void (*kernel_)(Job);
+  std::size_t shared_bytes_;
+  bool aligned_;
+  int band_rows_;  // 0 if the threads load and store C themselves
+  tiles::PartialSumsOwner<double> owner_;
+  int blocks_;
+};
+
+}  // namespace hopper

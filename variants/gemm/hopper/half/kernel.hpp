@@ -1,0 +1,33 @@
+// The kernel for FP16 and BF16. One warpgroup drives the copy engine, and one or two multiply, each
+// on 64 rows. The ring of stages is not drained between tiles.
+#pragma once
+
+#include "../early_launch.hpp"
+#include "consumer.hpp"
+#include "producer.hpp"
+
+namespace wgmma {
+
+template <class T, int Rows, int Columns>
+__global__ void __launch_bounds__(Block<Rows, Columns>::kThreads, 1)
+    matmul_wgmma(const __grid_constant__ Job<T> job) {
+  auto& block = hopper::kept_in_register(
+      hopper::aligned_for_swizzle<Block<Rows, Columns>>(gemmlab::dynamic_shared<unsigned char>()));
+  hopper::let_next_kernel_start();
+  if (hopper::warp_number() < kGroupWarps) {
+    produce(job, block);
+  } else {
+    consume(job, block);
+  }
+}
+
+template <class T>
+__global__ void __launch_bounds__(tiles::kAddingThreads)
+    matmul_wgmma_sum(tiles::PartialSums<float> partials, gemmlab::LayoutGemm<T> g,
+                     bool has_wide_c) {
+  tiles::with_output(g, has_wide_c, [&](auto c) {
+    tiles::add_partial_sums(partials, c, [] { hopper::wait_for_previous_kernel(); });
+  });
+}
+
+}  // namespace wgmma

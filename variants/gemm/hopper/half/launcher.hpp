@@ -1,0 +1,76 @@
+// Launches the 16-bit kernel with one tiling. The pitches of A and B must be multiples of 16 bytes.
+#pragma once
+
+#include "../../tiles/choices.hpp"
+#include "kernel.hpp"
+
+namespace wgmma {
+
+template <class T>
+class Launcher {
+ public:
+  Launcher(const gemmlab::Shape& shape, const Tiling& tiling)
+      : tiling_(tiling), owner_(tiling.schedule(shape, clusters_)) {}
+
+  [[nodiscard]] std::size_t workspace_bytes() const { return owner_.bytes; }
+
+  void operator()(const gemmlab::Product& product, hipStream_t stream) const {
+    const auto g = gemmlab::LayoutGemm<T>::of(product);
+    const bool has_wide_c = tiles::has_wide_c(product);
+    const tiles::PartialSums<float>& partials = owner_.partials;
+    const tiles::Lines<T> rows = tiles::rows_of_a(g);
+    const tiles::Lines<T> columns = tiles::columns_of_b(g);
+    const Feed a = Feed::of(rows, tiling_.tile().rows, tiling_.shares == Shares::kA, g.n);
+    const Feed b = Feed::of(columns, tiling_.tile().columns, tiling_.shares == Shares::kB, g.m);
+    const bool engine_stores_c = partials.schedule.whole_tiles > 0 && !has_wide_c &&
+                                 (g.ldc | g.n) % tiles::Packet<T>::kSize == 0;
+    const Job<T> job{a,
+                     b,
+                     engine_stores_c,
+                     1.0 * g.m * g.n * sizeof(T) > kCachedBytes,
+                     has_wide_c,
+                     partials,
+                     g,
+                     hopper::map_with_boxes_of(rows, a.box_rows),
+                     hopper::map_with_boxes_of(columns, b.box_rows),
+                     engine_stores_c
+                         ? hopper::map_of(tiles::Lines<T>{g.c, g.m, g.n, g.ldc, true}, kWarpRows)
+                         : CUtensorMap()};
+    // Leaving out the buffers for C frees shared memory, so the kernel that adds the partial sums
+    // can start early.
+    const std::size_t shared_bytes =
+        engine_stores_c ? kernel_.shared_bytes : kernel_.bytes_without_boxes;
+    const unsigned cluster_blocks = tiling_.cluster_blocks();
+    const unsigned blocks = cluster_blocks * std::min(clusters_, partials.schedule.pieces());
+    hopper::launch(kernel_.function, {blocks, kernel_.threads, shared_bytes, false, cluster_blocks},
+                   stream, job);
+    if (partials.schedule.slots() == 0) return;
+    hopper::launch(matmul_wgmma_sum<T>, {partials.grid(), partials.block()}, stream, partials, g,
+                   has_wide_c);
+  }
+
+ private:
+  struct Kernel {
+    void (*function)(Job<T>);
+    unsigned threads;
+    std::size_t shared_bytes, bytes_without_boxes;
+  };
+
+  static Kernel kernel_for(const Tiling& tiling) {
+    const Kernel kernel = tiles::with_choice<kBlockTiles>(tiling.choice, [&]<BlockTile Tile>() {
+      using Shared = Block<Tile.rows, Tile.columns>;
+      return Kernel{matmul_wgmma<T, Tile.rows, Tile.columns>, Shared::kThreads,
+                    sizeof(Shared) + hopper::kSwizzlePeriod, Shared::Stages::kSharedBytes};
+    });
+    gemmlab::allow_dynamic_shared(kernel.function, kernel.shared_bytes);
+    return kernel;
+  }
+
+  Tiling tiling_;
+  Kernel kernel_ = kernel_for(tiling_);
+  int clusters_ = hopper::resident_clusters(kernel_.function, kernel_.threads, kernel_.shared_bytes,
+                                            tiling_.cluster_blocks());
+  tiles::PartialSumsOwner<float> owner_;
+};
+
+}  // namespace wgmma

@@ -1,0 +1,119 @@
+// A warp's rounded results on their way to C. They wait in registers, and leave through shared
+// memory a box at a time, while the tensor cores work on the next tile.
+#pragma once
+
+#include "../../tiles/packet.hpp"
+#include "feed.hpp"
+#include "instruction.hpp"
+
+namespace wgmma {
+
+inline constexpr int kWarpRows = 16, kBoxColumns = 64;
+
+// A warp's 16 rows, as the epilogue reads them.
+template <int Columns>
+struct WarpSums {
+  static constexpr int kPairs = Columns / 4, kRowPartner = 0;
+  __device__ static int row(int index) {
+    return index % 2 * 8 + static_cast<int>(threadIdx.x % 32 / 4);
+  }
+  __device__ static int column(int index) {
+    return index / 2 * 8 + static_cast<int>(threadIdx.x % 4 * 2);
+  }
+  [[nodiscard]] __device__ tiles::Pair<float> pair(int index) const {
+    return {values[2 * index], values[2 * index + 1]};
+  }
+
+  float values[Columns / 2];
+};
+
+// There are two buffers, so that a warp fills one while the copy engine reads the other.
+using WarpBoxes = unsigned char[2][kWarpRows][kLineBytes];
+
+template <class T, int Columns>
+class Outbox {
+ public:
+  static constexpr int kBoxes = Columns / kBoxColumns;
+
+  __device__ Outbox(const CUtensorMap& map, WarpBoxes& boxes, const bool& is_streamed)
+      : map_(map), boxes_(boxes), is_streamed_(is_streamed) {}
+
+  // `row` and `column` are those of the warp's corner.
+  __device__ void take(const WarpSums<Columns>& sums, const gemmlab::LayoutGemm<T>& g, int row,
+                       int column) {
+    send_all();
+    const auto epilogue = gemmlab::Epilogue<float>::of(g);
+    if (epilogue.reads_c()) load_old(sums, g, row, column);
+    epilogue.with_cheapest_form([&](auto finish) { set(sums, finish); });
+    row_ = row;
+    column_ = column;
+    next_ = 0;
+  }
+
+  __device__ void send_one() {
+    if (next_ == kBoxes) return;
+    const unsigned lane = threadIdx.x % 32;
+    auto& box = boxes_[turn_ ^= 1];
+    __syncwarp();
+#pragma unroll
+    for (int number = 0; number < kBoxes; ++number) {
+      if (number != next_) continue;  // registers have no index at run time
+#pragma unroll
+      for (unsigned i = 0; i < 4; ++i)
+        store_matrices(&box[lane % 16][((2 * i + lane / 16) ^ lane % 8) * 16],
+                       &pairs_[16 * number + 4 * i]);
+    }
+    hopper::publish_to_copy_engine();
+    __syncwarp();
+    if (lane == 0) {
+      hopper::store_box(map_, row_, column_ + next_ * kBoxColumns, box, is_streamed_);
+      hopper::wait_until_boxes_are_read<1>();
+    }
+    ++next_;
+  }
+
+  __device__ void send_all() {
+#pragma unroll 1
+    while (next_ < kBoxes) send_one();
+  }
+
+  // The block's shared memory must outlast the copies.
+  __device__ void close() {
+    send_all();
+    hopper::wait_until_boxes_are_read();
+  }
+
+ private:
+  // Loads all the old values of C before any is used, so that the warp waits for memory only once.
+  __device__ void load_old(const WarpSums<Columns>& sums, const gemmlab::LayoutGemm<T>& g, int row,
+                           int column) {
+    const T* corner = g.c + row * g.ldc + column;
+#pragma unroll
+    for (int i = 0; i < sums.kPairs; ++i) {
+      const bool exists = sums.row(i) < g.m - row && sums.column(i) < g.n - column;
+      pairs_[i] =
+          exists ? *reinterpret_cast<const unsigned*>(corner + sums.row(i) * g.ldc + sums.column(i))
+                 : 0;
+    }
+  }
+
+  template <class Finish>
+  __device__ void set(const WarpSums<Columns>& sums, Finish finish) {
+#pragma unroll
+    for (int i = 0; i < sums.kPairs; ++i) {
+      const auto old = std::bit_cast<tiles::Pair<T>>(pairs_[i]);
+      float first = old.first, second = old.second;
+      finish(sums.pair(i).first, first);
+      finish(sums.pair(i).second, second);
+      pairs_[i] = pack<T>(first, second);
+    }
+  }
+
+  const CUtensorMap& map_;
+  WarpBoxes& boxes_;
+  const bool& is_streamed_;
+  unsigned pairs_[Columns / 4] = {};
+  int row_ = 0, column_ = 0, next_ = kBoxes, turn_ = 0;
+};
+
+}  // namespace wgmma

@@ -1,0 +1,43 @@
+// The warpgroup that fills the ring.
+#pragma once
+
+#include "block.hpp"
+
+namespace wgmma {
+
+template <class T, int Rows, int Columns>
+__device__ inline void produce(const Job<T>& job, Block<Rows, Columns>& block) {
+  using Shared = Block<Rows, Columns>;
+  const int warp = hopper::warp_number();
+  if (warp < (job.engine_stores_c ? 3 : 2) && hopper::is_elected())
+    hopper::prefetch_map((&job.map_of_a)[warp]);
+  if constexpr (Shared::kMovesRegisters) hopper::shrink_registers<40>();
+  const tiles::Schedule& schedule = job.partials.schedule;
+  const tiles::TilePlace corner = block.corner(job);
+  hopper::Producer<typename Shared::Stages, kGroupWarps> producer(block.ring, warp);
+  int round = 0;
+  job.for_each_piece([&](const tiles::Piece& piece) {
+    const int row = piece.place.row * schedule.tile_rows + corner.row;
+    const int column = piece.place.column * schedule.tile_columns + corner.column;
+    // Waiting this late lets the work above overlap the consumers' setup of the barriers.
+    if (round == 0) block.meet(job);
+    // Every other tile runs through k backwards, so it starts on the data that L2 still holds.
+    const bool goes_back = round++ % 2 == 1;
+    producer.fill(
+        piece.first_step, piece.end_step, [&](auto& stage, hopper::Barrier& landed, int step) {
+          if (!hopper::is_elected()) return;
+          landed.arrive_expecting(Shared::kSlices * (job.a.slice_bytes + job.b.slice_bytes));
+          const int turn = goes_back ? piece.first_step + piece.end_step - 1 - step : step;
+#pragma unroll 1
+          for (int slice = 0; slice < Shared::kSlices; ++slice) {
+            const int k0 = (turn * Shared::kSlices + slice) * kDepth;
+            job.b.fetch(stage.b[slice], job.map_of_b, column, k0, job.cluster().rank(), landed);
+            job.a.fetch(stage.a[slice], job.map_of_a, row, k0, job.cluster().rank(), landed);
+          }
+        });
+  });
+  // A block must not end while its partner's last releases are still on their way to it.
+  producer.fill(0, job.cluster().is_pair ? Shared::kStages : 0, [](auto&, auto&, int) {});
+}
+
+}  // namespace wgmma
