@@ -13,7 +13,7 @@ foreach(link runner acc_bench_smm acc_bench_trans)
 endforeach()
 install(TARGETS ${modules} DESTINATION lib/gemmlab OPTIONAL) # `make run` builds only some
 install(DIRECTORY ${GEMMLAB_MODULE_DIR}/ DESTINATION lib/gemmlab
-  FILES_MATCHING PATTERN *.recipe PATTERN *.absent PATTERN *.bc)
+  FILES_MATCHING PATTERN *.recipe PATTERN *.watching PATTERN *.gch PATTERN *.absent PATTERN *.bc)
 install(DIRECTORY core/include/gemmlab DESTINATION include)
 # The variants' sources serve `inspect`, and builds on demand.
 install(DIRECTORY configs examples python variants DESTINATION share/gemmlab PATTERN __pycache__ EXCLUDE)

@@ -20,13 +20,10 @@ Strings for_device_code(Strings recipe, const BackendTraits& backend, const std:
   return recipe;
 }
 
-// These flags make the code call the hooks in backends/cpu/watch/hooks.cpp. The optimiser only
-// keeps variables in registers, so every memory access in the source remains, with its width.
-Strings for_watching(Strings recipe, const BuildFlags& flags) {
-  recipe.insert(
-      std::ranges::find(recipe, "{flags}") + 1,
-      {"-DGEMMLAB_WATCHED_", "-fsanitize=thread,alignment", "--param=tsan-distinguish-volatile=1",
-       "-Og", "-fno-tree-dce", "-fno-tree-dse", "-fno-tree-fre", "-w"});
+Strings words_in_file(const fs::path& file) { return split(trimmed(read_file(file)), '\n'); }
+
+Strings for_watching(Strings recipe, const Strings& hooks, const BuildFlags& flags) {
+  recipe.insert(std::ranges::find(recipe, "{flags}") + 1, hooks.begin(), hooks.end());
   recipe.insert(recipe.end(), {"-x", "none", "{include}/gemmlab/compat/cpu/shared_fences.cpp",
                                "-Wl,-Bsymbolic,--wrap=memcpy,--wrap=memmove,--wrap=memset",
                                "-nodefaultlibs",  // which would bring the sanitizers' own
@@ -92,11 +89,17 @@ std::string first_errors(const std::string& log, std::size_t most) {
 }
 
 Strings Compiler::recipe_for(const CompileJob& job) const {
-  Strings recipe =
-      split(trimmed(read_file(installation_.modules() / (backend_.name + ".recipe"))), '\n');
+  const fs::path modules = installation_.modules();
+  Strings recipe = words_in_file(modules / (backend_.name + ".recipe"));
+  // g++ can crash on a header that was precompiled with other flags.
+  if (backend_.is_host && !job.is_c && !job.is_host_code && job.flags.cflags.empty())
+    recipe.insert(recipe.begin() + 2,
+                  {"-I{modules}", "-include", "precompiled.hpp", "-fpch-preprocess"});
   if (const std::string& arch = job.target.device_arch; !arch.empty())
     recipe = for_device_code(recipe, backend_, arch);
-  if (job.target.is_watched) recipe = for_watching(recipe, job.flags);
+  if (job.target.is_watched)
+    recipe =
+        for_watching(recipe, words_in_file(modules / (backend_.name + ".watching")), job.flags);
   return job.is_c ? for_c(recipe) : recipe;
 }
 

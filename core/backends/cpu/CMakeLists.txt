@@ -51,11 +51,12 @@ endif()
 
 # Kernels pun types for wide loads and let integers wrap, as GPU compilers allow.
 # Line tables let a crash name its line. With DWARF 5, addr2line 2.40 names the wrong file.
+set(options -fno-strict-aliasing -fwrapv -Wno-unknown-pragmas)
+set(on_demand ${unaligned_moves} -fPIC -fvisibility=hidden -gdwarf-4 -g1)
 gemmlab_add_module(cpu LANGUAGE CXX SOURCES cpu_backend.cpp ../matrix_check.hip
   BLAS ${blas} BLAS_NAME OpenBLAS XSMM ${xsmm} COMPAT cpu cuda_names
   PRECOMPILED <gemmlab/compiled.hpp> <gemmlab/limits.hpp> <gemmlab/operands.hpp> <gemmlab/runtime.hpp>
-  OPTIONS -fno-strict-aliasing -fwrapv -Wno-unknown-pragmas
-  RECIPE ${unaligned_moves} -fPIC -fvisibility=hidden -gdwarf-4 -g1 -x c++
+  OPTIONS ${options} RECIPE ${on_demand} -x c++
   RECIPE_LINK -L{modules} -lgemmlab_cpu_runtime)
 # The loop that measures the peak rate needs these options. g++ can crash on a header that was
 # precompiled with other options.
@@ -63,3 +64,24 @@ set_source_files_properties(cpu_backend.cpp PROPERTIES
   COMPILE_OPTIONS "-O2;-ffp-contract=fast" SKIP_PRECOMPILE_HEADERS ON)
 target_compile_options(gemmlab_cpu BEFORE PRIVATE ${GEMMLAB_WARNINGS})
 target_link_libraries(gemmlab_cpu PRIVATE gemmlab_cpu_runtime gemmlab_machine)
+
+# These flags make the code call the hooks in watch/hooks.cpp. The optimiser only keeps variables in
+# registers, so every memory access in the source remains, with its width.
+set(flags_watched -DGEMMLAB_WATCHED_ -fsanitize=thread,alignment --param=tsan-distinguish-volatile=1
+  -Og -fno-tree-dce -fno-tree-dse -fno-tree-fre -w)
+list(JOIN flags_watched "\n" lines)
+file(CONFIGURE OUTPUT ${GEMMLAB_MODULE_DIR}/cpu.watching CONTENT "${lines}\n")
+
+# g++ takes the file in this folder that was made with its flags.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  set(header ${PROJECT_SOURCE_DIR}/core/include/gemmlab/compat/cpu/precompiled.hpp)
+  set(folder ${GEMMLAB_MODULE_DIR}/precompiled.hpp.gch)
+  file(MAKE_DIRECTORY ${folder})
+  foreach(kind plain watched)
+    add_custom_command(OUTPUT ${folder}/${kind}.gch VERBATIM DEPENDS ${header} ${CMAKE_CXX_COMPILER}
+      COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -O3 ${options} ${on_demand} ${flags_${kind}} -w
+        -x c++-header ${header} -o ${folder}/${kind}.gch)
+  endforeach()
+  add_custom_target(gemmlab_precompiled DEPENDS ${folder}/plain.gch ${folder}/watched.gch)
+  add_dependencies(gemmlab_cpu gemmlab_precompiled)
+endif()

@@ -43,8 +43,11 @@ class Outbox {
                        int column) {
     send_all();
     const auto epilogue = gemmlab::Epilogue<float>::of(g);
-    if (epilogue.reads_c()) load_old(sums, g, row, column);
-    epilogue.with_cheapest_form([&](auto finish) { set(sums, finish); });
+    epilogue.with_cheapest_form([&](auto finish) {
+      // Outside this function, the old values would cost the other forms their registers too.
+      if (epilogue.reads_c()) load_old(sums, g, row, column);
+      set(sums, finish);
+    });
     row_ = row;
     column_ = column;
     next_ = 0;
