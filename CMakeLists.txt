@@ -45,6 +45,7 @@ endif()
 include(Dependencies)
 include(Toolchains)
 include(SourceFacts)
+include(GeneratedHeaders)
 include(Modules)
 include(HostCode)
 

@@ -14,7 +14,7 @@ endforeach()
 install(TARGETS ${modules} DESTINATION lib/gemmlab OPTIONAL) # `make run` builds only some
 install(DIRECTORY ${GEMMLAB_MODULE_DIR}/ DESTINATION lib/gemmlab
   FILES_MATCHING PATTERN *.recipe PATTERN *.watching PATTERN *.gch PATTERN *.absent PATTERN *.bc)
-install(DIRECTORY core/include/gemmlab DESTINATION include)
+install(DIRECTORY core/include/gemmlab ${PROJECT_BINARY_DIR}/include/gemmlab_generated DESTINATION include)
 # The variants' sources serve `inspect`, and builds on demand.
 install(DIRECTORY configs examples python variants DESTINATION share/gemmlab PATTERN __pycache__ EXCLUDE)
 

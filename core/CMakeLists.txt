@@ -28,7 +28,7 @@ target_link_libraries(gemmlab_core INTERFACE gemmlab_run gemmlab_report gemmlab_
 
 # A backend's module takes these folders' headers, and links none of the core.
 add_library(gemmlab_backend_headers INTERFACE)
-target_include_directories(gemmlab_backend_headers INTERFACE include
+target_include_directories(gemmlab_backend_headers INTERFACE include ${PROJECT_BINARY_DIR}/include
   ${CMAKE_CURRENT_BINARY_DIR}/views/backends ${CMAKE_CURRENT_BINARY_DIR}/views/model)
 
 foreach(backend hip cuda opencl cpu)

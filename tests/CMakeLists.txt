@@ -65,7 +65,7 @@ file(GLOB kernels CONFIGURE_DEPENDS arm/*.cpp lint/*.cpp kernels/*.hip ${PROJECT
   ${PROJECT_SOURCE_DIR}/examples/*.cpp ${PROJECT_SOURCE_DIR}/cmake/*.cpp ${PROJECT_SOURCE_DIR}/scripts/*.cpp)
 add_library(gemmlab_test_kernels OBJECT EXCLUDE_FROM_ALL ${kernels})
 set_source_files_properties(${kernels} PROPERTIES LANGUAGE CXX)
-target_include_directories(gemmlab_test_kernels PRIVATE
+target_include_directories(gemmlab_test_kernels PRIVATE ${PROJECT_BINARY_DIR}/include
   ${PROJECT_SOURCE_DIR}/core/include ${PROJECT_SOURCE_DIR}/core/include/gemmlab/compat/cpu
   ${PROJECT_SOURCE_DIR}/core/include/gemmlab/compat/cuda_names)
 if(TARGET gemmlab_openblas AND TARGET gemmlab_xsmm) # the stand-ins that this build leaves out

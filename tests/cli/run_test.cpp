@@ -30,6 +30,16 @@ TEST_F(Running, TheRecordHasTheContractsFields) {
     EXPECT_TRUE(record["provenance"][field].is_string()) << field;
 }
 
+TEST_F(Running, ItIsAlsoCalledGemmlabAndNamesItsCommit) {
+  const fs::path program = fs::path(GEMMLAB_BUILD) / "bin/gemmlab";
+  EXPECT_THAT(run("check --help", program).out, HasSubstr("gemmlab check"));
+  const std::string version = run("--version", program).out;
+  EXPECT_EQ(run("--version").out, version);
+  if (!fs::exists(kProject / ".git") || !find_program("git")) return;
+  const std::string commit = version.substr(version.find("commit ") + 7, 7);
+  EXPECT_EQ(run_program({"git", "-C", kProject, "cat-file", "-t", commit}).out, "commit\n");
+}
+
 TEST_F(Running, TheVendorOnTheCpuHasARealSpeed) {
   const Record record = on_cpu("--variant vendor --n 64 --repetitions auto").record_of("vendor");
   if (record["status"] == "skipped") GTEST_SKIP() << record["reason"];

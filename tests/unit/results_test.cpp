@@ -5,6 +5,7 @@
 #include "results/stored.hpp"
 #include "run/scoring.hpp"
 #include "support/random.hpp"
+#include "worker/wire.hpp"
 
 namespace gemmlab {
 namespace {
@@ -32,6 +33,17 @@ TEST(Records, AWrongKernelNeverGetsASpeed) {
   const Record record = gpu_record({Status::kWrong, "C[0][0]", {1, 2, 3}}, {1});
   for (const char* field : {"samples_ms", "median_ms", "gflops", "vs_vendor"})
     EXPECT_TRUE(record.at(field).is_null()) << field;
+}
+
+TEST(Records, EachMetricGoesFromTheWorkerToItsColumnAndBack) {
+  for (const Metric& metric : all_metrics()) {
+    Outcome outcome{Status::kPass};
+    outcome.metrics.*metric.member = 4321;
+    const Record record = gpu_record(Json(outcome).get<Outcome>(), {});
+    EXPECT_EQ(record.at(metric.name), 4321);
+    EXPECT_EQ(unpack(record).*metric.member, 4321) << metric.name;
+    EXPECT_EQ(contains(render_csv({&record, 1}), ",4321"), metric.column >= 0) << metric.name;
+  }
 }
 
 TEST(Records, SurviveARoundTripThroughEachFormatThatIsRead) {
