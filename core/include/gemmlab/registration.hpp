@@ -132,12 +132,12 @@ class BasicVariant {
 
  private:
   template <class Run>
-  static ErasedLaunch erase(Run run) {
-    return erase(BasicLaunch<Operands, Stream>{std::move(run)});
+  static ErasedLaunch erase(const Run& run) {
+    return erase(BasicLaunch<Operands, Stream>{run});
   }
 
   template <class Taken>
-  static ErasedLaunch erase(BasicLaunch<Taken, Stream> launch) {
+  static ErasedLaunch erase(const BasicLaunch<Taken, Stream>& launch) {
     return detail::with_run<ErasedLaunch>(
         launch, [run = launch.run](const void* operands, void* stream) {
           if constexpr (detail::IsGemm<Taken>) {

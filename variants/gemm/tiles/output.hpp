@@ -41,8 +41,7 @@ struct Output {
 
   template <class Operands>
   static constexpr Output of(const Operands& g) {
-    return {static_cast<T*>(static_cast<void*>(g.c)), g.ldc, g.m, g.n,
-            gemmlab::Epilogue<Sum>::of(g)};
+    return {reinterpret_cast<T*>(g.c), g.ldc, g.m, g.n, gemmlab::Epilogue<Sum>::of(g)};
   }
   [[nodiscard]] constexpr Output from(int row, int column) const {
     return {at(row, column), pitch, rows - row, columns - column, epilogue};
