@@ -91,7 +91,7 @@ TEST_F(HostKernels, BadInputNamesItsCause) {
            {"k.c --problem stack", "fine is for the problem gemm, and this is stack"},
            {"k.cl", "needs a variant file around it"},
            {"broken.c", "broken.c:3"},
-           {"types.c", "long* A"}}) {
+           {"types.c", "long *A"}}) {
     const Ran ran = on_cpu("--kernel " + arguments);
     EXPECT_EQ(ran.exit_code, 2) << arguments;
     EXPECT_THAT(ran.err, HasSubstr(message));

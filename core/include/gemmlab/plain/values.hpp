@@ -1,6 +1,7 @@
 // The values that a user's function or call can be given, in whatever types it takes them.
 #pragma once
 
+#include <cstring>
 #include <gemmlab/gemm.hpp>
 #include <optional>
 
