@@ -2,7 +2,7 @@
 # clang-tidy can read, and the list of those sources.
 cmake_minimum_required(VERSION 3.22)
 
-# Most of clang-tidy's time goes into the standard headers. So the kernel files that have the same
+# Much of clang-tidy's time goes into parsing headers. So the kernel files that have the same
 # flags become one unit: first all that they include, and then each in a namespace of its own. This
 # changes `file` and `entry` to that unit's, or empties `entry` if the unit is listed already.
 function(join_kernel_file)
@@ -53,7 +53,8 @@ foreach(wanted host hip cuda)
     string(REPLACE " -Werror " " " entry "${entry}")
     string(REGEX REPLACE " -Winvalid-pch -include [^ ]*/cmake_pch.hxx" "" entry "${entry}")
     if(kind STREQUAL "hip")
-      string(REPLACE " -x hip " " -x hip --cuda-host-only " entry "${entry}")
+      # Older HIP headers use a macro that clang-tidy's own version of clang no longer defines.
+      string(REPLACE " -x hip " " -x hip --cuda-host-only -D__AMDGCN_WAVEFRONT_SIZE=64 " entry "${entry}")
     endif()
     list(APPEND seen ${file})
     file(RELATIVE_PATH relative ${CMAKE_CURRENT_LIST_DIR}/.. ${file})

@@ -30,10 +30,12 @@ Result run_kernel(const std::string& name, int m, int n, int k, int cores) {
   Result result{filled(3, m * n), {}};
   const auto& variants = gemmlab::this_module().variants;
   const gemmlab::Product product =
-      gemmlab::Gemm<double>{m, n, k, 1, 1, a.data(), b.data(), result.c.data(), k, n, n}.described();
+      gemmlab::Gemm<double>{m, n, k, 1, 1, a.data(), b.data(), result.c.data(), k, n, n}
+          .described();
   const gemmlab::ErasedLaunch launch =
-      std::ranges::find(variants, name, [](const auto& entry) { return entry.info.name; })
-          ->factory(product, gemmlab::Params({{"threads", cores}, {"scratchpad_kib", 4096}}));
+      std::ranges::find(variants, name, [](const auto& entry) {
+        return entry.info.name;
+      })->factory(product, gemmlab::Params({{"threads", cores}, {"scratchpad_kib", 4096}}));
   launch.run(&product, nullptr);
   result.cycles = launch.cycles();
   return result;

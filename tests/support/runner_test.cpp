@@ -69,10 +69,10 @@ void RunnerTest::copy_project_to(const std::string& folder) const {
     fs::copy(kProject / part, path(folder) / part, fs::copy_options::recursive);
   }
   // They would only make the second build longer.
-  for (const char* problem : {"packed", "stack", "transpose"}) {
-    for (const auto& file : fs::directory_iterator(kProject / "variants" / problem)) {
+  for (const char* part : {"packed", "stack", "transpose", "gemm/half", "gemm/integer"}) {
+    for (const auto& file : fs::directory_iterator(kProject / "variants" / part)) {
       if (file.path().extension() == ".hip")
-        fs::remove(path(folder) / "variants" / problem / file.path().filename());
+        fs::remove(path(folder) / "variants" / part / file.path().filename());
     }
   }
 }

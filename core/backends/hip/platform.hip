@@ -62,7 +62,7 @@ void begin_range(const char* name) { roctx().call("roctxRangePushA", name); }
 void end_range() { roctx().call("roctxRangePop"); }
 
 KernelUse describe_node(hipGraphNode_t node, const hipDeviceProp_t& properties) {
-  hipGraphNodeType type{};
+  hipGraphNodeType type = hipGraphNodeTypeEmpty;
   hipKernelNodeParams launch{};
   if (hipGraphNodeGetType(node, &type) != hipSuccess || type != hipGraphNodeTypeKernel ||
       hipGraphKernelNodeGetParams(node, &launch) != hipSuccess)
