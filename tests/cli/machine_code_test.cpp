@@ -11,6 +11,27 @@ class AmdCode : public RunnerTest {
   void SetUp() override {
     if (!has_backend("hip")) GTEST_SKIP() << "the hip backend was not built";
   }
+
+  // Runs `inspect` from a copy of the tree, whose compiler is a script with this first line.
+  [[nodiscard]] Ran inspect_with_clang_behind(const std::string& line,
+                                              const std::string& flags) const {
+    const fs::path build = GEMMLAB_BUILD;
+    for (const char* folder : {"bin", "lib/gemmlab"}) fs::create_directories(path(folder));
+    fs::copy(kRunner, path("bin/runner"));
+    for (const char* folder : {"include", "share"})
+      fs::create_symlink(build / folder, path(folder));
+    for (const fs::path& file : fs::directory_iterator(build / "lib/gemmlab"))
+      fs::create_symlink(file, path("lib/gemmlab") / file.filename());
+    Strings recipe = split(read_file(build / "lib/gemmlab/hip.recipe"), '\n');
+    const fs::path clang = std::exchange(recipe[1], path("bin/clang++"));
+    write("lib/gemmlab/hip.recipe", joined(recipe, "\n"));
+    write("bin/clang++", "#!/bin/bash\n" + line + "\nexec " + shell_line({clang}) + R"( "$@")");
+    fs::permissions(path("bin/clang++"), fs::perms::owner_all);
+    return run(shell_line({"PATH=" + fs::canonical(clang).parent_path().string() + ":" +
+                           environment("PATH")}) +
+                   " inspect --arch gfx942 --cache-dir cache --format jsonl " + flags,
+               path("bin/runner"));
+  }
 };
 
 TEST_F(AmdCode, TheIntegerAndStackKernelsUseTheMatrixCoresWithoutSpills) {
@@ -28,37 +49,20 @@ TEST_F(AmdCode, TheIntegerAndStackKernelsUseTheMatrixCoresWithoutSpills) {
 // The stand-in ignores -MMD for device code, as clang does from version 21 on, and has the new
 // offload driver as its default.
 TEST_F(AmdCode, InspectWorksWithALaterClang) {
-  const fs::path build = GEMMLAB_BUILD;
-  for (const char* folder : {"bin", "lib/gemmlab"}) fs::create_directories(path(folder));
-  fs::copy(kRunner, path("bin/runner"));
-  for (const char* folder : {"include", "share"}) fs::create_symlink(build / folder, path(folder));
-  for (const fs::path& file : fs::directory_iterator(build / "lib/gemmlab"))
-    fs::create_symlink(file, path("lib/gemmlab") / file.filename());
-  Strings recipe = split(read_file(build / "lib/gemmlab/hip.recipe"), '\n');
-  const fs::path clang = std::exchange(recipe[1], path("bin/clang++"));
-  write("lib/gemmlab/hip.recipe", joined(recipe, "\n"));
-  write("bin/clang++", R"(#!/bin/bash
-[[ "$*" != *--cuda-device-only* ]] || set -- --offload-new-driver "${@/#-MMD/-Qunused-arguments}"
-exec )" + shell_line({clang}) +
-                           R"( "$@")");
-  fs::permissions(path("bin/clang++"), fs::perms::owner_all);
-  const Ran ran =
-      run(shell_line(
-              {"PATH=" + fs::canonical(clang).parent_path().string() + ":" + environment("PATH")}) +
-              " inspect --variant matmul_mid --arch gfx942 --cache-dir cache --format jsonl",
-          path("bin/runner"));
+  const Ran ran = inspect_with_clang_behind(
+      R"([[ "$*" != *--cuda-device-only* ]] || set -- --offload-new-driver "${@/#-MMD/-Qunused-arguments}")",
+      "--variant matmul_mid");
   EXPECT_THAT(ran.column("arch"), AllAre("gfx942")) << ran.err;
 }
 
-// Clang defines that macro in device code only under -g.
 TEST_F(AmdCode, InspectHonoursALimitOnWavesAndSurvivesACrashOnLineTables) {
-  write("k.hip", R"(#include <hip/hip_runtime.h>
-#if defined(__HIP_DEVICE_COMPILE__) && defined(__GCC_HAVE_DWARF2_CFI_ASM)
-#pragma clang __debug parser_crash
-#endif
-__attribute__((amdgpu_waves_per_eu(1, 2))) __launch_bounds__(256)
-)" + plain_kernel("mine"));
-  const Ran ran = run("inspect --kernel k.hip --arch gfx942 --cache-dir cache --format jsonl");
+  write("k.hip",
+        "#include <hip/hip_runtime.h>\n"
+        "__attribute__((amdgpu_waves_per_eu(1, 2))) __launch_bounds__(256)\n" +
+            plain_kernel("mine"));
+  const Ran ran = inspect_with_clang_behind(
+      R"([[ " $* " != *" -g "* || " $* " == *" -E "* ]] || { echo "PLEASE submit a bug report" >&2; exit 1; })",
+      "--kernel k.hip");
   EXPECT_THAT(ran.err, HasSubstr("has no source lines"));
   EXPECT_EQ(ran.record_of("mine")["waves_per_simd"], 2);
 }
