@@ -62,7 +62,7 @@ function(gemmlab_add_blas_module name)
 endfunction()
 
 # Those that matmul_auto can choose for FP64 and FP32.
-set(GEMMLAB_BLAS_KERNELS "small/matmul_direct|matmul_(hopper|ozaki|mma|mfma|regtile|fast|naive)" CACHE INTERNAL "")
+set(GEMMLAB_BLAS_KERNELS "small/matmul_direct|batched/matmul_batched|matmul_(hopper|ozaki|mma|mfma|regtile|fast|naive)" CACHE INTERNAL "")
 set(on_gpu SOURCE gpu/backend.hip KERNELS ${GEMMLAB_BLAS_KERNELS})
 foreach(backend cuda hip cpu)
   if(NOT TARGET gemmlab_${backend})

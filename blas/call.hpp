@@ -13,29 +13,47 @@ struct BadArgument {
   const char* cause = "";
 };
 
+// The strides count elements.
+struct Batch {
+  std::int64_t count = 1, stride_a = 0, stride_b = 0, stride_c = 0;
+  bool is_listed = false;  // each operand is an array of pointers
+
+  static Batch listed(std::int64_t count) { return {.count = count, .is_listed = true}; }
+};
+
 struct Call {
   Product product;  // with a column-major C
   BadArgument bad_shape = {};
   void* stream = nullptr;
-  // Of a strided batch, in elements.
-  struct Batch {
-    std::int64_t count = 1, stride_a = 0, stride_b = 0, stride_c = 0;
-  } batch = {};
-
   // A and B are then not read.
   [[nodiscard]] bool only_scales_c() const { return product.alpha == 0 || product.k == 0; }
   [[nodiscard]] bool changes_nothing() const {
-    return product.m == 0 || product.n == 0 || (only_scales_c() && product.beta == 1);
+    return product.m == 0 || product.n == 0 || product.batch_count == 0 ||
+           (only_scales_c() && product.beta == 1);
   }
 
-  // One product of the batch, transposed so that C is row-major, as the kernels want it.
-  [[nodiscard]] Product for_kernels(std::int64_t index = 0) const {
-    Product own = product;
-    own.a.advance(index * batch.stride_a);
-    own.b.advance(index * batch.stride_b);
-    own.c.advance(index * batch.stride_c);
-    return own.transposed();
+  // Below 1024 x 1024 x 1024 the host's cost can decide the time, and our routes queue several
+  // kernels.
+  [[nodiscard]] bool is_small() const {
+    constexpr std::int64_t kFewestProducts = 1 << 30;
+    return std::min(std::int64_t{product.m} * product.n, kFewestProducts) * product.k <
+           kFewestProducts;
   }
+
+  // Otherwise each matrix fills a GPU, and gets the best kernel for a single product.
+  [[nodiscard]] bool is_batch_for_one_launch() const {
+    return product.c.is_listed || (product.batch_count > 1 && (is_small() || only_scales_c()));
+  }
+
+  // cuBLAS spends some nanoseconds on each matrix of a batch, however small it is.
+  [[nodiscard]] bool has_many_tiny_matrices() const {
+    constexpr int kFewest = 8192, kLongestSide = 16;
+    return product.batch_count >= kFewest && std::min(product.m, product.n) > 1 &&
+           std::max({product.m, product.n, product.k}) <= kLongestSide;
+  }
+
+  // Transposed so that C is row-major, as the kernels want it.
+  [[nodiscard]] Product for_kernels() const { return product.transposed(); }
 };
 
 // Every entry point passes BLAS's own list of arguments to this. They are checked in the order of
@@ -69,6 +87,25 @@ inline Call call_of(ElementType type, char transa, char transb, std::int64_t m, 
            .sum = type.sum(),
            .alpha = alpha,
            .beta = beta}};
+}
+
+// Arguments that only a batch has are numbered after those of BLAS.
+inline constexpr int kNumberOfStrideC = 14, kNumberOfCount = 15;
+
+inline Call batched(Call call, const Batch& batch) {
+  if (call.bad_shape.number != 0) return call;
+  if (batch.count > 1 && !batch.is_listed && batch.stride_c == 0 && !call.changes_nothing())
+    return {{}, {kNumberOfStrideC, "stride_c must not be 0"}};
+  if (batch.count < 0 || batch.count > INT32_MAX)
+    return {{}, {kNumberOfCount, "batch_count must be from 0 to 2^31 - 1"}};
+  Product& product = call.product;
+  product.batch_count = static_cast<int>(batch.count);
+  product.a.is_listed = product.b.is_listed = product.c.is_listed = batch.is_listed;
+  if (batch.count <= 1) return call;
+  product.a.batch_stride = batch.stride_a;
+  product.b.batch_stride = batch.stride_b;
+  product.c.batch_stride = batch.stride_c;
+  return call;
 }
 
 // BLAS does not look at pointers, but a bad one would end a GPU's whole context.

@@ -67,6 +67,14 @@ int status_of(Call call, void* stream) {
                                                        : GEMMLAB_LAUNCH_FAILED;
 }
 
+// A bad argument is numbered as in the routine that was called.
+int status_of(const Call& call, const Batch& batch, void* stream) {
+  constexpr int kNumberOfB = 9, kNumberOfLdb = 10, kNumberOfCountInList = 14;
+  const int status = status_of(batched(call, batch), stream);
+  if (batch.is_listed) return status == kNumberOfCount ? kNumberOfCountInList : status;
+  return status + (status > kNumberOfLdb ? 2 : status >= kNumberOfB ? 1 : 0);
+}
+
 }  // namespace
 }  // namespace gemmlab::blas
 
@@ -87,6 +95,27 @@ int gemmlab_sgemm(char transa, char transb, int64_t m, int64_t n, int64_t k, flo
                            lda, b, ldb, beta, c, ldc),
                    stream);
 }
+
+#define GEMMLAB_BATCHED_(letter, T)                                                                \
+  int gemmlab_##letter##gemm_strided_batched(                                                      \
+      char transa, char transb, int64_t m, int64_t n, int64_t k, T alpha, const T* a, int64_t lda, \
+      int64_t stride_a, const T* b, int64_t ldb, int64_t stride_b, T beta, T* c, int64_t ldc,      \
+      int64_t stride_c, int64_t batch_count, void* stream) {                                       \
+    return status_of(call_of(gemmlab::ElementType::of<T>(), transa, transb, m, n, k, alpha, a,     \
+                             lda, b, ldb, beta, c, ldc),                                           \
+                     {batch_count, stride_a, stride_b, stride_c}, stream);                         \
+  }                                                                                                \
+  int gemmlab_##letter##gemm_batched(char transa, char transb, int64_t m, int64_t n, int64_t k,    \
+                                     T alpha, const T* const* a, int64_t lda, const T* const* b,   \
+                                     int64_t ldb, T beta, T* const* c, int64_t ldc,                \
+                                     int64_t batch_count, void* stream) {                          \
+    return status_of(call_of(gemmlab::ElementType::of<T>(), transa, transb, m, n, k, alpha,        \
+                             static_cast<const void*>(a), lda, static_cast<const void*>(b), ldb,   \
+                             beta, static_cast<void*>(const_cast<T**>(c)), ldc),                   \
+                     Batch::listed(batch_count), stream);                                          \
+  }
+GEMMLAB_BATCHED_(d, double)
+GEMMLAB_BATCHED_(s, float)
 
 const char* gemmlab_last_message() { return latest_answer.text; }
 

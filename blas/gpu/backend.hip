@@ -78,19 +78,35 @@ Answer launched(const std::string& kernel, Queue queue_work) try {
   return {Answer::Kind::kLaunchFailed, error.what()};
 }
 
+// What one run of its route multiplies: the whole call, or one matrix of its batch.
+Product run_of(const Call& call, int index) {
+  return call.is_batch_for_one_launch() ? call.for_kernels() : call.for_kernels().matrix(index);
+}
+
 RouteKey key_for(const Call& call, const Policy& policy, const Context& context) {
-  const auto is_misaligned = [&](const StridedMatrix& matrix, std::int64_t stride) {
+  const auto is_misaligned = [&](const StridedMatrix& matrix) {
     return reinterpret_cast<std::uintptr_t>(matrix.start) % kOperandAlignment != 0 ||
-           (call.batch.count > 1 && stride * matrix.type.bytes() % kOperandAlignment != 0);
+           (!call.is_batch_for_one_launch() &&
+            matrix.batch_stride * matrix.type.bytes() % kOperandAlignment != 0);
   };
-  // The product is transposed, so the call's B is its A.
-  return {call.for_kernels().without_data(),
-          {is_misaligned(call.product.b, call.batch.stride_b),
-           is_misaligned(call.product.a, call.batch.stride_a),
-           is_misaligned(call.product.c, call.batch.stride_c)},
+  const Product product = call.for_kernels();
+  return {run_of(call, 0).without_data(),
+          {is_misaligned(product.a), is_misaligned(product.b), is_misaligned(product.c)},
           policy.is_native,
           policy.workspace_bytes,
           context.multiprocessors()};
+}
+
+template <class T>
+void scale_c(const Call& call, hipStream_t stream) {
+  Product product = call.for_kernels();
+  if (!call.is_batch_for_one_launch())
+    return queue_copy<T>(product.c, product.c, product.m, product.n, stream, product.beta);
+  // An infinite alpha must not count, and a sum of -0 leaves the sign of a zero in C alone.
+  product.alpha = product.beta != 0 ? -1 : 1;
+  product.k = 0;
+  const QuietArithmetic quiet;
+  launch_of("matmul_batched", product).run(product, stream);
 }
 
 // A refusal is not thrown, since that would take longer than a short product.
@@ -98,14 +114,10 @@ template <class T>
 Answer multiply_on_gpu(const Call& call, const Policy& policy) {
   auto* const stream = static_cast<hipStream_t>(call.stream);
   Context& context = Context::of(stream);
-  if (call.only_scales_c()) {
-    const Product& product = call.product;
-    return launched("scale", [&] {
-      queue_copy<T>(product.c, product.c, product.m, product.n, stream, product.beta);
-    });
-  }
+  if (call.only_scales_c()) return launched("scale", [&] { scale_c<T>(call, stream); });
+  const int runs = call.is_batch_for_one_launch() ? 1 : call.product.batch_count;
   RouteKey key = key_for(call, policy, context);
-  const auto find_route = [&] { return context.route<T>(key, call.batch.count, policy.takes); };
+  const auto find_route = [&] { return context.route<T>(key, runs, policy.takes); };
   std::shared_ptr<const Route> route = find_route();
   if (route->refusal != nullptr) return {Answer::Kind::kDeclined, route->refusal};
   if (is_capturing(stream)) {
@@ -132,8 +144,7 @@ Answer multiply_on_gpu(const Call& call, const Policy& policy) {
   const std::unique_ptr<char, decltype(give_back)> borrowed(key.workspace, give_back);
   if (borrowed) route = find_route();
   return launched(route->name, [&] {
-    for (std::int64_t index = 0; index < call.batch.count; ++index)
-      route->launch.run(call.for_kernels(index), stream);
+    for (int index = 0; index < runs; ++index) route->launch.run(run_of(call, index), stream);
   });
 }
 

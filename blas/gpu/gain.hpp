@@ -6,10 +6,19 @@
 
 namespace gemmlab::blas {
 
+inline constexpr const char* kNoGain = "no gain is expected";
+
 // Returns the route for a batch of `count` products, or one that says why there is none. It must
 // gain on usual data, and lose little on the data that suit it least.
 template <class T>
 Route gainful_route_for(RouteKey key, std::int64_t count) {
+  if (is_for_batch(key)) {
+    Route route = route_for<T>(key);
+    const bool is_fast_card =
+        device_arch() == "sm_90" && models::Card::current().fp64_slowdown <= 1;
+    if (!is_fast_card || !Call{key.planned}.has_many_tiny_matrices()) route.refusal = kNoGain;
+    return route;
+  }
   Lending lending(key);
   const models::Card card = models::Card::current();
   const bool is_misaligned = key.is_misaligned[0] || key.is_misaligned[1];
@@ -27,7 +36,7 @@ Route gainful_route_for(RouteKey key, std::int64_t count) {
     if (Route route = route_for<T>(key); gains(route)) return route;
   }
   Route none;
-  none.refusal = "no gain is expected";
+  none.refusal = kNoGain;
   return none;
 }
 

@@ -131,11 +131,25 @@ Route route_in_one_piece(const RouteKey& key) {
   }
 }
 
+inline bool is_for_batch(const RouteKey& key) {
+  return key.planned.batch_count > 1 || key.planned.c.is_listed;
+}
+
+// The pointers in a list cannot be seen from the host, so they count as misaligned.
+template <class T>
+Route route_for_batch(const RouteKey& key) {
+  const Lending lending(key);
+  if (key.planned.c.is_listed || key.is_misaligned != std::array<bool, 3>{})
+    return {{{"matmul_batched"}, launch_of("matmul_batched", key.planned)}};
+  return {automatic::choose<T>(key.planned, true), lending.bytes};
+}
+
 // The halves of the longest side run one after the other, in the same workspace.
 template <class T>
 Route route_for(const RouteKey& key) {
   // Halves are whole tiles, so they are aligned as the whole is. Small ones would not fill a card.
   constexpr int kTileSide = 256, kShortestSideToHalve = 2048;
+  if (is_for_batch(key)) return route_for_batch<T>(key);
   Route whole = route_in_one_piece<T>(key);
   const auto longest = std::ranges::max({&Product::m, &Product::n, &Product::k}, {},
                                         [&](int Product::* member) { return key.planned.*member; });

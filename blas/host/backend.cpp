@@ -47,15 +47,16 @@ std::optional<ErasedLaunch> simd_launch(const Product& product) try {
 
 template <class T>
 const char* multiply_on_host(const Call& call) {
-  const Product product = call.for_kernels();
+  Product batch = call.for_kernels();
+  if (call.only_scales_c()) batch.a.is_listed = batch.b.is_listed = false;  // they may be null
   const std::optional<ErasedLaunch> launch =
-      call.only_scales_c() ? std::nullopt : simd_launch<T>(product);
-  if (!launch) {
-    multiply_plainly(LayoutGemm<T>::of(product), !call.only_scales_c());
-    return call.only_scales_c() ? "scale" : "plain loops";
+      call.only_scales_c() ? std::nullopt : simd_launch<T>(batch.matrix(0));
+  for (int index = 0; index < batch.batch_count; ++index) {
+    const Product product = batch.matrix(index);
+    launch ? launch->run(&product, nullptr)
+           : multiply_plainly(LayoutGemm<T>::of(product), !call.only_scales_c());
   }
-  launch->run(&product, nullptr);
-  return "host_simd";
+  return launch ? "host_simd" : call.only_scales_c() ? "scale" : "plain loops";
 }
 
 Answer multiply(const Call& call, const Policy& /*policy*/) noexcept try {

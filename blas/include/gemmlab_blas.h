@@ -29,6 +29,29 @@ int gemmlab_sgemm(char transa, char transb, int64_t m, int64_t n, int64_t k, flo
                   const float* a, int64_t lda, const float* b, int64_t ldb, float beta, float* c,
                   int64_t ldc, void* stream);
 
+/* The same for each of `batch_count` products. Matrix i of A starts at a + i * stride_a, and so on.
+   With a stride of 0, all products share that operand. The matrices of C must not overlap. */
+int gemmlab_dgemm_strided_batched(char transa, char transb, int64_t m, int64_t n, int64_t k,
+                                  double alpha, const double* a, int64_t lda, int64_t stride_a,
+                                  const double* b, int64_t ldb, int64_t stride_b, double beta,
+                                  double* c, int64_t ldc, int64_t stride_c, int64_t batch_count,
+                                  void* stream);
+int gemmlab_sgemm_strided_batched(char transa, char transb, int64_t m, int64_t n, int64_t k,
+                                  float alpha, const float* a, int64_t lda, int64_t stride_a,
+                                  const float* b, int64_t ldb, int64_t stride_b, float beta,
+                                  float* c, int64_t ldc, int64_t stride_c, int64_t batch_count,
+                                  void* stream);
+
+/* The same with a pointer to each matrix. On a GPU the three arrays are in its memory too. */
+int gemmlab_dgemm_batched(char transa, char transb, int64_t m, int64_t n, int64_t k, double alpha,
+                          const double* const* a, int64_t lda, const double* const* b, int64_t ldb,
+                          double beta, double* const* c, int64_t ldc, int64_t batch_count,
+                          void* stream);
+int gemmlab_sgemm_batched(char transa, char transb, int64_t m, int64_t n, int64_t k, float alpha,
+                          const float* const* a, int64_t lda, const float* const* b, int64_t ldb,
+                          float beta, float* const* c, int64_t ldc, int64_t batch_count,
+                          void* stream);
+
 /* About this thread's latest product: why it failed, or else the name of the kernel that ran it.
    The text lasts until the thread's next one. */
 const char* gemmlab_last_message(void);

@@ -87,6 +87,17 @@ extern "C" int cudaMemGetInfo(std::size_t* free, std::size_t* total) {
   GEMMLAB_HOOK_GEMM_(cublasSgemm_v2##suffix, Int, kFloats)                                         \
   GEMMLAB_HOOK_STRIDED_GEMM_(cublasDgemmStridedBatched##suffix, Int, kDoubles)                     \
   GEMMLAB_HOOK_STRIDED_GEMM_(cublasSgemmStridedBatched##suffix, Int, kFloats)                      \
+  GEMMLAB_HOOK_LISTED_GEMM_(cublasDgemmBatched##suffix, Int, kDoubles)                             \
+  GEMMLAB_HOOK_LISTED_GEMM_(cublasSgemmBatched##suffix, Int, kFloats)                              \
+                                                                                                   \
+  GEMMLAB_HOOK_(cublasGemmBatchedEx##suffix, Int, const void* a, int a_type, Int lda,              \
+                const void* b, int b_type, Int ldb, const void* beta, void* c, int c_type,         \
+                Int ldc, Int count, int compute, int algorithm) {                                  \
+    GEMMLAB_INTERCEPT_(cublasGemmBatchedEx##suffix,                                                \
+                       types_of(a_type, b_type, c_type, compute, algorithm),                       \
+                       (count, 0, 0, 0, true), a, a_type, lda, b, b_type, ldb, beta, c, c_type,    \
+                       ldc, count, compute, algorithm);                                            \
+  }                                                                                                \
                                                                                                    \
   GEMMLAB_HOOK_(cublasSgemmEx##suffix, Int, const void* a, int a_type, Int lda, const void* b,     \
                 int b_type, Int ldb, const void* beta, void* c, int c_type, Int ldc) {             \

@@ -4,19 +4,16 @@
 
 #include "intercept.hpp"
 
-// The body of a hook. `batch` is the count and the strides, in brackets. After it come the
+// The body of a hook. `batch` is the members of a Batch, in brackets. After it come the
 // function's own arguments from A on.
 #define GEMMLAB_INTERCEPT_(name, types, batch, ...)                                              \
   return gemmlab::blas::intercept(                                                               \
       kVendor, #name,                                                                            \
-      {__builtin_return_address(0),                                                              \
-       handle,                                                                                   \
-       gemmlab::blas::call_of({}, letter_for(transa), letter_for(transb), m, n, k, 1, a, lda, b, \
-                              ldb, 0, c, ldc),                                                   \
-       {GEMMLAB_UNWRAP_ batch},                                                                  \
-       alpha,                                                                                    \
-       beta,                                                                                     \
-       types},                                                                                   \
+      {__builtin_return_address(0), handle,                                                      \
+       gemmlab::blas::batched(gemmlab::blas::call_of({}, letter_for(transa), letter_for(transb), \
+                                                     m, n, k, 1, a, lda, b, ldb, 0, c, ldc),     \
+                              {GEMMLAB_UNWRAP_ batch}),                                          \
+       alpha, beta, types},                                                                      \
       handle, transa, transb, m, n, k, alpha, __VA_ARGS__)
 #define GEMMLAB_UNWRAP_(...) __VA_ARGS__
 #define GEMMLAB_HOOK_(name, Int, ...)                                            \
@@ -35,6 +32,12 @@
                 Int count) {                                                                      \
     GEMMLAB_INTERCEPT_(name, types, (count, stride_a, stride_b, stride_c), a, lda, stride_a, b,   \
                        ldb, stride_b, beta, c, ldc, stride_c, count);                             \
+  }
+
+#define GEMMLAB_HOOK_LISTED_GEMM_(name, Int, types)                                               \
+  GEMMLAB_HOOK_(name, Int, const void* a, Int lda, const void* b, Int ldb, const void* beta,      \
+                void* c, Int ldc, Int count) {                                                    \
+    GEMMLAB_INTERCEPT_(name, types, (count, 0, 0, 0, true), a, lda, b, ldb, beta, c, ldc, count); \
   }
 
 namespace gemmlab::blas {

@@ -13,14 +13,6 @@
 namespace gemmlab::blas {
 namespace {
 
-// Below 1024 x 1024 x 1024 the host's cost can decide the time, and our routes queue several
-// kernels.
-bool is_small(const Product& product) {
-  constexpr std::int64_t kFewestProducts = 1 << 30;
-  return std::min(std::int64_t{product.m} * product.n, kFewestProducts) * product.k <
-         kFewestProducts;
-}
-
 void warn(const std::string& text) { std::fprintf(stderr, "gemmlab: %s\n", text.c_str()); }
 
 // Made on demand, as another library may multiply before ours has started.
@@ -103,7 +95,8 @@ class Preload {
     if ((a_and_b != kF64 && a_and_b != kF32) || c != a_and_b || scalars != a_and_b)
       return kOtherTypes;
     if (given.call.bad_shape.number != 0) return "the call is empty or faulty";
-    if (is_automatic && is_small(given.call.product)) return "the product is small";
+    if (is_automatic && given.call.is_small() && !given.call.has_many_tiny_matrices())
+      return "the product is small";
     return nullptr;
   }
 
@@ -115,7 +108,6 @@ class Preload {
     if (reason != nullptr && !is_tracing_) return passed(reason);
     Call call = given.call;
     Product& product = call.product;
-    call.batch = given.batch;
     const auto& [a_and_b, c, scalars, own_arithmetic] = given.types;
     if (!a_and_b || !c || (c != a_and_b && c != a_and_b->sum())) return passed(kOtherTypes);
     product.a.type = product.b.type = *a_and_b;
@@ -123,7 +115,7 @@ class Preload {
     product.sum = a_and_b->sum();
     // A call with a bad shape has no sizes.
     if (given.handle == nullptr || given.alpha == nullptr || given.beta == nullptr ||
-        std::min({product.m, product.n, product.k}) <= 0 || call.batch.count <= 0)
+        std::min({product.m, product.n, product.k, product.batch_count}) <= 0)
       return passed("the call is empty or faulty");
 
     const HandleState state = vendor.state_of(given.handle, given.caller);

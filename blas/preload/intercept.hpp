@@ -48,7 +48,6 @@ struct VendorCall {
   const void* caller;
   void* handle;
   Call call;  // which gets the rest once it is wanted
-  Call::Batch batch;
   const void *alpha, *beta;
   Types types;
 };

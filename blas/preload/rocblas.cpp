@@ -44,6 +44,20 @@ constexpr Vendor kVendor{kLibrary,       "hip",    false,
   GEMMLAB_HOOK_GEMM_(rocblas_sgemm##suffix, Int, kFloats)                                          \
   GEMMLAB_HOOK_STRIDED_GEMM_(rocblas_dgemm_strided_batched##suffix, Int, kDoubles)                 \
   GEMMLAB_HOOK_STRIDED_GEMM_(rocblas_sgemm_strided_batched##suffix, Int, kFloats)                  \
+  GEMMLAB_HOOK_LISTED_GEMM_(rocblas_dgemm_batched##suffix, Int, kDoubles)                          \
+  GEMMLAB_HOOK_LISTED_GEMM_(rocblas_sgemm_batched##suffix, Int, kFloats)                           \
+                                                                                                   \
+  GEMMLAB_HOOK_(rocblas_gemm_batched_ex##suffix, Int, const void* a, int a_type, Int lda,          \
+                const void* b, int b_type, Int ldb, const void* beta, void* c, int c_type,         \
+                Int ldc, void* d, int d_type, Int ldd, Int count, int compute, int algorithm,      \
+                int solution, unsigned flags) {                                                    \
+    const bool is_plain =                                                                          \
+        d == c && d_type == c_type && ldd == ldc && algorithm == 0 && flags == 0;                  \
+    GEMMLAB_INTERCEPT_(rocblas_gemm_batched_ex##suffix,                                            \
+                       types_of(a_type, b_type, c_type, compute, is_plain),                        \
+                       (count, 0, 0, 0, true), a, a_type, lda, b, b_type, ldb, beta, c, c_type,    \
+                       ldc, d, d_type, ldd, count, compute, algorithm, solution, flags);           \
+  }                                                                                                \
                                                                                                    \
   GEMMLAB_HOOK_(rocblas_gemm_ex##suffix, Int, const void* a, int a_type, Int lda, const void* b,   \
                 int b_type, Int ldb, const void* beta, void* c, int c_type, Int ldc, void* d,      \

@@ -16,10 +16,12 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// The runner's limits: the size of a config, the range of a scalar, and the padding of a row.
+// The runner's limits: the size of a config, the range of a scalar, the padding of a row, and the
+// length of a batch.
 constexpr std::size_t kMostCasesWritten = 1500;
 constexpr double kLargestScalar = 1e9, kSmallestScalar = 1e-20;
 constexpr std::int64_t kMostPadding = 1 << 20;
+constexpr int kLongestBatch = 1 << 28;
 
 constexpr std::size_t kMostCasesKept = 100'000;
 constexpr std::size_t kCasesWrittenAtOnce = 64;
@@ -57,7 +59,12 @@ std::string keys_of(const Product& product, const CallTrace::Kind& kind) {
   add_pad("pad_a", of_a - of_all);
   add_pad("pad_b", of_b - of_all);
   add_pad("pad_c", of_c - of_all);
-  return keys;
+  if (product.batch_count == 1) return keys;
+  keys += ", batch_count: " + to_string(std::min(product.batch_count, kLongestBatch));
+  if (product.c.is_listed) return keys;
+  add_pad("batch_gap", product.c.batch_stride - product.c.pitch() * n);
+  if (product.a.batch_stride == 0) return keys + ", broadcast: a";
+  return product.b.batch_stride == 0 ? keys + ", broadcast: b" : keys;
 }
 
 }  // namespace
@@ -67,10 +74,11 @@ void CallTrace::add(const Call& call, const Kind& kind) {
   const bool is_new = !cases_.contains(keys);
   if (cases_.size() < kMostCasesKept || !is_new) {
     Tally& tally = cases_[keys];
-    tally.count += call.batch.count;
-    tally.operations += 2.0 * call.product.m * call.product.n * call.product.k * call.batch.count;
+    ++tally.count;
+    tally.operations +=
+        2.0 * call.product.m * call.product.n * call.product.k * call.product.batch_count;
   } else {
-    calls_not_kept_ += call.batch.count;
+    ++calls_not_kept_;
   }
   if ((is_new && cases_.size() <= kCasesWrittenAtOnce) ||
       std::chrono::steady_clock::now() - written_ > kBetweenWrites)

@@ -48,6 +48,7 @@ struct WatchedOperand {
   Region entries;
   std::size_t element_bytes;
   bool is_transposed, is_input;
+  std::size_t count = 1, gap = 0;  // of a batch, of which `entries` is the first matrix
 };
 
 struct WatchRequest {

@@ -82,7 +82,9 @@ struct ScanMatrix {
 // row of C. It finds the cell whose weighted sum is furthest from what it should be, and leaves the
 // verdict on that cell to the host. So it needs no tolerance.
 struct Scan {
-  enum class Step : std::uint8_t { kOfB, kOfA, kOfC };
+  // The first three make the test. It cannot see through an activation, so for that the last step
+  // computes each entry of A B alone.
+  enum class Step : std::uint8_t { kOfB, kOfA, kOfC, kProducts };
 
   ScanMatrix a = {}, b = {}, c0 = {}, c = {};
   std::int64_t rows = 0, columns = 0, depth = 0;  // of one block
@@ -92,6 +94,7 @@ struct Scan {
   // two numbers: those of its blocks of A and of B.
   const int *first_terms = nullptr, *terms = nullptr;
   const int* origins = nullptr;  // for each column of C, that of C0, if they differ
+  ScanMatrix bias = {};          // in the type of the sums
 
   std::int64_t width = 0, segments = 0;  // the entries of a cell, and the cells of a row
   std::int64_t parts = 1;                // into which a long sum is cut
@@ -100,7 +103,7 @@ struct Scan {
   void *sums_of_b = nullptr, *sums_of_a = nullptr;
 
   [[nodiscard]] ElementType type_read_by(Step step) const {
-    return (step == Step::kOfB ? b : step == Step::kOfA ? a : c).type;
+    return (step == Step::kOfB ? b : step == Step::kOfC ? c : a).type;
   }
 
   // An item takes `band` rows, which gives a processor independent sums to work on.
@@ -114,6 +117,7 @@ struct Scan {
   constexpr std::uint64_t run(std::int64_t item) const {
     if constexpr (Which == Step::kOfB) weigh_b<T, Band>(item);
     if constexpr (Which == Step::kOfA) multiply_by_a<T, Band>(item);
+    if constexpr (Which == Step::kProducts) multiply<T, Band>(item);
     if constexpr (Which == Step::kOfC) return compare_c<T, Band>(item);
     return 0;
   }
@@ -190,8 +194,10 @@ struct Scan {
     for (std::int64_t done = length * place.part / parts; done < end;) {
       const std::int64_t term = first + done / depth, from = done % depth;
       const std::int64_t to = std::min(depth, from + end - done);
-      const std::int64_t of_a = terms != nullptr ? terms[2 * term] : 0;
-      const std::int64_t of_b = terms != nullptr ? terms[2 * term + 1] : 0;
+      const std::int64_t of_a = terms != nullptr ? terms[2 * term] : place.block;
+      const std::int64_t of_b = terms != nullptr  ? terms[2 * term + 1]
+                                : blocks_of_b > 1 ? place.block
+                                                  : 0;
       GEMMLAB_SHORT_CODE
       for (std::int64_t step = from; step < to; ++step) {
         const std::int64_t top = of_a * a.block_step + step * a.column_step;
@@ -212,6 +218,30 @@ struct Scan {
     }
   }
 
+  // The same for cells of one entry, with no weights.
+  template <class T, int Band>
+  constexpr void multiply(std::int64_t item) const {
+    const Place<Band> place(*this, item, rows, blocks);
+    std::array<std::int64_t, Band> starts = {};
+    for (int i = 0; i < Band; ++i)
+      starts[i] = place.block * a.block_step + place.row[i] * a.row_step;
+    const std::int64_t top = place.block * b.block_step + place.first * b.column_step;
+    std::array<Sum<T>, Band> sums = {}, sizes = {};
+    GEMMLAB_SHORT_CODE
+    for (std::int64_t step = 0; step < depth; ++step) {
+      const Sum<T> factor = b.at<T>(top + step * b.row_step);
+      for_band<Band>([&](int i) {
+        const Sum<T> product = a.at<T>(starts[i] + step * a.column_step) * factor;
+        sums[i] += product;
+        sizes[i] += size_of(product);
+      });
+    }
+    for (int i = 0; i < Band; ++i) {
+      static_cast<Sum<T>*>(sums_of_a)[2 * place.cell[i]] = sums[i];
+      static_cast<Sum<T>*>(sums_of_a)[2 * place.cell[i] + 1] = sizes[i];
+    }
+  }
+
   template <class T, int Band>
   [[nodiscard]] constexpr std::uint64_t compare_c(std::int64_t item) const {
     using Number = Sum<T>;
@@ -226,8 +256,9 @@ struct Scan {
       const auto factor = weight<Number>(column);
       for_band<Band>([&](int i) {
         const Number got = c.at<T>(top + place.row[i] * c.row_step);
-        const Number kept =
-            of_old != 0 ? of_old * c0.at<T>(old_top + place.row[i] * c0.row_step) : 0;
+        Number kept = of_old != 0 ? of_old * c0.at<T>(old_top + place.row[i] * c0.row_step) : 0;
+        if (bias.start != nullptr)
+          kept += bias.at<SumOf<T>>(place.row[i] * bias.row_step + column * bias.column_step);
         sums[i] += (got - kept) * factor;
         sizes[i] += size_of(got) + size_of(kept);
       });
@@ -270,6 +301,7 @@ class Passes {
   virtual void redraw(const Redraw& redraw) = 0;
   // Returns the largest result of the last step.
   virtual std::uint64_t scan(const Scan& scan) = 0;
+  virtual void multiply(const Scan& scan) = 0;
 };
 
 }  // namespace gemmlab

@@ -40,8 +40,13 @@ std::set<Argument> arguments_among(const Words& words) {
 }
 
 std::string type_in_call(Argument argument, const TypeNames& types, const GpuSource& source) {
-  if (argument <= Argument::kC) return (argument == Argument::kC ? types.c : types.element) + "*";
-  if (argument <= Argument::kLdc) return "int";
+  using enum Argument;
+  if (argument <= kC) return (argument == kC ? types.c : types.element) + "*";
+  if (argument == kBias) return (types.has_wide_bias ? types.sum : types.element) + "*";
+  if (argument <= kListOfC)
+    return "::gemmlab::plain::AnyList<" + (argument == kListOfC ? types.c : types.element) + ">";
+  if (argument >= kStrideA && argument <= kStrideC) return "long long";
+  if (argument <= kHasBias) return "int";
   if (argument <= Argument::kBeta) return types.sum;
   if (argument == Argument::kStream) return "hipStream_t";
   return source.words().contains("rocblas_handle") ? "_rocblas_handle*" : "cublasContext*";
@@ -94,7 +99,11 @@ Piece piece_of(const std::string& call, const GpuSource& source, const Wishes& w
   const TokenList tokens(call, kCallFile);
   const Words words = words_in(call);
   const std::set<Argument> used = arguments_among(words);
-  if (!used.contains(Argument::kA) || !used.contains(Argument::kB) || !used.contains(Argument::kC))
+  const auto uses = [&](Argument matrix, Argument list) {
+    return used.contains(matrix) || used.contains(list);
+  };
+  if (!uses(Argument::kA, Argument::kListOfA) || !uses(Argument::kB, Argument::kListOfB) ||
+      !uses(Argument::kC, Argument::kListOfC))
     throw InputError("the call {} must use the matrices A, B and C, by those names", shown(call));
   const Declaration* function = called_function(tokens.all(), source.outline());
   const auto takes = [&](const std::string& param) {
@@ -107,6 +116,7 @@ Piece piece_of(const std::string& call, const GpuSource& source, const Wishes& w
   piece.kernel.spec = {source.file().typed, {call}};
   piece.kernel.invocation.call = call;
   piece.kernel.added_limits = limits_for(used);
+  set_extras(piece.kernel, used);
   if (has_fixed_shape(call)) piece.kernel.added_limits.square = false;
   choose_timing(piece.kernel, piece.reach, used.contains(Argument::kStream));
   piece.other_types = own_types(function, call, source);
@@ -119,7 +129,11 @@ Piece piece_of(const std::string& call, const GpuSource& source, const Wishes& w
                                        const ParamValues& values, const TypeNames& names) {
     return registration_of(call, entry, id, values, names, source);
   };
-  piece.complete = [](Kernel& /*kernel*/) { return std::string(); };
+  piece.complete = [names_for = piece.names_for](Kernel& kernel) {
+    const ElementType type = kernel.dtype.value_or(ElementType());
+    if (names_for(type, false).has_wide_bias) kernel.usual.bias_dtype = type.sum().name();
+    return std::string();
+  };
   return piece;
 }
 

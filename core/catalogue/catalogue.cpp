@@ -67,6 +67,8 @@ Catalogue::Catalogue(const BackendTraits& backend, const Installation& installat
   if (const std::string& error = worker.probe(backend).load_error; !error.empty())
     throw InputError("the {} backend cannot be used: {}", backend.name, error);
   const Loading loading{compiler_, worker, users.wishes};
+  for (const std::string& text : users.wishes.expressions)
+    worker.know_expression(text, build_expression(text, loading));
   std::vector<Kernel> shipped = load_shipped(loading);
   for (const std::string& file : users.plugins)
     add_users(load_plugin(file, loading), Origin::kPlugin, file, shipped);

@@ -79,6 +79,14 @@ Words words_of_operands(const std::vector<Words>& matrices) {
   return found != matrices.end() ? *found : matrices.empty() ? Words() : matrices.front();
 }
 
+bool has_wide_bias(const Declaration& function, const Outline& outline) {
+  const std::size_t at = place_of_bias(function.parameters);
+  if (at == function.parameters.size()) return false;
+  const Words words = words_of_type(function.parameters[at], function, outline);
+  return function.parameters[at].is_pointer() && !has_16_bits(words) &&
+         !types_among(words, false).empty();
+}
+
 std::string cpp_name(ElementType type, const std::vector<Words>& evidence) {
   std::string last;
   for (const Words& words : evidence) {
@@ -109,8 +117,16 @@ ElementTypes types_of_operands(const Declaration& function, const Outline& outli
   return types_among(words_of_operands(matrix_types(function, outline)), true);
 }
 
+std::size_t place_of_bias(const std::vector<Parameter>& parameters) {
+  Strings names;
+  for (const Parameter& parameter : parameters) names.push_back(parameter.name);
+  return place_of_bias(names);
+}
+
 std::vector<Parameter> matrices_of(const Declaration& function) {
   std::vector<Parameter> matrices = function.parameters;
+  if (const std::size_t at = place_of_bias(matrices); at < matrices.size())
+    matrices.erase(matrices.begin() + static_cast<std::ptrdiff_t>(at));
   std::erase_if(matrices, [](const Parameter& parameter) {
     return !parameter.is_pointer() || is_alpha_or_beta(argument_named(parameter.name));
   });
@@ -126,7 +142,8 @@ TypeNames type_names(ElementType type, const Declaration* function, const GpuSou
   const std::string sum = cpp_name(type.sum(), {{}});
   const auto short_ones = std::ranges::count_if(matrices, has_16_bits);
   const bool is_wide = short_ones >= 2 && matrices.size() >= 3 ? short_ones == 2 : wants_wide_c;
-  return {element, is_wide ? sum : element, sum};
+  return {element, is_wide ? sum : element, sum,
+          function != nullptr && has_wide_bias(*function, source.outline())};
 }
 
 }  // namespace gemmlab

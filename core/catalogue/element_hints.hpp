@@ -13,12 +13,16 @@ using ElementTypes = std::vector<ElementType>;
 ElementTypes types_among(const Words& words, bool of_elements);
 // The types that the declarations of A and B name.
 ElementTypes types_of_operands(const Declaration& function, const Outline& outline);
-// The function's pointer parameters, except alpha and beta.
+// The place of the bias, or the number of parameters if there is none.
+std::size_t place_of_bias(const std::vector<Parameter>& parameters);
+
+// The function's pointer parameters, except alpha, beta and the bias.
 std::vector<Parameter> matrices_of(const Declaration& function);
 
 // The types of A and B, of C, and of the sums, as the file spells them.
 struct TypeNames {
   std::string element = "double", c = element, sum = element;
+  bool has_wide_bias = false;  // A and B have 16 bits, and it has the type of their sums
 };
 // `wants_wide_c` decides the type of C where the function does not show it.
 TypeNames type_names(ElementType type, const Declaration* function, const GpuSource& source,

@@ -88,9 +88,9 @@ std::string registration_of(const Declaration& function, const std::vector<Param
       alias, listed_declarations(parameters, false));
   std::string text = fmt::format(
       "{} [[maybe_unused]] static const bool gemmlab_{} = ::gemmlab::plain::Function<{}, "
-      "{}{}, {}>::add_{}(\"{}\", {{{}}}, {});",
+      "{}{}, {}, {}>::add_{}(\"{}\", {{{}}}, {});",
       own_text, id, types.element, alias, function.is_template() ? arguments : "", types.c,
-      function.is_kernel ? "kernel" : "launcher", entry, joined(names),
+      place_of_bias(parameters), function.is_kernel ? "kernel" : "launcher", entry, joined(names),
       function.is_kernel
           ? callee
           : "[](auto&... gemmlab_values) { return " + callee + "(gemmlab_values...); }");
@@ -134,9 +134,10 @@ std::string call_text(const std::string& callee, const Signature& signature, con
 // Gives the kernel its arguments and limits, or returns why it cannot have them.
 std::string bind_kernel(Kernel& kernel, const Declaration& function, const Signature& signature,
                         const std::string& callee, const GpuSource& source,
-                        const ParamSweeps& sweeps) {
+                        const ParamSweeps& sweeps, bool has_batches) {
   const Binding binding = binding_for(signature, sweeps);
   Invocation& invocation = kernel.invocation;
+  invocation.bindings[binding::kBatchOnGrid] = signature.reads_grid_z ? 1 : 0;
   invocation.call = call_text(callee, signature, binding, sweeps);
   if (!binding.doubt.empty()) {
     const std::string call = function.is_kernel
@@ -167,8 +168,27 @@ std::string bind_kernel(Kernel& kernel, const Declaration& function, const Signa
   if (invocation.needs_whole_tiles || signature.has_tensors())
     used.insert({Argument::kM, Argument::kN, Argument::kK});
   kernel.added_limits = limits_for(used);
+  set_extras(kernel, used);
+  if (signature.has_tensors() && has_batches) invocation.bindings[binding::kHasBatchAxis] = 1;
+  if (!kernel.extras.batches && (signature.reads_grid_z || signature.has_tensors())) {
+    kernel.extras.batches = true;
+    kernel.takes_batches_only_if_told = !kernel.extras.batch_strides;
+  }
   choose_timing(kernel, source.outline().reach(function), uses_stream);
   return {};
+}
+
+bool reads_grid_z(const Reach& reach) {
+  return std::ranges::any_of(reach, [](const Declaration* one) {
+    return contains(replaced(one->body, " ", ""), "blockIdx.z") ||
+           one->words.contains("hipBlockIdx_z");
+  });
+}
+
+// `--set` can give a parameter that gemmlab has no value for, and a count or a switch of its own.
+bool is_settable(const std::string& name) {
+  const std::optional<Argument> named = argument_named(name);
+  return !named || named == Argument::kBatchCount || named == Argument::kHasBias;
 }
 
 void guess_launch(Piece& piece, const Declaration& function, bool comment_gives_block) {
@@ -203,7 +223,7 @@ std::variant<Piece, std::string> piece_for(const Declaration& function, const Gp
     const auto own = std::ranges::find_if(parameters, is_it);
     return (function.is_kernel && param == "shared") ||
            std::ranges::any_of(arguments.open(), is_it) ||
-           (own != parameters.end() && !argument_named(own->name));
+           (own != parameters.end() && is_settable(own->name));
   };
   ParamValues defaults = annotation(function, source);
   const bool comment_gives_block = defaults.contains("block");
@@ -243,8 +263,12 @@ std::variant<Piece, std::string> piece_for(const Declaration& function, const Gp
     return registration_of(function, parameters, arguments.text(values, names), entry, id, prefix,
                            names);
   };
-  piece.complete = [=, &function, &source, sweeps = wishes.params](Kernel& kernel) {
-    Signature signature{{}, kernel.signature, function.is_kernel};
+  piece.complete = [=, &function, &source, sweeps = wishes.params,
+                    has_batches = wishes.has_batches](Kernel& kernel) {
+    Signature signature{
+        .kinds = kernel.signature,
+        .is_kernel = function.is_kernel,
+        .reads_grid_z = function.is_kernel && reads_grid_z(source.outline().reach(function))};
     for (const Parameter& parameter : parameters) {
       signature.names.push_back(parameter.name);
       signature.casts.push_back(cast_for(parameter));
@@ -256,7 +280,9 @@ std::variant<Piece, std::string> piece_for(const Declaration& function, const Gp
         (has_object ? name.substr(0, name.rfind("::")) + "()." + function.name() : name) +
         arguments.text(defaults,
                        type_names(type, &function, source, kernel.dtypes_of_c.front() != type));
-    return bind_kernel(kernel, function, signature, callee, source, sweeps);
+    if (type_names(type, &function, source, false).has_wide_bias)
+      kernel.usual.bias_dtype = type.sum().name();
+    return bind_kernel(kernel, function, signature, callee, source, sweeps, has_batches);
   };
   return piece;
 }

@@ -133,6 +133,7 @@ Kernel completed(Kernel kernel, const HostFunction& function, const KernelFile& 
   const HostCall& call = function.call;
   kernel.entry = std::exchange(kernel.name, function.declaration->name());
   kernel.added_limits = call.limits;
+  set_extras(kernel, call.arguments);
   kernel.reads_as_told = !call.is_told_layout;
   kernel.invocation = call.invocation;
   kernel.invocation.bindings[binding::kRowsOfBands] =

@@ -24,7 +24,7 @@ struct HostParameter {
   }
 
   [[nodiscard]] std::optional<ElementType> element() const {
-    if (words.contains("struct") || words.contains("class") || std::ranges::count(text, '*') > 1)
+    if (words.contains("struct") || words.contains("class") || std::ranges::count(text, '*') > 2)
       return {};
     if (words.contains("double")) return ElementType::of<double>();
     if (words.contains("float")) return ElementType::of<float>();
@@ -32,8 +32,15 @@ struct HostParameter {
     return {};
   }
 
+  [[nodiscard]] bool is_list() const {
+    return std::ranges::count(text, '*') == 2 ||
+           (contains(text, "*") && contains(text, "[") && !contains(text, ")["));
+  }
+
   [[nodiscard]] ParameterKind kind() const {
     if (is_pointer && !element()) return ParameterKind::kOther;
+    if (is_list())
+      return contains(value_type, "const") ? ParameterKind::kInputList : ParameterKind::kList;
     if (is_pointer)
       return contains(value_type, "const") ? ParameterKind::kInput : ParameterKind::kPointer;
     if (words.contains("struct") || words.contains("class")) return ParameterKind::kOther;
@@ -49,13 +56,14 @@ struct HostParameter {
 
 using HostParameters = std::span<const HostParameter>;
 
-bool is_matrix(Argument argument) { return argument <= kC; }
+bool is_matrix(Argument argument) { return argument <= kListOfC; }
 
 // Only Fortran's BLAS passes its sizes and scalars through pointers.
 bool fits(HostParameters parameters, const std::vector<Argument>& arguments, bool may_point) {
   return std::ranges::equal(
       parameters, arguments, [&](const HostParameter& parameter, Argument argument) {
-        if (is_matrix(argument)) return is_pointer_kind(parameter.kind());
+        if (is_matrix(argument))
+          return is_pointer_kind(parameter.kind()) && parameter.is_list() == (argument >= kListOfA);
         if (parameter.is_pointer) return may_point;
         return is_alpha_or_beta(argument) || parameter.kind() == ParameterKind::kInteger;
       });
@@ -75,6 +83,22 @@ std::vector<Argument> arguments_for(HostParameters parameters, std::size_t flags
   const Binding binding = binding_for(signature, {});
   if (binding.doubt.empty() && fits(parameters, binding.arguments, true)) return binding.arguments;
   return fits(parameters, kBlasForm, flags > 0) ? kBlasForm : std::vector<Argument>();
+}
+
+// The number of parameters at the start that give the layout, as in BLAS.
+std::size_t count_flags(const std::vector<HostParameter>& all) {
+  const auto is_extra = [](const HostParameter& parameter) {
+    const std::optional<Argument> named = argument_named(parameter.name);
+    return named == kBias || named == kBatchCount;
+  };
+  const auto is_flag = [](const HostParameter& parameter) {
+    return matches_glob(lowercase(parameter.name), "trans*") ||
+           contains(Strings{"order", "layout"}, lowercase(parameter.name));
+  };
+  const std::size_t flags = std::ranges::any_of(all, is_extra)
+                                ? std::ranges::find_if_not(all, is_flag) - all.begin()
+                                : all.size() - kBlasForm.size();
+  return flags == 2 || flags == 3 ? flags : 0;
 }
 
 // The value of CBLAS's order, or of one of BLAS's two transposes.
@@ -111,15 +135,13 @@ void add_scalar(HostCall& call, const HostParameter& parameter, const std::strin
 std::optional<HostCall> host_call_for(const Declaration& function, const Outline& outline) {
   std::vector<HostParameter> all;
   for (const Parameter& parameter : function.parameters) all.emplace_back(parameter, outline);
-  const std::size_t flags = all.size() == kBlasForm.size() + 2   ? 2
-                            : all.size() == kBlasForm.size() + 3 ? 3
-                                                                 : 0;
+  const std::size_t flags = count_flags(all);
   const HostParameters rest = std::span(all).subspan(flags);
   const std::vector<Argument> arguments = arguments_for(rest, flags);
   if (arguments.empty()) return {};
 
   const std::optional<ElementType> type =
-      rest[std::ranges::find(arguments, kC) - arguments.begin()].element();
+      rest[std::ranges::find_if(arguments, is_matrix) - arguments.begin()].element();
   if (!type) return {};
   HostCall call{.type = *type, .is_told_layout = flags > 0, .needs_c_by_columns = flags == 2};
   for (std::size_t at = 0; at < flags; ++at) {
@@ -134,6 +156,11 @@ std::optional<HostCall> host_call_for(const Declaration& function, const Outline
       continue;
     }
     if (parameter.element() != type) return {};
+    if (parameter.is_list()) {
+      add_argument(call, parameter, name,
+                   fmt::format("({}**)gemmlab_->{}", parameter.value_type, name));
+      continue;
+    }
     // C turns a void pointer into one to rows of any length.
     const bool has_rows = contains(parameter.text, "][") || contains(parameter.text, ")[");
     const char* cast = has_rows                           ? ""
@@ -145,8 +172,8 @@ std::optional<HostCall> host_call_for(const Declaration& function, const Outline
   Strings names;
   for (const auto& [parameter, name] : call.invocation.arguments) names.push_back(name);
   call.invocation.call = fmt::format("{}({})", function.qualified_name(), joined(names));
-  call.limits = arguments == kAddingForm ? Limits{.adds_only = true}
-                                         : limits_for({arguments.begin(), arguments.end()});
+  call.arguments = {arguments.begin(), arguments.end()};
+  call.limits = arguments == kAddingForm ? Limits{.adds_only = true} : limits_for(call.arguments);
   return call;
 }
 

@@ -14,6 +14,7 @@ struct HostCall {
   std::string locals = {};
   Strings values = {};
   Invocation invocation = {};
+  std::set<Argument> arguments = {};
   Limits limits = {};
   bool is_told_layout = false;      // by BLAS's arguments for transposes
   bool needs_c_by_columns = false;  // as Fortran's BLAS does

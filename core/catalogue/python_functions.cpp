@@ -17,7 +17,8 @@ std::vector<ElementType> wished_dtypes(const Wishes& wishes) {
   return wishes.preferred_dtypes.empty() ? std::vector{ElementType()} : wishes.preferred_dtypes;
 }
 
-Kernel python_kernel(const PythonFunction& function, const ParamValues& settable) {
+Kernel python_kernel(const PythonFunction& function, const ParamValues& settable,
+                     const Wishes& wishes) {
   Kernel kernel{.name = function.name, .summary = "A Python function"};
   Strings given;
   Strings pairs;
@@ -32,6 +33,10 @@ Kernel python_kernel(const PythonFunction& function, const ParamValues& settable
   kernel.invocation = {fmt::format("{}({})", function.name, joined(pairs)), function.arguments};
   kernel.added_limits.no_alpha = !contains(given, "alpha");
   kernel.added_limits.no_beta = !contains(given, "beta") || !contains(given, "C");
+  const bool has_batch_axis = wishes.has_batches || contains(given, "batch_count");
+  if (has_batch_axis) kernel.invocation.bindings[binding::kHasBatchAxis] = 1;
+  kernel.extras = {has_batch_axis, has_batch_axis, contains(given, "bias"), true};
+  if (kernel.extras.bias) kernel.usual.bias = "n";
   const auto layouts = GemmLayout::all();
   kernel.layouts = {layouts.begin(), layouts.end()};
   kernel.reads_as_told = true;
@@ -75,7 +80,7 @@ std::vector<Kernel> load_python_functions(const KernelFile& file, const Loading&
 
   std::vector<Kernel> kernels;
   for (const PythonFunction& function : found.functions) {
-    Kernel kernel = python_kernel(function, settable);
+    Kernel kernel = python_kernel(function, settable, loading.wishes);
     if (loading.backend().is_host && found.runs_natively_on_host)
       kernel.execution = Execution::kHost;
     kernel.libraries = found.versions;

@@ -59,28 +59,59 @@ std::optional<Argument> matrix_named(const std::string& name) {
                     {kC, "c [dp]c matc d out output c_out* res result dst dest"}});
 }
 
-std::optional<Argument> integer_named(const std::string& name) {
+std::string integer_word(const std::string& name) {
   const std::string word = essence(
       name, {"num", "size", "dim", "len", "matrix", "mat", "global", "total", "of", "param"});
-  const std::string plain = replaced(
+  return replaced(
       replaced(replaced(replaced(word, "columns", "col"), "cols", "col"), "rows", "row"), "_", "");
+}
+
+// Without other signs of a batch, a name such as strideA is a pitch.
+std::optional<Argument> integer_named(const std::string& name, bool is_batched = false) {
+  const std::string word = integer_word(name);
+  const std::optional<Argument> stride = looked_up(
+      replaced(replaced(word, "batch", ""), "stride", ""),
+      {{kStrideA, "a x in input"}, {kStrideB, "b w weight"}, {kStrideC, "c d y out output"}});
+  if (stride && contains(word, "stride"))
+    return is_batched || contains(word, "batch")
+               ? *stride
+               : static_cast<Argument>(static_cast<int>(*stride) - static_cast<int>(kStrideA) +
+                                       static_cast<int>(kLda));
   return looked_up(
-      plain,
-      {{kM, "m mm ldm row nrow height ha ah hc ch [ac]row row[ac] [ac]nrow [ac]height"},
-       {kN, "n nn ldn col ncol coln width wb bw wc cw [bc]col col[bc] [bc]coln [bc]width"},
-       {kK,
-        "k kk kld depth inner common wa aw hb bh acol cola acoln awidth brow rowb bnrow bheight"},
-       {kLda, "lda ald astride stridea apitch pitcha"},
-       {kLdb, "ldb bld bstride strideb bpitch pitchb"},
-       {kLdc, "ld[cd] cld cstride stridec cpitch pitchc"}});
+      word, {{kM, "m mm ldm row nrow height ha ah hc ch [ac]row row[ac] [ac]nrow [ac]height"},
+             {kN,
+              "n nn ldn col ncol coln width wb bw wc cw [bc]col col[bc] [bc]coln [bc]width "
+              "featuresout out dout"},
+             {kK,
+              "k kk kld depth inner common wa aw hb bh acol cola acoln awidth brow rowb bnrow "
+              "bheight featuresin in din"},
+             {kLda, "ld[ax] ald apitch pitcha"},
+             {kLdb, "ld[bw] bld bpitch pitchb"},
+             {kLdc, "ld[cdy] cld cpitch pitchc"},
+             {kBatchCount,
+              "batch batches batchcount batchescount batchn batchesn nbatch nbatches batchsize "
+              "numbatch numbatches bsz count matrices"},
+             {kHasBias, "biashas biasuse addbias biaswith"}});
+}
+
+// x and W are A and B only as a pair, since in (X, Y, Z) or (A, x, y) they mean something else.
+std::optional<Argument> part_of_layer(const std::string& name, const Strings& names) {
+  const auto part_named = [](const std::string& one) {
+    return looked_up(pointer_word(one),
+                     {{kA, "x input inp in"}, {kB, "w weight weights"}, {kC, "y"}, {kBias, "b"}});
+  };
+  const auto has = [&](Argument part) { return std::ranges::count(names, part, part_named) > 0; };
+  return has(kA) && has(kB) ? part_named(name) : std::nullopt;
 }
 
 class Binder {
  public:
   Binder(const Signature& signature, const ParamSweeps& sweeps)
       : signature_(signature), binding_{std::vector(signature.kinds.size(), kSetting)} {
+    find_batch(sweeps);
     for (std::size_t at = 0; at < signature.names.size(); ++at) sort_in(at, sweeps);
     bind_matrices();
+    bind_lists();
     bind_scalars();
     bind_sizes();
     for (const std::size_t at : others_)
@@ -123,8 +154,44 @@ class Binder {
               : kind == ParameterKind::kReal  ? 'r'
               : is_pointer_kind(kind)         ? '*'
                                               : '?';
-    return signature_.is_kernel &&
+    return signature_.is_kernel && !has(kBatchCount) &&
+           place_of_bias(signature_.names) == signature_.names.size() &&
            contains(Strings{"***i", "***iii", "iiir**r*", "iiii**i*"}, form);
+  }
+
+  [[nodiscard]] std::optional<Argument> matrix_at(std::size_t at) const {
+    const std::optional<Argument> part = part_of_layer(signature_.names[at], signature_.names);
+    return part ? part : matrix_named(signature_.names[at]);
+  }
+
+  [[nodiscard]] std::optional<Argument> integer_at(std::size_t at) const {
+    const std::optional<Argument> named = integer_named(signature_.names[at], is_batched_);
+    return named == kBatchCount && !is_batched_ ? kM : named;
+  }
+
+  // A linear layer calls its m the batch too. So a count is one only beside m, n and k, or beside
+  // one size for all three.
+  void find_batch(const ParamSweeps& sweeps) {
+    std::map<std::optional<Argument>, Places> integers;
+    for (std::size_t at = 0; at < signature_.names.size(); ++at) {
+      if (signature_.kinds[at] == ParameterKind::kInteger)
+        integers[integer_named(signature_.names[at], true)].push_back(at);
+    }
+    const std::size_t sizes = integers[kM].size() + integers[kN].size() + integers[kK].size();
+    Places counts = integers[kBatchCount];
+    for (const std::size_t at : integers[std::nullopt]) {
+      if (sizes == 3 &&
+          contains(Strings{"b", "bs", "g", "groups", "l"}, integer_word(signature_.names[at])))
+        counts.push_back(at);
+    }
+    std::erase_if(counts,
+                  [&](std::size_t at) { return sweeps.contains(lowercase(signature_.names[at])); });
+    const bool has_strides = !integers[kStrideA].empty();
+    const bool has_count =
+        !counts.empty() && (signature_.has_tensors() || has_strides || signature_.reads_grid_z ||
+                            sizes == 3 || (sizes == 1 && integers[std::nullopt].size() != 1));
+    if (has_count) binding_.arguments[counts.front()] = kBatchCount;
+    is_batched_ = has_count || signature_.reads_grid_z || (has_strides && !integers[kLda].empty());
   }
 
   // A uint4 usually carries 16 bytes of anything. Beside one, the type of C is a guess too.
@@ -139,7 +206,11 @@ class Binder {
     const std::string& name = signature_.names[at];
     const ParameterKind kind = signature_.kinds[at];
     const std::optional<Argument> scalar = scalar_named(name);
-    if (kind == ParameterKind::kStream || kind == ParameterKind::kHandle) {
+    if (binding_.arguments[at] == kBatchCount) return;
+    if ((is_pointer_kind(kind) || kind == ParameterKind::kTensor) && !is_list_kind(kind) &&
+        at == place_of_bias(signature_.names)) {
+      binding_.arguments[at] = kBias;
+    } else if (kind == ParameterKind::kStream || kind == ParameterKind::kHandle) {
       binding_.arguments[at] = kind == ParameterKind::kStream ? kStream : kHandle;
     } else if (kind != ParameterKind::kOther && kind != ParameterKind::kTensor && scalar) {
       binding_.arguments[at] = *scalar;
@@ -153,8 +224,11 @@ class Binder {
       scalars_.push_back(at);
     } else if (kind != ParameterKind::kInteger) {
       others_.push_back(at);
-    } else if (const std::optional<Argument> named = integer_named(name);
-               named && *named >= kLda && !has_usual_form()) {
+    } else if (integer_named(name) >= kBatchCount && sweeps.contains(lowercase(name))) {
+      return;
+    } else if (const std::optional<Argument> named = integer_at(at); named == kBatchCount) {
+      others_.push_back(at);
+    } else if (named && *named >= kLda && !has_usual_form()) {
       binding_.arguments[at] = *named;
     } else if (named || !sweeps.contains(lowercase(name)) || has_usual_form()) {
       sizes_.push_back(at);
@@ -170,11 +244,12 @@ class Binder {
     Places written = matrices_;
     std::erase_if(written, [&](std::size_t at) {
       return signature_.kinds[at] == ParameterKind::kInput ||
+             signature_.kinds[at] == ParameterKind::kInputList ||
              (at < signature_.casts.size() && contains(signature_.casts[at], "const"));
     });
     Places inputs;
     for (const std::size_t at : matrices_) {
-      const std::optional<Argument> named = matrix_named(signature_.names[at]);
+      const std::optional<Argument> named = matrix_at(at);
       const bool is_only_output = !returns_c && written == Places{at};
       // A fourth matrix, as in D = alpha A B + beta C, is the same memory as C.
       const bool is_c = is_only_output || (named == kC && !returns_c &&
@@ -183,10 +258,9 @@ class Binder {
     }
     if (returns_c) binding_.arguments.back() = kC;
     if (inputs.size() == 2) {
-      const bool is_swapped = matrix_named(signature_.names[inputs[0]]) == kB ||
-                              matrix_named(signature_.names[inputs[1]]) == kA;
+      const bool is_swapped = matrix_at(inputs[0]) == kB || matrix_at(inputs[1]) == kA;
       // In A = B C, the names say nothing of the order.
-      const bool has_third = matrix_named(signature_.names[inputs[1]]) == kC;
+      const bool has_third = matrix_at(inputs[1]) == kC;
       return assign(inputs, is_swapped && !has_third ? std::vector{kB, kA} : std::vector{kA, kB});
     }
     std::string initials;
@@ -195,6 +269,17 @@ class Binder {
     const bool names_inputs = matrices_.size() == 3 && initials.starts_with("ab");
     if (!has_usual_form() && !names_inputs && initials != "mnp")
       doubt(fmt::format("nothing says which of {} are A, B and C", labels(matrices_)));
+  }
+
+  void bind_lists() {
+    for (const std::size_t at : matrices_) {
+      Argument& argument = binding_.arguments[at];
+      if (!is_list_kind(signature_.kinds[at]) || argument > kC) continue;
+      argument = static_cast<Argument>(static_cast<int>(kListOfA) + static_cast<int>(argument));
+      // It may as well point to the rows of one matrix.
+      if (!is_batched_)
+        doubt(fmt::format("{} is an array of pointers with no batch count", label(at)));
+    }
   }
 
   void bind_scalars() {
@@ -211,7 +296,7 @@ class Binder {
     if (sizes_.size() == 1 && !is_told) return assign(sizes_, {kN});
     Places unnamed;
     for (const std::size_t at : sizes_) {
-      const std::optional<Argument> named = integer_named(signature_.names[at]);
+      const std::optional<Argument> named = integer_at(at);
       named ? assign({at}, {*named}) : unnamed.push_back(at);
     }
     const bool has_all = is_told || (has(kM) && has(kN) && has(kK));
@@ -230,6 +315,7 @@ class Binder {
 
   const Signature& signature_;
   Binding binding_;
+  bool is_batched_ = false;
   Places matrices_, scalars_, sizes_, others_;  // those that are not yet bound
 };
 
@@ -240,16 +326,47 @@ Binding binding_for(const Signature& signature, const ParamSweeps& sweeps) {
 }
 
 std::optional<Argument> argument_named(const std::string& name) {
-  for (const auto named : {scalar_named, matrix_named, integer_named}) {
-    if (const std::optional<Argument> found = named(name)) return found;
+  if (place_of_bias({name}) == 0) return kBias;
+  for (const auto found : {scalar_named(name), matrix_named(name), integer_named(name)}) {
+    if (found) return found;
   }
   return looked_up(lowercase(name), {{kStream, "*stream*"}, {kHandle, "*handle*"}});
 }
 
+std::size_t place_of_bias(const Strings& names) {
+  const auto is_named_so = [](const std::string& name) {
+    return looked_up(pointer_word(name), {{kBias, "bias biases [dp]bias bias_vec bias_vector"}})
+        .has_value();
+  };
+  auto found = std::ranges::find_if(names, is_named_so);
+  // In upper case, B may be the size of a layer's batch.
+  if (found == names.end())
+    found = std::ranges::find_if(names, [&](const std::string& name) {
+      return name != "B" && part_of_layer(name, names) == kBias;
+    });
+  return found - names.begin();
+}
+
 std::string name_of(Argument argument) {
-  return std::array{"A",   "B",   "C",     "m",    "n",      "k",      "lda",
-                    "ldb", "ldc", "alpha", "beta", "stream", "handle", ""}
+  return std::array{
+      "A",           "B",        "C",     "bias", "A_array", "B_array",  "C_array",  "m",
+      "n",           "k",        "lda",   "ldb",  "ldc",     "stride_a", "stride_b", "stride_c",
+      "batch_count", "has_bias", "alpha", "beta", "stream",  "handle",   ""}
       .at(static_cast<std::size_t>(argument));
+}
+
+void set_extras(Kernel& kernel, const std::set<Argument>& used) {
+  const auto moves = [&](Argument stride, Argument list) {
+    return used.contains(stride) || used.contains(list);
+  };
+  const bool a = moves(kStrideA, kListOfA), b = moves(kStrideB, kListOfB);
+  const bool c = moves(kStrideC, kListOfC);
+  kernel.extras = {.batches = used.contains(kBatchCount),
+                   .batch_strides = c && (a || b),
+                   .bias = used.contains(kBias),
+                   .activation = true};
+  if (kernel.extras.bias) kernel.usual.bias = "n";
+  if (c && a != b) kernel.usual.broadcast = a ? "b" : "a";
 }
 
 Limits limits_for(const std::set<Argument>& used) {

@@ -10,7 +10,8 @@ struct Signature {
   Strings names = {};
   std::vector<ParameterKind> kinds = {};  // with one more for a returned tensor
   bool is_kernel = false;
-  Strings casts = {};  // that a call needs for each parameter, such as (const float4*)
+  Strings casts = {};         // that a call needs for each parameter, such as (const float4*)
+  bool reads_grid_z = false;  // a kernel that uses blockIdx.z
 
   [[nodiscard]] bool has_tensors() const {
     return std::ranges::count(kinds, ParameterKind::kTensor) > 0;
@@ -28,15 +29,25 @@ Binding binding_for(const Signature& signature, const ParamSweeps& sweeps);
 inline bool is_alpha_or_beta(std::optional<Argument> argument) {
   return argument == Argument::kAlpha || argument == Argument::kBeta;
 }
+inline bool is_list_kind(ParameterKind kind) {
+  return kind == ParameterKind::kInputList || kind == ParameterKind::kList;
+}
+
 inline bool is_pointer_kind(ParameterKind kind) {
-  return kind == ParameterKind::kInput || kind == ParameterKind::kPointer;
+  return kind == ParameterKind::kInput || kind == ParameterKind::kPointer || is_list_kind(kind);
 }
 
 // What the name alone stands for, in a parameter of any kind.
 std::optional<Argument> argument_named(const std::string& name);
+// The place of the bias among parameters of these names, or their number if there is none.
+std::size_t place_of_bias(const Strings& names);
+
 // Its name in a call: "A", "lda".
 std::string name_of(Argument argument);
 // The limits on the cases of code that uses only these arguments.
 Limits limits_for(const std::set<Argument>& used);
+
+// Says what a kernel that uses these arguments can do with batches and a bias, and what it expects.
+void set_extras(Kernel& kernel, const std::set<Argument>& used);
 
 }  // namespace gemmlab

@@ -20,6 +20,8 @@ struct Wishes {
   // For each type of C that is asked for, whether it is that of the sums. 16-bit code may leave it
   // open.
   std::vector<bool> wide_cs = {false};
+  bool has_batches = false;  // the user gives batch_count, so tensors have three axes
+  Strings expressions = {};  // the activations that have no name
   bool goes_on_after_errors =
       false;           // what does not load becomes a faulty kernel, if there is more
   double timeout = 0;  // in seconds
@@ -52,6 +54,9 @@ std::vector<Kernel> load_calls(const KernelFile& file, const Loading& loading, b
 std::vector<Kernel> load_host_functions(const KernelFile& file, const Loading& loading);
 std::vector<Kernel> load_python_functions(const KernelFile& file, const Loading& loading,
                                           bool calls_are_shared);
+
+// Returns the path of the module for an activation, or throws InputError.
+std::string build_expression(const std::string& text, const Loading& loading);
 
 // The builder of a kernel that has only this module. Any other target fails with `reason`.
 Builder never_built_again(const BuiltModule& module, const std::string& reason);

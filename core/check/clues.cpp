@@ -76,13 +76,15 @@ bool is_from_rounded_inputs(Expectation<T> product, T got, std::size_t row, std:
 template <class T>
 Clues find_clues(const Expectation<T>& product, const MatrixView<T>& c, GemmLayout layout,
                  bool dense) {
-  Clues clues;
+  constexpr double kLowestOfSilu = -0.28;
+  Clues clues{.looks_activated = true};
   for (std::size_t row = 0; row < c.rows; ++row) {
     for (std::size_t column = 0; column < c.columns; ++column) {
       if (is_unwritten(product, row, column, c(row, column))) {
         ++clues.unwritten;
         continue;
       }
+      clues.looks_activated = clues.looks_activated && c(row, column) >= kLowestOfSilu;
       clues.written_rows = row + 1;
       clues.written_columns = std::max(clues.written_columns, column + 1);
     }
@@ -122,7 +124,9 @@ std::string lower_precision_in(const Expectation<T>& product, const MatrixView<T
                                           [](double x) { return std::round(x); },
                                           [](double x) { return std::trunc(x); }};
   for (const auto& [digits, names] : kCoarseTypes) {
-    if (std::is_integral_v<T> || digits >= product.type_of_c.digits()) continue;
+    if (std::is_integral_v<T> || product.activation != nullptr ||
+        digits >= product.type_of_c.digits())
+      continue;
     for (const auto& [a_digits, b_digits, which] :
          {std::tuple(digits, digits, "inputs"), {digits, kAll, "A"}, {kAll, digits, "B"}}) {
       for (const Rounding round : roundings) {

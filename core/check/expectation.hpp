@@ -9,6 +9,7 @@
 #include <vector>
 
 #include <gemmlab/elements.hpp>
+#include "check/activation_bound.hpp"
 #include "model/precision.hpp"
 #include "support/parallel.hpp"
 
@@ -18,12 +19,16 @@ template <class T>
 struct MatrixView {
   const T* data = nullptr;
   std::size_t rows = 0, columns = 0, row_step = 0, column_step = 1;
+  std::size_t matrix_step = 0;  // in a batch, of which this is the first
 
   T operator()(std::size_t row, std::size_t column) const {
     return data[row * row_step + column * column_step];
   }
   [[nodiscard]] MatrixView transposed() const {
-    return {data, columns, rows, column_step, row_step};
+    return {data, columns, rows, column_step, row_step, matrix_step};
+  }
+  [[nodiscard]] MatrixView matrix(std::size_t index) const {
+    return {data + index * matrix_step, rows, columns, row_step, column_step};
   }
 };
 
@@ -31,15 +36,17 @@ struct Expected {
   long double value = 0;
   long double magnitude = 0;  // the same sum over absolute values
   long double norm = 0;       // the root of the sum of the products' squares, times |alpha|
-  long double kept = 0;       // |beta C0|
+  long double kept = 0;       // |beta C0| + |bias|
   long double made = 0;       // |alpha A B|
+  double tolerance_after_activation =
+      0;  // with one, `value` is its result, and the rest its input's
 };
 
 // A sum of terms with random signs exceeds this many times their norm with a chance under 2e-31, by
 // Hoeffding's inequality. A case has fewer than 1e21 partial sums, over all of its launches.
 inline constexpr double kRareFactor = 12;
 
-// alpha * A * B + beta * C0. At beta = 0, `c0` is never read.
+// f(alpha * A * B + beta * C0 + bias). At beta = 0, `c0` is never read.
 template <class T>
 struct Expectation {
   MatrixView<T> a, b, c0;
@@ -65,13 +72,29 @@ struct Expectation {
   // floating-point data do not.
   bool is_exact_if_misread = std::is_integral_v<T>;
 
+  MatrixView<T> bias = {};  // with no data, if there is none
+  const ActivationBound* activation = nullptr;
+  // With an activation: each entry of A B as computed in T, and the sum of its terms' sizes.
+  MatrixView<T> sums = {}, sizes = {};
+
+  [[nodiscard]] bool has_bias() const { return bias.data != nullptr; }
+
+  [[nodiscard]] Expectation matrix(std::size_t index) const {
+    Expectation one = *this;
+    for (MatrixView<T>* view : {&one.a, &one.b, &one.c0, &one.sums, &one.sizes}) {
+      if (view->data != nullptr) *view = view->matrix(index);
+    }
+    return one;
+  }
+
   [[nodiscard]] double unit_roundoff() const { return std::ldexp(1.0, -type_of_c.digits()); }
 
   [[nodiscard]] Expectation transposed() const {
     Expectation other = *this;
     other.a = b.transposed();
     other.b = a.transposed();
-    other.c0 = c0.transposed();
+    for (MatrixView<T>* view : {&other.c0, &other.bias, &other.sums, &other.sizes})
+      *view = view->transposed();
     other.picks_by_row = !picks_by_row;
     return other;
   }
@@ -99,15 +122,15 @@ struct Expectation {
   }
 
   // However the k terms are summed, with or without FMA, each passes through at most k roundings,
-  // and alpha and beta add two. At a lower precision, each factor is rounded too.
+  // alpha and beta add two, and a bias one. At a lower precision, each factor is rounded too.
   [[nodiscard]] double relative_bound() const {
-    return growth(terms() + (precision.digits == 0 ? 2 : 6));
+    return growth(terms() + (precision.digits == 0 ? 2 : 6) + (has_bias() ? 1 : 0));
   }
 
   // The error is also at most this times the mean size of the partial sums. The roundings of the
   // terms themselves count as sqrt(k) sums each.
   [[nodiscard]] double bound_on_sums() const {
-    return growth(terms() + 6 + 3 * std::sqrt(terms()));
+    return growth(terms() + (has_bias() ? 7 : 6) + 3 * std::sqrt(terms()));
   }
 
   // Each operation may also flush a subnormal result to zero.
@@ -119,15 +142,20 @@ struct Expectation {
   }
 
   // The error that rounding to a 16-bit C adds, relative to |alpha A B| + |beta C0|. A kernel may
-  // truncate, and may apply alpha and beta in C's type.
+  // truncate, and may apply alpha, beta and the bias in C's type.
   [[nodiscard]] double storing_bound() const {
-    return type_of_c.has_wider_sums() ? 2 * unit_roundoff() * (alpha == 1 && beta == 0 ? 1 : 4) : 0;
+    const int roundings = (alpha == 1 && beta == 0 ? 1 : 4) + (has_bias() ? 1 : 0);
+    return type_of_c.has_wider_sums() ? 2 * unit_roundoff() * roundings : 0;
   }
   [[nodiscard]] long double storing_error(const Expected& entry) const {
     return storing_bound() * (entry.made + entry.kept);
   }
 
   [[nodiscard]] long double tolerance(const Expected& entry) const {
+    return activation != nullptr ? entry.tolerance_after_activation : tolerance_of_sum(entry);
+  }
+
+  [[nodiscard]] long double tolerance_of_sum(const Expected& entry) const {
     // Only a misread product has exact results that are too large for C.
     if (exact) return std::fabs(entry.value) * unit_roundoff() > 1 ? storing_error(entry) : 0;
     const long double worst = relative_bound() * entry.magnitude;
@@ -136,18 +164,41 @@ struct Expectation {
     return of_sum * (1 + storing_bound()) + storing_error(entry) + underflow_bound();
   }
 
-  // The comparison is written so that a NaN fails it.
+  // The comparison is written so that a NaN fails it, unless the activation may give one.
   [[nodiscard]] bool accepts(T got, const Expected& entry) const {
+    if (std::isinf(entry.tolerance_after_activation)) return true;
+    if (activation != nullptr && std::isnan(entry.value)) return std::isnan(got);
     return std::fabs(got - entry.value) <= tolerance(entry);
   }
 
   [[nodiscard]] Expected entry(std::size_t row, std::size_t column) const {
+    Expected expected = entry_before_activation(row, column);
+    if (activation == nullptr) return expected;
+    const auto x = static_cast<double>(expected.value);
+    if (!std::is_integral_v<T>)
+      expected.tolerance_after_activation =
+          activation->tolerance(x, static_cast<double>(tolerance_of_sum(expected)));
+    expected.value = (*activation)(x);
+    return expected;
+  }
+
+  [[nodiscard]] T bias_at(std::size_t row, std::size_t column) const {
+    return has_bias() ? bias(row, column) : 0;
+  }
+
+  // For integers: the entry before the activation, from that of A B.
+  [[nodiscard]] T wrapped(std::uint32_t sum, std::size_t row, std::size_t column) const {
+    const auto word = [](T value) { return static_cast<std::uint32_t>(value); };
+    return static_cast<T>(word(alpha) * sum + (beta != 0 ? word(beta) * word(c0(row, column)) : 0) +
+                          word(bias_at(row, column)));
+  }
+
+  [[nodiscard]] Expected entry_before_activation(std::size_t row, std::size_t column) const {
     if constexpr (std::is_integral_v<T>) {
       const auto word = [](T value) { return static_cast<std::uint32_t>(value); };
       std::uint32_t sum = 0;
       for (std::size_t i = 0; i < a.columns; ++i) sum += word(a(row, i)) * word(b(i, column));
-      sum = word(alpha) * sum + (beta != 0 ? word(beta) * word(c0(row, column)) : 0);
-      return {static_cast<long double>(static_cast<T>(sum)), 0};
+      return {static_cast<long double>(wrapped(sum, row, column)), 0};
     } else {
       long double sum = 0;
       long double magnitude = 0;
@@ -159,9 +210,10 @@ struct Expectation {
         magnitude += std::fabs(term);
         squares += term * term;
       }
-      const long double kept = beta != 0 ? static_cast<long double>(beta) * c0(row, column) : 0;
-      return {alpha * sum + kept, std::fabs(alpha) * magnitude + std::fabs(kept),
-              has_random_signs ? std::fabs(alpha) * std::sqrt(squares) : 0, std::fabs(kept),
+      const long double old = beta != 0 ? static_cast<long double>(beta) * c0(row, column) : 0;
+      const long double added = bias_at(row, column), kept = std::fabs(old) + std::fabs(added);
+      return {alpha * sum + old + added, std::fabs(alpha) * magnitude + kept,
+              has_random_signs ? std::fabs(alpha) * std::sqrt(squares) : 0, kept,
               std::fabs(alpha * sum)};
     }
   }

@@ -1,4 +1,5 @@
-// A matrix on the device, between guard bands. The padding of its rows counts as guard too.
+// A matrix on the device, or a batch of them, between guard bands. The padding of its rows and the
+// gaps between matrices count as guard too.
 #pragma once
 
 #include <string>
@@ -12,10 +13,18 @@ class GuardedMatrix {
   // The shape of the matrix as it lies in memory.
   struct Extent {
     std::size_t rows, columns, pitch, element_bytes;
-    bool is_transposed = false;  // each row in memory is a column of the matrix
+    bool is_transposed = false;      // each row in memory is a column of the matrix
+    std::size_t count = 1, gap = 0;  // of matrices, and the elements between them
 
     [[nodiscard]] std::size_t guard_bytes() const;
-    [[nodiscard]] std::size_t entry_bytes() const { return rows * pitch * element_bytes; }
+    [[nodiscard]] std::size_t step() const { return rows * pitch + gap; }  // to the next matrix
+    [[nodiscard]] std::size_t entry_bytes() const { return (count * step() - gap) * element_bytes; }
+    // Where a row starts, in elements. The rows are counted through the whole batch.
+    [[nodiscard]] std::size_t start_of(std::size_t row) const {
+      return row * pitch + row / rows * gap;
+    }
+    // All the entries in their order, in as few regions as can hold them.
+    [[nodiscard]] std::vector<Region> regions_at(std::byte* start) const;
     [[nodiscard]] std::size_t total_bytes() const { return entry_bytes() + 2 * guard_bytes(); }
   };
 
@@ -26,11 +35,19 @@ class GuardedMatrix {
 
   GuardedMatrix(Device& device, std::string name, const Extent& extent, std::uint8_t guard_byte);
 
-  [[nodiscard]] Region entries() const;
+  [[nodiscard]] const Extent& extent() const { return extent_; }
+  [[nodiscard]] Region entries(std::size_t matrix = 0) const;
   [[nodiscard]] WatchedOperand as_watched() const {
-    return {name_, entries(), extent_.element_bytes, extent_.is_transposed,
-            guard_byte_ != kOutputGuard};
+    return {name_,
+            entries(),
+            extent_.element_bytes,
+            extent_.is_transposed,
+            guard_byte_ != kOutputGuard,
+            extent_.count,
+            extent_.gap};
   }
+
+  void fill_entries(std::uint8_t byte);
   void paint_guards();
   // Until they are painted again, the guards then count as damaged.
   void zero_guards();
@@ -51,11 +68,11 @@ class GuardedMatrix {
  protected:
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] Device& device() const { return device_; }
-  [[nodiscard]] const Extent& extent() const { return extent_; }
 
  private:
-  // "A[3][7]", for a row and a column in memory.
-  [[nodiscard]] std::string place(std::size_t row, std::size_t column) const;
+  // "A[3][7]", for an element that is counted from the first.
+  [[nodiscard]] std::string place(std::size_t element) const;
+  [[nodiscard]] std::string fault_between_rows(const std::byte* first) const;
 
   Device& device_;
   std::string name_;
@@ -63,5 +80,8 @@ class GuardedMatrix {
   std::uint8_t guard_byte_;
   DeviceMemory memory_;
 };
+
+// Queues the copy of dense rows to these regions.
+void copy_rows(Device& device, const std::vector<Region>& to, const std::byte* dense_rows);
 
 }  // namespace gemmlab

@@ -64,6 +64,8 @@ std::vector<std::size_t> rows_past_tolerance(const Expectation<T>& product,
   const std::vector<Weighted> made = project(product.a, halfway);
   const std::vector<Weighted> kept =
       product.beta != 0 ? project(product.c0, x) : std::vector<Weighted>(c.rows);
+  const std::vector<Weighted> added =
+      product.has_bias() ? project(product.bias, x) : std::vector<Weighted>(c.rows);
 
   // This test's own rounding adds error too, in three projections and in the magnitudes' plain
   // sums.
@@ -77,23 +79,25 @@ std::vector<std::size_t> rows_past_tolerance(const Expectation<T>& product,
   const double beta = product.beta;
   std::vector<std::size_t> rows;
   for (std::size_t row = 0; row < c.rows; ++row) {
-    const double residual = got[row].value - (alpha * made[row].value + beta * kept[row].value);
-    const double magnitude =
-        std::fabs(alpha) * made[row].magnitude + std::fabs(beta) * kept[row].magnitude;
+    const double residual =
+        got[row].value - (alpha * made[row].value + beta * kept[row].value + added[row].value);
+    const double others = std::fabs(beta) * kept[row].magnitude + added[row].magnitude;
+    const double norm_of_others =
+        std::fabs(beta) * std::sqrt(kept[row].squares) + std::sqrt(added[row].squares);
+    const double magnitude = std::fabs(alpha) * made[row].magnitude + others;
     double threshold = bound * magnitude;
     if (product.has_random_signs) {
       // The signs in x are random too, so the errors of a row add up like the terms of a sum.
       const double norm = std::fabs(alpha) * std::sqrt(made[row].squares) * std::sqrt(scale);
-      const double errors =
-          product.bound_on_sums() * (kRareFactor * norm + std::fabs(beta) * kept[row].magnitude);
+      const double errors = product.bound_on_sums() * (kRareFactor * norm + others);
       threshold = std::fmin(threshold, kRareFactor * errors + 2 * own_error * magnitude);
     }
     if (product.type_of_c.has_wider_sums()) {
-      // |alpha A B| is not known here, but it is at most |C| + |beta C0| plus the allowed rounding.
+      // |alpha A B| is not known here, but it is at most |C|, the other terms and the allowed
+      // rounding.
       const double sizes =
-          std::fmin(got[row].magnitude + 2 * std::fabs(beta) * kept[row].magnitude,
-                    kRareFactor * (std::sqrt(got[row].squares) +
-                                   2 * std::fabs(beta) * std::sqrt(kept[row].squares)));
+          std::fmin(got[row].magnitude + 2 * others,
+                    kRareFactor * (std::sqrt(got[row].squares) + 2 * norm_of_others));
       threshold += sizes * product.storing_bound() / (1 - product.storing_bound());
     }
     const bool agrees = std::isfinite(residual) &&
@@ -170,12 +174,14 @@ struct Ring {
     const auto got = project(c, x);
     const auto made = project(product.a, project(product.b, x));
     const auto kept = product.beta != 0 ? project(product.c0, x) : std::vector<Projected>(c.rows);
+    const auto added =
+        product.has_bias() ? project(product.bias, x) : std::vector<Projected>(c.rows);
     std::vector<std::size_t> rows;
     for (std::size_t row = 0; row < c.rows; ++row) {
       Lanes expected{};
       for (std::size_t v = 0; v < kVectors; ++v) {
-        expected[v] =
-            word(product.alpha) * made[row].lanes[v] + word(product.beta) * kept[row].lanes[v];
+        expected[v] = word(product.alpha) * made[row].lanes[v] +
+                      word(product.beta) * kept[row].lanes[v] + added[row].lanes[v];
       }
       if (!got[row].all_integers || got[row].lanes != expected) rows.push_back(row);
     }

@@ -1,5 +1,5 @@
 // Freivalds' test, which covers every entry of C at O(N^2): for a random vector x, each row of
-// C x must agree with that of alpha A (B x) + beta C0 x.
+// C x must agree with that of alpha A (B x) + (beta C0 + bias) x.
 #pragma once
 
 #include <vector>

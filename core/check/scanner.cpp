@@ -26,6 +26,8 @@ class HostPasses final : public Passes {
     return run<Scan::Step::kOfC>(scan, scan.width);
   }
 
+  void multiply(const Scan& scan) override { run<Scan::Step::kProducts>(scan, scan.depth); }
+
  private:
   template <Scan::Step Which>
   static std::uint64_t run(const Scan& scan, std::size_t row_cost) {
@@ -48,7 +50,7 @@ class HostPasses final : public Passes {
 Scan transposed(Scan scan) {
   std::swap(scan.a, scan.b);
   std::swap(scan.rows, scan.columns);
-  for (ScanMatrix* matrix : {&scan.a, &scan.b, &scan.c0, &scan.c})
+  for (ScanMatrix* matrix : {&scan.a, &scan.b, &scan.c0, &scan.c, &scan.bias})
     std::swap(matrix->row_step, matrix->column_step);
   return scan;
 }
@@ -81,14 +83,26 @@ DeviceMemory Scanner::allocate(std::size_t bytes) const {
   return {new std::byte[bytes], std::default_delete<std::byte[]>()};
 }
 
-const int* Scanner::keep(std::span<const int> numbers) {
-  std::byte* copy = kept_.emplace_back(allocate(numbers.size_bytes())).get();
+const void* Scanner::keep_bytes(std::span<const std::byte> bytes) {
+  std::byte* copy = kept_.emplace_back(allocate(bytes.size())).get();
   if (device_.passes() != nullptr) {
-    device_.upload(copy, numbers.data(), numbers.size_bytes());
+    device_.upload(copy, bytes.data(), bytes.size());
   } else {
-    std::memcpy(copy, numbers.data(), numbers.size_bytes());
+    std::memcpy(copy, bytes.data(), bytes.size());
   }
-  return reinterpret_cast<const int*>(copy);
+  return copy;
+}
+
+void Scanner::multiply(Scan scan, void* sums) {
+  scan.width = 1;
+  scan.segments = scan.columns;
+  scan.sums_of_a = sums;
+  if (device_.passes() == nullptr) return host_passes().multiply(scan);
+  const std::size_t bytes = 2 * scan.blocks * scan.rows * scan.columns * scan.a.type.sum().bytes();
+  if (!products_) products_ = allocate(bytes);
+  scan.sums_of_a = products_.get();
+  device_.passes()->multiply(scan);
+  device_.download(sums, products_.get(), bytes);
 }
 
 Suspect Scanner::run(Scan scan, const GuardedMatrix& result, std::size_t skipped_rows) {
@@ -96,14 +110,15 @@ Suspect Scanner::run(Scan scan, const GuardedMatrix& result, std::size_t skipped
   const Region entries = result.entries();
   const std::byte* start = entries.start;
   if (own == nullptr && !device_.info().emulated) {
-    if (!image_) image_ = allocate(entries.rows * entries.pitch);
-    device_.download(image_.get(), start, entries.rows * entries.pitch);
+    if (!image_) image_ = allocate(result.extent().entry_bytes());
+    device_.download(image_.get(), start, result.extent().entry_bytes());
     start = image_.get();
   }
   scan.c.start = start + skipped_rows * entries.pitch;
   // Cells lie along the lines of C in memory.
   const bool by_columns = scan.terms == nullptr && scan.c.column_step != 1;
   if (by_columns) scan = transposed(scan);
+  if (scan.terms == nullptr && scan.b.block_step != 0) scan.blocks_of_b = scan.blocks;
   scan.width = std::min(scan.columns, width_for(scan, own != nullptr));
   scan.segments = ceil_div(scan.columns, scan.width);
   const std::int64_t cells = scan.blocks * scan.rows * scan.segments;

@@ -24,17 +24,25 @@ class Scanner {
   explicit Scanner(Device& device) : device_(device) {}
 
   // Returns a lasting copy of the numbers, which a scan can read.
-  const int* keep(std::span<const int> numbers);
+  template <class Numbers>
+  auto keep(const Numbers& numbers) {
+    return static_cast<decltype(std::data(numbers))>(keep_bytes(std::as_bytes(std::span(numbers))));
+  }
+
+  // Fills `sums`, on the host, with two numbers for each entry of A B, row by row: the entry, and
+  // the sum of the sizes of its terms.
+  void multiply(Scan scan, void* sums);
   // `scan` describes the product, and `result` holds its C. A scan leaves `skipped_rows` of that
   // matrix out.
   Suspect run(Scan scan, const GuardedMatrix& result, std::size_t skipped_rows = 0);
 
  private:
+  const void* keep_bytes(std::span<const std::byte> bytes);
   [[nodiscard]] DeviceMemory allocate(std::size_t bytes) const;
 
   Device& device_;
   std::vector<DeviceMemory> kept_;
-  DeviceMemory sums_of_a_, sums_of_b_, image_;
+  DeviceMemory sums_of_a_, sums_of_b_, products_, image_;
 };
 
 }  // namespace gemmlab

@@ -7,6 +7,7 @@
 #include <set>
 
 #include <gemmlab/elements.hpp>
+#include "check/activated_entries.hpp"
 #include "check/clues.hpp"
 #include "check/projection.hpp"
 #include "support/random.hpp"
@@ -93,11 +94,13 @@ Indices spot_check(const Expectation<T>& product, const MatrixView<T>& c, std::u
     const T got = c(row, columns[at % columns.size()]);
     if (!product.accepts(got, expected[at]) && (wrong.empty() || wrong.back() != row))
       wrong.push_back(row);
+    if (std::isinf(expected[at].tolerance_after_activation) || std::isnan(expected[at].value))
+      continue;
     const long double error = std::fabs(got - expected[at].value);
     roundings.add(got, expected[at].value, product.unit_roundoff());
     squares += error * error;
     squares_of_values += expected[at].value * expected[at].value;
-    if (expected[at].norm > 0 && product.bound_on_sums() < 1) {
+    if (product.activation == nullptr && expected[at].norm > 0 && product.bound_on_sums() < 1) {
       const long double of_sum =
           (error - product.underflow_bound() - product.storing_error(expected[at])) /
           (1 + product.storing_bound());
@@ -123,7 +126,8 @@ Indices spot_check(const Expectation<T>& product, const MatrixView<T>& c, std::u
   accuracy.bits = static_cast<double>(std::clamp<long double>(bits, 0, product.type_of_c.digits()));
   // Tensor cores cut their sums too, which is no choice of the kernel's.
   finding.is_truncated = product.type_of_c.has_wider_sums() && product.precision.digits == 0 &&
-                         product.has_random_signs && roundings.shows_truncation();
+                         product.has_random_signs && product.activation == nullptr &&
+                         roundings.shows_truncation();
   if (!wrong.empty()) return wrong;
   const bool any_column = std::ranges::any_of(sizes_in_column, are_too_large_together);
   for (std::size_t i = 0; i < rows.size(); ++i) {
@@ -132,13 +136,15 @@ Indices spot_check(const Expectation<T>& product, const MatrixView<T>& c, std::u
   return wrong;
 }
 
-// Computes an entry of exact single-term data. T is enough for those, and is several times as fast
+// Tests an entry of exact single-term data. T is enough for those, and is several times as fast
 // as long double.
 template <class T>
-T picked_entry(const Expectation<T>& product, std::size_t row, std::size_t column) {
+bool is_picked_entry(const Expectation<T>& product, T got, std::size_t row, std::size_t column) {
   const std::size_t pick = product.pick_for(row, column);
   const T kept = product.beta != 0 ? product.beta * product.c0(row, column) : 0;
-  return product.alpha * (product.a(row, pick) * product.b(pick, column)) + kept;
+  const T x = product.alpha * (product.a(row, pick) * product.b(pick, column)) + kept +
+              product.bias_at(row, column);
+  return product.activation != nullptr ? product.activation->surely_accepts(got, x, 0) : got == x;
 }
 
 // Each entry costs one product here, so all are compared.
@@ -151,10 +157,12 @@ Indices compare_picks(const Expectation<T>& product, const MatrixView<T>& c,
   parallel_for(c.rows, 4 * c.columns, [&](std::size_t begin, std::size_t end) {
     for (std::size_t row = begin; row < end; ++row) {
       for (std::size_t column = 0; column < c.columns; ++column) {
-        if (product.exact && c(row, column) == picked_entry(product, row, column)) continue;
+        if (product.exact && is_picked_entry(product, c(row, column), row, column)) continue;
         const Expected entry = product.entry(row, column);
         const long double error = std::fabs(c(row, column) - entry.value);
-        if (error <= bound * entry.magnitude + underflow) continue;
+        if (product.activation != nullptr ? product.accepts(c(row, column), entry)
+                                          : error <= bound * entry.magnitude + underflow)
+          continue;
         worst[row] =
             std::fmax(worst[row],
                       std::isnan(error) ? INFINITY : static_cast<double>(error / entry.magnitude));
@@ -198,6 +206,45 @@ std::string span_of(const Indices& found, std::size_t total, const char* noun) {
                      found.back());
 }
 
+// The test that covers every entry.
+template <class T>
+Indices wrong_rows(const Expectation<T>& product, const MatrixView<T>& c, double& relative_error) {
+  if (!product.picks.empty()) return compare_picks(product, c, relative_error);
+  return product.activation != nullptr ? rows_with_a_wrong_entry(product, c)
+                                       : rows_that_disagree(product, c);
+}
+
+// Errors in a column of small numbers stay under the thresholds of the rows in Freivalds' test.
+template <class T>
+Indices wrong_columns(const Expectation<T>& product, const MatrixView<T>& c) {
+  if (product.exact || !product.picks.empty() || product.activation != nullptr) return {};
+  return rows_that_disagree(product.transposed(), c.transposed());
+}
+
+// Names the mistake with the bias or the activation that gives the result, if one does.
+template <class T, class Test>
+std::string slip_in_epilogue(const Expectation<T>& product, Test is_result_of) {
+  constexpr int kMostSplits = 32;
+  Expectation<T> other = product;
+  other.activation = nullptr;
+  if (product.activation != nullptr && is_result_of(other)) return "the activation is not applied";
+  if (!product.has_bias()) return {};
+  other = product;
+  const std::size_t length = product.bias.row_step != 0 ? product.bias.rows : product.bias.columns;
+  std::vector<T> multiple(length);
+  other.bias.data = multiple.data();
+  for (int times = 0; times <= kMostSplits; ++times) {
+    for (std::size_t i = 0; i < length; ++i)
+      multiple[i] =
+          static_cast<T>(static_cast<std::int64_t>(times) *
+                         static_cast<std::common_type_t<T, std::int64_t>>(product.bias.data[i]));
+    if (is_result_of(other))
+      return times == 0 ? "the bias is left out there"
+                        : fmt::format("the bias is added {} times", times);
+  }
+  return {};
+}
+
 // Names the common mistake whose product the result equals. The text is empty if there is none.
 template <class T, class Test>
 std::string misread_in(const Expectation<T>& product, Test is_result_of) {
@@ -205,6 +252,8 @@ std::string misread_in(const Expectation<T>& product, Test is_result_of) {
   Expectation<T> without_c0 = product;
   without_c0.beta = 0;
   if (product.beta != 0 && is_result_of(without_c0)) return "the old C is not added";
+  if (std::string slip = slip_in_epilogue(product, is_result_of); !slip.empty()) return slip;
+
   const std::size_t k = product.a.columns;
   if (product.a.rows == product.b.columns && is_result_of(product.transposed()))
     return "the result is transposed";
@@ -282,19 +331,22 @@ std::string describe_row(const Expectation<T>& product, const MatrixView<T>& c,
 }  // namespace
 
 template <class T>
+bool has_no_wrong_line(const Expectation<T>& product, const MatrixView<T>& c) {
+  double relative_error = 0;
+  return wrong_rows(product, c, relative_error).empty() && wrong_columns(product, c).empty();
+}
+
+template <class T>
 Finding judge(const Expectation<T>& product, const MatrixView<T>& c, std::uint64_t sample_seed,
               const Suspect& suspect) {
   Finding finding;
   if (std::is_integral_v<T>) finding.accuracy.bits = 8 * sizeof(T);
   const bool is_rounded = !product.exact && product.picks.empty();
-  Indices rows = product.picks.empty() ? rows_that_disagree(product, c)
-                                       : compare_picks(product, c, finding.relative_error);
+  Indices rows = wrong_rows(product, c, finding.relative_error);
   if (rows.empty()) rows = wrong_rows_of(suspect, product, c);
   if (rows.empty() && is_rounded) rows = spot_check(product, c, sample_seed, finding);
-  if (rows.empty() && is_rounded) {
-    // The columns are tested too, because errors in a column of small numbers stay under the
-    // thresholds of the rows.
-    const Indices columns = rows_that_disagree(product.transposed(), c.transposed());
+  if (rows.empty()) {
+    const Indices columns = wrong_columns(product, c);
     if (!columns.empty())
       rows = wrong_in_row(product.transposed(), c.transposed(), columns.front());
   }
@@ -304,6 +356,7 @@ Finding judge(const Expectation<T>& product, const MatrixView<T>& c, std::uint64
 }
 
 #define GEMMLAB_INSTANTIATE_(T, ...)                                                 \
+  template bool has_no_wrong_line(const Expectation<T>&, const MatrixView<T>&);      \
   template Finding judge(const Expectation<T>&, const MatrixView<T>&, std::uint64_t, \
                          const Suspect&);
 GEMMLAB_SUM_TYPES(GEMMLAB_INSTANTIATE_)

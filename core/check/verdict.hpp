@@ -34,6 +34,10 @@ bool is_unwritten(const Expectation<T>& product, std::size_t row, std::size_t co
   return got == poison;
 }
 
+// The part of the verdict that covers every entry. It describes nothing, and takes no sample.
+template <class T>
+bool has_no_wrong_line(const Expectation<T>& product, const MatrixView<T>& c);
+
 // `sample_seed` picks the entries that are compared one by one in higher precision, beside those of
 // the suspect.
 template <class T>

@@ -41,7 +41,8 @@ std::optional<PassingPrecision> passing_at(Precision precision, std::vector<Data
 bool spoils_most_rows(const Task& task, Device& device, const ErasedLaunch& launch) {
   const auto stops = [](const Finding& /*finding*/) { return false; };
   return 2 * findings_on({Data::kExact}, task, device, launch, stops).front().errors >
-         static_cast<std::size_t>(task.m);
+         static_cast<std::size_t>(task.settings.batch_count > 1 ? task.settings.batch_count
+                                                                : task.m);
 }
 
 }  // namespace

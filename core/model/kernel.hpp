@@ -74,9 +74,10 @@ struct Invocation {
       const char letter = call[--opening];
       depth += letter == ')' ? 1 : letter == '(' ? -1 : 0;
     }
-    return std::string(call).insert(opening, "<<<dim3(" + blocks("n") + ", " + blocks("m") +
-                                                 "), dim3(" + side + ", " + side + "), " + shared +
-                                                 ", stream>>>");
+    return std::string(call).insert(
+        opening, "<<<dim3(" + blocks("n") + ", " + blocks("m") +
+                     (bindings.at(binding::kBatchOnGrid) != 0 ? ", batch_count" : "") + "), dim3(" +
+                     side + ", " + side + "), " + shared + ", stream>>>");
   }
 };
 
@@ -99,14 +100,18 @@ struct Kernel {
   Sizes built_for = {};
   std::string kernel_regex = {};
   std::vector<ParameterKind> signature = {};
+  Extras extras = {};
 
   // These are for a user's file.
   KernelSpec spec = {};      // chooses just this kernel
   std::string entry = {};    // its name in its module, if that is another
   Limits added_limits = {};  // those that its module does not know of
   Invocation invocation = {};
-  bool reads_as_told = false;       // it declares no layout, and is taken to read the task's
-  bool uses_shared_memory = false;  // as far as the cpu backend can tell
+  bool reads_as_told = false;  // it declares no layout, and is taken to read the task's
+  // What its parameters ask for, unless the user says otherwise: bias, bias_dtype and broadcast.
+  Settings usual = {};
+  bool takes_batches_only_if_told = false;  // no parameter shows that it is meant for them
+  bool uses_shared_memory = false;          // as far as the cpu backend can tell
   Fields libraries = {};            // the versions of those that its backend does not know of
   std::string advice_on_tf32 = {};  // how such code may use TF32 without being asked to
 

@@ -54,6 +54,7 @@ struct Clues {
   std::size_t written_rows = 0, written_columns = 0;  // up to the last that has a written entry
   std::optional<GemmLayout> fitting_layout = {};      // in which the written entries are right
   NotFinite not_finite = NotFinite::kUnexplained;
+  bool looks_activated = false;  // no entry is lower than a named activation can give
 };
 
 struct Outcome {
@@ -71,6 +72,7 @@ struct Outcome {
   std::optional<Timing> timing = {};
   std::optional<Clues> clues = {};
   std::optional<Precision> passing_precision = {};  // for a kernel whose fault is lost digits
+  std::string passing_flags = {};  // with which a wrong kernel gets the exact data right
   std::optional<AccessReport> accesses = {};
   std::uint64_t draw = 0;  // of the inputs on which it was wrong, if they were not the seed's own
   std::vector<std::string> warnings = {};  // about a case that passed

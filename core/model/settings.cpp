@@ -1,6 +1,7 @@
 #include "model/settings.hpp"
 
 #include <algorithm>
+#include <gemmlab/activation.hpp>
 
 namespace gemmlab {
 
@@ -44,6 +45,26 @@ const std::vector<Setting>& all_settings() {
       {.name = "c_dtype", .member = &Settings::c_dtype, .value_name = "TYPES",
        .help = "The type of C where A and B have 16 bits: same or f32 (same)",
        .choices = {"same", "f32"}, .problems = {"gemm"}, .place = kIfUnusual, .column = 73},
+
+      {.name = "batch_count", .member = &Settings::batch_count, .value_name = "COUNTS",
+       .help = "Products of this shape in one launch (1)", .least = 1, .most = 1 << 28,
+       .problems = {"gemm"}, .place = kIfUnusual, .column = 80},
+      {.name = "batch_gap", .member = &Settings::batch_gap,
+       .help = "Elements between the matrices of a batch (0)", .most = 1 << 20,
+       .problems = {"gemm"}, .place = kIfUnusual, .column = 81},
+      {.name = "broadcast", .member = &Settings::broadcast, .value_name = "OPERANDS",
+       .help = "The operand that a whole batch shares: {choices} (none)", .choices = {"none", "a", "b"},
+       .problems = {"gemm"}, .place = kIfUnusual, .column = 82},
+      {.name = "bias", .member = &Settings::bias, .value_name = "SIDES",
+       .help = "Adds a value for each column of C (n), for each row (m), or none (none)",
+       .choices = {"none", "n", "m"}, .problems = {"gemm"}, .place = kIfUnusual, .column = 83},
+      {.name = "bias_dtype", .member = &Settings::bias_dtype, .value_name = "TYPES",
+       .help = "The type of the bias where A and B have 16 bits: same or f32 (same)",
+       .choices = {"same", "f32"}, .problems = {"gemm"}, .place = kIfUnusual, .column = 84},
+      {.name = "activation", .member = &Settings::activation, .value_name = "FUNCTIONS",
+       .help = "Applied to each entry of C last: {choices}, or a C++ expression in x (none)",
+       .choices = {kActivationNames.begin(), kActivationNames.end()}, .takes_expression = true,
+       .problems = {"gemm"}, .place = kIfUnusual, .column = 85},
 
       {.name = "bits", .member = &Settings::bits, .help = "Of each entry of B: 4, 8 or 16 (8)",
        .least = 4, .most = 16, .problems = {"packed"}, .place = kBesideSizes, .column = 46,

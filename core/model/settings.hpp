@@ -26,6 +26,12 @@ struct Settings {
 
   int pad_a = 0, pad_b = 0, pad_c = 0;  // beside `pad`
 
+  int batch_count = 1, batch_gap = 0;
+  std::string broadcast = "none";   // or the operand that the whole batch shares
+  std::string bias = "none";        // or the side of C that is as long as it
+  std::string bias_dtype = "same";  // or the type of the sums
+  std::string activation = "none";  // a name, or an expression in x
+
   int bits = 8;
   bool is_signed = false;
 
@@ -35,6 +41,8 @@ struct Settings {
   int offset = 0;
 
   [[nodiscard]] bool has_padding() const { return pad + pad_a + pad_b + pad_c > 0; }
+  [[nodiscard]] bool has_bias() const { return bias != "none"; }
+  [[nodiscard]] bool has_activation() const { return activation != "none"; }
 
   auto operator<=>(const Settings&) const = default;
 };
@@ -63,6 +71,7 @@ struct Setting {
   std::string value_name = "VALUES", help;
   int least = 0, most = 0;                 // of a whole number
   std::vector<std::string> choices = {};   // of a word
+  bool takes_expression = false;           // besides those
   bool counts_cores = false;               // so `all` is a value too
   std::vector<std::string> problems = {};  // those that take it; empty for all
   Place place = Place::kWhereTaken;

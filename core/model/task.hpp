@@ -15,12 +15,20 @@ using Sizes = std::array<int, 3>;  // m, n and k
 // The problem that is run when none is named.
 inline constexpr const char* kUsualProblem = Gemm<double>::kProblem;
 
+// Any text that is not a name is an expression.
+inline Activation activation_named(const std::string& text) {
+  return static_cast<Activation>(std::ranges::find(kActivationNames, text) -
+                                 kActivationNames.begin());
+}
+
 struct Task {
   std::string problem = kUsualProblem;
   ElementType dtype = {};
   int m = 1, n = 1, k = 1;
   Settings settings = {};
   std::uint64_t seed = 1;
+  // A worker loads this, where the activation is an expression.
+  const CompiledExpression* expression = nullptr;
 
   [[nodiscard]] Sizes sizes() const { return {m, n, k}; }
 
@@ -37,7 +45,30 @@ struct Task {
             layout};
   }
 
-  [[nodiscard]] Product product() const { return Product::of(shape(), dtype, dtype_of_c()); }
+  [[nodiscard]] ElementType dtype_of_bias() const {
+    return ElementType::named(settings.bias_dtype).value_or(dtype);
+  }
+
+  [[nodiscard]] Activation activation() const { return activation_named(settings.activation); }
+
+  [[nodiscard]] Product product() const {
+    Product made = Product::of(shape(), dtype, dtype_of_c());
+    made.batch_count = settings.batch_count;
+    const auto set_stride = [&](StridedMatrix& matrix, int rows, int columns, bool is_shared) {
+      if (made.batch_count > 1 && !is_shared)
+        matrix.batch_stride =
+            (matrix.by_columns() ? columns : rows) * matrix.pitch() + settings.batch_gap;
+    };
+    set_stride(made.a, m, k, settings.broadcast == "a");
+    set_stride(made.b, k, n, settings.broadcast == "b");
+    set_stride(made.c, m, n, false);
+    if (settings.has_bias())
+      made.bias = {nullptr, dtype_of_bias(), settings.bias == "m" ? 1 : 0,
+                   settings.bias == "n" ? 1 : 0};
+    made.activation = activation();
+    made.expression = expression;
+    return made;
+  }
 
   // Whether a kernel for the `declared` layouts is given Cᵀ = Bᵀ Aᵀ, and so sees m and n swapped.
   [[nodiscard]] bool is_transposed_for(const std::vector<GemmLayout>& declared) const {

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "compile/tokens.hpp"
 #include "support/errors.hpp"
 #include "support/machine.hpp"
 
@@ -19,11 +20,6 @@ double parse_value(double Settings::* /*type*/, const Setting& setting, const It
 
 bool parse_value(bool Settings::* /*type*/, const Setting& setting, const Item& item) {
   return parse_switch(item, setting.name);
-}
-
-std::string parse_value(std::string Settings::* /*type*/, const Setting& setting,
-                        const Item& item) {
-  return parse_choice(item, setting.name, setting.choices);
 }
 
 GemmLayout parse_value(GemmLayout Settings::* /*type*/, const Setting& /*setting*/,
@@ -64,6 +60,46 @@ Precision parse_value(Precision Settings::* /*type*/, const Setting& /*setting*/
 template <class T>
 std::vector<T> parse_values(T Settings::* type, const Setting& setting, const Items& items) {
   return parse_each(items, [&](const Item& item) { return parse_value(type, setting, item); });
+}
+
+// Lists are cut at every comma, so the parts of an expression must be joined again.
+Items with_whole_expressions(const Items& items) {
+  Items whole;
+  std::ptrdiff_t open = 0;
+  for (const Item& item : items) {
+    open > 0 ? void(whole.back().text += ", " + item.text) : whole.push_back(item);
+    open += std::ranges::count(item.text, '(') - std::ranges::count(item.text, ')');
+  }
+  return whole;
+}
+
+std::string parse_expression(const Setting& setting, const Item& item) {
+  constexpr std::size_t kLongest = 1000;
+  if (item.text.size() > kLongest)
+    throw InputError("{}: the {} is longer than the limit of {} characters", item.where,
+                     setting.name, kLongest);
+  std::string text = item.text;
+  std::ranges::replace_if(
+      text, [](unsigned char letter) { return std::isspace(letter) != 0; }, ' ');
+  if (!words_in(text).contains("x") &&
+      std::ranges::all_of(replaced(text, "-", "_"), is_word_character))
+    return parse_choice({replaced(text, "-", "_"), item.where}, setting.name, setting.choices);
+  if (std::ranges::count(text, '(') != std::ranges::count(text, ')'))
+    throw InputError("{}: the brackets of the {} {} do not match", item.where, setting.name,
+                     shown(text));
+  if (!words_in(text).contains("x"))
+    throw InputError("{}: the {} {} must be {}, or an expression in x", item.where, setting.name,
+                     shown(text), joined(setting.choices));
+  return text;
+}
+
+std::vector<std::string> parse_values(std::string Settings::* /*type*/, const Setting& setting,
+                                      const Items& items) {
+  return parse_each(
+      setting.takes_expression ? with_whole_expressions(items) : items, [&](const Item& item) {
+        return setting.takes_expression ? parse_expression(setting, item)
+                                        : parse_choice(item, setting.name, setting.choices);
+      });
 }
 
 // Integers are parsed as a whole list, because one item may be a range.

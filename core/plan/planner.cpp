@@ -85,6 +85,13 @@ Task fitted(Task task, const Setup& setup, const Config& config) {
   if (!config.given.contains("c_dtype") && task.dtype.has_wider_sums() &&
       of_c == std::vector{task.dtype.sum()})
     task.settings.c_dtype = task.dtype.sum().name();
+  const Settings& usual = setup.kernel->usual;
+  if (!config.given.contains("bias") && usual.has_bias()) task.settings.bias = usual.bias;
+  if (!config.given.contains("bias_dtype") && usual.has_bias())
+    task.settings.bias_dtype = usual.bias_dtype;
+  if (!config.given.contains("broadcast") && usual.broadcast != Settings().broadcast)
+    task.settings.broadcast = usual.broadcast;
+  task = made_valid(task);
   if (!setup.limits().adds_only) return task;
   if (!config.given.contains("alpha")) task.settings.alpha = 1;
   if (!config.given.contains("beta")) task.settings.beta = 1;

@@ -37,10 +37,11 @@ bool has_f16_range(const Task& task) {
   return task.settings.precision.has_f16_range || task.dtype == ElementType::of<Half>();
 }
 
+constexpr int kMostShrinkage = 8;
 constexpr int kFarInF16 = 2;  // `huge` entries of A and B are under 2 to this power
 
 // Returns how many times A and B are each halved, so that no result exceeds half of FP16's range.
-int shrinkage(const Task& task) {
+int shrinkage_for_range(const Task& task) {
   const bool can_overflow = task.dtype_of_c() == ElementType::of<Half>() ||
                             (task.dtype.has_wider_sums() && task.settings.precision.has_f16_range);
   if (!can_overflow) return 0;
@@ -48,6 +49,18 @@ int shrinkage(const Task& task) {
   const double largest = std::ldexp(terms * std::max(1.0, std::fabs(task.settings.alpha)),
                                     task.settings.inputs == "huge" ? 2 * kFarInF16 : 0);
   return std::max(0, static_cast<int>(std::ceil((std::log2(largest) - 15) / 2)));
+}
+
+// An activation does its work where x is about 1. On much larger sums, a bounded one would show
+// only their signs.
+int shrinkage(const Task& task) {
+  const double usual_sum = has_random_signs(task) ? std::sqrt(task.k) / 3 : task.k;
+  const double usual_x = std::max(1.0, usual_sum * std::fabs(task.settings.alpha));
+  return std::max(
+      shrinkage_for_range(task),
+      task.settings.has_activation()
+          ? std::min(static_cast<int>(std::lround(std::log2(usual_x) / 2)), kMostShrinkage)
+          : 0);
 }
 
 template <class T>
@@ -135,7 +148,7 @@ void fill_exact(std::span<T> values, Operand operand, const Task& task) {
   const std::size_t stagger = std::max<std::size_t>(1, thinning / task.m);
   fill_with(values, operand, task, [&](std::size_t at) {
     const bool is_a = operand == Operand::kA;
-    const std::size_t step = is_a ? at % task.k : at / task.n;
+    const std::size_t step = is_a ? at % task.k : at / task.n % task.k;
     const std::size_t line = is_a ? at / task.k : at % task.n;
     // In a long sum most of A is 0. The rows keep different steps, and all keep the last.
     if (is_a && (step + line * stagger) % thinning != 0 &&
@@ -163,7 +176,6 @@ void require_room_in_c(const Task& task) {
   // Within these limits, the data stay well above FP16's subnormals, and beta C well below its
   // largest value.
   constexpr double kLargestScalar = 1024;
-  constexpr int kMostShrinkage = 8;
   if (task.dtype_of_c() != ElementType::of<Half>()) return;
   if (std::max(std::fabs(task.settings.alpha), std::fabs(task.settings.beta)) > kLargestScalar ||
       shrinkage(task) > kMostShrinkage)

@@ -15,6 +15,13 @@ namespace gemmlab {
 
 using Extent = GuardedMatrix::Extent;
 
+// `start` holds entries of this type, which lie as those of `view` do.
+template <class T>
+ScanMatrix scan_matrix(const void* start, ElementType type, const MatrixView<T>& view) {
+  const auto step = [](std::size_t entries) { return static_cast<std::int64_t>(entries); };
+  return {start, type, step(view.row_step), step(view.column_step), step(view.matrix_step)};
+}
+
 // The matrix is filled from a *pool*: a dense copy of its entries, which no kernel is given. A
 // *draw* is a number that picks one set of values, by flipping bits in the pool. Draw 0 gives them
 // as they were generated. A matrix with no pool is a pure output. The device has its entries in the
@@ -26,7 +33,7 @@ class PooledMatrix : public GuardedMatrix {
                bool has_pool = true, ElementType stored = ElementType::of<T>())
       : GuardedMatrix(device, std::move(name), extent, guard_byte),
         stored_(stored),
-        count_(has_pool ? extent.rows * extent.columns : 0),
+        count_(has_pool ? extent.count * extent.rows * extent.columns : 0),
         host_(new T[count_]),
         encoded_(stored.has_wider_sums() ? new std::byte[count_ * stored.bytes()] : nullptr),
         on_device_(has_pool && !device.info().emulated ? device.allocate(count_ * stored.bytes())
@@ -59,8 +66,9 @@ class PooledMatrix : public GuardedMatrix {
 
   // Queues the copy of the pool, or without one a fill with `blank`.
   void stage(std::uint8_t blank = kPoisonByte) {
-    if (count_ == 0) return device().fill(entries(), blank);
-    device().copy(entries(), on_device_ ? on_device_.get() : as_stored());
+    if (count_ == 0) return fill_entries(blank);
+    copy_rows(device(), extent().regions_at(entries().start),
+              on_device_ ? on_device_.get() : as_stored());
   }
 
   // The present draw. Threads may ask for it at the same time.
@@ -69,21 +77,21 @@ class PooledMatrix : public GuardedMatrix {
     const std::byte* stored = as_stored();
     if (encoded_ && std::exchange(decoded_key_, key_) != key_)
       decode_all(stored, {host_.get(), count_});
-    return view_at(host_.get(), extent().columns);
+    return view_at(host_.get(), dense());
   }
   // For a scan: the present draw, and the matrix itself, whose start the scanner knows.
   [[nodiscard]] ScanMatrix scanned_pool() const {
-    return scanned(device().passes() != nullptr ? on_device_.get() : as_stored(), extent().columns);
+    return scanned(device().passes() != nullptr ? on_device_.get() : as_stored(), dense());
   }
-  [[nodiscard]] ScanMatrix scanned_entries() const { return scanned(nullptr, extent().pitch); }
+  [[nodiscard]] ScanMatrix scanned_entries() const { return scanned(nullptr, extent()); }
 
   // Views the entries in a fetched image. For a 16-bit type, the view is valid only until the next
   // call.
   [[nodiscard]] MatrixView<T> view_of(const std::byte* image) const {
-    if (!encoded_) return view_at(reinterpret_cast<const T*>(entries_in(image)), extent().pitch);
-    decoded_.resize(extent().rows * extent().pitch);
+    if (!encoded_) return view_at(reinterpret_cast<const T*>(entries_in(image)), extent());
+    decoded_.resize(extent().entry_bytes() / stored_.bytes());
     decode_all(entries_in(image), decoded_);
-    return view_at(decoded_.data(), extent().pitch);
+    return view_at(decoded_.data(), extent());
   }
 
   // Describes how a launch has changed this input or its guards. The text is empty if it has not.
@@ -94,8 +102,8 @@ class PooledMatrix : public GuardedMatrix {
   [[nodiscard]] double sum_in(const std::byte* image) const {
     const T* start = view_of(image).data;
     long double sum = 0;
-    for (std::size_t row = 0; row < extent().rows; ++row) {
-      const T* first = start + row * extent().pitch;
+    for (std::size_t row = 0; row < extent().count * extent().rows; ++row) {
+      const T* first = start + extent().start_of(row);
       sum = std::accumulate(first, first + extent().columns, sum);
     }
     return static_cast<double>(sum);
@@ -107,13 +115,22 @@ class PooledMatrix : public GuardedMatrix {
   }
 
  private:
-  [[nodiscard]] MatrixView<T> view_at(const T* start, std::size_t pitch) const {
-    const MatrixView<T> in_memory{start, extent().rows, extent().columns, pitch};
-    return extent().is_transposed ? in_memory.transposed() : in_memory;
+  // How the pool lies in memory.
+  [[nodiscard]] Extent dense() const {
+    Extent pool = extent();
+    pool.pitch = pool.columns;
+    pool.gap = 0;
+    return pool;
   }
 
-  [[nodiscard]] ScanMatrix scanned(const void* start, std::int64_t pitch) const {
-    return {start, stored_, extent().is_transposed ? 1 : pitch, extent().is_transposed ? pitch : 1};
+  [[nodiscard]] static MatrixView<T> view_at(const T* start, const Extent& lie) {
+    const MatrixView<T> in_memory{start,     lie.rows, lie.columns,
+                                  lie.pitch, 1,        lie.count > 1 ? lie.step() : 0};
+    return lie.is_transposed ? in_memory.transposed() : in_memory;
+  }
+
+  [[nodiscard]] ScanMatrix scanned(const void* start, const Extent& lie) const {
+    return scan_matrix(start, stored_, view_at(nullptr, lie));
   }
 
   [[nodiscard]] Redraw change_of(void* pool, std::uint64_t from) const {
@@ -165,8 +182,10 @@ inline Footprint footprint_of(std::span<const Extent> extents, std::size_t poole
   double largest = 0;
   for (std::size_t i = 0; i < extents.size(); ++i) {
     const Extent& extent = extents[i];
-    const auto column_bytes = static_cast<double>(extent.rows * extent.element_bytes);
+    const auto count = static_cast<double>(extent.count);
+    const double column_bytes = count * static_cast<double>(extent.rows * extent.element_bytes);
     const double bytes = column_bytes * static_cast<double>(extent.pitch) +
+                         count * static_cast<double>(extent.gap * extent.element_bytes) +
                          2.0 * static_cast<double>(extent.guard_bytes());
     guarded += bytes;
     largest = std::max(largest, bytes);

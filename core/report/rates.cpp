@@ -21,7 +21,8 @@ Rate common_rate(const Records& records) {
 Rate memory_rate() {
   return {"GB/s", [](const StoredRecord& record) {
             const double intensity = operations_a_byte(record);
-            return intensity > 0 ? record.gflops / intensity : double{record.gbs};
+            return record.gbs > 0 || intensity == 0 ? double{record.gbs}
+                                                    : record.gflops / intensity;
           }};
 }
 

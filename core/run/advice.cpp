@@ -29,7 +29,9 @@ std::string on_coverage(const Clues& clues, const Task& task) {
 
 std::string on_values(const Clues& clues, const Task& task) {
   if (clues.not_finite == NotFinite::kStrayRead)
-    return "; it reads outside A or B, as C is finite once their guard bands and padding hold "
+    return std::string("; it reads outside ") +
+           (task.settings.has_bias() ? "A, B or the bias" : "A or B") +
+           ", as C is finite once their guard bands and padding hold "
            "zeros in place of NaN";
   if (clues.not_finite != NotFinite::kOverflow) return {};
   return fmt::format("; a value overflows on the way, as C is finite when A and B are zero{}",
@@ -60,6 +62,11 @@ Outcome with_advice(Outcome failure, const Task& task, const Setup& setup) {
     if (task.dtype == ElementType::of<float>() && !kernel.advice_on_tf32.empty() &&
         std::abs(lower->digits - Precision::from("tf32").value_or(*lower).digits) <= 1)
       failure.reason += ". " + kernel.advice_on_tf32;
+    return failure;
+  }
+  if (!failure.passing_flags.empty() && kernel.invocation.launched_by.empty()) {
+    failure.reason =
+        fmt::format("It would pass with {}. The fault: {}", failure.passing_flags, failure.reason);
     return failure;
   }
   const std::string layout = kernel.reads_as_told ? on_layout(clues, task) : "";

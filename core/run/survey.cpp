@@ -48,6 +48,18 @@ std::vector<Sizes> branching_shapes(const Limits& limits) {
           {128, 67, 64},  {128, 128, 37}, {33, 45, 19}};
 }
 
+// A batch has more work in it, and a bias or an activation makes the verdict slower.
+std::vector<Sizes> shapes_for_extras(const Limits& limits) {
+  if (limits.square) return {{8, 8, 8}, {16, 16, 16}, {33, 33, 33}, {72, 72, 72}};
+  return {{8, 8, 8}, {16, 32, 24}, {33, 45, 19}, {136, 72, 40}};
+}
+
+bool tries_batches(const Kernel& kernel, const Config& config) {
+  const auto given = config.settings.find("batch_count");
+  return kernel.extras.batches && !kernel.takes_batches_only_if_told &&
+         (given == config.settings.end() || given->second != std::vector<Setting::Value>{1});
+}
+
 // The things that kernels branch on. Each has only the values that the kernel takes.
 struct Factors {
   Factors(const Setup& setup, std::vector<Sizes> sizes, bool takes_pads)
@@ -76,11 +88,45 @@ struct Factors {
     }
   }
 
+  // Adds the batches, biases and activations that it takes. The other factors then get fewer
+  // values.
+  void add_extras(const Setup& setup, const Config& config) {
+    const bool takes_pads = !config.given.contains("pad");
+    const Kernel& kernel = *setup.kernel;
+    for (std::vector<double>* scalars : {&alphas, &betas}) {
+      if (scalars->size() > 1) *scalars = {scalars->front(), scalars->back()};
+    }
+    if (pads.size() > 1) pads = {pads[0], pads[3]};
+    if (tries_batches(kernel, config))
+      batches.insert(batches.end(), {{.batch_count = 2}, {.batch_count = 3}});
+    if (tries_batches(kernel, config) && kernel.extras.batch_strides) {
+      const int unit = takes_pads ? setup.limits().pitch_multiple : 0;
+      // A kernel for whole vectors may count on matrices that start on their boundaries.
+      const int odd = kernel.spec.multiples ? 16 : 7;
+      batches = {{}, {.batch_count = 2}, {.batch_count = 3, .batch_gap = odd * unit}};
+      if (kernel.usual.broadcast == Settings().broadcast)
+        batches.insert(batches.end(), {{.batch_count = 2, .batch_gap = 64 * unit, .broadcast = "a"},
+                                       {.batch_count = 3, .broadcast = "b"}});
+    }
+    // A user's function has just the bias and the activation that it is said to have.
+    if (!kernel.extras.bias || !kernel.invocation.call.empty() ||
+        (config.given.contains("bias") && config.given.contains("activation")))
+      return;
+    const auto smooth = [&](const char* name) { return setup.dtype.is_integer() ? "relu" : name; };
+    const std::string wide = setup.dtype.has_wider_sums() ? "f32" : "same";
+    fusions = {{},
+               {.bias = "n", .activation = smooth("gelu")},
+               {.bias = "m", .bias_dtype = wide},
+               {.bias = "m", .activation = smooth("gelu_tanh")},
+               {.bias = "n", .bias_dtype = wide, .activation = "relu"},
+               {.activation = smooth("silu")}};
+  }
+
   // Every pair of values comes up. An alpha of 0 would hide a fault in its pairs, so it has rows of
   // its own, in which it meets every other value.
   [[nodiscard]] std::vector<std::pair<Sizes, Settings>> combinations() const {
-    const Combination counts{layouts.size(), pads.size(),   shapes.size(),
-                             betas.size(),   alphas.size(), types_of_c.size()};
+    const Combination counts{layouts.size(), pads.size(),       shapes.size(),  betas.size(),
+                             alphas.size(),  types_of_c.size(), batches.size(), fusions.size()};
     std::vector<std::pair<Sizes, Settings>> all;
     for (const Combination& row : covering_pairs(counts)) all.push_back(at(row));
     for (std::size_t turn = 0; alphas.size() > 1 && turn < std::ranges::max(counts); ++turn) {
@@ -93,6 +139,7 @@ struct Factors {
 
   [[nodiscard]] std::pair<Sizes, Settings> at(const Combination& row) const {
     const auto [a, b, c] = pads[row[1]];
+    const Settings &batch = batches[row[6]], &fusion = fusions[row[7]];
     return {shapes[row[2]],
             {.alpha = alphas[row[4]],
              .beta = betas[row[3]],
@@ -100,17 +147,60 @@ struct Factors {
              .c_dtype = types_of_c[row[5]],
              .pad_a = a,
              .pad_b = b,
-             .pad_c = c}};
+             .pad_c = c,
+             .batch_count = batch.batch_count,
+             .batch_gap = batch.batch_gap,
+             .broadcast = batch.broadcast,
+             .bias = fusion.bias,
+             .bias_dtype = fusion.bias_dtype,
+             .activation = fusion.activation}};
   }
 
   std::vector<Sizes> shapes, pads{{0, 0, 0}};
   std::vector<double> alphas{1}, betas{0};
   std::vector<GemmLayout> layouts{GemmLayout()};
   Strings types_of_c{Settings().c_dtype};
+  std::vector<Settings> batches{{}}, fusions{{}};
 };
 
-// Rounds the sides up to the multiples in `limits`. With `widens`, a large side becomes at least
-// twice its multiple, so that the kernel's loop over tiles runs more than once.
+std::vector<Task> simpler_than(const Task& task, const Setup& setup) {
+  std::vector<Task> simpler;
+  const auto with = [&](auto change) {
+    Task changed = task;
+    change(changed);
+    const auto [m, n, k] = rounded_up(changed.sizes(), setup.added_limits(), false);
+    // With other values of these, a kernel may be wrong for another reason.
+    Settings& settings = changed.settings;
+    if (setup.kernel->reads_as_told) settings.layout = task.settings.layout;
+    settings.precision = task.settings.precision;
+    settings.c_dtype = task.settings.c_dtype;
+    for (const auto told :
+         {&Settings::bias, &Settings::bias_dtype, &Settings::activation, &Settings::broadcast}) {
+      if (!setup.kernel->invocation.call.empty()) settings.*told = task.settings.*told;
+    }
+    changed = made_valid({changed.problem, changed.dtype, m, n, k, settings, changed.seed});
+    if (changed != task) simpler.push_back(changed);
+  };
+  with([](Task& t) { t.settings = with_problems_own({}, t.settings); });
+  for (const Setting& setting : all_settings()) {
+    if (!setting.is_problems_own()) with([&](Task& t) { setting.set(t.settings, setting.of({})); });
+  }
+  const std::array<int (*)(int), 4> steps{
+      [](int) { return 1; }, [](int size) { return (size + 1) / 2; },
+      [](int size) { return size - size / 4; }, [](int size) { return std::max(1, size - 1); }};
+  for (const auto step : steps) {
+    with([&](Task& t) { t.settings.batch_count = step(t.settings.batch_count); });
+    with([&](Task& t) {
+      t = {t.problem, t.dtype, step(t.m), step(t.n), step(t.k), t.settings, t.seed};
+    });
+    for (const auto size : {&Task::m, &Task::n, &Task::k})
+      with([&](Task& t) { t.*size = step(t.*size); });
+  }
+  return simpler;
+}
+
+}  // namespace
+
 Sizes rounded_up(const Sizes& sizes, const Limits& limits, bool widens) {
   const auto side = [=](int size, int multiple) {
     constexpr int kLargeSide = 129;
@@ -123,38 +213,6 @@ Sizes rounded_up(const Sizes& sizes, const Limits& limits, bool widens) {
   const int common = std::lcm(limits.m_multiple, std::lcm(limits.n_multiple, limits.k_multiple));
   return {side(sizes[0], common), side(sizes[1], common), side(sizes[2], common)};
 }
-
-std::vector<Task> simpler_than(const Task& task, const Setup& setup) {
-  std::vector<Task> simpler;
-  const auto with = [&](auto change) {
-    Task changed = task;
-    change(changed);
-    const auto [m, n, k] = rounded_up(changed.sizes(), setup.added_limits(), false);
-    changed = made_valid({changed.problem, changed.dtype, m, n, k, changed.settings, changed.seed});
-    // In another layout, precision or type of C, a kernel may be wrong for another reason.
-    if (setup.kernel->reads_as_told) changed.settings.layout = task.settings.layout;
-    changed.settings.precision = task.settings.precision;
-    changed.settings.c_dtype = task.settings.c_dtype;
-    if (changed != task) simpler.push_back(changed);
-  };
-  with([](Task& t) { t.settings = with_problems_own({}, t.settings); });
-  for (const Setting& setting : all_settings()) {
-    if (!setting.is_problems_own()) with([&](Task& t) { setting.set(t.settings, setting.of({})); });
-  }
-  const std::array<int (*)(int), 4> steps{
-      [](int) { return 1; }, [](int size) { return (size + 1) / 2; },
-      [](int size) { return size - size / 4; }, [](int size) { return std::max(1, size - 1); }};
-  for (const auto step : steps) {
-    with([&](Task& t) {
-      t = {t.problem, t.dtype, step(t.m), step(t.n), step(t.k), t.settings, t.seed};
-    });
-    for (const auto size : {&Task::m, &Task::n, &Task::k})
-      with([&](Task& t) { t.*size = step(t.*size); });
-  }
-  return simpler;
-}
-
-}  // namespace
 
 std::vector<Task> awkward_tasks(const Config& config, const Setup& setup, bool is_emulated) {
   const Kernel& kernel = *setup.kernel;
@@ -193,14 +251,30 @@ std::vector<Task> awkward_tasks(const Config& config, const Setup& setup, bool i
     // A plain function has no say in how its rows are shared among threads.
     if (kernel.invocation.call.empty()) add(size, {.threads = 3}, next_own());
   }
-  for (const auto& [size, common] :
-       Factors(setup, few, !config.given.contains("pad")).combinations())
+  const bool takes_pads = !config.given.contains("pad");
+  for (const auto& [size, common] : Factors(setup, few, takes_pads).combinations())
     add(size, common, next_own());
+
+  Factors with_extras(setup, config.has_sizes() ? few : shapes_for_extras(limits), takes_pads);
+  with_extras.add_extras(setup, config);
+  if (with_extras.batches.size() + with_extras.fusions.size() == 2) return tasks;
+  for (const auto& [size, common] : with_extras.combinations()) add(size, common, {});
+  if (!tries_batches(kernel, config) || config.has_sizes()) return tasks;
+  for (const int count : {7, 33, 257})
+    add(limits.square ? Sizes{5, 5, 5} : Sizes{5, 3, 7}, {.batch_count = count}, {});
+  // An emulated block of matrix instructions takes milliseconds, however small its matrix is.
+  if (!is_interpreted && !(is_emulated && !kernel.is_users() && !limits.archs.empty()))
+    add({2, 2, 2}, {.batch_count = kLongSide}, {});
   return tasks;
 }
 
 bool is_for_long_side(const Task& task, const Config& config) {
-  return !config.has_sizes() && std::max(task.m, task.n) > kLongSide / 16;
+  return !config.has_sizes() &&
+         (std::max(task.m, task.n) > kLongSide / 16 || is_for_long_batch(task, config));
+}
+
+bool is_for_long_batch(const Task& task, const Config& config) {
+  return !config.given.contains("batch_count") && task.settings.batch_count == kLongSide;
 }
 
 Task shrink(Task failing, const Setup& setup, const std::function<bool(const Task&)>& fails,

@@ -6,6 +6,7 @@
 
 #include "plan/modules.hpp"
 #include "results/stored.hpp"
+#include "run/other_meanings.hpp"
 #include "run/watching.hpp"
 #include "support/errors.hpp"
 
@@ -77,6 +78,25 @@ Outcome Sweep::unless_for_other_beta(Outcome outcome, Task task, const Setup& se
           .is_excused = true};
 }
 
+Outcome Sweep::with_passing_flags(Outcome outcome, const Task& task, const Setup& setup,
+                                  Protocol protocol) {
+  if (outcome.status != Status::kWrong || setup.kernel->invocation.call.empty()) return outcome;
+  // One search serves all sizes.
+  const Settings& told = task.settings;
+  const auto [found, is_new] = passing_flags_.try_emplace(
+      {setup.kernel, setup.params,
+       joined({told.bias, told.activation, told.batch_count > 1 ? told.broadcast : ""})});
+  protocol.is_brief = true;
+  if (is_new)
+    found->second = passing_flags(task, setup, outcome, [&](const Task& other) {
+      return worker_.run_trial(choice_, other, protocol, {Entry::of(setup, other)}).front().status;
+    });
+  outcome.passing_flags = found->second;
+  // One activation is near another, but it is not that one in a lower precision.
+  if (!outcome.passing_flags.empty()) outcome.passing_precision.reset();
+  return outcome;
+}
+
 std::vector<Result> Sweep::run_together(const Task& task, std::span<const Setup> setups,
                                         const Protocol& protocol) {
   std::vector<Entry> entries;
@@ -103,7 +123,8 @@ std::vector<Result> Sweep::run_together(const Task& task, std::span<const Setup>
     const Outcome own = setup.refusal.empty()
                             ? unless_for_other_beta(*outcome++, task, setup, protocol)
                             : Outcome{if_refused, setup.refusal};
-    results.push_back(make_result(task, setup, own, baseline, site_));
+    results.push_back(
+        make_result(task, setup, with_passing_flags(own, task, setup, protocol), baseline, site_));
   }
   return results;
 }

@@ -30,12 +30,15 @@ class Sweep {
                                    const Protocol& protocol);
 
   Outcome unless_for_other_beta(Outcome outcome, Task task, const Setup& setup, Protocol protocol);
+  Outcome with_passing_flags(Outcome outcome, const Task& task, const Setup& setup,
+                             Protocol protocol);
 
   Worker& worker_;
   DeviceChoice choice_;
   Site site_;
   const Catalogue* catalogue_ = nullptr;
   std::set<std::tuple<const Kernel*, ParamValues, double>> passed_at_beta_;
+  std::map<std::tuple<const Kernel*, ParamValues, std::string>, std::string> passing_flags_;
 };
 
 }  // namespace gemmlab

@@ -93,6 +93,7 @@ Worker::Attempt Worker::attempt(const DeviceChoice& device, const Task& task,
       {{"action", "trial"},
        {"device", device},
        {"task", task},
+       {"expression", expressions_[task.settings.activation]},
        {"protocol", protocol},
        {"entries", entries}},
       [&](const Json& event) {

@@ -103,7 +103,9 @@ VariantEntry variant_in_module(const Entry& entry, const Task& task) {
 
 void run_requested_trial(const fs::path& modules, const Json& request, const EventSink& emit) {
   Device& device = requested_device(modules, request);
-  const auto task = request.at("task").get<Task>();
+  auto task = request.at("task").get<Task>();
+  if (const auto module = request.at("expression").get<std::string>(); !module.empty())
+    task.expression = load_module(module).expression;
   const auto entries = request.at("entries").get<std::vector<Entry>>();
   Announcer announcer(emit, entries);
   std::vector<Contender> contenders;
@@ -115,6 +117,7 @@ void run_requested_trial(const fs::path& modules, const Json& request, const Eve
     VariantEntry& variant = variants.emplace_back(
         entry.is_python() ? python_variant(entry, task, device) : variant_in_module(entry, task));
     variant.info.limits = tightened(variant.info.limits, entry.added_limits);
+    variant.info.extras = entry.extras;
     contenders.push_back({&variant, params_for(entry, task),
                           fmt::format("{} {} {} {}", entry.name, shape_text(task.sizes()),
                                       task.dtype.name(), entry.shown_params),

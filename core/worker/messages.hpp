@@ -30,7 +30,8 @@ inline constexpr int kUnsetInPython = -1;
 
 struct PythonFunction {
   std::string name;
-  // Each parameter that gets something, with A, B, C, alpha, beta or the name of a --set.
+  // Each parameter that gets something, with A, B, C, bias, alpha, beta, batch_count or the name of
+  // a --set.
   std::vector<std::pair<std::string, std::string>> arguments;
   Strings required;  // its parameters that have no default
 };
@@ -55,6 +56,7 @@ struct Entry {
   ParamValues params;           // with its bindings
   Limits added_limits = {};
   std::string name = {}, shown_params = {}, code_hash = {};
+  Extras extras = {};  // those of a user's function follow from its parameters
 
   // For a Python kernel, `module` is its source file.
   [[nodiscard]] bool is_python() const { return is_python_file(module); }
@@ -72,7 +74,8 @@ struct Entry {
             limits,
             kernel.name,
             describe(setup.params),
-            setup.module.code_hash};
+            setup.module.code_hash,
+            kernel.extras};
   }
 };
 

@@ -36,6 +36,7 @@ Kernel present_kernel(const VariantEntry& variant, const Module& module, const s
           .built_for = info.built_for,
           .kernel_regex = info.kernel_regex,
           .signature = info.signature,
+          .extras = info.extras,
           .module = {path, file != module.sources.end() ? file->hash : ""}};
 }
 

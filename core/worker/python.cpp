@@ -3,6 +3,7 @@
 #include <gemmlab/registration.hpp>
 
 #include "measure/foreign_call.hpp"
+#include "problems/gemm/gemm_problem.hpp"
 #include "support/errors.hpp"
 #include "support/fingerprint.hpp"
 #include "worker/host.hpp"
@@ -20,21 +21,26 @@ struct PythonCallbacks {
 constexpr std::intptr_t kCallFailed = -1;
 PythonCallbacks python_callbacks;
 
-Region region_of(const StridedMatrix& matrix, std::size_t rows, std::size_t columns) {
-  if (matrix.by_columns()) std::swap(rows, columns);
-  const std::size_t bytes = matrix.type.bytes();
-  return {static_cast<std::byte*>(matrix.start), matrix.pitch() * bytes, columns * bytes, rows};
+Json described(const StridedMatrix& matrix, std::vector<std::int64_t> shape,
+               std::vector<std::int64_t> strides) {
+  std::int64_t last = 0;
+  for (std::size_t axis = 0; axis < shape.size(); ++axis) last += (shape[axis] - 1) * strides[axis];
+  return {{"address", reinterpret_cast<std::uintptr_t>(matrix.start)},
+          {"bytes", (last + 1) * matrix.type.bytes()},
+          {"dtype", matrix.type},
+          {"shape", shape},
+          {"strides", strides}};
 }
 
-Json described(const StridedMatrix& matrix, int rows, int columns) {
-  const Region lines = region_of(matrix, rows, columns);
+// A `count` of 0 leaves out the axis of the batch.
+Json described(const StridedMatrix& matrix, int count, int rows, int columns) {
   // Frameworks take a stride of 0 for a broadcast.
-  const auto at_least_1 = [](std::int64_t stride) { return std::max<std::int64_t>(stride, 1); };
-  return {{"address", reinterpret_cast<std::uintptr_t>(matrix.start)},
-          {"bytes", (lines.rows - 1) * lines.pitch + lines.width},
-          {"dtype", matrix.type},
-          {"shape", {rows, columns}},
-          {"strides", {at_least_1(matrix.row_stride), at_least_1(matrix.column_stride)}}};
+  const std::int64_t row_stride = std::max<std::int64_t>(matrix.row_stride, 1);
+  const std::int64_t column_stride = std::max<std::int64_t>(matrix.column_stride, 1);
+  if (count == 0) return described(matrix, {rows, columns}, {row_stride, column_stride});
+  const std::int64_t apart =
+      count > 1 ? matrix.batch_stride : (matrix.by_columns() ? columns : rows) * matrix.pitch();
+  return described(matrix, {count, rows, columns}, {apart, row_stride, column_stride});
 }
 
 class PythonCall final : public ForeignCall {
@@ -42,10 +48,12 @@ class PythonCall final : public ForeignCall {
   PythonCall(const Entry& entry, Task task, Device& device)
       : task_(std::move(task)), device_(device) {
     ParamValues given = entry.params;
+    has_batch_axis_ = given.erase(binding::kHasBatchAxis) > 0;
+    const Strings settable = names_in(given);
     std::erase_if(given, [](const auto& param) { return param.second == kUnsetInPython; });
     ask("make", {{"file", entry.module},
                  {"name", entry.variant},
-                 {"settable", names_in(entry.params)},
+                 {"settable", settable},
                  {"params", given},
                  {"dtype", task_.dtype},
                  {"threads", task_.settings.threads},
@@ -57,13 +65,20 @@ class PythonCall final : public ForeignCall {
 
   void make_ready(const void* operands, void* stream) override {
     const Product& product = *static_cast<const Product*>(operands);
-    c_ = region_of(product.c, product.m, product.n);
+    c_ = static_cast<std::byte*>(product.c.start);
+    const int count = has_batch_axis_ ? product.batch_count : 0;
+    const Json bias =
+        product.has_bias()
+            ? described(product.bias, {product.bias.row_stride != 0 ? product.m : product.n}, {1})
+            : Json();
     const auto scalar = [&](double value) {
       return product.sum.is_integer() ? Json(static_cast<int>(value)) : Json(value);
     };
-    const Json whole{{"A", described(product.a, product.m, product.k)},
-                     {"B", described(product.b, product.k, product.n)},
-                     {"C", described(product.c, product.m, product.n)},
+    const Json whole{{"A", described(product.a, count, product.m, product.k)},
+                     {"B", described(product.b, count, product.k, product.n)},
+                     {"C", described(product.c, count, product.m, product.n)},
+                     {"bias", bias},
+                     {"batch_count", product.batch_count},
                      {"alpha", scalar(product.alpha)},
                      {"beta", scalar(product.beta)},
                      {"c_by_columns", product.c.by_columns()}};
@@ -80,7 +95,7 @@ class PythonCall final : public ForeignCall {
   void collect_result() override {
     // NOLINTNEXTLINE(performance-no-int-to-ptr): Python has only numbers for addresses
     const auto* result = reinterpret_cast<const std::byte*>(result_);
-    if (result != nullptr && result != c_.start) device_.copy(c_, result);
+    if (result != nullptr && result != c_) copy_rows(device_, extent_of_c_.regions_at(c_), result);
   }
 
   void settle() override { ask("settle"); }
@@ -97,7 +112,9 @@ class PythonCall final : public ForeignCall {
   std::string release_ = to_text({{"action", "release"}, {"launch", number_}});
   Task task_;
   Device& device_;
-  Region c_;
+  bool has_batch_axis_ = false;
+  GuardedMatrix::Extent extent_of_c_ = gemm_extents(task_)[2];
+  std::byte* c_ = nullptr;
   std::intptr_t result_ = 0;
 };
 
@@ -132,23 +149,27 @@ VariantEntry python_variant(const Entry& entry, const Task& task, Device& device
   std::string failure;
   PythonFile file;
   try {
-    file = describe_python_file(entry.module, entry.variant, names_in(entry.params));
+    Strings settable = names_in(entry.params);
+    std::erase(settable, binding::kHasBatchAxis);
+    file = describe_python_file(entry.module, entry.variant, settable);
     if (file.code_hash != entry.code_hash) failure = "its code has changed since this run began";
   } catch (const InputError& error) {
     failure = error.what();
   }
-  // The function is given what a LayoutGemm holds, and no more.
+  // The function is given what a FullGemm holds, and no more.
   const detail::OperandKind kind = task.dtype.visit([&]<class T>(T /*element*/) {
-    return task.dtype_of_c() == task.dtype ? detail::kind_of_operands<LayoutGemm<T>>()
-                                           : detail::kind_of_operands<LayoutGemm<T, SumOf<T>>>();
+    return task.dtype_of_c() == task.dtype ? detail::kind_of_operands<FullGemm<T>>()
+                                           : detail::kind_of_operands<FullGemm<T, SumOf<T>>>();
   });
   Module own;
-  detail::add_variant(
-      own, {.name = entry.variant, .host = file.runs_natively_on_host && !device.info().is_gpu},
-      kind, entry.module.c_str(), [=, &device](const Product&, const Params&) {
-        if (!failure.empty()) throw InputError("{}", failure);
-        return python_launch(entry, task, device);
-      });
+  detail::add_variant(own,
+                      {.name = entry.variant,
+                       .host = file.runs_natively_on_host && !device.info().is_gpu,
+                       .has_own_activation = true},
+                      kind, entry.module.c_str(), [=, &device](const Product&, const Params&) {
+                        if (!failure.empty()) throw InputError("{}", failure);
+                        return python_launch(entry, task, device);
+                      });
   return own.variants.front();
 }
 

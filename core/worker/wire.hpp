@@ -74,14 +74,17 @@ GEMMLAB_JSON_FIELDS(DeviceChoice, backend, index, arch)
 GEMMLAB_JSON_FIELDS(Param, name, default_value, built, is_optional)
 GEMMLAB_JSON_FIELDS(Limits, m_multiple, n_multiple, k_multiple, pitch_multiple, square, dense,
                     product_only, adds_only, archs, no_alpha, no_beta)
-GEMMLAB_JSON_FIELDS(Entry, module, variant, params, added_limits, name, shown_params, code_hash)
+GEMMLAB_JSON_FIELDS(Extras, batches, batch_strides, bias, activation)
+GEMMLAB_JSON_FIELDS(Entry, module, variant, params, added_limits, name, shown_params, code_hash,
+                    extras)
 GEMMLAB_JSON_FIELDS(PythonFunction, name, arguments, required)
 GEMMLAB_JSON_FIELDS(PythonFile, functions, helpers, names, runs_natively_on_host, versions,
                     code_hash)
 GEMMLAB_JSON_FIELDS(PythonSurvey, program, version, packages)
 GEMMLAB_JSON_FIELDS(BuiltModule, path, code_hash)
 GEMMLAB_JSON_FIELDS(Kernel, name, summary, problem, dtype, dtypes_of_c, role, execution, file,
-                    absence, params, limits, layouts, built_for, kernel_regex, signature, module)
+                    absence, params, limits, layouts, built_for, kernel_regex, signature, extras,
+                    module)
 GEMMLAB_JSON_FIELDS(DeviceInfo, backend, name, arch, index, multiprocessors, memory_bytes, emulated,
                     shares_host_memory, is_gpu, has_fp64)
 GEMMLAB_JSON_FIELDS(Versions, platform, toolchain, libraries)
@@ -91,7 +94,8 @@ GEMMLAB_JSON_FIELDS(MatrixCheck, instruction, absence)
 GEMMLAB_JSON_FIELDS(WorstEntry, expected, got)
 GEMMLAB_JSON_FIELDS(KernelUse, symbol, block_threads, dynamic_shared_bytes, registers, shared_bytes,
                     spill_bytes, occupancy)
-GEMMLAB_JSON_FIELDS(Clues, unwritten, written_rows, written_columns, fitting_layout, not_finite)
+GEMMLAB_JSON_FIELDS(Clues, unwritten, written_rows, written_columns, fitting_layout, not_finite,
+                    looks_activated)
 GEMMLAB_JSON_FIELDS(CodeSite, offsets)
 GEMMLAB_JSON_FIELDS(Actor, action, thread, block, site)
 GEMMLAB_JSON_FIELDS(AccessFinding, kind, severity, message, actors, array, index,

@@ -39,6 +39,11 @@ class Worker {
   PythonFile read_python_file(const std::string& path, const std::string& pattern,
                               const Strings& settable, double seconds);
 
+  // Trials whose activation is this text will load this module.
+  void know_expression(const std::string& text, const std::string& module) {
+    expressions_[text] = module;
+  }
+
   // One outcome for each entry. After a crash or a time-out, the case at fault is blamed and the
   // unfinished ones start again in a new worker.
   std::vector<Outcome> run_trial(const DeviceChoice& device, const Task& task,
@@ -57,6 +62,7 @@ class Worker {
   std::unique_ptr<class Link> link_;
   bool has_run_kernels_ = false;  // in the present process
   std::map<std::string, BackendStatus> probed_;
+  std::map<std::string, std::string> expressions_;
 };
 
 }  // namespace gemmlab

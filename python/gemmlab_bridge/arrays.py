@@ -66,7 +66,8 @@ class NumPyArrays:
 
     def dense(self, result: Any, like: Any, by_columns: bool) -> Any:
         """The result in C's type and order. It is copied only if it is in another."""
-        return self._numpy.asarray(result, like.dtype, "F" if by_columns else "C")
+        result = self._numpy.asarray(result, like.dtype)
+        return self._numpy.ascontiguousarray(result.swapaxes(-1, -2) if by_columns else result)
 
     def address_of(self, array: Any) -> int:
         return int(array.__array_interface__["data"][0])
@@ -118,7 +119,7 @@ class TorchTensors:
         if result.device != self._device:
             raise Refusal(f"it returned a tensor on {result.device}, and not on {self._device}")
         result = result.to(like.dtype).resolve_neg()
-        return (result.T if by_columns else result).contiguous()
+        return (result.transpose(-1, -2) if by_columns else result).contiguous()
 
     def address_of(self, array: Any) -> int:
         return int(array.data_ptr())

@@ -12,12 +12,14 @@ from typing import Any, Callable
 from gemmlab_bridge.errors import Refusal
 from gemmlab_bridge.kernel_file import KernelFile
 
-OPERAND_NAMED = {"a": "A", "b": "B", "c": "C", "out": "C", "alpha": "alpha", "beta": "beta"}
+ARRAYS = ("A", "B", "C", "bias")
+OPERAND_NAMED = {"c": "C", "out": "C", "bias": "bias", "alpha": "alpha", "beta": "beta"}
+COUNT_NAMES = {"batch", "batches", "batchcount", "batchsize", "nbatch", "numbatches"}
 FORMS = "A kernel is fn(a, b), which returns the product, or fn(a, b, c), which fills c"
 
 
 class Function:
-    """`arguments` maps each parameter to A, B, C, alpha, beta, or one of the `settable` names."""
+    """`arguments` maps each parameter to an operand, or to one of the `settable` names."""
 
     def __init__(self, file: KernelFile, name: str, settable: list[str]) -> None:
         found = getattr(file.module, name)
@@ -32,14 +34,13 @@ class Function:
         self.required = [p.name for p in named if p.default is Parameter.empty]
 
         self.arguments: dict[str, str] = {}
-        # In linear(x, w, b=None), b is not the second matrix.
-        names_both = {"a", "b"} <= {parameter.name.lower() for parameter in named}
+        operands = operands_by_name({parameter.name.lower() for parameter in named})
         for parameter in named:
             lower = parameter.name.lower()
-            if lower in ("a", "b") and not names_both:
-                continue
-            if lower in OPERAND_NAMED or lower in settable:
-                self.arguments[parameter.name] = OPERAND_NAMED.get(lower, lower)
+            if lower in operands or lower in settable:
+                self.arguments[parameter.name] = operands.get(lower, lower)
+            elif lower.replace("_", "") in COUNT_NAMES:
+                self.arguments[parameter.name] = "batch_count"
         others = [name for name in self.required if name not in self.arguments]
         for operand in "ABC":
             if others and operand not in self.arguments.values():
@@ -60,7 +61,7 @@ class Function:
         keywords = {name: values[key] for name, key in self.arguments.items() if key in values}
         positional = []
         for parameter in self._parameters:
-            is_matrix = self.arguments.get(parameter.name) in ("A", "B", "C")
+            is_matrix = self.arguments.get(parameter.name) in ARRAYS
             fits = parameter.kind == Parameter.POSITIONAL_ONLY or (
                 is_matrix and parameter.kind == Parameter.POSITIONAL_OR_KEYWORD
             )
@@ -68,6 +69,16 @@ class Function:
                 break
             positional.append(keywords.pop(parameter.name))
         return positional, keywords
+
+
+def operands_by_name(names: set[str]) -> dict[str, str]:
+    """A and B are known by name only as a pair. In linear(x, w, b), b is the bias."""
+    if {"a", "b"} <= names:
+        return {**OPERAND_NAMED, "a": "A", "b": "B"}
+    if names & {"x", "input"} and names & {"w", "weight"}:
+        of_layer = {"x": "A", "input": "A", "w": "B", "weight": "B", "b": "bias", "y": "C"}
+        return {**OPERAND_NAMED, **of_layer}
+    return OPERAND_NAMED
 
 
 def parameters_of(function: Callable[..., Any]) -> list[Parameter]:

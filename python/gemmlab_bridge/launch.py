@@ -9,7 +9,7 @@ from typing import Any
 from gemmlab_bridge import torch_modes
 from gemmlab_bridge.arrays import Arrays, Matrix
 from gemmlab_bridge.errors import Refusal
-from gemmlab_bridge.functions import Function
+from gemmlab_bridge.functions import ARRAYS, Function
 from gemmlab_bridge.kernel_file import KernelFile
 
 SECONDS_FOR_THREADS = 2
@@ -34,10 +34,10 @@ class Launch:
         # A function may reshape its views in place, as b.t_() does.
         if operands != self._operands or self._places_of_views() != self._places:
             self._operands = operands
-            self._views = {name: self.arrays.view(Matrix(**operands[name])) for name in "ABC"}
+            names = [name for name in ARRAYS if operands[name] is not None]
+            self._views = {name: self.arrays.view(Matrix(**operands[name])) for name in names}
             self._places = self._places_of_views()
-            values = dict(self._views)
-            values.update(self._params, alpha=operands["alpha"], beta=operands["beta"])
+            values = {**self._params, **operands, **self._views}
             self._positional, self._keywords = self._function.bound_to(values)
             self._c = self.arrays.view(Matrix(**operands["C"]))
             self._by_columns = operands["c_by_columns"]
@@ -79,7 +79,7 @@ class Launch:
 
     def _call_and_see_if_it_fills_c(self) -> Any:
         """Like torch.addmm, a function may only read c, and return its result."""
-        corner = self._c[:16, :16]
+        corner = self._c[(slice(16),) * len(self._c.shape)]
         before = repr(corner.tolist())  # as text, so that NaN equals NaN
         result = self._function.call(*self._positional, **self._keywords)
         self._is_first_call = False

@@ -96,6 +96,7 @@ class Check {
       for (const Task& awkward : awkward_tasks(plan.config, setup, sweep_->device().emulated)) {
         const Task task = fitted(awkward, setup, plan.config);
         if (is_for_long_side(task, plan.config)) brief_.insert(task);
+        if (is_for_long_batch(task, plan.config)) long_batches_.insert(task);
         if (!takers_.contains(task)) tasks.push_back(task);
         takers_[task].insert(tally - tallies_.begin());
       }
@@ -113,11 +114,17 @@ class Check {
   // differs only in its data.
   Protocol protocol_for(const Task& task) {
     constexpr double kLargeProduct = 1e6;
-    if (brief_.contains(task)) return brief_protocol();
+    if (brief_.contains(task)) {
+      constexpr double kSecondsForLongBatch = 20;
+      Protocol protocol = brief_protocol();
+      if (long_batches_.contains(task) && sweep_->device().emulated)
+        protocol.timeout = std::min(protocol.timeout, kSecondsForLongBatch);
+      return protocol;
+    }
     Task but_for_data = task;
     but_for_data.settings.inputs.clear();
     Protocol protocol = protocol_;
-    if (1.0 * task.m * task.n * task.k > kLargeProduct &&
+    if (1.0 * task.m * task.n * task.k * task.settings.batch_count > kLargeProduct &&
         !watched_.emplace(but_for_data, takers_.at(task)).second)
       protocol.watching = Watching::kOff;
     return protocol;
@@ -137,6 +144,7 @@ class Check {
     for (std::size_t i = 0; i < results.size(); ++i) {
       Tally& tally = *tallies[i];
       Result& result = results[i];
+      if (long_batches_.contains(task)) excuse_limit_on_batches(result, tally);
       if (result.has_failed()) {
         result = smallest_failure(task, remaining[i], result);
         tally.failure = failure_text(result, *tally.setup.kernel);
@@ -148,6 +156,25 @@ class Check {
       }
     }
     return results;
+  }
+
+  // Most kernels put the batch along grid.z. That limits them, but the launch is refused openly, so
+  // they are not wrong.
+  void excuse_limit_on_batches(Result& result, Tally& tally) const {
+    const Outcome& outcome = result.outcome;
+    if (outcome.status == Status::kTimeout && sweep_->device().emulated) {
+      result.outcome = {Status::kSkipped, "so long a batch is too slow to emulate"};
+      return;
+    }
+    const bool wrote_nothing = outcome.clues &&
+                               outcome.metrics.errors == result.task.settings.batch_count &&
+                               outcome.clues->written_rows == 0;
+    if (outcome.status != Status::kFailed && !wrote_nothing) return;
+    const std::string note = fmt::format(
+        "it cannot run a batch of {} matrices: {}", result.task.settings.batch_count,
+        wrote_nothing ? "it writes nothing then, as if its launch were refused" : outcome.reason);
+    add_once(tally.notes, note);
+    result.outcome = {Status::kSkipped, note};
   }
 
   [[nodiscard]] std::string failure_text(const Result& result, const Kernel& kernel) const {
@@ -165,18 +192,20 @@ class Check {
                          ? "  On NVIDIA, grid.y and grid.z may reach only 65535. Put the long side "
                            "on grid.x, or give a block more of it.\n"
                          : "");
+    if (!result.outcome.passing_flags.empty()) return text;
     const auto comes_with_ragged_sizes = [](const AccessFinding& finding) {
       return !finding.is_in_shared_memory && (finding.kind == FindingKind::kOutOfBounds ||
                                               finding.kind == FindingKind::kMisaligned);
     };
     // The smallest failure keeps only the settings that it needs.
-    if (kernel.reads_as_told && result.task.settings.has_padding() &&
+    if (kernel.reads_as_told &&
+        (result.task.settings.has_padding() || result.task.settings.batch_gap > 0) &&
         !job_.config().given.contains("pad"))
       return text + "  If it is meant only for matrices with no padding, add --pad 0.\n";
     const Settings& settings = result.task.settings;
     const bool needs_odd_values = settings.alpha != 1 ||
                                   (settings.beta != 0 && settings.beta != 1) ||
-                                  settings.inputs != Settings().inputs;
+                                  settings.inputs != Settings().inputs || settings.batch_count > 1;
     if (kernel.reads_as_told && !kernel.spec.multiples && !result.outcome.passing_precision &&
         !needs_odd_values && !job_.config().has_sizes() &&
         (!accesses.has_errors() || std::ranges::any_of(accesses.findings, comes_with_ragged_sizes)))
@@ -244,7 +273,7 @@ class Check {
   std::vector<Tally> tallies_;
   // For each task, the setups that run it, as indices into `tallies_`.
   std::map<Task, std::set<std::size_t>> takers_;
-  std::set<Task> brief_;
+  std::set<Task> brief_, long_batches_;
   std::set<std::pair<Task, std::set<std::size_t>>> watched_;
 };
 

@@ -28,7 +28,7 @@ Job::Job(JobRequest request)
     require_within_limit(fewest_cases += config.task_count() * static_cast<double>(values));
     for (const auto& [name, sweep] : config.params)
       users_.wishes.params.try_emplace(name, ParamSweep{sweep.values, sweep.where});
-    wish_for_dtypes(config);
+    add_wishes_of(config);
   }
   const KernelSpec common = overlaid(layers.every_kernel, layers.kernel_flags);
   if (layers.kernels.empty() && common != KernelSpec())
@@ -43,7 +43,15 @@ Job::Job(JobRequest request)
         overlaid(overlaid(layers.every_kernel, own), layers.kernel_flags), installation()));
 }
 
-void Job::wish_for_dtypes(const Config& config) {
+void Job::add_wishes_of(const Config& config) {
+  users_.wishes.has_batches = users_.wishes.has_batches || config.given.contains("batch_count");
+  if (const auto given = config.settings.find("activation"); given != config.settings.end()) {
+    for (const Setting::Value& value : given->second) {
+      const auto& text = std::get<std::string>(value);
+      if (activation_named(text) == Activation::kExpression)
+        add_once(users_.wishes.expressions, text);
+    }
+  }
   if (const auto of_c = config.settings.find("c_dtype"); of_c != config.settings.end()) {
     if (!std::exchange(has_wished_for_c_, true)) users_.wishes.wide_cs.clear();
     for (const Setting::Value& type : of_c->second)
@@ -62,7 +70,7 @@ const Catalogue& Job::load_kernels(const BackendTraits& backend) {
   users_.wishes.problem = config_.problem;
   users_.wishes.arch = config_.given.contains("arch") ? config_.arch : "";
   users_.wishes.goes_on_after_errors = request_.goes_on_after_errors;
-  wish_for_dtypes(config_);
+  add_wishes_of(config_);
   for (const auto& [name, sweep] : config_.params) users_.wishes.params[name] = sweep;
   catalogue_ = std::make_unique<Catalogue>(backend, installation(),
                                            cache_folder(request_.cache_dir), users_, worker_);

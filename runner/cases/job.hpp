@@ -45,7 +45,7 @@ class Job {
  private:
   void fall_back();
   void start_python_if_needed(const gemmlab::BackendTraits& backend);
-  void wish_for_dtypes(const gemmlab::Config& config);
+  void add_wishes_of(const gemmlab::Config& config);
 
   JobRequest request_;
   gemmlab::Config config_;

@@ -137,6 +137,66 @@ TEST(Blas, EachTransposeAndPitchIsRight) {
   }
 }
 
+// C = alpha Aᵀ B - C for three matrices that lie at odd distances, by strides or by pointers.
+void expect_batch_right(int m, int n, int k, double alpha, bool is_listed) {
+  constexpr int kCount = 3;
+  const std::array<std::int64_t, 3> strides{m * k + 1, 0, m * n + 3};
+  std::vector<double> a(kCount * strides[0]), b(k * n + 1), c(kCount * strides[2]);
+  std::minstd_rand random(m);
+  for (std::vector<double>* values : {&a, &b, &c})
+    std::ranges::generate(*values, [&] { return static_cast<int>(random() % 7) - 3; });
+  std::array<DeviceArray<double>, 3> operands{DeviceArray(a), DeviceArray(b), DeviceArray(c)};
+  std::vector<double*> pointers;
+  for (int i = 0; i < 3 * kCount; ++i)
+    pointers.push_back(operands[i / kCount].start() + i % kCount * strides[i / kCount]);
+  const DeviceArray<double*> lists(pointers);
+  double** list = lists.start();
+  const int pitch = std::max(k, 1);
+  ASSERT_EQ(is_listed ? gemmlab_dgemm_batched('T', 'N', m, n, k, alpha, list, pitch, list + kCount,
+                                              pitch, -1, list + 2 * kCount, m, kCount, nullptr)
+                      : gemmlab_dgemm_strided_batched('T', 'N', m, n, k, alpha, operands[0].start(),
+                                                      pitch, strides[0], operands[1].start(), pitch,
+                                                      0, -1, operands[2].start(), m, strides[2],
+                                                      kCount, nullptr),
+            GEMMLAB_SUCCESS)
+      << gemmlab_last_message();
+  for (int entry = 0; entry < kCount * m * n; ++entry) {
+    const int matrix = entry / (m * n), row = entry % m, column = entry / m % n;
+    double& result = c[matrix * strides[2] + column * m + row];
+    result = -result;
+    for (int i = 0; i < k; ++i)
+      result += alpha * a[matrix * strides[0] + row * k + i] * b[column * k + i];
+  }
+  EXPECT_EQ(operands[2].fetch(nullptr), c)
+      << m << "x" << n << "x" << k << " by " << gemmlab_last_message();
+}
+
+TEST(Blas, ABatchIsRightByStridesAndByPointers) {
+  for (const bool is_listed : {false, true}) {
+    for (const auto& [m, n, k] : {std::array{5, 3, 7}, {20, 33, 40}, {71, 9, 5}, {4, 4, 0}})
+      expect_batch_right(m, n, k, 2, is_listed);
+    expect_batch_right(5, 3, 7, 0, is_listed);
+  }
+}
+
+TEST(Blas, ABadArgumentOfABatchHasItsOwnNumber) {
+  const DeviceArray<float> values(std::vector<float>(8));
+  float* x = values.start();
+  const auto strided = [&](std::int64_t ldb, std::int64_t ldc, std::int64_t stride_c,
+                           std::int64_t count) {
+    return gemmlab_sgemm_strided_batched('N', 'N', 1, 1, 1, 1, x, 1, 0, x, ldb, 0, 0, x + 4, ldc,
+                                         stride_c, count, nullptr);
+  };
+  EXPECT_EQ(strided(0, 1, 1, 2), 11);
+  EXPECT_EQ(strided(1, 0, 1, 2), 15);
+  EXPECT_EQ(strided(1, 1, 0, 2), 16);
+  EXPECT_EQ(strided(1, 1, 1, -1), 17);
+  EXPECT_EQ(strided(1, 1, 0, 0), GEMMLAB_SUCCESS);
+  EXPECT_EQ(gemmlab_sgemm_batched('N', 'N', 1, 1, 1, 1, nullptr, 1, nullptr, 1, 0, nullptr, 1, -1,
+                                  nullptr),
+            14);
+}
+
 TEST(Blas, PointersNeedOnlyTheAlignmentOfTheirElements) {
   std::vector<std::array<int, 3>> shapes{{32, 24, 16}};
   if (on_gpu())

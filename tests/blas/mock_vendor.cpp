@@ -71,6 +71,12 @@ int cublasDgemmStridedBatched(MockHandle*, int, int, int, int, int, const double
   return print_call(stride_a, stride_b, stride_c, count);
 }
 
+int cublasDgemmBatched(MockHandle*, int, int, int, int, int, const double*, const double* const*,
+                       int lda, const double* const*, int ldb, const double*, double* const*,
+                       int ldc, int count) {
+  return print_call(lda, ldb, ldc, count);
+}
+
 int rocblas_dgemm(MockHandle*, int ta, int tb, int m, int n, int k, const double*, const double*,
                   int lda, const double*, int ldb, const double*, double*, int ldc) {
   return print_call(ta, tb, m, n, k, lda, ldb, ldc);

@@ -18,6 +18,8 @@ int cublasGemmEx(MockHandle*, int, int, int, int, int, const void*, const void*,
 int cublasDgemmStridedBatched(MockHandle*, int, int, int, int, int, const double*, const double*,
                               int, long long, const double*, int, long long, const double*, double*,
                               int, long long, int);
+int cublasDgemmBatched(MockHandle*, int, int, int, int, int, const double*, const double* const*,
+                       int, const double* const*, int, const double*, double* const*, int, int);
 int rocblas_dgemm(MockHandle*, int, int, int, int, int, const double*, const double*, int,
                   const double*, int, const double*, double*, int);
 }

@@ -3,6 +3,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <array>
 #include <cstdlib>
 #include <iostream>
 #include <string>
@@ -51,6 +52,10 @@ extern "C" void make_call(const std::string& word) {
       [&](const double* alpha, auto* a, auto* b, const double* beta, auto* c) {
         if (has("device"))
           alpha = beta = reinterpret_cast<const double*>(8);  // NOLINT(*int-to-ptr)
+        if (has("listed"))
+          return cublasDgemmBatched(&handle, 1, 0, 5, 3, 4, alpha, std::array{a, a + 20}.data(), 4,
+                                    std::array{b, b + 12}.data(), 4, beta,
+                                    std::array{c, c + 15}.data(), 5, 2);
         if (has("batch"))
           return cublasDgemmStridedBatched(&handle, 1, 0, 5, 3, 4, alpha, a, 4, 20, b, 4, 12, beta,
                                            c, 5, 15, 2);

@@ -31,7 +31,7 @@ class Preloading : public CpuTest {
 TEST_F(Preloading, EachFormOfCallCanBeTaken) {
   for (const char* call : {"double", "single", "general", "double_tf32", "amd"})
     EXPECT_EQ(client("GEMMLAB_PRELOAD=all", call).out, kTaken) << call;
-  EXPECT_EQ(client("GEMMLAB_PRELOAD=all", "batch").out, "0 300.5\n");
+  EXPECT_EQ(client("GEMMLAB_PRELOAD=all", "batch listed_batch").out, "0 300.5\n0 300.5\n");
 }
 
 TEST_F(Preloading, ACallInDoubtGoesToTheVendorUnchanged) {
@@ -42,9 +42,8 @@ TEST_F(Preloading, ACallInDoubtGoesToTheVendorUnchanged) {
             std::string("vendor: 1 1 1 70 3\n") + kPassedOn);
   EXPECT_EQ(client("GEMMLAB_PRELOAD=all", "bf16").out,
             std::string("vendor: 14 14 14 68 -1\n") + kPassedOn);
-  // Its odd strides need aligned copies.
-  EXPECT_EQ(client("GEMMLAB_PRELOAD=all GEMMLAB_WORKSPACE_MIB=0", "batch").out,
-            "vendor: 20 12 15 2\n42 1\n");
+  EXPECT_EQ(client("", "batch listed_batch").out,
+            "vendor: 20 12 15 2\n42 1\nvendor: 4 4 5 2\n42 1\n");
   EXPECT_EQ(client("GEMMLAB_PRELOAD=off", "double").out, kPassedOn);
 }
 
@@ -92,17 +91,18 @@ TEST_F(Preloading, NoMistakeInItsSettingsEndsTheProgram) {
 }
 
 TEST_F(Preloading, ATraceIsAConfigOfTheProgramsCalls) {
-  const std::string calls = "double general batch single_tf32 device bf16 faulty";
+  const std::string calls = "double general batch listed_batch single_tf32 device bf16 faulty";
   ASSERT_EQ(client("GEMMLAB_TRACE=calls.yaml", calls).exit_code, 0);
   const std::string trace = read_file(path("calls.yaml"));
   EXPECT_THAT(trace, testing::EndsWith(R"(cases:
-  - {shape: 5x3x4, layout: rcc, dtype: f64, alpha: 2, beta: 0.5, count: 4}
+  - {shape: 5x3x4, layout: rcc, dtype: f64, alpha: 2, beta: 0.5, batch_count: 2, count: 2}
+  - {shape: 5x3x4, layout: rcc, dtype: f64, alpha: 2, beta: 0.5, count: 2}
   - {shape: 5x3x4, layout: rcc, dtype: bf16, alpha: 2, beta: 0.5, count: 1}
   - {shape: 5x3x4, layout: rcc, dtype: f32, precision: tf32, alpha: 2, beta: 0.5, count: 1}
   - {shape: 5x3x4, layout: rcc, dtype: f64, count: 1}
 )"));
   const Ran ran = on_cpu("--config calls.yaml --variant matmul_auto --repetitions 1");
-  EXPECT_THAT(ran.column("status"), ElementsAre("pass", "pass", "pass", "pass")) << ran.err;
+  EXPECT_THAT(ran.column("status"), ElementsAre("pass", "pass", "pass", "pass", "pass")) << ran.err;
   EXPECT_EQ(on_cpu("tune --config calls.yaml --variant matmul_naive --repetitions 1").exit_code, 0);
 
   EXPECT_THAT(client("GEMMLAB_TRACE=calls.yaml", "amd").err, HasSubstr("calls.2.yaml"));

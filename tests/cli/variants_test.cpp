@@ -4,6 +4,9 @@
 namespace gemmlab {
 namespace {
 
+// tests/cli/batch_test.cpp has the rest.
+const std::string kPlainCheck = "check --batch-count 1 --bias none --activation none ";
+
 class Variants : public DeviceTest {
  protected:
   // Skips are for what this device lacks, never for a shape.
@@ -22,7 +25,7 @@ class Variants : public DeviceTest {
 };
 
 TEST_P(Variants, PassOnAwkwardShapesPitchesAndData) {
-  const Ran ran = on_device("check --no-access-checks");
+  const Ran ran = on_device(kPlainCheck + "--no-access-checks");
   expect_all_right(ran);
   Strings shapes;
   for (const Record& record : ran.records()) add_once(shapes, shape_text(record));
@@ -33,7 +36,8 @@ TEST_P(Variants, PassOnAwkwardShapesPitchesAndData) {
 
 TEST_P(Variants, PassWithEveryBuiltParameter) {
   expect_all_right(
-      on_device("check --no-access-checks --shapes 1x1x1,7x9x33,65x63x31,130x131x97 --alpha -2 "
+      on_device(kPlainCheck +
+                "--no-access-checks --shapes 1x1x1,7x9x33,65x63x31,130x131x97 --alpha -2 "
                 "--beta 3 --pad 0,3 "
                 "--inputs uniform "
                 "--block 5,32 --tile 8,32 --set tile_m=64,128 --set tile_n=64,128 --set stages=3"));
@@ -41,7 +45,7 @@ TEST_P(Variants, PassWithEveryBuiltParameter) {
 
 TEST_P(Variants, RaiseNoAlarmInTheAccessChecks) {
   if (GetParam() != "cpu") GTEST_SKIP() << "only the cpu backend sees each access";
-  const std::string flags = "check --inputs uniform --threads 1 ";
+  const std::string flags = kPlainCheck + "--inputs uniform --threads 1 ";
   const Ran gemms =
       on_device(flags +
                 "--variant 'matmul_*,!matmul_auto' --shapes 7x9x33,130x70x140,1x70x300 "
@@ -60,7 +64,8 @@ TEST_P(Variants, RaiseNoAlarmInTheAccessChecks) {
 
 TEST_P(Variants, DoNotReadCAtBetaZero) {
   expect_all_right(
-      on_device("check --no-access-checks --shapes 128x128x20,37x29x11 --inputs nan_c --alpha 1 "
+      on_device(kPlainCheck +
+                "--no-access-checks --shapes 128x128x20,37x29x11 --inputs nan_c --alpha 1 "
                 "--beta 0 --pad 0"));
 }
 

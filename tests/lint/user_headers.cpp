@@ -4,6 +4,7 @@
 #include <gemmlab/compat/stand_ins/cublas.hpp>
 #include <gemmlab/compat/stand_ins/rocblas.hpp>
 #include <gemmlab/compat/stand_ins/torch.hpp>
+#include <gemmlab/expression.hpp>
 #include <gemmlab/plain.hpp>
 
 using Kernel = void(const float*, const float*, float*, int);

@@ -41,6 +41,27 @@ TEST(Signatures, GoByNamesInAnyOrder) {
   }
 }
 
+TEST(Signatures, ShowBatchesAndLayers) {
+  const std::map<std::string, std::string> meanings{
+      {"m n k &A strideA &B strideB *C strideC batchCount",
+       "m n k A stride_a B stride_b C stride_c batch_count"},
+      {"&A lda strideA &B ldb strideB *C ldc strideC m n k",
+       "A lda stride_a B ldb stride_b C ldc stride_c m n k"},
+      {"&a &b *c B M N K batch_stride_a batch_stride_b batch_stride_c",
+       "A B C batch_count m n k stride_a stride_b stride_c"},
+      {"&A &B *C num_batches n", "A B C batch_count n"},
+      {"&A &B *C M N K batch_size", "A B C m n k batch_count"},
+      {"&A &B *C batch N K", "A B C m n k"},
+      {"&weight &bias &input *output batch_size in_features out_features", "B bias A C m k n"},
+      {"*y *W *x *b M N K", "C B A bias m n k"},
+      {"&A &B &d_bias *C M N K has_bias", "A B bias C m n k has_bias"}};
+  for (const auto& [parameters, arguments] : meanings) {
+    EXPECT_EQ(bound(parameters), arguments) << parameters;
+    EXPECT_EQ(bound(parameters, true), arguments) << parameters;
+  }
+  EXPECT_EQ(bound("*X *Y *Z n", true), "A B C n");
+}
+
 TEST(Signatures, OnlyAKernelGoesByPositionOrByItsGrid) {
   const std::map<std::string, std::string> meanings{
       {"*p *q *r x y z", "A B C m n k"},

@@ -19,7 +19,7 @@ gemmlab::Launch<gemmlab::Product> best_launch(const gemmlab::Product& planned,
 }
 
 template <class T, class Out = T>
-gemmlab::Variant<gemmlab::LayoutGemm<T, Out>> variant() {
+gemmlab::Variant<gemmlab::FullGemm<T, Out>> variant() {
   return {{.name = "matmul_auto",
            .summary = "The fastest of our kernels for this shape and device",
            .params = {{"native", 0, {}, true}},

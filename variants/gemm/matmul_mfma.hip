@@ -7,6 +7,7 @@
 
 #include "small/direct/product.hpp"
 #include "tiles/amd/mfma_fetch.hpp"
+#include "tiles/batch_grid.hpp"
 #include "tiles/orders.hpp"
 #include "tiles/partial_sums.hpp"
 
@@ -14,6 +15,8 @@ namespace {
 
 using tiles::kMfmaDepth;
 using Gemm = gemmlab::LayoutGemm<double>;
+using Batch = gemmlab::FullGemm<double>;
+using Output = tiles::Output<double, false, double, gemmlab::FusionOf<Batch>>;
 
 constexpr int kWaves = 4;
 constexpr int kThreads = kWaves * gemmlab::amd::kWave;
@@ -41,9 +44,11 @@ __device__ Gemm steps_of(Gemm g, const tiles::Piece& piece) {
 // The second launch bound asks for two waves a SIMD, which caps the registers at 256.
 template <int Rows, int Columns, class... Orders>
 __global__ void __launch_bounds__(kThreads, kBlocksAUnit)
-    matmul_mfma(Gemm whole, tiles::PartialSums<double> partials, int dies) {
+    matmul_mfma(Batch batch, tiles::PartialSums<double> partials, int dies) {
   constexpr int kWaveRows = Rows / kWaves;
   __shared__ tiles::MfmaTileOfB<Columns> b_tiles[2];
+  if (tiles::place_in_batch() >= batch.batch_count) return;
+  const auto whole = batch.matrix(tiles::place_in_batch());
   const tiles::Piece piece = partials.schedule.piece(piece_for_die(partials.schedule, dies));
   const Gemm g = steps_of(whole, piece);
   const int wave_row = static_cast<int>(threadIdx.x) / gemmlab::amd::kWave * kWaveRows;
@@ -71,7 +76,7 @@ __global__ void __launch_bounds__(kThreads, kBlocksAUnit)
   }
   tile.multiply(a.values, b_tiles[whole_tiles & 1]);
 
-  const auto c = tiles::Output<double>::of(whole).from(row0, column0);
+  const auto c = Output::of(whole).from(row0, column0);
   if (piece.slot >= 0) {
     partials.store(piece.slot, wave_row, 0, c, tile);
   } else if (c.has_whole_pairs() && c.has(kWaveRows - 1, Columns - 1)) {
@@ -84,7 +89,7 @@ __global__ void __launch_bounds__(kThreads, kBlocksAUnit)
 }
 
 __global__ void __launch_bounds__(tiles::kAddingThreads)
-    matmul_mfma_sum(tiles::PartialSums<double> partials, tiles::Output<double> c) {
+    matmul_mfma_sum(tiles::PartialSums<double> partials, Output c) {
   tiles::add_partial_sums(partials, c, [] {});
 }
 
@@ -115,19 +120,22 @@ int parts_for(const gemmlab::Shape& shape, int rows, int columns, int blocks) {
 }
 
 template <int Rows, int Columns, class... Orders>
-gemmlab::Launch<Gemm> staged_launch(const gemmlab::Shape& shape, int units) {
+gemmlab::Launch<Batch> staged_launch(const gemmlab::Product& planned, int units) {
+  const gemmlab::Shape shape = planned.shape();
   const int dies = tiles::count_dies();
   const int resident = kBlocksAUnit * units;
   const tiles::PartialSumsOwner<double> owner(tiles::Schedule::over(
-      shape, Rows, Columns, resident, parts_for(shape, Rows, Columns, resident)));
+      shape, Rows, Columns, resident,
+      planned.batch_count > 1 ? 1 : parts_for(shape, Rows, Columns, resident)));
   const unsigned blocks = gemmlab::launchable(owner.partials.schedule.pieces(), kThreads);
-  return {[=](const Gemm& g, hipStream_t stream) {
+  return {[=](const Batch& g, hipStream_t stream) {
             const tiles::PartialSums<double>& partials = owner.partials;
-            hipLaunchKernelGGL((matmul_mfma<Rows, Columns, Orders...>), blocks, kThreads, 0, stream,
+            hipLaunchKernelGGL((matmul_mfma<Rows, Columns, Orders...>),
+                               tiles::grid_over_batch(blocks, g.batch_count), kThreads, 0, stream,
                                g, partials, dies);
             if (partials.schedule.slots() == 0) return;
             hipLaunchKernelGGL(matmul_mfma_sum, partials.grid(), partials.block(), 0, stream,
-                               partials, tiles::Output<double>::of(g));
+                               partials, Output::of(g));
           },
           [parts = owner.partials.schedule.parts] {
             return gemmlab::Fields{{"path", "staged"}, {"parts", parts}};
@@ -138,27 +146,28 @@ constexpr int kUsualSide = 128;
 using TileRows = gemmlab::Compiled<"tile_m", 64, 128>;
 using TileColumns = gemmlab::Compiled<"tile_n", 64, 128>;
 
-gemmlab::Launch<Gemm> make_launch(const gemmlab::LayoutShape& shape,
-                                  const gemmlab::Params& params) {
+gemmlab::Launch<Batch> make_launch(const gemmlab::Product& planned, const gemmlab::Params& params) {
+  tiles::require_aligned_matrices({planned.a, planned.b, planned.c});
+  const gemmlab::LayoutShape shape = planned.shape();
   const int units = gemmlab::multiprocessors();
   // A user who asks for another tile size gets it, even where the direct kernel would suit.
   const bool is_usual_tile = params["tile_m"] == kUsualSide && params["tile_n"] == kUsualSide;
-  if (is_usual_tile && suits_direct(shape, units)) {
-    auto launch = Direct::launch_of(matmul_mfma_direct, shape);
-    launch.report = [] { return gemmlab::Fields{{"path", "direct"}, {"parts", 1}}; };
-    return launch;
+  if (is_usual_tile && planned.batch_count == 1 && !planned.is_fused() &&
+      suits_direct(shape, units)) {
+    return {Direct::launch_of(matmul_mfma_direct, shape).run,
+            [] { return gemmlab::Fields{{"path", "direct"}, {"parts", 1}}; }};
   }
   return TileRows::select(params, [&](auto rows) {
     return TileColumns::select(params, [&](auto columns) {
       return tiles::with_orders(shape.layout, [&](auto... orders) {
         return staged_launch<decltype(rows)::value, decltype(columns)::value, decltype(orders)...>(
-            shape, units);
+            planned, units);
       });
     });
   });
 }
 
-const gemmlab::Variant<Gemm> variant{
+const gemmlab::Variant<Batch> variant{
     {.name = "matmul_mfma",
      .summary = "AMD matrix cores (v_mfma)",
      .params = {TileRows::param(kUsualSide), TileColumns::param(kUsualSide)},

@@ -15,11 +15,14 @@ __global__ void gemmlab_redraw(Redraw redraw) {
     redraw.change<T>(at);
 }
 
+template <Scan::Step Which>
+inline constexpr int kRowsAThread = Which == Scan::Step::kProducts ? 8 : 1;
+
 template <Scan::Step Which, class T>
 __global__ void gemmlab_scan(Scan scan, unsigned long long* worst) {
   const std::int64_t item = std::int64_t{1} * blockIdx.x * blockDim.x + threadIdx.x;
-  if (item >= scan.items(Which, 1)) return;
-  const unsigned long long found = scan.run<Which, T, 1>(item);
+  if (item >= scan.items(Which, kRowsAThread<Which>)) return;
+  const unsigned long long found = scan.run<Which, T, kRowsAThread<Which>>(item);
   if (Which == Scan::Step::kOfC && found > *static_cast<volatile unsigned long long*>(worst))
     atomicMax(worst, found);
 }
@@ -45,6 +48,8 @@ class GpuPasses final : public Passes {
     return worst;
   }
 
+  void multiply(const Scan& scan) override { run<Scan::Step::kProducts>(scan); }
+
  private:
   static constexpr std::int64_t kThreads = 128;
 
@@ -52,7 +57,7 @@ class GpuPasses final : public Passes {
   void run(const Scan& scan) {
     const auto kernel = scan.type_read_by(Which).visit(
         []<class T>(T /*element*/) { return &gemmlab_scan<Which, T>; });
-    launch(kernel, ceil_div(scan.items(Which, 1), kThreads), scan,
+    launch(kernel, ceil_div(scan.items(Which, kRowsAThread<Which>), kThreads), scan,
            reinterpret_cast<unsigned long long*>(worst_.get()));
   }
 

@@ -9,8 +9,10 @@ namespace gemmlab {
 
 enum class ParameterKind : std::uint8_t {
   kOther,
-  kInput,    // a pointer to constant elements
-  kPointer,  // to elements that may be written
+  kInput,      // a pointer to constant elements
+  kPointer,    // to elements that may be written
+  kInputList,  // an array of pointers to constant elements
+  kList,
   kReal,
   kInteger,
   kStream,
@@ -23,12 +25,21 @@ enum class Argument : std::uint8_t {
   kA,
   kB,
   kC,
+  kBias,
+  kListOfA,  // a pointer to each matrix of the batch
+  kListOfB,
+  kListOfC,
   kM,
   kN,
   kK,
   kLda,
   kLdb,
   kLdc,
+  kStrideA,
+  kStrideB,
+  kStrideC,
+  kBatchCount,
+  kHasBias,
   kAlpha,
   kBeta,
   kStream,
@@ -44,7 +55,9 @@ inline constexpr const char* kOnDefaultStream = "on_default_stream_";
 inline constexpr const char* kSynchronises = "synchronises_";
 // A host function's threads get bands whose rows are a multiple of this. With 0 it has no bands.
 inline constexpr const char* kRowsOfBands = "rows_of_bands_";
-inline constexpr const char* kSharedArrays = "shared_arrays_";  // or -1, where `shared` is given
+inline constexpr const char* kBatchOnGrid = "batch_on_grid_";    // a guessed grid has it along z
+inline constexpr const char* kHasBatchAxis = "has_batch_axis_";  // its tensors have three axes
+inline constexpr const char* kSharedArrays = "shared_arrays_";   // or -1, where `shared` is given
 
 }  // namespace binding
 

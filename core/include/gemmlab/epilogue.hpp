@@ -1,21 +1,95 @@
 // What turns a finished sum into an entry of C.
 #pragma once
 
+#include <gemmlab/operands.hpp>
+
 namespace gemmlab {
 
-template <class Sum>
+struct NoFusion {};
+
+// The bias and the activation of a product whose A and B are of the type T.
+template <class T>
+struct Fusion {
+  const void* bias = nullptr;
+  int first = 0, row_step = 0, column_step = 0;  // in the bias
+  bool is_bias_wide = false;                     // it has the type of the sums
+  Activation activation = Activation::kNone;
+
+  template <class Operands>
+  static constexpr Fusion of(const Operands& g) {
+    constexpr ElementType kOwn = ElementType::of<T>();
+    return {g.bias.start,
+            0,
+            static_cast<int>(g.bias.row_stride),
+            static_cast<int>(g.bias.column_stride),
+            g.bias.type != kOwn,
+            g.activation};
+  }
+
+  [[nodiscard]] constexpr bool does_anything() const {
+    return bias != nullptr || activation != Activation::kNone;
+  }
+
+  // The same, for the part of C that starts at this entry.
+  [[nodiscard]] constexpr Fusion from(int row, int column) const {
+    Fusion moved = *this;
+    moved.first += row * row_step + column * column_step;
+    return moved;
+  }
+
+  template <class Sum>
+  [[nodiscard]] constexpr Sum with_bias(Sum value, int row, int column) const {
+    if (bias == nullptr) return value;
+    const int at = from(row, column).first;
+    return value + (kIs16Bit<T> && is_bias_wide ? static_cast<const SumOf<T>*>(bias)[at]
+                                                : SumOf<T>{static_cast<const T*>(bias)[at]});
+  }
+};
+
+// What the epilogue of these operands has besides alpha and beta.
+template <class Operands>
+using FusionOf = std::conditional_t<IsFused<Operands>,
+                                    Fusion<std::remove_cvref_t<decltype(*Operands::a)>>, NoFusion>;
+
+template <class Sum, class Steps = NoFusion>
 struct Epilogue {
+  static constexpr bool kCanFuse = !std::is_same_v<Steps, NoFusion>;
+
   Sum alpha = 1, beta = 0;
+  [[no_unique_address]] Steps fusion = {};
 
   template <class Operands>
   static constexpr Epilogue of(const Operands& g) {
-    return {g.alpha, g.beta};
+    static_assert(kCanFuse == IsFused<Operands>, "the bias and the activation would be lost");
+    Epilogue made{g.alpha, g.beta};
+    if constexpr (kCanFuse) made.fusion = Steps::of(g);
+    return made;
+  }
+
+  [[nodiscard]] constexpr Epilogue from(int row, int column) const {
+    Epilogue moved = *this;
+    if constexpr (kCanFuse) moved.fusion = fusion.from(row, column);
+    return moved;
+  }
+
+  // The whole of it, for the entry at this place.
+  template <class Entry>
+  constexpr void operator()(Sum sum, Entry& entry, [[maybe_unused]] int row,
+                            [[maybe_unused]] int column) const {
+    if constexpr (kCanFuse) {
+      Sum value = reads_c() ? static_cast<Sum>(entry) : 0;
+      (*this)(sum, value);
+      entry =
+          static_cast<Entry>(activated(fusion.activation, fusion.with_bias(value, row, column)));
+    } else {
+      (*this)(sum, entry);
+    }
   }
 
   // If not, C may hold anything, and the old value of `entry` does not matter.
   [[nodiscard]] constexpr bool reads_c() const { return beta != 0; }
 
-  // `sum` may also be a vector of sums.
+  // The rest applies only alpha and beta. `sum` may also be a vector of sums.
   template <class Value, class Entry>
   constexpr void operator()(const Value& sum, Entry& entry) const {
     reads_c() ? finish<true, true>(sum, entry) : finish<true, false>(sum, entry);
@@ -43,5 +117,8 @@ struct Epilogue {
     entry = static_cast<Entry>(result);
   }
 };
+
+template <class Operands, class Sum = decltype(Operands::alpha)>
+using EpilogueOf = Epilogue<Sum, FusionOf<Operands>>;
 
 }  // namespace gemmlab

@@ -19,11 +19,12 @@ inline dim3 cover(const Shape& shape, dim3 tile) {
 }
 
 // The same product for `count` of its rows.
-template <class T, class Out, class Layout>
-Gemm<T, Out, Layout> rows_of(Gemm<T, Out, Layout> g, std::int64_t first, int count) {
+template <detail::IsGemm Operands>
+Operands rows_of(Operands g, std::int64_t first, int count) {
   g.m = count;
   g.a = &g.a_at(first, 0);
   g.c = &g.c_at(first, 0);
+  if constexpr (IsFused<Operands>) g.bias.advance(first * g.bias.row_stride);
   return g;
 }
 
@@ -35,29 +36,47 @@ inline Packed rows_of(Packed p, std::int64_t first, int count) {
   return p;
 }
 
-// Launches `kernel` with one block for each tile of C. A matrix that is too tall for one grid
-// is done in bands of rows.
+// Calls use(part, count) for parts of a batch that each fit along one side of a grid.
+template <class Operands, class Use>
+void in_parts_of_batch(const Operands& g, Use use) {
+  if constexpr (IsBatched<Operands>) {
+    for (std::int64_t first = 0; first < g.batch_count; first += kMostGridRows) {
+      const auto count =
+          static_cast<int>(std::min<std::int64_t>(kMostGridRows, g.batch_count - first));
+      use(Operands{g.matrix(first), count, g.stride_a, g.stride_b, g.stride_c}, count);
+    }
+  } else {
+    use(g, 1);
+  }
+}
+
+// Launches `kernel` with one block for each tile of C, and blockIdx.z for the matrix of a batch.
+// What is too large for one grid is done in parts.
 template <class Operands>
 Launch<Operands> tiled_launch(void (*kernel)(Operands), dim3 block, dim3 tile,
                               std::size_t shared_bytes = 0) {
   if (tile.x == 0 || tile.y == 0) throw Declined("a tile needs at least one row and one column");
   if (shared_bytes > 0) allow_dynamic_shared(kernel, shared_bytes);
-  return {[=](const Operands& g, hipStream_t stream) {
-    const std::int64_t band_rows = std::int64_t{kMostGridRows} * tile.y;
-    for (std::int64_t first = 0; first < g.m; first += band_rows) {
-      const Operands band =
-          rows_of(g, first, static_cast<int>(std::min<std::int64_t>(band_rows, g.m - first)));
-      const dim3 grid(ceil_div<unsigned>(g.n, tile.x), ceil_div<unsigned>(band.m, tile.y));
-      hipLaunchKernelGGL(kernel, grid, block, shared_bytes, stream, band);
-    }
+  return {[=](const Operands& whole, hipStream_t stream) {
+    in_parts_of_batch(whole, [&](const Operands& g, int matrices) {
+      const std::int64_t band_rows = std::int64_t{kMostGridRows} * tile.y;
+      for (std::int64_t first = 0; first < g.m; first += band_rows) {
+        const Operands band =
+            rows_of(g, first, static_cast<int>(std::min<std::int64_t>(band_rows, g.m - first)));
+        const dim3 grid(ceil_div<unsigned>(g.n, tile.x), ceil_div<unsigned>(band.m, tile.y),
+                        matrices);
+        hipLaunchKernelGGL(kernel, grid, block, shared_bytes, stream, band);
+      }
+    });
   }};
 }
 
-// Stores alpha * sum + beta * C. At beta = 0, C may hold anything, so it is not read.
-template <class T, class Out, class Layout>
-__device__ inline void store_result(const Gemm<T, Out, Layout>& g, int row, int column,
-                                    SumOf<T> sum) {
-  Epilogue<SumOf<T>>::of(g)(sum, g.c_at(row, column));
+// Stores alpha * sum + beta * C, with the bias and the activation of Fused operands. At beta = 0, C
+// may hold anything, so it is not read.
+template <class Operands>
+__device__ inline void store_result(const Operands& g, int row, int column,
+                                    decltype(Operands::alpha) sum) {
+  EpilogueOf<Operands>::of(g)(sum, g.c_at(row, column), row, column);
 }
 
 }  // namespace gemmlab

@@ -6,11 +6,24 @@
 
 namespace gemmlab {
 
+inline const char* refusal_of_extras(const Extras& extras, const Product& product) {
+  if (product.batch_count > 1 && !extras.batches) return "it takes no batch";
+  const std::int64_t lines = product.c.by_columns() ? product.n : product.m;
+  if (product.c.batch_stride > lines * product.c.pitch() && !extras.batch_strides)
+    return "it takes no strides between matrices, so it needs batch_gap = 0";
+  if (product.has_bias() && !extras.bias) return "it takes no bias";
+  if (product.activation != Activation::kNone && !extras.activation)
+    return "it applies no activation";
+  return "";
+}
+
 inline std::string refusal_of_shape(const VariantInfo& variant, const Product& product) {
   using std::to_string;
   const LayoutShape shape = product.shape();
   const GemmLayout layout = shape.layout;
   if (!layout.is_served_by(variant.layouts)) return layout.refusal_by(variant.layouts);
+  if (const char* refusal = refusal_of_extras(variant.extras, product); *refusal != '\0')
+    return refusal;
   Limits limits = variant.limits;
   const bool transposes = !layout.is_among(variant.layouts);
   if (transposes) std::swap(limits.m_multiple, limits.n_multiple);
@@ -21,7 +34,8 @@ inline std::string refusal_of_shape(const VariantInfo& variant, const Product& p
         Rule{"the pitch of A", shape.lda, limits.pitch_multiple},
         Rule{shape.ldb == shape.ldc ? "the pitch of B and C" : "the pitch of B", shape.ldb,
              limits.pitch_multiple},
-        Rule{"the pitch of C", shape.ldc, limits.pitch_multiple}}) {
+        Rule{"the pitch of C", shape.ldc, limits.pitch_multiple},
+        Rule{"the stride between matrices", product.c.batch_stride, limits.pitch_multiple}}) {
     if (multiple > 1 && value % multiple != 0)
       return "it needs " + std::string(name) + " to be a multiple of " + to_string(multiple) +
              ", and " + to_string(value) + " is not";

@@ -20,7 +20,7 @@
 namespace gemmlab {
 
 // Changes whenever the layout of anything in this header, or of Backend, does.
-inline constexpr int kModuleInterface = 7;
+inline constexpr int kModuleInterface = 8;
 
 // Thrown by a factory that cannot run a case. The case is skipped with this reason.
 struct Declined : std::runtime_error {
@@ -71,6 +71,13 @@ struct Limits {
   bool no_beta = false;   // beta = 0
 };
 
+// What a kernel can do besides one plain product. A variant's type of operands says so.
+struct Extras {
+  bool batches = false;
+  bool batch_strides = false;  // the matrices of a batch may lie at any distance
+  bool bias = false, activation = false;
+};
+
 struct VariantInfo {
   std::string name;
   std::string summary = {};
@@ -87,6 +94,9 @@ struct VariantInfo {
   std::vector<GemmLayout> layouts = {};
   // The kind of each parameter, for a user's function that plain.hpp registers.
   std::vector<ParameterKind> signature = {};
+  // Its code has one activation, which the user names. So it gets no pass for an expression.
+  bool has_own_activation = false;
+  Extras extras = {};  // the registration fills this in
 };
 
 // Extra values that a launch or a variant adds to the record.
@@ -137,6 +147,7 @@ struct Module {
   std::vector<VariantEntry> variants;
   std::vector<SourceFile> sources;
   std::vector<std::pair<std::string, std::function<std::string()>>> library_versions;
+  const CompiledExpression* expression = nullptr;
   Backend* backend = nullptr;  // null in a module that only adds variants
 };
 

@@ -84,6 +84,65 @@ struct Gemm {
 template <class T, class Out = T>
 using LayoutGemm = Gemm<T, Out, GemmLayout>;
 
+// The same with a bias and an activation, which store_result applies. `Plain` is one of the above.
+template <class Plain>
+struct Fused : Plain {
+  StridedMatrix bias = {};  // in the type of A and B, or in that of the sums
+  Activation activation = Activation::kNone;
+  const CompiledExpression* expression = nullptr;
+
+  static Fused of(const Product& product) {
+    return {Plain::of(product), product.bias, product.activation, product.expression};
+  }
+
+  [[nodiscard]] Product described() const {
+    Product product = Plain::described();
+    product.bias = bias;
+    product.activation = activation;
+    product.expression = expression;
+    return product;
+  }
+};
+
+// A batch of products, of which `Single` is the first. The strides count elements, and that of a
+// shared operand is 0. The later matrices are aligned only as far as the strides keep them so.
+template <class Single>
+struct Batched : Single {
+  int batch_count = 1;
+  std::int64_t stride_a = 0, stride_b = 0, stride_c = 0;
+
+  static Batched of(const Product& product) {
+    return {Single::of(product), product.batch_count, product.a.batch_stride,
+            product.b.batch_stride, product.c.batch_stride};
+  }
+
+  [[nodiscard]] Product described() const {
+    Product product = Single::described();
+    product.batch_count = batch_count;
+    product.a.batch_stride = stride_a;
+    product.b.batch_stride = stride_b;
+    product.c.batch_stride = stride_c;
+    return product;
+  }
+
+  [[nodiscard]] constexpr Single matrix(std::int64_t index) const {
+    Single one = *this;
+    one.a += index * stride_a;
+    one.b += index * stride_b;
+    one.c += index * stride_c;
+    return one;
+  }
+};
+
+template <class T, class Out = T>
+using FullGemm = Batched<Fused<LayoutGemm<T, Out>>>;
+
+template <class Operands>
+concept IsFused = requires(const Operands& g) { g.bias; };
+
+template <class Operands>
+concept IsBatched = requires(const Operands& g) { g.batch_count; };
+
 // Row-major: D = A * B + C modulo 2^32. Entry i = row * ldb + column of B is in word
 // i / (32 / bits), with the first entry in the lowest bits. So `ldb` counts entries, not words, and
 // a row may start inside a word. C and D share a pitch.

@@ -19,6 +19,7 @@ using AnyFunction = void();
 struct Plan {
   AnyFunction* target;
   bool returns_c;
+  bool has_batch_axis = false;
   dim3 grid = {}, block = {};
   int shared_bytes = 0;
 };
@@ -32,7 +33,7 @@ struct Invocation {
 
   template <class T, class Out>
   [[nodiscard]] Values<T, Out> values() const {
-    return {LayoutGemm<T, Out>::of(product), stream, kept};
+    return {FullGemm<T, Out>::of(product), stream, kept, plan.has_batch_axis};
   }
 };
 
@@ -69,14 +70,23 @@ struct ElementOf<Has16Bits, Otherwise, First, Rest...> {
                          ElementAt<First>, typename ElementOf<Has16Bits, Otherwise, Rest...>::Type>;
 };
 
-template <class Otherwise, class Signature, class OtherwiseOfC = Otherwise>
+constexpr int count_but_for(std::size_t left_out, std::initializer_list<bool> marks) {
+  int count = 0;
+  for (std::size_t at = 0; at < marks.size(); ++at)
+    count += marks.begin()[at] && at != left_out ? 1 : 0;
+  return count;
+}
+
+// `BiasAt` is the place of the bias among the parameters. Its type says nothing of the matrices'.
+template <class Otherwise, class Signature, class OtherwiseOfC = Otherwise,
+          std::size_t BiasAt = SIZE_MAX>
 struct Function;
 
-template <class Otherwise, class OtherwiseOfC, class... Parameters>
-struct Function<Otherwise, void(Parameters...), OtherwiseOfC> {
-  static constexpr int kPointers = (0 + ... + kPointsToElements<Parameters>);
-  static constexpr int k16BitPointers =
-      (0 + ... + (kPointsToElements<Parameters> && kIs16Bit<ElementAt<Parameters>>));
+template <class Otherwise, class OtherwiseOfC, std::size_t BiasAt, class... Parameters>
+struct Function<Otherwise, void(Parameters...), OtherwiseOfC, BiasAt> {
+  static constexpr int kPointers = count_but_for(BiasAt, {kPointsToElements<Parameters>...});
+  static constexpr int k16BitPointers = count_but_for(
+      BiasAt, {(kPointsToElements<Parameters> && kIs16Bit<ElementAt<Parameters>>)...});
   // Beside void pointers or tensors, a pointer to a float is alpha or beta.
   static constexpr bool kTells = kPointers >= 3 || !kIs16Bit<Otherwise>;
   using T = std::conditional_t<
@@ -86,7 +96,7 @@ struct Function<Otherwise, void(Parameters...), OtherwiseOfC> {
   using Arguments = std::tuple<std::remove_cvref_t<Parameters>...>;
 
   static constexpr bool kCanBeCalled = ((kind_of<T, Parameters>() != ParameterKind::kOther) && ...);
-  static constexpr detail::OperandKind kOperands = detail::kind_of_operands<LayoutGemm<T, Out>>();
+  static constexpr detail::OperandKind kOperands = detail::kind_of_operands<FullGemm<T, Out>>();
 
   static Arguments arguments_for(const Invocation& invocation) {
     const Values<T, Out> values = invocation.values<T, Out>();
@@ -171,7 +181,7 @@ bool add_call(const char* name, void (*call)(const Values<T, Out>&)) {
   using Call = decltype(call);
   return add(this_module(),
              {.name = name,
-              .operands = detail::kind_of_operands<LayoutGemm<T, Out>>(),
+              .operands = detail::kind_of_operands<FullGemm<T, Out>>(),
               .run =
                   [](const Invocation& invocation) {
                     reinterpret_cast<Call>(invocation.plan.target)(invocation.values<T, Out>());

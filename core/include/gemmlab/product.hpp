@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <gemmlab/activation.hpp>
 #include <gemmlab/elements.hpp>
 #include <gemmlab/layout.hpp>
+#include <utility>
 
 namespace gemmlab {
 
@@ -25,6 +27,9 @@ struct StridedMatrix {
   void* start = nullptr;
   ElementType type = {};
   std::int64_t row_stride = 0, column_stride = 0;
+  // To the next matrix of a batch. It is 0 if they all share this one, or if there is no batch.
+  std::int64_t batch_stride = 0;
+  bool is_listed = false;  // `start` is an array with a pointer to each matrix of the batch
 
   // At a pitch of 1 each line has one entry. The stride along it is then 0, so that the strides
   // still show the order.
@@ -50,12 +55,18 @@ struct StridedMatrix {
   auto operator<=>(const StridedMatrix&) const = default;
 };
 
-// C (m x n) = alpha * A (m x k) * B (k x n) + beta * C, with the terms added in the type `sum`.
+// C (m x n) = f(alpha * A (m x k) * B (k x n) + beta * C + bias), for each matrix of a batch, with
+// the terms added in the type `sum`.
 struct Product {
   int m = 0, n = 0, k = 0;
   StridedMatrix a = {}, b = {}, c = {};
   ElementType sum = {};
   double alpha = 1, beta = 0;
+  int batch_count = 1;
+  // A vector, seen as an m x n matrix with one stride of 0. Without a bias, both are 0.
+  StridedMatrix bias = {};
+  Activation activation = Activation::kNone;
+  const CompiledExpression* expression = nullptr;  // for Activation::kExpression
 
   // One with no data.
   static constexpr Product of(const LayoutShape& shape, ElementType of_a_and_b, ElementType of_c) {
@@ -77,10 +88,35 @@ struct Product {
             layout()};
   }
 
+  [[nodiscard]] constexpr bool has_bias() const { return bias.pitch() != 0; }
+  // Whether it has a bias or an activation.
+  [[nodiscard]] constexpr bool is_fused() const {
+    return has_bias() || activation != Activation::kNone;
+  }
+  [[nodiscard]] constexpr Product unfused() const {
+    Product plain = *this;
+    plain.bias = {};
+    plain.activation = Activation::kNone;
+    plain.expression = nullptr;
+    return plain;
+  }
+
+  // One product of the batch. A list of pointers must be in the host's memory.
+  [[nodiscard]] Product matrix(std::int64_t index) const {
+    Product one = *this;
+    one.batch_count = 1;
+    for (StridedMatrix* view : {&one.a, &one.b, &one.c}) {
+      if (std::exchange(view->is_listed, false))
+        view->start = static_cast<void* const*>(view->start)[index];
+      view->advance(index * std::exchange(view->batch_stride, 0));
+    }
+    return one;
+  }
+
   // What a factory may know.
   [[nodiscard]] constexpr Product without_data() const {
     Product planned = *this;
-    planned.a.start = planned.b.start = planned.c.start = nullptr;
+    planned.a.start = planned.b.start = planned.c.start = planned.bias.start = nullptr;
     planned.alpha = 1;
     planned.beta = 0;
     return planned;
@@ -93,10 +129,12 @@ struct Product {
     other.a = b.transposed();
     other.b = a.transposed();
     other.c = c.transposed();
+    other.bias = bias.transposed();
     return other;
   }
 
   // The part that has `size` of its m, n or k, from `first` on. The parts of k must run in order.
+  // The product must not be fused, or listed.
   [[nodiscard]] Product part(int Product::* side, int first, int size) const {
     Product own = *this;
     own.*side = size;

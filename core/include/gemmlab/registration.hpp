@@ -58,12 +58,38 @@ To with_run(const From& launch, Run run) {
           launch.on_default_stream, launch.may_synchronise};
 }
 
+// For a product with a bias or an activation, the record says where they were applied.
+inline constexpr const char *kInSameKernel = "fused", *kSecondKernel = "second kernel";
+
+template <class Launch>
+void report_epilogue(Launch& launch, const char* where) {
+  launch.report = [where, report = launch.report] {
+    Fields fields = report ? report() : Fields();
+    const auto says_so = [](const auto& field) { return field.first == "epilogue"; };
+    if (std::ranges::none_of(fields, says_so)) fields.emplace_back("epilogue", where);
+    return fields;
+  };
+}
+
+// No kernel that is built already can know a user's expression.
+inline ErasedLaunch followed_by_expression(ErasedLaunch launch, bool on_host) {
+  launch.run = [on_host, run = std::move(launch.run)](const void* given, void* stream) {
+    const Product& product = *static_cast<const Product*>(given);
+    const Product unfused = product.unfused();
+    run(&unfused, stream);
+    product.expression->apply(product, stream, on_host);
+  };
+  report_epilogue(launch, kSecondKernel);
+  return launch;
+}
+
 // What a type of operands says of the kernel that takes it.
 struct OperandKind {
   const char *problem, *dtype, *dtype_of_c;
   bool has_layout;
   // For a gemm, whether it can say all that this product does.
   bool (*holds)(const Product&) = nullptr;
+  Extras extras = {};
 };
 
 template <class Operands>
@@ -71,6 +97,7 @@ constexpr OperandKind kind_of_operands() {
   OperandKind kind{Operands::kProblem, Operands::kDtype, Operands::kDtype, HasLayout<Operands>};
   if constexpr (IsGemm<Operands>) {
     kind.dtype_of_c = Operands::kDtypeOfC;
+    kind.extras = {IsBatched<Operands>, IsBatched<Operands>, IsFused<Operands>, IsFused<Operands>};
     // Anything else, such as a field that is newer than the kernel, is lost on the way there and
     // back.
     kind.holds = [](const Product& product) {
@@ -87,8 +114,10 @@ inline void add_variant(Module& owner, VariantInfo info, const OperandKind& kind
     constexpr auto kAll = GemmLayout::all();  // of which rrr is the first
     info.layouts.assign(kAll.begin(), kind.has_layout ? kAll.end() : kAll.begin() + 1);
   }
-  const auto make = [=, factory = std::move(factory), layouts = info.layouts](
-                        const Product& product, const Params& params) {
+  info.extras = kind.extras;
+  const auto make = [=, factory = std::move(factory), layouts = info.layouts, on_host = info.host,
+                     has_own_activation = info.has_own_activation](const Product& product,
+                                                                   const Params& params) {
     if (misdeclared)
       throw std::logic_error("it declares layouts, so its operands must be a LayoutGemm");
     const GemmLayout layout = product.layout();
@@ -98,7 +127,10 @@ inline void add_variant(Module& owner, VariantInfo info, const OperandKind& kind
     if (kind.holds != nullptr && !kind.holds(seen))
       throw Declined("its operands cannot hold this product's types or strides");
     latest_params() = params;
-    ErasedLaunch launch = factory(seen, params);
+    ErasedLaunch launch = seen.activation == Activation::kExpression && !has_own_activation
+                              ? followed_by_expression(factory(seen.unfused(), params), on_host)
+                              : factory(seen, params);
+    if (seen.is_fused() && !has_own_activation) report_epilogue(launch, kInSameKernel);
     if (!transposes) return launch;
     launch.run = [run = std::move(launch.run)](const void* given, void* stream) {
       const Product transposed = static_cast<const Product*>(given)->transposed();

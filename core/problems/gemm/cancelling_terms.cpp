@@ -19,7 +19,8 @@ CancellingTerms::CancellingTerms(const Task& task, unsigned round)
       ranks_(task.k),
       singles_(std::min(task.k, 4 - task.k % 2)),
       has_full_sums_(task.settings.precision.digits == 0),
-      has_wide_c_(!task.dtype_of_c().has_wider_sums()) {
+      has_wide_c_(!task.dtype_of_c().has_wider_sums() && !task.settings.has_activation()),
+      unit_(task.settings.has_activation() ? (has_full_sums_ ? 0x1p-5 : 0x1p-3) : 1) {
   std::iota(ranks_.begin(), ranks_.end(), 0);
   shuffle(ranks_, random_);
   if (has_full_sums_) {
@@ -36,13 +37,20 @@ CancellingTerms::CancellingTerms(const Task& task, unsigned round)
   thinning_ = static_cast<std::size_t>(std::ceil(task.k / 2.0 / most_pairs));
 }
 
-// With alpha = 2 and beta = 3, no 16-bit result is larger than 2 (4 * 12 + 47) + 3 * 16 = 238.
+double CancellingTerms::bias(std::size_t at) const {
+  constexpr int kAfterTheOperands = 3;
+  return unit_ *
+         integer_from(random_.branch(kAfterTheOperands).bits(at), 1, has_full_sums_ ? 16 : 4);
+}
+
+// With alpha = 2 and beta = 3, no 16-bit result is larger than 2 (4 * 12 + 47) + 3 * 16 = 238, or
+// 254 with a bias.
 double CancellingTerms::value(Operand operand, std::size_t at) const {
   const RandomField random = random_.branch(static_cast<int>(operand));
   // C's entries are even, since a kernel may start its sums at beta / alpha times C.
   if (operand == Operand::kC) return 2 * integer_from(random.bits(at), 1, has_full_sums_ ? 8 : 2);
   const bool is_a = operand == Operand::kA;
-  const std::size_t line = is_a ? at / task_.k : at % task_.n;
+  const std::size_t line = is_a ? at / task_.k : at / task_.n / task_.k * task_.n + at % task_.n;
   const int rank = ranks_[is_a ? at % task_.k : at / task_.n % task_.k] - singles_;
   // For a wide C the unpaired terms are large, so that a result which was rounded to 16 bits shows.
   const int largest_single = !has_full_sums_ ? 2 : has_wide_c_ ? 64 : is_a ? 4 : 3;

@@ -1,6 +1,7 @@
 // Exact data for 16-bit types. BF16 holds integers only up to 256, so the result must be small, but
 // the terms must be large, or 16-bit sums would not show. So nearly all steps of k come in pairs,
-// at random places, whose terms cancel.
+// at random places, whose terms cancel. An activation gets the same data in every type, scaled so
+// that its inputs are about 1.
 #pragma once
 
 #include "problems/inputs.hpp"
@@ -14,8 +15,12 @@ class CancellingTerms {
 
   template <class T>
   void fill(std::span<T> values, Operand operand) const {
-    fill_with(values, operand, task_, [&](std::size_t at) { return value(operand, at); });
+    fill_with(values, operand, task_, [&](std::size_t at) {
+      return value(operand, at) * (operand == Operand::kB ? 1 : unit_);
+    });
   }
+
+  [[nodiscard]] double bias(std::size_t at) const;
 
  private:
   [[nodiscard]] double value(Operand operand, std::size_t at) const;
@@ -27,6 +32,7 @@ class CancellingTerms {
   std::vector<int> ranks_;
   int singles_;
   bool has_full_sums_, has_wide_c_;
+  double unit_;               // of which the results are whole multiples
   int largest_ = 1;           // the largest size of an entry in a pair
   std::size_t thinning_ = 1;  // a row of A has one in this many pairs, and zeros for the rest
 };

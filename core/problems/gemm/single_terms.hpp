@@ -33,24 +33,36 @@ class SingleTerms {
     const Operand picker = by_row_ ? Operand::kA : Operand::kB;
     fill_with(values, operand, task_, [&](std::size_t at) {
       if (operand != picker && operand != Operand::kC) return shown_value(random.bits(at));
-      const std::size_t line = by_row_ ? at / columns : at % columns;
+      const std::size_t line = by_row_ ? at / columns % task_.m : at % columns;
       // Some lines have no term at all, and so show the old C alone.
       const bool shows_c = task_.settings.beta != 0 && line % 3 == 1;
       if (operand == Operand::kC) return shows_c ? shown_value(random.bits(at)) : 0;
-      const bool is_picked = picks_[line] == (by_row_ ? at % columns : at / columns);
-      return is_picked && !shows_c ? sign_of(random.bits(at)) : 0;
+      const bool is_picked = picks_[line] == (by_row_ ? at % columns : at / columns % task_.k);
+      return is_picked && !shows_c && !shows_bias(line) ? sign_of(random.bits(at)) : 0;
     });
   }
 
+  [[nodiscard]] double bias(std::size_t at) const {
+    constexpr int kAfterTheOperands = 3;
+    return shows_bias(at) ? shown_value(random_.branch(kAfterTheOperands).bits(at)) : 0;
+  }
+
  private:
+  // Where the bias has a value for each line, some lines show that alone.
+  [[nodiscard]] bool shows_bias(std::size_t line) const {
+    return task_.settings.bias == (by_row_ ? "m" : "n") && line % 6 == 5;
+  }
+
   static double sign_of(std::uint64_t bits) { return bits % 2 == 0 ? 1 : -1; }
 
   // Returns a value between 1 and 2 in size, with its last digit set. In the test of alpha and beta
-  // it is ±1, so that the digits of the result are theirs.
+  // it is ±1, so that the digits of the result are theirs. An activation gets a quarter of that, as
+  // it may be flat from 1 on.
   [[nodiscard]] double shown_value(std::uint64_t bits) const {
-    if (shows_scalars_) return sign_of(bits);
+    const double factor = sign_of(bits) / (task_.settings.has_activation() ? 4 : 1);
+    if (shows_scalars_) return factor;
     const std::uint64_t one = std::uint64_t{1} << (digits_ - 1);
-    return sign_of(bits) * static_cast<double>(one | bits >> (64 - digits_) | 1) /
+    return factor * static_cast<double>(one | bits >> (64 - digits_) | 1) /
            static_cast<double>(one);
   }
 

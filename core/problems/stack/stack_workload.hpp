@@ -4,7 +4,7 @@
 
 #include <spdlog/fmt/fmt.h>
 
-#include "check/projection.hpp"
+#include "check/many_products.hpp"
 #include "problems/inputs.hpp"
 #include "problems/stack/entries.hpp"
 
@@ -126,9 +126,6 @@ class StackWorkload final : public Workload {
 
  private:
   using Run = std::vector<StackEntry>;
-  // This many blocks are also compared entry by entry, in higher precision.
-  static constexpr std::size_t kSampledBlocks = 16;
-
   [[nodiscard]] std::size_t longest_sum() const {
     return std::ranges::max(runs_, {}, [](const Run& run) { return run.size(); }).size() * task_.k;
   }
@@ -216,39 +213,22 @@ class StackWorkload final : public Workload {
             .passes = static_cast<std::size_t>(launches_)};
   }
 
-  Finding judge_block(std::size_t block, const Suspect& suspect, std::vector<T>& gathered) const {
-    const Expectation<T> product = product_for(block, gathered);
-    const MatrixView<T> c = block_of(c_.view_of(image_.get()), block);
-    if (runs_[block].empty()) {
-      const bool is_kept = std::equal(c.data, c.data + c.rows * c.columns, product.c0.data);
-      return {is_kept ? "" : "which no entry names, values have changed"};
-    }
-    if (block == suspect.block) return judge(product, c, task_.seed, suspect);
-    const bool is_sampled = block % (runs_.size() / kSampledBlocks + 1) == 0;
-    if (!is_sampled && rows_that_disagree(product, c).empty() &&
-        rows_that_disagree(product.transposed(), c.transposed()).empty())
-      return {};
-    return judge(product, c, task_.seed);
-  }
-
   [[nodiscard]] Finding judge_blocks(const Suspect& suspect) const {
-    std::vector<Finding> findings(runs_.size());
     const std::size_t cost = entries_.size() / runs_.size() * task_.k * (task_.m + task_.n);
-    parallel_for(runs_.size(), cost, [&](std::size_t begin, std::size_t end) {
-      std::vector<T> gathered;
-      for (std::size_t block = begin; block < end; ++block)
-        findings[block] = judge_block(block, suspect, gathered);
-    });
-    const auto is_wrong = [](const Finding& finding) { return !finding.fault.empty(); };
-    const auto first = std::ranges::find_if(findings, is_wrong);
-    if (first == findings.end())
-      return std::ranges::max(findings, {},
-                              [](const Finding& right) { return right.accuracy.error_rms; });
-    const auto count = static_cast<std::size_t>(std::ranges::count_if(findings, is_wrong));
-    return {.fault = fmt::format("{}; {} of {} blocks are wrong",
-                                 in_block(first - findings.begin(), first->fault), count,
-                                 findings.size()),
-            .errors = count};
+    const FindingAmongMany found =
+        judge_many(runs_.size(), cost, task_.seed, suspect, [&](std::size_t block, auto use) {
+          thread_local std::vector<T> gathered;
+          const Expectation<T> product = product_for(block, gathered);
+          const MatrixView<T> c = block_of(c_.view_of(image_.get()), block);
+          if (!runs_[block].empty()) return use(product, c);
+          const bool is_kept = std::equal(c.data, c.data + c.rows * c.columns, product.c0.data);
+          return Finding{is_kept ? "" : "which no entry names, values have changed"};
+        });
+    if (found.fault.empty()) return Finding(found);
+    return {
+        .fault = fmt::format("{}; {} of {} blocks are wrong",
+                             in_block(found.first_wrong, found.fault), found.errors, runs_.size()),
+        .errors = found.errors};
   }
 
   Task task_;

@@ -3,6 +3,8 @@
 
 #include <gemmlab/gemm.hpp>
 
+#include <gemmlab/second_pass.hpp>
+
 #include "../models/direct.hpp"
 #include "../models/hopper.hpp"
 #include "../models/int8.hpp"
@@ -69,18 +71,32 @@ std::vector<Candidate> ranking(const gemmlab::LayoutShape& /*shape*/, bool /*is_
   return {{"matmul_wgmma"}, {"matmul_mma"}, {"matmul_mfma"}, {"matmul_naive"}};
 }
 
-// A kernel that reads only row-major operands gets copies of the others.
+// Each takes a whole batch in one launch. The tiles of the first two would be mostly empty on small
+// matrices. They decline a type or an architecture that is not their own.
+inline std::vector<Candidate> ranking_for_batch(const gemmlab::Shape& shape) {
+  constexpr int kLargestSmallSide = 64;
+  if (std::max(shape.m, shape.n) <= kLargestSmallSide) return {{"matmul_batched"}};
+  return {{"matmul_mma"}, {"matmul_mfma"}, {"matmul_batched"}};
+}
+
+// A kernel that reads only row-major operands gets copies of the others, and one that knows no bias
+// or activation is followed by a pass that applies them.
 template <class T>
-gemmlab::Launch<gemmlab::Product> launch_in_any_layout(const std::string& name,
-                                                       const gemmlab::Product& planned) {
+gemmlab::Launch<gemmlab::Product> launch_with_help(const std::string& name,
+                                                   const gemmlab::Product& planned) {
+  const std::vector<gemmlab::VariantEntry>& variants = gemmlab::this_module().variants;
+  const auto found = std::ranges::find_if(variants, [&](const gemmlab::VariantEntry& variant) {
+    return variant.info.name == name && variant.dtype == gemmlab::kDtypeName<T>;
+  });
   const auto make = [&](const gemmlab::Product& given) { return gemmlab::launch_of(name, given); };
-  const auto needs_copies = [&](const gemmlab::VariantEntry& variant) {
-    return variant.info.name == name && variant.dtype == gemmlab::kDtypeName<T> &&
-           !planned.layout().is_served_by(variant.info.layouts);
+  if (found == variants.end()) return make(planned);
+  const auto in_any_layout = [&](const gemmlab::Product& given) {
+    return given.layout().is_served_by(found->info.layouts)
+               ? make(given)
+               : tiles::launch_on_copies<T>(given, {"rrr"}, make);
   };
-  return std::ranges::any_of(gemmlab::this_module().variants, needs_copies)
-             ? tiles::launch_on_copies<T>(planned, {"rrr"}, make)
-             : make(planned);
+  return found->info.extras.bias ? in_any_layout(planned)
+                                 : gemmlab::with_second_pass<T>(planned, in_any_layout);
 }
 
 // C must be row-major. `is_native` rules out the INT8 route.
@@ -88,9 +104,11 @@ template <class T>
 Choice choose(const gemmlab::Product& planned, bool is_native) {
   std::string refusal;
   for (const Candidate& candidate :
-       ranking<T>(planned.shape(), is_native, gemmlab::device_arch(), models::Card::current())) {
+       planned.batch_count > 1 ? ranking_for_batch(planned.shape())
+                               : ranking<T>(planned.shape(), is_native, gemmlab::device_arch(),
+                                            models::Card::current())) {
     try {
-      return {candidate, launch_in_any_layout<T>(candidate.name, planned)};
+      return {candidate, launch_with_help<T>(candidate.name, planned)};
     } catch (const gemmlab::Declined& declined) {
       refusal = declined.what();
     }

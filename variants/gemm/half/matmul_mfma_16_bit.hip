@@ -99,8 +99,10 @@ class WaveTile {
 
 template <class T>
 __global__ void __launch_bounds__(kThreads, 2)
-    matmul_mfma(gemmlab::LayoutGemm<T> g, bool has_wide_c, tiles::TileGrid grid, int dies) {
+    matmul_mfma(gemmlab::FullGemm<T> batch, bool has_wide_c, tiles::TileGrid grid, int dies) {
   __shared__ LdsTile a_tile, b_tile;
+  if (tiles::place_in_batch() >= batch.batch_count) return;
+  auto g = batch.matrix(tiles::place_in_batch());
   g.layout = {false, true, false};  // A constant layout lets the compiler simplify the loads.
   const tiles::TilePlace place =
       grid.place(tiles::tile_for_die(static_cast<int>(blockIdx.x), grid.count(), dies));
@@ -140,19 +142,21 @@ gemmlab::Launch<gemmlab::Product> make_launch(const gemmlab::Product& planned) {
   const auto grid = tiles::TileGrid::over(shape, kSide, kSide);
   const unsigned blocks = gemmlab::launchable(grid.count(), kThreads);
   return {[=, dies = tiles::count_dies()](const gemmlab::Product& product, hipStream_t stream) {
-    hipLaunchKernelGGL(matmul_mfma<T>, blocks, kThreads, 0, stream,
-                       gemmlab::LayoutGemm<T>::of(product), tiles::has_wide_c(product), grid, dies);
+    hipLaunchKernelGGL(matmul_mfma<T>, tiles::grid_over_batch(blocks, product.batch_count),
+                       kThreads, 0, stream, tiles::with_either_c<T>(product),
+                       tiles::has_wide_c(product), grid, dies);
   }};
 }
 
 const bool forms = gemmlab::for_each_16_bit_form([]<class T, class Out>(T, Out) {
-  return gemmlab::Variant<gemmlab::LayoutGemm<T, Out>>{
+  return gemmlab::Variant<gemmlab::FullGemm<T, Out>>{
       {.name = "matmul_mfma",
        .summary = "AMD matrix cores (v_mfma)",
        .limits = {.archs = gemmlab::archs_with_mfma_16_bit()},
        .kernel_regex = "matmul_",
        .layouts = tiles::any_order_of_a_and_b()},
       [](const gemmlab::Product& product, const gemmlab::Params& /*params*/) {
+        tiles::require_aligned_matrices({product.c});
         return tiles::launch_on_copies<T>(product, {"rcr", true}, make_launch<T>);
       }};
 });

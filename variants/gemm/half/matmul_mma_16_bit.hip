@@ -72,9 +72,11 @@ class WarpTile {
 
 template <class T, class... Orders>
 __global__ void __launch_bounds__(kThreads, 2)
-    matmul_mma(gemmlab::LayoutGemm<T> g, bool has_wide_c, tiles::TileGrid grid) {
+    matmul_mma(gemmlab::FullGemm<T> batch, bool has_wide_c, tiles::TileGrid grid) {
   constexpr bool kAByColumns = tiles::kHolds<tiles::AByColumns, Orders...>;
   constexpr bool kBByColumns = tiles::kHolds<tiles::BByColumns, Orders...>;
+  if (tiles::place_in_batch() >= batch.batch_count) return;
+  auto g = batch.matrix(tiles::place_in_batch());
   g.layout = {kAByColumns, kBByColumns, false};  // A constant layout simplifies the copies.
   auto* stages = gemmlab::dynamic_shared<Stage<T>>();
   const int thread = static_cast<int>(threadIdx.x);
@@ -106,19 +108,21 @@ gemmlab::Launch<gemmlab::Product> make_launch(const gemmlab::Product& planned) {
       shape.layout, [](auto... orders) { return matmul_mma<T, decltype(orders)...>; });
   gemmlab::allow_dynamic_shared(kernel, kSharedBytes);
   return {[=](const gemmlab::Product& product, hipStream_t stream) {
-    hipLaunchKernelGGL(kernel, grid.count(), kThreads, kSharedBytes, stream,
-                       gemmlab::LayoutGemm<T>::of(product), tiles::has_wide_c(product), grid);
+    hipLaunchKernelGGL(kernel, tiles::grid_over_batch(grid.count(), product.batch_count), kThreads,
+                       kSharedBytes, stream, tiles::with_either_c<T>(product),
+                       tiles::has_wide_c(product), grid);
   }};
 }
 
 const bool forms = gemmlab::for_each_16_bit_form([]<class T, class Out>(T, Out) {
-  return gemmlab::Variant<gemmlab::LayoutGemm<T, Out>>{
+  return gemmlab::Variant<gemmlab::FullGemm<T, Out>>{
       {.name = "matmul_mma",
        .summary = "NVIDIA tensor cores (mma.sync), pipelined",
        .limits = {.archs = gemmlab::archs_with_mma_16_bit()},
        .kernel_regex = "matmul_",
        .layouts = tiles::any_order_of_a_and_b()},
       [](const gemmlab::Product& product, const gemmlab::Params& /*params*/) {
+        tiles::require_aligned_matrices({product.c});
         return tiles::launch_on_copies<T>(product, {product.layout(), true}, make_launch<T>);
       }};
 });

@@ -10,8 +10,10 @@ namespace cl = gemmlab::opencl;
 
 constexpr const char* kSource = R"(
 kernel void matmul_fast(int m, int n, int k, T alpha, T beta, global const T* a, global const T* b,
-    global T* c, long lda, long ldb, long ldc) {
-  const long row = get_global_id(1), column = get_global_id(0);
+    global T* c, long lda, long ldb, long ldc, long stride_a, long stride_b, long stride_c) {
+  const long rows = (m + (long)SIDE - 1) / SIDE * SIDE, matrix = get_global_id(1) / rows;
+  const long row = get_global_id(1) % rows, column = get_global_id(0);
+  a += matrix * stride_a, b += matrix * stride_b, c += matrix * stride_c;
   const int y = get_local_id(1), x = get_local_id(0);
   local T a_tile[SIDE][SIDE + 1], b_tile[SIDE][SIDE + 1];
   T sum = 0;
@@ -29,7 +31,7 @@ kernel void matmul_fast(int m, int n, int k, T alpha, T beta, global const T* a,
 })";
 
 template <class T>
-cl::Variant<gemmlab::Gemm<T>> variant() {
+cl::Variant<gemmlab::Batched<gemmlab::Gemm<T>>> variant() {
   return {{.name = "matmul_fast",
            .summary = "Shared-memory tiles, padded against bank conflicts",
            .params = {{"tile", 16}}},

@@ -10,8 +10,10 @@ namespace cl = gemmlab::opencl;
 
 constexpr const char* kSource = R"(
 kernel void matmul_naive(int m, int n, int k, T alpha, T beta, global const T* a, global const T* b,
-    global T* c, long lda, long ldb, long ldc) {
-  const long row = get_global_id(1), column = get_global_id(0);
+    global T* c, long lda, long ldb, long ldc, long stride_a, long stride_b, long stride_c) {
+  const long rows = (m + (long)SIDE - 1) / SIDE * SIDE, matrix = get_global_id(1) / rows;
+  const long row = get_global_id(1) % rows, column = get_global_id(0);
+  a += matrix * stride_a, b += matrix * stride_b, c += matrix * stride_c;
   if (row >= m || column >= n) return;
   T sum = 0;
   for (int i = 0; i < k; ++i) {
@@ -23,7 +25,7 @@ kernel void matmul_naive(int m, int n, int k, T alpha, T beta, global const T* a
 })";
 
 template <class T>
-cl::Variant<gemmlab::LayoutGemm<T>> variant() {
+cl::Variant<gemmlab::Batched<gemmlab::LayoutGemm<T>>> variant() {
   return {{.name = "matmul_naive",
            .summary = "One output a thread, operands from global memory",
            .params = {{"block", 16}},

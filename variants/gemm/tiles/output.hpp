@@ -16,8 +16,8 @@ namespace tiles {
 template <class T, int Count>
 struct Batch {
   // The FP64 units are shared with the matrix instructions, so no arithmetic may be wasted.
-  template <class Sum, class Sums>
-  __device__ void update(const gemmlab::Epilogue<Sum>& epilogue, const Sums& sums, int first) {
+  template <class Epilogue, class Sums>
+  __device__ void update(const Epilogue& epilogue, const Sums& sums, int first) {
     epilogue.with_cheapest_form([&](auto finish) {
 #pragma unroll
       for (int i = 0; i < Count; ++i) {
@@ -28,25 +28,47 @@ struct Batch {
     });
   }
 
+  // The code of the activations is long, so this loop stays rolled. Registers have no index at run
+  // time, so the values take turns in the first place.
+  template <class Output, class Sums>
+  __device__ void update_with_fusion(const Output& out, const Sums& sums, int first) {
+    decltype(sums.pair(0)) waiting[Count];
+#pragma unroll
+    for (int i = 0; i < Count; ++i) waiting[i] = sums.pair(first + i);
+#pragma unroll 1
+    for (int turn = first; turn < first + Count; ++turn) {
+      const int row = sums.row(turn), column = sums.column(turn);
+      Pair<T> done = pairs[0];
+      if (out.has(row, column)) out.epilogue(waiting[0].first, done.first, row, column);
+      if (out.has(row, column + 1)) out.epilogue(waiting[0].second, done.second, row, column + 1);
+#pragma unroll
+      for (int i = 1; i < Count; ++i) {
+        waiting[i - 1] = waiting[i];
+        pairs[i - 1] = pairs[i];
+      }
+      pairs[Count - 1] = done;
+    }
+  }
+
   Pair<T> pairs[Count] = {};
 };
 
 // A row-major matrix, from one corner on. `Inside` promises whole pairs, and none past an edge.
-template <class T, bool Inside = false, class Sum = double>
+template <class T, bool Inside = false, class Sum = double, class Fusion = gemmlab::NoFusion>
 struct Output {
   T* corner;
   std::int64_t pitch;
   int rows, columns;
-  gemmlab::Epilogue<Sum> epilogue = {};
+  gemmlab::Epilogue<Sum, Fusion> epilogue = {};
 
   template <class Operands>
   static constexpr Output of(const Operands& g) {
-    return {reinterpret_cast<T*>(g.c), g.ldc, g.m, g.n, gemmlab::Epilogue<Sum>::of(g)};
+    return {reinterpret_cast<T*>(g.c), g.ldc, g.m, g.n, gemmlab::Epilogue<Sum, Fusion>::of(g)};
   }
   [[nodiscard]] constexpr Output from(int row, int column) const {
-    return {at(row, column), pitch, rows - row, columns - column, epilogue};
+    return {at(row, column), pitch, rows - row, columns - column, epilogue.from(row, column)};
   }
-  [[nodiscard]] constexpr Output<T, true, Sum> inside() const {
+  [[nodiscard]] constexpr Output<T, true, Sum, Fusion> inside() const {
     return {corner, pitch, rows, columns, epilogue};
   }
   [[nodiscard]] constexpr T* at(int row, int column) const { return corner + row * pitch + column; }
@@ -77,7 +99,12 @@ struct Output {
 
   template <int Count, class Sums>
   __device__ void store(Batch<T, Count> batch, const Sums& sums, int first = 0) const {
-    batch.update(epilogue, sums, first);
+    if constexpr (std::is_same_v<Fusion, gemmlab::NoFusion>) {
+      batch.update(epilogue, sums, first);
+    } else {
+      epilogue.fusion.does_anything() ? batch.update_with_fusion(*this, sums, first)
+                                      : batch.update(epilogue, sums, first);
+    }
     if (has_whole_pairs()) {
       for_each(batch, sums, first, [&](Pair<T> pair, int row, int column) {
         gemmlab::store_two_if(has(row, column), at(row, column), pair.first, pair.second);
@@ -111,14 +138,28 @@ struct Output {
   }
 };
 
+// The Output that has all that these operands ask for.
+template <class T, class Sum, class Operands>
+constexpr auto output_of(const Operands& g) {
+  return Output<T, false, Sum, gemmlab::FusionOf<Operands>>::of(g);
+}
+
 // One 16-bit kernel serves a C of its own type and a *wide* one, of floats.
 inline bool has_wide_c(const gemmlab::Product& product) { return product.c.type == product.sum; }
 
 // Calls `use` with an Output of C's real type. It must be inlined, or the sums would be spilled.
-template <class T, class Use>
-__device__ __forceinline__ void with_output(const gemmlab::LayoutGemm<T>& g, bool is_wide,
-                                            Use use) {
-  is_wide ? use(Output<float, false, float>::of(g)) : use(Output<T, false, float>::of(g));
+template <class Operands, class Use>
+__device__ __forceinline__ void with_output(const Operands& g, bool is_wide, Use use) {
+  using T = std::remove_pointer_t<decltype(g.c)>;
+  is_wide ? use(output_of<float, float>(g)) : use(output_of<T, float>(g));
+}
+
+// The operands for such a kernel. Their pointer to C has the type T, so its stride counts those.
+template <class T>
+gemmlab::FullGemm<T> with_either_c(const gemmlab::Product& product) {
+  auto batch = gemmlab::FullGemm<T>::of(product);
+  batch.stride_c *= static_cast<std::int64_t>(product.c.type.bytes() / sizeof(T));
+  return batch;
 }
 
 constexpr int largest_divisor(int number, int limit) {
@@ -127,8 +168,8 @@ constexpr int largest_divisor(int number, int limit) {
 }
 
 // `MostAtOnce` is how many old pairs the kernel has registers for.
-template <int MostAtOnce = 8, class T, bool Inside, class Sum, class Sums>
-__device__ inline void store_sums(const Output<T, Inside, Sum>& out, const Sums& sums) {
+template <int MostAtOnce = 8, class T, bool Inside, class Sum, class Fusion, class Sums>
+__device__ inline void store_sums(const Output<T, Inside, Sum, Fusion>& out, const Sums& sums) {
   constexpr int kAtOnce = largest_divisor(Sums::kPairs, MostAtOnce);
 #pragma unroll
   for (int first = 0; first < Sums::kPairs; first += kAtOnce)

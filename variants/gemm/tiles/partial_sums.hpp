@@ -29,8 +29,8 @@ struct PartialSums {
 
   // `c` starts at the warp's corner, which is at `row` and `column` of the tile. Entries past its
   // edges are neither written here nor read later.
-  template <class T, class Sums>
-  __device__ void store(int index, int row, int column, const Output<T, false, Sum>& c,
+  template <class T, class Fusion, class Sums>
+  __device__ void store(int index, int row, int column, const Output<T, false, Sum, Fusion>& c,
                         const Sums& sums) const {
     const int pitch = schedule.tile_columns;
     Sum* corner = slot(index) + row * pitch + column;
@@ -42,9 +42,9 @@ struct PartialSums {
     }
   }
 
-  template <class T>
-  [[nodiscard]] __device__ Output<T, false, Sum> corner_of(const Output<T, false, Sum>& c,
-                                                           TilePlace place) const {
+  template <class T, class Fusion>
+  [[nodiscard]] __device__ Output<T, false, Sum, Fusion> corner_of(
+      const Output<T, false, Sum, Fusion>& c, TilePlace place) const {
     return c.from(place.row * schedule.tile_rows, place.column * schedule.tile_columns);
   }
 
@@ -90,15 +90,15 @@ struct OnePair {
 
 // Adds up one of the tiles that were cut, which is at `place` in C. threadIdx.x picks a pair of its
 // entries, and threadIdx.y some parts. It calls `before_reading` once it has found its place.
-template <class T, class Sum, class Action>
+template <class T, class Sum, class Fusion, class Action>
 __device__ inline void add_parts_of_tile(const PartialSums<Sum>& partials,
-                                         const Output<T, false, Sum>& c, int tile, TilePlace place,
-                                         Action before_reading) {
+                                         const Output<T, false, Sum, Fusion>& c, int tile,
+                                         TilePlace place, Action before_reading) {
   constexpr int kPartsAtOnce = PartialSums<Sum>::kPartsAtOnce;
   __shared__ Pair<Sum> shares[kAddingThreads];
   const Schedule& schedule = partials.schedule;
   const int entry = 2 * static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
-  const Output<T, false, Sum> out = partials.corner_of(c, place);
+  const Output<T, false, Sum, Fusion> out = partials.corner_of(c, place);
   OnePair<Sum> own{entry / schedule.tile_columns, entry % schedule.tile_columns};
   const int parts = out.has(own.at_row, own.at_column) ? schedule.parts : 0;
   const auto old = out.template load<1>(own);
@@ -127,9 +127,10 @@ __device__ inline void add_parts_of_tile(const PartialSums<Sum>& partials,
 }
 
 // The second kernel's body, in which blockIdx.y is the tile.
-template <class T, class Sum, class Action>
+template <class T, class Sum, class Fusion, class Action>
 __device__ inline void add_partial_sums(const PartialSums<Sum>& partials,
-                                        const Output<T, false, Sum>& c, Action before_reading) {
+                                        const Output<T, false, Sum, Fusion>& c,
+                                        Action before_reading) {
   const auto tile = static_cast<int>(blockIdx.y);
   add_parts_of_tile(partials, c, tile, partials.schedule.place_of_cut(tile), before_reading);
 }

@@ -2,6 +2,7 @@
 // the product.
 #pragma once
 
+#include "batch_grid.hpp"
 #include "packet.hpp"
 
 namespace tiles {
@@ -13,6 +14,17 @@ struct Repacking {
   T* to;
   std::int64_t from_pitch, to_pitch;
   int rows, columns;  // of the copy
+  int count;          // of matrices
+  std::int64_t from_stride;
+
+  [[nodiscard]] constexpr std::int64_t to_stride() const { return rows * to_pitch; }
+
+  // Moves on to this block's matrix, if there is one.
+  __device__ bool take_own() {
+    from += place_in_batch() * from_stride;
+    to += place_in_batch() * to_stride();
+    return place_in_batch() < count;
+  }
 };
 
 inline constexpr int kCopySide = 32;
@@ -23,6 +35,7 @@ inline constexpr int kCopyThreads = kCopySide * kCopyLines;
 template <class T>
 __global__ void __launch_bounds__(kCopyThreads) matmul_copy_transposed(Repacking<T> job) {
   __shared__ T tile[kCopySide][kCopySide + 1];
+  if (!job.take_own()) return;
   const unsigned tiles_down = gemmlab::ceil_div(job.rows, kCopySide);
   const std::int64_t row0 = blockIdx.x % tiles_down * kCopySide;
   const std::int64_t column0 = blockIdx.x / tiles_down * kCopySide;
@@ -49,7 +62,7 @@ __global__ void __launch_bounds__(kCopyThreads) matmul_copy_aligned(Repacking<T>
       (std::int64_t{blockIdx.x} * kCopyThreads + threadIdx.x) * Packet<T>::kSize;
   const std::int64_t row = at / job.to_pitch;
   const auto column = static_cast<int>(at - row * job.to_pitch);
-  if (row >= job.rows) return;
+  if (row >= job.rows || !job.take_own()) return;
   *reinterpret_cast<Packet<T>*>(job.to + at) =
       load_packet<false>(job.from + row * job.from_pitch + column, job.columns - column);
 }
@@ -64,29 +77,34 @@ struct Needs {
 template <class T>
 class RepackedOperand {
  public:
-  RepackedOperand(const gemmlab::StridedMatrix& given, int rows, int columns,
+  RepackedOperand(const gemmlab::StridedMatrix& given, int count, int rows, int columns,
                   bool wanted_by_columns, bool aligned_rows)
       : job_{.from = nullptr,
              .to = nullptr,
              .from_pitch = given.pitch(),
              .to_pitch = given.pitch(),
              .rows = wanted_by_columns ? columns : rows,
-             .columns = wanted_by_columns ? rows : columns},
+             .columns = wanted_by_columns ? rows : columns,
+             .count = given.batch_stride != 0 ? count : 1,
+             .from_stride = given.batch_stride},
         by_columns_(wanted_by_columns),
         transposes_(given.by_columns() != wanted_by_columns) {
-    if (!transposes_ && (!aligned_rows || given.pitch() % Packet<T>::kSize == 0)) return;
+    if (!transposes_ &&
+        (!aligned_rows || (given.pitch() | given.batch_stride) % Packet<T>::kSize == 0))
+      return;
     // Long rows start on cache lines.
     constexpr int kLine = 128 / sizeof(T);
     job_.to_pitch = gemmlab::round_up<std::int64_t>(
         job_.columns, job_.columns > 8 * kLine ? kLine : Packet<T>::kSize);
-    copy_ = gemmlab::workspace<T>(job_.rows * job_.to_pitch);
+    copy_ = gemmlab::workspace<T>(job_.count * job_.to_stride());
     job_.to = copy_.get();
   }
 
   [[nodiscard]] gemmlab::StridedMatrix place_of(const gemmlab::StridedMatrix& given) const {
-    return copy_
-               ? gemmlab::StridedMatrix::with_pitch(job_.to, given.type, job_.to_pitch, by_columns_)
-               : given;
+    if (!copy_) return given;
+    auto copy = gemmlab::StridedMatrix::with_pitch(job_.to, given.type, job_.to_pitch, by_columns_);
+    if (job_.count > 1) copy.batch_stride = job_.to_stride();
+    return copy;
   }
 
   void fill_from(const gemmlab::StridedMatrix& given, hipStream_t stream) const {
@@ -96,12 +114,13 @@ class RepackedOperand {
     if (transposes_) {
       const auto blocks = gemmlab::ceil_div<unsigned>(job.rows, kCopySide) *
                           gemmlab::ceil_div<unsigned>(job.columns, kCopySide);
-      hipLaunchKernelGGL(matmul_copy_transposed<T>, blocks, dim3(kCopySide, kCopyLines), 0, stream,
-                         job);
+      hipLaunchKernelGGL(matmul_copy_transposed<T>, grid_over_batch(blocks, job.count),
+                         dim3(kCopySide, kCopyLines), 0, stream, job);
     } else {
       const auto blocks = static_cast<unsigned>(gemmlab::ceil_div<std::int64_t>(
           job.rows * job.to_pitch, kCopyThreads * Packet<T>::kSize));
-      hipLaunchKernelGGL(matmul_copy_aligned<T>, blocks, kCopyThreads, 0, stream, job);
+      hipLaunchKernelGGL(matmul_copy_aligned<T>, grid_over_batch(blocks, job.count), kCopyThreads,
+                         0, stream, job);
     }
   }
 
@@ -116,10 +135,10 @@ class RepackedOperand {
 template <class T, class Make>
 gemmlab::Launch<gemmlab::Product> launch_on_copies(const gemmlab::Product& planned,
                                                    const Needs& needs, Make make) {
-  const RepackedOperand<T> a(planned.a, planned.m, planned.k, needs.layout.a_by_columns,
-                             needs.aligned_rows);
-  const RepackedOperand<T> b(planned.b, planned.k, planned.n, needs.layout.b_by_columns,
-                             needs.aligned_rows);
+  const RepackedOperand<T> a(planned.a, planned.batch_count, planned.m, planned.k,
+                             needs.layout.a_by_columns, needs.aligned_rows);
+  const RepackedOperand<T> b(planned.b, planned.batch_count, planned.k, planned.n,
+                             needs.layout.b_by_columns, needs.aligned_rows);
   const auto on_copies = [=](gemmlab::Product product) {
     product.a = a.place_of(product.a);
     product.b = b.place_of(product.b);

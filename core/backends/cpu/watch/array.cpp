@@ -21,7 +21,8 @@ std::vector<std::int64_t> Array::index_of(Address address, std::size_t access_by
     rest = floor_of(rest, extent);
   }
   index.push_back(rest);
-  if (!is_transposed) std::ranges::reverse(index);
+  if (is_transposed) std::swap(index[0], index[1]);
+  std::ranges::reverse(index);
   return index;
 }
 
@@ -30,8 +31,9 @@ std::string Array::size_text() const {
   std::vector<std::int64_t> extents = inner_extents;
   std::size_t outermost = own.size() / element_bytes;
   for (const std::int64_t extent : extents) outermost /= extent;
-  if (row_bytes != 0) extents[0] = static_cast<std::int64_t>(row_bytes / element_bytes);
-  extents.insert(is_transposed ? extents.end() : extents.begin(), outermost);
+  if (row_bytes != 0) extents.back() = static_cast<std::int64_t>(row_bytes / element_bytes);
+  extents.insert(extents.begin(), static_cast<std::int64_t>(outermost));
+  if (is_transposed) std::swap(extents.back(), extents[extents.size() - 2]);
   std::string text;
   for (const std::int64_t extent : extents)
     text += (text.empty() ? "" : " x ") + std::to_string(extent);

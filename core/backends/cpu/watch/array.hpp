@@ -43,7 +43,7 @@ struct Array {
   [[nodiscard]] bool is_shared() const { return kind == Kind::kShared; }
   [[nodiscard]] bool is_in_padding(Address address, std::size_t bytes) const {
     return row_bytes != 0 &&
-           (address - own.begin) % (inner_extents[0] * element_bytes) + bytes > row_bytes;
+           (address - own.begin) % (inner_extents.back() * element_bytes) + bytes > row_bytes;
   }
   // The index of this address, as the source would write it.
   [[nodiscard]] std::vector<std::int64_t> index_of(Address address, std::size_t access_bytes) const;

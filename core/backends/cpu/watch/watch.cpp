@@ -12,7 +12,9 @@ Array array_in(const Allocation& allocation, const std::vector<WatchedOperand>& 
   for (const WatchedOperand& operand : operands) {
     const Region& entries = operand.entries;
     // A read of the padding is in bounds, since BLAS gives each row a whole pitch.
-    const Span own = Span::of(entries.start, entries.rows * entries.pitch);
+    const std::size_t gap = operand.gap * operand.element_bytes;
+    const std::size_t step = entries.rows * entries.pitch + gap;
+    const Span own = Span::of(entries.start, operand.count * step - gap);
     if (!bytes.holds(own.begin)) continue;
     array.name = operand.name;
     if (operand.is_input) array.kind = Array::Kind::kInput;
@@ -21,6 +23,16 @@ Array array_in(const Allocation& allocation, const std::vector<WatchedOperand>& 
     array.inner_extents = {static_cast<std::int64_t>(entries.pitch / operand.element_bytes)};
     array.row_bytes = entries.width < entries.pitch ? entries.width : 0;
     array.is_transposed = operand.is_transposed;
+    if (operand.count > 1)
+      array.inner_extents.insert(array.inner_extents.begin(),
+                                 static_cast<std::int64_t>(entries.rows));
+    if (gap == 0) continue;
+    // The rows of one matrix are not in step with those of the next, so each counts as one long
+    // row.
+    array.inner_extents = {static_cast<std::int64_t>(step / operand.element_bytes)};
+    array.own.end += gap;
+    array.row_bytes = step - gap;
+    array.is_transposed = false;
   }
   return array;
 }

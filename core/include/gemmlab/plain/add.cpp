@@ -4,7 +4,7 @@
 #include <gemmlab/plain.hpp>
 
 bool gemmlab::plain::add(Module& owner, const Description& described) {
-  VariantInfo info{described.name};
+  VariantInfo info{.name = described.name, .has_own_activation = true};
   info.signature.assign(described.kinds.begin(), described.kinds.end());
   if (described.returns_tensor) info.signature.push_back(ParameterKind::kReturnedTensor);
   const auto factory = [names = std::vector(described.names), run = described.run,
@@ -20,12 +20,16 @@ bool gemmlab::plain::add(Module& owner, const Description& described) {
       bound.push_back({argument, argument == Argument::kSetting ? params[name] : 0});
     }
     Plan plan{.target = target,
-              .returns_c = returns_tensor && argument_at(names.size()) == Argument::kC};
+              .returns_c = returns_tensor && argument_at(names.size()) == Argument::kC,
+              .has_batch_axis = params.all().contains(binding::kHasBatchAxis)};
     if (is_kernel) {
       const int tile = params["tile"], arrays = params[binding::kSharedArrays];
       const double of_arrays = 1.0 * arrays * tile * tile * planned.a.type.bytes();
       plan.block = dim3(params["block"], params["block"]);
       plan.grid = cover(planned.shape(), dim3(tile, tile));
+      if (params[binding::kBatchOnGrid] != 0) plan.grid.z = planned.batch_count;
+      if (plan.grid.z > kMostGridRows)
+        throw Declined("a guessed grid holds at most 65535 matrices");
       plan.shared_bytes =
           arrays < 0 ? params["shared"] : static_cast<int>(std::min<double>(of_arrays, INT32_MAX));
       if (plan.shared_bytes > 0) allow_dynamic_shared(target, plan.shared_bytes);

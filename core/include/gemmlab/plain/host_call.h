@@ -6,6 +6,8 @@ struct GemmlabHostCall {
   long m, n, k, lda, ldb, ldc;
   double alpha, beta;
   void *A, *B, *C; /* NOLINT(readability-identifier-naming): as in --call */
+  void *bias, *A_array, *B_array, *C_array; /* NOLINT(readability-identifier-naming) */
+  long stride_a, stride_b, stride_c, batch_count, has_bias;
   int a_by_columns, b_by_columns, c_by_columns;
 };
 

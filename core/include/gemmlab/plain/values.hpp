@@ -30,11 +30,28 @@ constexpr auto lane_of() {
     return std::type_identity<Type>();
   }
 }
+// Through one pointer, or through two.
 template <class Parameter>
-using ElementAt = typename decltype(lane_of<Pointee<Parameter>>())::type;
+using ElementAt = typename decltype(lane_of<Pointee<Pointee<Parameter>>>())::type;
+
+template <class Parameter>
+inline constexpr bool kIsList = std::is_pointer_v<Pointee<Parameter>>;
 
 template <class Parameter>
 concept Tensor = requires { Parameter::gemmlab_spare(); };
+
+// In a call, an array of pointers. C++ does not turn T** into const T**, which many kernels take.
+template <class Entry>
+struct AnyList {
+  using ListedEntry = Entry;
+  void** pointers;
+
+  template <class Pointer>
+    requires std::is_convertible_v<Entry*, Pointer> && std::is_pointer_v<Pointer>
+  operator Pointer*() const {  // NOLINT(*-explicit-constructor)
+    return static_cast<Pointer*>(static_cast<void*>(pointers));
+  }
+};
 
 template <class T, class Declared>
 constexpr ParameterKind kind_of() {
@@ -44,10 +61,13 @@ constexpr ParameterKind kind_of() {
   if (std::is_same_v<Parameter, cublasContext*> || std::is_same_v<Parameter, _rocblas_handle*>)
     return kHandle;
   if (Tensor<Parameter>) return kTensor;
+  using Entry = ElementAt<Parameter>;
   if (std::is_pointer_v<Parameter> &&
-      (std::is_same_v<ElementAt<Parameter>, T> || std::is_same_v<ElementAt<Parameter>, SumOf<T>> ||
-       std::is_void_v<Pointee<Parameter>>))
+      (std::is_same_v<Entry, T> || std::is_same_v<Entry, SumOf<T>> || std::is_void_v<Entry>)) {
+    if (kIsList<Parameter>)
+      return std::is_const_v<std::remove_pointer_t<Pointee<Parameter>>> ? kInputList : kList;
     return std::is_const_v<std::remove_pointer_t<Parameter>> ? kInput : kPointer;
+  }
   if (std::is_floating_point_v<Parameter> || kIs16Bit<Parameter>) return kReal;
   return std::is_integral_v<Parameter> ? kInteger : kOther;
 }
@@ -68,14 +88,9 @@ Scalar scalar_as(double value) {
 // What lasts from one launch of a case to the next. The first launch, which is not timed, makes it.
 class Kept {
  public:
-  // The scalar is kept in managed memory, since either the host or the device may read it.
   template <class Scalar>
   Scalar* address_of(double scalar, bool is_beta) {
-    if (!scalars_) {
-      double* memory = nullptr;
-      check(hipMallocManaged(&memory, 2 * sizeof(double)), "allocating alpha and beta");
-      scalars_.reset(memory, [](double* owned) { static_cast<void>(hipFree(owned)); });
-    }
+    if (!scalars_) scalars_ = managed<double>(2);
     auto* address = reinterpret_cast<Scalar*>(scalars_.get() + (is_beta ? 1 : 0));
     std::optional<double>& written = is_beta ? beta_ : alpha_;
     if (written != scalar) {
@@ -84,6 +99,15 @@ class Kept {
       written = scalar;
     }
     return address;
+  }
+
+  // A pointer to each matrix of a batch.
+  void** list_of(int operand, void* first, std::int64_t bytes_apart, int count) {
+    std::shared_ptr<void*>& list = lists_.at(operand);
+    if (std::exchange(firsts_.at(operand), first) == first) return list.get();
+    list = managed<void*>(count);
+    for (int i = 0; i < count; ++i) list.get()[i] = static_cast<char*>(first) + i * bytes_apart;
+    return list.get();
   }
 
   // The library's functions are found where the user's file has declared them.
@@ -110,6 +134,14 @@ class Kept {
   }
 
  private:
+  // Either the host or the device may read these values.
+  template <class Value>
+  static std::shared_ptr<Value> managed(std::size_t count) {
+    Value* memory = nullptr;
+    check(hipMallocManaged(&memory, count * sizeof(Value)), "allocating its arguments");
+    return {memory, [](Value* owned) { static_cast<void>(hipFree(static_cast<void*>(owned))); }};
+  }
+
   // CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION. Without it, cuBLAS may sum in 16 bits.
   struct FullSums {
     template <class Mode>
@@ -120,15 +152,26 @@ class Kept {
 
   std::shared_ptr<double> scalars_;
   std::optional<double> alpha_, beta_;
+  std::array<std::shared_ptr<void*>, 3> lists_;
+  std::array<void*, 3> firsts_ = {};
   std::shared_ptr<void> handle_;
 };
+
+// A batch of one has the strides that a longer one would have.
+template <class Batch>
+std::array<std::int64_t, 3> strides_of(const Batch& g) {
+  if (g.batch_count > 1) return {g.stride_a, g.stride_b, g.stride_c};
+  return {(g.layout.a_by_columns ? g.k : g.m) * g.lda, (g.layout.b_by_columns ? g.n : g.k) * g.ldb,
+          (g.layout.c_by_columns ? g.n : g.m) * g.ldc};
+}
 
 // The values of one launch.
 template <class T, class Out = T>
 struct Values {
-  LayoutGemm<T, Out> g;
+  FullGemm<T, Out> g;
   hipStream_t stream;
   Kept& kept;
+  bool has_batch_axis;
 
   // The pointer is not const, because few functions declare their inputs so. The verdict reports
   // any write to an input.
@@ -141,13 +184,40 @@ struct Values {
                                     : const_cast<T*>(which == Argument::kA ? g.a : g.b));
   }
 
+  template <class Entry>
+  [[nodiscard]] Entry* bias() const {
+    if constexpr (!std::is_void_v<Entry>) {
+      if (g.bias.start != nullptr && g.bias.type != ElementType::of<Entry>())
+        throw Declined(std::string("its bias has another type; try --bias-dtype ") +
+                       (std::is_same_v<Entry, T> ? "same" : "f32"));
+    }
+    return static_cast<Entry*>(g.bias.start);
+  }
+
+  template <class Entry>
+  [[nodiscard]] void** list(Argument which) const {
+    const int operand = static_cast<int>(which) - static_cast<int>(Argument::kListOfA);
+    const std::int64_t bytes = which == Argument::kListOfC ? sizeof(Out) : sizeof(T);
+    return kept.list_of(operand, matrix<Entry>(static_cast<Argument>(operand)),
+                        strides_of(g).at(operand) * bytes, g.batch_count);
+  }
+
   template <Tensor View>
   [[nodiscard]] View tensor(Argument which) const {
-    if (which == Argument::kA)
-      return View::gemmlab_view(matrix<T>(which), g.m, g.k, g.layout.a_by_columns);
-    if (which == Argument::kB)
-      return View::gemmlab_view(matrix<T>(which), g.k, g.n, g.layout.b_by_columns);
-    return View::gemmlab_view(g.c, g.m, g.n, g.layout.c_by_columns);
+    const auto view = [&](auto* entries, int rows, int columns, bool by_columns) {
+      if (!has_batch_axis) return View::gemmlab_view(entries, {rows, columns}, by_columns);
+      if (by_columns) throw Declined("it needs row-major tensors");
+      const bool is_shared = strides_of(g).at(static_cast<int>(which)) == 0;
+      return is_shared ? View::gemmlab_view(entries, {rows, columns}, false)
+                       : View::gemmlab_view(entries, {g.batch_count, rows, columns}, false);
+    };
+    if (which == Argument::kA) return view(matrix<T>(which), g.m, g.k, g.layout.a_by_columns);
+    if (which == Argument::kB) return view(matrix<T>(which), g.k, g.n, g.layout.b_by_columns);
+    if (which == Argument::kC) return view(g.c, g.m, g.n, g.layout.c_by_columns);
+    const int length = g.bias.start == nullptr ? 0 : g.bias.row_stride != 0 ? g.m : g.n;
+    return g.bias.type == ElementType::of<T>()
+               ? View::gemmlab_view(bias<T>(), {length}, false)
+               : View::gemmlab_view(bias<SumOf<T>>(), {length}, false);
   }
 
   template <class Parameter>
@@ -161,13 +231,18 @@ struct Values {
       return kept.handle<Parameter>(stream);
     } else if constexpr (Tensor<Parameter>) {
       return tensor<Parameter>(which);
+    } else if constexpr (requires { typename Parameter::ListedEntry; }) {
+      return {list<typename Parameter::ListedEntry>(which)};
+    } else if constexpr (kIsList<Parameter>) {
+      return static_cast<Parameter>(static_cast<void*>(list<ElementAt<Parameter>>(which)));
     } else if constexpr (std::is_pointer_v<Parameter>) {
       using Entry = ElementAt<Parameter>;
       using Scalar = std::conditional_t<std::is_void_v<Entry>, SumOf<T>, Entry>;
       if (is_scalar)
         return reinterpret_cast<Parameter>(
             kept.address_of<Scalar>(scalar, which == Argument::kBeta));
-      return reinterpret_cast<Parameter>(matrix<Entry>(which));
+      return reinterpret_cast<Parameter>(which == Argument::kBias ? bias<Entry>()
+                                                                  : matrix<Entry>(which));
     } else if constexpr (kIs16Bit<Parameter>) {
       return scalar_as<Parameter>(scalar);
     } else {
@@ -177,7 +252,18 @@ struct Values {
 
  private:
   [[nodiscard]] std::int64_t size(Argument which, int setting) const {
-    const std::array<std::int64_t, 6> sizes{g.m, g.n, g.k, g.lda, g.ldb, g.ldc};
+    const auto [of_a, of_b, of_c] = strides_of(g);
+    const std::array<std::int64_t, 11> sizes{g.m,
+                                             g.n,
+                                             g.k,
+                                             g.lda,
+                                             g.ldb,
+                                             g.ldc,
+                                             of_a,
+                                             of_b,
+                                             of_c,
+                                             g.batch_count,
+                                             g.bias.start != nullptr ? 1 : 0};
     return which == Argument::kSetting
                ? setting
                : sizes.at(static_cast<int>(which) - static_cast<int>(Argument::kM));

@@ -8,8 +8,8 @@
 namespace tiles {
 
 // `Aligned` says that A and B can be copied in pairs of values.
-template <bool Aligned, int Stages, class T, int Rows, int Columns>
-__device__ inline void staged_product(const gemmlab::LayoutGemm<T>& g, TilePlace place,
+template <bool Aligned, int Stages, class Operands, class T, int Rows, int Columns>
+__device__ inline void staged_product(const Operands& g, TilePlace place,
                                       SwizzledStage<T, Rows, Columns>* stages) {
   using Tile = MmaTile<Rows / 2, Columns / 2, 2, 2>;  // for each of 2 x 2 warps
   const int thread = static_cast<int>(threadIdx.x);
@@ -17,7 +17,8 @@ __device__ inline void staged_product(const gemmlab::LayoutGemm<T>& g, TilePlace
   const int warp_row = thread / Tile::kLanes / 2 * 8;
   const int warp_column = thread / Tile::kLanes % 2 * 8;
   const auto own_c = [&] {
-    return Output<T>::of(g).from(place.row * Rows + warp_row, place.column * Columns + warp_column);
+    return output_of<T, double>(g).from(place.row * Rows + warp_row,
+                                        place.column * Columns + warp_column);
   };
 
   StageCopier<T, Rows, Columns, Aligned ? 2 : 1> copier(g, place, 0, thread);

@@ -91,12 +91,12 @@ namespace at {
 
 using namespace c10;
 
-// A dense matrix on the device.
+// A dense array on the device.
 class Tensor {
  public:
   template <class T>
-  static Tensor gemmlab_view(T* entries, std::int64_t rows, std::int64_t columns, bool by_columns) {
-    return {{entries, [](void*) {}}, {rows, columns}, kScalarTypeOf<T>, by_columns};
+  static Tensor gemmlab_view(T* entries, const IntArrayRef& sizes, bool by_columns) {
+    return {{entries, [](void*) {}}, sizes, kScalarTypeOf<T>, by_columns};
   }
   // The next new tensor of this one's sizes and type is this one, so that a returned result needs
   // no copy.
@@ -142,6 +142,7 @@ class Tensor {
   [[nodiscard]] static Device device() { return {}; }
   [[nodiscard]] static Device type() { return {}; }
   [[nodiscard]] static bool is_cuda() { return true; }
+  [[nodiscard]] bool defined() const { return data_ptr() != nullptr; }
   [[nodiscard]] bool is_contiguous() const { return !by_columns_; }
   [[nodiscard]] Tensor contiguous() const {
     if (by_columns_) throw gemmlab::Declined("it needs row-major tensors");

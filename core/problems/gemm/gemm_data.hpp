@@ -1,0 +1,72 @@
+// The values of a gemm's operands and scalars, for one kind of data.
+#pragma once
+
+#include <memory>
+
+#include "problems/gemm/cancelling_terms.hpp"
+#include "problems/gemm/single_terms.hpp"
+
+namespace gemmlab {
+
+class GemmData {
+ public:
+  using Data = Workload::Data;
+
+  // Exact data may differ from one `round` to the next.
+  GemmData(const Task& task, Data kind, unsigned round) : task_(task), kind_(kind) {
+    if (kind != Data::kExact && kind != Data::kMeasured)
+      single_terms_ = std::make_unique<SingleTerms>(task, kind);
+    if (kind == Data::kExact && needs_small_results(task))
+      cancelling_ = std::make_unique<CancellingTerms>(task, round);
+  }
+
+  static bool needs_small_results(const Task& task) {
+    return task.dtype.has_wider_sums() ||
+           (task.settings.has_activation() && !task.dtype.is_integer());
+  }
+
+  [[nodiscard]] Data kind() const { return kind_; }
+  [[nodiscard]] bool cancels() const { return cancelling_ != nullptr; }
+  [[nodiscard]] const SingleTerms* single_terms() const { return single_terms_.get(); }
+  [[nodiscard]] bool has_real_scalars() const {
+    return kind_ == Data::kMeasured || kind_ == Data::kDigitsOfScalars;
+  }
+
+  [[nodiscard]] double alpha() const { return scalar(task_.settings.alpha, kExactAlpha); }
+  [[nodiscard]] double beta() const {
+    return scalar(task_.settings.beta, single_terms_ ? 2 * kExactAlpha : kExactBeta);
+  }
+
+  template <class T>
+  void fill(std::span<T> values, Operand operand) const {
+    if (cancelling_) return cancelling_->fill(values, operand);
+    if (single_terms_) return single_terms_->fill(values, operand);
+    (kind_ == Data::kExact ? fill_exact<T> : fill_measured<T>)(values, operand, task_);
+  }
+
+  template <class T>
+  void fill_bias(std::span<T> values) const {
+    for (std::size_t at = 0; (cancelling_ || single_terms_) && at < values.size(); ++at)
+      values[at] = static_cast<T>(cancelling_ ? cancelling_->bias(at) : single_terms_->bias(at));
+    if (cancelling_ || single_terms_) return;
+    // Its values are like those in a row of another C.
+    Task other = task_;
+    other.seed = ~task_.seed;
+    other.settings.layout = {};
+    if (kind_ == Data::kMeasured) return fill_measured(values, Operand::kC, other);
+    const int digits = task_.settings.precision.digits_or(task_.dtype.digits());
+    fill_integers(values, Operand::kC, other, std::ldexp(1.0, std::min(digits - 4, 7)));
+  }
+
+ private:
+  [[nodiscard]] double scalar(double given, double exact_size) const {
+    return has_real_scalars() ? given : exact_scalar(given, exact_size);
+  }
+
+  const Task& task_;
+  Data kind_;
+  std::unique_ptr<SingleTerms> single_terms_;
+  std::unique_ptr<CancellingTerms> cancelling_;
+};
+
+}  // namespace gemmlab
