@@ -32,6 +32,8 @@ set(GEMMLAB_MODULE_DIR ${PROJECT_BINARY_DIR}/lib/gemmlab)
 set(GEMMLAB_WARNINGS -Wall -Wextra -Wshadow)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   list(APPEND GEMMLAB_WARNINGS -Wno-restrict) # GCC 12 warns about its own std::string
+elseif(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+  list(APPEND GEMMLAB_WARNINGS -Wno-deprecated-declarations) # of those inside GCC 12's library
 endif()
 if(GEMMLAB_WERROR)
   list(APPEND GEMMLAB_WARNINGS -Werror)

@@ -39,7 +39,7 @@ class Function:
             lower = parameter.name.lower()
             if lower in operands or lower in settable:
                 self.arguments[parameter.name] = operands.get(lower, lower)
-            elif lower.replace("_", "") in COUNT_NAMES:
+            elif lower.replace("_", "") in COUNT_NAMES and parameter.name in self.required:
                 self.arguments[parameter.name] = "batch_count"
         others = [name for name in self.required if name not in self.arguments]
         for operand in "ABC":

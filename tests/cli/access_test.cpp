@@ -148,7 +148,8 @@ TEST_F(Accesses, AWrongResultGetsTheLineThatWritesItsInput) {
 
 TEST_F(Accesses, ACaseThatIsNotWatchedSaysSo) {
   const std::string flags =
-      "check --inputs uniform --threads 1 --alpha 1 --beta 0 --pad 0 --layout rrr ";
+      "check --inputs uniform --threads 1 --alpha 1 --beta 0 --pad 0 --layout rrr --batch-count 1 "
+      "--bias none --activation none ";
   const Ran ran = run(flags + "--device cpu --variant matmul_auto --dtype f64 --n 8");
   EXPECT_EQ(ran.exit_code, 0);
   EXPECT_THAT(ran.out, HasSubstr("The accesses of matmul_auto (f64) were not checked in 1 of 1"));

@@ -49,11 +49,12 @@ TEST_P(Batches, TheShippedKernelsTakeThemWithABiasAndAnActivation) {
 
 TEST_P(Batches, TheKernelsForMatrixUnitsTakeThemToo) {
   const Ran ran = on_device(
-      "--variant matmul_mma,matmul_mfma --dtype f64,bf16 --shapes 130x20x21 --layout rrr,crc "
+      "--variant matmul_mma,matmul_mfma --dtype f64,f32,bf16 --shapes 130x20x21,40x64x70,20x31x9 "
+      "--layout rrr,crc "
       "--batch-count 1,2 "
       "--batch-gap 8 --beta 2 --bias m,n --activation gelu --repetitions 1 --warmup 0 --no-vendor");
   EXPECT_EQ(ran.exit_code, 0) << ran.out;
-  EXPECT_GE(std::ranges::count(ran.column("status"), "pass"), 16);
+  EXPECT_GE(std::ranges::count(ran.column("status"), "pass"), 72);
 }
 
 class BatchesOnCpu : public CpuTest {};
@@ -70,7 +71,7 @@ TEST_F(BatchesOnCpu, AKernelForOneProductSkipsThem) {
 TEST_F(BatchesOnCpu, TheBatchedKernelRaisesNoAlarmInTheAccessChecks) {
   const Ran ran = on_cpu(
       "check --variant matmul_batched --dtype f32 --shapes 5x3x19,21x66x37 --inputs uniform "
-      "--alpha 1 --beta 2");
+      "--alpha 1 --beta 2 --batch-count 2 --bias n --activation relu");
   EXPECT_THAT(ran.column("findings"), AllAre("[]")) << ran.out;
 }
 

@@ -119,10 +119,11 @@ TEST_F(Installing, AFetchedBuildTakesAPluginAndANewVariantAndOutlivesTheCheckout
         "-c user.name=test -c user.email=test@example.invalid commit --quiet --message all"}) {
     succeed(std::string("-C checkout ") + step, "git");
   }
-  succeed(
-      "-S checkout/examples/plugin -B mine -DGEMMLAB_BACKENDS=cpu -DCMAKE_BUILD_TYPE=None "
-      "-DGEMMLAB_XSMM=OFF " +
-      shell_line({"-DGEMMLAB_REPOSITORY=file://" + path("checkout").string()}));
+  // Clang needs half the time of g++ for an unoptimised build.
+  succeed(std::string(find_program("clang++-19") ? "CXX=clang++-19 " : "") +
+          "-S checkout/examples/plugin -B mine -DGEMMLAB_BACKENDS=cpu -DCMAKE_BUILD_TYPE=None "
+          "-DGEMMLAB_XSMM=OFF " +
+          shell_line({"-DGEMMLAB_REPOSITORY=file://" + path("checkout").string()}));
   succeed("--build mine --parallel 2");
   const fs::path runner = path("mine/_deps/gemmlab-build/bin/runner");
   expect_plugin_runs(runner, "mine/my_kernels.so");

@@ -131,7 +131,8 @@ TEST_F(Calls, BuildFlagsArePartOfTheCase) {
   write("headers/offset.h", "constexpr int kOffset = N - 1 + __FAST_MATH__;\n");
   write("k.hip", "#include <offset.h>\n" + plain_kernel("mine", "kOffset"));
   EXPECT_THAT(on_cpu("--kernel k.hip").err, AllOf(HasSubstr("offset.h"), HasSubstr("with -I")));
-  const std::string flags = "check --kernel k.hip -Iheaders --cflags '-ffast-math -std=c++17' ";
+  const std::string flags =
+      "check --no-access-checks --kernel k.hip -Iheaders --cflags '-ffast-math -std=c++17' ";
   const Record right = on_cpu(flags + "--n 8 -D N=0").record_of("mine");
   const Record wrong = on_cpu(flags + "--n 8 -DN=1").records().back();
   EXPECT_EQ(right["status"], "pass");

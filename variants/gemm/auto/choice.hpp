@@ -54,7 +54,8 @@ std::vector<Candidate> ranking(const gemmlab::LayoutShape& shape, bool is_native
   // The Hopper kernels multiply floats on the FP64 units too, which only pays if those are fast.
   if (arch == "sm_90" && (std::is_same_v<T, double> || card.fp64_slowdown <= 1))
     ranked = ranking_on_hopper<T>(shape, card, is_native);
-  if (gemmlab::is_among(arch, gemmlab::archs_with_mma_f64())) ranked.push_back({"matmul_mma"});
+  if (std::is_same_v<T, double> && gemmlab::is_among(arch, gemmlab::archs_with_mma_f64()))
+    ranked.push_back({"matmul_mma"});
   if (gemmlab::is_among(arch, gemmlab::archs_with_mfma_f64())) ranked.push_back({"matmul_mfma"});
   // The large tiles of matmul_regtile would leave most of a card idle on a small C.
   if (1.0 * shape.m * shape.n >= 768.0 * 768) ranked.push_back({"matmul_regtile"});
@@ -71,12 +72,19 @@ std::vector<Candidate> ranking(const gemmlab::LayoutShape& /*shape*/, bool /*is_
   return {{"matmul_wgmma"}, {"matmul_mma"}, {"matmul_mfma"}, {"matmul_naive"}};
 }
 
-// Each takes a whole batch in one launch. The tiles of the first two would be mostly empty on small
-// matrices. They decline a type or an architecture that is not their own.
-inline std::vector<Candidate> ranking_for_batch(const gemmlab::Shape& shape) {
-  constexpr int kLargestSmallSide = 64;
-  if (std::max(shape.m, shape.n) <= kLargestSmallSide) return {{"matmul_batched"}};
-  return {{"matmul_mma"}, {"matmul_mfma"}, {"matmul_batched"}};
+// Each takes a whole batch in one launch, and declines a type or an architecture that is not its
+// own. The matrix units' tiles would be mostly empty on smaller matrices.
+template <class T>
+std::vector<Candidate> ranking_for_batch(const gemmlab::Shape& shape, const std::string& arch,
+                                         const models::Card& card) {
+  const int side = std::max(shape.m, shape.n);
+  // matmul_mma multiplies floats on the FP64 units.
+  const bool suits_mma = !std::is_same_v<T, float> || (arch == "sm_90" && card.fp64_slowdown <= 1);
+  std::vector<Candidate> ranked;
+  if (side > 16 && suits_mma) ranked.push_back({"matmul_mma"});
+  if (side > 64) ranked.push_back({"matmul_mfma"});
+  ranked.push_back({"matmul_batched"});
+  return ranked;
 }
 
 // A kernel that reads only row-major operands gets copies of the others, and one that knows no bias
@@ -103,10 +111,11 @@ gemmlab::Launch<gemmlab::Product> launch_with_help(const std::string& name,
 template <class T>
 Choice choose(const gemmlab::Product& planned, bool is_native) {
   std::string refusal;
-  for (const Candidate& candidate :
-       planned.batch_count > 1 ? ranking_for_batch(planned.shape())
-                               : ranking<T>(planned.shape(), is_native, gemmlab::device_arch(),
-                                            models::Card::current())) {
+  const std::string arch = gemmlab::device_arch();
+  const models::Card card = models::Card::current();
+  for (const Candidate& candidate : planned.batch_count > 1
+                                        ? ranking_for_batch<T>(planned.shape(), arch, card)
+                                        : ranking<T>(planned.shape(), is_native, arch, card)) {
     try {
       return {candidate, launch_with_help<T>(candidate.name, planned)};
     } catch (const gemmlab::Declined& declined) {

@@ -1,6 +1,8 @@
 // A kernel for batches of small matrices, whose time goes to the memory. One block takes up to 32
 // matrices at once. It needs no matrix instruction, alignment or workspace, so it also takes every
 // batch that the other kernels decline.
+#include <gemmlab/instructions/mma.hpp>
+
 #include "../tiles/output.hpp"
 #include "../tiles/tile_order.hpp"
 #include "small_tiles.hpp"
@@ -16,8 +18,14 @@ struct Job {
   tiles::TileGrid grid;
 };
 
+// Without this limit, nvcc keeps so many addresses in registers that too few loads are in flight.
 template <class T, int Side>
-__global__ void __launch_bounds__(batched::kThreads) matmul_batched(const Job<T> job) {
+constexpr int kBlocksAtOnce =
+    !gemmlab::nvidia::kIsTarget || Side == 64 ? 1 : 24 / sizeof(gemmlab::SumOf<T>);
+
+template <class T, int Side>
+__global__ void __launch_bounds__(batched::kThreads, (kBlocksAtOnce<T, Side>))
+    matmul_batched(const Job<T> job) {
   using Form = batched::Form<Side>;
   using Sum = gemmlab::SumOf<T>;
   __shared__ batched::Stage<Sum, Form, true> a_stage;

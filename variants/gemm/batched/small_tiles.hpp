@@ -12,28 +12,37 @@ inline constexpr int kThreads = 128;
 template <class T>
 struct alignas(std::min<std::size_t>(16, 4 * sizeof(T))) Quad {
   T at[4];
-
-  // Only the first `present` values exist. An operand need not be aligned.
-  __device__ static bool is_whole_at(const T* place, int present) {
-    return present >= 4 && reinterpret_cast<std::uintptr_t>(place) % alignof(Quad) == 0;
-  }
-
-  __device__ static Quad load(const T* from, int present) {
-    if (is_whole_at(from, present)) return *reinterpret_cast<const Quad*>(from);
-    Quad quad;
-#pragma unroll
-    for (int i = 0; i < 4; ++i) quad.at[i] = i < present ? from[i] : T(0);
-    return quad;
-  }
-
-  __device__ void store(T* to, int present) const {
-    if (is_whole_at(to, present)) return void(*reinterpret_cast<Quad*>(to) = *this);
-#pragma unroll
-    for (int i = 0; i < 4; ++i) {
-      if (i < present) to[i] = at[i];
-    }
-  }
 };
+
+// The same while it is on its way. Two 16-bit values then stay in one register, as parting them
+// would have to wait for their load.
+template <class T>
+using QuadBits = std::conditional_t<gemmlab::kIs16Bit<T>, std::uint64_t, Quad<T>>;
+
+// Only the first `present` values exist. An operand need not be aligned.
+template <class T>
+__device__ inline bool is_whole_quad(const T* place, int present) {
+  return present >= 4 && reinterpret_cast<std::uintptr_t>(place) % alignof(Quad<T>) == 0;
+}
+
+template <class T>
+__device__ inline QuadBits<T> load_quad(const T* from, int present) {
+  if (is_whole_quad(from, present)) return *reinterpret_cast<const QuadBits<T>*>(from);
+  Quad<T> quad;
+#pragma unroll
+  for (int i = 0; i < 4; ++i) quad.at[i] = i < present ? from[i] : T(0);
+  return std::bit_cast<QuadBits<T>>(quad);
+}
+
+template <class T>
+__device__ inline void store_quad(const Quad<T>& quad, T* to, int present) {
+  if (is_whole_quad(to, present))
+    return void(*reinterpret_cast<QuadBits<T>*>(to) = std::bit_cast<QuadBits<T>>(quad));
+#pragma unroll
+  for (int i = 0; i < 4; ++i) {
+    if (i < present) to[i] = quad.at[i];
+  }
+}
 
 template <class T>
 __device__ inline T* start_of_matrix(const gemmlab::StridedMatrix& operand, std::int64_t index) {
@@ -85,10 +94,10 @@ class Carrier {
       const int line = k_is_inner_ ? outer : 4 * quad, step = k_is_inner_ ? 4 * quad : outer;
       quads_[i] = {};
       if (matrix >= matrices_left || line >= lines_left_ || step >= k_left) continue;
-      quads_[i] = Quad<T>::load(start_of_matrix<const T>(operand_, first_matrix + matrix) +
-                                    (line0_ + line) * operand_.row_stride +
-                                    (k0 + step) * operand_.column_stride,
-                                k_is_inner_ ? k_left - step : lines_left_ - line);
+      quads_[i] = load_quad(start_of_matrix<const T>(operand_, first_matrix + matrix) +
+                                (line0_ + line) * operand_.row_stride +
+                                (k0 + step) * operand_.column_stride,
+                            k_is_inner_ ? k_left - step : lines_left_ - line);
     }
   }
 
@@ -97,8 +106,8 @@ class Carrier {
 #pragma unroll
     for (int i = 0; i < kOwn; ++i) {
       const auto [matrix, outer, quad] = place(i);
-      const auto& [first, second, third, fourth] = quads_[i].at;
-      const Quad<Sum> sums{{first, second, third, fourth}};
+      const auto own = std::bit_cast<Quad<T>>(quads_[i]);
+      const Quad<Sum> sums{{own.at[0], own.at[1], own.at[2], own.at[3]}};
       if (k_is_inner_ == KIsInner) {
         stage.at(matrix, outer, quad) = sums;
         continue;
@@ -128,7 +137,7 @@ class Carrier {
   const gemmlab::StridedMatrix& operand_;
   bool k_is_inner_;
   int lines_left_, line0_;
-  Quad<T> quads_[kOwn];
+  QuadBits<T> quads_[kOwn] = {};
 };
 
 // One thread's sums.
@@ -164,7 +173,8 @@ struct Sums {
 #pragma unroll 1
     for (int row = y; row < min(rows_left, Form::kSide); row += Form::kDown) {
       Out* place = c + row * pitch + 4 * x;
-      Quad<Out> entries = epilogue.reads_c() ? Quad<Out>::load(place, present) : Quad<Out>{};
+      auto entries = std::bit_cast<Quad<Out>>(epilogue.reads_c() ? load_quad(place, present)
+                                                                 : QuadBits<Out>{});
       if (epilogue.fusion.does_anything()) {
 #pragma unroll
         for (int j = 0; j < 4; ++j) {
@@ -174,7 +184,7 @@ struct Sums {
 #pragma unroll
         for (int j = 0; j < 4; ++j) epilogue(rows[0].at[j], entries.at[j]);
       }
-      entries.store(place, present);
+      store_quad(entries, place, present);
 #pragma unroll
       for (int i = 1; i < Form::kRows; ++i) rows[i - 1] = rows[i];
     }
