@@ -1,6 +1,7 @@
 // Which argument each parameter of a user's function gets, going by its name and its kind.
 #pragma once
 
+#include "catalogue/parameter_names.hpp"
 #include "catalogue/parameters.hpp"
 #include "support/text.hpp"
 
@@ -37,13 +38,6 @@ inline bool is_pointer_kind(ParameterKind kind) {
   return kind == ParameterKind::kInput || kind == ParameterKind::kPointer || is_list_kind(kind);
 }
 
-// What the name alone stands for, in a parameter of any kind.
-std::optional<Argument> argument_named(const std::string& name);
-// The place of the bias among parameters of these names, or their number if there is none.
-std::size_t place_of_bias(const Strings& names);
-
-// Its name in a call: "A", "lda".
-std::string name_of(Argument argument);
 // The limits on the cases of code that uses only these arguments.
 Limits limits_for(const std::set<Argument>& used);
 

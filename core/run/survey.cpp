@@ -163,42 +163,6 @@ struct Factors {
   std::vector<Settings> batches{{}}, fusions{{}};
 };
 
-std::vector<Task> simpler_than(const Task& task, const Setup& setup) {
-  std::vector<Task> simpler;
-  const auto with = [&](auto change) {
-    Task changed = task;
-    change(changed);
-    const auto [m, n, k] = rounded_up(changed.sizes(), setup.added_limits(), false);
-    // With other values of these, a kernel may be wrong for another reason.
-    Settings& settings = changed.settings;
-    if (setup.kernel->reads_as_told) settings.layout = task.settings.layout;
-    settings.precision = task.settings.precision;
-    settings.c_dtype = task.settings.c_dtype;
-    for (const auto told :
-         {&Settings::bias, &Settings::bias_dtype, &Settings::activation, &Settings::broadcast}) {
-      if (!setup.kernel->invocation.call.empty()) settings.*told = task.settings.*told;
-    }
-    changed = made_valid({changed.problem, changed.dtype, m, n, k, settings, changed.seed});
-    if (changed != task) simpler.push_back(changed);
-  };
-  with([](Task& t) { t.settings = with_problems_own({}, t.settings); });
-  for (const Setting& setting : all_settings()) {
-    if (!setting.is_problems_own()) with([&](Task& t) { setting.set(t.settings, setting.of({})); });
-  }
-  const std::array<int (*)(int), 4> steps{
-      [](int) { return 1; }, [](int size) { return (size + 1) / 2; },
-      [](int size) { return size - size / 4; }, [](int size) { return std::max(1, size - 1); }};
-  for (const auto step : steps) {
-    with([&](Task& t) { t.settings.batch_count = step(t.settings.batch_count); });
-    with([&](Task& t) {
-      t = {t.problem, t.dtype, step(t.m), step(t.n), step(t.k), t.settings, t.seed};
-    });
-    for (const auto size : {&Task::m, &Task::n, &Task::k})
-      with([&](Task& t) { t.*size = step(t.*size); });
-  }
-  return simpler;
-}
-
 }  // namespace
 
 Sizes rounded_up(const Sizes& sizes, const Limits& limits, bool widens) {
@@ -263,8 +227,8 @@ std::vector<Task> awkward_tasks(const Config& config, const Setup& setup, bool i
   for (const int count : {7, 33, 257})
     add(limits.square ? Sizes{5, 5, 5} : Sizes{5, 3, 7}, {.batch_count = count}, {});
   // An emulated block of matrix instructions takes milliseconds, however small its matrix is.
-  if (!is_interpreted && !(is_emulated && !kernel.is_users() && !limits.archs.empty()))
-    add({2, 2, 2}, {.batch_count = kLongSide}, {});
+  const bool is_too_slow = is_emulated && !kernel.is_users() && !limits.archs.empty();
+  if (!is_interpreted && !is_too_slow) add({2, 2, 2}, {.batch_count = kLongSide}, {});
   return tasks;
 }
 
@@ -275,23 +239,6 @@ bool is_for_long_side(const Task& task, const Config& config) {
 
 bool is_for_long_batch(const Task& task, const Config& config) {
   return !config.given.contains("batch_count") && task.settings.batch_count == kLongSide;
-}
-
-Task shrink(Task failing, const Setup& setup, const std::function<bool(const Task&)>& fails,
-            int most_attempts) {
-  std::set<Task> tried;
-  for (bool progress = true; progress;) {
-    progress = false;
-    for (const Task& candidate : simpler_than(failing, setup)) {
-      if (!tried.insert(candidate).second) continue;
-      if (most_attempts-- <= 0) return failing;
-      if (!fails(candidate)) continue;
-      failing = candidate;
-      progress = true;
-      break;
-    }
-  }
-  return failing;
 }
 
 }  // namespace gemmlab

@@ -1,7 +1,5 @@
-// `runner check`: awkward tasks, and the search for a small one that still fails.
+// The awkward tasks of `runner check`.
 #pragma once
-
-#include <functional>
 
 #include "model/case.hpp"
 #include "plan/config.hpp"
@@ -21,10 +19,5 @@ bool is_for_long_side(const Task& task, const Config& config);
 
 // The same, for its batch of more matrices than a grid has along y or z.
 bool is_for_long_batch(const Task& task, const Config& config);
-
-// Returns the simplest task that it finds for which `fails` holds, asking at most `most_attempts`
-// times.
-Task shrink(Task failing, const Setup& setup, const std::function<bool(const Task&)>& fails,
-            int most_attempts);
 
 }  // namespace gemmlab

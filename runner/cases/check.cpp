@@ -7,6 +7,7 @@
 #include "plan/device_choice.hpp"
 #include "results/finding_text.hpp"
 #include "results/text_table.hpp"
+#include "run/shrinking.hpp"
 #include "run/survey.hpp"
 
 namespace runner {

@@ -44,12 +44,12 @@ concept Tensor = requires { Parameter::gemmlab_spare(); };
 template <class Entry>
 struct AnyList {
   using ListedEntry = Entry;
-  void** pointers;
+  void* pointers;
 
   template <class Pointer>
     requires std::is_convertible_v<Entry*, Pointer> && std::is_pointer_v<Pointer>
   operator Pointer*() const {  // NOLINT(*-explicit-constructor)
-    return static_cast<Pointer*>(static_cast<void*>(pointers));
+    return static_cast<Pointer*>(pointers);
   }
 };
 
@@ -102,12 +102,12 @@ class Kept {
   }
 
   // A pointer to each matrix of a batch.
-  void** list_of(int operand, void* first, std::int64_t bytes_apart, int count) {
+  void* list_of(int operand, void* first, std::int64_t bytes_apart, int count) {
     std::shared_ptr<void*>& list = lists_.at(operand);
-    if (std::exchange(firsts_.at(operand), first) == first) return list.get();
+    if (std::exchange(firsts_.at(operand), first) == first) return static_cast<void*>(list.get());
     list = managed<void*>(count);
     for (int i = 0; i < count; ++i) list.get()[i] = static_cast<char*>(first) + i * bytes_apart;
-    return list.get();
+    return static_cast<void*>(list.get());
   }
 
   // The library's functions are found where the user's file has declared them.
@@ -195,7 +195,7 @@ struct Values {
   }
 
   template <class Entry>
-  [[nodiscard]] void** list(Argument which) const {
+  [[nodiscard]] void* list(Argument which) const {
     const int operand = static_cast<int>(which) - static_cast<int>(Argument::kListOfA);
     const std::int64_t bytes = which == Argument::kListOfC ? sizeof(Out) : sizeof(T);
     return kept.list_of(operand, matrix<Entry>(static_cast<Argument>(operand)),
@@ -234,7 +234,7 @@ struct Values {
     } else if constexpr (requires { typename Parameter::ListedEntry; }) {
       return {list<typename Parameter::ListedEntry>(which)};
     } else if constexpr (kIsList<Parameter>) {
-      return static_cast<Parameter>(static_cast<void*>(list<ElementAt<Parameter>>(which)));
+      return static_cast<Parameter>(list<ElementAt<Parameter>>(which));
     } else if constexpr (std::is_pointer_v<Parameter>) {
       using Entry = ElementAt<Parameter>;
       using Scalar = std::conditional_t<std::is_void_v<Entry>, SumOf<T>, Entry>;
