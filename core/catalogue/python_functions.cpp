@@ -25,6 +25,9 @@ Kernel python_kernel(const PythonFunction& function, const ParamValues& settable
   for (const auto& [parameter, argument] : function.arguments) {
     given.push_back(argument);
     pairs.push_back(fmt::format("{}={}", parameter, argument));
+    // An optional `b` may be meant for something else, so it gets a bias only when the user asks.
+    if (argument == "bias" && (parameter.size() > 1 || contains(function.required, parameter)))
+      kernel.usual.bias = "n";
     if (!settable.contains(argument)) continue;
     kernel.params.push_back(contains(function.required, parameter)
                                 ? Param{argument, settable.at(argument)}
@@ -36,7 +39,6 @@ Kernel python_kernel(const PythonFunction& function, const ParamValues& settable
   const bool has_batch_axis = wishes.has_batches || contains(given, "batch_count");
   if (has_batch_axis) kernel.invocation.bindings[binding::kHasBatchAxis] = 1;
   kernel.extras = {has_batch_axis, has_batch_axis, contains(given, "bias"), true};
-  if (kernel.extras.bias) kernel.usual.bias = "n";
   const auto layouts = GemmLayout::all();
   kernel.layouts = {layouts.begin(), layouts.end()};
   kernel.reads_as_told = true;

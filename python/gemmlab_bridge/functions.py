@@ -58,7 +58,11 @@ class Function:
 
     def bound_to(self, values: dict[str, Any]) -> tuple[list[Any], dict[str, Any]]:
         """The positional and keyword arguments for these values."""
-        keywords = {name: values[key] for name, key in self.arguments.items() if key in values}
+        keywords = {
+            name: values[key]
+            for name, key in self.arguments.items()
+            if key in values and (values[key] is not None or name in self.required)
+        }
         positional = []
         for parameter in self._parameters:
             is_matrix = self.arguments.get(parameter.name) in ARRAYS

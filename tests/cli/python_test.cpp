@@ -254,6 +254,15 @@ def reshapes(a, b):
   EXPECT_THAT(ran.err, HasSubstr("cdiv is left out"));
 }
 
+TEST_F(NumPyKernel, AnOptionalBKeepsItsDefaultUntilABiasIsAskedFor) {
+  write("k.py", "def linear(x, w, b=0):\n    return x @ w + b\n");
+  for (const std::string asked : {"", " --bias n"}) {
+    const Ran ran = with_python("--kernel k.py --n 8 --no-vendor" + asked);
+    EXPECT_THAT(ran.column("status"), AllAre("pass")) << ran.out << ran.err;
+    EXPECT_EQ(contains(ran.out, R"("bias":"n")"), !asked.empty());
+  }
+}
+
 TEST_F(NumPyKernel, AKernelMayLieInAPackageAndUseAPoolOfProcesses) {
   write("package/__init__.py", "");
   write("package/rows.py", "def product(pair):\n    return pair[0] @ pair[1]\n");
