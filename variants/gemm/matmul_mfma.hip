@@ -16,7 +16,8 @@ namespace {
 using tiles::kMfmaDepth;
 using Gemm = gemmlab::LayoutGemm<double>;
 using Batch = gemmlab::FullGemm<double>;
-using Output = tiles::Output<double, false, double, gemmlab::FusionOf<Batch>>;
+template <class Operands>
+using Output = tiles::Output<double, false, double, gemmlab::FusionOf<Operands>>;
 
 constexpr int kWaves = 4;
 constexpr int kThreads = kWaves * gemmlab::amd::kWave;
@@ -41,14 +42,12 @@ __device__ Gemm steps_of(Gemm g, const tiles::Piece& piece) {
   return g;
 }
 
-// The second launch bound asks for two waves a SIMD, which caps the registers at 256.
-template <int Rows, int Columns, class... Orders>
-__global__ void __launch_bounds__(kThreads, kBlocksAUnit)
-    matmul_mfma(Batch batch, tiles::PartialSums<double> partials, int dies) {
+template <int Rows, int Columns, class... Orders, class Operands>
+__device__ __forceinline__ void multiply_piece(const Operands& whole,
+                                               const tiles::PartialSums<double>& partials,
+                                               int dies) {
   constexpr int kWaveRows = Rows / kWaves;
   __shared__ tiles::MfmaTileOfB<Columns> b_tiles[2];
-  if (tiles::place_in_batch() >= batch.batch_count) return;
-  const auto whole = batch.matrix(tiles::place_in_batch());
   const tiles::Piece piece = partials.schedule.piece(piece_for_die(partials.schedule, dies));
   const Gemm g = steps_of(whole, piece);
   const int wave_row = static_cast<int>(threadIdx.x) / gemmlab::amd::kWave * kWaveRows;
@@ -76,7 +75,7 @@ __global__ void __launch_bounds__(kThreads, kBlocksAUnit)
   }
   tile.multiply(a.values, b_tiles[whole_tiles & 1]);
 
-  const auto c = Output::of(whole).from(row0, column0);
+  const auto c = Output<Operands>::of(whole).from(row0, column0);
   if (piece.slot >= 0) {
     partials.store(piece.slot, wave_row, 0, c, tile);
   } else if (c.has_whole_pairs() && c.has(kWaveRows - 1, Columns - 1)) {
@@ -88,8 +87,26 @@ __global__ void __launch_bounds__(kThreads, kBlocksAUnit)
   }
 }
 
+// The second launch bound asks for two waves a SIMD, which caps the registers at 256.
+template <int Rows, int Columns, class... Orders>
+__global__ void __launch_bounds__(kThreads, kBlocksAUnit)
+    matmul_mfma(Gemm g, tiles::PartialSums<double> partials, int dies) {
+  multiply_piece<Rows, Columns, Orders...>(g, partials, dies);
+}
+
+// For a batch, a bias or an activation. A taller tile would leave them no registers.
+constexpr int kFullRows = 64;
+
+template <int Columns, class... Orders>
+__global__ void __launch_bounds__(kThreads, kBlocksAUnit)
+    matmul_mfma_full(Batch batch, tiles::PartialSums<double> partials, int dies) {
+  if (tiles::place_in_batch() >= batch.batch_count) return;
+  multiply_piece<kFullRows, Columns, Orders...>(batch.matrix(tiles::place_in_batch()), partials,
+                                                dies);
+}
+
 __global__ void __launch_bounds__(tiles::kAddingThreads)
-    matmul_mfma_sum(tiles::PartialSums<double> partials, Output c) {
+    matmul_mfma_sum(tiles::PartialSums<double> partials, Output<Batch> c) {
   tiles::add_partial_sums(partials, c, [] {});
 }
 
@@ -119,23 +136,24 @@ int parts_for(const gemmlab::Shape& shape, int rows, int columns, int blocks) {
                         : std::clamp(shape.k / (kFewestSteps * kMfmaDepth), 1, blocks / left_over);
 }
 
-template <int Rows, int Columns, class... Orders>
-gemmlab::Launch<Batch> staged_launch(const gemmlab::Product& planned, int units) {
+template <class Operands>
+gemmlab::Launch<Batch> staged_launch(void (*kernel)(Operands, tiles::PartialSums<double>, int),
+                                     int rows, int columns, const gemmlab::Product& planned,
+                                     int units) {
   const gemmlab::Shape shape = planned.shape();
   const int dies = tiles::count_dies();
   const int resident = kBlocksAUnit * units;
   const tiles::PartialSumsOwner<double> owner(tiles::Schedule::over(
-      shape, Rows, Columns, resident,
-      planned.batch_count > 1 ? 1 : parts_for(shape, Rows, Columns, resident)));
+      shape, rows, columns, resident,
+      planned.batch_count > 1 ? 1 : parts_for(shape, rows, columns, resident)));
   const unsigned blocks = gemmlab::launchable(owner.partials.schedule.pieces(), kThreads);
   return {[=](const Batch& g, hipStream_t stream) {
             const tiles::PartialSums<double>& partials = owner.partials;
-            hipLaunchKernelGGL((matmul_mfma<Rows, Columns, Orders...>),
-                               tiles::grid_over_batch(blocks, g.batch_count), kThreads, 0, stream,
-                               g, partials, dies);
+            hipLaunchKernelGGL(kernel, tiles::grid_over_batch(blocks, g.batch_count), kThreads, 0,
+                               stream, Operands{g}, partials, dies);
             if (partials.schedule.slots() == 0) return;
             hipLaunchKernelGGL(matmul_mfma_sum, partials.grid(), partials.block(), 0, stream,
-                               partials, Output::of(g));
+                               partials, Output<Batch>::of(g));
           },
           [parts = owner.partials.schedule.parts] {
             return gemmlab::Fields{{"path", "staged"}, {"parts", parts}};
@@ -152,16 +170,19 @@ gemmlab::Launch<Batch> make_launch(const gemmlab::Product& planned, const gemmla
   const int units = gemmlab::multiprocessors();
   // A user who asks for another tile size gets it, even where the direct kernel would suit.
   const bool is_usual_tile = params["tile_m"] == kUsualSide && params["tile_n"] == kUsualSide;
-  if (is_usual_tile && planned.batch_count == 1 && !planned.is_fused() &&
-      suits_direct(shape, units)) {
+  const bool is_plain = planned.batch_count == 1 && !planned.is_fused();
+  if (is_usual_tile && is_plain && suits_direct(shape, units)) {
     return {Direct::launch_of(matmul_mfma_direct, shape).run,
             [] { return gemmlab::Fields{{"path", "direct"}, {"parts", 1}}; }};
   }
   return TileRows::select(params, [&](auto rows) {
     return TileColumns::select(params, [&](auto columns) {
       return tiles::with_orders(shape.layout, [&](auto... orders) {
-        return staged_launch<decltype(rows)::value, decltype(columns)::value, decltype(orders)...>(
-            planned, units);
+        constexpr int kRows = decltype(rows)::value, kColumns = decltype(columns)::value;
+        return is_plain ? staged_launch(matmul_mfma<kRows, kColumns, decltype(orders)...>, kRows,
+                                        kColumns, planned, units)
+                        : staged_launch(matmul_mfma_full<kColumns, decltype(orders)...>, kFullRows,
+                                        kColumns, planned, units);
       });
     });
   });
