@@ -2,5 +2,6 @@
 # FP64 kernel, such as one that you have added, and the vendor's library.
 n: [1024, 4096]
 repetitions: 10
-variants: ['*', '!snitch_*', '!matmul_ptx', '!matmul_gcn', '!matmul_limbs', '!matmul_wgmma', '!matmul_direct']
+variants: ['*', '!snitch_*', '!matmul_ptx', '!matmul_gcn', '!matmul_limbs', '!matmul_wgmma',
+           '!matmul_direct', '!matmul_batched']
 without_gpu: {n: 256, repetitions: 3}

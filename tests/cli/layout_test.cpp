@@ -34,8 +34,8 @@ TEST_P(ShippedLayouts, AllEightPassAtAnyPitchAndScalars) {
   const Ran ran = on_device(
       "check --no-access-checks --variant "
       "matmul_naive,matmul_auto,matmul_mma,matmul_mfma,host_simd,vendor "
-      "--shapes 1x1x1,3x131x17,67x5x33 --pad 0,1 --alpha 3 --beta -2 --inputs normal --threads "
-      "1" +
+      "--shapes 1x1x1,3x131x17,67x5x33 --pad 0,1 --alpha 3 --beta -2 --inputs normal --threads 1 "
+      "--batch-count 1 --bias none --activation none" +
       kEveryLayout);
   EXPECT_EQ(ran.exit_code, 0) << ran.err;
   EXPECT_THAT(layouts_in(ran), testing::SizeIs(8));
