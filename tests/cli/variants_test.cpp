@@ -9,12 +9,6 @@ const std::string kPlainCheck = "check --batch-count 1 --bias none --activation 
 
 class Variants : public DeviceTest {
  protected:
-  // Emulation is slow, so it leaves out a kernel that only picks others, and one with its own
-  // tests.
-  static std::string every_kernel() {
-    return GetParam() == "cpu" ? "--variant '*,!matmul_auto,!matmul_batched' " : "";
-  }
-
   // Skips are for what this device lacks, never for a shape.
   static void expect_all_right(const Ran& ran) {
     EXPECT_EQ(ran.exit_code, 0) << ran.err;
@@ -31,7 +25,7 @@ class Variants : public DeviceTest {
 };
 
 TEST_P(Variants, PassOnAwkwardShapesPitchesAndData) {
-  const Ran ran = on_device(kPlainCheck + every_kernel() + "--no-access-checks");
+  const Ran ran = on_device(kPlainCheck + "--no-access-checks");
   expect_all_right(ran);
   Strings shapes;
   for (const Record& record : ran.records()) add_once(shapes, shape_text(record));
@@ -42,7 +36,7 @@ TEST_P(Variants, PassOnAwkwardShapesPitchesAndData) {
 
 TEST_P(Variants, PassWithEveryBuiltParameter) {
   expect_all_right(
-      on_device(kPlainCheck + every_kernel() +
+      on_device(kPlainCheck +
                 "--no-access-checks --shapes 1x1x1,7x9x33,65x63x31,130x131x97 --alpha -2 "
                 "--beta 3 --pad 0,3 "
                 "--inputs uniform "
@@ -52,10 +46,10 @@ TEST_P(Variants, PassWithEveryBuiltParameter) {
 TEST_P(Variants, RaiseNoAlarmInTheAccessChecks) {
   if (GetParam() != "cpu") GTEST_SKIP() << "only the cpu backend sees each access";
   const std::string flags = kPlainCheck + "--inputs uniform --threads 1 ";
-  const Ran gemms = on_device(
-      flags +
-      "--variant 'matmul_*,!matmul_auto,!matmul_batched' --shapes 7x9x33,130x35x140,1x70x300 "
-      "--alpha -2 --beta 3 --pad 0,1 --layout rrr,ccr");
+  const Ran gemms =
+      on_device(flags +
+                "--variant 'matmul_*,!matmul_auto' --shapes 7x9x33,130x70x140,1x70x300 "
+                "--alpha -2 --beta 3 --pad 0,1 --layout rrr,ccr");
   const Ran others =
       on_device(flags + "--variant 'stack_*,transpose_*,packed_*' --shapes 23x23x23");
   for (const Ran* ran : {&gemms, &others}) {
