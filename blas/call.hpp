@@ -45,11 +45,18 @@ struct Call {
     return product.c.is_listed || (product.batch_count > 1 && (is_small() || only_scales_c()));
   }
 
-  // cuBLAS spends some nanoseconds on each matrix of a batch, however small it is.
-  [[nodiscard]] bool has_many_tiny_matrices() const {
-    constexpr int kFewest = 8192, kLongestSide = 16;
-    return product.batch_count >= kFewest && std::min(product.m, product.n) > 1 &&
-           std::max({product.m, product.n, product.k}) <= kLongestSide;
+  // Whether our one launch beat cuBLAS on an H200 for every such batch that was tried. cuBLAS
+  // spends some nanoseconds on each matrix, however small, and it multiplies floats without tensor
+  // cores.
+  [[nodiscard]] bool is_gainful_batch() const {
+    constexpr int kFewestTiny = 8192, kShortestLargeSide = 96, kShortestLargeK = 32;
+    constexpr double kFewestProducts = 0x1p31;
+    const int m = product.m, n = product.n, k = product.k;
+    if (std::max({m, n, k}) <= (product.c.is_listed ? 16 : 24))
+      return product.batch_count >= kFewestTiny && std::min(m, n) > 1;
+    return product.batch_count > 1 && product.a.type == ElementType::of<float>() &&
+           !product.c.is_listed && std::min(m, n) >= kShortestLargeSide && k >= kShortestLargeK &&
+           1.0 * product.batch_count * m * n * k >= kFewestProducts;
   }
 
   // Transposed so that C is row-major, as the kernels want it.

@@ -16,7 +16,11 @@ Route gainful_route_for(RouteKey key, std::int64_t count) {
     Route route = route_for<T>(key);
     const bool is_fast_card =
         device_arch() == "sm_90" && models::Card::current().fp64_slowdown <= 1;
-    if (!is_fast_card || !Call{key.planned}.has_many_tiny_matrices()) route.refusal = kNoGain;
+    // Large matrices get matmul_batched only as a last resort.
+    const bool has_suited_kernel =
+        route.name == "matmul_hopper" || automatic::suits_batched_kernel<T>(key.planned.shape());
+    if (!is_fast_card || !has_suited_kernel || !Call{key.planned}.is_gainful_batch())
+      route.refusal = kNoGain;
     return route;
   }
   Lending lending(key);

@@ -56,8 +56,7 @@ struct Task {
     made.batch_count = settings.batch_count;
     const auto set_stride = [&](StridedMatrix& matrix, int rows, int columns, bool is_shared) {
       if (made.batch_count > 1 && !is_shared)
-        matrix.batch_stride =
-            (matrix.by_columns() ? columns : rows) * matrix.pitch() + settings.batch_gap;
+        matrix.batch_stride = matrix.span(rows, columns) + settings.batch_gap;
     };
     set_stride(made.a, m, k, settings.broadcast == "a");
     set_stride(made.b, k, n, settings.broadcast == "b");

@@ -38,8 +38,7 @@ Json described(const StridedMatrix& matrix, int count, int rows, int columns) {
   const std::int64_t row_stride = std::max<std::int64_t>(matrix.row_stride, 1);
   const std::int64_t column_stride = std::max<std::int64_t>(matrix.column_stride, 1);
   if (count == 0) return described(matrix, {rows, columns}, {row_stride, column_stride});
-  const std::int64_t apart =
-      count > 1 ? matrix.batch_stride : (matrix.by_columns() ? columns : rows) * matrix.pitch();
+  const std::int64_t apart = count > 1 ? matrix.batch_stride : matrix.span(rows, columns);
   return described(matrix, {count, rows, columns}, {apart, row_stride, column_stride});
 }
 
@@ -68,9 +67,7 @@ class PythonCall final : public ForeignCall {
     c_ = static_cast<std::byte*>(product.c.start);
     const int count = has_batch_axis_ ? product.batch_count : 0;
     const Json bias =
-        product.has_bias()
-            ? described(product.bias, {product.bias.row_stride != 0 ? product.m : product.n}, {1})
-            : Json();
+        product.has_bias() ? described(product.bias, {product.bias_length()}, {1}) : Json();
     const auto scalar = [&](double value) {
       return product.sum.is_integer() ? Json(static_cast<int>(value)) : Json(value);
     };

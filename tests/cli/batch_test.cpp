@@ -1,4 +1,8 @@
 // Batches of products, from users' files and by the shipped kernels.
+#include <fmt/format.h>
+
+#include <random>
+
 #include "support/runner_test.hpp"
 
 namespace gemmlab {
@@ -49,12 +53,27 @@ TEST_P(Batches, TheShippedKernelsTakeThemWithABiasAndAnActivation) {
 
 TEST_P(Batches, TheKernelsForMatrixUnitsTakeThemToo) {
   const Ran ran = on_device(
-      "--variant matmul_mma,matmul_mfma --dtype f64,f32,bf16 --shapes 130x20x21,40x64x70,20x31x9 "
+      "--variant matmul_mma,matmul_mfma --dtype f64,bf16 --shapes 130x20x21,40x64x300 "
       "--layout rrr,crc "
       "--batch-count 1,2 "
       "--batch-gap 8 --beta 2 --bias m,n --activation gelu --repetitions 1 --warmup 0 --no-vendor");
   EXPECT_EQ(ran.exit_code, 0) << ran.out;
-  EXPECT_GE(std::ranges::count(ran.column("status"), "pass"), 72);
+  EXPECT_GE(std::ranges::count(ran.column("status"), "pass"), 32);
+}
+
+// The sides, pitches and gaps reach every width of copy, and each edge of both units' parts.
+TEST_P(Batches, TheKernelForSmallMatricesIsRightOnRandomOnes) {
+  std::mt19937 random(34);
+  std::string shapes = "8x8x8";
+  for (const unsigned step : {1, 1, 2, 2, 4, 8}) {
+    const auto side = [&] { return step * (1 + random() % (72 / step)); };
+    shapes += fmt::format(",{}x{}x{}", side(), side(), side());
+  }
+  const Ran ran = on_device(
+      "--variant matmul_batched --dtype f64,f32,f16 --layout rrr,ccr --beta 2 "
+      "--batch-count 3 --repetitions 1 --warmup 0 --no-vendor --shapes " +
+      shapes);
+  EXPECT_THAT(ran.column("status"), AllOf(testing::SizeIs(42), AllAre("pass"))) << ran.out;
 }
 
 class BatchesOnCpu : public CpuTest {};
@@ -70,7 +89,7 @@ TEST_F(BatchesOnCpu, AKernelForOneProductSkipsThem) {
 
 TEST_F(BatchesOnCpu, TheBatchedKernelRaisesNoAlarmInTheAccessChecks) {
   const Ran ran = on_cpu(
-      "check --variant matmul_batched --dtype f32 --shapes 5x3x19,21x66x37 --inputs uniform "
+      "check --variant matmul_batched --dtype f32,bf16 --shapes 5x3x19,21x66x37 --inputs uniform "
       "--alpha 1 --beta 2 --batch-count 2 --bias n --activation relu");
   EXPECT_THAT(ran.column("findings"), AllAre("[]")) << ran.out;
 }

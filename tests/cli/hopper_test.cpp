@@ -35,6 +35,33 @@ TEST_F(Hopper, Every16BitTilingIsRight) {
   EXPECT_EQ(std::ranges::count(ran.column("status"), "pass"), kTilesOfBothLayouts * kCases);
 }
 
+TEST_F(Hopper, EveryTilingTakesABatchWithABiasAndAnActivation) {
+  const std::string cases =
+      " --no-vendor --repetitions 1 --warmup 0 --set parts=1,3 --batch-count 7 --batch-gap 8 "
+      "--alpha -2 --beta 3 --layout rcr --activation gelu --shapes 132x264x72,131x261x72 ";
+  const Ran wide = on_gpu(
+      "--variant matmul_hopper --dtype f64,f32 --bias n --broadcast b "
+      "--set tile_m=32,64,96,128 --set tile_n=16,32,48,64,96,128" +
+      cases);
+  EXPECT_EQ(std::ranges::count(wide.column("status"), "pass"), 12 * 8) << wide.out;
+  const Ran half = on_gpu(
+      "--variant matmul_wgmma --dtype f16 --bias m,n --set tile_m=64,128 "
+      "--set tile_n=32,64,128,192,256 --set pairing=1,3" +
+      cases);
+  EXPECT_EQ(std::ranges::count(half.column("status"), "pass"), 7 * 16) << half.out;
+}
+
+TEST_F(Hopper, TheBiasAndEachActivationAreFused) {
+  const Ran ran = on_gpu(
+      "--variant matmul_ozaki,matmul_wgmma --no-vendor --repetitions 1 --dtype f64,f32,bf16 "
+      "--shapes 520x300x260 --bias n --activation none,relu,gelu,gelu_tanh,silu --inputs "
+      "uniform,skewed");
+  int fused = 0;
+  for (const Record& record : ran.records())
+    fused += record["status"] == "pass" && record["reported"]["epilogue"] == "fused" ? 1 : 0;
+  EXPECT_EQ(fused, 3 * 5 * 2) << ran.out;
+}
+
 // With one step a tile, the last releases are in flight just as the blocks of a pair end.
 TEST_F(Hopper, PairedBlocksOutlastEachOthersSignals) {
   const Ran ran = on_gpu(

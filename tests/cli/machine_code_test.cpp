@@ -131,6 +131,17 @@ TEST_F(AmdCode, TheMfmaKernelsOtherPathsStayInRegisters) {
   }
 }
 
+TEST_F(AmdCode, TheMfmaKernelForBatchesAndFusionStaysInRegisters) {
+  if (!has_backend("cpu")) GTEST_SKIP() << "the cpu backend tells which form is launched";
+  const Json code = run("inspect --variant matmul_mfma --arch gfx942 --format jsonl --n 128 "
+                        "--batch-count 2 --bias n --activation gelu")
+                        .records()
+                        .at(0);
+  EXPECT_EQ(code.at("kernel"), "matmul_mfma_full<128>");
+  EXPECT_EQ(code.at("scratch_bytes"), 0);
+  EXPECT_GE(code.at("waves_per_simd"), 2);
+}
+
 // At a beta other than 0, one wait for each entry of C would halve the speed at a short k.
 TEST_F(AmdCode, TheMfmaKernelLoadsCInBatches) {
   const Ran ran = run("inspect --variant matmul_mfma --arch gfx942 --n 4096 --source");

@@ -41,17 +41,17 @@ TEST(TileOrder, EachTileIsTakenOnceAndEachDieGetsARange) {
 
 TEST(Schedule, CoversEachStepOfEachTileOnce) {
   for (const int parts : {1, 2, 5, 1000}) {
-    const auto schedule = tiles::Schedule::over({300, 500, 200}, 64, 64, 16, parts);
-    std::map<std::pair<int, int>, int> steps_done;
+    const auto schedule = tiles::Schedule::over({300, 500, 200}, 3, 64, 64, 16, parts);
+    std::map<std::array<int, 3>, int> steps_done;
     for (int index = 0; index < schedule.pieces(); ++index) {
       const tiles::Piece piece = schedule.piece(index);
-      int& done = steps_done[{piece.place.row, piece.place.column}];
+      int& done = steps_done[{piece.matrix, piece.place.row, piece.place.column}];
       EXPECT_EQ(piece.first_step, done);
       EXPECT_GT(piece.end_step, done);
       done = piece.end_step;
     }
     EXPECT_EQ(schedule.cut_tiles(), parts == 1 ? 0 : 8);
-    EXPECT_EQ(steps_done.size(), 40);
+    EXPECT_EQ(steps_done.size(), 3 * 40);
     for (const auto& [tile, done] : steps_done) EXPECT_EQ(done, 13);
   }
 }

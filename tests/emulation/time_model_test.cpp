@@ -46,7 +46,7 @@ TEST(TimeModels, FillTheMultiprocessorsThatAStreamOwns) {
   for (const int owned : {16, 64, 132}) {
     const models::Way way = fastest_way(models::Hopper<double>(shape, {owned, 3.2e10 * owned}));
     const auto [rows, columns] = models::Hopper<double>::values_of(way.form);
-    const int pieces = tiles::Schedule::over(shape, rows, columns, owned, way.parts).pieces();
+    const int pieces = tiles::Schedule::over(shape, 1, rows, columns, owned, way.parts).pieces();
     EXPECT_GE(pieces, gemmlab::round_up(pieces, owned) * 3 / 4) << owned;
   }
 }

@@ -6,18 +6,23 @@
 
 #include "hopper/fp64/native_gemm.hpp"
 #include "models/hopper.hpp"
+#include "tiles/batch_grid.hpp"
 #include "tiles/choices.hpp"
 
 namespace {
 
 template <class T>
-gemmlab::Launch<gemmlab::LayoutGemm<T>> make_launch(const gemmlab::LayoutShape& shape,
-                                                    const gemmlab::Params& params) {
+gemmlab::Launch<gemmlab::FullGemm<T>> make_launch(const gemmlab::Product& planned,
+                                                  const gemmlab::Params& params) {
+  tiles::require_aligned_matrices({planned.a, planned.b, planned.c});
+  const gemmlab::LayoutShape shape = planned.shape();
   using Model = models::Hopper<T>;
-  const models::Way way = models::fastest_way(Model(shape, models::Card::current()), params.all());
+  const models::Way way =
+      models::fastest_way(Model(shape, models::Card::current(), planned.batch_count), params.all());
   const auto gemm =
       tiles::with_choice<hopper::kBlockTiles>(way.form, [&]<hopper::BlockTile Tile>() {
-        return hopper::NativeGemm<T>::template with_tile<Tile.rows, Tile.columns>(shape, way.parts);
+        return hopper::NativeGemm<T>::template with_tile<Tile.rows, Tile.columns, Tile.teams()>(
+            shape, planned.batch_count, way.parts);
       });
   gemmlab::Fields fields = models::fields_of<Model>(way);
   fields.emplace_back("workspace_bytes", static_cast<std::int64_t>(gemm.workspace_bytes()));
@@ -25,7 +30,7 @@ gemmlab::Launch<gemmlab::LayoutGemm<T>> make_launch(const gemmlab::LayoutShape& 
 }
 
 template <class T>
-gemmlab::Variant<gemmlab::LayoutGemm<T>> variant() {
+gemmlab::Variant<gemmlab::FullGemm<T>> variant() {
   return {{.name = "matmul_hopper",
            .summary = "Hopper's FP64 tensor cores: TMA, warp specialisation, persistent blocks",
            .params = {{"tile_m", 0}, {"tile_n", 0}, {"parts", 0}},  // 0 means automatic.

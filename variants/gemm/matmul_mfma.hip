@@ -16,8 +16,6 @@ namespace {
 using tiles::kMfmaDepth;
 using Gemm = gemmlab::LayoutGemm<double>;
 using Batch = gemmlab::FullGemm<double>;
-template <class Operands>
-using Output = tiles::Output<double, false, double, gemmlab::FusionOf<Operands>>;
 
 constexpr int kWaves = 4;
 constexpr int kThreads = kWaves * gemmlab::amd::kWave;
@@ -25,11 +23,11 @@ constexpr int kBlocksAUnit = 2;
 
 // Each die has its own L2, so it gets one unbroken range of the whole tiles and one of the parts of
 // the cut tiles.
-__device__ int piece_for_die(const tiles::Schedule& schedule, int dies) {
+__device__ tiles::Piece piece_for_die(const tiles::Schedule& schedule, int dies) {
   const auto block = static_cast<int>(blockIdx.x);
   const int first = block < schedule.whole_tiles ? 0 : schedule.whole_tiles;
   const int count = block < schedule.whole_tiles ? schedule.whole_tiles : schedule.slots();
-  return first + tiles::tile_for_die(block - first, count, dies);
+  return schedule.piece(first + tiles::tile_for_die(block - first, count, dies));
 }
 
 // Cuts the product to the range of k that this piece covers.
@@ -45,10 +43,9 @@ __device__ Gemm steps_of(Gemm g, const tiles::Piece& piece) {
 template <int Rows, int Columns, class... Orders, class Operands>
 __device__ __forceinline__ void multiply_piece(const Operands& whole,
                                                const tiles::PartialSums<double>& partials,
-                                               int dies) {
+                                               const tiles::Piece& piece) {
   constexpr int kWaveRows = Rows / kWaves;
   __shared__ tiles::MfmaTileOfB<Columns> b_tiles[2];
-  const tiles::Piece piece = partials.schedule.piece(piece_for_die(partials.schedule, dies));
   const Gemm g = steps_of(whole, piece);
   const int wave_row = static_cast<int>(threadIdx.x) / gemmlab::amd::kWave * kWaveRows;
   const int row0 = piece.place.row * Rows + wave_row;
@@ -75,7 +72,7 @@ __device__ __forceinline__ void multiply_piece(const Operands& whole,
   }
   tile.multiply(a.values, b_tiles[whole_tiles & 1]);
 
-  const auto c = Output<Operands>::of(whole).from(row0, column0);
+  const auto c = tiles::output_of<double>(whole).from(row0, column0);
   if (piece.slot >= 0) {
     partials.store(piece.slot, wave_row, 0, c, tile);
   } else if (c.has_whole_pairs() && c.has(kWaveRows - 1, Columns - 1)) {
@@ -91,7 +88,7 @@ __device__ __forceinline__ void multiply_piece(const Operands& whole,
 template <int Rows, int Columns, class... Orders>
 __global__ void __launch_bounds__(kThreads, kBlocksAUnit)
     matmul_mfma(Gemm g, tiles::PartialSums<double> partials, int dies) {
-  multiply_piece<Rows, Columns, Orders...>(g, partials, dies);
+  multiply_piece<Rows, Columns, Orders...>(g, partials, piece_for_die(partials.schedule, dies));
 }
 
 // For a batch, a bias or an activation. A taller tile would leave them no registers.
@@ -100,14 +97,15 @@ constexpr int kFullRows = 64;
 template <int Columns, class... Orders>
 __global__ void __launch_bounds__(kThreads, kBlocksAUnit)
     matmul_mfma_full(Batch batch, tiles::PartialSums<double> partials, int dies) {
-  if (tiles::place_in_batch() >= batch.batch_count) return;
-  multiply_piece<kFullRows, Columns, Orders...>(batch.matrix(tiles::place_in_batch()), partials,
-                                                dies);
+  const tiles::Piece piece = piece_for_die(partials.schedule, dies);
+  multiply_piece<kFullRows, Columns, Orders...>(batch.matrix(piece.matrix), partials, piece);
 }
 
 __global__ void __launch_bounds__(tiles::kAddingThreads)
-    matmul_mfma_sum(tiles::PartialSums<double> partials, Output<Batch> c) {
-  tiles::add_partial_sums(partials, c, [] {});
+    matmul_mfma_sum(tiles::PartialSums<double> partials, Batch batch) {
+  const tiles::Piece tile = tiles::tile_to_add(partials.schedule);
+  tiles::add_partial_sums(partials, tile, tiles::output_of<double>(batch.matrix(tile.matrix)),
+                          [] {});
 }
 
 using DirectTile = tiles::MfmaTile<16, 32>;
@@ -129,9 +127,11 @@ bool suits_direct(const gemmlab::Shape& shape, int units) {
 
 // Cuts k into enough parts to fill the card, as long as each part has enough steps to be worth
 // storing its partial sums.
-int parts_for(const gemmlab::Shape& shape, int rows, int columns, int blocks) {
+int parts_for(const gemmlab::Product& planned, int rows, int columns, int blocks) {
   constexpr int kFewestSteps = 8;
-  const int left_over = tiles::TileGrid::over(shape, rows, columns).count() % blocks;
+  const gemmlab::Shape shape = planned.shape();
+  const int left_over =
+      tiles::Schedule::over(shape, planned.batch_count, rows, columns, blocks, 1).tiles % blocks;
   return left_over == 0 ? 1
                         : std::clamp(shape.k / (kFewestSteps * kMfmaDepth), 1, blocks / left_over);
 }
@@ -140,20 +140,18 @@ template <class Operands>
 gemmlab::Launch<Batch> staged_launch(void (*kernel)(Operands, tiles::PartialSums<double>, int),
                                      int rows, int columns, const gemmlab::Product& planned,
                                      int units) {
-  const gemmlab::Shape shape = planned.shape();
   const int dies = tiles::count_dies();
   const int resident = kBlocksAUnit * units;
-  const tiles::PartialSumsOwner<double> owner(tiles::Schedule::over(
-      shape, rows, columns, resident,
-      planned.batch_count > 1 ? 1 : parts_for(shape, rows, columns, resident)));
+  const tiles::PartialSumsOwner<double> owner(
+      tiles::Schedule::over(planned.shape(), planned.batch_count, rows, columns, resident,
+                            parts_for(planned, rows, columns, resident)));
   const unsigned blocks = gemmlab::launchable(owner.partials.schedule.pieces(), kThreads);
   return {[=](const Batch& g, hipStream_t stream) {
             const tiles::PartialSums<double>& partials = owner.partials;
-            hipLaunchKernelGGL(kernel, tiles::grid_over_batch(blocks, g.batch_count), kThreads, 0,
-                               stream, Operands{g}, partials, dies);
+            hipLaunchKernelGGL(kernel, blocks, kThreads, 0, stream, Operands{g}, partials, dies);
             if (partials.schedule.slots() == 0) return;
             hipLaunchKernelGGL(matmul_mfma_sum, partials.grid(), partials.block(), 0, stream,
-                               partials, Output<Batch>::of(g));
+                               partials, g);
           },
           [parts = owner.partials.schedule.parts] {
             return gemmlab::Fields{{"path", "staged"}, {"parts", parts}};

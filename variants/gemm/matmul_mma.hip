@@ -9,64 +9,46 @@
 
 namespace {
 
+constexpr int kRows = 128;
+constexpr int kColumns = 64;
 constexpr int kThreads = tiles::kCopyingThreads;
 
-template <class T, int Rows, int Columns, int Stages, bool Aligned>
-__global__ void __launch_bounds__(kThreads, Rows == 128  ? 2
-                                            : Rows == 64 ? 3
-                                                         : 4)
-    matmul_mma(gemmlab::FullGemm<T> batch, tiles::TileGrid grid) {
+using Gemm = gemmlab::FullGemm<double>;
+using Stage = tiles::SwizzledStage<double, kRows, kColumns>;
+
+template <int Stages, bool Aligned>
+__global__ void __launch_bounds__(kThreads, 2) matmul_mma(Gemm batch, tiles::TileGrid grid) {
   if (tiles::place_in_batch() >= batch.batch_count) return;
-  tiles::staged_product<Aligned, Stages>(
-      batch.matrix(tiles::place_in_batch()), grid.place(static_cast<int>(blockIdx.x)),
-      gemmlab::dynamic_shared<tiles::SwizzledStage<T, Rows, Columns>>());
+  tiles::staged_product<Aligned, Stages>(batch.matrix(tiles::place_in_batch()),
+                                         grid.place(static_cast<int>(blockIdx.x)),
+                                         gemmlab::dynamic_shared<Stage>());
 }
 
-template <class T, int Rows, int Columns, int Stages>
-gemmlab::Launch<gemmlab::FullGemm<T>> launch_with_tile(const gemmlab::Shape& shape) {
-  constexpr std::size_t kStageBytes = sizeof(tiles::SwizzledStage<T, Rows, Columns>);
-  const auto grid = tiles::TileGrid::over(shape, Rows, Columns);
-  const auto kernel = (shape.lda | shape.ldb) % 2 == 0
-                          ? matmul_mma<T, Rows, Columns, Stages, true>
-                          : matmul_mma<T, Rows, Columns, Stages, false>;
-  gemmlab::allow_dynamic_shared(kernel, Stages * kStageBytes);
-  // A short k does not use all the stages, which leaves room for more blocks.
-  const std::size_t bytes =
-      std::min(Stages, gemmlab::ceil_div(shape.k, tiles::kStageDepth)) * kStageBytes;
-  return {[=](const gemmlab::FullGemm<T>& batch, hipStream_t stream) {
-    hipLaunchKernelGGL(kernel, tiles::grid_over_batch(grid.count(), batch.batch_count), kThreads,
-                       bytes, stream, batch, grid);
+template <int Count>
+gemmlab::Launch<Gemm> make_launch(const gemmlab::Product& planned) {
+  tiles::require_aligned_matrices({planned.a, planned.b, planned.c});
+  const gemmlab::Shape shape = planned.shape();
+  const auto grid = tiles::TileGrid::over(shape, kRows, kColumns);
+  const auto kernel =
+      tiles::rows_are_aligned<double>(shape) ? matmul_mma<Count, true> : matmul_mma<Count, false>;
+  gemmlab::allow_dynamic_shared(kernel, Count * sizeof(Stage));
+  return {[=](const Gemm& g, hipStream_t stream) {
+    hipLaunchKernelGGL(kernel, tiles::grid_over_batch(grid.count(), g.batch_count), kThreads,
+                       Count * sizeof(Stage), stream, g, grid);
   }};
 }
 
-constexpr int kUsualStages = 4;
-using Stages = gemmlab::Compiled<"stages", 3, kUsualStages>;
+using Stages = gemmlab::Compiled<"stages", 3, 4>;
 
-template <class T>
-gemmlab::Launch<gemmlab::FullGemm<T>> make_launch(const gemmlab::Product& planned,
-                                                  const gemmlab::Params& params) {
-  tiles::require_aligned_matrices({planned.a, planned.b, planned.c});
-  const gemmlab::Shape shape = planned.shape();
-  // A batch fills the card even with small tiles.
-  const int side = planned.batch_count > 1 ? std::max(shape.m, shape.n) : INT32_MAX;
-  if (side <= 32) return launch_with_tile<T, 32, 32, kUsualStages>(shape);
-  if (side <= 64) return launch_with_tile<T, 64, 64, kUsualStages>(shape);
-  return Stages::select(params, [&](auto stages) {
-    return launch_with_tile<T, 128, 64, decltype(stages)::value>(shape);
-  });
-}
-
-template <class T>
-gemmlab::Variant<gemmlab::FullGemm<T>> variant() {
-  return {{.name = "matmul_mma",
-           .summary = "NVIDIA tensor cores (mma.sync), pipelined",
-           .params = {Stages::param(kUsualStages)},
-           .limits = {.archs = gemmlab::archs_with_mma_f64()},
-           .layouts = tiles::any_order_of_a_and_b()},
-          make_launch<T>};
-}
-
-const auto f64 = variant<double>();
-const auto f32 = variant<float>();  // widened to f64 on the way into the tensor cores
+const gemmlab::Variant<Gemm> variant{
+    {.name = "matmul_mma",
+     .summary = "NVIDIA tensor cores (mma.sync), pipelined",
+     .params = {Stages::param(4)},
+     .limits = {.archs = gemmlab::archs_with_mma_f64()},
+     .layouts = tiles::any_order_of_a_and_b()},
+    [](const gemmlab::Product& planned, const gemmlab::Params& params) {
+      return Stages::select(
+          params, [&](auto count) { return make_launch<decltype(count)::value>(planned); });
+    }};
 
 }  // namespace

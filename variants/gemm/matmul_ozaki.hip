@@ -15,6 +15,9 @@
 namespace {
 
 template <class T>
+using Operands = gemmlab::Fused<gemmlab::LayoutGemm<T>>;
+
+template <class T>
 ozaki::Plan<T> plan_for(const gemmlab::LayoutShape& shape) {
   const models::Card card = models::Card::current();
   const models::Int8<T> model(shape, card);
@@ -43,7 +46,7 @@ class OzakiGemm {
   }
 
   // A step that the guard's decision makes needless ends at once.
-  void operator()(const gemmlab::LayoutGemm<T>& g, hipStream_t stream) const {
+  void operator()(const Operands<T>& g, hipStream_t stream) const {
     using namespace ozaki;
     using hopper::launch;
     Plan<T> plan = plan_;
@@ -71,8 +74,8 @@ class OzakiGemm {
     over_patches(matmul_ozaki_residues<T>, 1);
     launch(matmul_ozaki_products<T>, {product_blocks_, kProductThreads, kRingBytes}, stream, plan);
     launch(matmul_ozaki_results<T>, {rebuilding_blocks(plan), kRebuildingThreads}, stream, plan,
-           tiles::Output<T>::of(g));
-    native_(g, stream, {plan.findings, plan.order});
+           tiles::output_of<T>(g));
+    native_({g}, stream, {plan.findings, plan.order});
   }
 
   [[nodiscard]] gemmlab::Fields report() const {
@@ -99,14 +102,14 @@ class OzakiGemm {
 };
 
 template <class T>
-gemmlab::Launch<gemmlab::LayoutGemm<T>> make_launch(const gemmlab::LayoutShape& shape,
-                                                    const gemmlab::Params& /*params*/) {
+gemmlab::Launch<Operands<T>> make_launch(const gemmlab::LayoutShape& shape,
+                                         const gemmlab::Params& /*params*/) {
   const OzakiGemm<T> gemm(shape);
   return {gemm, [gemm] { return gemm.report(); }};
 }
 
 template <class T>
-gemmlab::Variant<gemmlab::LayoutGemm<T>> variant() {
+gemmlab::Variant<Operands<T>> variant() {
   return {{.name = "matmul_ozaki",
            .summary = "FP64 and FP32 from INT8 tensor cores (Ozaki scheme II), with a guard",
            .limits = {.archs = {"sm_90"}},

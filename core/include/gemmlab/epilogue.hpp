@@ -10,6 +10,8 @@ struct NoFusion {};
 // The bias and the activation of a product whose A and B are of the type T.
 template <class T>
 struct Fusion {
+  using Value = SumOf<T>;  // in which they are applied, even if a kernel sums in a wider type
+
   const void* bias = nullptr;
   int first = 0, row_step = 0, column_step = 0;  // in the bias
   bool is_bias_wide = false;                     // it has the type of the sums
@@ -37,12 +39,25 @@ struct Fusion {
     return moved;
   }
 
-  template <class Sum>
-  [[nodiscard]] constexpr Sum with_bias(Sum value, int row, int column) const {
-    if (bias == nullptr) return value;
-    const int at = from(row, column).first;
-    return value + (kIs16Bit<T> && is_bias_wide ? static_cast<const SumOf<T>*>(bias)[at]
-                                                : SumOf<T>{static_cast<const T*>(bias)[at]});
+  // If there is a bias, this calls `use` with a function of a row and a column that reads it. That
+  // has no test in it, so many of its loads can be in flight together.
+  template <class Use>
+  constexpr void with_bias_reader(Use use) const {
+    const auto use_type = [&]<class Stored>(Stored) {
+      use([&](int row, int column) {
+        return Value{static_cast<const Stored*>(bias)[from(row, column).first]};
+      });
+    };
+    if (bias == nullptr) return;
+    if constexpr (kIs16Bit<T>) {
+      if (is_bias_wide) return use_type(Value());
+    }
+    use_type(T());
+  }
+
+  [[nodiscard]] constexpr Value with_bias(Value value, int row, int column) const {
+    with_bias_reader([&](auto read) { value += read(row, column); });
+    return value;
   }
 };
 
@@ -77,7 +92,8 @@ struct Epilogue {
   constexpr void operator()(Sum sum, Entry& entry, [[maybe_unused]] int row,
                             [[maybe_unused]] int column) const {
     if constexpr (kCanFuse) {
-      Sum value = reads_c() ? static_cast<Sum>(entry) : 0;
+      using Value = Steps::Value;
+      Value value = reads_c() ? static_cast<Value>(entry) : 0;
       (*this)(sum, value);
       entry =
           static_cast<Entry>(activated(fusion.activation, fusion.with_bias(value, row, column)));

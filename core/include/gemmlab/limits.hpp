@@ -8,8 +8,7 @@ namespace gemmlab {
 
 inline const char* refusal_of_extras(const Extras& extras, const Product& product) {
   if (product.batch_count > 1 && !extras.batches) return "it takes no batch";
-  const std::int64_t lines = product.c.by_columns() ? product.n : product.m;
-  if (product.c.batch_stride > lines * product.c.pitch() && !extras.batch_strides)
+  if (product.c.batch_stride > product.c.span(product.m, product.n) && !extras.batch_strides)
     return "it takes no strides between matrices, so it needs batch_gap = 0";
   if (product.has_bias() && !extras.bias) return "it takes no bias";
   if (product.activation != Activation::kNone && !extras.activation)

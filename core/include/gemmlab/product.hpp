@@ -42,6 +42,10 @@ struct StridedMatrix {
   [[nodiscard]] constexpr bool by_columns() const { return row_stride < column_stride; }
   [[nodiscard]] constexpr std::int64_t pitch() const { return std::max(row_stride, column_stride); }
 
+  // The entries from the start of one matrix of these sides to the end of its last line's padding.
+  [[nodiscard]] constexpr std::int64_t span(int rows, int columns) const {
+    return (by_columns() ? columns : rows) * pitch();
+  }
   [[nodiscard]] constexpr StridedMatrix transposed() const {
     StridedMatrix other = *this;
     std::swap(other.row_stride, other.column_stride);
@@ -89,6 +93,9 @@ struct Product {
   }
 
   [[nodiscard]] constexpr bool has_bias() const { return bias.pitch() != 0; }
+  [[nodiscard]] constexpr int bias_length() const {
+    return !has_bias() ? 0 : bias.row_stride != 0 ? m : n;
+  }
   // Whether it has a bias or an activation.
   [[nodiscard]] constexpr bool is_fused() const {
     return has_bias() || activation != Activation::kNone;

@@ -28,7 +28,7 @@ class GemmWorkload final : public Workload {
     operands_.c.start = c_.pointer();
     std::vector<Extent> all(extents.begin(), extents.end());
     if (operands_.has_bias()) {
-      const std::size_t length = operands_.bias.row_stride != 0 ? task.m : task.n;
+      const std::size_t length = operands_.bias_length();
       all.push_back({1, length, length, operands_.bias.type.bytes()});
       bias_ = std::make_unique<PooledMatrix<T>>(
           device, "bias", all.back(), GuardedMatrix::kInputGuard, true, operands_.bias.type);

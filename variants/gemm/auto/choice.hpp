@@ -23,6 +23,12 @@ struct Choice : Candidate {
   gemmlab::Launch<gemmlab::Product> launch;
 };
 
+// They multiply floats on the FP64 units, which only pays if those are fast.
+template <class T>
+bool has_hopper_kernels(const std::string& arch, const models::Card& card) {
+  return arch == "sm_90" && (!std::is_same_v<T, float> || card.fp64_slowdown <= 1);
+}
+
 // Ranks the kernels by their modelled times. The INT8 route must be clearly ahead, since some data
 // make it fall back to native arithmetic.
 template <class T>
@@ -51,9 +57,7 @@ template <class T>
 std::vector<Candidate> ranking(const gemmlab::LayoutShape& shape, bool is_native,
                                const std::string& arch, const models::Card& card) {
   std::vector<Candidate> ranked;
-  // The Hopper kernels multiply floats on the FP64 units too, which only pays if those are fast.
-  if (arch == "sm_90" && (std::is_same_v<T, double> || card.fp64_slowdown <= 1))
-    ranked = ranking_on_hopper<T>(shape, card, is_native);
+  if (has_hopper_kernels<T>(arch, card)) ranked = ranking_on_hopper<T>(shape, card, is_native);
   if (std::is_same_v<T, double> && gemmlab::is_among(arch, gemmlab::archs_with_mma_f64()))
     ranked.push_back({"matmul_mma"});
   if (gemmlab::is_among(arch, gemmlab::archs_with_mfma_f64())) ranked.push_back({"matmul_mfma"});
@@ -72,17 +76,31 @@ std::vector<Candidate> ranking(const gemmlab::LayoutShape& /*shape*/, bool /*is_
   return {{"matmul_wgmma"}, {"matmul_mma"}, {"matmul_mfma"}, {"matmul_naive"}};
 }
 
+// Whether matmul_batched is faster than the Hopper kernels, as measured on an H200. Those need
+// tiles that are mostly full, or a long k, and in 16 bits they must copy unaligned operands first.
+template <class T>
+bool suits_batched_kernel(const gemmlab::Shape& shape) {
+  constexpr bool kIs16Bit = gemmlab::kIs16Bit<T>;
+  const double entries = 1.0 * shape.m * shape.n;
+  if (entries <= 8 * 8) return true;
+  if (shape.k > (kIs16Bit ? 256 : 128)) return false;
+  const int side =
+      kIs16Bit ? (tiles::rows_are_aligned<T>(shape) ? 63 : 120) : (shape.k > 48 ? 32 : 49);
+  return entries <= side * side || std::min(shape.m, shape.n) <= 16;
+}
+
 // Each takes a whole batch in one launch, and declines a type or an architecture that is not its
-// own. The matrix units' tiles would be mostly empty on smaller matrices.
+// own.
 template <class T>
 std::vector<Candidate> ranking_for_batch(const gemmlab::Shape& shape, const std::string& arch,
                                          const models::Card& card) {
-  const int side = std::max(shape.m, shape.n);
-  // matmul_mma multiplies floats on the FP64 units.
-  const bool suits_mma = !std::is_same_v<T, float> || (arch == "sm_90" && card.fp64_slowdown <= 1);
   std::vector<Candidate> ranked;
-  if (side > 16 && suits_mma) ranked.push_back({"matmul_mma"});
-  if (side > 64) ranked.push_back({"matmul_mfma"});
+  if (has_hopper_kernels<T>(arch, card)) {
+    if (suits_batched_kernel<T>(shape)) return {{"matmul_batched"}};
+    ranked.push_back({gemmlab::kIs16Bit<T> ? "matmul_wgmma" : "matmul_hopper"});
+  }
+  if (std::max(shape.m, shape.n) > 64)
+    ranked.insert(ranked.end(), {{"matmul_mma"}, {"matmul_mfma"}});
   ranked.push_back({"matmul_batched"});
   return ranked;
 }

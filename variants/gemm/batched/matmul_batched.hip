@@ -1,102 +1,138 @@
-// A kernel for batches of small matrices, whose time goes to the memory. One block takes up to 32
+// A kernel for batches of small matrices, whose time goes to the memory. One block takes several
 // matrices at once. It needs no matrix instruction, alignment or workspace, so it also takes every
-// batch that the other kernels decline.
-#include <gemmlab/instructions/mma.hpp>
-
+// batch that the other kernels decline. Start reading at plan.hpp.
+#include "../tiles/batch_grid.hpp"
+#include "../tiles/lines.hpp"
 #include "../tiles/output.hpp"
-#include "../tiles/tile_order.hpp"
-#include "small_tiles.hpp"
+#include "units.hpp"
 
 namespace {
 
 template <class T>
 struct Job {
-  gemmlab::StridedMatrix rows_of_a, columns_of_b, c;
+  batched::Plan plan;
   int m, n, k, count;
   bool has_wide_c;
   gemmlab::EpilogueOf<gemmlab::FullGemm<T>> epilogue;
-  tiles::TileGrid grid;
 };
 
-// Without this limit, nvcc keeps so many addresses in registers that too few loads are in flight.
-template <class T, int Side>
-constexpr int kBlocksAtOnce =
-    !gemmlab::nvidia::kIsTarget || Side == 64 ? 1 : 24 / sizeof(gemmlab::SumOf<T>);
-
-template <class T, int Side>
-__global__ void __launch_bounds__(batched::kThreads, (kBlocksAtOnce<T, Side>))
-    matmul_batched(const Job<T> job) {
-  using Form = batched::Form<Side>;
-  using Sum = gemmlab::SumOf<T>;
-  __shared__ batched::Stage<Sum, Form, true> a_stage;
-  __shared__ batched::Stage<Sum, Form, false> b_stage;
-  const std::int64_t first = tiles::place_in_batch() * Form::kMatrices;
-  const auto left = static_cast<int>(job.count - first);
-  const tiles::TilePlace place = job.grid.place(static_cast<int>(blockIdx.x));
-  const int row0 = place.row * Side, column0 = place.column * Side;
-
-  batched::Carrier<T, Form> a(job.rows_of_a, job.m - row0, row0);
-  batched::Carrier<T, Form> b(job.columns_of_b, job.n - column0, column0);
-  batched::Sums<Sum, Form> sums;
-  // Each turn multiplies what the turn before has fetched, while its own loads are in flight.
+template <class T, class Unit>
+__device__ void multiply_tiles(const batched::Plan& plan, int matrices, int steps, bool adds) {
+  using batched::start_of;
 #pragma unroll 1
-  for (int k_left = job.k, staged = 0;; k_left -= staged) {
-    if (k_left > 0) {
-      a.fetch(first, left, job.k - k_left, k_left);
-      b.fetch(first, left, job.k - k_left, k_left);
-    }
-    sums.multiply(a_stage, b_stage, staged);
-    if (k_left == 0) break;
-    if (staged > 0) __syncthreads();
-    a.publish(a_stage);
-    b.publish(b_stage);
-    __syncthreads();
-    staged = min(k_left, Form::kDepth);
+  for (auto index = static_cast<int>(threadIdx.x / Unit::kLanes); index < plan.groups * plan.parts;
+       index += static_cast<int>(blockDim.x / Unit::kLanes)) {
+    const int matrix = plan.by_parts.quotient(index), part = plan.by_parts.remainder(index);
+    const int row = plan.by_parts_across.quotient(part) * Unit::kNeeds.rows;
+    const int column = plan.by_parts_across.remainder(part) * Unit::kNeeds.columns;
+    Unit::multiply(
+        plan,
+        {start_of<T>(plan.a) + matrix * plan.a.matrix_step + row * plan.a.row_step,
+         start_of<T>(plan.b) + matrix * plan.b.matrix_step + column * plan.b.column_step,
+         start_of<gemmlab::SumOf<T>>(plan.sums) + matrix * plan.sums.matrix_step +
+             row * plan.sums.line_step + column,
+         plan.rows - row, plan.columns - column, steps, matrices - matrix, plan.groups, adds});
   }
-
-  if (sums.matrix >= left) return;
-  const auto store = [&](auto* c) {
-    sums.store(c + row0 * job.c.row_stride + column0, job.c.row_stride, job.m - row0,
-               job.n - column0, job.epilogue.from(row0, column0));
-  };
-  if constexpr (gemmlab::kIs16Bit<T>) {
-    if (job.has_wide_c) return store(batched::start_of_matrix<Sum>(job.c, first + sums.matrix));
-  }
-  store(batched::start_of_matrix<T>(job.c, first + sums.matrix));
 }
 
-template <class T, int Side>
-gemmlab::Launch<gemmlab::Product> launch_with_tile(const gemmlab::Product& planned) {
-  const auto grid = tiles::TileGrid::over(planned.shape(), Side, Side);
-  const dim3 blocks = tiles::grid_over_batch(
-      gemmlab::launchable(grid.count(), batched::kThreads),
-      gemmlab::ceil_div(planned.batch_count, batched::Form<Side>::kMatrices));
+template <class T, class Unit>
+__global__ void __launch_bounds__(batched::kMostThreads, 4) matmul_batched(const Job<T> job) {
+  namespace nvidia = gemmlab::nvidia;
+  const batched::Plan& plan = job.plan;
+  const std::int64_t start = tiles::place_in_batch() * plan.matrices * plan.turns;
+  if (start >= job.count) return;
+  const int end = static_cast<int>(start) +
+                  min(static_cast<int>(job.count - start), plan.matrices * plan.turns);
+  const auto from = [&](int first) {
+    return batched::Matrices{first, min(end - first, plan.matrices)};
+  };
+  const tiles::TilePlace place = plan.grid.place(static_cast<int>(blockIdx.x));
+  const int row = place.row * plan.rows, column = place.column * plan.columns;
+  const int rows = min(job.m - row, plan.rows), columns = min(job.n - column, plan.columns);
+  const batched::Share a(plan.a, row, 0), b(plan.b, 0, column), c(plan.sums, row, column),
+      old(plan.old, row, column);
+  const auto with_type_of_c = [&](auto use) {
+    if constexpr (gemmlab::kIs16Bit<T>) {
+      if (job.has_wide_c) return use(float());
+    }
+    use(T());
+  };
+
+  // Each turn starts the copies of A and B, and stores the previous matrices while those are in
+  // flight.
+  batched::Matrices next = from(static_cast<int>(start)), finished{0, 0};
+#pragma unroll 1
+  for (int done = 0;;) {
+    const int left = job.k - done;
+    const auto fetch = [&](const batched::Share& share, bool k_is_inner, std::int64_t pitch,
+                           int lines) {
+      share.fetch<T>(next, k_is_inner ? done : done * pitch, k_is_inner ? lines : left,
+                     k_is_inner ? left : lines);
+    };
+    fetch(a, !plan.a.by_columns, plan.a.pitch, rows);
+    fetch(b, plan.b.by_columns, plan.b.pitch, columns);
+    if (done == 0) {
+      with_type_of_c([&]<class Out>(Out) {
+        if (finished.count > 0)
+          c.store<Out>(finished, plan.old, rows, columns, job.epilogue.from(row, column));
+        if (job.epilogue.reads_c()) old.fetch<Out>(next, 0, rows, columns);
+      });
+      if (next.count == 0) return;
+    }
+    nvidia::commit_copies();
+    nvidia::wait_for_copies<0>();
+    __syncthreads();
+    multiply_tiles<T, Unit>(plan, next.count, min(left, plan.depth), done > 0);
+    __syncthreads();
+    done = left > plan.depth ? done + plan.depth : 0;
+    if (done > 0) continue;
+    finished = next;
+    next = from(next.first + next.count);
+  }
+}
+
+template <class T, class Unit>
+gemmlab::Launch<gemmlab::Product> launch_with(const gemmlab::Product& planned, const char* unit) {
+  // The plan depends on beta and on the operands' alignment. It has the most tiles if C is read.
+  const auto plan_for = [units = gemmlab::multiprocessors()](const gemmlab::Product& product) {
+    return batched::Plan(product, Unit::kNeeds, units);
+  };
+  gemmlab::Product update = planned;
+  update.beta = 1;
+  gemmlab::launchable(plan_for(update).grid.count(), batched::kMostThreads);
+  gemmlab::allow_dynamic_shared(matmul_batched<T, Unit>, batched::kMostBytes);
   return {[=](const gemmlab::Product& product, hipStream_t stream) {
             const auto g = gemmlab::FullGemm<T>::of(product);
-            const Job<T> job{product.a,
-                             product.b.transposed(),
-                             product.c,
+            const batched::Plan plan = plan_for(product);
+            const Job<T> job{plan,
                              g.m,
                              g.n,
                              g.k,
                              g.batch_count,
                              tiles::has_wide_c(product),
-                             gemmlab::EpilogueOf<gemmlab::FullGemm<T>>::of(g),
-                             grid};
-            hipLaunchKernelGGL((matmul_batched<T, Side>), blocks, batched::kThreads, 0, stream,
-                               job);
+                             gemmlab::EpilogueOf<gemmlab::FullGemm<T>>::of(g)};
+            hipLaunchKernelGGL((matmul_batched<T, Unit>),
+                               tiles::grid_over_batch(
+                                   plan.grid.count(),
+                                   gemmlab::ceil_div(g.batch_count, plan.matrices * plan.turns)),
+                               plan.threads, plan.shared_bytes, stream, job);
           },
-          [] { return gemmlab::Fields{{"tile", Side}}; }};
+          [unit] { return gemmlab::Fields{{"unit", unit}}; }};
 }
 
 template <class T>
 gemmlab::Launch<gemmlab::Product> make_launch(const gemmlab::Product& planned,
                                               const gemmlab::Params& /*params*/) {
-  const int side = std::max(planned.m, planned.n);
-  return (side <= 8    ? launch_with_tile<T, 8>
-          : side <= 16 ? launch_with_tile<T, 16>
-          : side <= 32 ? launch_with_tile<T, 32>
-                       : launch_with_tile<T, 64>)(planned);
+  if constexpr (gemmlab::nvidia::kIsTarget && (gemmlab::kIs16Bit<T> || std::is_same_v<T, double>)) {
+    const gemmlab::Archs archs =
+        gemmlab::kIs16Bit<T> ? gemmlab::archs_with_mma_16_bit() : gemmlab::archs_with_mma_f64();
+    // The tensor cores would be mostly idle on tiny matrices, but they read any layout as it lies.
+    const bool is_tiny =
+        std::max(planned.m, planned.n) <= 8 && !planned.a.by_columns() && !planned.b.by_columns();
+    if (!is_tiny && gemmlab::is_among(gemmlab::device_arch(), archs))
+      return launch_with<T, batched::TensorUnit<T>>(planned, "tensor cores");
+  }
+  return launch_with<T, batched::PlainUnit<T>>(planned, "plain");
 }
 
 // It also takes the arrays of pointers that programs give the library.

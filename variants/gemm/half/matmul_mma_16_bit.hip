@@ -1,5 +1,5 @@
-// Step 5 for FP16 and BF16, on NVIDIA. Four warps each take a quarter of a tile on mma.sync.
-// Asynchronous copies keep a ring of stages full, and ldmatrix reads them in either order.
+// Step 5 for FP16 and BF16, on NVIDIA. Four warps each take 64 x 64 sums on mma.sync. Asynchronous
+// copies keep a ring of stages full, and ldmatrix reads them in either order.
 // gemmlab: name=matmul_mma step=5 backends=cuda,cpu
 #include <gemmlab/instructions/load_matrix.hpp>
 #include <gemmlab/instructions/mma.hpp>
@@ -13,11 +13,13 @@ namespace {
 
 namespace nvidia = gemmlab::nvidia;
 
+constexpr int kSide = 128;     // of a block's tile
+constexpr int kWarpSide = 64;  // which is one square of each operand
 constexpr int kStages = 3;
 constexpr int kThreads = tiles::kCopyingThreads;
 
-template <class T, int Side>
-using Stage = tiles::SwizzledStage<T, Side, Side>;
+template <class T>
+using Stage = tiles::SwizzledStage<T, kSide, kSide>;
 
 __device__ int lane() { return static_cast<int>(threadIdx.x % nvidia::kWarp); }
 
@@ -32,22 +34,19 @@ __device__ void load_lines(unsigned (&registers)[4], const tiles::Square<T>& squ
   nvidia::load_matrices<!KIsInner>(registers, &square.bytes[byte]);
 }
 
-template <int Side>
 class WarpTile {
  public:
-  // Its lines start at `row` and `column` of these squares.
   template <bool AByColumns, bool BByColumns, class T>
-  __device__ void multiply(const tiles::Square<T>& a, int row, const tiles::Square<T>& b,
-                           int column) {
+  __device__ void multiply(const tiles::Square<T>& a, const tiles::Square<T>& b) {
 #pragma unroll
     for (int step = 0; step < tiles::Square<T>::kSide; step += 16) {
       unsigned rows[kParts][4];
 #pragma unroll
-      for (int i = 0; i < kParts; ++i) load_lines<!AByColumns>(rows[i], a, row + 16 * i, step);
+      for (int i = 0; i < kParts; ++i) load_lines<!AByColumns>(rows[i], a, 16 * i, step);
 #pragma unroll
       for (int j = 0; j < kParts; ++j) {
         unsigned columns[4];
-        load_lines<BByColumns>(columns, b, column + 16 * j, step);
+        load_lines<BByColumns>(columns, b, 16 * j, step);
 #pragma unroll
         for (int i = 0; i < kParts; ++i) {
           nvidia::mma_16x8x16<T>(sums_[i][2 * j], rows[i], {columns[0], columns[2]});
@@ -58,63 +57,59 @@ class WarpTile {
   }
 
   // These members tell tiles/output.hpp where each sum belongs in C.
-  static constexpr int kPairsARow = Side / 8, kPairs = kPairsARow * kPairsARow, kRowPartner = 0;
-  __device__ static int row(int index) { return index / kPairsARow * 8 + lane() / 4; }
-  __device__ static int column(int index) { return index % kPairsARow * 8 + lane() % 4 * 2; }
+  static constexpr int kPairs = 64, kRowPartner = 0;
+  __device__ static int row(int index) { return index / 8 * 8 + lane() / 4; }
+  __device__ static int column(int index) { return index % 8 * 8 + lane() % 4 * 2; }
   [[nodiscard]] __device__ tiles::Pair<float> pair(int index) const {
-    const int group = index / kPairsARow;
-    const float* two = &sums_[group / 2][index % kPairsARow][group % 2 * 2];
+    const float* two = &sums_[index / 16][index % 8][index / 8 % 2 * 2];
     return {two[0], two[1]};
   }
 
  private:
-  static constexpr int kParts = Side / 16;
+  static constexpr int kParts = kWarpSide / 16;
   float sums_[kParts][2 * kParts][4] = {};
 };
 
-template <class T, int Side, class... Orders>
-__global__ void __launch_bounds__(kThreads, Side == 128 ? 2 : 5)
+template <class T, class... Orders>
+__global__ void __launch_bounds__(kThreads, 2)
     matmul_mma(gemmlab::FullGemm<T> batch, bool has_wide_c, tiles::TileGrid grid) {
   constexpr bool kAByColumns = tiles::kHolds<tiles::AByColumns, Orders...>;
   constexpr bool kBByColumns = tiles::kHolds<tiles::BByColumns, Orders...>;
   if (tiles::place_in_batch() >= batch.batch_count) return;
   auto g = batch.matrix(tiles::place_in_batch());
   g.layout = {kAByColumns, kBByColumns, false};  // A constant layout simplifies the copies.
-  auto* stages = gemmlab::dynamic_shared<Stage<T, Side>>();
+  auto* stages = gemmlab::dynamic_shared<Stage<T>>();
   const int thread = static_cast<int>(threadIdx.x);
   const tiles::TilePlace place = grid.place(static_cast<int>(blockIdx.x));
-  constexpr int kSquare = tiles::Square<T>::kSide;
-  const int warp = thread / nvidia::kWarp, row = warp / 2 * Side / 2, column = warp % 2 * Side / 2;
+  const int warp = thread / nvidia::kWarp;
+  const int steps = gemmlab::ceil_div(g.k, tiles::Square<T>::kSide);
 
-  tiles::StageCopier<T, Side, Side, tiles::Packet<T>::kSize> copier(g, place, 0, thread);
-  WarpTile<Side / 2> tile;
+  tiles::StageCopier<T, kSide, kSide, tiles::Packet<T>::kSize> copier(g, place, 0, thread);
+  WarpTile tile;
   tiles::run_ring<kStages>(
-      gemmlab::ceil_div(g.k, kSquare), [&](int stage) { copier.start_next(stages[stage]); },
+      steps, [&](int stage) { copier.start_next(stages[stage]); },
       [&](int stage) {
-        tile.template multiply<kAByColumns, kBByColumns>(
-            stages[stage].a[row / kSquare], row % kSquare, stages[stage].b[column / kSquare],
-            column % kSquare);
+        tile.multiply<kAByColumns, kBByColumns>(stages[stage].a[warp / 2],
+                                                stages[stage].b[warp % 2]);
       });
-
   tiles::with_output(g, has_wide_c, [&](auto c) {
-    tiles::store_sums(c.from(place.row * Side + row, place.column * Side + column), tile);
+    tiles::store_sums(c.from(place.row * kSide + warp / 2 * kWarpSide,
+                             place.column * kSide + warp % 2 * kWarpSide),
+                      tile);
   });
 }
 
-template <class T, int Side>
+template <class T>
 gemmlab::Launch<gemmlab::Product> make_launch(const gemmlab::Product& planned) {
   const gemmlab::LayoutShape shape = planned.shape();
-  // A short k does not use all the stages, which leaves room for more blocks.
-  const std::size_t shared_bytes =
-      std::min(kStages, gemmlab::ceil_div(shape.k, tiles::Square<T>::kSide)) *
-      sizeof(Stage<T, Side>);
-  const auto grid = tiles::TileGrid::over(shape, Side, Side);
+  constexpr std::size_t kSharedBytes = kStages * sizeof(Stage<T>);
+  const auto grid = tiles::TileGrid::over(shape, kSide, kSide);
   const auto kernel = tiles::with_orders(
-      shape.layout, [](auto... orders) { return matmul_mma<T, Side, decltype(orders)...>; });
-  gemmlab::allow_dynamic_shared(kernel, kStages * sizeof(Stage<T, Side>));
+      shape.layout, [](auto... orders) { return matmul_mma<T, decltype(orders)...>; });
+  gemmlab::allow_dynamic_shared(kernel, kSharedBytes);
   return {[=](const gemmlab::Product& product, hipStream_t stream) {
     hipLaunchKernelGGL(kernel, tiles::grid_over_batch(grid.count(), product.batch_count), kThreads,
-                       shared_bytes, stream, tiles::with_either_c<T>(product),
+                       kSharedBytes, stream, tiles::with_either_c<T>(product),
                        tiles::has_wide_c(product), grid);
   }};
 }
@@ -128,11 +123,7 @@ const bool forms = gemmlab::for_each_16_bit_form([]<class T, class Out>(T, Out) 
        .layouts = tiles::any_order_of_a_and_b()},
       [](const gemmlab::Product& product, const gemmlab::Params& /*params*/) {
         tiles::require_aligned_matrices({product.c});
-        const bool is_batch_of_small =
-            product.batch_count > 1 && std::max(product.m, product.n) <= 64;
-        return tiles::launch_on_copies<T>(
-            product, {product.layout(), true},
-            is_batch_of_small ? make_launch<T, 64> : make_launch<T, 128>);
+        return tiles::launch_on_copies<T>(product, {product.layout(), true}, make_launch<T>);
       }};
 });
 

@@ -10,18 +10,19 @@
 namespace {
 
 template <class T>
-gemmlab::Launch<gemmlab::Product> make_launch(const gemmlab::LayoutShape& shape,
+gemmlab::Launch<gemmlab::Product> make_launch(const gemmlab::Product& planned,
                                               const gemmlab::Params& params) {
   using Model = models::Wgmma;
-  const models::Way way = models::fastest_way(Model(shape, models::Card::current()), params.all());
-  const wgmma::Launcher<T> launcher(shape, Model::tiling_of(way));
+  const models::Way way = models::fastest_way(
+      Model(planned.shape(), models::Card::current(), planned.batch_count), params.all());
+  const wgmma::Launcher<T> launcher(planned, Model::tiling_of(way));
   gemmlab::Fields fields = models::fields_of<Model>(way);
   fields.emplace_back("workspace_bytes", static_cast<std::int64_t>(launcher.workspace_bytes()));
   return {launcher, [fields] { return gemmlab::Fields(fields); }};
 }
 
 const bool forms = gemmlab::for_each_16_bit_form([]<class T, class Out>(T, Out) {
-  return gemmlab::Variant<gemmlab::LayoutGemm<T, Out>>{
+  return gemmlab::Variant<gemmlab::FullGemm<T, Out>>{
       {.name = "matmul_wgmma",
        .summary = "Hopper's 16-bit tensor cores: wgmma, TMA, clusters, persistent blocks",
        // A parameter that is 0 is chosen by ../models/wgmma.hpp.
@@ -30,10 +31,10 @@ const bool forms = gemmlab::for_each_16_bit_form([]<class T, class Out>(T, Out) 
        .kernel_regex = "matmul_",
        .layouts = tiles::any_order_of_a_and_b()},
       [](const gemmlab::Product& product, const gemmlab::Params& params) {
-        return tiles::launch_on_copies<T>(product, {product.layout(), true},
-                                          [&](const gemmlab::Product& aligned) {
-                                            return make_launch<T>(aligned.shape(), params);
-                                          });
+        tiles::require_aligned_matrices({product.c});
+        return tiles::launch_on_copies<T>(
+            product, {product.layout(), true},
+            [&](const gemmlab::Product& aligned) { return make_launch<T>(aligned, params); });
       }};
 });
 

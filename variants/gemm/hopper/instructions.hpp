@@ -98,34 +98,39 @@ __device__ inline std::uint64_t streaming_policy() {
   return policy;
 }
 
+// Where a box starts.
+struct Corner {
+  int matrix, row, column;
+};
+
 #define HOPPER_COPY_BOX_(qualifiers, more, ...)                                                \
   asm volatile(                                                                                \
-      "cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes" qualifiers \
-      " [%0], [%1, {%2, %3}], [%4]" more ";" ::"r"(shared_address(shared)),                    \
-      "l"(&map), "r"(column), "r"(row), "r"(landed.address())__VA_OPT__(, ) __VA_ARGS__        \
+      "cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes" qualifiers \
+      " [%0], [%1, {%2, %3, %4}], [%5]" more ";" ::"r"(shared_address(shared)),                \
+      "l"(&map), "r"(at.column), "r"(at.row), "r"(at.matrix),                                  \
+      "r"(landed.address())__VA_OPT__(, ) __VA_ARGS__                                          \
       : "memory")
 
 // Copies one box of a matrix. Whatever lies outside the matrix arrives as zeros.
-__device__ inline void copy_box(void* shared, const CUtensorMap& map, int row, int column,
-                                Barrier& landed, bool is_streamed = false) {
+__device__ inline void copy_box(void* shared, const CUtensorMap& map, Corner at, Barrier& landed,
+                                bool is_streamed = false) {
   if (is_streamed) {
-    HOPPER_COPY_BOX_(".L2::cache_hint", ", %5", "l"(streaming_policy()));
+    HOPPER_COPY_BOX_(".L2::cache_hint", ", %6", "l"(streaming_policy()));
   } else {
     HOPPER_COPY_BOX_("", "");
   }
 }
 
 // The same, to this place in each block of the cluster that has a bit in `blocks`.
-__device__ inline void multicast_box(void* shared, const CUtensorMap& map, int row, int column,
+__device__ inline void multicast_box(void* shared, const CUtensorMap& map, Corner at,
                                      Barrier& landed, std::uint16_t blocks, bool is_streamed) {
   if (is_streamed) {
-    HOPPER_COPY_BOX_(".multicast::cluster.L2::cache_hint", ", %5, %6", "h"(blocks),
+    HOPPER_COPY_BOX_(".multicast::cluster.L2::cache_hint", ", %6, %7", "h"(blocks),
                      "l"(streaming_policy()));
   } else {
-    HOPPER_COPY_BOX_(".multicast::cluster", ", %5", "h"(blocks));
+    HOPPER_COPY_BOX_(".multicast::cluster", ", %6", "h"(blocks));
   }
 }
-
 #undef HOPPER_COPY_BOX_
 
 // Makes this thread's writes to shared memory visible to the copy engine.
@@ -134,18 +139,20 @@ __device__ inline void publish_to_copy_engine() {
 }
 
 // The reverse of copy_box. Whatever lies outside the matrix is dropped.
-__device__ inline void store_box(const CUtensorMap& map, int row, int column, const void* shared,
+__device__ inline void store_box(const CUtensorMap& map, Corner at, const void* shared,
                                  bool is_streamed = false) {
   if (is_streamed) {
     asm volatile(
-        "cp.async.bulk.tensor.2d.global.shared::cta.bulk_group.L2::cache_hint [%0, {%1, %2}], "
-        "[%3], %4;" ::"l"(&map),
-        "r"(column), "r"(row), "r"(shared_address(shared)), "l"(streaming_policy())
+        "cp.async.bulk.tensor.3d.global.shared::cta.bulk_group.L2::cache_hint [%0, {%1, %2, %3}], "
+        "[%4], %5;" ::"l"(&map),
+        "r"(at.column), "r"(at.row), "r"(at.matrix), "r"(shared_address(shared)),
+        "l"(streaming_policy())
         : "memory");
   } else {
     asm volatile(
-        "cp.async.bulk.tensor.2d.global.shared::cta.bulk_group [%0, {%1, %2}], [%3];" ::"l"(&map),
-        "r"(column), "r"(row), "r"(shared_address(shared))
+        "cp.async.bulk.tensor.3d.global.shared::cta.bulk_group [%0, {%1, %2, %3}], [%4];" ::"l"(
+            &map),
+        "r"(at.column), "r"(at.row), "r"(at.matrix), "r"(shared_address(shared))
         : "memory");
   }
 }

@@ -18,11 +18,14 @@ class Hopper {
     return {hopper::kBlockTiles.at(form).rows, hopper::kBlockTiles.at(form).columns};
   }
 
-  Hopper(const gemmlab::LayoutShape& shape, const Card& card) : shape_(shape), card_(card) {}
+  Hopper(const gemmlab::LayoutShape& shape, const Card& card, int matrices = 1)
+      : shape_(shape), matrices_(matrices), card_(card) {}
 
   [[nodiscard]] std::set<int> parts_to_try(std::size_t form) const {
     const hopper::BlockTile& tile = hopper::kBlockTiles.at(form);
-    if (!tiles::TileGrid::can_number(shape_, tile.rows, tile.columns)) return {};
+    if (!tiles::TileGrid::can_number(shape_, tile.rows, tile.columns, matrices_)) return {};
+    constexpr int kShortK = 256;
+    if (tile.is_for_short_batches && (matrices_ == 1 || shape_.k > kShortK)) return {};
     return numbers_of_parts(schedule_of(tile, 1), card_.multiprocessors);
   }
 
@@ -37,7 +40,8 @@ class Hopper {
 
  private:
   [[nodiscard]] tiles::Schedule schedule_of(const hopper::BlockTile& tile, int parts) const {
-    return tiles::Schedule::over(shape_, tile.rows, tile.columns, card_.multiprocessors, parts);
+    return tiles::Schedule::over(shape_, matrices_, tile.rows, tile.columns, card_.multiprocessors,
+                                 parts);
   }
 
   // One step of k for a tile: the tensor cores work while the next stages are fetched.
@@ -85,9 +89,9 @@ class Hopper {
                                      const tiles::Schedule& schedule) const {
     constexpr std::size_t kSteadyTileBytes = 65536;  // larger tiles write C more slowly
     const bool writes_slowly = tile.rows * tile.columns * sizeof(T) > kSteadyTileBytes;
-    const double writing = card_.copying_cycles(1.0 * sizeof(T) * shape_.m * shape_.n);
+    const double writing = card_.copying_cycles(1.0 * matrices_ * sizeof(T) * shape_.m * shape_.n);
     return memory_cycles(card_, shape_, tile.rows, tile.columns, sizeof(T), c_.bytes_along_k,
-                         schedule.pieces()) +
+                         schedule.pieces(), matrices_) +
            (writes_slowly ? c_.slower_writes_share * writing : 0);
   }
 
@@ -99,6 +103,7 @@ class Hopper {
   }
 
   gemmlab::LayoutShape shape_;
+  int matrices_;
   Card card_;
   HopperConstants c_ = card_.constants.hopper;
   bool is_aligned_ = tiles::rows_are_aligned<T>(shape_);

@@ -35,7 +35,7 @@ inline std::array<OperandUse, 2> operand_uses(const gemmlab::LayoutShape& shape,
 // neighbouring bytes. Where k is the inner dimension, the kernel reads runs of `bytes_along_k`.
 inline double memory_cycles(const Card& card, const gemmlab::LayoutShape& shape, int tile_rows,
                             int tile_columns, double value_bytes, double bytes_along_k,
-                            double blocks) {
+                            double blocks, int matrices = 1) {
   const MemoryConstants& c = card.constants.memory;
   double values = c.passes_over_c * shape.m * shape.n;
   for (const OperandUse& use : operand_uses(shape, tile_rows, tile_columns)) {
@@ -43,7 +43,7 @@ inline double memory_cycles(const Card& card, const gemmlab::LayoutShape& shape,
         use.k_is_inner ? bytes_along_k : std::max(128.0, use.tile_lines * value_bytes);
     values += use.lines * shape.k * (1 + c.bytes_lost_a_run / run);
   }
-  const double bytes = values * value_bytes;
+  const double bytes = matrices * values * value_bytes;
   const double idle = std::max(0.0, 1 - blocks / card.multiprocessors);
   return card.copying_cycles(bytes * bytes / (bytes + c.cached_bytes)) / c.share_of_copy_rate *
          (1 + idle * c.for_idle_share);

@@ -23,7 +23,7 @@ struct Way {
 // Cutting is for the tiles of a last, partly filled round. So the numbers worth trying are those
 // that fill a few rounds, and a ladder of smaller ones.
 inline std::set<int> numbers_of_parts(const tiles::Schedule& whole, int blocks) {
-  const int left_over = whole.grid.count() % blocks;
+  const int left_over = whole.tiles % blocks;
   std::set<int> numbers{1};
   // A number is lowered as far as it can be without making the longest part longer.
   const auto add = [&](int parts) {
@@ -45,6 +45,7 @@ std::string listed_forms() {
   };
   std::string text = joined(Model::kParams, [](const char* name) { return std::string(name); });
   for (std::size_t form = 0; form < Model::kForms; ++form) {
+    if (form > 0 && Model::values_of(form) == Model::values_of(form - 1)) continue;
     text += form == 0 ? ", are " : ", ";
     text += joined(Model::values_of(form), [](int value) { return std::to_string(value); });
   }

@@ -22,22 +22,24 @@ class Wgmma {
     return {tiling.tile().rows, tiling.tile().columns, static_cast<int>(tiling.shares) + 1};
   }
 
-  Wgmma(const gemmlab::LayoutShape& shape, const Card& card) : shape_(shape), card_(card) {}
+  Wgmma(const gemmlab::LayoutShape& shape, const Card& card, int matrices = 1)
+      : shape_(shape), matrices_(matrices), card_(card) {}
 
   [[nodiscard]] std::set<int> parts_to_try(std::size_t form) const {
     const wgmma::Tiling whole = tiling_of({form});
     const wgmma::BlockTile tile = whole.tile();
     if ((!shape_.layout.b_by_columns && tile.columns % wgmma::kDepth != 0) ||
-        !tiles::TileGrid::can_number(shape_, tile.rows, tile.columns))
+        !tiles::TileGrid::can_number(shape_, tile.rows, tile.columns, matrices_))
       return {};
-    return numbers_of_parts(whole.schedule(shape_, clusters_of(whole)), clusters_of(whole));
+    return numbers_of_parts(whole.schedule(shape_, matrices_, clusters_of(whole)),
+                            clusters_of(whole));
   }
 
   [[nodiscard]] Way way(std::size_t form, int parts) const {
     const wgmma::Tiling tiling = tiling_of({form, parts});
     const wgmma::BlockTile tile = tiling.tile();
     const int clusters = clusters_of(tiling);
-    const tiles::Schedule schedule = tiling.schedule(shape_, clusters);
+    const tiles::Schedule schedule = tiling.schedule(shape_, matrices_, clusters);
     const double step =
         tile.slices() * slice_cycles(tiling, std::min(1.0, 1.0 * schedule.pieces() / clusters));
     const auto rounds_of = [&](int pieces, int steps) {
@@ -94,12 +96,14 @@ class Wgmma {
     const auto again = [&](double bytes, int readers) {
       return bytes * (readers - 1) * std::min(1.0, bytes / 30e6) / c_.read_again_a_cycle;
     };
-    return card_.copying_cycles(std::max(0.0, a + b - c_.kept_bytes)) / c_.reading_share +
-           card_.copying_cycles(2.0 * shape_.m * shape_.n) / c_.writing_share +
-           again(a, schedule.grid.columns) + again(b, schedule.grid.rows);
+    return card_.copying_cycles(std::max(0.0, matrices_ * (a + b) - c_.kept_bytes)) /
+               c_.reading_share +
+           card_.copying_cycles(2.0 * matrices_ * shape_.m * shape_.n) / c_.writing_share +
+           matrices_ * (again(a, schedule.grid.columns) + again(b, schedule.grid.rows));
   }
 
   gemmlab::LayoutShape shape_;
+  int matrices_;
   Card card_;
   WgmmaConstants c_ = card_.constants.wgmma;
 };

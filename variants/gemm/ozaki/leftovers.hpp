@@ -47,7 +47,7 @@ __device__ inline tiles::Schedule schedule_of_leftovers(const Plan<T>& plan, int
     if (needed < least_steps) parts = filling;
     least_steps = min(least_steps, needed);
   }
-  return tiles::Schedule::of(grid, kNativeTileSide, kNativeTileSide, steps, blocks, parts);
+  return tiles::Schedule::of(grid, 1, kNativeTileSide, kNativeTileSide, steps, blocks, parts);
 }
 
 }  // namespace ozaki

@@ -68,6 +68,9 @@ struct Origin {
   unsigned half_tile, chunk, maker;
 };
 
+template <class T>
+using Results = tiles::Output<T, false, double, gemmlab::Fusion<T>>;
+
 // One thread's eight results, in the form that tiles::store_sums takes.
 struct HalfChunk {
   static constexpr int kPairs = 4, kRowPartner = 0;
@@ -80,7 +83,7 @@ struct HalfChunk {
 
 // `moduli` is at most `Most`, and takes as many limbs.
 template <int Most, class T>
-__device__ inline void rebuild(const Plan<T>& plan, const tiles::Output<T>& c, int moduli,
+__device__ inline void rebuild(const Plan<T>& plan, const Results<T>& c, int moduli,
                                unsigned batch) {
   const Basis& basis = kTables.bases[moduli];
   const auto [half_tile, chunk, maker] = Origin(batch, threadIdx.x % 32);
@@ -99,7 +102,7 @@ __device__ inline void rebuild(const Plan<T>& plan, const tiles::Output<T>& c, i
                        maker / 32 * 16 + maker % 32 / 4);
   const auto column0 =
       static_cast<int>(place.column * kTileSide + chunk * 32 + half * 16 + maker % 4 * 2);
-  const tiles::Output<T> out = c.from(row0, column0);
+  const Results<T> out = c.from(row0, column0);
 #pragma unroll
   for (int i = 0; i < HalfChunk::kPairs; ++i) {
     if (c.epilogue.reads_c() && out.has(HalfChunk::row(i), HalfChunk::column(i)))
@@ -140,8 +143,7 @@ __device__ inline void prefetch_batch(const Plan<T>& plan, int moduli, unsigned 
 }
 
 template <class T>
-__device__ inline void rebuild_batch(const Plan<T>& plan, const tiles::Output<T>& c,
-                                     unsigned batch) {
+__device__ inline void rebuild_batch(const Plan<T>& plan, const Results<T>& c, unsigned batch) {
   // It is read again for each batch, or the compiler would keep all the constants in registers.
   const int moduli = plan.findings->moduli;
   constexpr int kUsual = gemmlab::if_double_else_float<T>(14, 7);
@@ -164,7 +166,7 @@ int rebuilding_blocks(const Plan<T>& plan) {
 // It starts with the last tiles, as L2 may still hold some of their digits.
 template <class T>
 __global__ void __launch_bounds__(kRebuildingThreads, kRebuildingBlocks<T>)
-    matmul_ozaki_results(const __grid_constant__ Plan<T> plan, tiles::Output<T> c) {
+    matmul_ozaki_results(const __grid_constant__ Plan<T> plan, Results<T> c) {
   constexpr int kBatchesAheadEach = 10;  // for each multiprocessor
   begin_step();
   const Findings& findings = *plan.findings;

@@ -28,26 +28,56 @@ struct Batch {
     });
   }
 
-  // The code of the activations is long, so this loop stays rolled. Registers have no index at run
-  // time, so the values take turns in the first place.
+  // An entry past an edge takes the bias of the last one, and is never stored.
+  template <class Output, class Sums>
+  __device__ void add_bias(const Output& out, const Sums& sums, int first) {
+    out.epilogue.fusion.with_bias_reader([&](auto read) {
+#pragma unroll
+      for (int i = 0; i < Count; ++i) {
+        const int row = min(sums.row(first + i), out.rows - 1), column = sums.column(first + i);
+        pairs[i].first += read(row, min(column, out.columns - 1));
+        pairs[i].second += read(row, min(column + 1, out.columns - 1));
+      }
+    });
+  }
+
+  // With no branch between them, the entries' long chains of arithmetic overlap.
+  __device__ void activate(gemmlab::Activation activation) {
+    using enum gemmlab::Activation;
+    const auto all = [&](gemmlab::Activation known) {
+#pragma unroll
+      for (Pair<T>& pair : pairs)
+        pair = {activated(known, pair.first), activated(known, pair.second)};
+    };
+    if (activation == kGelu) return all(kGelu);
+    if (activation == kRelu) return all(kRelu);
+    if (activation != kNone) all(activation == kSilu ? kSilu : kGeluTanh);
+  }
+
+  // The code of the activations is long, so their loop stays rolled. Registers have no index at run
+  // time, so the pairs take turns in the first place.
   template <class Output, class Sums>
   __device__ void update_with_fusion(const Output& out, const Sums& sums, int first) {
-    decltype(sums.pair(0)) waiting[Count];
+    Batch<gemmlab::SumOf<T>, Count> wide;
 #pragma unroll
-    for (int i = 0; i < Count; ++i) waiting[i] = sums.pair(first + i);
-#pragma unroll 1
-    for (int turn = first; turn < first + Count; ++turn) {
-      const int row = sums.row(turn), column = sums.column(turn);
-      Pair<T> done = pairs[0];
-      if (out.has(row, column)) out.epilogue(waiting[0].first, done.first, row, column);
-      if (out.has(row, column + 1)) out.epilogue(waiting[0].second, done.second, row, column + 1);
-#pragma unroll
-      for (int i = 1; i < Count; ++i) {
-        waiting[i - 1] = waiting[i];
-        pairs[i - 1] = pairs[i];
-      }
-      pairs[Count - 1] = done;
+    for (int i = 0; i < Count; ++i) {
+      wide.pairs[i] = {pairs[i].first, pairs[i].second};
+      out.epilogue(sums.pair(first + i).first, wide.pairs[i].first);
+      out.epilogue(sums.pair(first + i).second, wide.pairs[i].second);
     }
+    wide.add_bias(out, sums, first);
+    const gemmlab::Activation activation = out.epilogue.fusion.activation;
+#pragma unroll 1
+    for (int turn = 0; turn < Count && activation != gemmlab::Activation::kNone; ++turn) {
+      Batch<gemmlab::SumOf<T>, 1> one{{wide.pairs[0]}};
+      one.activate(activation);
+#pragma unroll
+      for (int i = 1; i < Count; ++i) wide.pairs[i - 1] = wide.pairs[i];
+      wide.pairs[Count - 1] = one.pairs[0];
+    }
+#pragma unroll
+    for (int i = 0; i < Count; ++i)
+      pairs[i] = {static_cast<T>(wide.pairs[i].first), static_cast<T>(wide.pairs[i].second)};
   }
 
   Pair<T> pairs[Count] = {};
@@ -139,7 +169,7 @@ struct Output {
 };
 
 // The Output that has all that these operands ask for.
-template <class T, class Sum, class Operands>
+template <class T, class Sum = double, class Operands>
 constexpr auto output_of(const Operands& g) {
   return Output<T, false, Sum, gemmlab::FusionOf<Operands>>::of(g);
 }

@@ -88,17 +88,17 @@ struct OnePair {
   Pair<Sum> sum = {};
 };
 
-// Adds up one of the tiles that were cut, which is at `place` in C. threadIdx.x picks a pair of its
-// entries, and threadIdx.y some parts. It calls `before_reading` once it has found its place.
+// The second kernel's body. It adds up one of the tiles that were cut. threadIdx.x picks a pair of
+// its entries, and threadIdx.y some parts. It calls `before_reading` once it has found its place.
 template <class T, class Sum, class Fusion, class Action>
-__device__ inline void add_parts_of_tile(const PartialSums<Sum>& partials,
-                                         const Output<T, false, Sum, Fusion>& c, int tile,
-                                         TilePlace place, Action before_reading) {
+__device__ inline void add_partial_sums(const PartialSums<Sum>& partials, const Piece& tile,
+                                        const Output<T, false, Sum, Fusion>& c,
+                                        Action before_reading) {
   constexpr int kPartsAtOnce = PartialSums<Sum>::kPartsAtOnce;
   __shared__ Pair<Sum> shares[kAddingThreads];
   const Schedule& schedule = partials.schedule;
   const int entry = 2 * static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
-  const Output<T, false, Sum, Fusion> out = partials.corner_of(c, place);
+  const Output<T, false, Sum, Fusion> out = partials.corner_of(c, tile.place);
   OnePair<Sum> own{entry / schedule.tile_columns, entry % schedule.tile_columns};
   const int parts = out.has(own.at_row, own.at_column) ? schedule.parts : 0;
   const auto old = out.template load<1>(own);
@@ -113,7 +113,7 @@ __device__ inline void add_parts_of_tile(const PartialSums<Sum>& partials,
       const int part = first + i * sharers;
       if (part < parts)
         terms[i] = *reinterpret_cast<const Pair<Sum>*>(
-            partials.slot(part * schedule.cut_tiles() + tile) + entry);
+            partials.slot(part * schedule.cut_tiles() + tile.slot) + entry);
     }
 #pragma unroll
     for (const Pair<Sum>& term : terms) own.sum.add(term);
@@ -126,13 +126,9 @@ __device__ inline void add_parts_of_tile(const PartialSums<Sum>& partials,
   out.store(old, own);
 }
 
-// The second kernel's body, in which blockIdx.y is the tile.
-template <class T, class Sum, class Fusion, class Action>
-__device__ inline void add_partial_sums(const PartialSums<Sum>& partials,
-                                        const Output<T, false, Sum, Fusion>& c,
-                                        Action before_reading) {
-  const auto tile = static_cast<int>(blockIdx.y);
-  add_parts_of_tile(partials, c, tile, partials.schedule.place_of_cut(tile), before_reading);
+// The tile of a block of the second kernel.
+__device__ inline Piece tile_to_add(const Schedule& schedule) {
+  return schedule.cut_tile(static_cast<int>(blockIdx.y));
 }
 
 }  // namespace tiles

@@ -16,10 +16,11 @@ struct TileGrid {
   int band_shift;  // a band has 2^band_shift rows
   Divisor by_columns, by_last_band;
 
-  static bool can_number(const gemmlab::Shape& shape, int tile_rows, int tile_columns) {
+  static bool can_number(const gemmlab::Shape& shape, int tile_rows, int tile_columns,
+                         int matrices = 1) {
     return std::int64_t{gemmlab::ceil_div(shape.m, tile_rows)} *
                gemmlab::ceil_div(shape.n, tile_columns) <=
-           INT32_MAX / 16;
+           INT32_MAX / 16 / matrices;
   }
 
   static TileGrid over(const gemmlab::Shape& shape, int tile_rows, int tile_columns) {

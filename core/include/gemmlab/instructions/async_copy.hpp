@@ -5,6 +5,13 @@
 
 namespace gemmlab::nvidia {
 
+// Elsewhere these functions do nothing.
+#if defined(GEMMLAB_BACKEND_CPU_) || __CUDA_ARCH__ >= 800
+inline constexpr bool kHasAsyncCopies = true;
+#else
+inline constexpr bool kHasAsyncCopies = false;
+#endif
+
 // Copies `source_bytes`, and fills the rest of `Bytes` with zeros.
 template <int Bytes>
 __device__ inline void copy_async([[maybe_unused]] void* shared,

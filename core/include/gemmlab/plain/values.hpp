@@ -161,8 +161,8 @@ class Kept {
 template <class Batch>
 std::array<std::int64_t, 3> strides_of(const Batch& g) {
   if (g.batch_count > 1) return {g.stride_a, g.stride_b, g.stride_c};
-  return {(g.layout.a_by_columns ? g.k : g.m) * g.lda, (g.layout.b_by_columns ? g.n : g.k) * g.ldb,
-          (g.layout.c_by_columns ? g.n : g.m) * g.ldc};
+  const Product one = g.described();
+  return {one.a.span(g.m, g.k), one.b.span(g.k, g.n), one.c.span(g.m, g.n)};
 }
 
 // The values of one launch.
@@ -214,7 +214,7 @@ struct Values {
     if (which == Argument::kA) return view(matrix<T>(which), g.m, g.k, g.layout.a_by_columns);
     if (which == Argument::kB) return view(matrix<T>(which), g.k, g.n, g.layout.b_by_columns);
     if (which == Argument::kC) return view(g.c, g.m, g.n, g.layout.c_by_columns);
-    const int length = g.bias.start == nullptr ? 0 : g.bias.row_stride != 0 ? g.m : g.n;
+    const int length = g.described().bias_length();
     return g.bias.type == ElementType::of<T>()
                ? View::gemmlab_view(bias<T>(), {length}, false)
                : View::gemmlab_view(bias<SumOf<T>>(), {length}, false);

@@ -16,11 +16,13 @@ inline constexpr int kConsumerWarps = 8;
 struct BlockTile {
   int rows, columns;
   int warps_down, warps_across;
+  bool is_for_short_batches = false;
 
   [[nodiscard]] constexpr int teams() const { return kConsumerWarps / (warps_down * warps_across); }
 };
 
-// The multiples of 48 fill the card at sizes such as 384, 768 and 1536.
+// The multiples of 48 fill the card at sizes such as 384, 768 and 1536. In a batch with a short k,
+// the teams would spend a quarter of their time on adding up their sums, so 64 x 64 comes twice.
 inline constexpr auto kBlockTiles = std::to_array<BlockTile>({{128, 128, 4, 2},
                                                               {96, 96, 2, 4},
                                                               {128, 64, 4, 2},
@@ -29,14 +31,16 @@ inline constexpr auto kBlockTiles = std::to_array<BlockTile>({{128, 128, 4, 2},
                                                               {128, 16, 8, 1},
                                                               {96, 48, 2, 2},
                                                               {64, 64, 2, 2},
+                                                              {64, 64, 2, 4, true},
                                                               {64, 32, 2, 1},
                                                               {32, 48, 1, 2},
                                                               {32, 32, 1, 2},
                                                               {32, 16, 1, 1}});
 
-constexpr BlockTile block_tile(int rows, int columns) {
-  return *std::ranges::find_if(
-      kBlockTiles, [&](BlockTile tile) { return tile.rows == rows && tile.columns == columns; });
+constexpr BlockTile block_tile(int rows, int columns, int teams) {
+  return *std::ranges::find_if(kBlockTiles, [&](BlockTile tile) {
+    return tile.rows == rows && tile.columns == columns && tile.teams() == teams;
+  });
 }
 
 template <class T>

@@ -41,9 +41,9 @@ __device__ inline void multiply_stages(typename Plan::Tile& tile, typename Plan:
 
 // Where C has no bands, this brings its tile into L2, so that the epilogue does not wait for
 // memory.
-template <class Plan, class T>
-__device__ inline void prefetch_tile(const tiles::Output<T>& c) {
-  constexpr int kPerRequest = 128 / sizeof(T);
+template <class Plan, class Output>
+__device__ inline void prefetch_tile(const Output& c) {
+  constexpr int kPerRequest = 128 / sizeof(typename Plan::Element);
 #pragma unroll 1
   for (int entry = (static_cast<int>(threadIdx.x) - kProducerThreads) * kPerRequest;
        entry < Plan::kRows * Plan::kColumns; entry += kConsumerThreads * kPerRequest) {
@@ -68,7 +68,6 @@ __device__ inline void consume(const Job& job, typename Plan::Shared& shared) {
   typename Plan::Reader reader(job.g.layout, seat.row, seat.column);
   for (int& offset : reader.a.offsets) keep_in_register(offset);
   for (int& offset : reader.b.offsets) keep_in_register(offset);
-  const auto whole_c = tiles::Output<typename Plan::Element>::of(job.g);
 
   typename Plan::Stages::Place place{seat.team};
   int skip = seat.team;  // steps before this team's next
@@ -76,15 +75,15 @@ __device__ inline void consume(const Job& job, typename Plan::Shared& shared) {
     const int steps = piece.end_step - piece.first_step;
     const int count = (steps - skip + Plan::kTeams - 1) / Plan::kTeams;
     skip += count * Plan::kTeams - steps;
-    const auto tile_c = [&] { return job.partials.corner_of(whole_c, piece.place); };
-    const auto own_c = [&] { return tile_c().from(seat.row, seat.column); };
+    const auto own_c = [&] { return job.tile_of_c(piece).from(seat.row, seat.column); };
     typename Plan::Tile tile;
     if constexpr (Plan::kTeams == 1) {
       const bool has_bands = Plan::kHasBands && job.has_bands(piece);
-      if (job.epilogue().reads_c() && piece.slot < 0 && !has_bands) prefetch_tile<Plan>(tile_c());
+      if (job.epilogue().reads_c() && piece.slot < 0 && !has_bands)
+        prefetch_tile<Plan>(job.tile_of_c(piece));
       multiply_stages<Plan>(tile, shared.ring, place, reader, count);
       if (has_bands) {
-        Bands<Plan>::update(shared, place, tile, seat.row, seat.column, job.epilogue());
+        Bands<Plan>::update(shared, place, tile, seat.row, seat.column, own_c());
       } else if (piece.slot < 0) {
         tiles::store_sums<16>(own_c(), tile);
       } else {

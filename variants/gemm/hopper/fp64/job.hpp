@@ -25,10 +25,16 @@ struct NativeJob {
   Pieces pieces;
   bool engine_moves_c;
   tiles::PartialSums<double> partials;
-  gemmlab::LayoutGemm<T> g;
+  gemmlab::FullGemm<T> g;
   CUtensorMap a, b, c;
 
-  [[nodiscard]] __device__ auto epilogue() const { return gemmlab::Epilogue<double>::of(g); }
+  [[nodiscard]] __device__ auto epilogue() const {
+    return gemmlab::EpilogueOf<gemmlab::FullGemm<T>, double>::of(g);
+  }
+
+  [[nodiscard]] __device__ auto tile_of_c(const tiles::Piece& piece) const {
+    return partials.corner_of(tiles::output_of<T>(g.matrix(piece.matrix)), piece.place);
+  }
   [[nodiscard]] __device__ bool has_bands(const tiles::Piece& piece) const {
     return engine_moves_c && piece.slot < 0;
   }

@@ -10,10 +10,10 @@
 
 namespace hopper {
 
-template <class T, int Rows, int Columns, bool Aligned, class Pieces>
+template <class T, int Rows, int Columns, int Teams, bool Aligned, class Pieces>
 __global__ void __launch_bounds__(kBlockThreads, 1)
     matmul_hopper(const __grid_constant__ NativeJob<T, Pieces> job) {
-  using Plan = BlockPlan<T, block_tile(Rows, Columns), Aligned>;
+  using Plan = BlockPlan<T, block_tile(Rows, Columns, Teams), Aligned>;
   auto& shared =
       aligned_for_swizzle<typename Plan::Shared>(gemmlab::dynamic_shared<unsigned char>());
   if (Aligned && threadIdx.x == 32) prefetch_map(job.a);
@@ -48,20 +48,24 @@ __global__ void __launch_bounds__(kBlockThreads, 1)
 
 template <class T>
 __global__ void __launch_bounds__(tiles::kAddingThreads)
-    matmul_hopper_sum(tiles::PartialSums<double> partials, tiles::Output<T> c) {
-  tiles::add_partial_sums(partials, c, [] { wait_for_previous_kernel(); });
+    matmul_hopper_sum(tiles::PartialSums<double> partials, gemmlab::FullGemm<T> g) {
+  const tiles::Piece tile = tiles::tile_to_add(partials.schedule);
+  tiles::add_partial_sums(partials, tile, tiles::output_of<T>(g.matrix(tile.matrix)),
+                          [] { wait_for_previous_kernel(); });
 }
 
-// The same, where the host does not know how many tiles are cut.
+// The same for one product, where the host does not know how many tiles are cut.
 template <class T, class Pieces>
 __global__ void __launch_bounds__(tiles::kAddingThreads)
-    matmul_hopper_sum_of(Pieces pieces, tiles::PartialSums<double> partials, tiles::Output<T> c) {
+    matmul_hopper_sum_of(Pieces pieces, tiles::PartialSums<double> partials,
+                         gemmlab::FullGemm<T> g) {
   wait_for_previous_kernel();
   partials.schedule = pieces.schedule(partials.schedule);
   for (auto cut = static_cast<int>(blockIdx.y); cut < partials.schedule.cut_tiles();
        cut += static_cast<int>(gridDim.y)) {
-    tiles::add_parts_of_tile(partials, c, cut, pieces.place(partials.schedule.place_of_cut(cut)),
-                             [] {});
+    tiles::Piece tile = partials.schedule.cut_tile(cut);
+    tile.place = pieces.place(tile.place);
+    tiles::add_partial_sums(partials, tile, tiles::output_of<T>(g), [] {});
   }
 }
 
@@ -75,34 +79,34 @@ inline int blocks_for(const tiles::Schedule& schedule, int multiprocessors) {
 template <class T, class Pieces = EveryPiece>
 class NativeGemm {
  public:
-  template <int Rows, int Columns>
-  static NativeGemm with_tile(const gemmlab::Shape& shape, int parts = 1) {
-    constexpr BlockTile kTile = block_tile(Rows, Columns);
+  template <int Rows, int Columns, int Teams = 1>
+  static NativeGemm with_tile(const gemmlab::Shape& shape, int matrices = 1, int parts = 1) {
+    constexpr BlockTile kTile = block_tile(Rows, Columns, Teams);
     return tiles::rows_are_aligned<T>(shape)
-               ? NativeGemm(BlockPlan<T, kTile, true>(), shape, parts)
-               : NativeGemm(BlockPlan<T, kTile, false>(), shape, parts);
+               ? NativeGemm(BlockPlan<T, kTile, true>(), shape, matrices, parts)
+               : NativeGemm(BlockPlan<T, kTile, false>(), shape, matrices, parts);
   }
 
   [[nodiscard]] std::size_t workspace_bytes() const { return owner_.bytes; }
 
-  void operator()(const gemmlab::LayoutGemm<T>& g, hipStream_t stream, Pieces pieces = {}) const {
+  void operator()(const gemmlab::FullGemm<T>& g, hipStream_t stream, Pieces pieces = {}) const {
     const tiles::PartialSums<double>& partials = owner_.partials;
     Job job{pieces, band_rows_ > 0, partials, g, {}, {}, {}};
     if (aligned_) {
-      job.a = map_of(tiles::rows_of_a(g), partials.schedule.tile_rows);
-      job.b = map_of(tiles::columns_of_b(g), partials.schedule.tile_columns);
+      job.a = map_of(tiles::rows_of_a(g), {g.batch_count, g.stride_a}, partials.schedule.tile_rows);
+      job.b = map_of(tiles::columns_of_b(g), {g.batch_count, g.stride_b},
+                     partials.schedule.tile_columns);
     }
-    if (job.engine_moves_c) job.c = map_of(tiles::Lines<T>{g.c, g.m, g.n, g.ldc, true}, band_rows_);
+    if (job.engine_moves_c) job.c = map_of_c(g, band_rows_);
     launch(kernel_, {blocks_, kBlockThreads, shared_bytes_, Pieces::kFromPreviousKernel}, stream,
            job);
-    const auto c = tiles::Output<T>::of(g);
     if constexpr (Pieces::kFromPreviousKernel) {
       constexpr unsigned kTilesAtOnce = 16;
       const dim3 grid(partials.tile_entries() / 2 / tiles::kAddingThreads, kTilesAtOnce);
       launch(matmul_hopper_sum_of<T, Pieces>, {grid, tiles::kAddingThreads}, stream, pieces,
-             partials, c);
+             partials, g);
     } else if (partials.schedule.slots() > 0) {
-      launch(matmul_hopper_sum<T>, {partials.grid(), partials.block()}, stream, partials, c);
+      launch(matmul_hopper_sum<T>, {partials.grid(), partials.block()}, stream, partials, g);
     }
   }
 
@@ -110,13 +114,14 @@ class NativeGemm {
   using Job = NativeJob<T, Pieces>;
 
   template <class Plan>
-  NativeGemm(Plan /*plan*/, const gemmlab::Shape& shape, int parts)
-      : kernel_(matmul_hopper<T, Plan::kRows, Plan::kColumns, Plan::kAligned, Pieces>),
+  NativeGemm(Plan /*plan*/, const gemmlab::Shape& shape, int matrices, int parts)
+      : kernel_(
+            matmul_hopper<T, Plan::kRows, Plan::kColumns, Plan::kTeams, Plan::kAligned, Pieces>),
         shared_bytes_(Plan::kSharedBytes),
         aligned_(Plan::kAligned),
         band_rows_(Plan::kHasBands && engine_can_move_c<T>(shape) ? Plan::kBandRows : 0),
-        owner_(tiles::Schedule::over(shape, Plan::kRows, Plan::kColumns, gemmlab::multiprocessors(),
-                                     parts),
+        owner_(tiles::Schedule::over(shape, matrices, Plan::kRows, Plan::kColumns,
+                                     gemmlab::multiprocessors(), parts),
                Pieces::kFromPreviousKernel ? tiles::kMostRoundsOfParts * gemmlab::multiprocessors()
                                            : 0),
         blocks_(Pieces::kFromPreviousKernel

@@ -8,11 +8,12 @@ namespace hopper {
 // Where k is the inner dimension, all the squares are one box. Otherwise each is a box.
 template <class T, int Count>
 __device__ inline void copy_squares(tiles::Square<T> (&squares)[Count], const CUtensorMap& map,
-                                    bool k_is_inner, int line0, int k0, Barrier& landed) {
-  if (k_is_inner) return copy_box(squares, map, line0, k0, landed);
+                                    bool k_is_inner, int matrix, int line0, int k0,
+                                    Barrier& landed) {
+  if (k_is_inner) return copy_box(squares, map, {matrix, line0, k0}, landed);
 #pragma unroll 1
   for (int i = 0; i < Count; ++i)
-    copy_box(&squares[i], map, k0, line0 + i * tiles::Square<T>::kSide, landed);
+    copy_box(&squares[i], map, {matrix, k0, line0 + i * tiles::Square<T>::kSide}, landed);
 }
 
 // With aligned pitches the copy engine does the work, and one thread of each warp drives it. If
@@ -28,17 +29,17 @@ __device__ inline void produce_by_engine(const Job& job, typename Plan::Shared& 
   Producer<typename Plan::Stages, kFetchers> producer(shared.ring, warp);
   job.for_each_piece([&](const tiles::Piece& piece) {
     const int bands = Plan::kHasBands && job.has_bands(piece) ? Bands<Plan>::kCount : 0;
-    producer.fill(
-        piece.first_step, piece.end_step + bands, [&](auto& stage, Barrier& landed, int step) {
-          if (Plan::kHasBands && step >= piece.end_step)
-            return Bands<Plan>::fetch(job, piece.place, step - piece.end_step, &stage, landed);
-          const int k0 = step * tiles::kStageDepth;
-          landed.arrive_expecting(sizeof stage);
-          copy_squares(stage.a, job.a, tiles::rows_of_a(job.g).k_is_inner,
-                       piece.place.row * Plan::kRows, k0, landed);
-          copy_squares(stage.b, job.b, tiles::columns_of_b(job.g).k_is_inner,
-                       piece.place.column * Plan::kColumns, k0, landed);
-        });
+    producer.fill(piece.first_step, piece.end_step + bands,
+                  [&](auto& stage, Barrier& landed, int step) {
+                    if (Plan::kHasBands && step >= piece.end_step)
+                      return Bands<Plan>::fetch(job, piece, step - piece.end_step, &stage, landed);
+                    const int k0 = step * tiles::kStageDepth;
+                    landed.arrive_expecting(sizeof stage);
+                    copy_squares(stage.a, job.a, tiles::rows_of_a(job.g).k_is_inner, piece.matrix,
+                                 piece.place.row * Plan::kRows, k0, landed);
+                    copy_squares(stage.b, job.b, tiles::columns_of_b(job.g).k_is_inner,
+                                 piece.matrix, piece.place.column * Plan::kColumns, k0, landed);
+                  });
   });
 }
 
@@ -59,7 +60,7 @@ __device__ inline void produce_by_threads(const Job& job, typename Plan::Stages&
   };
   job.for_each_piece([&](const tiles::Piece& piece) {
     tiles::StageCopier<typename Plan::Element, Plan::kRows, Plan::kColumns, 1> copier(
-        job.g, piece.place, piece.first_step, static_cast<int>(threadIdx.x));
+        job.g.matrix(piece.matrix), piece.place, piece.first_step, static_cast<int>(threadIdx.x));
     producer.fill(piece.first_step, piece.end_step, [&](auto& stage, Barrier&, int /*step*/) {
       copier.start_next(stage);
       gemmlab::nvidia::commit_copies();

@@ -16,7 +16,7 @@ struct Job {
   Feed a, b;
   bool engine_stores_c, c_is_streamed, has_wide_c;
   tiles::PartialSums<float> partials;
-  gemmlab::LayoutGemm<T> g;
+  gemmlab::FullGemm<T> g;
   CUtensorMap map_of_a, map_of_b, map_of_c;
 
   [[nodiscard]] __device__ hopper::Cluster cluster() const { return {a.is_shared || b.is_shared}; }

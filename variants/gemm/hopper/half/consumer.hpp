@@ -69,10 +69,18 @@ class Consumer {
       const tiles::Output<T, false, float> edges{nullptr, 0, job_.g.m - row, job_.g.n - column};
       return job_.partials.store(piece.slot, within.row, within.column, edges, sums_);
     }
+    if constexpr (HasOutbox) outbox_.send_all();
+    const auto whole = job_.g.matrix(piece.matrix);
+    gemmlab::LayoutGemm<T> rest = whole;  // what remains to be applied
+    if (gemmlab::Fusion<T>::of(whole).does_anything()) {
+      sums_.finish(whole, job_.has_wide_c, row, column);
+      rest.alpha = 1;
+      rest.beta = 0;
+    }
     if constexpr (HasOutbox) {
-      outbox_.take(sums_, job_.g, row, column);
+      outbox_.take(sums_, rest, {piece.matrix, row, column});
     } else {
-      tiles::with_output(job_.g, job_.has_wide_c,
+      tiles::with_output(rest, job_.has_wide_c,
                          [&](auto c) { tiles::store_sums(c.from(row, column), sums_); });
     }
   }

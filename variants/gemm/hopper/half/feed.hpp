@@ -21,8 +21,10 @@ struct Feed {
   // A large operand that is not read again later should not push other data out of L2.
   bool is_streamed;
 
+  // `matrices` is how many different ones the operand has.
   template <class T>
-  static Feed of(const tiles::Lines<T>& lines, int tile_lines, bool is_shared, int other_lines) {
+  static Feed of(const tiles::Lines<T>& lines, int matrices, int tile_lines, bool is_shared,
+                 int other_lines) {
     const int halves = is_shared ? 2 : 1;
     // A short operand fills only part of the slice. The other lines keep old values, which is
     // harmless because their sums are never stored.
@@ -30,21 +32,22 @@ struct Feed {
       tile_lines = gemmlab::round_up(std::min(lines.count, tile_lines), 8 * halves);
     const int box_rows = (lines.k_is_inner ? tile_lines : kDepth) / halves;
     return {box_rows, static_cast<unsigned>(tile_lines * kLineBytes), lines.k_is_inner, is_shared,
-            other_lines <= 256 && 1.0 * lines.count * lines.length * sizeof(T) > kCachedBytes / 2};
+            other_lines <= 256 &&
+                1.0 * matrices * lines.count * lines.length * sizeof(T) > kCachedBytes / 2};
   }
 
   template <int Lines>
-  __device__ void fetch(unsigned char (&to)[Lines][kLineBytes], const CUtensorMap& map, int line0,
-                        int k0, int rank, hopper::Barrier& landed) const {
+  __device__ void fetch(unsigned char (&to)[Lines][kLineBytes], const CUtensorMap& map, int matrix,
+                        int line0, int k0, int rank, hopper::Barrier& landed) const {
     const int first_row = is_shared ? rank * box_rows : 0;
 #pragma unroll 1
     for (int line = 0; line < (k_is_inner ? 1 : Lines); line += kDepth) {
-      const int row = (k_is_inner ? line0 : k0) + first_row;
-      const int column = k_is_inner ? k0 : line0 + line;
+      const hopper::Corner at{matrix, (k_is_inner ? line0 : k0) + first_row,
+                              k_is_inner ? k0 : line0 + line};
       if (is_shared) {
-        hopper::multicast_box(to[line + first_row], map, row, column, landed, 0b11, is_streamed);
+        hopper::multicast_box(to[line + first_row], map, at, landed, 0b11, is_streamed);
       } else {
-        hopper::copy_box(to[line], map, row, column, landed, is_streamed);
+        hopper::copy_box(to[line], map, at, landed, is_streamed);
       }
     }
   }

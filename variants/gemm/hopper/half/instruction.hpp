@@ -59,6 +59,12 @@ __device__ inline unsigned pack(float first, float second) {
   return both;
 }
 
+// One instruction, which is right to 11 bits.
+__device__ inline float fast_tanh(float x) {
+  asm("tanh.approx.f32 %0, %0;" : "+f"(x));
+  return x;
+}
+
 // The reverse of gemmlab::nvidia::load_matrices.
 __device__ inline void store_matrices(void* row, const unsigned* registers) {
   asm volatile("stmatrix.sync.aligned.m8n8.x4.shared.b16 [%0], {%1,%2,%3,%4};" ::"r"(

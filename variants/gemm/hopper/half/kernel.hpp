@@ -23,10 +23,10 @@ __global__ void __launch_bounds__(Block<Rows, Columns>::kThreads, 1)
 
 template <class T>
 __global__ void __launch_bounds__(tiles::kAddingThreads)
-    matmul_wgmma_sum(tiles::PartialSums<float> partials, gemmlab::LayoutGemm<T> g,
-                     bool has_wide_c) {
-  tiles::with_output(g, has_wide_c, [&](auto c) {
-    tiles::add_partial_sums(partials, c, [] { hopper::wait_for_previous_kernel(); });
+    matmul_wgmma_sum(tiles::PartialSums<float> partials, gemmlab::FullGemm<T> g, bool has_wide_c) {
+  const tiles::Piece tile = tiles::tile_to_add(partials.schedule);
+  tiles::with_output(g.matrix(tile.matrix), has_wide_c, [&](auto c) {
+    tiles::add_partial_sums(partials, tile, c, [] { hopper::wait_for_previous_kernel(); });
   });
 }
 

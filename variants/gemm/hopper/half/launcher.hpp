@@ -9,33 +9,33 @@ namespace wgmma {
 template <class T>
 class Launcher {
  public:
-  Launcher(const gemmlab::Shape& shape, const Tiling& tiling)
-      : tiling_(tiling), owner_(tiling.schedule(shape, clusters_)) {}
+  Launcher(const gemmlab::Product& planned, const Tiling& tiling)
+      : tiling_(tiling), owner_(tiling.schedule(planned.shape(), planned.batch_count, clusters_)) {}
 
   [[nodiscard]] std::size_t workspace_bytes() const { return owner_.bytes; }
 
   void operator()(const gemmlab::Product& product, hipStream_t stream) const {
-    const auto g = gemmlab::LayoutGemm<T>::of(product);
+    const auto g = tiles::with_either_c<T>(product);
     const bool has_wide_c = tiles::has_wide_c(product);
     const tiles::PartialSums<float>& partials = owner_.partials;
     const tiles::Lines<T> rows = tiles::rows_of_a(g);
     const tiles::Lines<T> columns = tiles::columns_of_b(g);
-    const Feed a = Feed::of(rows, tiling_.tile().rows, tiling_.shares == Shares::kA, g.n);
-    const Feed b = Feed::of(columns, tiling_.tile().columns, tiling_.shares == Shares::kB, g.m);
+    const Feed a = Feed::of(rows, g.stride_a != 0 ? g.batch_count : 1, tiling_.tile().rows,
+                            tiling_.shares == Shares::kA, g.n);
+    const Feed b = Feed::of(columns, g.stride_b != 0 ? g.batch_count : 1, tiling_.tile().columns,
+                            tiling_.shares == Shares::kB, g.m);
     const bool engine_stores_c = partials.schedule.whole_tiles > 0 && !has_wide_c &&
                                  (g.ldc | g.n) % tiles::Packet<T>::kSize == 0;
     const Job<T> job{a,
                      b,
                      engine_stores_c,
-                     1.0 * g.m * g.n * sizeof(T) > kCachedBytes,
+                     1.0 * g.batch_count * g.m * g.n * sizeof(T) > kCachedBytes,
                      has_wide_c,
                      partials,
                      g,
-                     hopper::map_with_boxes_of(rows, a.box_rows),
-                     hopper::map_with_boxes_of(columns, b.box_rows),
-                     engine_stores_c
-                         ? hopper::map_of(tiles::Lines<T>{g.c, g.m, g.n, g.ldc, true}, kWarpRows)
-                         : CUtensorMap()};
+                     hopper::map_with_boxes_of(rows, {g.batch_count, g.stride_a}, a.box_rows),
+                     hopper::map_with_boxes_of(columns, {g.batch_count, g.stride_b}, b.box_rows),
+                     engine_stores_c ? hopper::map_of_c(g, kWarpRows) : CUtensorMap()};
     // Leaving out the buffers for C frees shared memory, so the kernel that adds the partial sums
     // can start early.
     const std::size_t shared_bytes =

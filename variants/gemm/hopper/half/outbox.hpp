@@ -5,27 +5,11 @@
 #include "../../tiles/packet.hpp"
 #include "feed.hpp"
 #include "instruction.hpp"
+#include "warp_sums.hpp"
 
 namespace wgmma {
 
-inline constexpr int kWarpRows = 16, kBoxColumns = 64;
-
-// A warp's 16 rows, as the epilogue reads them.
-template <int Columns>
-struct WarpSums {
-  static constexpr int kPairs = Columns / 4, kRowPartner = 0;
-  __device__ static int row(int index) {
-    return index % 2 * 8 + static_cast<int>(threadIdx.x % 32 / 4);
-  }
-  __device__ static int column(int index) {
-    return index / 2 * 8 + static_cast<int>(threadIdx.x % 4 * 2);
-  }
-  [[nodiscard]] __device__ tiles::Pair<float> pair(int index) const {
-    return {values[2 * index], values[2 * index + 1]};
-  }
-
-  float values[Columns / 2];
-};
+inline constexpr int kBoxColumns = 64;
 
 // There are two buffers, so that a warp fills one while the copy engine reads the other.
 using WarpBoxes = unsigned char[2][kWarpRows][kLineBytes];
@@ -38,18 +22,16 @@ class Outbox {
   __device__ Outbox(const CUtensorMap& map, WarpBoxes& boxes, const bool& is_streamed)
       : map_(map), boxes_(boxes), is_streamed_(is_streamed) {}
 
-  // `row` and `column` are those of the warp's corner.
-  __device__ void take(const WarpSums<Columns>& sums, const gemmlab::LayoutGemm<T>& g, int row,
-                       int column) {
-    send_all();
+  // `g` is the product of one matrix, and `corner` is the warp's. All must have been sent.
+  __device__ void take(const WarpSums<Columns>& sums, const gemmlab::LayoutGemm<T>& g,
+                       hopper::Corner corner) {
     const auto epilogue = gemmlab::Epilogue<float>::of(g);
     epilogue.with_cheapest_form([&](auto finish) {
       // Outside this function, the old values would cost the other forms their registers too.
-      if (epilogue.reads_c()) load_old(sums, g, row, column);
+      if (epilogue.reads_c()) load_old(sums, g, corner.row, corner.column);
       set(sums, finish);
     });
-    row_ = row;
-    column_ = column;
+    corner_ = corner;
     next_ = 0;
   }
 
@@ -69,7 +51,8 @@ class Outbox {
     hopper::publish_to_copy_engine();
     __syncwarp();
     if (lane == 0) {
-      hopper::store_box(map_, row_, column_ + next_ * kBoxColumns, box, is_streamed_);
+      hopper::store_box(map_, {corner_.matrix, corner_.row, corner_.column + next_ * kBoxColumns},
+                        box, is_streamed_);
       hopper::wait_until_boxes_are_read<1>();
     }
     ++next_;
@@ -116,7 +99,8 @@ class Outbox {
   WarpBoxes& boxes_;
   const bool& is_streamed_;
   unsigned pairs_[Columns / 4] = {};
-  int row_ = 0, column_ = 0, next_ = kBoxes, turn_ = 0;
+  hopper::Corner corner_ = {};
+  int next_ = kBoxes, turn_ = 0;
 };
 
 }  // namespace wgmma

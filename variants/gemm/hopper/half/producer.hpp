@@ -31,8 +31,10 @@ __device__ inline void produce(const Job<T>& job, Block<Rows, Columns>& block) {
 #pragma unroll 1
           for (int slice = 0; slice < Shared::kSlices; ++slice) {
             const int k0 = (turn * Shared::kSlices + slice) * kDepth;
-            job.b.fetch(stage.b[slice], job.map_of_b, column, k0, job.cluster().rank(), landed);
-            job.a.fetch(stage.a[slice], job.map_of_a, row, k0, job.cluster().rank(), landed);
+            job.b.fetch(stage.b[slice], job.map_of_b, piece.matrix, column, k0,
+                        job.cluster().rank(), landed);
+            job.a.fetch(stage.a[slice], job.map_of_a, piece.matrix, row, k0, job.cluster().rank(),
+                        landed);
           }
         });
   });

@@ -34,8 +34,9 @@ struct Tiling {
   [[nodiscard]] int cluster_blocks() const { return shares == Shares::kNothing ? 1 : 2; }
 
   // In this schedule a tile is the work of a whole cluster, and `clusters` of them run at once.
-  [[nodiscard]] tiles::Schedule schedule(const gemmlab::Shape& shape, int clusters) const {
-    return tiles::Schedule::over(shape, tile().rows * (shares == Shares::kB ? 2 : 1),
+  [[nodiscard]] tiles::Schedule schedule(const gemmlab::Shape& shape, int matrices,
+                                         int clusters) const {
+    return tiles::Schedule::over(shape, matrices, tile().rows * (shares == Shares::kB ? 2 : 1),
                                  tile().columns * (shares == Shares::kA ? 2 : 1), clusters, parts,
                                  kDepth * tile().slices());
   }
