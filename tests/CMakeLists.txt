@@ -59,6 +59,17 @@ foreach(page IN LISTS pages)
   endif()
 endforeach()
 
+# Small changes can make ptxas wait after each wgmma, which costs a fifth of the speed. It only
+# mentions that in passing.
+if(GEMMLAB_CUDA_ARCHS MATCHES "90")
+  add_test(NAME NvidiaCode.WgmmaInstructionsOverlap
+    COMMAND ${CMAKE_CUDA_COMPILER} -std=c++20 -arch=sm_90a --expt-relaxed-constexpr -cubin -Xptxas=-v
+      -I${PROJECT_SOURCE_DIR}/core/include/gemmlab/compat/cuda -I${PROJECT_SOURCE_DIR}/core/include
+      -I${PROJECT_BINARY_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR}/kernels/one_wgmma.cu -o one_wgmma.cubin)
+  set_tests_properties(NvidiaCode.WgmmaInstructionsOverlap PROPERTIES
+    PASS_REGULAR_EXPRESSION "Used [0-9]+ registers" FAIL_REGULAR_EXPRESSION "are serialized")
+endif()
+
 add_test(NAME Arm.HostSimdBuildsAndIsRight COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/arm/run.sh)
 set_tests_properties(Arm.HostSimdBuildsAndIsRight PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 300)
 

@@ -5,7 +5,7 @@
 
 namespace {
 
-using Gemm = gemmlab::LayoutGemm<double>;
+using Gemm = Operands<double>;
 
 // A and B are all ones, but for A[0][0], B[0][1] and a third row of zeros. Returns the path, and
 // whether C is that of a plain sum, which here does not depend on the order.
@@ -19,7 +19,7 @@ std::string with_corner(double corner, double in_b = 1) {
   double* a = memory.get();
   gemmlab::check(hipMemcpy(a, host.data(), host.size() * sizeof(double), hipMemcpyHostToDevice));
   const OzakiGemm<double> gemm({{kSide, kSide, kSide, kSide, kSide, kSide}});
-  gemm({kSide, kSide, kSide, 1, 0, a, a + kEntries, a + 2 * kEntries, kSide, kSide, kSide, "rrr"},
+  gemm({{kSide, kSide, kSide, 1, 0, a, a + kEntries, a + 2 * kEntries, kSide, kSide, kSide, "rrr"}},
        nullptr);
   gemmlab::check(hipMemcpy(host.data(), a, host.size() * sizeof(double), hipMemcpyDeviceToHost));
   bool is_exact = true;

@@ -83,9 +83,9 @@ bool suits_batched_kernel(const gemmlab::Shape& shape) {
   constexpr bool kIs16Bit = gemmlab::kIs16Bit<T>;
   const double entries = 1.0 * shape.m * shape.n;
   if (entries <= 8 * 8) return true;
-  if (shape.k > (kIs16Bit ? 256 : 128)) return false;
+  if (shape.k > (kIs16Bit && entries <= 16 * 16 ? 256 : 128)) return false;
   const int side =
-      kIs16Bit ? (tiles::rows_are_aligned<T>(shape) ? 63 : 120) : (shape.k > 48 ? 32 : 49);
+      kIs16Bit ? (tiles::rows_are_aligned<T>(shape) ? 49 : 120) : (shape.k > 48 ? 32 : 49);
   return entries <= side * side || std::min(shape.m, shape.n) <= 16;
 }
 

@@ -15,6 +15,9 @@ class Consumer {
   __device__ void run() {
     job_.for_each_piece([&](const tiles::Piece& piece) {
       const int steps = piece.end_step - piece.first_step;
+      // Otherwise ptxas sees a path from the epilogue's writes straight to the last wait, and
+      // answers by waiting after every single instruction.
+      __builtin_assume(steps > 0);
       if (job_.a.k_is_inner) {
         job_.b.k_is_inner ? multiply<false, false>(steps) : multiply<false, true>(steps);
       } else {
