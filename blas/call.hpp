@@ -48,14 +48,15 @@ struct Call {
   // Whether our one launch beat cuBLAS on an H200 for every such batch that was tried. cuBLAS
   // spends some nanoseconds on each matrix, however small, and it multiplies floats without tensor
   // cores.
-  [[nodiscard]] bool is_gainful_batch() const {
+  [[nodiscard]] bool is_gainful_batch(ElementType type) const {
     constexpr int kFewestTiny = 8192, kShortestLargeSide = 96, kShortestLargeK = 32;
     constexpr double kFewestProducts = 0x1p31;
+    const bool is_float = type == ElementType::of<float>();
     const int m = product.m, n = product.n, k = product.k;
-    if (std::max({m, n, k}) <= (product.c.is_listed ? 16 : 24))
+    if (std::max({m, n, k}) <= (product.c.is_listed || is_float ? 16 : 24))
       return product.batch_count >= kFewestTiny && std::min(m, n) > 1;
-    return product.batch_count > 1 && product.a.type == ElementType::of<float>() &&
-           !product.c.is_listed && std::min(m, n) >= kShortestLargeSide && k >= kShortestLargeK &&
+    return product.batch_count > 1 && is_float && !product.c.is_listed &&
+           std::min(m, n) >= kShortestLargeSide && k >= kShortestLargeK &&
            1.0 * product.batch_count * m * n * k >= kFewestProducts;
   }
 

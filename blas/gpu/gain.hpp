@@ -19,7 +19,8 @@ Route gainful_route_for(RouteKey key, std::int64_t count) {
     // Large matrices get matmul_batched only as a last resort.
     const bool has_suited_kernel =
         route.name == "matmul_hopper" || automatic::suits_batched_kernel<T>(key.planned.shape());
-    if (!is_fast_card || !has_suited_kernel || !Call{key.planned}.is_gainful_batch())
+    if (!is_fast_card || !has_suited_kernel ||
+        !Call{key.planned}.is_gainful_batch(key.planned.a.type))
       route.refusal = kNoGain;
     return route;
   }

@@ -95,7 +95,7 @@ class Preload {
     if ((a_and_b != kF64 && a_and_b != kF32) || c != a_and_b || scalars != a_and_b)
       return kOtherTypes;
     if (given.call.bad_shape.number != 0) return "the call is empty or faulty";
-    if (is_automatic && given.call.is_small() && !given.call.is_gainful_batch())
+    if (is_automatic && given.call.is_small() && !given.call.is_gainful_batch(*a_and_b))
       return "the product is small";
     return nullptr;
   }

@@ -69,8 +69,10 @@ __global__ void __launch_bounds__(batched::kMostThreads, 4) matmul_batched(const
       share.fetch<T>(next, k_is_inner ? done : done * pitch, k_is_inner ? lines : left,
                      k_is_inner ? left : lines);
     };
-    fetch(a, !plan.a.by_columns, plan.a.pitch, rows);
-    fetch(b, plan.b.by_columns, plan.b.pitch, columns);
+    if (left > 0) {  // With no k, the library only scales C, and A and B need not exist.
+      fetch(a, !plan.a.by_columns, plan.a.pitch, rows);
+      fetch(b, plan.b.by_columns, plan.b.pitch, columns);
+    }
     if (done == 0) {
       with_type_of_c([&]<class Out>(Out) {
         if (finished.count > 0)

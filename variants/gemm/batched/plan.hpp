@@ -72,7 +72,9 @@ struct Plan {
   }
 
  private:
-  static int padded(int side) { return gemmlab::round_up(std::min(side, kLongestSide), kPadding); }
+  static int padded(int side) {
+    return gemmlab::round_up(std::clamp(side, 1, +kLongestSide), kPadding);
+  }
 
   void lay_out(const gemmlab::Product& product, Needs needs) {
     shared_bytes = 0;

@@ -3,6 +3,8 @@
 // multiply them. A kernel supplies how a stage is loaded and multiplied, and how a tile is stored.
 #pragma once
 
+#include <gemmlab/operands.hpp>
+
 #include "ring.hpp"
 #include "wgmma.hpp"
 
@@ -30,6 +32,15 @@ struct Cluster {
  private:
   [[nodiscard]] __device__ int shift() const { return is_pair ? 1 : 0; }
 };
+
+// Reads what the epilogue needs of a kernel's arguments, so that the constant cache has it by then.
+// The test is never true.
+template <class T>
+__device__ inline void prefetch_arguments(const gemmlab::FullGemm<T>& g) {
+  if ((g.ldc | g.bias.row_stride | g.stride_c | g.m | g.batch_count) < 0 ||
+      g.activation == gemmlab::Activation::kExpression)
+    __trap();
+}
 
 // One of `Warps` warps that fill the ring, since a single one cannot keep up with small tiles.
 //
@@ -80,6 +91,8 @@ class WgmmaConsumer {
     wait_for_wgmma<0>();
     pin(sums);
     release();
+    // Otherwise the compiler thinks that the lanes may stay apart, and makes a slower loop over k.
+    __syncwarp();
   }
 
   // Finishes the stage before the present one now.

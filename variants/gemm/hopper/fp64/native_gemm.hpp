@@ -42,6 +42,7 @@ __global__ void __launch_bounds__(kBlockThreads, 1)
     }
   } else {
     grow_registers<Aligned ? 232 : 224>();
+    prefetch_arguments(job.g);
     consume<Plan>(job, shared);
   }
 }

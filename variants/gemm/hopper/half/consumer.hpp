@@ -100,6 +100,7 @@ template <class T, int Rows, int Columns>
 __device__ inline void consume(const Job<T>& job, Block<Rows, Columns>& block) {
   block.ring.init(1, block.kWarps * job.cluster().blocks(), kGroupWarps);
   block.meet(job);
+  hopper::prefetch_arguments(job.g);
   if constexpr (Block<Rows, Columns>::kMovesRegisters) hopper::grow_registers<232>();
   if constexpr (Columns % kBoxColumns == 0) {
     if (job.engine_stores_c) return Consumer<T, Rows, Columns, true>(job, block).run();
