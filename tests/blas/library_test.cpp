@@ -282,6 +282,9 @@ TEST(Blas, ALargeProductKeepsToItsWorkspaceAndItsArithmetic) {
   // With little workspace, the first is halved along C and the second along k.
   for (const Product& product : {Product{6000, 5000, 3000}, Product{2100, 2000, 9001, 'T'}}) {
     Trial<double> trial(product);
+    // The first launch loads the kernels' code, which takes memory too.
+    trial.upload();
+    static_cast<void>(trial.launch());
     trial.upload();
     gemmlab_release_workspace();
     const int free_before = free_mib();

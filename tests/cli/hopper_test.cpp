@@ -35,20 +35,20 @@ TEST_F(Hopper, Every16BitTilingIsRight) {
   EXPECT_EQ(std::ranges::count(ran.column("status"), "pass"), kTilesOfBothLayouts * kCases);
 }
 
-TEST_F(Hopper, EveryTilingTakesABatchWithABiasAndAnActivation) {
+TEST_F(Hopper, TheFusedTilingsTakeABatchWithABiasAndAnActivation) {
   const std::string cases =
       " --no-vendor --repetitions 1 --warmup 0 --set parts=1,3 --batch-count 7 --batch-gap 8 "
       "--alpha -2 --beta 3 --layout rcr --activation gelu --shapes 132x264x72,131x261x72 ";
   const Ran wide = on_gpu(
       "--variant matmul_hopper --dtype f64,f32 --bias n --broadcast b "
-      "--set tile_m=32,64,96,128 --set tile_n=16,32,48,64,96,128" +
+      "--set tile_m=32,64,128 --set tile_n=32,64,128" +
       cases);
-  EXPECT_EQ(std::ranges::count(wide.column("status"), "pass"), 12 * 8) << wide.out;
+  EXPECT_EQ(std::ranges::count(wide.column("status"), "pass"), 5 * 8) << wide.out;
   const Ran half = on_gpu(
       "--variant matmul_wgmma --dtype f16 --bias m,n --set tile_m=64,128 "
-      "--set tile_n=32,64,128,192,256 --set pairing=1,3" +
+      "--set tile_n=64,128,256 --set pairing=1,3" +
       cases);
-  EXPECT_EQ(std::ranges::count(half.column("status"), "pass"), 7 * 16) << half.out;
+  EXPECT_EQ(std::ranges::count(half.column("status"), "pass"), 3 * 16) << half.out;
 }
 
 TEST_F(Hopper, TheBiasAndEachActivationAreFused) {

@@ -17,12 +17,14 @@ gemmlab::Launch<gemmlab::FullGemm<T>> make_launch(const gemmlab::Product& planne
   tiles::require_aligned_matrices({planned.a, planned.b, planned.c});
   const gemmlab::LayoutShape shape = planned.shape();
   using Model = models::Hopper<T>;
-  const models::Way way =
-      models::fastest_way(Model(shape, models::Card::current(), planned.batch_count), params.all());
+  const models::Way way = models::fastest_way(
+      Model(shape, models::Card::current(), planned.batch_count, planned.is_fused()), params.all());
   const auto gemm =
       tiles::with_choice<hopper::kBlockTiles>(way.form, [&]<hopper::BlockTile Tile>() {
-        return hopper::NativeGemm<T>::template with_tile<Tile.rows, Tile.columns, Tile.teams()>(
-            shape, planned.batch_count, way.parts);
+        using Gemm = hopper::NativeGemm<T>;
+        return (planned.is_fused()
+                    ? Gemm::template with_tile<Tile, Tile.can_fuse()>
+                    : Gemm::template with_tile<Tile, false>)(shape, planned.batch_count, way.parts);
       });
   gemmlab::Fields fields = models::fields_of<Model>(way);
   fields.emplace_back("workspace_bytes", static_cast<std::int64_t>(gemm.workspace_bytes()));

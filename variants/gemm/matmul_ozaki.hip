@@ -41,7 +41,7 @@ class OzakiGemm {
         memory_(gemmlab::workspace<char>(bytes_)),
         proof_blocks_(hopper::BytePipeline::resident_blocks(ozaki::matmul_ozaki_proof<T>)),
         product_blocks_(hopper::BytePipeline::resident_blocks(ozaki::matmul_ozaki_products<T>)),
-        native_(Native::template with_tile<ozaki::kNativeTileSide, ozaki::kNativeTileSide>(shape)) {
+        native_(Native::template with_tile<kNativeTile, true>(shape)) {
     plan_.lay_out(reinterpret_cast<std::uintptr_t>(memory_.get()));
   }
 
@@ -91,6 +91,8 @@ class OzakiGemm {
   }
 
  private:
+  static constexpr auto kNativeTile =
+      hopper::block_tile(ozaki::kNativeTileSide, ozaki::kNativeTileSide, 1);
   using Native = hopper::NativeGemm<T, ozaki::Leftovers>;
 
   ozaki::Plan<T> plan_;

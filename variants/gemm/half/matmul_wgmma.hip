@@ -14,7 +14,8 @@ gemmlab::Launch<gemmlab::Product> make_launch(const gemmlab::Product& planned,
                                               const gemmlab::Params& params) {
   using Model = models::Wgmma;
   const models::Way way = models::fastest_way(
-      Model(planned.shape(), models::Card::current(), planned.batch_count), params.all());
+      Model(planned.shape(), models::Card::current(), planned.batch_count, planned.is_fused()),
+      params.all());
   const wgmma::Launcher<T> launcher(planned, Model::tiling_of(way));
   gemmlab::Fields fields = models::fields_of<Model>(way);
   fields.emplace_back("workspace_bytes", static_cast<std::int64_t>(launcher.workspace_bytes()));

@@ -12,18 +12,22 @@ class Hopper {
  public:
   static constexpr std::array kParams{"tile_m", "tile_n"};
   static constexpr std::size_t kForms = hopper::kBlockTiles.size();
-  static constexpr const char* kWhyNoFormRuns = "C has too many tiles for one grid";
+  static constexpr const char* kWhyNoFormRuns =
+      "a bias or an activation needs a tile of 32x32, 64x64 or 128 columns, and the tiles of C "
+      "must fit one grid";
 
   static std::array<int, 2> values_of(std::size_t form) {
     return {hopper::kBlockTiles.at(form).rows, hopper::kBlockTiles.at(form).columns};
   }
 
-  Hopper(const gemmlab::LayoutShape& shape, const Card& card, int matrices = 1)
-      : shape_(shape), matrices_(matrices), card_(card) {}
+  Hopper(const gemmlab::LayoutShape& shape, const Card& card, int matrices = 1,
+         bool is_fused = false)
+      : shape_(shape), matrices_(matrices), is_fused_(is_fused), card_(card) {}
 
   [[nodiscard]] std::set<int> parts_to_try(std::size_t form) const {
     const hopper::BlockTile& tile = hopper::kBlockTiles.at(form);
     if (!tiles::TileGrid::can_number(shape_, tile.rows, tile.columns, matrices_)) return {};
+    if (is_fused_ && !tile.can_fuse()) return {};
     constexpr int kShortK = 256;
     if (tile.is_for_short_batches && (matrices_ == 1 || shape_.k > kShortK)) return {};
     return numbers_of_parts(schedule_of(tile, 1), card_.multiprocessors);
@@ -104,6 +108,7 @@ class Hopper {
 
   gemmlab::LayoutShape shape_;
   int matrices_;
+  bool is_fused_;
   Card card_;
   HopperConstants c_ = card_.constants.hopper;
   bool is_aligned_ = tiles::rows_are_aligned<T>(shape_);

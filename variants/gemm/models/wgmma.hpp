@@ -12,7 +12,8 @@ class Wgmma {
   static constexpr std::array kParams{"tile_m", "tile_n", "pairing"};
   static constexpr std::size_t kPairings = 3, kForms = wgmma::kBlockTiles.size() * kPairings;
   static constexpr const char* kWhyNoFormRuns =
-      "a tile of 32 columns needs a column-major B, and the tiles of C must fit one grid";
+      "a tile of 32 columns needs a column-major B, a bias or an activation needs one of 64x64, "
+      "128x128 or 128x256, and the tiles of C must fit one grid";
 
   static wgmma::Tiling tiling_of(const Way& way) {
     return {way.form / kPairings, static_cast<Shares>(way.form % kPairings), way.parts};
@@ -22,13 +23,15 @@ class Wgmma {
     return {tiling.tile().rows, tiling.tile().columns, static_cast<int>(tiling.shares) + 1};
   }
 
-  Wgmma(const gemmlab::LayoutShape& shape, const Card& card, int matrices = 1)
-      : shape_(shape), matrices_(matrices), card_(card) {}
+  Wgmma(const gemmlab::LayoutShape& shape, const Card& card, int matrices = 1,
+        bool is_fused = false)
+      : shape_(shape), matrices_(matrices), is_fused_(is_fused), card_(card) {}
 
   [[nodiscard]] std::set<int> parts_to_try(std::size_t form) const {
     const wgmma::Tiling whole = tiling_of({form});
     const wgmma::BlockTile tile = whole.tile();
-    if ((!shape_.layout.b_by_columns && tile.columns % wgmma::kDepth != 0) ||
+    if ((is_fused_ && !tile.can_fuse()) ||
+        (!shape_.layout.b_by_columns && tile.columns % wgmma::kDepth != 0) ||
         !tiles::TileGrid::can_number(shape_, tile.rows, tile.columns, matrices_))
       return {};
     return numbers_of_parts(whole.schedule(shape_, matrices_, clusters_of(whole)),
@@ -104,6 +107,7 @@ class Wgmma {
 
   gemmlab::LayoutShape shape_;
   int matrices_;
+  bool is_fused_;
   Card card_;
   WgmmaConstants c_ = card_.constants.wgmma;
 };

@@ -174,6 +174,14 @@ constexpr auto output_of(const Operands& g) {
   return Output<T, false, Sum, gemmlab::FusionOf<Operands>>::of(g);
 }
 
+// One product of a batch, for a kernel that is compiled with or without the bias and the
+// activation. Their code slows a short plain product by a twentieth, even if it is never run.
+template <bool Fuses, class T>
+constexpr auto matrix_of(const gemmlab::FullGemm<T>& batch, int index) {
+  return std::conditional_t<Fuses, gemmlab::Fused<gemmlab::LayoutGemm<T>>, gemmlab::LayoutGemm<T>>(
+      batch.matrix(index));
+}
+
 // One 16-bit kernel serves a C of its own type and a *wide* one, of floats.
 inline bool has_wide_c(const gemmlab::Product& product) { return product.c.type == product.sum; }
 

@@ -59,7 +59,7 @@ struct Bands {
       for (int i = 0; i < kPairs; ++i) pair(place, i) = batch.pairs[i];
     }
     // In shared memory the pairs have an index, so one copy of the activations' code serves all.
-    if (c.epilogue.fusion.does_anything()) {
+    if constexpr (Plan::kFuses) {
       constexpr int kAtOnce = tiles::largest_divisor(kPairs, 4);
       Place band = written;
 #pragma unroll 1

@@ -17,10 +17,10 @@ inline constexpr int kConsumerThreads = 32 * kConsumerWarps;
 inline constexpr int kBlockThreads = kProducerThreads + kConsumerThreads;
 
 // `Aligned` says that the copy engine can fetch A and B.
-template <class T, BlockTile Choice, bool Aligned>
+template <class T, BlockTile Choice, bool Aligned, bool Fuses>
 struct BlockPlan {
   using Element = T;
-  static constexpr bool kAligned = Aligned;
+  static constexpr bool kAligned = Aligned, kFuses = Fuses;
   static constexpr int kRows = Choice.rows, kColumns = Choice.columns;
   static constexpr int kTeams = Choice.teams(), kTeamWarps = kConsumerWarps / kTeams;
 

@@ -19,6 +19,10 @@ struct BlockTile {
   bool is_for_short_batches = false;
 
   [[nodiscard]] constexpr int teams() const { return kConsumerWarps / (warps_down * warps_across); }
+  // Only some are compiled with a bias and an activation, to save time.
+  [[nodiscard]] constexpr bool can_fuse() const {
+    return rows % 48 != 0 && (rows == columns || columns == 128);
+  }
 };
 
 // The multiples of 48 fill the card at sizes such as 384, 768 and 1536. In a batch with a short k,

@@ -75,12 +75,12 @@ __device__ inline void consume(const Job& job, typename Plan::Shared& shared) {
     const int steps = piece.end_step - piece.first_step;
     const int count = (steps - skip + Plan::kTeams - 1) / Plan::kTeams;
     skip += count * Plan::kTeams - steps;
-    const auto own_c = [&] { return job.tile_of_c(piece).from(seat.row, seat.column); };
+    const auto tile_c = [&] { return job.template tile_of_c<Plan::kFuses>(piece); };
+    const auto own_c = [&] { return tile_c().from(seat.row, seat.column); };
     typename Plan::Tile tile;
     if constexpr (Plan::kTeams == 1) {
       const bool has_bands = Plan::kHasBands && job.has_bands(piece);
-      if (job.epilogue().reads_c() && piece.slot < 0 && !has_bands)
-        prefetch_tile<Plan>(job.tile_of_c(piece));
+      if (job.epilogue().reads_c() && piece.slot < 0 && !has_bands) prefetch_tile<Plan>(tile_c());
       multiply_stages<Plan>(tile, shared.ring, place, reader, count);
       if (has_bands) {
         Bands<Plan>::update(shared, place, tile, seat.row, seat.column, own_c());

@@ -32,8 +32,10 @@ struct NativeJob {
     return gemmlab::EpilogueOf<gemmlab::FullGemm<T>, double>::of(g);
   }
 
+  template <bool Fuses>
   [[nodiscard]] __device__ auto tile_of_c(const tiles::Piece& piece) const {
-    return partials.corner_of(tiles::output_of<T>(g.matrix(piece.matrix)), piece.place);
+    return partials.corner_of(tiles::output_of<T>(tiles::matrix_of<Fuses>(g, piece.matrix)),
+                              piece.place);
   }
   [[nodiscard]] __device__ bool has_bands(const tiles::Piece& piece) const {
     return engine_moves_c && piece.slot < 0;

@@ -10,10 +10,10 @@
 
 namespace hopper {
 
-template <class T, int Rows, int Columns, int Teams, bool Aligned, class Pieces>
+template <class T, int Rows, int Columns, int Teams, bool Aligned, bool Fuses, class Pieces>
 __global__ void __launch_bounds__(kBlockThreads, 1)
     matmul_hopper(const __grid_constant__ NativeJob<T, Pieces> job) {
-  using Plan = BlockPlan<T, block_tile(Rows, Columns, Teams), Aligned>;
+  using Plan = BlockPlan<T, block_tile(Rows, Columns, Teams), Aligned, Fuses>;
   auto& shared =
       aligned_for_swizzle<typename Plan::Shared>(gemmlab::dynamic_shared<unsigned char>());
   if (Aligned && threadIdx.x == 32) prefetch_map(job.a);
@@ -47,11 +47,12 @@ __global__ void __launch_bounds__(kBlockThreads, 1)
   }
 }
 
-template <class T>
+template <class T, bool Fuses>
 __global__ void __launch_bounds__(tiles::kAddingThreads)
     matmul_hopper_sum(tiles::PartialSums<double> partials, gemmlab::FullGemm<T> g) {
   const tiles::Piece tile = tiles::tile_to_add(partials.schedule);
-  tiles::add_partial_sums(partials, tile, tiles::output_of<T>(g.matrix(tile.matrix)),
+  tiles::add_partial_sums(partials, tile,
+                          tiles::output_of<T>(tiles::matrix_of<Fuses>(g, tile.matrix)),
                           [] { wait_for_previous_kernel(); });
 }
 
@@ -80,12 +81,11 @@ inline int blocks_for(const tiles::Schedule& schedule, int multiprocessors) {
 template <class T, class Pieces = EveryPiece>
 class NativeGemm {
  public:
-  template <int Rows, int Columns, int Teams = 1>
+  template <BlockTile Tile, bool Fuses>
   static NativeGemm with_tile(const gemmlab::Shape& shape, int matrices = 1, int parts = 1) {
-    constexpr BlockTile kTile = block_tile(Rows, Columns, Teams);
     return tiles::rows_are_aligned<T>(shape)
-               ? NativeGemm(BlockPlan<T, kTile, true>(), shape, matrices, parts)
-               : NativeGemm(BlockPlan<T, kTile, false>(), shape, matrices, parts);
+               ? NativeGemm(BlockPlan<T, Tile, true, Fuses>(), shape, matrices, parts)
+               : NativeGemm(BlockPlan<T, Tile, false, Fuses>(), shape, matrices, parts);
   }
 
   [[nodiscard]] std::size_t workspace_bytes() const { return owner_.bytes; }
@@ -107,7 +107,7 @@ class NativeGemm {
       launch(matmul_hopper_sum_of<T, Pieces>, {grid, tiles::kAddingThreads}, stream, pieces,
              partials, g);
     } else if (partials.schedule.slots() > 0) {
-      launch(matmul_hopper_sum<T>, {partials.grid(), partials.block()}, stream, partials, g);
+      launch(sum_kernel_, {partials.grid(), partials.block()}, stream, partials, g);
     }
   }
 
@@ -116,8 +116,9 @@ class NativeGemm {
 
   template <class Plan>
   NativeGemm(Plan /*plan*/, const gemmlab::Shape& shape, int matrices, int parts)
-      : kernel_(
-            matmul_hopper<T, Plan::kRows, Plan::kColumns, Plan::kTeams, Plan::kAligned, Pieces>),
+      : kernel_(matmul_hopper<T, Plan::kRows, Plan::kColumns, Plan::kTeams, Plan::kAligned,
+                              Plan::kFuses, Pieces>),
+        sum_kernel_(matmul_hopper_sum<T, Plan::kFuses>),
         shared_bytes_(Plan::kSharedBytes),
         aligned_(Plan::kAligned),
         band_rows_(Plan::kHasBands && engine_can_move_c<T>(shape) ? Plan::kBandRows : 0),
@@ -132,6 +133,7 @@ class NativeGemm {
   }
 
   void (*kernel_)(Job);
+  void (*sum_kernel_)(tiles::PartialSums<double>, gemmlab::FullGemm<T>);
   std::size_t shared_bytes_;
   bool aligned_;
   int band_rows_;  // 0 if the threads load and store C themselves

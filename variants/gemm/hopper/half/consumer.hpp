@@ -6,7 +6,7 @@
 namespace wgmma {
 
 // With an Outbox the copy engine stores C. Without one the threads store it themselves.
-template <class T, int Rows, int Columns, bool HasOutbox>
+template <class T, int Rows, int Columns, bool Fuses, bool HasOutbox>
 class Consumer {
  public:
   __device__ Consumer(const Job<T>& job, Block<Rows, Columns>& block)
@@ -75,7 +75,7 @@ class Consumer {
     if constexpr (HasOutbox) outbox_.send_all();
     const auto whole = job_.g.matrix(piece.matrix);
     gemmlab::LayoutGemm<T> rest = whole;  // what remains to be applied
-    if (gemmlab::Fusion<T>::of(whole).does_anything()) {
+    if constexpr (Fuses) {
       sums_.finish(whole, job_.has_wide_c, row, column);
       rest.alpha = 1;
       rest.beta = 0;
@@ -96,16 +96,16 @@ class Consumer {
   Outbox<T, Columns> outbox_;
 };
 
-template <class T, int Rows, int Columns>
+template <bool Fuses, class T, int Rows, int Columns>
 __device__ inline void consume(const Job<T>& job, Block<Rows, Columns>& block) {
   block.ring.init(1, block.kWarps * job.cluster().blocks(), kGroupWarps);
   block.meet(job);
   hopper::prefetch_arguments(job.g);
   if constexpr (Block<Rows, Columns>::kMovesRegisters) hopper::grow_registers<232>();
   if constexpr (Columns % kBoxColumns == 0) {
-    if (job.engine_stores_c) return Consumer<T, Rows, Columns, true>(job, block).run();
+    if (job.engine_stores_c) return Consumer<T, Rows, Columns, Fuses, true>(job, block).run();
   }
-  Consumer<T, Rows, Columns, false>(job, block).run();
+  Consumer<T, Rows, Columns, Fuses, false>(job, block).run();
 }
 
 }  // namespace wgmma

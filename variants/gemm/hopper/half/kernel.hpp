@@ -8,7 +8,7 @@
 
 namespace wgmma {
 
-template <class T, int Rows, int Columns>
+template <class T, int Rows, int Columns, bool Fuses>
 __global__ void __launch_bounds__(Block<Rows, Columns>::kThreads, 1)
     matmul_wgmma(const __grid_constant__ Job<T> job) {
   auto& block = hopper::kept_in_register(
@@ -17,15 +17,15 @@ __global__ void __launch_bounds__(Block<Rows, Columns>::kThreads, 1)
   if (hopper::warp_number() < kGroupWarps) {
     produce(job, block);
   } else {
-    consume(job, block);
+    consume<Fuses>(job, block);
   }
 }
 
-template <class T>
+template <class T, bool Fuses>
 __global__ void __launch_bounds__(tiles::kAddingThreads)
     matmul_wgmma_sum(tiles::PartialSums<float> partials, gemmlab::FullGemm<T> g, bool has_wide_c) {
   const tiles::Piece tile = tiles::tile_to_add(partials.schedule);
-  tiles::with_output(g.matrix(tile.matrix), has_wide_c, [&](auto c) {
+  tiles::with_output(tiles::matrix_of<Fuses>(g, tile.matrix), has_wide_c, [&](auto c) {
     tiles::add_partial_sums(partials, tile, c, [] { hopper::wait_for_previous_kernel(); });
   });
 }

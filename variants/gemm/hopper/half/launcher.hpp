@@ -10,7 +10,9 @@ template <class T>
 class Launcher {
  public:
   Launcher(const gemmlab::Product& planned, const Tiling& tiling)
-      : tiling_(tiling), owner_(tiling.schedule(planned.shape(), planned.batch_count, clusters_)) {}
+      : tiling_(tiling),
+        kernel_(kernel_for(tiling, planned.is_fused())),
+        owner_(tiling.schedule(planned.shape(), planned.batch_count, clusters_)) {}
 
   [[nodiscard]] std::size_t workspace_bytes() const { return owner_.bytes; }
 
@@ -45,8 +47,8 @@ class Launcher {
     hopper::launch(kernel_.function, {blocks, kernel_.threads, shared_bytes, false, cluster_blocks},
                    stream, job);
     if (partials.schedule.slots() == 0) return;
-    hopper::launch(matmul_wgmma_sum<T>, {partials.grid(), partials.block()}, stream, partials, g,
-                   has_wide_c);
+    hopper::launch(product.is_fused() ? matmul_wgmma_sum<T, true> : matmul_wgmma_sum<T, false>,
+                   {partials.grid(), partials.block()}, stream, partials, g, has_wide_c);
   }
 
  private:
@@ -56,18 +58,20 @@ class Launcher {
     std::size_t shared_bytes, bytes_without_boxes;
   };
 
-  static Kernel kernel_for(const Tiling& tiling) {
+  static Kernel kernel_for(const Tiling& tiling, bool is_fused) {
     const Kernel kernel = tiles::with_choice<kBlockTiles>(tiling.choice, [&]<BlockTile Tile>() {
       using Shared = Block<Tile.rows, Tile.columns>;
-      return Kernel{matmul_wgmma<T, Tile.rows, Tile.columns>, Shared::kThreads,
-                    sizeof(Shared) + hopper::kSwizzlePeriod, Shared::Stages::kSharedBytes};
+      return Kernel{is_fused ? matmul_wgmma<T, Tile.rows, Tile.columns, Tile.can_fuse()>
+                             : matmul_wgmma<T, Tile.rows, Tile.columns, false>,
+                    Shared::kThreads, sizeof(Shared) + hopper::kSwizzlePeriod,
+                    Shared::Stages::kSharedBytes};
     });
     gemmlab::allow_dynamic_shared(kernel.function, kernel.shared_bytes);
     return kernel;
   }
 
   Tiling tiling_;
-  Kernel kernel_ = kernel_for(tiling_);
+  Kernel kernel_;
   int clusters_ = hopper::resident_clusters(kernel_.function, kernel_.threads, kernel_.shared_bytes,
                                             tiling_.cluster_blocks());
   tiles::PartialSumsOwner<float> owner_;

@@ -16,6 +16,8 @@ struct BlockTile {
   // Returns the slices in one stage. The smallest tile takes two, as its barriers would cost more
   // than one slice's products.
   [[nodiscard]] constexpr int slices() const { return rows * columns <= 64 * 32 ? 2 : 1; }
+  // Only some are compiled with a bias and an activation, to save time.
+  [[nodiscard]] constexpr bool can_fuse() const { return rows == columns || columns == 256; }
 };
 
 inline constexpr auto kBlockTiles = std::to_array<BlockTile>(
