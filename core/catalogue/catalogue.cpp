@@ -10,7 +10,12 @@ namespace {
 std::vector<Kernel> load_file(const KernelFile& file, const Loading& loading,
                               bool calls_are_shared) {
   const std::string& backend = loading.backend().name;
-  if (!contains(file.backends, backend)) {
+  // The cpu backend leaves variants for CUDA alone out of its own build, but can interpret their
+  // PTX.
+  const bool is_worth_a_try = loading.backend().is_host &&
+                              file.kind == KernelFile::Kind::kVariants &&
+                              contains(file.backends, "cuda");
+  if (!contains(file.backends, backend) && !is_worth_a_try) {
     return {absent_kernel(file, loading,
                           fmt::format("it is written for {}, and this is the {} backend",
                                       listed(file.backends), backend))};

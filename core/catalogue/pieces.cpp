@@ -198,6 +198,10 @@ class Batch : public std::enable_shared_from_this<Batch> {
           return is_platform_word(word) && source_->words().contains(word) &&
                  source_->outline().named(word).empty();
         });
+    const std::string complaint = error.substr(std::min(error.find("error: "), error.size()));
+    const bool lacks_emulation =
+        loading.backend().is_host &&
+        std::ranges::any_of(words_in(replaced(complaint, "'", " ")), is_partly_emulated);
     Kernel kernel = piece.kernel;
     const ElementType type = piece.types.front();
     kernel.dtype = type;
@@ -207,7 +211,7 @@ class Batch : public std::enable_shared_from_this<Batch> {
     const std::string foreign = source_->outline().foreign_in(piece.reach, false);
     if (!foreign.empty()) {
       kernel.absence = absence_for(foreign, loading);
-    } else if (lacks_word || (others_run && !partial.empty())) {
+    } else if (lacks_word || lacks_emulation || (others_run && !partial.empty())) {
       kernel.absence =
           fmt::format("the {} backend cannot build it: {}", loading.backend().name, error);
     } else if (others_run && piece.is_optional) {

@@ -55,6 +55,9 @@ std::string foreign_or_throw(const KernelFile& file, const BuiltModule& failure,
     const std::string foreign = foreign_construct(declaration, loading.backend().maker);
     if (!foreign.empty()) return absence_for(foreign, loading);
   }
+  if (!contains(file.backends, loading.backend().name))
+    return fmt::format("it is written for {}, and the {} backend cannot build it: {}",
+                       listed(file.backends), loading.backend().name, first_error(failure.log));
   throw_compiler_error(file, failure.log, loading.backend());
 }
 

@@ -193,6 +193,7 @@ CompilerOutput Compilation::compile() {
     Rewrite rewrite(std::move(preprocessed.content), kDraft, is_users(preprocessed.headers));
     rewrite.leave_out(job_.left_out);
     rewrite.adapt_to_host();
+    if (!job_.is_host_code) rewrite.adapt_gpu_code();
     if (job_.target.is_watched && !job_.is_host_code) rewrite.adapt_to_watching();
     replace_file(scratch_.path() / kDraft, rewrite.result());
     std::ranges::replace(recipe, std::string("c++"), std::string("c++-cpp-output"));

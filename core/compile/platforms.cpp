@@ -11,6 +11,7 @@ struct Feature {
   const char* stand_in = nullptr;  // in gemmlab/compat/stand_ins/
   bool is_partly_there = false;
   bool is_emulated = false;  // the cpu backend has it
+  bool is_partly_emulated = false;
 };
 
 const std::vector<Feature>& features() {
@@ -18,23 +19,22 @@ const std::vector<Feature>& features() {
   // clang-format off
   static const std::vector<Feature> table{
       {"NVIDIA's WMMA interface", kNvidia, {"wmma", "nvcuda"}, {"mma.h"}, nullptr, false, true},
-      {"CUDA's asynchronous copies", kNvidia, {"__pipeline*", "__mbarrier*", "__cvta*", "CUtensorMap"},
-       {"cuda_pipeline*", "cuda_awbarrier*", "cudaTypedefs.h"}},
-      {"CUDA's graphs, textures, clusters or launch attributes", kNvidia,
-       {"cudaGraph*", "cudaStream*Capture*", "cuda*Texture*", "cuda*Surface*", "tex[123]D*", "__cluster*", "cudaLaunchKernelEx*",
-        "cudaLaunchCooperative*", "cudaStreamSetAttribute", "cudaMem*3D*", "cudaMemPool*"}},
+      {"CUDA's asynchronous copies or clusters", kNvidia, {"__pipeline*", "__cvta*", "CUtensorMap", "__cluster_dims__", "cudaLaunchKernelEx"},
+       {"cuda_pipeline*", "cudaTypedefs.h"}, nullptr, false, true},
+      {"CUDA's graphs, textures, cooperative launches or barrier primitives", kNvidia,
+       {"cudaGraph*", "cudaStream*Capture*", "cuda*Texture*", "cuda*Surface*", "tex[123]D*", "__mbarrier*", "cudaLaunchKernelExC",
+        "cudaLaunchCooperative*", "cudaStreamSetAttribute", "cudaMem*3D*", "cudaMemPool*"}, {"cuda_awbarrier*"}},
       {"HIP's graphs, textures or cooperative launches", kAmd,
        {"hipGraph*", "hipStream*Capture*", "hip*Texture*", "hipLaunchCooperative*", "hipExtLaunch*", "hipMem*3D*", "hipMemPool*"}},
-      {"CUDA's C++ library", kNvidia, {"cuda"}, {"cuda/*"}},
+      {"CUDA's C++ library", kNvidia, {"cuda"}, {"cuda/*"}, nullptr, false, false, true},
       {"CUDA's 8-bit types", kNvidia, {"__nv_fp[468]*"}, {"cuda_fp[468].h"}},
       {"cuBLAS", kNvidia, {"cublas[A-GI-Z]*", "cublasHgemm*"}, {"cublas*"}, "cublas.hpp"},
       {"NVIDIA's libraries", kNvidia,
        {"curand[A-Z_]*", "cusparse[A-Z]*", "cudnn[A-Z]*", "thrust", "cub", "nvtx*", "nvml*", "nvrtc*", "cudaProfiler*"},
        {"curand*", "cusparse*", "cudnn*", "thrust/*", "cub/*", "nvtx*", "nvToolsExt*", "nvml.h", "nvrtc.h", "cuda_profiler*"}},
-      {"AMD's 16-bit matrix built-ins", kAmd,
-       {"__builtin_amdgcn_mfma_f32_16x16x16*", "__builtin_amdgcn_mfma_f32_32x32x8*16*", "ext_vector_type"},
-       {}, nullptr, false, true},
-      {"AMD's compiler built-ins", kAmd, {"__builtin_amdgcn*", "rocwmma"}, {"rocwmma/*"}},
+      {"AMD's vector types", kAmd, {"ext_vector_type"}, {}, nullptr, false, true},
+      {"AMD's compiler built-ins", kAmd, {"__builtin_amdgcn*"}, {}, nullptr, false, false, true},
+      {"rocWMMA", kAmd, {"rocwmma"}, {"rocwmma/*"}},
       {"rocBLAS", kAmd, {"rocblas_[a-gi-z]*", "rocblas_hgemm*"}, {"rocblas*"}, "rocblas.hpp"},
       {"AMD's libraries", kAmd, {"hipblas[A-Z]*", "hiprand[A-Z]*", "roctx*"},
        {"hipblas*", "hiprand*", "roctracer/*", "roctx*", "rocprofiler-sdk*"}},
@@ -64,7 +64,9 @@ std::string feature_in(const Declaration& declaration, GpuMaker maker, bool is_p
       const auto has_it = [&](const Feature& one) { return matches_any(word, one.words); };
       return has_it(feature) && &*std::ranges::find_if(features(), has_it) == &feature;
     };
-    if (feature.is_partly_there == is_partly_there && is_lacked(feature, maker) &&
+    const bool is_partial =
+        feature.is_partly_there || (feature.is_partly_emulated && maker == GpuMaker::kNone);
+    if (is_partial == is_partly_there && is_lacked(feature, maker) &&
         std::ranges::any_of(declaration.words, is_its))
       return feature.description;
   }
@@ -75,7 +77,8 @@ std::string feature_in(const Declaration& declaration, GpuMaker maker, bool is_p
 
 std::string foreign_construct(const Declaration& declaration, GpuMaker maker) {
   const Words& words = declaration.words;
-  if (words.contains("asm") || words.contains("__asm__") || words.contains("__asm")) {
+  if (maker != GpuMaker::kNone &&
+      (words.contains("asm") || words.contains("__asm__") || words.contains("__asm"))) {
     const bool is_amd = std::ranges::any_of(
         Strings{"\"v_", "\"s_", "\"ds_", "\"=v\"", "\"+v\""},
         [&](const std::string& mark) { return contains(declaration.body, mark); });
@@ -87,6 +90,12 @@ std::string foreign_construct(const Declaration& declaration, GpuMaker maker) {
 
 std::string partial_construct(const Declaration& declaration, GpuMaker maker) {
   return feature_in(declaration, maker, true);
+}
+
+bool is_partly_emulated(const std::string& word) {
+  return std::ranges::any_of(features(), [&](const Feature& feature) {
+    return feature.is_partly_emulated && matches_any(word, feature.words);
+  });
 }
 
 bool is_platform_word(const std::string& word) {

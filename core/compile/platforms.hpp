@@ -16,6 +16,9 @@ std::string partial_construct(const Declaration& declaration, GpuMaker maker);
 // Whether a name looks like one that a GPU's compiler or runtime gives.
 bool is_platform_word(const std::string& word);
 
+// Whether it names a part of a platform of which the cpu backend has only the most used functions.
+bool is_partly_emulated(const std::string& word);
+
 // Maps a header's name to the text that replaces it, which may be empty.
 using StandIns = std::map<std::string, std::string>;
 

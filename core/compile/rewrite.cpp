@@ -172,28 +172,99 @@ void Rewrite::adapt_vector_type(std::size_t attribute) {
               spelling(tokens.subspan(attribute + 1, closing(tokens, attribute + 1) - attribute))));
 }
 
+void Rewrite::adapt_gpu_code() {
+  const Tokens tokens = tokens_.all();
+  for (std::size_t at = 1; at + 2 < tokens.size(); ++at) {
+    if (edited_[at]) continue;
+    if (tokens[at] == "gemmlab_cluster_dims") call_first(at, "require_cluster");
+    const std::optional<AsmStatement> statement = AsmStatement::at(tokens, at);
+    if (!statement) continue;
+    if (statement->text.starts_with("llvm.amdgcn.raw.")) {
+      define_intrinsic(at, *statement);
+    } else if (statement->text
+                   .empty()) {  // It only guides the compiler, in terms of the GPU's registers.
+      replace(at, statement->close + 1, R"(asm volatile("" ::: "memory"))");
+    } else if (statement->is_for_gpu()) {
+      adapt_assembly(at, *statement);
+    }
+  }
+}
+
+// `: "=f"(x) : "r"(y) : "memory")` becomes `, {asm_output("=f", x), asm_input("r", y), })`.
+void Rewrite::adapt_assembly(std::size_t keyword, const AsmStatement& statement) {
+  const Tokens tokens = tokens_.all();
+  replace(keyword, statement.open, "::gemmlab::cpu::run_assembly");
+  append(statement.end_of_text - 1, ", {");
+  std::size_t colons = 0, start = statement.end_of_text;
+  std::string constraint;
+  for (std::size_t at = start; at < statement.close; ++at) {
+    if (tokens[at] == ":" || tokens[at] == "::") {
+      colons += tokens[at].text.size();
+    } else if (tokens[at] == "[") {
+      constraint = fmt::format("\"[{}]\"", tokens[at + 1].text);
+    } else if (tokens[at].text.starts_with('"')) {
+      constraint += tokens[at].text;
+    } else if (tokens[at] == "(") {
+      replace(start, at,
+              fmt::format("::gemmlab::cpu::asm_{}({}, ", colons == 1 ? "output" : "input",
+                          std::exchange(constraint, "")));
+      at = closing(tokens, at);
+      append(at, "), ");
+      start = at + 1;
+    }
+  }
+  replace(start, statement.close + 1, "})");
+}
+
+// Gives a body to a declaration such as `float load(int4, int, int, int) asm("llvm.amdgcn...")`.
+void Rewrite::define_intrinsic(std::size_t keyword, const AsmStatement& label) {
+  const Tokens tokens = tokens_.all();
+  if (tokens[keyword - 1] != ")") return;
+  const std::size_t open = opening(tokens, keyword - 1);
+  Strings names;
+  for (const Tokens parameter : split_at_commas(tokens.subspan(open + 1, keyword - open - 2))) {
+    const Token& last = parameter.back();
+    const bool has_name = parameter.size() > 1 && last.is_word() &&
+                          parameter.end()[-2] != "const" && parameter.end()[-2] != "::" &&
+                          !contains(Strings{"int", "short", "long", "char"}, last.text);
+    names.push_back(has_name ? std::string(last.text) : fmt::format("gemmlab_{}", names.size()));
+    if (!has_name) append(&last - tokens.data(), " " + names.back());
+  }
+  const std::string arguments = joined(names, ", ");
+  const std::string function =
+      label.text.ends_with(".lds")            ? "load_to_lds"
+      : contains(label.text, "buffer.store.") ? "store"
+      : contains(label.text, "buffer.load.")
+          ? fmt::format("load<decltype({}({}))>", tokens[open - 1].text, arguments)
+          : "";
+  if (!function.empty())
+    replace(keyword, label.close + 1,
+            fmt::format("{{ return ::gemmlab::cpu::buffer_{}({}); }}", function, arguments));
+}
+
 void Rewrite::adapt_to_watching() {
   const Tokens tokens = tokens_.all();
   for (std::size_t at = 0; at + 2 < tokens.size(); ++at) {
-    if (tokens[at] == "gemmlab_launch_bounds") add_launch_bounds(at);
+    if (tokens[at] == "gemmlab_launch_bounds") call_first(at, "watch_launch_bounds");
     if (tokens[at] == "thread_local") add_shared_shapes(at);
   }
 }
 
-// The call goes first in the kernel's body, and counts as on the line of the bounds.
-void Rewrite::add_launch_bounds(std::size_t marker) {
+// Passes an attribute's arguments to a function. The call goes first in the kernel's body, and
+// counts as on the line of the attribute.
+void Rewrite::call_first(std::size_t marker, const char* function) {
   const Tokens tokens = tokens_.all();
   const std::size_t close = closing(tokens, marker + 2);
   std::size_t body = close;
   for (; body < tokens.size() && !contains(";{", tokens[body].text); ++body) {
     if (tokens[body] == "(") body = closing(tokens, body);
   }
-  if (body == tokens.size() || tokens[body] != "{" || edited_[body]) return;
+  if (body == tokens.size() || tokens[body] != "{" || edited_[marker]) return;
   const auto line_of = [&](std::size_t at) {
     return LineMarker{tokens[at].line, std::string(tokens[at].file), ""}.text();
   };
   append(body,
-         fmt::format("\n{}\n::gemmlab::cpu::watch_launch_bounds{};\n{}\n", line_of(marker),
+         fmt::format("\n{}\n::gemmlab::cpu::{}{};\n{}\n", line_of(marker), function,
                      spelling(tokens.subspan(marker + 2, close - marker - 1)), line_of(body)));
 }
 

@@ -1,7 +1,7 @@
 // Changes to a user's source. All of them keep every line at its line number.
 #pragma once
 
-#include "compile/tokens.hpp"
+#include "compile/assembly.hpp"
 
 namespace gemmlab {
 
@@ -17,6 +17,10 @@ class Rewrite {
   // Replaces `<<< >>>`, `extern __shared__` and ext_vector_type, which g++ does not accept. The
   // text must be the preprocessor's output.
   void adapt_to_host();
+  // Makes calls of a GPU's inline assembly, and of __cluster_dims__. See
+  // gemmlab/compat/cpu/assembly.hpp.
+  void adapt_gpu_code();
+
   // Adds what the access checks need to know: each kernel's launch bounds, and the shape of each
   // shared array. See gemmlab/compat/cpu/watched.hpp.
   void adapt_to_watching();
@@ -29,7 +33,9 @@ class Rewrite {
   void adapt_launch(std::size_t open);
   void adapt_dynamic_shared(std::size_t keyword);
   void adapt_vector_type(std::size_t attribute);
-  void add_launch_bounds(std::size_t marker);
+  void adapt_assembly(std::size_t keyword, const AsmStatement& statement);
+  void define_intrinsic(std::size_t keyword, const AsmStatement& label);
+  void call_first(std::size_t marker, const char* function);
   void add_shared_shapes(std::size_t keyword);
 
   std::string text_;

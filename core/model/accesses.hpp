@@ -34,13 +34,17 @@ enum class FindingKind : std::uint8_t {
   kWrongMask,
   kLaunchBounds,
   kInputWritten,
-  kLockstep
+  kLockstep,
+  kDeadlock,
+  kBarrierMisuse,
+  kMissingFence
 };
 
 inline std::string name_of(FindingKind kind) {
   return std::array{"race",          "out_of_bounds",     "misaligned",
                     "uninitialised", "divergent_barrier", "wrong_mask",
-                    "launch_bounds", "input_written",     "lockstep"}[static_cast<int>(kind)];
+                    "launch_bounds", "input_written",     "lockstep",
+                    "deadlock",      "barrier_misuse",    "missing_fence"}[static_cast<int>(kind)];
 }
 
 enum class Severity : std::uint8_t {

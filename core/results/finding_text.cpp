@@ -32,7 +32,10 @@ std::string finding_summary(const AccessFinding& finding) {
                               "a wrong mask",
                               "a block above its launch bounds",
                               "a write to an input",
-                              "lanes that must move in step"};
+                              "lanes that must move in step",
+                              "a wait that can never end",
+                              "a misused barrier",
+                              "a missing proxy fence"};
   Strings places;
   for (const Actor& actor : finding.actors) {
     const CodeSite::Line line = actor.site.innermost();

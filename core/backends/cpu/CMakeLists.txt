@@ -6,9 +6,11 @@ endif()
 
 # Shared, because a user's module runs on the same scheduler as the shipped one.
 add_library(gemmlab_cpu_runtime SHARED)
+file(GLOB assembly CONFIGURE_DEPENDS assembly/*.cpp)
 gemmlab_add_host_sources(gemmlab_cpu_runtime HOT SOURCES
-  fenced_heap.cpp functions.cpp kernel_symbol.cpp last_error.cpp launch_limits.cpp memory.cpp scheduler.cpp
-  streams.cpp symbol_table.cpp team.cpp ${PROJECT_SOURCE_DIR}/core/include/gemmlab/plain/add.cpp
+  ${assembly} async_copies.cpp fenced_heap.cpp functions.cpp gates.cpp grid.cpp kernel_symbol.cpp last_error.cpp
+  launch_limits.cpp memory.cpp scheduler.cpp shared_window.cpp streams.cpp symbol_table.cpp team.cpp
+  ${PROJECT_SOURCE_DIR}/core/include/gemmlab/plain/add.cpp
   watch/array.cpp watch/block_watch.cpp watch/convergence.cpp watch/findings.cpp
   watch/hooks.cpp watch/order.cpp watch/races.cpp watch/request_cost.cpp watch/watch.cpp watch/watched_module.cpp)
 set_target_properties(gemmlab_cpu_runtime PROPERTIES

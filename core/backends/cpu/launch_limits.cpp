@@ -69,9 +69,10 @@ void enqueue_grid(const LaunchConfig& config, const void* kernel,
                          static_cast<int>(config.block.x * config.block.y * config.block.z),
                          static_cast<int>(config.shared_bytes)});
   }
-  submit(config.stream, [config, wave = current_arch().wave, body = std::move(thread_body)] {
-    run_grid(config, wave, body);
-  });
+  submit(config.stream,
+         [config, wave = current_arch().wave,
+          launcher = kernel != nullptr ? reinterpret_cast<std::uintptr_t>(kernel) : GEMMLAB_CALLER_,
+          body = std::move(thread_body)] { run_grid(config, wave, launcher, body); });
 }
 
 }  // namespace gemmlab::cpu

@@ -39,8 +39,10 @@ struct Allocation {
 };
 std::vector<Allocation> allocations();
 
-void run_grid(const LaunchConfig& config, int wave, const std::function<void()>& thread_body);
-// Ends the whole block of the calling GPU thread at once.
+// `launcher` is an address in the code of the kernel's module.
+void run_grid(LaunchConfig config, int wave, std::uintptr_t launcher,
+              const std::function<void()>& thread_body);
+// Ends the whole launch of the calling GPU thread at once.
 [[noreturn]] void abandon_block();
 
 // The 3D index of a thread in its block, or of a block in its grid.

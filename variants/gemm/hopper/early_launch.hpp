@@ -2,6 +2,8 @@
 // for older cards too, or for the CPU, each kernel simply follows the one before.
 #pragma once
 
+#include <cuda_runtime.h>
+
 #include <gemmlab/runtime.hpp>
 
 namespace hopper {
@@ -32,7 +34,7 @@ struct LaunchOptions {
   unsigned cluster_blocks = 1;
 };
 
-#ifndef GEMMLAB_BACKEND_CUDA_
+#ifdef __HIP__
 
 template <class... Parameters, class... Arguments>
 void launch(void (*kernel)(Parameters...), const LaunchOptions& options, hipStream_t stream,

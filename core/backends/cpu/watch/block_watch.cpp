@@ -7,19 +7,23 @@ namespace gemmlab::cpu {
 namespace {
 
 bool is_write(Operation operation) {
-  return operation != Operation::kRead && operation != Operation::kAtomicRead;
+  return operation != Operation::kRead && operation != Operation::kAtomicRead &&
+         operation != Operation::kAsyncRead;
 }
+
+std::uint8_t digest_of(Address source) { return source % 251 + 1; }
 
 }  // namespace
 
-BlockWatch::BlockWatch(GridWatch& grid, const void* dynamic, Span room)
+BlockWatch::BlockWatch(GridWatch& grid, ClusterWatch& cluster, const void* dynamic, Span room)
     : grid_(grid),
+      cluster_(cluster),
       watch_(grid.watch),
       threads_(static_cast<int>(grid.config.block.x * grid.config.block.y * grid.config.block.z)),
       locals_(watch_.module.thread_locals()),
       dynamic_{"dynamic_shared", Array::Kind::kShared, Span::of(dynamic, grid.config.shared_bytes),
                room, room},
-      order_(threads_, arch_.wave, grid.publications),
+      order_(threads_, arch_.wave, grid.publications, cluster.blocks),
       races_(arch_, order_, watch_.findings),
       convergence_(threads_, arch_, watch_.findings),
       requests_(arch_, watch_.sites),
@@ -30,6 +34,7 @@ BlockWatch::BlockWatch(GridWatch& grid, const void* dynamic, Span room)
     for (Array& array : *list) arrays.push_back(&array);
   }
   map_ = MemoryMap(arrays);
+  cluster.watches.push_back(this);
 }
 
 void BlockWatch::begin_block(std::size_t block) {
@@ -50,11 +55,14 @@ void BlockWatch::pause(bool has_ended) {
   running = nullptr;
   callers_[thread_] = caller_;
   races_.settle_write();
-  if (has_ended) convergence_.end_thread(thread_);
+  if (!has_ended) return;
+  convergence_.end_thread(thread_);
+  registers_.free(thread_, UINT32_MAX);
 }
 
-void BlockWatch::arrive_at_barrier(Address from) {
-  convergence_.arrive_at_barrier(order_.touch_at(site_of(from)));
+void BlockWatch::arrive_at_barrier(Address from, bool must_converge) {
+  note_wait(from);
+  if (must_converge) convergence_.arrive_at_barrier(last_waits_[thread_]);
 }
 
 void BlockWatch::pass_barrier() {
@@ -99,9 +107,20 @@ void BlockWatch::access_memory(Address address, std::size_t bytes, Operation ope
   if (writes && (is_atomic || is_volatile)) order_.release(address);
 }
 
+Array* BlockWatch::array_at(Address address, std::uint32_t& zone) {
+  Array* array = map_.find(address, zone);
+  if (cluster_.watches.size() == 1 || (array != nullptr && array->own.holds(address))) return array;
+  for (BlockWatch* other : cluster_.watches) {
+    std::uint32_t its_zone = zone;
+    Array* remote = other->map_.find(address, its_zone);
+    if (remote != nullptr && (array == nullptr || remote->own.holds(address))) array = remote;
+  }
+  return array;
+}
+
 Array* BlockWatch::admit(const Touch& now, Address address, std::size_t bytes,
                          Operation operation) {
-  Array* array = map_.find(address, watch_.sites[now.site].last_zone);
+  Array* array = array_at(address, watch_.sites[now.site].last_zone);
   if (array == nullptr) {
     require_mapped(now, address, operation);
     return nullptr;
@@ -121,7 +140,7 @@ Array* BlockWatch::admit(const Touch& now, Address address, std::size_t bytes,
   if (writes && array->kind == Array::Kind::kInput)
     watch_.findings.add(FindingKind::kInputWritten, Severity::kNote, {{now, action_of(operation)}},
                         spot, [&] { return spot.text() + " is an input, and is written"; });
-  if (watch_.request.counts)
+  if (counts_requests_)
     requests_.add(now.site, array->is_shared(), thread_ % arch_.wave, address, bytes, writes);
   return array;
 }
@@ -185,16 +204,49 @@ void BlockWatch::start_copy(Span to, Span source, Address from) {
   if (source.size() > 0) access(source.begin, source.size(), Operation::kRead, from);
   Touch now = order_.touch_at(site_of(from));
   now.time = Touch::kInFlight;
-  now.source_digest = (source.size() > 0 ? source.begin % 251 : 0) + 1;
+  now.source_digest = digest_of(source.begin);
   if (Array* array = admit(now, to.begin, to.size(), Operation::kCopy))
     races_.write(*array, to.begin, to.size(), now);
 }
 
-void BlockWatch::land_copy(Span to) {
+void BlockWatch::land_copy(Span to, std::optional<Completion> done) {
   std::uint32_t zone = 0;
   Array* array = map_.find(to.begin, zone);
   if (array != nullptr && array->own.holds(to.begin, to.size()))
-    races_.land_copy(*array, to.begin, to.size());
+    races_.land_copy(*array, to.begin, to.size(),
+                     done ? done->as_time() : order_.touch_at(kNoSite).time);
+}
+
+// These units do not go through the banks as a wave's requests do, so they are not counted.
+void BlockWatch::access_until(Completion done, Span place, Address source, Address from) {
+  Touch now = order_.touch_at(site_of(from));
+  now.time = done.as_time();
+  now.source_digest = source != 0 ? digest_of(source) : 0;
+  const bool counted = std::exchange(counts_requests_, false);
+  Array* array =
+      admit(now, place.begin, place.size(), source != 0 ? Operation::kCopy : Operation::kAsyncRead);
+  counts_requests_ = counted;
+  if (array == nullptr) return;
+  source != 0 ? races_.write(*array, place.begin, place.size(), now)
+              : races_.read(*array, place.begin, place.size(), now);
+}
+
+void BlockWatch::access_in_bulk(Span place, Operation operation, Address from) {
+  const bool counted = std::exchange(counts_requests_, false);
+  access(place.begin, place.size(), operation, from);
+  counts_requests_ = counted;
+}
+
+std::string BlockWatch::name_of(Span place) {
+  std::uint32_t zone = 0;
+  const Array* array = array_at(place.begin, zone);
+  return array != nullptr ? Spot{array, place.begin, place.size()}.text() : "outside shared memory";
+}
+
+void BlockWatch::fault(FindingKind kind, const std::string& message, Address from) {
+  const Deed deed{order_.touch_at(site_of(from)), "does so here"};
+  watch_.findings.add_fault(kind, {&deed, 1}, message);
+  stop();
 }
 
 void BlockWatch::check_launch_bounds(long most_threads, Address from) {

@@ -27,7 +27,7 @@ CodeSite Findings::code_of(SiteId site) const {
   return code;
 }
 
-void Findings::keep(AccessFinding finding, std::initializer_list<Deed> deeds, const Spot& spot) {
+void Findings::keep(AccessFinding finding, std::span<const Deed> deeds, const Spot& spot) {
   for (const auto& [touch, action] : deeds) {
     const uint3 thread = index_in(block_, touch.thread);
     const uint3 block = index_in(grid_, touch.block);

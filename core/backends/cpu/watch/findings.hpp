@@ -2,6 +2,7 @@
 #pragma once
 
 #include <set>
+#include <span>
 
 #include "backends/cpu/runtime.hpp"
 #include "backends/cpu/watch/array.hpp"
@@ -45,13 +46,18 @@ class Findings {
       keep({kind, severity, message()}, deeds, spot);
   }
 
+  // An error that ends the launch.
+  void add_fault(FindingKind kind, std::span<const Deed> deeds, const std::string& message) {
+    keep({kind, Severity::kError, message}, deeds, {});
+  }
+
   [[nodiscard]] const std::vector<AccessFinding>& all() const { return found_; }
   [[nodiscard]] CodeSite code_of(SiteId site) const;
 
  private:
   static constexpr std::size_t kMost = 2000;
 
-  void keep(AccessFinding finding, std::initializer_list<Deed> deeds, const Spot& spot);
+  void keep(AccessFinding finding, std::span<const Deed> deeds, const Spot& spot);
 
   Sites& sites_;
   Span image_;

@@ -1,6 +1,14 @@
 #include "backends/cpu/watch/order.hpp"
 
 namespace gemmlab::cpu {
+namespace {
+
+void join(Knowledge& into, const Knowledge& other) {
+  if (into.size() < other.size()) into.resize(other.size());
+  for (std::size_t at = 0; at < other.size(); ++at) into[at] = std::max(into[at], other[at]);
+}
+
+}  // namespace
 
 void Publications::cover(std::uint32_t block, std::uint16_t thread, Limits limits) {
   std::vector<Cover>& covers = covers_[key_of(block, thread)];
@@ -55,11 +63,14 @@ void Order::begin_block(std::uint32_t block) {
   barrier_ = ++now_.time;
   fences_ = {};
   std::ranges::fill(seen_, 0);
+  for (Knowledge& known : known_) known.clear();
 }
 
 void Order::pass_barrier() {
   barrier_ = ++now_.time;
   std::ranges::fill(seen_, std::ranges::max(seen_));
+  for (const Knowledge& known : known_) join(known_.front(), known);
+  std::ranges::fill(known_.begin() + 1, known_.end(), known_.front());
 }
 
 void Order::meet(const LaneGroup& group, bool orders_memory) {
@@ -99,7 +110,51 @@ void Order::release(Address flag) {
   }
 }
 
+void Order::release_into(Knowledge& gathered) {
+  join(gathered, known_[now_.thread / width_]);
+  gathered.resize(std::max(gathered.size(), place_of(0)));
+  Time* own = &gathered[static_cast<std::size_t>(rank_of(now_.block)) * threads_];
+  for (int other = 0; other < threads_; ++other) own[other] = std::max(own[other], barrier_);
+  for (int other = first_of_wave_; other < std::min(first_of_wave_ + width_, threads_); ++other)
+    own[other] = std::max(own[other], met_.last_of(now_.thread, other));
+  own[now_.thread] = ++now_.time;
+}
+
+void Order::learn(const Knowledge& passed) { join(known_[now_.thread / width_], passed); }
+
+void Order::learn(Completion done) {
+  Knowledge& known = known_[now_.thread / width_];
+  const std::size_t at = place_of(done.stream);
+  known.resize(std::max(known.size(), at + 1));
+  known[at] = std::max(known[at], done.count);
+}
+
+bool Order::knows(const Touch& earlier) const {
+  const Knowledge& known = known_[now_.thread / width_];
+  if (known.empty() || earlier.time == Touch::kInFlight || !is_of_this_cluster(earlier))
+    return false;
+  if (earlier.is_asynchronous()) {
+    const Completion done = Completion::of(earlier.time);
+    return place_of(done.stream) < known.size() && done.count <= known[place_of(done.stream)];
+  }
+  return earlier.time <
+         known[static_cast<std::size_t>(rank_of(earlier.block)) * threads_ + earlier.thread];
+}
+
+void Order::fence_proxy() {
+  proxy_fences_[now_.thread / width_] = ++now_.time;
+  fenced_barrier_ = barrier_;
+}
+
+// The fence may be the writer's, or follow a barrier, or be the reader's.
+bool Order::is_behind_proxy_fence(const Touch& write) const {
+  return write.block != now_.block || write.is_asynchronous() ||
+         write.time < std::max({proxy_fences_[write.thread / width_], fenced_barrier_,
+                                proxy_fences_[now_.thread / width_]});
+}
+
 Relation Order::refined(const Touch& earlier, Relation distance) const {
+  if (knows(earlier)) return Relation::kOrdered;
   const Scope scope = distance == Relation::kOtherBlock ? Scope::kDevice : Scope::kBlock;
   const bool is_in_wave = distance == Relation::kSameWave;
   if ((is_in_wave && earlier.time < synced_.last_of(now_.thread, earlier.thread)) ||

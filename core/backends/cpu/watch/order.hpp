@@ -76,17 +76,25 @@ class Meetings {
   std::vector<std::array<Time, 64>> partial_;
 };
 
+// What a wave has heard through gates. For each thread of the cluster it has the time before which
+// that thread's accesses are over, and after those the count of each stream of Completions.
+using Knowledge = std::vector<Time>;
+
 // The order among the threads of the block that one host thread is running. Its clock goes on from
 // block to block, so that old times need no clearing.
 class Order {
  public:
-  Order(int threads, int wave_width, Publications& publications)
-      : threads_(threads),
+  Order(int threads, int wave_width, Publications& publications,
+        const std::vector<std::uint32_t>& cluster)
+      : cluster_(cluster),
+        threads_(threads),
         width_(wave_width),
         publications_(publications),
         synced_(threads, wave_width),
         met_(threads, wave_width),
-        seen_(ceil_div(threads, wave_width)) {}
+        seen_(ceil_div(threads, wave_width)),
+        known_(seen_.size()),
+        proxy_fences_(seen_.size()) {}
 
   void begin_block(std::uint32_t block);
   void switch_to(int thread) {
@@ -99,25 +107,34 @@ class Order {
   // An atomic read acquires its flag, and an atomic write releases it.
   void acquire(Address flag);
   void release(Address flag);
+  // An arrival at a gate passes on all that is ordered before the running thread. What one lane
+  // learns counts for its whole wave, which can hide a race but never invents one.
+  void release_into(Knowledge& gathered);
+  void learn(const Knowledge& passed);
+  void learn(Completion done);
+
+  // The copy engine and wgmma see a thread's write to shared memory only after a proxy fence.
+  void fence_proxy();
+  [[nodiscard]] bool is_behind_proxy_fence(const Touch& write) const;
 
   [[nodiscard]] Touch touch_at(SiteId site) const {
     Touch touch = now_;
     touch.site = site;
     return touch;
   }
-  [[nodiscard]] bool is_of_this_block(const Touch& touch) const {
-    return touch.block == now_.block && touch.site != kNoSite;
+  [[nodiscard]] bool is_of_this_cluster(const Touch& touch) const {
+    return touch.site != kNoSite && rank_of(touch.block) >= 0;
   }
   [[nodiscard]] bool has_acquired(Address flag) const;
 
-  // A quick answer that considers only barriers. An access to shared memory by an earlier block
+  // A quick answer that considers only barriers. An access to shared memory by an earlier cluster
   // counts as ordered, because each block has its own.
   [[nodiscard]] Relation distance_of(const Touch& earlier, bool in_shared_memory) const {
     if (earlier.site == kNoSite) return Relation::kOrdered;
     if (earlier.block != now_.block)
-      return in_shared_memory ? Relation::kOrdered : Relation::kOtherBlock;
-    if (earlier.time < barrier_ ||
-        (earlier.thread == now_.thread && earlier.time != Touch::kInFlight))
+      return in_shared_memory && rank_of(earlier.block) < 0 ? Relation::kOrdered
+                                                            : Relation::kOtherBlock;
+    if (earlier.time < barrier_ || (earlier.thread == now_.thread && !earlier.is_asynchronous()))
       return Relation::kOrdered;
     return earlier.thread >= first_of_wave_ && earlier.thread < first_of_wave_ + width_
                ? Relation::kSameWave
@@ -130,7 +147,17 @@ class Order {
 
  private:
   [[nodiscard]] Relation refined(const Touch& earlier, Relation distance) const;
+  [[nodiscard]] bool knows(const Touch& earlier) const;
+  [[nodiscard]] std::size_t place_of(int stream) const {
+    return cluster_.size() * threads_ + std::min(stream, Completion::kLastStream);
+  }
+  // It is -1 for a block of another cluster.
+  [[nodiscard]] int rank_of(std::uint32_t block) const {
+    const auto found = std::ranges::find(cluster_, block);
+    return found == cluster_.end() ? -1 : static_cast<int>(found - cluster_.begin());
+  }
 
+  const std::vector<std::uint32_t>& cluster_;  // its blocks
   int threads_, width_;
   Publications& publications_;
   Touch now_;
@@ -139,6 +166,9 @@ class Order {
   Publications::Limits fences_ = {};  // the block's latest
   Meetings synced_, met_;
   std::vector<Publications::Number> seen_;  // by each wave
+  std::vector<Knowledge> known_;            // likewise
+  std::vector<Time> proxy_fences_;          // each wave's latest
+  Time fenced_barrier_ = 0;                 // the latest barrier that a proxy fence has followed
 };
 
 }  // namespace gemmlab::cpu

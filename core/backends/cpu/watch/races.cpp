@@ -7,7 +7,13 @@ Operation operation_of_write(const Touch& write) {
   return write.source_digest != 0 ? Operation::kCopy : Operation::kWrite;
 }
 
-std::string cause_of_race(Relation relation, const Arch& arch) {
+Operation operation_of_read(const Touch& read) {
+  return read.is_asynchronous() ? Operation::kAsyncRead : Operation::kRead;
+}
+
+std::string cause_of_race(Relation relation, bool is_shared, const Arch& arch) {
+  if (relation == Relation::kOtherBlock && is_shared)
+    return "nothing orders these two blocks of a cluster";
   if (relation == Relation::kOtherBlock)
     return "nothing orders these two blocks. Use atomics, or publish with __threadfence and then "
            "an atomic";
@@ -24,8 +30,12 @@ std::string cause_of_race(Relation relation, const Arch& arch) {
 }  // namespace
 
 std::string_view action_of(Operation operation) {
-  return std::array{"reads it", "writes it", "reads it atomically", "writes it atomically",
-                    "starts a copy to it"}[static_cast<int>(operation)];
+  return std::array{"reads it",
+                    "writes it",
+                    "reads it atomically",
+                    "writes it atomically",
+                    "starts a copy to it",
+                    "starts to read it asynchronously"}[static_cast<int>(operation)];
 }
 
 void RaceCheck::read(Array& array, Address address, std::size_t bytes, const Touch& now) {
@@ -34,13 +44,17 @@ void RaceCheck::read(Array& array, Address address, std::size_t bytes, const Tou
   array.shadow.for_each(address - array.own.begin, bytes, [&](Cell& cell, std::size_t offset) {
     const Address at = array.own.begin + offset;
     const std::size_t left = address + bytes - at;
-    const Access access{now, Operation::kRead};
+    const Access access{now, operation_of_read(now)};
     if (distance(cell.write) != Relation::kOrdered)
       check({cell.write, operation_of_write(cell.write)}, access, array, at, left);
     if (distance(cell.atomic) != Relation::kOrdered)
       check({cell.atomic, Operation::kAtomicWrite}, access, array, at, left);
-    if (is_shared && !order_.is_of_this_block(cell.write))
+    // A wgmma reads whole tiles, though the sums of some of their lines may never be used.
+    const bool is_written = order_.is_of_this_cluster(cell.write);
+    if (is_shared && !is_written && !now.is_asynchronous())
       note_if_unwritten(cell, access, {&array, at, bytes});
+    if (is_written && now.is_asynchronous())
+      require_proxy_fence(cell.write, now, {&array, at, bytes});
     if (distance(cell.latest_read) >= distance(cell.distant_read))
       cell.distant_read = cell.latest_read;
     cell.latest_read = now;
@@ -52,12 +66,13 @@ void RaceCheck::write(Array& array, Address address, std::size_t bytes, const To
   const Access access{now, operation_of_write(now)};
   array.shadow.for_each(address - array.own.begin, bytes, [&](Cell& cell, std::size_t offset) {
     const Address at = array.own.begin + offset;
-    const bool has_value = !array.is_shared() || order_.is_of_this_block(cell.write);
+    const bool has_value = !array.is_shared() || order_.is_of_this_cluster(cell.write);
     const std::size_t first = unsettled_.size();
     for (const Access& earlier :
          {Access{cell.write, operation_of_write(cell.write)},
-          Access{cell.atomic, Operation::kAtomicWrite}, Access{cell.latest_read, Operation::kRead},
-          Access{cell.distant_read, Operation::kRead}}) {
+          Access{cell.atomic, Operation::kAtomicWrite},
+          Access{cell.latest_read, operation_of_read(cell.latest_read)},
+          Access{cell.distant_read, operation_of_read(cell.distant_read)}}) {
       if (order_.distance_of(earlier.touch, array.is_shared()) != Relation::kOrdered)
         check(earlier, access, array, at, address + bytes - at);
     }
@@ -81,11 +96,11 @@ void RaceCheck::atomic(Array& array, Address address, std::size_t bytes, const T
   });
 }
 
-void RaceCheck::land_copy(Array& array, Address address, std::size_t bytes) {
+void RaceCheck::land_copy(Array& array, Address address, std::size_t bytes, Time time) {
   const Touch now = order_.touch_at(kNoSite);
   array.shadow.for_each(address - array.own.begin, bytes, [&](Cell& cell, std::size_t /*offset*/) {
     if (cell.write.time == Touch::kInFlight && cell.write.thread == now.thread)
-      cell.write.time = now.time;
+      cell.write.time = time;
   });
 }
 
@@ -104,7 +119,7 @@ void RaceCheck::check(const Access& earlier, const Access& later, Array& array, 
                            unwritten_reads_.lower_bound(address + bytes));
   const std::size_t compared = std::min(bytes, sizeof(Unsettled::before));
   const Conflict conflict{earlier, later, relation, {&array, address, compared}};
-  if (later.operation == Operation::kWrite && earlier.touch.time != Touch::kInFlight) {
+  if (later.operation == Operation::kWrite && !earlier.touch.is_asynchronous()) {
     std::memcpy(unsettled_.emplace_back(Unsettled{conflict, &array, {}}).before.data(),
                 std::bit_cast<const void*>(address), compared);
   } else if (later.operation == Operation::kCopy) {
@@ -112,6 +127,19 @@ void RaceCheck::check(const Access& earlier, const Access& later, Array& array, 
   } else {
     report(conflict, earlier.touch.repeats_value && later.operation == Operation::kRead);
   }
+}
+
+void RaceCheck::require_proxy_fence(const Touch& write, const Touch& now, const Spot& spot) {
+  if (order_.is_behind_proxy_fence(write)) return;
+  // Today's GPUs need no fence after a cp.async, though the manual asks for one.
+  const Operation operation = operation_of_write(write);
+  findings_.add(FindingKind::kMissingFence,
+                operation == Operation::kCopy ? Severity::kWarning : Severity::kError,
+                {{write, action_of(operation)}, {now, action_of(Operation::kAsyncRead)}}, spot,
+                [&] {
+                  return "no fence.proxy.async follows the write to " + spot.text() +
+                         ", so a wgmma or a bulk copy may read its old value";
+                });
 }
 
 void RaceCheck::compare_values() {
@@ -148,9 +176,12 @@ void RaceCheck::report(const Conflict& conflict, bool keeps_value) {
     if (is_in_step) return;
     add(FindingKind::kRace, Severity::kWarning,
         [&] { return race("it does no harm here, as the same value is written again"); });
-  } else if (earlier.touch.time == Touch::kInFlight) {
-    add(FindingKind::kRace, Severity::kError,
-        [&] { return race("the asynchronous copy has not been waited for"); });
+  } else if (earlier.touch.is_asynchronous()) {
+    add(FindingKind::kRace, Severity::kError, [&] {
+      return race(earlier.operation == Operation::kAsyncRead
+                      ? "a wgmma or a bulk copy may still be reading it"
+                      : "the asynchronous copy has not been waited for");
+    });
   } else if (is_in_step) {
     add(FindingKind::kLockstep, Severity::kNote, [&] {
       return "two lanes of a wave share " + spot.text() + ". On " + std::string(arch_.name) +
@@ -159,12 +190,12 @@ void RaceCheck::report(const Conflict& conflict, bool keeps_value) {
   } else {
     add(FindingKind::kRace,
         conflict.relation == Relation::kShuffleBetween ? Severity::kWarning : Severity::kError,
-        [&] { return race(cause_of_race(conflict.relation, arch_)); });
+        [&] { return race(cause_of_race(conflict.relation, spot.array->is_shared(), arch_)); });
   }
 }
 
 void RaceCheck::note_if_unwritten(const Cell& cell, const Access& access, const Spot& spot) {
-  if (!order_.is_of_this_block(cell.atomic))
+  if (!order_.is_of_this_cluster(cell.atomic))
     unwritten_reads_.try_emplace(spot.address, access, spot);
 }
 

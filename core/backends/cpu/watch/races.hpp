@@ -8,7 +8,7 @@
 
 namespace gemmlab::cpu {
 
-enum class Operation : std::uint8_t { kRead, kWrite, kAtomicRead, kAtomicWrite, kCopy };
+enum class Operation : std::uint8_t { kRead, kWrite, kAtomicRead, kAtomicWrite, kCopy, kAsyncRead };
 
 // "reads it"
 std::string_view action_of(Operation operation);
@@ -23,7 +23,7 @@ class RaceCheck {
   void write(Array& array, Address address, std::size_t bytes, const Touch& now);
   void atomic(Array& array, Address address, std::size_t bytes, const Touch& now, bool writes);
 
-  void land_copy(Array& array, Address address, std::size_t bytes);
+  void land_copy(Array& array, Address address, std::size_t bytes, Time time);
   // The running thread's last write has been made, so its value can be seen.
   void settle_write() {
     if (!unsettled_.empty()) compare_values();
@@ -51,6 +51,7 @@ class RaceCheck {
   void check(const Access& earlier, const Access& later, Array& array, Address address,
              std::size_t bytes);
   void note_if_unwritten(const Cell& cell, const Access& access, const Spot& spot);
+  void require_proxy_fence(const Touch& write, const Touch& now, const Spot& spot);
   void compare_values();
   void report(const Conflict& conflict, bool keeps_value);
 

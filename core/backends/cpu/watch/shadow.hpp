@@ -11,6 +11,25 @@ namespace gemmlab::cpu {
 // A block's clock rises at each barrier, meeting of lanes, and fence.
 using Time = std::uint32_t;
 
+// When an asynchronous access is known to be over: once so many of a stream of events have been
+// waited for. The phases of an mbarrier are such a stream, as are the groups of a warpgroup's
+// wgmmas.
+struct Completion {
+  int stream;
+  Time count;
+
+  // As the time of a Touch.
+  static constexpr Time kMark = 1U << 31;
+  static constexpr int kCountBits = 19, kLastStream = (1 << (31 - kCountBits)) - 2;
+  [[nodiscard]] Time as_time() const {
+    return kMark | std::min(stream, kLastStream) << kCountBits |
+           std::min(count, (1U << kCountBits) - 1);
+  }
+  static Completion of(Time time) {
+    return {static_cast<int>((time - kMark) >> kCountBits), time % (1U << kCountBits)};
+  }
+};
+
 struct Touch {
   // The time of an asynchronous copy until it is waited for. Nothing comes after it.
   static constexpr Time kInFlight = UINT32_MAX;
@@ -21,6 +40,8 @@ struct Touch {
   std::uint16_t thread = 0;
   bool repeats_value = false;      // it raced with a write of the same value
   std::uint8_t source_digest = 0;  // of an asynchronous copy's source; 0 for other accesses
+
+  [[nodiscard]] bool is_asynchronous() const { return time >= Completion::kMark; }
 };
 
 struct Cell {

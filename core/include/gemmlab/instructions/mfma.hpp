@@ -1,4 +1,4 @@
-// AMD's matrix instructions, and the same lane for lane on the cpu backend.
+// AMD's matrix instructions.
 #pragma once
 
 #include <hip/hip_runtime.h>
@@ -22,28 +22,23 @@ inline constexpr bool kIsTarget = true;
 using Double4 = double __attribute__((ext_vector_type(4)));
 using Float4 = float __attribute__((ext_vector_type(4)));
 using Int16 = int __attribute__((ext_vector_type(16)));
+template <class T>
+using FourHalves =
+    std::conditional_t<kIsHalf<T>, _Float16, short> __attribute__((ext_vector_type(4)));
 #else
 using Double4 = std::array<double, 4>;
 using Float4 = std::array<float, 4>;
 using Int16 = std::array<int, 16>;
+template <class T>
+using FourHalves = std::array<short, 4>;
 #endif
 
 // D = A * B + C on one wave, for a 16x4 A and a 4x16 B. Lane l holds
 //   A[l % 16][l / 16],  B[l / 16][l % 16],  and in element e  D[4e + l / 16][l % 16].
 // The FP32 and integer instructions order the rows of D differently.
 __device__ inline void mfma_f64_16x16x4(Double4& accumulator, double a, double b) {
-#if defined(GEMMLAB_BACKEND_CPU_)
-  const cpu::Meeting wave = cpu::meet(double2{a, b});
-  for (int element = 0; element < 4; ++element) {
-    const int row = 4 * element + wave.lane / 16;
-    const int column = wave.lane % 16;
-    for (int step = 0; step < 4; ++step) {
-      accumulator[element] +=
-          wave.from<double2>(row + 16 * step).x * wave.from<double2>(column + 16 * step).y;
-    }
-  }
-#elif defined(__gfx90a__) || defined(__gfx940__) || defined(__gfx941__) || defined(__gfx942__) || \
-    defined(__gfx950__)
+#if defined(GEMMLAB_BACKEND_CPU_) || defined(__gfx90a__) || defined(__gfx940__) || \
+    defined(__gfx941__) || defined(__gfx942__) || defined(__gfx950__)
   accumulator = __builtin_amdgcn_mfma_f64_16x16x4f64(a, b, accumulator, 0, 0, 0);
 #else
   // The host pass, or a target without the instruction, where the variant's `archs` skips it.
@@ -55,21 +50,8 @@ __device__ inline void mfma_f64_16x16x4(Double4& accumulator, double a, double b
 //   A[l % 32][8 (l / 32) + y]  and  B[8 (l / 32) + y][l % 32],
 // and in element e  D[8 (e / 4) + 4 (l / 32) + e % 4][l % 32].
 __device__ inline void mfma_i32_32x32x16(Int16& accumulator, std::uint64_t a, std::uint64_t b) {
-#if defined(GEMMLAB_BACKEND_CPU_)
-  struct Operands {
-    std::int8_t a[8], b[8];
-  };
-  const cpu::Meeting wave = cpu::meet(std::array{a, b});
-  for (int half = 0; half < kWave; half += 32) {
-    const auto right = wave.from<Operands>(wave.lane % 32 + half);
-    for (int e = 0; e < 16; ++e) {
-      const auto left = wave.from<Operands>(e / 4 * 8 + wave.lane / 32 * 4 + e % 4 + half);
-      unsigned sum = accumulator[e];
-      for (int y = 0; y < 8; ++y) sum += left.a[y] * right.b[y];
-      accumulator[e] = static_cast<int>(sum);
-    }
-  }
-#elif defined(__gfx940__) || defined(__gfx941__) || defined(__gfx942__) || defined(__gfx950__)
+#if defined(GEMMLAB_BACKEND_CPU_) || defined(__gfx940__) || defined(__gfx941__) || \
+    defined(__gfx942__) || defined(__gfx950__)
   accumulator = __builtin_amdgcn_mfma_i32_32x32x16_i8(a, b, accumulator, 0, 0, 0);
 #else
   // As above. On gfx90a the built-in crashes clang 19.
@@ -82,11 +64,9 @@ __device__ inline void mfma_i32_32x32x16(Int16& accumulator, std::uint64_t a, st
 // and in element e  D[4 (l / 16) + e][l % 16].
 template <class T>
 __device__ inline void mfma_16x16x16(Float4& accumulator, std::uint64_t a, std::uint64_t b) {
-#if defined(GEMMLAB_BACKEND_CPU_)
-  accumulator = cpu::mfma<16, OwnType<T>>(a, b, accumulator);
-#elif defined(__gfx90a__) || defined(__gfx940__) || defined(__gfx941__) || defined(__gfx942__) || \
-    defined(__gfx950__)
-  using Four = std::conditional_t<kIsHalf<T>, _Float16, short> __attribute__((ext_vector_type(4)));
+#if defined(GEMMLAB_BACKEND_CPU_) || defined(__gfx90a__) || defined(__gfx940__) || \
+    defined(__gfx941__) || defined(__gfx942__) || defined(__gfx950__)
+  using Four = FourHalves<T>;
   const auto left = __builtin_bit_cast(Four, a);
   const auto right = __builtin_bit_cast(Four, b);
   if constexpr (kIsHalf<T>) {
@@ -100,17 +80,3 @@ __device__ inline void mfma_16x16x16(Float4& accumulator, std::uint64_t a, std::
 }
 
 }  // namespace gemmlab::amd
-
-#ifdef GEMMLAB_BACKEND_CPU_
-// For files that call the compiler's built-in directly, with a vector type of their own.
-#define __builtin_amdgcn_mfma_f64_16x16x4f64(a, b, c, cbsz, abid, blgp)         \
-  ({                                                                            \
-    static_assert(((cbsz) | (abid) | (blgp)) == 0,                              \
-                  "the cpu backend needs cbsz, abid and blgp to be 0");         \
-    auto result_ = (c);                                                         \
-    gemmlab::amd::Double4 sum_{result_[0], result_[1], result_[2], result_[3]}; \
-    gemmlab::amd::mfma_f64_16x16x4(sum_, (a), (b));                             \
-    for (int e_ = 0; e_ < 4; ++e_) result_[e_] = sum_[e_];                      \
-    result_;                                                                    \
-  })
-#endif

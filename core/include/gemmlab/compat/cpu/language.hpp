@@ -16,6 +16,7 @@
 #define __managed__
 #define __grid_constant__
 #define __maxnreg__(registers)
+#define __cluster_dims__(...) __attribute__((gemmlab_cluster_dims((__VA_ARGS__))))
 #define __forceinline__ inline
 #define __noinline__
 #define __align__(bytes) __attribute__((aligned(bytes)))
@@ -51,6 +52,10 @@ GEMMLAB_CPU_API void* dynamic_shared_memory();
 
 // Returns how many of the block's threads arrived with `vote` set.
 GEMMLAB_CPU_API int block_barrier(bool vote);
+
+// A kernel with __cluster_dims__ calls this first. The launch starts again if it has other
+// clusters.
+GEMMLAB_CPU_API void require_cluster(unsigned x = 1, unsigned y = 1, unsigned z = 1);
 
 // Asynchronous copies land only when they are waited for, so a missing wait shows.
 GEMMLAB_CPU_API void start_copy(void* to, const void* from, int bytes, int source_bytes);

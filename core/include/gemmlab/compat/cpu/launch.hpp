@@ -17,6 +17,7 @@ struct LaunchConfig {
   dim3 grid, block;
   std::size_t shared_bytes;
   hipStream_t stream;
+  dim3 cluster = {1, 1, 1};
 };
 
 // `kernel` is null when the call names an overload set. It serves to look up the kernel's limits.

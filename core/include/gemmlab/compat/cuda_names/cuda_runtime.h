@@ -15,6 +15,10 @@
 // Helper headers test for this before they define their error checks.
 #define __DRIVER_TYPES_H__
 
+#ifdef GEMMLAB_BACKEND_CPU_
+#include <gemmlab/compat/cpu/driver_api.hpp>
+#endif
+
 // ROCm gained the masked forms in 6.2, and wants a 64-bit mask, which CUDA code never passes.
 #ifndef GEMMLAB_BACKEND_CPU_
 #define __shfl_sync(mask, ...) __shfl(__VA_ARGS__)

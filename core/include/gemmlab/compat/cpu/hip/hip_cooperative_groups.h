@@ -1,5 +1,5 @@
-// Cooperative groups within a block. A grid cannot be synchronised, as blocks run one after
-// another.
+// Cooperative groups within a block or a cluster. A grid cannot be synchronised, as blocks run one
+// after another.
 #pragma once
 
 #include "hip_runtime.h"
@@ -43,6 +43,32 @@ class thread_block : public thread_group {
   static dim3 dim_threads() { return blockDim; }
   static dim3 group_dim() { return blockDim; }
 };
+
+class cluster_group {
+ public:
+  static void barrier_arrive() { gemmlab::cpu::execute("barrier.cluster.arrive;"); }
+  static void barrier_wait() { gemmlab::cpu::execute("barrier.cluster.wait;"); }
+  static void sync() { gemmlab::cpu::execute("barrier.cluster.arrive; barrier.cluster.wait;"); }
+  static unsigned block_rank() { return number("mov.u32 %0, %cluster_ctarank;"); }
+  static unsigned num_blocks() { return number("mov.u32 %0, %cluster_nctarank;"); }
+  static dim3 block_index() {
+    return {number("mov.u32 %0, %cluster_ctaid.x;"), number("mov.u32 %0, %cluster_ctaid.y;"),
+            number("mov.u32 %0, %cluster_ctaid.z;")};
+  }
+  static dim3 dim_blocks() {
+    return {number("mov.u32 %0, %cluster_nctaid.x;"), number("mov.u32 %0, %cluster_nctaid.y;"),
+            number("mov.u32 %0, %cluster_nctaid.z;")};
+  }
+  template <class T>
+  static T* map_shared_rank(T* own, int rank) {
+    return gemmlab::cpu::result_of<T*>("mapa.u64 %0, %1, %2;", own, rank);
+  }
+
+ private:
+  static unsigned number(const char* text) { return gemmlab::cpu::result_of<unsigned>(text); }
+};
+
+inline cluster_group this_cluster() { return {}; }
 
 class lane_group : public thread_group {
  public:

@@ -13,13 +13,13 @@
 #include <memory>
 #include <string>
 
+#include "../amd_builtins.hpp"
 #include "../atomics.hpp"
 #include "../ext_vector.hpp"
 #include "../host_api.hpp"
 #include "../language.hpp"
 #include "../launch.hpp"
 #include "../math.hpp"
-#include "../mfma_builtins.hpp"
 #include "../wave.hpp"
 // After the keywords that it uses.
 #include "../../vector_operators.hpp"
