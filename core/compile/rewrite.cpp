@@ -87,6 +87,7 @@ void Rewrite::adapt_to_host() {
     if (edited_[at]) continue;
     if (at > 0 && are_three(tokens, at, "<") && tokens[at - 1] != "operator") adapt_launch(at);
     if (tokens[at] == "extern") adapt_dynamic_shared(at);
+    if (tokens[at] == "thread_local") adapt_alignment(at);
     if (tokens[at] == "ext_vector_type" || tokens[at] == "__ext_vector_type__")
       adapt_vector_type(at);
   }
@@ -114,7 +115,7 @@ void Rewrite::adapt_launch(std::size_t open) {
   replace(close, close + 3, "))");
 }
 
-// The preprocessor has turned __shared__ into thread_local.
+// The preprocessor has turned __shared__ into thread_local and an attribute.
 void Rewrite::adapt_dynamic_shared(std::size_t keyword) {
   const Tokens tokens = tokens_.all();
   const auto is_boundary = [&](std::size_t at) { return contains(";{}", tokens[at].text); };
@@ -131,18 +132,34 @@ void Rewrite::adapt_dynamic_shared(std::size_t keyword) {
       if (tokens[start] != "alignas")
         attributes += spelling(tokens.subspan(start, end + 1 - start));
     } else if (tokens[end] == "thread_local") {
-      is_shared = true;
+      is_shared = tokens[end + 1] == "__attribute__";
     } else if (tokens[end + 1] == "[" && tokens[end + 2] == "]") {
       name = tokens[end].text;
     } else if (end != keyword) {
       type.push_back(tokens[end]);
     }
   }
-  if (!is_shared || name.empty()) return;
+  if (!is_shared || type.size() < (name.empty() ? 2 : 1)) return;
+  if (name.empty()) {  // It is one object, and not an array.
+    return replace(
+        first, end,
+        fmt::format("auto& {} = *static_cast<{}*>(::gemmlab::cpu::dynamic_shared_memory())",
+                    type.back().text, spelling(Tokens(type).first(type.size() - 1))));
+  }
   replace(first, end,
           fmt::format("thread_local {} auto* const {} = "
                       "static_cast<std::decay_t<{}>>(::gemmlab::cpu::dynamic_shared_memory())",
                       attributes, name, spelling(type)));
+}
+
+// nvcc takes `__shared__ alignas(128) T x`, where g++ allows only its own form of attribute.
+void Rewrite::adapt_alignment(std::size_t keyword) {
+  const Tokens tokens = tokens_.all();
+  std::size_t at = keyword + 1;
+  while (at + 1 < tokens.size() && tokens[at] == "__attribute__") at = closing(tokens, at + 1) + 1;
+  if (at + 1 >= tokens.size() || tokens[at] != "alignas" || edited_[at]) return;
+  replace(at, at + 1, "__attribute__((aligned");
+  append(closing(tokens, at + 1), "))");
 }
 
 // In a typedef or a using, the attribute may stand before the type, after it, or after the name.

@@ -32,6 +32,7 @@ class Rewrite {
   void append(std::size_t at, const std::string& text);
   void adapt_launch(std::size_t open);
   void adapt_dynamic_shared(std::size_t keyword);
+  void adapt_alignment(std::size_t keyword);
   void adapt_vector_type(std::size_t attribute);
   void adapt_assembly(std::size_t keyword, const AsmStatement& statement);
   void define_intrinsic(std::size_t keyword, const AsmStatement& label);

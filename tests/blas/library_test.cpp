@@ -283,8 +283,9 @@ TEST(Blas, ALargeProductKeepsToItsWorkspaceAndItsArithmetic) {
   for (const Product& product : {Product{6000, 5000, 3000}, Product{2100, 2000, 9001, 'T'}}) {
     Trial<double> trial(product);
     // The first launch loads the kernels' code, which takes memory too.
-    trial.upload();
-    static_cast<void>(trial.launch());
+    Trial<double> first(product);
+    first.upload();
+    static_cast<void>(first.launch());
     trial.upload();
     gemmlab_release_workspace();
     const int free_before = free_mib();

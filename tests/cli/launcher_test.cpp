@@ -171,7 +171,7 @@ TEST_F(Calls, StatedMultiplesHoldForRunAndCheck) {
 
 TEST_F(Calls, HelpersOfOneNameAreToldApartByTheirNamespaces) {
   write("k.cu",
-        "namespace ptx { __device__ int zero() { asm(\"exit;\"); return 0; } }\n"
+        "namespace ptx { __device__ int zero() { return tex1D<int>(0, 0); } }\n"
         "namespace plain { __device__ int zero() { return 0; } }\n" +
             plain_kernel("mine", "plain::zero()"));
   EXPECT_THAT(on_cpu("--kernel k.cu --n 8 --no-vendor").column("reason"), ElementsAre("null"));

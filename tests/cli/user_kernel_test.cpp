@@ -19,7 +19,7 @@ TEST_P(OwnFile, AWholeCudaProgramRunsAsItIs) {
   EXPECT_EQ(ran.record_of("dynamic")["dtype"], "i32");
   EXPECT_EQ(ran.record_of("vendor")["dtype"], "f32");
   const Record ptx = ran.record_of("with_ptx");
-  EXPECT_THAT(to_text(ptx["reason"]), HasSubstr(ptx["backend"] == "cuda" ? "null" : "inline PTX"));
+  EXPECT_THAT(to_text(ptx["reason"]), HasSubstr(ptx["backend"] == "hip" ? "inline PTX" : "null"));
 }
 
 TEST_P(OwnFile, TheExamplesPass) {

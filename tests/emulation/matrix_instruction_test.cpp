@@ -72,6 +72,55 @@ void expect_layout(const Layout& layout, const char* arch, int depth, Instructio
   }
 }
 
+// The places of the entries are the formulas of AMD's matrix instruction calculator.
+TEST(MatrixInstruction, MfmasOfSeveralBlocksPutEachEntryInItsPlace) {
+  using Place = std::function<Slot(int block, int i, int j)>;
+  const auto expect = [](int side, int blocks, const Place& place, int cbsz, int blgp,
+                         auto instruction) {
+    std::array<std::array<float, 32>, 64> sums{};
+    cpu::stand_in_for(*find_arch("gfx942"));
+    cpu::enqueue_grid({1, 64}, nullptr, [&] {
+      const int lane = static_cast<int>(threadIdx.x);
+      std::ranges::copy(instruction(value_at('A', lane, 0), value_at('B', lane, 0), cbsz, blgp),
+                        sums.at(lane).begin());
+    });
+    for (int entry = 0; entry < blocks * side * side; ++entry) {
+      const int block = entry / side / side, i = entry / side % side, j = entry % side;
+      const int lane_of_a = side * (cbsz == 1 ? block | 1 : block) + i,
+                lane_of_b = (side * block + j + (blgp == 3 ? 16 : 0)) % 64;
+      const Slot slot = place(block, i, j);
+      ASSERT_EQ(sums.at(slot.lane).at(slot.element),
+                value_at('A', lane_of_a, 0) * value_at('B', lane_of_b, 0))
+          << side << " " << entry;
+    }
+  };
+  for (const auto& [cbsz, blgp] : {std::pair(0, 0), std::pair(1, 3)}) {
+    expect(
+        32, 2,
+        [](int block, int i, int j) {
+          return Slot{32 * (i / 4) % 64 + j, 16 * block + 4 * (i / 8) + i % 4};
+        },
+        cbsz, blgp,
+        [](float a, float b, int size, int lanes) {
+          return __builtin_amdgcn_mfma_f32_32x32x1f32(a, b, std::array<float, 32>{}, size, size,
+                                                      lanes);
+        });
+    expect(
+        16, 4, [](int block, int i, int j) { return Slot{16 * (i / 4) + j, 4 * block + i % 4}; },
+        cbsz, blgp,
+        [](float a, float b, int size, int lanes) {
+          return __builtin_amdgcn_mfma_f32_16x16x1f32(a, b, std::array<float, 16>{}, size, size,
+                                                      lanes);
+        });
+    expect(
+        4, 16, [](int block, int i, int j) { return Slot{4 * block + j, i}; }, cbsz, blgp,
+        [](float a, float b, int size, int lanes) {
+          return __builtin_amdgcn_mfma_f32_4x4x1f32(a, b, std::array<float, 4>{}, size, size,
+                                                    lanes);
+        });
+  }
+}
+
 TEST(MatrixInstruction, IntegerMfmaMatchesAmdsTable) {
   const Layout layout = read_mfma_layout("v_mfma_i32_32x32x16_i8");
   if (layout.empty()) GTEST_SKIP() << kNoTable;
@@ -161,8 +210,10 @@ TEST(MatrixInstruction, LdmatrixGivesEachLaneTwoNeighbours) {
   unsigned transposed[32][4];
   cpu::stand_in_for(*find_arch("sm_90"));
   cpu::enqueue_grid({1, 32}, nullptr, [&] {
-    nvidia::load_matrices(plain[threadIdx.x], rows[threadIdx.x]);
-    nvidia::load_matrices<true>(transposed[threadIdx.x], rows[threadIdx.x]);
+    __shared__ std::uint16_t staged[32][8];
+    std::memcpy(staged[threadIdx.x], rows[threadIdx.x], sizeof staged[0]);
+    nvidia::load_matrices(plain[threadIdx.x], staged[threadIdx.x]);
+    nvidia::load_matrices<true>(transposed[threadIdx.x], staged[threadIdx.x]);
   });
   // Lane 13 has row 3, and columns 2 and 3. Matrix 2 starts at 128.
   EXPECT_EQ(plain[13][2], 154 | 155 << 16);

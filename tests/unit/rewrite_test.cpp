@@ -89,7 +89,8 @@ TEST(Outline, KeepsWhatAKernelReaches) {
   const std::string source =
       "using namespace cub;\nthrust::device_vector<int> total;\nint inner() { return 1; }\nint "
       "outer() { return inner(); }\n"
-      "int spare() { return 2; }\nint unused() { asm(\"x\"); }\n__global__ void k() { int total = "
+      "int spare() { return 2; }\nint unused() { cublasSgemm(); }\n__global__ void k() { int total "
+      "= "
       "outer(); }\nint main() { unused(); }\n";
   const Outline outline(declared_in(source), GpuMaker::kNone);
   const Reach reach = outline.reach(*outline.named("k").at(0));
@@ -103,8 +104,7 @@ TEST(Outline, KeepsWhatAKernelReaches) {
   needed.insert("spare");
   EXPECT_EQ(words_left(true), needed);
   EXPECT_EQ(outline.foreign_in(reach, true), "");
-  EXPECT_EQ(outline.foreign_in(outline.reach(*outline.named("main").at(0)), true),
-            "inline PTX assembly");
+  EXPECT_EQ(outline.foreign_in(outline.reach(*outline.named("main").at(0)), true), "cuBLAS");
 }
 
 TEST(ShellText, QuotingRoundTrips) {

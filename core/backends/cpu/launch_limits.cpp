@@ -90,7 +90,9 @@ hipError_t hipFuncSetAttribute(const void* kernel, hipFuncAttribute attribute, i
                          " bytes of shared memory a block is over the limit of " +
                          std::to_string(arch.most_shared_bytes) + " on " + std::string(arch.name));
   }
-  cpu::granted_shared_bytes[kernel] = value;
+  // A launch that gemmlab has guessed must not take away what the kernel's own launcher asked for.
+  cpu::granted_shared_bytes[kernel] =
+      std::max<std::size_t>(cpu::granted_shared_bytes[kernel], value);
   return hipSuccess;
 }
 

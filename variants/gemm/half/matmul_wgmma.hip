@@ -5,6 +5,7 @@
 
 #include "../hopper/half/launcher.hpp"
 #include "../models/wgmma.hpp"
+#include "../tiles/choices.hpp"
 #include "../tiles/repack.hpp"
 
 namespace {
@@ -16,7 +17,13 @@ gemmlab::Launch<gemmlab::Product> make_launch(const gemmlab::Product& planned,
   const models::Way way = models::fastest_way(
       Model(planned.shape(), models::Card::current(), planned.batch_count, planned.is_fused()),
       params.all());
-  const wgmma::Launcher<T> launcher(planned, Model::tiling_of(way));
+  const wgmma::Tiling tiling = Model::tiling_of(way);
+  const auto launcher =
+      tiles::with_choice<wgmma::kBlockTiles>(tiling.choice, [&]<wgmma::BlockTile Tile>() {
+        using Launcher = wgmma::Launcher<T>;
+        return (planned.is_fused() ? Launcher::template with_tile<Tile, Tile.can_fuse()>
+                                   : Launcher::template with_tile<Tile, false>)(planned, tiling);
+      });
   gemmlab::Fields fields = models::fields_of<Model>(way);
   fields.emplace_back("workspace_bytes", static_cast<std::int64_t>(launcher.workspace_bytes()));
   return {launcher, [fields] { return gemmlab::Fields(fields); }};

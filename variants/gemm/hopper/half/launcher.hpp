@@ -1,7 +1,6 @@
 // Launches the 16-bit kernel with one tiling. The pitches of A and B must be multiples of 16 bytes.
 #pragma once
 
-#include "../../tiles/choices.hpp"
 #include "kernel.hpp"
 
 namespace wgmma {
@@ -9,10 +8,15 @@ namespace wgmma {
 template <class T>
 class Launcher {
  public:
-  Launcher(const gemmlab::Product& planned, const Tiling& tiling)
-      : tiling_(tiling),
-        kernel_(kernel_for(tiling, planned.is_fused())),
-        owner_(tiling.schedule(planned.shape(), planned.batch_count, clusters_)) {}
+  // `Tile` is that of the tiling.
+  template <BlockTile Tile, bool Fuses>
+  static Launcher with_tile(const gemmlab::Product& planned, const Tiling& tiling) {
+    using Shared = Block<Tile.rows, Tile.columns>;
+    const Kernel kernel{matmul_wgmma<T, Tile.rows, Tile.columns, Fuses>, Shared::kThreads,
+                        sizeof(Shared) + hopper::kSwizzlePeriod, Shared::Stages::kSharedBytes};
+    gemmlab::allow_dynamic_shared(kernel.function, kernel.shared_bytes);
+    return Launcher(kernel, planned, tiling);
+  }
 
   [[nodiscard]] std::size_t workspace_bytes() const { return owner_.bytes; }
 
@@ -58,17 +62,10 @@ class Launcher {
     std::size_t shared_bytes, bytes_without_boxes;
   };
 
-  static Kernel kernel_for(const Tiling& tiling, bool is_fused) {
-    const Kernel kernel = tiles::with_choice<kBlockTiles>(tiling.choice, [&]<BlockTile Tile>() {
-      using Shared = Block<Tile.rows, Tile.columns>;
-      return Kernel{is_fused ? matmul_wgmma<T, Tile.rows, Tile.columns, Tile.can_fuse()>
-                             : matmul_wgmma<T, Tile.rows, Tile.columns, false>,
-                    Shared::kThreads, sizeof(Shared) + hopper::kSwizzlePeriod,
-                    Shared::Stages::kSharedBytes};
-    });
-    gemmlab::allow_dynamic_shared(kernel.function, kernel.shared_bytes);
-    return kernel;
-  }
+  Launcher(const Kernel& kernel, const gemmlab::Product& planned, const Tiling& tiling)
+      : tiling_(tiling),
+        kernel_(kernel),
+        owner_(tiling.schedule(planned.shape(), planned.batch_count, clusters_)) {}
 
   Tiling tiling_;
   Kernel kernel_;

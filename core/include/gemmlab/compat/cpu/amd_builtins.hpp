@@ -68,11 +68,11 @@ void buffer_load_to_lds(const Resource& buffer, Pointer lds, int bytes, int offs
     gemmlab::cpu::run_mfma(#name, {&a, &b, &sums, sizeof a, sizeof sums, cbsz, abid, blgp});     \
     return sums;                                                                                 \
   }
-#define GEMMLAB_MFMA_OF_BYTES_(shape)                                                   \
-  GEMMLAB_MFMA_(i32_##shape##_i8, long)                                                 \
-  GEMMLAB_MFMA_(f32_##shape##_fp8_fp8, long)                                            \
-  GEMMLAB_MFMA_(f32_##shape##_fp8_bf8, long) GEMMLAB_MFMA_(f32_##shape##_bf8_fp8, long) \
-      GEMMLAB_MFMA_(f32_##shape##_bf8_bf8, long)
+#define GEMMLAB_MFMA_OF_BYTES_(shape)        \
+  GEMMLAB_MFMA_(i32_##shape##_i8, long)      \
+  GEMMLAB_MFMA_(f32_##shape##_fp8_fp8, long) \
+  GEMMLAB_MFMA_(f32_##shape##_fp8_bf8, long) \
+  GEMMLAB_MFMA_(f32_##shape##_bf8_fp8, long) GEMMLAB_MFMA_(f32_##shape##_bf8_bf8, long)
 #define GEMMLAB_MFMA_OF_HALVES_(shape) \
   GEMMLAB_MFMA_(f32_##shape##f16, auto) GEMMLAB_MFMA_(f32_##shape##bf16_1k, auto)
 #define GEMMLAB_MFMA_IN_BLOCKS_(sides)     \

@@ -10,6 +10,10 @@
 using __bf16 = gemmlab::BFloat16;
 #endif
 
+#if !defined(__clang__) && !defined(__aarch64__)
+using __fp16 = gemmlab::Half;
+#endif
+
 namespace gemmlab::cpu {
 
 template <class T, int Size>

@@ -25,7 +25,7 @@
 #define __shared__ thread_local __attribute__((aligned(GEMMLAB_SHARED_SPACING_)))
 #define __launch_bounds__(...) __attribute__((gemmlab_launch_bounds((__VA_ARGS__))))
 #else
-#define __shared__ thread_local
+#define __shared__ thread_local __attribute__((aligned(16)))  // as it usually is on a GPU
 #define __launch_bounds__(...)
 #endif
 

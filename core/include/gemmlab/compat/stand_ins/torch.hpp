@@ -2,6 +2,7 @@
 // and to make its result.
 #pragma once
 
+#include <cuda_bf16.h>
 #include <gemmlab/operands.hpp>
 #include <gemmlab/runtime.hpp>
 #include <iostream>
