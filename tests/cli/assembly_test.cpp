@@ -33,8 +33,8 @@ class Assembly : public CpuTest {
         std::vector<Json> places = thread["callers"];
         places.push_back(thread);
         for (const Json& place : places)
-          lines.push_back(trimmed(
-              split(read_file(to_text(place["file"])), '\n').at(place["line"].get<int>() - 1)));
+          lines.push_back(trimmed(split(read_file(place["file"].get<std::string>()), '\n')
+                                      .at(place["line"].get<int>() - 1)));
       }
     }
     return lines;
@@ -44,7 +44,8 @@ class Assembly : public CpuTest {
     const Strings lines = split(read_file(kProject / file), '\n');
     Strings marked;
     for (std::size_t at = 1; at < lines.size(); ++at) {
-      if (contains(lines[at - 1], "// For ") && words_in(lines[at - 1]).contains(name))
+      if (contains(lines[at - 1], "// For ") &&
+          words_in(replaced(lines[at - 1], "//", "")).contains(name))
         marked.push_back(trimmed(lines[at]));
     }
     return marked;

@@ -116,8 +116,8 @@ __global__ void specialised(int k, const __grid_constant__ CUtensorMap a,
     asm volatile("wgmma.wait_group.sync.aligned 0;");
     if (M != kEarlyRelease && t == 0) static_cast<void>(empty.arrive());
   }
-  // For no_fence:
   for (int i = 0; i < 4; ++i)
+    // For no_fence:
     results[t / 32 * 16 + lane / 4 + i / 2 * 8][lane % 4 * 2 + i % 2] = d[i];
   if (M != kNoFence) engine::fence_proxy_async_shared_cta();
   asm volatile("bar.sync 1, 128;");
