@@ -77,6 +77,8 @@ set_tests_properties(Arm.HostSimdBuildsAndIsRight PROPERTIES SKIP_RETURN_CODE 77
 # how to read them.
 file(GLOB kernels CONFIGURE_DEPENDS arm/*.cpp lint/*.cpp kernels/*.hip ${PROJECT_SOURCE_DIR}/examples/*.hip
   ${PROJECT_SOURCE_DIR}/examples/*.cpp ${PROJECT_SOURCE_DIR}/cmake/*.cpp ${PROJECT_SOURCE_DIR}/scripts/*.cpp)
+# Like the .cu files, this one is C++ only after the runner has rewritten it.
+list(FILTER kernels EXCLUDE REGEX "/amd_loads.hip$")
 add_library(gemmlab_test_kernels OBJECT EXCLUDE_FROM_ALL ${kernels})
 set_source_files_properties(${kernels} PROPERTIES LANGUAGE CXX)
 target_include_directories(gemmlab_test_kernels PRIVATE ${PROJECT_BINARY_DIR}/include

@@ -22,9 +22,10 @@ gemmlab::Launch<gemmlab::FullGemm<T>> make_launch(const gemmlab::Product& planne
   const auto gemm =
       tiles::with_choice<hopper::kBlockTiles>(way.form, [&]<hopper::BlockTile Tile>() {
         using Gemm = hopper::NativeGemm<T>;
-        return (planned.is_fused()
-                    ? Gemm::template with_tile<Tile, Tile.can_fuse()>
-                    : Gemm::template with_tile<Tile, false>)(shape, planned.batch_count, way.parts);
+        if (planned.is_fused())
+          return Gemm::template with_tile<Tile, Tile.can_fuse()>(shape, planned.batch_count,
+                                                                 way.parts);
+        return Gemm::template with_tile<Tile, false>(shape, planned.batch_count, way.parts);
       });
   gemmlab::Fields fields = models::fields_of<Model>(way);
   fields.emplace_back("workspace_bytes", static_cast<std::int64_t>(gemm.workspace_bytes()));

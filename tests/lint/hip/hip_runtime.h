@@ -70,3 +70,4 @@ void __stcs(T* address, T value);
 // PTX's operand constraints mean nothing to a host compiler.
 #define asm
 #define volatile(...)
+#define __asm__(...)

@@ -21,8 +21,9 @@ gemmlab::Launch<gemmlab::Product> make_launch(const gemmlab::Product& planned,
   const auto launcher =
       tiles::with_choice<wgmma::kBlockTiles>(tiling.choice, [&]<wgmma::BlockTile Tile>() {
         using Launcher = wgmma::Launcher<T>;
-        return (planned.is_fused() ? Launcher::template with_tile<Tile, Tile.can_fuse()>
-                                   : Launcher::template with_tile<Tile, false>)(planned, tiling);
+        if (planned.is_fused())
+          return Launcher::template with_tile<Tile, Tile.can_fuse()>(planned, tiling);
+        return Launcher::template with_tile<Tile, false>(planned, tiling);
       });
   gemmlab::Fields fields = models::fields_of<Model>(way);
   fields.emplace_back("workspace_bytes", static_cast<std::int64_t>(launcher.workspace_bytes()));

@@ -164,7 +164,8 @@ void arithmetic(Step& step) {
     if (name == "sub") return a - b;
     if (name == "min") return std::min(a, b);
     if (name == "max") return std::max(a, b);
-    if (name == "neg" || name == "abs") return name == "neg" || a < 0 ? -a : a;
+    if (name == "neg") return -a;
+    if (name == "abs") return std::max(a, -a);
     if (name == "div") return b != 0 ? a / b : -1;
     if (name == "rem") return b != 0 ? a % b : -1;
     if (name != "mul" && name != "mad")

@@ -23,9 +23,10 @@ class Statement {
   const Program& program_for(std::span<const AsmOperand> operands) {
     if (holes_.empty() && !programs_.empty()) return programs_.begin()->second;
     std::string text = text_;
-    for (auto hole = holes_.rbegin(); hole != holes_.rend(); ++hole) {
-      const AsmOperand& operand = operands[hole->operand];
-      text.replace(hole->at, hole->size,
+    for (std::size_t left = holes_.size(); left > 0; --left) {
+      const auto& hole = holes_[left - 1];
+      const AsmOperand& operand = operands[hole.operand];
+      text.replace(hole.at, hole.size,
                    operand.constraint[0] == 'C' ? std::bit_cast<const char*>(operand.value)
                                                 : std::to_string(operand.value));
     }

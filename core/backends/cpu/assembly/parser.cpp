@@ -64,7 +64,7 @@ class AssemblyParser {
         skip_to('\n');
       } else if (text_.starts_with("/*")) {
         text_.remove_prefix(std::min(text_.find("*/"), text_.size() - 2) + 2);
-      } else if (std::isspace(text_[0]) != 0 && !(is_amd_ && text_[0] == '\n')) {
+      } else if (std::isspace(text_[0]) != 0 && (!is_amd_ || text_[0] != '\n')) {
         text_.remove_prefix(1);
       } else {
         return;

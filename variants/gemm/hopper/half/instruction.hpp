@@ -61,7 +61,7 @@ __device__ inline unsigned pack(float first, float second) {
 
 // One instruction, which is right to 11 bits.
 __device__ inline float fast_tanh(float x) {
-  asm("tanh.approx.f32 %0, %0;" : "+f"(x));
+  __asm__("tanh.approx.f32 %0, %0;" : "+f"(x));
   return x;
 }
 

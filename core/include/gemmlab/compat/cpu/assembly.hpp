@@ -19,7 +19,8 @@ struct AsmOperand {
 
 template <class T>
 GEMMLAB_UNWATCHED_ AsmOperand asm_output(const char* constraint, T& variable) {
-  return {constraint, const_cast<std::remove_cv_t<T>*>(&variable), 0, sizeof variable};
+  return {constraint, static_cast<void*>(const_cast<std::remove_cv_t<T>*>(&variable)), 0,
+          sizeof variable};
 }
 
 template <class T>
