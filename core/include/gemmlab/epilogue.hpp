@@ -71,7 +71,8 @@ struct Epilogue {
   static constexpr bool kCanFuse = !std::is_same_v<Steps, NoFusion>;
 
   Sum alpha = 1, beta = 0;
-  [[no_unique_address]] Steps fusion = {};
+  // With [[no_unique_address]], nvcc would lay out what holds this differently on host and device.
+  Steps fusion = {};
 
   template <class Operands>
   static constexpr Epilogue of(const Operands& g) {
