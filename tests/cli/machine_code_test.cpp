@@ -175,7 +175,7 @@ TEST_F(NvidiaCode, InspectReadsSass) {
     GTEST_SKIP() << "this needs nvcc, the cpu backend, and nvdisasm on the PATH";
   const Json code =
       run("inspect --variant matmul_mma --arch sm_90 --format jsonl").record_of("matmul_mma");
-  EXPECT_EQ(code["kernel"], "matmul_mma<double, 128, 64, 4, true>");
+  EXPECT_EQ(code["kernel"], "matmul_mma<4, true>");
   EXPECT_EQ(code["main_loop"]["mix"]["matrix"], 32);
   EXPECT_EQ(code["blocks_per_unit"], 2);
   EXPECT_THAT(to_text(code["limited_by"]), HasSubstr("shared memory"));
