@@ -144,11 +144,9 @@ void run_grid(LaunchConfig config, int wave, Address launcher,
 }
 
 void require_cluster(unsigned x, unsigned y, unsigned z) {
-  Grid& grid = BlockRunner::running->cluster().grid;
-  const dim3 given = grid.config.cluster;
+  const dim3 given = BlockRunner::running->cluster().grid.config.cluster;
   if (given.x == x && given.y == y && given.z == z) return;
-  grid.stop({.cluster = dim3(x, y, z)});
-  BlockRunner::running->abandon();
+  BlockRunner::running->abandon({.cluster = dim3(x, y, z)});
 }
 
 }  // namespace gemmlab::cpu

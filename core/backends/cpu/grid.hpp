@@ -9,13 +9,6 @@
 
 namespace gemmlab::cpu {
 
-// Why a launch has ended early. With no member set, the access checks have stopped it.
-struct Halt {
-  std::string fault = {};
-  std::string unsupported = {};
-  std::optional<dim3> cluster = {};  // the kernel has one of its own, so it must start again
-};
-
 struct Grid {
   const LaunchConfig& config;
   int wave;

@@ -113,13 +113,12 @@ void BlockRunner::yield_at(const Gate& gate) {
 
 void BlockRunner::fault(FindingKind kind, const std::string& message) {
   if (watch_) watch_->fault(kind, message, current_->site.from);
-  cluster_->grid.stop({.fault = message + ", in thread " + std::to_string(current_->number) +
-                                current_->site.text()});
-  abandon();
+  abandon({.fault = message + ", in thread " + std::to_string(current_->number) +
+                    current_->site.text()});
 }
 
-void BlockRunner::abandon() {
-  cluster_->grid.stop({});
+void BlockRunner::abandon(Halt why) {
+  cluster_->grid.stop(std::move(why));
   is_abandoned_ = true;
   pause(State::kAtBarrier);
   __builtin_unreachable();
@@ -214,7 +213,7 @@ void BlockRunner::pause(State state) {
   scheduler_ = std::move(scheduler_).resume();
 }
 
-void abandon_block() { BlockRunner::running->abandon(); }
+void abandon_block() { BlockRunner::running->abandon({}); }
 
 void* dynamic_shared_memory() { return BlockRunner::running->dynamic_shared(); }
 

@@ -12,6 +12,13 @@ namespace gemmlab::cpu {
 
 struct Cluster;
 
+// Why a launch has ended early. With no member set, the access checks have stopped it.
+struct Halt {
+  std::string fault = {};
+  std::string unsupported = {};
+  std::optional<dim3> cluster = {};  // the kernel has one of its own, so it must start again
+};
+
 class BlockRunner {
  public:
   static inline thread_local BlockRunner* running = nullptr;
@@ -32,7 +39,7 @@ class BlockRunner {
   [[noreturn]] void fault(FindingKind kind, const std::string& message);
   // The launch's fibers are dropped without unwinding. They may have stopped anywhere, and they own
   // nothing but their stacks.
-  [[noreturn]] void abandon();
+  [[noreturn]] void abandon(Halt why);
 
   [[nodiscard]] GpuThread& current() const { return *current_; }
   [[nodiscard]] std::span<GpuThread> threads() { return std::span(threads_).first(count_); }

@@ -30,8 +30,9 @@ class Statement {
                    operand.constraint[0] == 'C' ? std::bit_cast<const char*>(operand.value)
                                                 : std::to_string(operand.value));
     }
-    if (!programs_.contains(text)) programs_[text] = parse_assembly(text, operands);
-    return programs_[text];
+    const auto [known, is_new] = programs_.try_emplace(text);
+    if (is_new) known->second = parse_assembly(text, operands);
+    return known->second;
   }
 
  private:

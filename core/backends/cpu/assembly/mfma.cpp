@@ -46,8 +46,9 @@ int source_of_b(int lane, int blgp) {
 // Lane (group * blocks + block) * side + line has `values` steps of one line of A, and of one of B.
 bool try_mfma(const char* name, const MfmaOperands& operands, std::uintptr_t site) {
   thread_local std::unordered_map<const char*, MfmaShape> shapes;
-  if (!shapes.contains(name)) shapes[name] = MfmaShape::named(name);
-  const MfmaShape shape = shapes[name];
+  const auto [known, is_new] = shapes.try_emplace(name);
+  if (is_new) known->second = MfmaShape::named(name);
+  const MfmaShape shape = known->second;
   const int side = shape.side, values = operands.input_bytes / shape.a.bytes(),
             sums = operands.sum_bytes / shape.sum.bytes();
   if (side == 0 || values == 0 || values > kMostMfmaValues || warpSize != kWaveLanes) return false;
@@ -90,10 +91,9 @@ bool try_mfma(const char* name, const MfmaOperands& operands, std::uintptr_t sit
 
 void run_mfma(const char* name, const MfmaOperands& operands) {
   if (try_mfma(name, operands, GEMMLAB_CALLER_)) return;
-  BlockRunner::running->cluster().grid.stop(
+  BlockRunner::running->abandon(
       {.unsupported =
            std::string("mfma_") + name + " with vectors of these sizes, or on this architecture"});
-  BlockRunner::running->abandon();
 }
 
 }  // namespace gemmlab::cpu

@@ -10,9 +10,7 @@ Bits Step::value(const Argument& argument) const {
     case kOperand: {
       const AsmOperand& operand = operands_[argument.number];
       if (operand.place == nullptr) return operand.value;
-      if (watch != nullptr)
-        watch->access(reinterpret_cast<Address>(operand.place), operand.bytes, Operation::kRead,
-                      thread.site.from);
+      access(reinterpret_cast<Address>(operand.place), operand.bytes, Operation::kRead);
       return Format::bits_at(operand.place, static_cast<int>(operand.bytes));
     }
     case kRegister:
@@ -39,9 +37,7 @@ void Step::set(const Argument& argument, Bits value) const {
   } else if (argument.kind == Argument::Kind::kOperand) {
     // Some assembly uses an input as scratch space.
     const std::span<std::byte> place = bytes_of(argument);
-    if (watch != nullptr)
-      watch->access(reinterpret_cast<Address>(place.data()), place.size(), Operation::kWrite,
-                    thread.site.from);
+    access(reinterpret_cast<Address>(place.data()), place.size(), Operation::kWrite);
     std::memcpy(place.data(), &value, std::min(place.size(), sizeof value));
   } else if (argument.name != "_") {
     decline();
@@ -82,8 +78,7 @@ Bits Step::special(const std::string& name) const {
   if (name == "%dynamic_smem_size") return block.cluster().grid.config.shared_bytes;
   if (name == "%clock" || name == "%clock64" || name == "%globaltimer")
     return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
-  block.cluster().grid.stop({.unsupported = name + " in " + code.opcode + thread.site.text()});
-  block.abandon();
+  block.abandon({.unsupported = name + " in " + code.opcode + thread.site.text()});
 }
 
 std::optional<Step::SharedAddress> Step::shared_address_of(Address pointer) const {
@@ -132,9 +127,6 @@ void* Step::access(Address address, std::size_t bytes, Operation operation) cons
   return std::bit_cast<void*>(address);
 }
 
-void Step::decline() const {
-  block.cluster().grid.stop({.unsupported = code.opcode + thread.site.text()});
-  block.abandon();
-}
+void Step::decline() const { block.abandon({.unsupported = code.opcode + thread.site.text()}); }
 
 }  // namespace gemmlab::cpu
