@@ -1,5 +1,7 @@
 #include "compile/assembly.hpp"
 
+#include "support/assembly_dialect.hpp"
+
 namespace gemmlab {
 
 std::optional<AsmStatement> AsmStatement::at(Tokens tokens, std::size_t keyword) {
@@ -24,11 +26,8 @@ std::optional<AsmStatement> AsmStatement::at(Tokens tokens, std::size_t keyword)
 
 // PTX's statements end in semicolons, and nearly all its opcodes have dots.
 bool AsmStatement::is_for_gpu() const {
-  const auto starts = [&](const char* start) { return text.starts_with(start); };
-  return std::ranges::any_of(std::array{"s_", "v_", "ds_", "global_", "buffer_", "flat_", ";", "{",
-                                        "exit;", "trap;"},
-                             starts) ||
-         (contains(text, ";") && contains(text, "."));
+  return is_amd_assembly(text) || text.starts_with("{") || text.starts_with("exit;") ||
+         text.starts_with("trap;") || (contains(text, ";") && contains(text, "."));
 }
 
 }  // namespace gemmlab

@@ -6,7 +6,7 @@
 namespace gemmlab {
 namespace {
 
-constexpr int kLargestMultiple = 1 << 10;
+constexpr int kLargestMultiple = 1 << 12;
 
 void add_call(KernelSpec& spec, const Item& item, const fs::path& /*folder*/) {
   std::string call = trimmed(item.text);

@@ -133,7 +133,8 @@ TEST_F(Installing, AFetchedBuildTakesAPluginAndANewVariantAndOutlivesTheCheckout
   succeed("--install mine --prefix first");
   fs::rename(path("first"), path("tree"));
   for (const char* folder : {"checkout", "mine"}) fs::remove_all(path(folder));
-  succeed("--config tree/share/gemmlab/configs/mi300.yaml --n 16", path("tree/bin/runner"));
+  succeed("--config tree/share/gemmlab/configs/mi300.yaml --n 16 --variant matmul_naive",
+          path("tree/bin/runner"));
   succeed(
       "--device cpu --n 16 --cache-dir cache --kernel "
       "tree/share/gemmlab/examples/plain_kernels.hip",

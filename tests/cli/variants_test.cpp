@@ -25,7 +25,9 @@ class Variants : public DeviceTest {
 };
 
 TEST_P(Variants, PassOnAwkwardShapesPitchesAndData) {
-  const Ran ran = on_device(kPlainCheck + "--no-access-checks");
+  // On the CPU, matmul_auto only repeats another kernel. The next test runs it there.
+  const Ran ran = on_device(kPlainCheck + "--no-access-checks" +
+                            (GetParam() == "cpu" ? " --variant '!matmul_auto'" : ""));
   expect_all_right(ran);
   Strings shapes;
   for (const Record& record : ran.records()) add_once(shapes, shape_text(record));
@@ -35,12 +37,13 @@ TEST_P(Variants, PassOnAwkwardShapesPitchesAndData) {
 }
 
 TEST_P(Variants, PassWithEveryBuiltParameter) {
-  expect_all_right(
-      on_device(kPlainCheck +
-                "--no-access-checks --shapes 1x1x1,7x9x33,65x63x31,130x131x97 --alpha -2 "
-                "--beta 3 --pad 0,3 "
-                "--inputs uniform "
-                "--block 5,32 --tile 8,32 --set tile_m=64,128 --set tile_n=64,128 --set stages=3"));
+  // The 16-bit kernels and the others have no parameters, so the test above covers them.
+  expect_all_right(on_device(
+      kPlainCheck +
+      "--no-access-checks --variant matmul_naive,matmul_mid,matmul_fast,matmul_regtile,matmul_mfma,"
+      "matmul_mma,matmul_auto --dtype f64,f32,i32 --shapes 1x1x1,7x9x33,65x63x31,130x131x97 "
+      "--alpha -2 --beta 3 --pad 0,3 --inputs uniform "
+      "--block 5,32 --tile 8,32 --set tile_m=64,128 --set tile_n=64,128 --set stages=3"));
 }
 
 TEST_P(Variants, RaiseNoAlarmInTheAccessChecks) {

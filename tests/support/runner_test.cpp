@@ -68,12 +68,12 @@ void RunnerTest::copy_project_to(const std::string& folder) const {
                            "variants", "examples", "configs", "python", "scripts"}) {
     fs::copy(kProject / part, path(folder) / part, fs::copy_options::recursive);
   }
-  // They would only make the second build longer.
-  for (const char* part : {"packed", "stack", "transpose", "gemm/half", "gemm/integer"}) {
-    for (const auto& file : fs::directory_iterator(kProject / "variants" / part)) {
-      if (file.path().extension() == ".hip")
-        fs::remove(path(folder) / "variants" / part / file.path().filename());
-    }
+  // Other kernels would only make the second build longer.
+  const Strings kept{"matmul_naive", "host_simd", "vendor_openblas", "vendor_xsmm"};
+  for (const fs::path& file : fs::recursive_directory_iterator(kProject / "variants")) {
+    if (file.extension() != ".hpp" && fs::is_regular_file(file) &&
+        !contains(kept, file.stem().string()))
+      fs::remove(path(folder) / fs::relative(file, kProject));
   }
 }
 

@@ -42,7 +42,7 @@ class RunnerTest : public testing::Test {
   [[nodiscard]] fs::path path(const std::string& name) const { return scratch_.path() / name; }
   void write(const std::string& name, const std::string& content) const;
 
-  // All that a build needs, with the GPU kernels of gemm alone.
+  // All that a build needs, with just a few of the kernels.
   void copy_project_to(const std::string& folder) const;
 
   [[nodiscard]] bool has_device(const std::string& device) const;

@@ -81,6 +81,15 @@ inline namespace gemmlab_cpu_api {
 
 namespace cpu = gemmlab::cpu;
 
+hipError_t hipFuncGetAttributes(hipFuncAttributes* attributes, const void* kernel) {
+  const std::size_t fixed = cpu::symbol_of(kernel).shared_bytes;
+  const auto unasked = cpu::current_arch().plain_shared_bytes - static_cast<int>(fixed);
+  *attributes = {.sharedSizeBytes = fixed,
+                 .maxDynamicSharedSizeBytes =
+                     std::max(unasked, static_cast<int>(cpu::granted_shared_bytes[kernel]))};
+  return hipSuccess;
+}
+
 hipError_t hipFuncSetAttribute(const void* kernel, hipFuncAttribute attribute, int value) {
   if (attribute != hipFuncAttributeMaxDynamicSharedMemorySize) return hipSuccess;
   const gemmlab::Arch& arch = cpu::current_arch();
@@ -90,9 +99,7 @@ hipError_t hipFuncSetAttribute(const void* kernel, hipFuncAttribute attribute, i
                          " bytes of shared memory a block is over the limit of " +
                          std::to_string(arch.most_shared_bytes) + " on " + std::string(arch.name));
   }
-  // A launch that gemmlab has guessed must not take away what the kernel's own launcher asked for.
-  cpu::granted_shared_bytes[kernel] =
-      std::max<std::size_t>(cpu::granted_shared_bytes[kernel], value);
+  cpu::granted_shared_bytes[kernel] = value;
   return hipSuccess;
 }
 

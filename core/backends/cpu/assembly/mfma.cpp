@@ -1,12 +1,13 @@
 #include "backends/cpu/assembly/mfma.hpp"
 
-#include "backends/cpu/assembly/numbers.hpp"
+#include "backends/cpu/assembly/matrix_unit.hpp"
+#include "backends/cpu/assembly/program.hpp"
 #include "backends/cpu/grid.hpp"
 
 namespace gemmlab::cpu {
 namespace {
 
-constexpr int kWaveLanes = 64, kMostMfmaValues = 8;
+constexpr int kWaveLanes = 64;
 
 // One instruction makes several products of side x side x depth, which AMD calls blocks.
 struct MfmaShape {
@@ -21,10 +22,8 @@ struct MfmaShape {
         std::sscanf(&name[4], "%dx%dx%d%n", &shape.side, &columns, &shape.depth, &read) != 3)
       return {};
     std::vector<Format> inputs;
-    for (std::size_t start = 4 + read, end = 0; start < name.size(); start = end + 1) {
-      end = std::min(name.find('_', start), name.size());
-      if (const std::optional<Format> input = Format::named(name.substr(start, end - start)))
-        inputs.push_back(*input);
+    for (const std::string_view part : parts_of(name.substr(4 + read), '_')) {
+      if (const std::optional<Format> input = Format::named(part)) inputs.push_back(*input);
     }
     if (inputs.empty() || columns != shape.side) return {};
     return {*sum, inputs.front(), inputs.back(), shape.side, shape.depth};
@@ -32,7 +31,7 @@ struct MfmaShape {
 };
 
 struct MfmaValues {
-  double a[kMostMfmaValues], b[kMostMfmaValues];
+  Bits a, b;
 };
 
 // With blgp, lanes take the B of other lanes.
@@ -41,50 +40,67 @@ int source_of_b(int lane, int blgp) {
   return blgp == 0 ? lane : blgp == 3 ? (lane + 16) % kWaveLanes : (blgp - 1) * 32 + lane % 32;
 }
 
+// Lane (group * blocks + block) * side + line has some steps of one line of A, and of one of B.
+void multiply_for_wave(const MfmaShape& shape, const MfmaOperands& operands, int blocks,
+                       const Meeting& wave, MatrixUnit& unit) {
+  const int side = shape.side, values = operands.input_bytes / shape.a.bytes();
+  const bool shares = shape.sum.bits != 64;
+  unit.start(side, side, shape.depth);
+  for (int block = 0; block < blocks; ++block) {
+    // With cbsz, each 2^cbsz blocks take the A of the one that abid names.
+    const int block_of_a =
+        shares ? (block >> operands.cbsz << operands.cbsz | operands.abid) % blocks : block;
+    for (int group = 0; group * values < shape.depth; ++group) {
+      for (int line = 0; line < side; ++line) {
+        const int of_a = (group * blocks + block_of_a) * side + line;
+        const int of_b =
+            source_of_b((group * blocks + block) * side + line, shares ? operands.blgp & 7 : 0);
+        unit.set_a(line, group * values, shape.a, &wave.at<MfmaValues>(of_a).a, values);
+        unit.set_b(line, group * values, shape.b, &wave.at<MfmaValues>(of_b).b, values);
+      }
+    }
+    unit.multiply(block);
+  }
+}
+
 }  // namespace
 
-// Lane (group * blocks + block) * side + line has `values` steps of one line of A, and of one of B.
 bool try_mfma(const char* name, const MfmaOperands& operands, std::uintptr_t site) {
-  thread_local std::unordered_map<const char*, MfmaShape> shapes;
+  thread_local std::map<const char*, MfmaShape> shapes;
   const auto [known, is_new] = shapes.try_emplace(name);
   if (is_new) known->second = MfmaShape::named(name);
-  const MfmaShape shape = known->second;
-  const int side = shape.side, values = operands.input_bytes / shape.a.bytes(),
-            sums = operands.sum_bytes / shape.sum.bytes();
-  if (side == 0 || values == 0 || values > kMostMfmaValues || warpSize != kWaveLanes) return false;
-  const int blocks = sums * kWaveLanes / (side * side), groups = shape.depth / values;
-  if (groups * blocks * side != kWaveLanes) return false;
+  const MfmaShape& shape = known->second;
+  // The sizes are all powers of two, and shifts are much quicker than divisions.
+  const auto over = [](int number, unsigned divisor) {
+    return number >> std::countr_zero(divisor);
+  };
+  const int side = shape.side, sums = over(operands.sum_bytes, shape.sum.bytes());
+  if (side == 0 || operands.input_bytes > 8 || warpSize != kWaveLanes) return false;
+  const int blocks = over(sums * kWaveLanes, side * side);
+  if (shape.depth * blocks * side * shape.a.bytes() != kWaveLanes * operands.input_bytes)
+    return false;
+
+  const MfmaValues own{Format::bits_at(operands.a, operands.input_bytes),
+                       Format::bits_at(operands.b, operands.input_bytes)};
+  const Meeting wave = BlockRunner::running->meet(&own, sizeof own, kArrivingLanes, site);
+  MatrixUnit& unit = MatrixUnit::own();
+  const int lane = wave.lane;
+  if (lane == std::countr_zero(wave.present))
+    multiply_for_wave(shape, operands, blocks, wave, unit);
 
   // In FP64, the bits of blgp negate A, B and C instead.
   const bool is_double = shape.sum.bits == 64;
   const auto sign = [&](int bit) { return is_double && (operands.blgp >> bit & 1) != 0 ? -1 : 1; };
-  MfmaValues own{};
-  for (int i = 0; i < values; ++i) {
-    own.a[i] = sign(0) * shape.a.entry(operands.a, i);
-    own.b[i] = sign(1) * shape.b.entry(operands.b, i);
-  }
-  const Meeting wave = BlockRunner::running->meet(&own, sizeof own, kArrivingLanes, site);
-  const int lane = wave.lane, in_block = std::max(1, sums / blocks), sharers = kWaveLanes / side;
+  const int in_block = std::max(1, over(sums, blocks)), sharers = over(kWaveLanes, side);
   for (int i = 0; i < sums; ++i) {
-    const int block = side == 4 ? lane / 4 % blocks : i / in_block, at = i % in_block;
+    const int block = side == 4 ? lane / 4 % blocks : over(i, in_block), at = i & (in_block - 1);
     const int row = is_double   ? 4 * i + lane / 16
                     : side == 4 ? i
-                                : at / 4 * 4 * sharers + lane / side * 4 + at % 4;
-    // With cbsz, each 2^cbsz blocks take the A of the one that abid names.
-    const int block_of_a =
-        is_double ? block : (block >> operands.cbsz << operands.cbsz | operands.abid) % blocks;
-    double sum = sign(2) * shape.sum.entry(operands.sums, i);
-    for (int group = 0; group < groups; ++group) {
-      const double* left = wave.at<MfmaValues>((group * blocks + block_of_a) * side + row).a;
-      const double* right =
-          wave.at<MfmaValues>(source_of_b((group * blocks + block) * side + lane % side,
-                                          is_double ? 0 : operands.blgp & 7))
-              .b;
-      for (int step = 0; step < values; ++step) sum += left[step] * right[step];
-    }
-    const Bits result = shape.sum.encoded_sum(sum);
-    std::memcpy(static_cast<char*>(operands.sums) + i * shape.sum.bytes(), &result,
-                shape.sum.bytes());
+                                : at / 4 * 4 * sharers + over(lane, side) * 4 + at % 4;
+    shape.sum.set_entry(
+        operands.sums, i,
+        shape.sum.encoded_sum(sign(2) * shape.sum.entry(operands.sums, i) +
+                              sign(0) * sign(1) * unit.at(row, lane & (side - 1), block)));
   }
   return true;
 }

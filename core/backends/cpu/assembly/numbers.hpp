@@ -69,6 +69,25 @@ struct Format {
     return decoded(bits_at(static_cast<const char*>(array) + index * bytes(), bytes()));
   }
 
+  void set_entry(void* array, int index, Bits value) const {
+    char* place = static_cast<char*>(array) + index * bytes();
+    bits == 32 ? std::memcpy(place, &value, 4) : std::memcpy(place, &value, bytes());
+  }
+  // Reads `count` entries. Their values are put `stride` apart.
+  void decode(const void* array, int count, double* values, int stride) const {
+    const auto all_as = [&]<class Stored>(Stored entry) {
+      for (std::ptrdiff_t i = 0; i < count; ++i) {
+        std::memcpy(&entry, static_cast<const char*>(array) + i * sizeof entry, sizeof entry);
+        values[i * stride] = entry;
+      }
+    };
+    if (kind == Kind::kF16) return all_as(Half());
+    if (kind == Kind::kBf16) return all_as(BFloat16());
+    if (kind == Kind::kF64) return all_as(0.0);
+    for (std::ptrdiff_t i = 0; i < count; ++i)
+      values[i * stride] = entry(array, static_cast<int>(i));
+  }
+
   // An integer that does not fit is clamped. No format of 8 bits can be written.
   [[nodiscard]] Bits encoded(double value, Rounding rounding = Rounding::kNearest) const;
   [[nodiscard]] double largest() const;

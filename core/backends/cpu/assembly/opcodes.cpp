@@ -12,15 +12,6 @@ constexpr std::string_view kHints =
     "relaxed acquire "
     "release acq_rel sc volatile nc ca cg cs cv lu wb wt v2 v4 v8 L1::* L2::*";
 
-std::vector<std::string_view> parts_of(std::string_view text, char separator) {
-  std::vector<std::string_view> parts;
-  for (std::size_t start = 0, end = 0; start < text.size(); start = end + 1) {
-    end = std::min(text.find(separator, start), text.size());
-    parts.push_back(text.substr(start, end - start));
-  }
-  return parts;
-}
-
 bool fits(std::string_view word, std::string_view pattern) {
   return pattern.ends_with('*') ? word.starts_with(pattern.substr(0, pattern.size() - 1))
                                 : word == pattern;
@@ -32,6 +23,15 @@ bool is_listed(std::string_view word, std::string_view patterns) {
 }
 
 }  // namespace
+
+std::vector<std::string_view> parts_of(std::string_view text, char separator) {
+  std::vector<std::string_view> parts;
+  for (std::size_t start = 0, end = 0; start < text.size(); start = end + 1) {
+    end = std::min(text.find(separator, start), text.size());
+    parts.push_back(text.substr(start, end - start));
+  }
+  return parts;
+}
 
 void decode(Instruction& instruction) {
   const std::string_view opcode = instruction.opcode;

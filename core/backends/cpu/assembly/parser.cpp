@@ -3,6 +3,7 @@
 #include <mutex>
 
 #include "backends/cpu/assembly/program.hpp"
+#include "support/assembly_dialect.hpp"
 
 namespace gemmlab::cpu {
 namespace {
@@ -34,8 +35,7 @@ class AssemblyParser {
                  DeclaredRegisters& registers)
       : text_(text), operands_(operands), registers_(registers) {
     skip_gaps();
-    for (const char* start : {"s_", "v_", "ds_", "global_", "buffer_", "flat_", ";"})
-      is_amd_ = is_amd_ || text_.starts_with(start);
+    is_amd_ = is_amd_assembly(text_);
   }
 
   Program parse() {

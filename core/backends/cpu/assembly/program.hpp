@@ -73,6 +73,7 @@ std::span<const Opcode> warp_opcodes();
 std::span<const Opcode> wgmma_opcodes();
 std::span<const Opcode> amd_opcodes();
 
+std::vector<std::string_view> parts_of(std::string_view text, char separator);
 // Fills in all that follows from the opcode.
 void decode(Instruction& instruction);
 

@@ -1,68 +1,66 @@
 // The PTX instructions that a warp makes together: mma.sync, ldmatrix and their like, and shuffles.
 // Below, g = lane / 4 and t = lane % 4.
+#include "backends/cpu/assembly/matrix_unit.hpp"
 #include "backends/cpu/assembly/step.hpp"
 
 namespace gemmlab::cpu {
 namespace {
 
-// A lane's values of its lines of A and B. Each line is shared by four lanes, which have the same
-// steps of k in A as in B.
-template <class Real>
-struct MmaOperands {
-  static constexpr int kMost = 32 / sizeof(Real);
-  Real a[2][kMost], b[kMost];
+struct MmaRegisters {
+  std::array<Bits, 8> a;
+  std::array<Bits, 4> b;
 };
 
-template <class Real>
-void multiply_in(Step& step) {
-  const Format of_d = step.format(0), of_a = step.format(1), of_b = step.format(2),
-               of_c = step.format(3);
-  const int halves = step.code.m / 8, steps = step.code.k / 4,
-            in_register = std::max(1, 32 / of_a.bits);
+// A register holds neighbours along k, and the next lane's holds those that follow. A's registers
+// go to its upper and lower eight rows in turn.
+void multiply_for_warp(const Step& step, const Meeting& warp, MatrixUnit& unit) {
+  const Format of_d = step.format(0), of_a = step.format(1), of_b = step.format(2);
+  const Instruction& code = step.code;
+  const int halves = code.m / 8, in_register = std::max(1, 32 / of_a.bits);
   const auto has_values = [&](std::size_t index, int count, Format format) {
     return Step::items_of(step[index]).size() * std::max(32, format.bits) ==
            static_cast<std::size_t>(count) * format.bits;
   };
-  if (step.code.n != 8 || halves > 2 || steps > MmaOperands<Real>::kMost ||
-      !has_values(0, 2 * halves, of_d) || !has_values(1, halves * steps, of_a) ||
-      !has_values(2, steps, of_b) || !has_values(3, 2 * halves, of_c))
+  if (!code.has("row") || !code.has("col") || code.n != 8 || halves > 2 || code.k > 32 ||
+      !has_values(0, 2 * halves, of_d) || !has_values(1, halves * code.k / 4, of_a) ||
+      !has_values(2, code.k / 4, of_b) || !has_values(3, 2 * halves, step.format(3)))
     step.decline();
-  // A's registers go to its upper and lower eight rows in turn.
-  MmaOperands<Real> own{};
-  for (int first = 0, index = 0; first < steps; first += in_register, ++index) {
-    const auto unpack = [&](Real* to, Format format, const Argument& from) {
-      const Bits bits = step.value(from);
-      for (int i = 0; i < in_register; ++i)
-        to[i] = static_cast<Real>(format.decoded(bits >> i * format.bits));
-    };
-    for (int half = 0; half < halves; ++half)
-      unpack(&own.a[half][first], of_a, Step::items_of(step[1])[index * halves + half]);
-    unpack(&own.b[first], of_b, Step::items_of(step[2])[index]);
-  }
-  const Meeting warp = step.meet_warp(own);
-  const int first_lane = warp.lane - step.lane();
-  // Value i of C and D is at row g + 8 (i / 2) and column 2t + i % 2.
-  std::array<Bits, 4> results{};
-  const int c_in_register = of_c.bits == 16 ? 2 : 1, d_in_register = of_d.bits == 16 ? 2 : 1;
-  for (int i = 0; i < 2 * halves; ++i) {
-    double sum = of_c.decoded(step.value_in(of_c, Step::items_of(step[3])[i / c_in_register]) >>
-                              i % c_in_register * 16);
-    for (int sharer = 0; sharer < 4; ++sharer) {
-      const Real* row = warp.at<MmaOperands<Real>>(warp.lane / 4 * 4 + sharer).a[i / 2];
-      const Real* column =
-          warp.at<MmaOperands<Real>>(first_lane + (step.lane() % 4 * 2 + i % 2) * 4 + sharer).b;
-      for (int at = 0; at < steps; ++at) sum += double{row[at]} * column[at];
+  unit.start(code.m, code.n, code.k);
+  for (int lane = 0; lane < 32; ++lane) {
+    const auto& given = warp.at<MmaRegisters>(warp.lane - step.lane() + lane);
+    for (int index = 0; 4 * in_register * index < code.k; ++index) {
+      const int first = (4 * index + lane % 4) * in_register;
+      for (int half = 0; half < halves; ++half)
+        unit.set_a(lane / 4 + 8 * half, first, of_a, &given.a[index * halves + half], in_register);
+      unit.set_b(lane / 4, first, of_b, &given.b[index], in_register);
     }
-    results.at(i / d_in_register) |= of_d.cut(of_d.encoded_sum(sum, step.code.has("satfinite")))
-                                     << i % d_in_register * 16;
   }
-  for (std::size_t i = 0; const Argument& result : Step::items_of(step[0]))
-    step.set(result, results.at(i++));
+  unit.multiply();
 }
 
 void multiply(Step& step) {
-  if (!step.code.has("row") || !step.code.has("col")) step.decline();
-  step.format(1).bits == 64 ? multiply_in<double>(step) : multiply_in<float>(step);
+  MmaRegisters own{};
+  const std::span<const Argument> a = Step::items_of(step[1]), b = Step::items_of(step[2]);
+  if (a.size() > own.a.size() || b.size() > own.b.size()) step.decline();
+  for (std::size_t i = 0; i < a.size(); ++i) own.a[i] = step.value(a[i]);
+  for (std::size_t i = 0; i < b.size(); ++i) own.b[i] = step.value(b[i]);
+  MatrixUnit& unit = MatrixUnit::own();
+  if (const Meeting warp = step.meet_warp(own); Step::leads(warp))
+    multiply_for_warp(step, warp, unit);
+
+  // Value i of C and D is at row g + 8 (i / 2) and column 2t + i % 2.
+  const Format of_d = step.format(0), of_c = step.format(3);
+  const bool saturates = !of_d.is_real() && step.code.has("satfinite");
+  std::array<Bits, 4> results{};
+  const int c_shift = of_c.bits == 16 ? 1 : 0, d_shift = of_d.bits == 16 ? 1 : 0;
+  for (int i = 0; i < step.code.m / 4; ++i) {
+    const Bits old = step.value_in(of_c, Step::items_of(step[3])[i >> c_shift]);
+    const double sum = of_c.decoded(old >> (i & c_shift) * 16) +
+                       unit.at(step.lane() / 4 + i / 2 * 8, step.lane() % 4 * 2 + i % 2);
+    results.at(i >> d_shift) |= of_d.cut(of_d.encoded_sum(sum, saturates)) << (i & d_shift) * 16;
+  }
+  for (std::size_t i = 0; const Argument& result : Step::items_of(step[0]))
+    step.set(result, results.at(i++));
 }
 
 // Lane l gives the address of row l % 8 of matrix l / 8. In its register i it has entries (g, 2t)

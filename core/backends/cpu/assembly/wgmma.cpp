@@ -1,5 +1,6 @@
 // Hopper's warpgroup instruction. Its sums are made at once. The access checks treat its reads of
 // shared memory, and its accumulators, as in use until a wait_group covers it.
+#include "backends/cpu/assembly/matrix_unit.hpp"
 #include "backends/cpu/assembly/step.hpp"
 
 namespace gemmlab::cpu {
@@ -7,8 +8,6 @@ namespace {
 
 constexpr int kGroupThreads = 128, kWarpRows = 16, kMostColumns = 256;
 constexpr int kDepthBytes = 32;  // of one line of A or B
-
-using Line = std::array<float, kDepthBytes>;
 
 Gate& warpgroup_of(const Step& step) {
   return step.block.cluster()
@@ -45,7 +44,9 @@ struct Descriptor {
   unsigned start, leading, stride, span;
 };
 
-void read_lines(const Step& step, std::span<Line> lines, unsigned first_line, Bits bits,
+using SetLines = decltype(&MatrixUnit::set_a);
+
+void read_lines(const Step& step, SetLines set, int lines, unsigned first_line, Bits bits,
                 Format format, bool is_transposed) {
   if ((bits >> 49 & 7) != 0 || (is_transposed && format.bits != 16)) step.decline();
   const Descriptor descriptor(bits);
@@ -57,26 +58,25 @@ void read_lines(const Step& step, std::span<Line> lines, unsigned first_line, Bi
     return std::bit_cast<const void*>(address);
   };
   const int in_chunk = 16 / format.bytes();
-  for (unsigned line = 0; line < lines.size(); line += is_transposed ? 8 : 1) {
-    for (unsigned part = 0; part < (is_transposed ? 16 : 2); ++part) {
+  MatrixUnit& unit = MatrixUnit::own();
+  for (int line = 0; line < lines; line += is_transposed ? 8 : 1) {
+    for (int part = 0; part < (is_transposed ? 16 : 2); ++part) {
       const void* from = chunk(is_transposed ? descriptor.across_lines(first_line + line, part)
                                              : descriptor.along_k(first_line + line, 16 * part));
-      for (int i = 0; i < in_chunk; ++i)
-        (is_transposed ? lines[line + i][part] : lines[line][part * in_chunk + i]) =
-            static_cast<float>(format.entry(from, i));
+      (unit.*set)(line, is_transposed ? part : part * in_chunk, format, from, in_chunk,
+                  is_transposed);
     }
   }
 }
 
 // A lies in registers as it does for mma.sync.
-void gather_lines(const Meeting& warp, std::span<Line> lines, Format format) {
+void gather_rows(const Meeting& warp, Format format) {
   const int in_register = 4 / format.bytes();
   for (int lane = 0; lane < 32; ++lane) {
-    for (int i = 0; i < 4 * in_register; ++i) {
-      const int index = i / in_register;
-      lines[lane / 4 + index % 2 * 8][(index / 2 * 4 + lane % 4) * in_register + i % in_register] =
-          static_cast<float>(format.entry(&warp.at<unsigned>(warp.lane / 32 * 32 + lane), i));
-    }
+    const auto& registers = warp.at<std::array<unsigned, 4>>(warp.lane / 32 * 32 + lane);
+    for (int index = 0; index < 4; ++index)
+      MatrixUnit::own().set_a(lane / 4 + index % 2 * 8, (index / 2 * 4 + lane % 4) * in_register,
+                              format, &registers.at(index), in_register);
   }
 }
 
@@ -101,7 +101,8 @@ void multiply_in_warpgroup(Step& step) {
   const int columns = step.code.n, depth = step.code.k, in_register = 32 / of_d.bits;
   const bool has_a_in_registers = step[1].kind == Argument::Kind::kList;
   const auto is_operand = [](const Argument& sum) { return sum.kind == Argument::Kind::kOperand; };
-  if (step.code.m != 64 || columns > kMostColumns || depth * of_a.bytes() != kDepthBytes ||
+  if (step.code.m != 64 || columns > kMostColumns || columns % 8 != 0 ||
+      depth * of_a.bytes() != kDepthBytes ||
       static_cast<int>(step[0].items.size()) * in_register * 2 != columns ||
       !std::ranges::all_of(step[0].items, is_operand))
     step.decline();
@@ -111,34 +112,29 @@ void multiply_in_warpgroup(Step& step) {
   std::array<unsigned, 4> own{};
   for (std::size_t i = 0; i < step[1].items.size(); ++i) own.at(i) = step.value(step[1].items[i]);
 
-  // The first lane reads the operands for its warp, whose lanes then run before any other does.
-  thread_local std::array<Line, kWarpRows> a;
-  thread_local std::array<Line, kMostColumns> b;
+  MatrixUnit& unit = MatrixUnit::own();
   if (const Meeting warp = step.meet_warp(own); Step::leads(warp)) {
-    if (has_a_in_registers) gather_lines(warp, a, of_a);
+    unit.start(kWarpRows, columns, depth);
+    if (has_a_in_registers) gather_rows(warp, of_a);
     if (!has_a_in_registers)
-      read_lines(step, a, step.thread.number % kGroupThreads / 32 * kWarpRows, step.value(1), of_a,
+      read_lines(step, &MatrixUnit::set_a, kWarpRows,
+                 step.thread.number % kGroupThreads / 32 * kWarpRows, step.value(1), of_a,
                  option(6) != 0);
-    read_lines(step, std::span(b).first(columns), 0, step.value(2), of_b,
+    read_lines(step, &MatrixUnit::set_b, columns, 0, step.value(2), of_b,
                option(has_a_in_registers ? 6 : 7) != 0);
+    unit.multiply();
   }
 
   // Value i is at row g + 8 (i / 2 % 2) of the warp's, and at column 8 (i / 4) + 2t + i % 2.
   const bool keeps = option(3) != 0, saturates = step.code.has("satfinite");
   const double sign = option(4) * option(5) < 0 ? -1 : 1;
   for (int i = 0; i < columns / 2; ++i) {
-    const Line& row = a[step.lane() / 4 + i / 2 % 2 * 8];
-    const Line& column = b[i / 4 * 8 + step.lane() % 4 * 2 + i % 2];
-    std::array<double, 4> sums{};
-    for (int k = 0; k < depth; k += 4) {
-      for (int j = 0; j < 4; ++j) sums[j] += double{row[k + j]} * column[k + j];
-    }
-    std::byte* place =
-        &step.bytes_of(step[0].items[i / in_register])[i % in_register * of_d.bytes()];
-    const Bits result = of_d.encoded_sum(
-        sign * (sums[0] + sums[1] + sums[2] + sums[3]) + (keeps ? of_d.entry(place, 0) : 0),
-        saturates);
-    std::memcpy(place, &result, of_d.bytes());
+    const int row = step.lane() / 4 + i / 2 % 2 * 8,
+              column = i / 4 * 8 + step.lane() % 4 * 2 + i % 2;
+    std::byte* own_sums = step.bytes_of(step[0].items[in_register == 1 ? i : i / 2]).data();
+    const int at = i & (in_register - 1);
+    const double old = keeps ? of_d.entry(own_sums, at) : 0;
+    of_d.set_entry(own_sums, at, of_d.encoded_sum(sign * unit.at(row, column) + old, saturates));
   }
   if (step.watch != nullptr) hold_accumulators(step);
 }

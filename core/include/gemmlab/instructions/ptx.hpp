@@ -6,20 +6,17 @@
 
 #define GEMMLAB_OPERANDS_(...) __VA_ARGS__
 
-// `outputs` and `inputs` are lists in brackets, and the clobbers follow them.
+// `outputs` and `inputs` are lists in brackets.
 #ifdef GEMMLAB_BACKEND_CPU_
 #define GEMMLAB_HAS_PTX_(architecture) 1
 #define GEMMLAB_OUT_ ::gemmlab::cpu::asm_output
 #define GEMMLAB_IN_ ::gemmlab::cpu::asm_input
-#define GEMMLAB_PTX_(text, outputs, inputs, ...) \
+#define GEMMLAB_PTX_(text, outputs, inputs) \
   ::gemmlab::cpu::run_assembly(text, {GEMMLAB_OPERANDS_ outputs, GEMMLAB_OPERANDS_ inputs})
 #else
 #define GEMMLAB_HAS_PTX_(architecture) (__CUDA_ARCH__ >= (architecture))
 #define GEMMLAB_OUT_(constraint, variable) constraint(variable)
 #define GEMMLAB_IN_(constraint, value) constraint(value)
-#define GEMMLAB_PTX_(text, outputs, inputs, ...)      \
-  asm volatile(text                                   \
-               : GEMMLAB_OPERANDS_ outputs            \
-               : GEMMLAB_OPERANDS_ inputs __VA_OPT__( \
-                   :) __VA_ARGS__)
+#define GEMMLAB_PTX_(text, outputs, inputs) \
+  asm volatile(text : GEMMLAB_OPERANDS_ outputs : GEMMLAB_OPERANDS_ inputs)
 #endif

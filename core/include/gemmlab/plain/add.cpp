@@ -32,7 +32,12 @@ bool gemmlab::plain::add(Module& owner, const Description& described) {
         throw Declined("a guessed grid holds at most 65535 matrices");
       plan.shared_bytes =
           arrays < 0 ? params["shared"] : static_cast<int>(std::min<double>(of_arrays, INT32_MAX));
-      if (plan.shared_bytes > 0) allow_dynamic_shared(target, plan.shared_bytes);
+      // It must not take away what the kernel's own launcher has asked for.
+      hipFuncAttributes allowed{};
+      if (plan.shared_bytes > 0)
+        check(hipFuncGetAttributes(&allowed, reinterpret_cast<const void*>(target)));
+      if (plan.shared_bytes > allowed.maxDynamicSharedSizeBytes)
+        allow_dynamic_shared(target, plan.shared_bytes);
     }
     return ErasedLaunch{
         .run =

@@ -78,6 +78,12 @@ struct hipDeviceProp_t {
 // An inline namespace keeps these symbols apart from ROCm's, should both be in one process.
 inline namespace gemmlab_cpu_api {
 
+struct hipFuncAttributes {
+  std::size_t sharedSizeBytes = 0, constSizeBytes = 0, localSizeBytes = 0;
+  int maxThreadsPerBlock = 1024, numRegs = 32, maxDynamicSharedSizeBytes = 0;
+  int ptxVersion = 0, binaryVersion = 0, cacheModeCA = 0, preferredShmemCarveout = -1;
+};
+
 const char* hipGetErrorString(hipError_t error);
 hipError_t hipGetLastError();
 hipError_t hipPeekAtLastError();
@@ -85,6 +91,7 @@ hipError_t hipPeekAtLastError();
 hipError_t hipGetDeviceProperties(hipDeviceProp_t* properties, int device);
 hipError_t hipDeviceGetAttribute(int* value, hipDeviceAttribute_t attribute, int device);
 hipError_t hipDeviceSynchronize();
+hipError_t hipFuncGetAttributes(hipFuncAttributes* attributes, const void* kernel);
 hipError_t hipFuncSetAttribute(const void* kernel, hipFuncAttribute attribute, int value);
 
 hipError_t hipMalloc(void** memory, std::size_t bytes);

@@ -21,12 +21,6 @@ inline constexpr unsigned hipHostRegisterDefault = 0, hipMemAttachGlobal = 1,
                           hipOccupancyDefault = 0;
 inline constexpr int hipCpuDeviceId = -1;
 
-struct hipFuncAttributes {
-  std::size_t sharedSizeBytes = 0, constSizeBytes = 0, localSizeBytes = 0;
-  int maxThreadsPerBlock = 1024, numRegs = 32, maxDynamicSharedSizeBytes = 48 * 1024;
-  int ptxVersion = 0, binaryVersion = 0, cacheModeCA = 0, preferredShmemCarveout = -1;
-};
-
 #define GEMMLAB_HINT_(name)                     \
   template <class... Arguments>                 \
   hipError_t name(Arguments... /*arguments*/) { \
@@ -56,7 +50,6 @@ GEMMLAB_ANSWER_(hipOccupancyMaxActiveBlocksPerMultiprocessorWithFlags, int, 1)
 GEMMLAB_ANSWER_(hipDeviceGetCacheConfig, hipFuncCache_t, hipFuncCachePreferNone)
 GEMMLAB_ANSWER_(hipDeviceGetSharedMemConfig, hipSharedMemConfig, hipSharedMemBankSizeFourByte)
 GEMMLAB_ANSWER_(hipDeviceGetLimit, std::size_t, std::size_t{8} << 20)
-GEMMLAB_ANSWER_(hipFuncGetAttributes, hipFuncAttributes, hipFuncAttributes())
 #undef GEMMLAB_ANSWER_
 
 inline hipError_t hipDeviceGetStreamPriorityRange(int* least, int* greatest) {

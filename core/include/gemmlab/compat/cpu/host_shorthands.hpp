@@ -22,6 +22,10 @@ inline hipError_t hipGetDeviceCount(int* count) {
   return hipSuccess;
 }
 template <class... Parameters>
+hipError_t hipFuncGetAttributes(hipFuncAttributes* attributes, void (*kernel)(Parameters...)) {
+  return hipFuncGetAttributes(attributes, reinterpret_cast<const void*>(kernel));
+}
+template <class... Parameters>
 hipError_t hipFuncSetAttribute(void (*kernel)(Parameters...), hipFuncAttribute attribute,
                                int value) {
   return hipFuncSetAttribute(reinterpret_cast<const void*>(kernel), attribute, value);
