@@ -10,6 +10,7 @@
 #include <tuple>
 
 #include <gemmlab/elements.hpp>
+#include <gemmlab/scales.hpp>
 
 // Unrolled, the passes would push the timed kernel out of a GPU's instruction cache.
 #if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
@@ -55,6 +56,45 @@ struct Redraw {
     value = std::bit_cast<T>(static_cast<Word>(word ^ (flips & if_anchored)));
   }
 };
+
+// Finds the scale of each entry of a dense operand.
+struct OperandScaling {
+  Scales scales = {};
+  int inner = 1;  // the entries of one row in memory
+  bool k_is_inner = true;
+
+  [[nodiscard]] constexpr float of_entry(std::int64_t at) const {
+    if (!scales.exist()) return 1;
+    const auto outer = static_cast<unsigned>(at / inner),
+               within = static_cast<unsigned>(at % inner);
+    return k_is_inner ? scales.at(outer, within) : scales.at(within, outer);
+  }
+};
+
+// Makes the numbers that the entries of an 8-bit operand stand for. The scan and the verdict read
+// only those, and so need to know nothing of scales.
+struct Widening {
+  const void* entries;
+  ElementType type;
+  std::int64_t count;
+  OperandScaling scaling;
+  void* values;
+  bool makes_integers;  // and not floats
+
+  template <class T>
+  constexpr void widen(std::int64_t at) const {
+    if constexpr (kIs8Bit<T>) {
+      const float value =
+          static_cast<float>(static_cast<const T*>(entries)[at]) * scaling.of_entry(at);
+      if (makes_integers) static_cast<int*>(values)[at] = static_cast<int>(value);
+      if (!makes_integers) static_cast<float*>(values)[at] = value;
+    }
+  }
+};
+
+// The type in which a scan finds entries of the type T.
+template <class T>
+using Scanned = std::conditional_t<kIs8Bit<T>, SumOf<T>, T>;
 
 // Equal matrices at equal distances. The steps count entries.
 struct ScanMatrix {
@@ -299,6 +339,7 @@ class Passes {
  public:
   virtual ~Passes() = default;
   virtual void redraw(const Redraw& redraw) = 0;
+  virtual void widen(const Widening& widening) = 0;
   // Returns the largest result of the last step.
   virtual std::uint64_t scan(const Scan& scan) = 0;
   virtual void multiply(const Scan& scan) = 0;

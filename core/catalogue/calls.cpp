@@ -36,18 +36,22 @@ std::set<Argument> arguments_among(const Words& words) {
     if (words.contains(name_of(static_cast<Argument>(number))))
       used.insert(static_cast<Argument>(number));
   }
+  if (words.contains("scale_a_value")) used.insert(Argument::kScaleA);
   return used;
 }
 
 std::string type_in_call(Argument argument, const TypeNames& types, const GpuSource& source) {
   using enum Argument;
+  if (argument < kC && types.has_plain_bytes) return "unsigned char*";
   if (argument <= kC) return (argument == kC ? types.c : types.element) + "*";
-  if (argument == kBias) return (types.has_wide_bias ? types.sum : types.element) + "*";
+  if (argument == kBias && !types.has_wide_bias)
+    return "::gemmlab::BiasOf<" + types.element + ", " + types.c + ">*";
+  if (argument <= kScaleB) return "float*";
   if (argument <= kListOfC)
     return "::gemmlab::plain::AnyList<" + (argument == kListOfC ? types.c : types.element) + ">";
   if (argument >= kStrideA && argument <= kStrideC) return "long long";
   if (argument <= kHasBias) return "int";
-  if (argument <= Argument::kBeta) return types.sum;
+  if (argument <= Argument::kBeta) return "::gemmlab::SumOf<" + types.c + ">";
   if (argument == Argument::kStream) return "hipStream_t";
   return source.words().contains("rocblas_handle") ? "_rocblas_handle*" : "cublasContext*";
 }
@@ -67,6 +71,12 @@ std::string registration_of(const std::string& call, const std::string& entry,
     declarations += fmt::format(
         "auto&& {0} = {1}gemmlab_values.as<{2}{1}>(::gemmlab::Argument({3})); ", name_of(argument),
         has_address ? "*" : "", type_in_call(argument, types, source), static_cast<int>(argument));
+  }
+  for (const Argument scale : {Argument::kScaleA, Argument::kScaleB}) {
+    if (const std::string name = name_of(scale) + "_value"; words.contains(name))
+      declarations +=
+          fmt::format("const float {} = gemmlab_values.as<float>(::gemmlab::Argument({})); ", name,
+                      static_cast<int>(scale));
   }
   for (const std::string& word : words) {
     if (values.contains(lowercase(word)) && names.insert(word).second)
@@ -117,13 +127,14 @@ Piece piece_of(const std::string& call, const GpuSource& source, const Wishes& w
   piece.kernel.invocation.call = call;
   piece.kernel.added_limits = limits_for(used);
   set_extras(piece.kernel, used);
+  if (words.contains("scale_a_value")) piece.kernel.usual.scales = "tensor";
   if (has_fixed_shape(call)) piece.kernel.added_limits.square = false;
   choose_timing(piece.kernel, piece.reach, used.contains(Argument::kStream));
   piece.other_types = own_types(function, call, source);
   piece.types = wanted_types(piece.other_types, source, wishes);
   for (const ElementType type : fallback_types()) add_once(piece.other_types, type);
-  piece.names_for = [function, &source](ElementType type, bool is_c_wide) {
-    return type_names(type, function, source, is_c_wide);
+  piece.names_for = [function, &source](ElementType type, const std::string& c_dtype) {
+    return type_names(type, function, source, c_dtype);
   };
   piece.registration = [call, &source](const std::string& entry, const std::string& id,
                                        const ParamValues& values, const TypeNames& names) {
@@ -131,7 +142,7 @@ Piece piece_of(const std::string& call, const GpuSource& source, const Wishes& w
   };
   piece.complete = [names_for = piece.names_for](Kernel& kernel) {
     const ElementType type = kernel.dtype.value_or(ElementType());
-    if (names_for(type, false).has_wide_bias) kernel.usual.bias_dtype = type.sum().name();
+    if (names_for(type, "").has_wide_bias) kernel.usual.bias_dtype = "f32";
     return std::string();
   };
   return piece;

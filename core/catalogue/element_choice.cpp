@@ -16,7 +16,7 @@ ElementTypes with_wider_sums(ElementTypes types) {
   return types;
 }
 
-// A 16-bit type wins, because in f<half, float> the float is the type of C or of the sums.
+// A short type wins, because in f<half, float> the float is the type of C or of the sums.
 ElementTypes types_typed(const std::string& typed) {
   const ElementTypes types = with_wider_sums(types_among(words_in(typed), true));
   return types.empty() ? types_among(words_in(typed), false) : types;

@@ -13,19 +13,23 @@ using ElementTypes = std::vector<ElementType>;
 ElementTypes types_among(const Words& words, bool of_elements);
 // The types that the declarations of A and B name.
 ElementTypes types_of_operands(const Declaration& function, const Outline& outline);
+// Whether they name only bytes, as uint8_t does.
+bool takes_plain_bytes(const Declaration& function, const Outline& outline);
 // The place of the bias, or the number of parameters if there is none.
 std::size_t place_of_bias(const std::vector<Parameter>& parameters);
 
-// The function's pointer parameters, except alpha, beta and the bias.
+// The function's pointer parameters, except alpha, beta, the scales and the bias.
 std::vector<Parameter> matrices_of(const Declaration& function);
 
 // The types of A and B, of C, and of the sums, as the file spells them.
 struct TypeNames {
+  ElementType type_of_c = {};
   std::string element = "double", c = element, sum = element;
-  bool has_wide_bias = false;  // A and B have 16 bits, and it has the type of their sums
+  bool has_wide_bias = false;  // A and B are short, and it holds floats
+  bool has_plain_bytes = false;
 };
-// `wants_wide_c` decides the type of C where the function does not show it.
+// The setting `c_dtype` decides the type of C where the function does not show it.
 TypeNames type_names(ElementType type, const Declaration* function, const GpuSource& source,
-                     bool wants_wide_c);
+                     const std::string& c_dtype);
 
 }  // namespace gemmlab

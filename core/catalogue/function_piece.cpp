@@ -122,8 +122,11 @@ std::string call_text(const std::string& callee, const Signature& signature, con
     const ParameterKind kind = signature.kinds[at];
     const bool is_address = is_alpha_or_beta(argument) && is_pointer_kind(kind);
     const std::string& name = signature.names[at];
+    const bool is_single_scale = kind == ParameterKind::kReal &&
+                                 (argument == Argument::kScaleA || argument == Argument::kScaleB);
     arguments.push_back(argument != Argument::kSetting
-                            ? (is_address ? "&" : signature.casts[at]) + name_of(argument)
+                            ? (is_address ? "&" : signature.casts[at]) + name_of(argument) +
+                                  (is_single_scale ? "_value" : "")
                         : sweeps.contains(lowercase(name)) ? name
                         : kind == ParameterKind::kInteger  ? "0"
                                                            : "{}");
@@ -156,6 +159,8 @@ std::string bind_kernel(Kernel& kernel, const Declaration& function, const Signa
     const Argument argument = binding.arguments[at];
     invocation.bindings[binding::argument(at)] = static_cast<int>(argument);
     if (at == signature.names.size()) break;
+    if (argument == Argument::kScaleA && signature.kinds[at] == ParameterKind::kReal)
+      kernel.usual.scales = "tensor";
     const std::string& name = signature.names[at];
     invocation.arguments.emplace_back(
         name.empty() ? std::to_string(at + 1) : name,
@@ -246,6 +251,13 @@ std::variant<Piece, std::string> piece_for(const Declaration& function, const Gp
   const ElementTypes own = own_types(&function, instance, source);
   piece.types = arguments.takes_element() || own.empty() ? wanted_types(own, source, wishes)
                                                          : ElementTypes{own.front()};
+  if (takes_plain_bytes(function, source.outline())) {
+    piece.types = wanted_types(own, source, wishes);
+    std::erase_if(piece.types, std::not_fn(&ElementType::is_8_bit));
+    if (piece.types.empty())
+      return fmt::format("{}: {} takes A and B as bytes; say what they hold, as in --dtype e4m3",
+                         source.place_of(function), function.name());
+  }
   if (arguments.takes_element()) {
     piece.other_types = own;
     for (const ElementType type : fallback_types()) add_once(piece.other_types, type);
@@ -254,8 +266,8 @@ std::variant<Piece, std::string> piece_for(const Declaration& function, const Gp
                       (file.only.empty() && (!function.is_kernel || function.file != file.path ||
                                              function.is_template()));
   piece.kernel.spec.file = file.typed + ":" + function.qualified_name() + instance;
-  piece.names_for = [&function, &source](ElementType type, bool is_c_wide) {
-    return type_names(type, &function, source, is_c_wide);
+  piece.names_for = [&function, &source](ElementType type, const std::string& c_dtype) {
+    return type_names(type, &function, source, c_dtype);
   };
   piece.registration = [=, &function, prefix = prefix_of(function, source.outline())](
                            const std::string& entry, const std::string& id,
@@ -279,9 +291,8 @@ std::variant<Piece, std::string> piece_for(const Declaration& function, const Gp
     const std::string callee =
         (has_object ? name.substr(0, name.rfind("::")) + "()." + function.name() : name) +
         arguments.text(defaults,
-                       type_names(type, &function, source, kernel.dtypes_of_c.front() != type));
-    if (type_names(type, &function, source, false).has_wide_bias)
-      kernel.usual.bias_dtype = type.sum().name();
+                       type_names(type, &function, source, kernel.dtypes_of_c.front().name()));
+    if (type_names(type, &function, source, "").has_wide_bias) kernel.usual.bias_dtype = "f32";
     return bind_kernel(kernel, function, signature, callee, source, sweeps, has_batches);
   };
   return piece;

@@ -101,9 +101,27 @@ std::optional<Argument> part_of_layer(const std::string& name, const Strings& na
   return has(kA) && has(kB) ? part_named(name) : std::nullopt;
 }
 
+std::optional<Argument> scale_named(const std::string& name, const Strings& names) {
+  const std::string word = replaced(
+      essence(name, {"ptr", "dev", "device", "d", "g", "p", "gmem", "factor", "factors", "tensor"}),
+      "_", "");
+  const std::string side = replaced(replaced(replaced(word, "scales", ""), "scale", ""), "sf", "");
+  if (side != word)
+    return looked_up(side, {{kScaleA, "a x lhs input act"}, {kScaleB, "b w rhs weight weights"}});
+  // Alone, `As` and `Bs` may be the matrices themselves.
+  const auto has = [&](Argument matrix) {
+    return std::ranges::any_of(names, [&](const std::string& other) {
+      return matrix_named(other) == matrix || part_of_layer(other, names) == matrix;
+    });
+  };
+  if (!has(kA) || !has(kB)) return {};
+  return looked_up(word, {{kScaleA, "as sa xs sx"}, {kScaleB, "bs sb ws sw"}});
+}
+
 std::optional<Argument> argument_named(const std::string& name) {
   if (place_of_bias({name}) == 0) return kBias;
-  for (const auto found : {scalar_named(name), matrix_named(name), integer_named(name)}) {
+  for (const auto found :
+       {scale_named(name, {}), scalar_named(name), matrix_named(name), integer_named(name)}) {
     if (found) return found;
   }
   return looked_up(lowercase(name), {{kStream, "*stream*"}, {kHandle, "*handle*"}});
@@ -124,10 +142,11 @@ std::size_t place_of_bias(const Strings& names) {
 }
 
 std::string name_of(Argument argument) {
-  return std::array{
-      "A",           "B",        "C",     "bias", "A_array", "B_array",  "C_array",  "m",
-      "n",           "k",        "lda",   "ldb",  "ldc",     "stride_a", "stride_b", "stride_c",
-      "batch_count", "has_bias", "alpha", "beta", "stream",  "handle",   ""}
+  return std::array{"A",        "B",        "C",        "bias",        "scale_a",
+                    "scale_b",  "A_array",  "B_array",  "C_array",     "m",
+                    "n",        "k",        "lda",      "ldb",         "ldc",
+                    "stride_a", "stride_b", "stride_c", "batch_count", "has_bias",
+                    "alpha",    "beta",     "stream",   "handle",      ""}
       .at(static_cast<std::size_t>(argument));
 }
 

@@ -31,4 +31,7 @@ std::size_t place_of_bias(const Strings& names);
 // Its name in a call: "A", "lda".
 std::string name_of(Argument argument);
 
+// The scales of A or of B. `names` are those of all the function's parameters.
+std::optional<Argument> scale_named(const std::string& name, const Strings& names);
+
 }  // namespace gemmlab

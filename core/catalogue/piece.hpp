@@ -10,8 +10,8 @@ struct Piece {
   Reach reach;
   ElementTypes types;             // each is built
   ElementTypes other_types = {};  // if none of those compiles, the first of these that does
-  // How its code spells an element type. The second argument asks for a C of the sums' type.
-  std::function<TypeNames(ElementType, bool)> names_for = {};
+  // How its code spells an element type. The second argument is a value of `c_dtype`.
+  std::function<TypeNames(ElementType, const std::string&)> names_for = {};
   // The C++ that registers it under the name `entry`. Its own names are made from `id`.
   std::function<std::string(const std::string& entry, const std::string& id, const ParamValues&,
                             const TypeNames&)>

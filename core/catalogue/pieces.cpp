@@ -25,15 +25,14 @@ struct Instance {
   bool is_fallback = false;
   Extent extent = Extent::kPortable;
   BuiltModule module = {};
-  std::optional<bool> only_wide_c = {};  // if it compiles with just one of the types of C
-  std::string log_of_rest = {};          // set if only code outside its group failed to compile
+  std::string only_c_dtype = {};  // if it compiles with just one of the types of C
+  std::string log_of_rest = {};   // set if only code outside its group failed to compile
 };
 
 class Batch : public std::enable_shared_from_this<Batch> {
  public:
-  Batch(std::shared_ptr<const GpuSource> source, std::vector<Piece> pieces,
-        std::vector<bool> wide_cs)
-      : source_(std::move(source)), pieces_(std::move(pieces)), wide_cs_(std::move(wide_cs)) {
+  Batch(std::shared_ptr<const GpuSource> source, std::vector<Piece> pieces, Strings c_dtypes)
+      : source_(std::move(source)), pieces_(std::move(pieces)), c_dtypes_(std::move(c_dtypes)) {
     for (const Piece& piece : pieces_) {
       const std::string foreign = source_->outline().foreign_in(piece.reach, false);
       for (const ElementType type : piece.types) instances_.push_back({&piece, type, foreign});
@@ -96,13 +95,15 @@ class Batch : public std::enable_shared_from_this<Batch> {
       for (const Param& param : member.piece->kernel.params)
         own.try_emplace(param.name, param.default_value);
       std::set<std::string> types_of_c;
-      for (const bool is_wide : wide_cs_) {
-        if (extent == Extent::kAlone && instance.only_wide_c == !is_wide) continue;
-        const TypeNames names = member.piece->names_for(member.type, is_wide);
+      for (const std::string& c_dtype : c_dtypes_) {
+        if (extent == Extent::kAlone && !instance.only_c_dtype.empty() &&
+            instance.only_c_dtype != c_dtype)
+          continue;
+        const TypeNames names = member.piece->names_for(member.type, c_dtype);
         const std::string entry = entry_of(member);
         if (types_of_c.insert(names.c).second)
           registrations +=
-              member.piece->registration(entry, entry + (is_wide ? "_wide" : ""), own, names);
+              member.piece->registration(entry, entry + "_" + names.type_of_c.name(), own, names);
       }
     }
     BuiltModule built = source_->build(
@@ -140,10 +141,10 @@ class Batch : public std::enable_shared_from_this<Batch> {
         if (extent == Extent::kAlone && instance.module.log.empty()) instance.module = built;
       }
     }
-    if (wide_cs_.size() == 1 || !instance.type.has_wider_sums()) return;
+    if (c_dtypes_.size() == 1 || !instance.type.has_wider_sums()) return;
     instance.extent = Extent::kAlone;
-    for (const bool is_wide : wide_cs_) {
-      instance.only_wide_c = is_wide;
+    for (const std::string& c_dtype : c_dtypes_) {
+      instance.only_c_dtype = c_dtype;
       const BuiltModule built = attempt(instance, all.front(), Extent::kAlone, {}, true);
       if (built.path.empty()) continue;
       instance.module = built;
@@ -205,8 +206,8 @@ class Batch : public std::enable_shared_from_this<Batch> {
     Kernel kernel = piece.kernel;
     const ElementType type = piece.types.front();
     kernel.dtype = type;
-    const TypeNames names = piece.names_for(type, wide_cs_.front());
-    kernel.dtypes_of_c = {names.c == names.element ? type : type.sum()};
+    const TypeNames names = piece.names_for(type, c_dtypes_.front());
+    kernel.dtypes_of_c = {names.type_of_c};
     const std::string partial = source_->outline().foreign_in(piece.reach, true);
     const std::string foreign = source_->outline().foreign_in(piece.reach, false);
     if (!foreign.empty()) {
@@ -230,7 +231,7 @@ class Batch : public std::enable_shared_from_this<Batch> {
 
   std::shared_ptr<const GpuSource> source_;
   std::vector<Piece> pieces_;
-  std::vector<bool> wide_cs_;
+  Strings c_dtypes_;
   std::vector<Instance> instances_;
 };
 
@@ -238,7 +239,7 @@ class Batch : public std::enable_shared_from_this<Batch> {
 
 BuiltPieces build_pieces(const std::shared_ptr<const GpuSource>& source, std::vector<Piece> pieces,
                          const Loading& loading) {
-  return std::make_shared<Batch>(source, std::move(pieces), loading.wishes.wide_cs)->load(loading);
+  return std::make_shared<Batch>(source, std::move(pieces), loading.wishes.c_dtypes)->load(loading);
 }
 
 }  // namespace gemmlab

@@ -22,12 +22,15 @@ Kernel python_kernel(const PythonFunction& function, const ParamValues& settable
   Kernel kernel{.name = function.name, .summary = "A Python function"};
   Strings given;
   Strings pairs;
+  bool needs_scales = false;
   for (const auto& [parameter, argument] : function.arguments) {
     given.push_back(argument);
     pairs.push_back(fmt::format("{}={}", parameter, argument));
     // An optional `b` may be meant for something else, so it gets a bias only when the user asks.
     if (argument == "bias" && (parameter.size() > 1 || contains(function.required, parameter)))
       kernel.usual.bias = "n";
+    needs_scales =
+        needs_scales || (argument == "scale_a" && contains(function.required, parameter));
     if (!settable.contains(argument)) continue;
     kernel.params.push_back(contains(function.required, parameter)
                                 ? Param{argument, settable.at(argument)}
@@ -38,7 +41,9 @@ Kernel python_kernel(const PythonFunction& function, const ParamValues& settable
   kernel.added_limits.no_beta = !contains(given, "beta") || !contains(given, "C");
   const bool has_batch_axis = wishes.has_batches || contains(given, "batch_count");
   if (has_batch_axis) kernel.invocation.bindings[binding::kHasBatchAxis] = 1;
-  kernel.extras = {has_batch_axis, has_batch_axis, contains(given, "bias"), true};
+  kernel.extras = {
+      has_batch_axis, has_batch_axis, contains(given, "bias"), true, contains(given, "scale_a"),
+      needs_scales};
   const auto layouts = GemmLayout::all();
   kernel.layouts = {layouts.begin(), layouts.end()};
   kernel.reads_as_told = true;
@@ -90,7 +95,6 @@ std::vector<Kernel> load_python_functions(const KernelFile& file, const Loading&
     kernel.build = never_built_again(kernel.module, "gemmlab has no compiler for Python");
     for (const ElementType dtype : wished_dtypes(loading.wishes)) {
       kernel.dtype = dtype;
-      kernel.dtypes_of_c = {dtype};
       kernels.push_back(kernel);
     }
   }

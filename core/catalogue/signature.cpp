@@ -18,6 +18,7 @@ class Binder {
     bind_lists();
     bind_scalars();
     bind_sizes();
+    if (has(kScaleA) != has(kScaleB)) doubt("it takes the scales of only one operand");
     for (const std::size_t at : others_)
       doubt(
           fmt::format("nothing says what {} is{}", label(at),
@@ -110,10 +111,14 @@ class Binder {
     const std::string& name = signature_.names[at];
     const ParameterKind kind = signature_.kinds[at];
     const std::optional<Argument> scalar = scalar_named(name);
+    const std::optional<Argument> scale = scale_named(name, signature_.names);
     if (binding_.arguments[at] == kBatchCount) return;
     if ((is_pointer_kind(kind) || kind == ParameterKind::kTensor) && !is_list_kind(kind) &&
         at == place_of_bias(signature_.names)) {
       binding_.arguments[at] = kBias;
+    } else if (scale && (is_pointer_kind(kind) || kind == ParameterKind::kTensor ||
+                         kind == ParameterKind::kReal)) {
+      binding_.arguments[at] = *scale;
     } else if (kind == ParameterKind::kStream || kind == ParameterKind::kHandle) {
       binding_.arguments[at] = kind == ParameterKind::kStream ? kStream : kHandle;
     } else if (kind != ParameterKind::kOther && kind != ParameterKind::kTensor && scalar) {
@@ -143,7 +148,9 @@ class Binder {
         signature_.kinds.size() > signature_.names.size() && matrices_.size() == 2;
     binding_.has_matrices = matrices_.size() >= 3 || returns_c;
     if (!binding_.has_matrices)
-      return doubt("it does not take three matrices of double, float, int, half or bfloat16");
+      return doubt(
+          "it does not take three matrices of double, float, int, half or bfloat16, or two 8-bit "
+          "ones and a wider C");
     Places written = matrices_;
     std::erase_if(written, [&](std::size_t at) {
       return signature_.kinds[at] == ParameterKind::kInput ||
@@ -237,7 +244,9 @@ void set_extras(Kernel& kernel, const std::set<Argument>& used) {
   kernel.extras = {.batches = used.contains(kBatchCount),
                    .batch_strides = c && (a || b),
                    .bias = used.contains(kBias),
-                   .activation = true};
+                   .activation = true,
+                   .scales = used.contains(kScaleA),
+                   .needs_scales = used.contains(kScaleA)};
   if (kernel.extras.bias) kernel.usual.bias = "n";
   if (c && a != b) kernel.usual.broadcast = a ? "b" : "a";
 }

@@ -17,9 +17,8 @@ struct Wishes {
   // always built. A type from a config's key is built only if the code suits it.
   std::vector<ElementType> bound_dtypes = {}, preferred_dtypes = {};
   std::string arch = {};  // if the user names one
-  // For each type of C that is asked for, whether it is that of the sums. 16-bit code may leave it
-  // open.
-  std::vector<bool> wide_cs = {false};
+  Strings c_dtypes = {
+      Settings().c_dtype};   // for code with short operands that leaves C's type open
   bool has_batches = false;  // the user gives batch_count, so tensors have three axes
   Strings expressions = {};  // the activations that have no name
   bool goes_on_after_errors =

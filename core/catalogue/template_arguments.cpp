@@ -73,6 +73,10 @@ std::string TemplateArguments::name_for(const Parameter& type, const TypeNames& 
   const auto count = std::ranges::count_if(matrices, has_it);
   if (matrices.empty())
     return &type == &function_.template_parameters.front() ? types.element : types.sum;
+  const auto is_scale = [&](const Parameter& parameter) {
+    return has_it(parameter) && scale_named(parameter.name, {});
+  };
+  if (count == 0 && std::ranges::any_of(function_.parameters, is_scale)) return "float";
   if (count != 1) return count == 0 ? types.sum : types.element;
   const Parameter& only = *std::ranges::find_if(matrices, has_it);
   const std::optional<Argument> named = argument_named(only.name);

@@ -1,6 +1,7 @@
-// The host holds 16-bit entries as floats. These take them to and from the device's form.
+// The host holds short entries as floats or ints. These take them to and from the device's form.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstring>
 #include <span>
@@ -14,11 +15,17 @@ namespace gemmlab {
 template <class T>
 void encode(std::span<T> values, ElementType stored, std::byte* bytes) {
   stored.visit([&]<class Stored>(Stored /*element*/) {
-    if constexpr (std::is_same_v<SumOf<Stored>, T>) {
+    if constexpr (std::is_same_v<Stored, signed char> && std::is_floating_point_v<T>) {
+      for (std::size_t i = 0; i < values.size(); ++i)
+        bytes[i] = static_cast<std::byte>(std::lrint(std::clamp<T>(values[i], -127, 127)));
+    } else if constexpr (std::is_same_v<SumOf<Stored>, T>) {
       const double least = stored.least_normal();
       for (std::size_t i = 0; i < values.size(); ++i) {
-        const Stored entry = std::fabs(values[i]) < least ? 0 : values[i];
-        values[i] = entry;
+        // A draw changes the last digit, which must not make a NaN of the largest FP8 value.
+        if constexpr (kIs8Bit<Stored> && !std::is_integral_v<T>)
+          values[i] = std::clamp<T>(values[i], -224, 224);
+        const auto entry = static_cast<Stored>(std::fabs(values[i]) < least ? 0 : values[i]);
+        values[i] = static_cast<T>(entry);
         std::memcpy(bytes + i * sizeof entry, &entry, sizeof entry);
       }
     }
@@ -28,7 +35,7 @@ void encode(std::span<T> values, ElementType stored, std::byte* bytes) {
 template <class T>
 void decode(const std::byte* bytes, ElementType stored, std::span<T> values) {
   stored.visit([&]<class Stored>(Stored entry) {
-    if constexpr (std::is_same_v<SumOf<Stored>, T>) {
+    if constexpr (std::is_same_v<SumOf<Stored>, T> && !kIs8Bit<Stored>) {
       for (std::size_t i = 0; i < values.size(); ++i) {
         std::memcpy(&entry, bytes + i * sizeof entry, sizeof entry);
         values[i] = entry;

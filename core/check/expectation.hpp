@@ -77,6 +77,10 @@ struct Expectation {
   // With an activation: each entry of A B as computed in T, and the sum of its terms' sizes.
   MatrixView<T> sums = {}, sizes = {};
 
+  bool has_scales = false;  // they are part of `a` and `b` already
+  // The terms may be summed as Hopper's tensor cores sum FP8, in runs that are then added in T.
+  bool has_short_runs = false;
+
   [[nodiscard]] bool has_bias() const { return bias.data != nullptr; }
 
   [[nodiscard]] Expectation matrix(std::size_t index) const {
@@ -124,13 +128,27 @@ struct Expectation {
   // However the k terms are summed, with or without FMA, each passes through at most k roundings,
   // alpha and beta add two, and a bias one. At a lower precision, each factor is rounded too.
   [[nodiscard]] double relative_bound() const {
-    return growth(terms() + (precision.digits == 0 ? 2 : 6) + (has_bias() ? 1 : 0));
+    // An instruction cuts its 32 terms, the sum so far and the new sum.
+    return growth(terms() + (precision.digits == 0 ? 2 : 6) + other_roundings()) +
+           run_length() * 34 / 32 * kUnitOfRuns;
+  }
+
+  [[nodiscard]] int other_roundings() const { return (has_bias() ? 1 : 0) + (has_scales ? 2 : 0); }
+
+  // A run keeps 14 digits of the largest value in it. The result is 0 if nothing is lost in runs.
+  static constexpr double kUnitOfRuns = 0x1p-13;
+  [[nodiscard]] double run_length() const {
+    return has_short_runs && !exact && picks.empty() ? std::fmin(terms(), 128) : 0;
   }
 
   // The error is also at most this times the mean size of the partial sums. The roundings of the
   // terms themselves count as sqrt(k) sums each.
   [[nodiscard]] double bound_on_sums() const {
-    return growth(terms() + (has_bias() ? 7 : 6) + 3 * std::sqrt(terms()));
+    // In a run, the terms are cut toward zero, so those errors have the terms' random signs. Only
+    // the two cuts of the sum in each instruction may add up, and the runs' norms to sqrt(runs).
+    const double of_runs =
+        kRareFactor * std::sqrt(run_length()) + std::sqrt(run_length() * terms()) / 16;
+    return growth(terms() + 6 + other_roundings() + 3 * std::sqrt(terms())) + of_runs * kUnitOfRuns;
   }
 
   // Each operation may also flush a subnormal result to zero.
@@ -142,9 +160,9 @@ struct Expectation {
   }
 
   // The error that rounding to a 16-bit C adds, relative to |alpha A B| + |beta C0|. A kernel may
-  // truncate, and may apply alpha, beta and the bias in C's type.
+  // truncate, and may apply alpha, beta, the scales and the bias in C's type.
   [[nodiscard]] double storing_bound() const {
-    const int roundings = (alpha == 1 && beta == 0 ? 1 : 4) + (has_bias() ? 1 : 0);
+    const int roundings = (alpha == 1 && beta == 0 && !has_scales ? 1 : 4) + (has_bias() ? 1 : 0);
     return type_of_c.has_wider_sums() ? 2 * unit_roundoff() * roundings : 0;
   }
   [[nodiscard]] long double storing_error(const Expected& entry) const {

@@ -30,6 +30,12 @@ class GuardedMatrix {
 
   // These bytes make a NaN in every floating-point type, so that a stray read spoils the result.
   static constexpr std::uint8_t kInputGuard = 0xFF;
+  // The fnuz types are the exception, as they have just one NaN.
+  static constexpr std::uint8_t input_guard_for(ElementType type) {
+    return type == ElementType::of<E4m3Fnuz>() || type == ElementType::of<E5m2Fnuz>()
+               ? E4m3Fnuz::kNan
+               : kInputGuard;
+  }
   // These bytes make a tiny, finite number, so that a stray `+=` changes it.
   static constexpr std::uint8_t kOutputGuard = 0x2B;
 

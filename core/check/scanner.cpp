@@ -20,6 +20,14 @@ class HostPasses final : public Passes {
     });
   }
 
+  void widen(const Widening& widening) override {
+    widening.type.visit([&]<class T>(T /*element*/) {
+      parallel_for(widening.count, 4, [&](std::int64_t at, std::int64_t end) {
+        for (; at < end; ++at) widening.widen<T>(at);
+      });
+    });
+  }
+
   std::uint64_t scan(const Scan& scan) override {
     run<Scan::Step::kOfB>(scan, scan.width);
     run<Scan::Step::kOfA>(scan, scan.depth);
@@ -38,7 +46,8 @@ class HostPasses final : public Passes {
       parallel_for(scan.items(Which, kBand), kBand * row_cost,
                    [&](std::int64_t at, std::int64_t end) {
                      std::uint64_t found = 0;
-                     for (; at < end; ++at) found = std::max(found, scan.run<Which, T, kBand>(at));
+                     for (; at < end; ++at)
+                       found = std::max(found, scan.run<Which, Scanned<T>, kBand>(at));
                      const std::scoped_lock lock(mutex);
                      worst = std::max(worst, found);
                    });

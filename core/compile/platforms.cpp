@@ -27,7 +27,7 @@ const std::vector<Feature>& features() {
       {"HIP's graphs, textures or cooperative launches", kAmd,
        {"hipGraph*", "hipStream*Capture*", "hip*Texture*", "hipLaunchCooperative*", "hipExtLaunch*", "hipMem*3D*", "hipMemPool*"}},
       {"CUDA's C++ library", kNvidia, {"cuda"}, {"cuda/*"}, nullptr, false, false, true},
-      {"CUDA's 8-bit types", kNvidia, {"__nv_fp[468]*"}, {"cuda_fp[468].h"}},
+      {"CUDA's 4-bit and 6-bit types", kNvidia, {"__nv_fp[46]*"}, {"cuda_fp[46].h"}},
       {"cuBLAS", kNvidia, {"cublas[A-GI-Z]*", "cublasHgemm*"}, {"cublas*"}, "cublas.hpp"},
       {"NVIDIA's libraries", kNvidia,
        {"curand[A-Z_]*", "cusparse[A-Z]*", "cudnn[A-Z]*", "thrust", "cub", "nvtx*", "nvml*", "nvrtc*", "cudaProfiler*"},
@@ -42,7 +42,7 @@ const std::vector<Feature>& features() {
       {"PyTorch", kNone, {"torch", "c10", "Tensor"},
        {"torch/*", "ATen/*", "c10/*"}, "torch.hpp", true},
       {"cooperative groups", kNvidia, {"cooperative_groups"}, {}, nullptr, true},
-      {"the functions on 16-bit types", kNvidia, {"__half*", "half", "half2", "*_bfloat16*"}, {}, nullptr, true},
+      {"the functions on 16-bit and 8-bit types", kNvidia, {"__half*", "half", "half2", "*_bfloat16*", "__nv_*fp8*"}, {}, nullptr, true},
   };
   // clang-format on
   return table;

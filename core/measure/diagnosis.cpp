@@ -40,7 +40,8 @@ std::optional<PassingPrecision> passing_at(Precision precision, std::vector<Data
 // which the sparser data of a lower precision might miss.
 bool spoils_most_rows(const Task& task, Device& device, const ErasedLaunch& launch) {
   const auto stops = [](const Finding& /*finding*/) { return false; };
-  return 2 * findings_on({Data::kExact}, task, device, launch, stops).front().errors >
+  const Data data = task.dtype.is_8_bit() ? Data::kLongSums : Data::kExact;
+  return 2 * findings_on({data}, task, device, launch, stops).front().errors >
          static_cast<std::size_t>(task.settings.batch_count > 1 ? task.settings.batch_count
                                                                 : task.m);
 }
@@ -54,8 +55,13 @@ std::optional<PassingPrecision> find_passing_precision(const Task& task, Device&
   if (kinds.empty() || !find_setting("precision")->is_taken_by(task.problem)) return {};
   if (task.dtype.has_wider_sums()) {
     if (task.settings.precision.digits != 0 || !spoils_most_rows(task, device, launch)) return {};
-    return passing_at(Precision::from(task.dtype.name()).value_or(Precision()), kinds, task, device,
-                      launch);
+    std::erase(kinds, Data::kLongSums);
+    for (const std::string& name :
+         task.dtype.is_8_bit() ? Strings{"14", "f16", "bf16"} : Strings{task.dtype.name()}) {
+      const Precision lower = Precision::from(name).value_or(Precision());
+      if (const auto found = passing_at(lower, kinds, task, device, launch)) return found;
+    }
+    return {};
   }
   const auto is_near = [](const Finding& finding) { return finding.relative_error < kSlight; };
   const double error = std::ranges::max(findings_on(kinds, task, device, launch, is_near), {},

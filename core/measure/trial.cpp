@@ -24,12 +24,14 @@ constexpr double kMostAutoMs = 2000;
 constexpr double kGrossError = 0.02;
 
 // Names the data in a failure's message, for the kinds that have just one right result.
-std::string occasion_of(Workload::Data data) {
+std::string occasion_of(Workload::Data data, bool has_scales = false) {
   using enum Workload::Data;
   if (data == kExact) return "on small integers, where the result is exact";
+  if (data == kLongSums) return "on integers whose sums grow large before they cancel";
   return fmt::format("on sparse data, whose result needs every digit of {}",
                      data == kDigitsOfA   ? "A"
                      : data == kDigitsOfB ? "B"
+                     : has_scales         ? "the scales, alpha and beta"
                                           : "alpha and beta");
 }
 
@@ -139,8 +141,8 @@ class Trial {
     const VariantEntry& variant = *entrant.contender->variant;
     entrant.outcome.arch = admit(entrant);
     decline_if(beyond_device(device_.info(), task_));
-    decline_if(other_type_of_c(variant, task_));
     decline_if(outside_limits(variant.info, task_));
+    decline_if(other_type_of_c(variant, task_));
 
     const auto require_room = [&] {
       const Footprint free{static_cast<double>(device_.free_bytes()), free_on_host_};
@@ -214,7 +216,8 @@ class Trial {
       for_each([&](Entrant& entrant) {
         admit(entrant);
         entrant.launcher->name_range("untimed");
-        examine(*workload_, entrant, entrant.launcher->fenced(0), occasion_of(data));
+        examine(*workload_, entrant, entrant.launcher->fenced(0),
+                occasion_of(data, task_.settings.has_scales()));
         entrant.outcome.metrics.check_s = entrant.checking_seconds;
       });
     }

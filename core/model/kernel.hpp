@@ -86,7 +86,7 @@ struct Invocation {
 struct Kernel {
   std::string name, summary = {}, problem = kUsualProblem;
   std::optional<ElementType> dtype = {};
-  std::vector<ElementType> dtypes_of_c = {};  // one for each of its forms
+  std::vector<ElementType> dtypes_of_c = {};  // one for each of its forms. Empty for any
   Role role = Role::kCandidate;
   Execution execution = Execution::kOwnLaunch;
   Origin origin = Origin::kShipped;
@@ -108,7 +108,7 @@ struct Kernel {
   Limits added_limits = {};  // those that its module does not know of
   Invocation invocation = {};
   bool reads_as_told = false;  // it declares no layout, and is taken to read the task's
-  // What its parameters ask for, unless the user says otherwise: bias, bias_dtype and broadcast.
+  // What its parameters ask for, unless the user says otherwise: its bias, broadcast and scales.
   Settings usual = {};
   bool takes_batches_only_if_told = false;  // no parameter shows that it is meant for them
   bool uses_shared_memory = false;          // as far as the cpu backend can tell

@@ -22,7 +22,7 @@ struct Settings {
   int threads = 1;  // for kernels that run on the host
   GemmLayout layout = {};
   Precision precision = {};
-  std::string c_dtype = "same";  // or the type of the sums
+  std::string c_dtype = "same";  // or the type of the sums. An 8-bit task always names it
 
   int pad_a = 0, pad_b = 0, pad_c = 0;  // beside `pad`
 
@@ -31,6 +31,9 @@ struct Settings {
   std::string bias = "none";        // or the side of C that is as long as it
   std::string bias_dtype = "same";  // or the type of the sums
   std::string activation = "none";  // a name, or an expression in x
+
+  std::string scales = "none";        // of 8-bit operands
+  std::string scale_layout = "same";  // of block scales
 
   int bits = 8;
   bool is_signed = false;
@@ -42,6 +45,7 @@ struct Settings {
 
   [[nodiscard]] bool has_padding() const { return pad + pad_a + pad_b + pad_c > 0; }
   [[nodiscard]] bool has_bias() const { return bias != "none"; }
+  [[nodiscard]] bool has_scales() const { return scales != "none"; }
   [[nodiscard]] bool has_activation() const { return activation != "none"; }
 
   auto operator<=>(const Settings&) const = default;

@@ -4,6 +4,7 @@
 #include <array>
 #include <gemmlab/module.hpp>
 #include <gemmlab/operands.hpp>
+#include <gemmlab/rounding.hpp>
 
 #include <gemmlab/elements.hpp>
 #include "model/settings.hpp"
@@ -36,6 +37,15 @@ struct Task {
     return ElementType::named(settings.c_dtype).value_or(dtype);
   }
 
+  [[nodiscard]] bool can_have_c_of(ElementType type) const {
+    if (!dtype.is_8_bit()) return type == dtype || type == dtype.sum();
+    if (type == ElementType::of<int>()) return dtype.is_integer() && !settings.has_scales();
+    return type.sum() == ElementType::of<float>() && !type.is_8_bit();
+  }
+
+  // The type of alpha and beta, in which the host computes.
+  [[nodiscard]] ElementType sum_type() const { return dtype_of_c().sum(); }
+
   [[nodiscard]] LayoutShape shape() const {
     const std::int64_t pad = settings.pad;
     const GemmLayout layout = settings.layout;
@@ -46,7 +56,27 @@ struct Task {
   }
 
   [[nodiscard]] ElementType dtype_of_bias() const {
-    return ElementType::named(settings.bias_dtype).value_or(dtype);
+    return ElementType::named(settings.bias_dtype)
+        .value_or(dtype.is_8_bit() ? dtype_of_c() : dtype);
+  }
+
+  // Those of A are a matrix with a row for each of its rows, and those of B have a column for each
+  // block of its columns. Two libraries pad their columns to 16 bytes.
+  [[nodiscard]] Scales scales_of(bool is_a) const {
+    if (settings.scales != "block")
+      return {nullptr, settings.has_scales() ? 1 : 0, settings.scales == "row" ? 1 : 0};
+    Scales made{nullptr, is_a ? 1 : Scales::kBlock, 1, 1};
+    const std::string& order = settings.scale_layout;
+    const bool by_columns =
+        order == "same" ? (is_a ? settings.layout.a_by_columns : settings.layout.b_by_columns)
+                        : order.size() > 2 || order[is_a ? 0 : 1] == 'c';
+    const int multiple = order == (is_a ? "deepgemm" : "cublas") ? 4 : 1;
+    if (is_a == by_columns) {
+      made.block_stride = round_up<std::int64_t>(made.across(is_a ? m : n), multiple);
+    } else {
+      made.line_stride = round_up(made.along(k), multiple);
+    }
+    return made;
   }
 
   [[nodiscard]] Activation activation() const { return activation_named(settings.activation); }
@@ -66,6 +96,8 @@ struct Task {
                    settings.bias == "n" ? 1 : 0};
     made.activation = activation();
     made.expression = expression;
+    made.scale_a = scales_of(true);
+    made.scale_b = scales_of(false);
     return made;
   }
 

@@ -81,11 +81,17 @@ Task fitted(Task task, const Setup& setup, const Config& config) {
   const std::vector<GemmLayout>& layouts = setup.kernel->layouts;
   if (!config.given.contains("layout") && !task.settings.layout.is_served_by(layouts))
     task.settings.layout = layouts.front();
-  const std::vector<ElementType>& of_c = setup.kernel->dtypes_of_c;
-  if (!config.given.contains("c_dtype") && task.dtype.has_wider_sums() &&
-      of_c == std::vector{task.dtype.sum()})
-    task.settings.c_dtype = task.dtype.sum().name();
+  // Tensor cores read 8-bit operands only along k, so a variant names that layout first.
+  if (!config.given.contains("layout") && task.dtype.is_8_bit() &&
+      task.settings.layout == GemmLayout())
+    task.settings.layout = layouts.front();
   const Settings& usual = setup.kernel->usual;
+  if (!config.given.contains("scales") && usual.has_scales() && task.dtype.is_8_bit())
+    task.settings.scales = usual.scales;
+  const std::vector<ElementType>& of_c = setup.kernel->dtypes_of_c;
+  if (!config.given.contains("c_dtype") && !of_c.empty() &&
+      std::ranges::count(of_c, task.dtype_of_c()) == 0 && task.can_have_c_of(of_c.front()))
+    task.settings.c_dtype = of_c.front().name();
   if (!config.given.contains("bias") && usual.has_bias()) task.settings.bias = usual.bias;
   if (!config.given.contains("bias_dtype") && usual.has_bias())
     task.settings.bias_dtype = usual.bias_dtype;

@@ -34,7 +34,8 @@ std::uint64_t extreme_word(const RandomField& random, Operand operand, const Tas
 }
 
 bool has_f16_range(const Task& task) {
-  return task.settings.precision.has_f16_range || task.dtype == ElementType::of<Half>();
+  return task.settings.precision.has_f16_range || task.dtype == ElementType::of<Half>() ||
+         task.dtype.is_8_bit();
 }
 
 constexpr int kMostShrinkage = 8;
@@ -176,11 +177,19 @@ void require_room_in_c(const Task& task) {
   // Within these limits, the data stay well above FP16's subnormals, and beta C well below its
   // largest value.
   constexpr double kLargestScalar = 1024;
+  if (task.dtype.is_integer() && !task.sum_type().is_integer() && !task.settings.has_scales() &&
+      task.settings.has_activation())
+    throw Declined("unscaled integers are too large to test an activation; try --scales tensor");
   if (task.dtype_of_c() != ElementType::of<Half>()) return;
   if (std::max(std::fabs(task.settings.alpha), std::fabs(task.settings.beta)) > kLargestScalar ||
       shrinkage(task) > kMostShrinkage)
     throw Declined(
         "the results could overflow an f16 C; lower alpha and beta, or try --c-dtype f32");
+}
+
+double usual_peak(const Task& task) {
+  const bool is_larger = contains(Strings{"normal", "wide", "huge"}, task.settings.inputs);
+  return std::ldexp(is_larger ? 4 : 1, -shrinkage(task));
 }
 
 bool has_random_signs(const Task& task) {
@@ -194,7 +203,7 @@ Variation variation_for(ElementType type, const Task& task) {
   if (type.is_integer()) return {.anchor = ~kLowBitsOfBytes, .each = kLowBitsOfBytes};
   const std::uint64_t sign = std::uint64_t{1} << (8 * type.bytes() - 1);
   const std::uint64_t exponent = sign - (std::uint64_t{1} << (type.digits() - 1));
-  const std::uint64_t low = (std::uint64_t{1} << (type.digits() - kKeptDigits)) - 1;
+  const std::uint64_t low = (std::uint64_t{1} << std::max(1, type.digits() - kKeptDigits)) - 1;
   return has_random_signs(task) ? Variation{exponent, low | sign} : Variation{exponent, low, sign};
 }
 

@@ -52,6 +52,8 @@ inline constexpr double kExactAlpha = 2, kExactBeta = 3;
 // Throws Declined if no data would keep the results within the range of C.
 void require_room_in_c(const Task& task);
 
+// A power of two that nearly all measured entries of an 8-bit A and B stay under.
+double usual_peak(const Task& task);
 // Whether the signs in the measured data are random.
 bool has_random_signs(const Task& task);
 // How the launches' inputs differ, for the measured data of an operand of this type.

@@ -37,7 +37,16 @@ class PooledMatrix : public GuardedMatrix {
         host_(new T[count_]),
         encoded_(stored.has_wider_sums() ? new std::byte[count_ * stored.bytes()] : nullptr),
         on_device_(has_pool && !device.info().emulated ? device.allocate(count_ * stored.bytes())
-                                                       : nullptr) {}
+                                                       : nullptr),
+        widened_(stored.is_8_bit() && device.passes() != nullptr
+                     ? device.allocate(count_ * sizeof(T))
+                     : nullptr) {}
+
+  // For the next `generate`. The second is the same, where the device's passes can read it.
+  void scale_by(const OperandScaling& on_host, const OperandScaling& on_device) {
+    scaling_ = on_host;
+    scaling_on_device_ = on_device;
+  }
 
   [[nodiscard]] T* pointer() const { return reinterpret_cast<T*>(entries().start); }
 
@@ -52,6 +61,7 @@ class PooledMatrix : public GuardedMatrix {
         encode(std::span(&host_[begin], end - begin), stored_, &encoded_[begin * stored_.bytes()]);
       });
     }
+    if (stored_.is_8_bit()) decode_pool();
     upload();
   }
 
@@ -71,17 +81,20 @@ class PooledMatrix : public GuardedMatrix {
               on_device_ ? on_device_.get() : as_stored());
   }
 
-  // The present draw. Threads may ask for it at the same time.
+  // The present draw, times its scales. Threads may ask for it at the same time.
   [[nodiscard]] MatrixView<T> staged() const {
     const std::scoped_lock lock(catching_up_);
-    const std::byte* stored = as_stored();
-    if (encoded_ && std::exchange(decoded_key_, key_) != key_)
-      decode_all(stored, {host_.get(), count_});
+    static_cast<void>(as_stored());
+    if (encoded_ && std::exchange(decoded_key_, key_) != key_) decode_pool();
     return view_at(host_.get(), dense());
   }
   // For a scan: the present draw, and the matrix itself, whose start the scanner knows.
   [[nodiscard]] ScanMatrix scanned_pool() const {
-    return scanned(device().passes() != nullptr ? on_device_.get() : as_stored(), dense());
+    if (!stored_.is_8_bit())
+      return scanned(device().passes() != nullptr ? on_device_.get() : as_stored(), dense());
+    if (!widened_) return scan_matrix(staged().data, ElementType::of<T>(), staged());
+    device().passes()->widen(widening(on_device_.get(), scaling_on_device_, widened_.get()));
+    return scan_matrix(widened_.get(), ElementType::of<T>(), view_at(nullptr, dense()));
   }
   [[nodiscard]] ScanMatrix scanned_entries() const { return scanned(nullptr, extent()); }
 
@@ -145,6 +158,15 @@ class PooledMatrix : public GuardedMatrix {
     return pool;
   }
 
+  [[nodiscard]] Widening widening(const void* from, const OperandScaling& scaling, void* to) const {
+    return {from, stored_, static_cast<std::int64_t>(count_), scaling, to, std::is_integral_v<T>};
+  }
+
+  void decode_pool() const {
+    stored_.is_8_bit() ? host_passes().widen(widening(encoded_.get(), scaling_, host_.get()))
+                       : decode_all(encoded_.get(), {host_.get(), count_});
+  }
+
   void decode_all(const std::byte* bytes, std::span<T> values) const {
     parallel_for(values.size(), 1, [&](std::size_t begin, std::size_t end) {
       decode(bytes + begin * stored_.bytes(), stored_, values.subspan(begin, end - begin));
@@ -163,9 +185,11 @@ class PooledMatrix : public GuardedMatrix {
   mutable std::uint64_t key_on_host_ = 0, decoded_key_ = 0;
   mutable std::mutex catching_up_;
   std::unique_ptr<T[]> host_;
-  std::unique_ptr<std::byte[]> encoded_;  // the same, if the device has it in a 16-bit type
+  std::unique_ptr<std::byte[]> encoded_;  // the same, if the device has it in a shorter type
   mutable std::vector<T> decoded_;
   DeviceMemory on_device_;  // null where the device is the host
+  DeviceMemory widened_;    // for the scans of an 8-bit operand on a GPU
+  OperandScaling scaling_, scaling_on_device_;
 };
 
 // Host memory that can hold the image of any one of these.

@@ -20,10 +20,11 @@ class Workload {
     kExact,     // small integers, for which only one result is right
     kMeasured,  // what `inputs` asks for
     // These have only one right result too. To get it, a kernel must keep every digit of A, of B,
-    // or of alpha and beta.
+    // or of alpha, beta and the scales.
     kDigitsOfA,
     kDigitsOfB,
-    kDigitsOfScalars
+    kDigitsOfScalars,
+    kLongSums  // the terms first pile up and then cancel, so the sums need all their digits
   };
 
   virtual ~Workload() = default;

@@ -30,7 +30,9 @@ std::string on_coverage(const Clues& clues, const Task& task) {
 std::string on_values(const Clues& clues, const Task& task) {
   if (clues.not_finite == NotFinite::kStrayRead)
     return std::string("; it reads outside ") +
-           (task.settings.has_bias() ? "A, B or the bias" : "A or B") +
+           (task.settings.has_scales() ? "A, B or their scales"
+            : task.settings.has_bias() ? "A, B or the bias"
+                                       : "A or B") +
            ", as C is finite once their guard bands and padding hold "
            "zeros in place of NaN";
   if (clues.not_finite != NotFinite::kOverflow) return {};
@@ -59,6 +61,11 @@ Outcome with_advice(Outcome failure, const Task& task, const Setup& setup) {
     failure.reason += fmt::format(
         ". It keeps {} binary digits{}, and would pass with --precision {}", lower->digits,
         task.dtype.has_wider_sums() ? " in its sums" : "", lower->name());
+    if (task.dtype.is_8_bit() && lower->name() == "14")
+      failure.reason +=
+          ". Hopper's tensor cores keep no more of an FP8 sum, so on positive data it loses about "
+          "7% "
+          "at k = 4096. To lose under 0.1%, add the sum of each 128 steps to an f32 total";
     if (task.dtype == ElementType::of<float>() && !kernel.advice_on_tf32.empty() &&
         std::abs(lower->digits - Precision::from("tf32").value_or(*lower).digits) <= 1)
       failure.reason += ". " + kernel.advice_on_tf32;

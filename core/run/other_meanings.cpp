@@ -5,6 +5,26 @@
 namespace gemmlab {
 namespace {
 
+// The entries of scaled data mean nothing in another layout, so the verdict cannot see that one
+// fits. Each is tried here.
+std::vector<Settings> other_scalings(const Settings& told) {
+  std::vector<Settings> others;
+  for (const GemmLayout layout : {told.layout, {"rcr"}, {"rrr"}, {"crr"}, {"rcc"}}) {
+    Settings other = told;
+    other.layout = layout;
+    add_once(others, other);
+    for (const std::string& order : find_setting("scale_layout")->choices) {
+      other.scale_layout = order;
+      if (told.scales == "block") add_once(others, other);
+    }
+  }
+  for (const char* kind : {"tensor", "row", "block"}) {
+    if (kind != told.scales) others.emplace_back(told).scales = kind;
+  }
+  std::erase(others, told);
+  return others;
+}
+
 // The nearest come first.
 std::vector<Settings> other_meanings(const Settings& told, ElementType type, bool looks_activated) {
   std::vector<Settings> with_biases{told};
@@ -14,6 +34,7 @@ std::vector<Settings> other_meanings(const Settings& told, ElementType type, boo
     if (told.batch_count > 1 && told.broadcast == Settings().broadcast)
       others.emplace_back(told).broadcast = operand;
   }
+  if (told.has_scales()) std::ranges::copy(other_scalings(told), std::back_inserter(others));
   if (!told.has_activation() && !looks_activated) return others;
   for (const Settings& biased : with_biases) {
     for (const char* name : kActivationNames) {
@@ -36,9 +57,13 @@ std::string passing_flags(Task task, const Setup& setup, const Outcome& failure,
       failure.clues && failure.clues->looks_activated && failure.clues->written_rows > 0;
   const std::vector<Settings> others = other_meanings(told, task.dtype, looks_activated);
   if (others.empty()) return {};
-  if (std::min(task.m, task.n) < kFewestRowsAndColumns) {
+  // The orders of block scales differ only where there are several, and their count is no multiple
+  // of 4.
+  const bool has_blocks = told.scales == "block";
+  if (std::min(task.m, task.n) < kFewestRowsAndColumns || has_blocks) {
     const auto [m, n, k] =
-        rounded_up({kProbedSide, kProbedSide, kProbedSide}, setup.limits(), false);
+        rounded_up(has_blocks ? Sizes{10, 256, 384} : Sizes{kProbedSide, kProbedSide, kProbedSide},
+                   setup.limits(), false);
     task = {task.problem, task.dtype, m, n, k, told, task.seed};
     task.settings.batch_count = std::min(told.batch_count, 3);
   }
@@ -50,10 +75,12 @@ std::string passing_flags(Task task, const Setup& setup, const Outcome& failure,
     if (status == Status::kTimeout) break;
     if (status != Status::kPass) continue;
     Strings flags;
-    for (const char* name : {"broadcast", "bias", "activation"}) {
+    if (other.layout != told.layout) flags.push_back("--layout " + other.layout.name());
+    for (const char* name : {"broadcast", "bias", "activation", "scales", "scale_layout"}) {
       const Setting& setting = *find_setting(name);
       if (setting.of(other) != setting.of(told))
-        flags.push_back(fmt::format("--{} {}", name, std::get<std::string>(setting.of(other))));
+        flags.push_back(fmt::format("--{} {}", replaced(name, "_", "-"),
+                                    std::get<std::string>(setting.of(other))));
     }
     return joined(flags, " ");
   }

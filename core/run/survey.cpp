@@ -57,6 +57,7 @@ std::vector<Sizes> shapes_for_extras(const Limits& limits) {
 bool tries_batches(const Kernel& kernel, const Config& config) {
   const auto given = config.settings.find("batch_count");
   return kernel.extras.batches && !kernel.takes_batches_only_if_told &&
+         !kernel.extras.needs_scales && !config.given.contains("scales") &&
          (given == config.settings.end() || given->second != std::vector<Setting::Value>{1});
 }
 
@@ -79,7 +80,10 @@ struct Factors {
     for (Sizes& three : pads) {
       for (int& pad : three) pad *= limits.pitch_multiple;
     }
-    if (kernel.dtypes_of_c.size() > 1) types_of_c.push_back(setup.dtype.sum().name());
+    if (kernel.dtypes_of_c.size() > 1) {
+      types_of_c.clear();
+      for (const ElementType type : kernel.dtypes_of_c) types_of_c.push_back(type.name());
+    }
     // A kernel for one layout runs the same code for its transpose, so more would test nothing new.
     if (kernel.layouts.size() == 1 || kernel.reads_as_told) return;
     layouts.clear();
@@ -113,7 +117,8 @@ struct Factors {
         (config.given.contains("bias") && config.given.contains("activation")))
       return;
     const auto smooth = [&](const char* name) { return setup.dtype.is_integer() ? "relu" : name; };
-    const std::string wide = setup.dtype.has_wider_sums() ? "f32" : "same";
+    const std::string wide =
+        setup.dtype.has_wider_sums() && !setup.dtype.is_integer() ? "f32" : "same";
     fusions = {{},
                {.bias = "n", .activation = smooth("gelu")},
                {.bias = "m", .bias_dtype = wide},
@@ -163,6 +168,21 @@ struct Factors {
   std::vector<Settings> batches{{}}, fusions{{}};
 };
 
+// A variant that takes scales takes every kind, so it gets them in turn. Their count is prime, so
+// that they meet the values of the other factors.
+Settings with_next_scales(Settings settings, std::size_t& turn) {
+  constexpr std::array<std::pair<const char*, const char*>, 7> kKinds{{{"block", "same"},
+                                                                       {"row", "same"},
+                                                                       {"block", "cublas"},
+                                                                       {"none", "same"},
+                                                                       {"block", "rr"},
+                                                                       {"tensor", "same"},
+                                                                       {"block", "deepgemm"}}};
+  if (settings.c_dtype != "i32" && settings.batch_count == 1)
+    std::tie(settings.scales, settings.scale_layout) = kKinds.at(turn++ % kKinds.size());
+  return settings;
+}
+
 }  // namespace
 
 Sizes rounded_up(const Sizes& sizes, const Limits& limits, bool widens) {
@@ -195,7 +215,12 @@ std::vector<Task> awkward_tasks(const Config& config, const Setup& setup, bool i
 
   std::vector<Task> tasks;
   std::set<Task> seen;
-  const auto add = [&](Sizes size, const Settings& common, const Settings& own) {
+  std::size_t turn_of_scales = 0;
+  const auto add = [&](Sizes size, Settings common, const Settings& own) {
+    if (config.given.contains("scales") && common.c_dtype == "i32") common.c_dtype = "f32";
+    if (kernel.extras.scales && kernel.invocation.call.empty() &&
+        !config.given.contains("c_dtype") && !config.given.contains("scales"))
+      common = with_next_scales(common, turn_of_scales);
     if (!config.has_sizes()) size = rounded_up(size, limits, true);
     for (const Settings& settings : config.every_combination(with_problems_own(common, own))) {
       const Task task = made_valid(

@@ -61,7 +61,7 @@ Params params_for(const Entry& entry, const Task& task) {
     if (const int* number = std::get_if<int>(&value)) values.try_emplace(setting.name, *number);
     if (const bool* is_on = std::get_if<bool>(&value)) values.try_emplace(setting.name, *is_on);
     if (const auto* precision = std::get_if<Precision>(&value))
-      values.try_emplace(setting.name, precision->digits_or(task.dtype.sum().digits()));
+      values.try_emplace(setting.name, precision->digits_or(task.sum_type().digits()));
   }
   return Params(values);
 }

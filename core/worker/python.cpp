@@ -42,6 +42,16 @@ Json described(const StridedMatrix& matrix, int count, int rows, int columns) {
   return described(matrix, {count, rows, columns}, {apart, row_stride, column_stride});
 }
 
+// Those of A have a row for each of its rows, and those of B a row for each block of k.
+Json described(const Scales& scales, int lines, int depth, bool is_a) {
+  if (!scales.exist()) return {};
+  const StridedMatrix matrix{const_cast<float*>(scales.start), ElementType::of<float>(),
+                             scales.line_stride, scales.block_stride};
+  if (scales.is_single()) return described(matrix, std::vector<std::int64_t>(), {});
+  return is_a ? described(matrix, 0, scales.across(lines), scales.along(depth))
+              : described(matrix.transposed(), 0, scales.along(depth), scales.across(lines));
+}
+
 class PythonCall final : public ForeignCall {
  public:
   PythonCall(const Entry& entry, Task task, Device& device)
@@ -75,6 +85,8 @@ class PythonCall final : public ForeignCall {
                      {"B", described(product.b, count, product.k, product.n)},
                      {"C", described(product.c, count, product.m, product.n)},
                      {"bias", bias},
+                     {"scale_a", described(product.scale_a, product.m, product.k, true)},
+                     {"scale_b", described(product.scale_b, product.n, product.k, false)},
                      {"batch_count", product.batch_count},
                      {"alpha", scalar(product.alpha)},
                      {"beta", scalar(product.beta)},
@@ -153,10 +165,12 @@ VariantEntry python_variant(const Entry& entry, const Task& task, Device& device
   } catch (const InputError& error) {
     failure = error.what();
   }
-  // The function is given what a FullGemm holds, and no more.
+  // The function is given what an AnyGemm holds, and no more.
   const detail::OperandKind kind = task.dtype.visit([&]<class T>(T /*element*/) {
-    return task.dtype_of_c() == task.dtype ? detail::kind_of_operands<FullGemm<T>>()
-                                           : detail::kind_of_operands<FullGemm<T, SumOf<T>>>();
+    return task.dtype_of_c().visit([]<class Out>(Out /*element*/) {
+      constexpr bool kIsPair = kIs8Bit<T> ? !kIs8Bit<Out> : std::is_same_v<Out, SumOf<T>>;
+      return detail::kind_of_operands<AnyGemm<T, std::conditional_t<kIsPair, Out, T>>>();
+    });
   });
   Module own;
   detail::add_variant(own,

@@ -17,6 +17,11 @@ TYPE_NAMES = {
     "f16": "float16",
     "bf16": "bfloat16",
     "i32": "int32",
+    "e4m3": "float8_e4m3fn",
+    "e5m2": "float8_e5m2",
+    "e4m3fnuz": "float8_e4m3fnuz",
+    "e5m2fnuz": "float8_e5m2fnuz",
+    "i8": "int8",
 }
 
 
@@ -46,7 +51,8 @@ class NumPyArrays:
         self._numpy = needed("numpy", "the operands")
 
     def type_named(self, dtype: str) -> Any:
-        owner = needed("ml_dtypes", "bf16 in NumPy") if dtype == "bf16" else self._numpy
+        is_own = dtype != "bf16" and not dtype.startswith("e")
+        owner = self._numpy if is_own else needed("ml_dtypes", f"{dtype} in NumPy")
         return self._numpy.dtype(getattr(owner, TYPE_NAMES[dtype]))
 
     def view(self, matrix: Matrix) -> Any:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import dis
 import fnmatch
 import inspect
+import re
 from inspect import Parameter
 from types import CodeType
 from typing import Any, Callable
@@ -12,9 +13,10 @@ from typing import Any, Callable
 from gemmlab_bridge.errors import Refusal
 from gemmlab_bridge.kernel_file import KernelFile
 
-ARRAYS = ("A", "B", "C", "bias")
+ARRAYS = ("A", "B", "C", "bias", "scale_a", "scale_b")
 OPERAND_NAMED = {"c": "C", "out": "C", "bias": "bias", "alpha": "alpha", "beta": "beta"}
 COUNT_NAMES = {"batch", "batches", "batchcount", "batchsize", "nbatch", "numbatches"}
+SIDES_OF_SCALES = {"scale_a": "a|x|lhs|input|act", "scale_b": "b|w|rhs|weight"}
 FORMS = "A kernel is fn(a, b), which returns the product, or fn(a, b, c), which fills c"
 
 
@@ -34,7 +36,9 @@ class Function:
         self.required = [p.name for p in named if p.default is Parameter.empty]
 
         self.arguments: dict[str, str] = {}
-        operands = operands_by_name({parameter.name.lower() for parameter in named})
+        names = {parameter.name.lower() for parameter in named}
+        operands = operands_by_name(names)
+        operands = {**operands, **scales_by_name(names, has_matrices="A" in operands.values())}
         for parameter in named:
             lower = parameter.name.lower()
             if lower in operands or lower in settable:
@@ -83,6 +87,17 @@ def operands_by_name(names: set[str]) -> dict[str, str]:
         of_layer = {"x": "A", "input": "A", "w": "B", "weight": "B", "b": "bias", "y": "C"}
         return {**OPERAND_NAMED, **of_layer}
     return OPERAND_NAMED
+
+
+def scales_by_name(names: set[str], has_matrices: bool) -> dict[str, str]:
+    """Without A and B beside them, As and Bs are the matrices themselves."""
+    marks = "scales?|sf|s" if has_matrices else "scales?|sf"
+    return {
+        name: scales
+        for scales, side in SIDES_OF_SCALES.items()
+        for name in names
+        if re.fullmatch(f"({marks})_?({side})|({side})_?({marks})", name)
+    }
 
 
 def parameters_of(function: Callable[..., Any]) -> list[Parameter]:

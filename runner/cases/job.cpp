@@ -53,9 +53,9 @@ void Job::add_wishes_of(const Config& config) {
     }
   }
   if (const auto of_c = config.settings.find("c_dtype"); of_c != config.settings.end()) {
-    if (!std::exchange(has_wished_for_c_, true)) users_.wishes.wide_cs.clear();
+    if (!std::exchange(has_wished_for_c_, true)) users_.wishes.c_dtypes.clear();
     for (const Setting::Value& type : of_c->second)
-      add_once(users_.wishes.wide_cs, type != Setting::Value(Settings().c_dtype));
+      add_once(users_.wishes.c_dtypes, std::get<std::string>(type));
   }
   if (!config.given.contains("dtype")) return;
   for (const ElementType dtype : config.dtypes)

@@ -133,6 +133,16 @@ TEST_F(Assembly, OurHopperKernelsAreClean) {
   EXPECT_GE(clean, 8) << ran.out;
 }
 
+TEST_F(Assembly, OurFp8KernelIsClean) {
+  const Ran ran = on_cpu(
+      "check --shapes 24x272x272 --layout rcr --dtype e4m3 --scales block,row --set parts=1,2 "
+      "--cflags=-O1 --kernel " +
+      in_project("tests/kernels/hopper_tiles.cu:fp8") + kOneCase);
+  EXPECT_THAT(ran.column("status"), AllOf(AllAre("pass"), testing::SizeIs(4)))
+      << ran.out << ran.err;
+  EXPECT_THAT(ran.column("findings"), AllAre("[]"));
+}
+
 TEST_F(Assembly, OurHopperKernelsNeedTheirWaits) {
   fs::copy(kProject / "variants/gemm", path("gemm"), fs::copy_options::recursive);
   fs::copy(kProject / "tests/kernels/hopper_tiles.cu", path("gemm"));

@@ -35,6 +35,21 @@ TEST_F(Hopper, Every16BitTilingIsRight) {
   EXPECT_EQ(std::ranges::count(ran.column("status"), "pass"), kTilesOfBothLayouts * kCases);
 }
 
+TEST_F(Hopper, Every8BitTilingIsRight) {
+  const std::string tilings =
+      "--variant matmul_wgmma --no-vendor --repetitions 1 --warmup 0 --set tile_m=64,128 "
+      "--set tile_n=32,64,128,192,256 --layout rcr --shapes 8x72x201,2200x2328x656 ";
+  constexpr int kTilesAndShapes = 7 * 2;
+  const Ran fp8 =
+      on_gpu(tilings + "--dtype e4m3 --set pairing=1,2,3 --set parts=1,3 --scales block,row");
+  EXPECT_EQ(std::ranges::count(fp8.column("status"), "pass"), kTilesAndShapes * 12) << fp8.err;
+  const Ran others =
+      on_gpu(tilings + "--dtype e5m2,i8 --scales block --c-dtype f16,f32 --beta 0,3");
+  EXPECT_EQ(std::ranges::count(others.column("status"), "pass"), kTilesAndShapes * 8) << others.err;
+  const Ran whole = on_gpu(tilings + "--dtype i8 --alpha -3 --beta 2");
+  EXPECT_EQ(std::ranges::count(whole.column("status"), "pass"), kTilesAndShapes) << whole.err;
+}
+
 TEST_F(Hopper, TheFusedTilingsTakeABatchWithABiasAndAnActivation) {
   const std::string cases =
       " --no-vendor --repetitions 1 --warmup 0 --set parts=1,3 --batch-count 7 --batch-gap 8 "

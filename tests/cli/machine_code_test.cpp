@@ -100,6 +100,22 @@ TEST_F(AmdCode, The16BitMfmaKernelHasTheShapeOfAFastOne) {
   }
 }
 
+TEST_F(AmdCode, The8BitMfmaKernelHasTheShapeOfAFastOne) {
+  if (!has_backend("cpu")) GTEST_SKIP() << "the cpu backend tells which form is launched";
+  const Ran ran =
+      run("inspect --variant matmul_mfma --arch gfx942 --dtype e4m3fnuz,i8 --scales block --format "
+          "jsonl");
+  ASSERT_EQ(ran.records().size(), 2) << ran.out << ran.err;
+  for (const Json& code : ran.records()) {
+    EXPECT_EQ(code.at("scratch_bytes"), 0) << code;
+    EXPECT_GE(code.at("waves_per_simd"), 2) << code;
+    const Json& mix = code.at("main_loop").at("mix");
+    EXPECT_EQ(mix.at("matrix"), 64) << code;
+    EXPECT_EQ(mix.at("global_memory"), 8 + 5) << "16-byte loads of the operands, and five scales";
+    EXPECT_EQ(mix.at("shared_memory"), 24) << code;
+  }
+}
+
 TEST_F(AmdCode, TheMfmaKernelKeepsThatShapeAtEachLayout) {
   const Ran ran = run(
       "inspect --variant matmul_mfma --arch gfx942 --n 4096 --layout rcr,crr,ccr --format jsonl");

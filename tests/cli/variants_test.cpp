@@ -4,8 +4,9 @@
 namespace gemmlab {
 namespace {
 
-// tests/cli/batch_test.cpp has the rest.
+// batch_test.cpp and scaled_test.cpp have the rest.
 const std::string kPlainCheck = "check --batch-count 1 --bias none --activation none ";
+const std::string kOneOf8Bits = " --dtype f64,f32,i32,f16,bf16,e4m3fnuz";
 
 class Variants : public DeviceTest {
  protected:
@@ -16,7 +17,8 @@ class Variants : public DeviceTest {
       if (record["status"] == "pass") continue;
       EXPECT_EQ(record["status"], "skipped") << record;
       EXPECT_THAT(to_text(record["reason"]),
-                  testing::ContainsRegex("written for|has no f64|C \\+= A B|scratchpad|was not "
+                  testing::ContainsRegex("written for|has no [a-z0-9]+ form|row-major C|cuBLASLt "
+                                         "has no|C \\+= A B|scratchpad|was not "
                                          "found|it needs (gfx|sm_)|ARCH="))
           << record;
     }
@@ -26,7 +28,7 @@ class Variants : public DeviceTest {
 
 TEST_P(Variants, PassOnAwkwardShapesPitchesAndData) {
   // On the CPU, matmul_auto only repeats another kernel. The next test runs it there.
-  const Ran ran = on_device(kPlainCheck + "--no-access-checks" +
+  const Ran ran = on_device(kPlainCheck + "--no-access-checks" + kOneOf8Bits +
                             (GetParam() == "cpu" ? " --variant '!matmul_auto'" : ""));
   expect_all_right(ran);
   Strings shapes;
@@ -52,7 +54,8 @@ TEST_P(Variants, RaiseNoAlarmInTheAccessChecks) {
   const Ran gemms =
       on_device(flags +
                 "--variant 'matmul_*,!matmul_auto' --shapes 7x9x33,130x70x140,1x70x300 "
-                "--alpha -2 --beta 3 --pad 0,1 --layout rrr,ccr");
+                "--alpha -2 --beta 3 --pad 0,1 --layout rrr,ccr" +
+                kOneOf8Bits);
   const Ran others =
       on_device(flags + "--variant 'stack_*,transpose_*,packed_*' --shapes 23x23x23");
   for (const Ran* ran : {&gemms, &others}) {
@@ -69,7 +72,8 @@ TEST_P(Variants, DoNotReadCAtBetaZero) {
   expect_all_right(
       on_device(kPlainCheck +
                 "--no-access-checks --shapes 128x128x20,37x29x11 --inputs nan_c --alpha 1 "
-                "--beta 0 --pad 0"));
+                "--beta 0 --pad 0" +
+                kOneOf8Bits));
 }
 
 TEST_P(Variants, TakeMoreRowsThanOneGridHolds) {

@@ -1,10 +1,10 @@
-// matmul_hopper and matmul_wgmma with one tile each, as all their tiles would take minutes to
-// compile.
+// matmul_hopper and both kernels of matmul_wgmma with one tile each, as all their tiles would take
+// minutes to compile.
 // gemmlab: backends=cuda
 #include <gemmlab/gemm.hpp>
 
 #include "hopper/fp64/native_gemm.hpp"
-#include "hopper/half/launcher.hpp"
+#include "hopper/scaled/kernel.hpp"
 #include "tiles/lines.hpp"
 
 namespace {
@@ -47,6 +47,16 @@ const gemmlab::Variant<Halves> half{
       return gemmlab::Launch<gemmlab::Product>{
           wgmma::Launcher<gemmlab::BFloat16>::with_tile<wgmma::kBlockTiles[kChoice], true>(
               planned, {kChoice, wgmma::Shares::kB, parts})};
+    })};
+
+const gemmlab::Variant<gemmlab::ScaledGemm<gemmlab::E4m3, gemmlab::BFloat16>> fp8{
+    {.name = "fp8",
+     .params = {{"parts", 1}},
+     .limits = {.pitch_multiple = 16, .archs = {"sm_90"}},
+     .layouts = {"rcr"}},
+    on_two_multiprocessors([](const gemmlab::Product& planned, int parts) {
+      return gemmlab::Launch<gemmlab::Product>{
+          wgmma::scaled_launch<wgmma::kBlockTiles[0]>(planned, {0, wgmma::Shares::kB, parts})};
     })};
 
 }  // namespace

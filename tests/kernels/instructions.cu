@@ -15,7 +15,7 @@ namespace {
 using Word = unsigned;
 using Long = unsigned long long;
 constexpr int kWords = 8192, kEach = 32;  // in all, and for each thread
-enum Data { kBits, kF16, kBf16, kF32, kTf32, kF64, kFp8, kReals };
+enum Data { kBits, kF16, kBf16, kF32, kTf32, kF64, kFp8, kReals, kWideFp8 };
 
 std::vector<Word> operands(Data data) {
   std::mt19937 random(data);
@@ -27,14 +27,15 @@ std::vector<Word> operands(Data data) {
   };
   for (std::size_t i = 0; i < words.size(); ++i) {
     const Word bits = random();
-    words[i] = data == kF16     ? pair(gemmlab::Half())
-               : data == kBf16  ? pair(gemmlab::BFloat16())
-               : data == kF32   ? std::bit_cast<Word>(small())
-               : data == kTf32  ? std::bit_cast<Word>(small() + 4) | bits % 8192
-               : data == kF64   ? (i % 2 == 0 ? 0 : std::bit_cast<Long>(1.0 * small()) >> 32)
-               : data == kFp8   ? (bits & 0x84848484) | 0x38383838
-               : data == kReals ? (bits & 0x8FFFFFFF) + 0x38000000
-                                : bits;
+    words[i] = data == kF16       ? pair(gemmlab::Half())
+               : data == kBf16    ? pair(gemmlab::BFloat16())
+               : data == kF32     ? std::bit_cast<Word>(small())
+               : data == kTf32    ? std::bit_cast<Word>(small() + 4) | bits % 8192
+               : data == kF64     ? (i % 2 == 0 ? 0 : std::bit_cast<Long>(1.0 * small()) >> 32)
+               : data == kFp8     ? (bits & 0x84848484) | 0x38383838
+               : data == kWideFp8 ? (bits & 0xBFBFBFBF) + 0x18181818
+               : data == kReals   ? (bits & 0x8FFFFFFF) + 0x38000000
+                                  : bits;
   }
   return words;
 }
@@ -111,6 +112,15 @@ TRIAL(conversions, kReals, REALS(0, "cvt.rn.f16x2.f32 %0, %1, %2;");
       REALS(5, "cvt.rmi.f32.f32 %0, %1;"); REALS(6, "cvt.rn.relu.satfinite.f16x2.f32 %0, %1, %2;");
       REALS(7, "{ .reg .b16 h; cvt.rn.bf16.f32 h, %1; cvt.f32.bf16 %0, h; }");
       WORDS(8, "cvt.rn.f32.s32 %0, %1;"));
+TRIAL(conversions_of_fp8, kReals,
+      REALS(0,
+            "{ .reg .b16 h<2>; cvt.rn.satfinite.e4m3x2.f32 h0, %1, %2; cvt.rn.satfinite.e5m2x2.f32 "
+            "h1, %1, %2; mov.b32 %0, {h0, h1}; }");
+      REALS(1,
+            "{ .reg .b16 h; cvt.rn.satfinite.e4m3x2.f32 h, %1, %2; cvt.rn.f16x2.e4m3x2 %0, h; }");
+      REALS(2,
+            "{ .reg .b16 h; .reg .b32 w; cvt.rn.f16x2.f32 w, %1, %2; "
+            "cvt.rn.satfinite.relu.e5m2x2.f16x2 h, w; cvt.rn.f16x2.e5m2x2 %0, h; }"));
 TRIAL(lanes, kBits, WORDS(0, "shfl.sync.up.b32 %0, %1, 3, 0x1800, -1;");
       WORDS(1, "shfl.sync.down.b32 %0, %1, 5, 0x101F, -1;");
       WORDS(2, "shfl.sync.bfly.b32 %0, %1, 9, 31, -1;");
@@ -205,6 +215,8 @@ WGMMA(wgmma_f16_from_registers, kF16, "m64n32k16.f16.f16.f16", EIGHT, "{%12,%13,
 WGMMA(wgmma_tf32, kTf32, "m64n16k8.f32.tf32.tf32", EIGHT, "%8", ", 1, 1");
 WGMMA(wgmma_s8, kBits, "m64n16k32.s32.s8.u8", EIGHT, "{%12,%13,%14,%15}", "");
 WGMMA(wgmma_fp8, kFp8, "m64n16k32.f32.e4m3.e5m2", EIGHT, "%8", ", 1, 1");
+// These sums are not exact, and show how FP8 sums are cut.
+WGMMA(wgmma_short_sums, kWideFp8, "m64n16k32.f32.e4m3.e4m3", EIGHT, "%8", ", 1, 1");
 
 // A box that hangs over every edge of a 44 x 12 x 3 tensor goes to both blocks of a cluster, and
 // then to a second tensor, once stored and once added.

@@ -52,7 +52,7 @@ Outcome outcome_with(const Task& task, const Slip& slip) {
   const auto launch = [&](const void* operands, void* /*stream*/) {
     const std::uint64_t spoiled = ++launches == slip.launch ? slip.entry : UINT64_MAX;
     task.dtype.visit([&]<class T>(T /*element*/) {
-      if constexpr (!std::is_integral_v<T>)
+      if constexpr (!std::is_integral_v<T> && !kIs8Bit<T>)
         multiply_batch<T>(task, *static_cast<const Product*>(operands), spoiled);
     });
   };

@@ -3,13 +3,14 @@
 #include <gemmlab/gemm.hpp>
 
 #include "auto/choice.hpp"
+#include "tiles/scaled.hpp"
 
 namespace {
 
-template <class T>
+template <class T, class Bias>
 gemmlab::Launch<gemmlab::Product> best_launch(const gemmlab::Product& planned,
                                               const gemmlab::Params& params) {
-  automatic::Choice choice = automatic::choose<T>(planned, params["native"] != 0);
+  automatic::Choice choice = automatic::choose<T, Bias>(planned, params["native"] != 0);
   choice.launch.report = [name = choice.name, report = choice.launch.report] {
     gemmlab::Fields fields = report ? report() : gemmlab::Fields{};
     fields.emplace(fields.begin(), "chosen", name);
@@ -19,18 +20,26 @@ gemmlab::Launch<gemmlab::Product> best_launch(const gemmlab::Product& planned,
 }
 
 template <class T, class Out = T>
-gemmlab::Variant<gemmlab::FullGemm<T, Out>> variant() {
-  return {{.name = "matmul_auto",
-           .summary = "The fastest of our kernels for this shape and device",
-           .params = {{"native", 0, {}, true}},
-           .kernel_regex = "matmul_",
-           .layouts = tiles::any_order_of_a_and_b()},
-          best_launch<T>};
+auto variant() {
+  // No kernel of ours takes a batch of 8-bit matrices. Their types differ in nothing that matters
+  // here.
+  constexpr bool kIs8Bit = gemmlab::kIs8Bit<T>;
+  using Operands = std::conditional_t<kIs8Bit, gemmlab::Fused<gemmlab::ScaledGemm<T, Out>>,
+                                      gemmlab::FullGemm<T, Out>>;
+  return gemmlab::Variant<Operands>{
+      {.name = "matmul_auto",
+       .summary = "The fastest of our kernels for this shape and device",
+       .params = {{"native", 0, {}, true}},
+       .kernel_regex = "matmul_",
+       .layouts = kIs8Bit ? tiles::layouts_of_8_bits() : tiles::any_order_of_a_and_b()},
+      best_launch<std::conditional_t<kIs8Bit, signed char, T>, gemmlab::BiasOf<T, Out>>};
 }
 
 const auto f64 = variant<double>();
 const auto f32 = variant<float>();
 const bool halves =
     gemmlab::for_each_16_bit_form([]<class T, class Out>(T, Out) { return variant<T, Out>(); });
+const bool bytes =
+    gemmlab::for_each_8_bit_form([]<class T, class Out>(T, Out) { return variant<T, Out>(); });
 
 }  // namespace

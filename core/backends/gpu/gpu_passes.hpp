@@ -15,6 +15,12 @@ __global__ void gemmlab_redraw(Redraw redraw) {
     redraw.change<T>(at);
 }
 
+template <class T>
+__global__ void gemmlab_widen(Widening widening) {
+  const std::int64_t at = std::int64_t{1} * blockIdx.x * blockDim.x + threadIdx.x;
+  if (at < widening.count) widening.widen<T>(at);
+}
+
 template <Scan::Step Which>
 inline constexpr int kRowsAThread = Which == Scan::Step::kProducts ? 8 : 1;
 
@@ -38,6 +44,11 @@ class GpuPasses final : public Passes {
     launch(kernel, std::min(ceil_div(redraw.count, kThreads), kMostBlocks), redraw);
   }
 
+  void widen(const Widening& widening) override {
+    launch(widening.type.visit([]<class T>(T /*element*/) { return &gemmlab_widen<T>; }),
+           ceil_div(widening.count, kThreads), widening);
+  }
+
   std::uint64_t scan(const Scan& scan) override {
     std::uint64_t worst = 0;
     device_.fill(Region::flat(worst_.get(), sizeof worst), 0);
@@ -56,7 +67,7 @@ class GpuPasses final : public Passes {
   template <Scan::Step Which>
   void run(const Scan& scan) {
     const auto kernel = scan.type_read_by(Which).visit(
-        []<class T>(T /*element*/) { return &gemmlab_scan<Which, T>; });
+        []<class T>(T /*element*/) { return &gemmlab_scan<Which, Scanned<T>>; });
     launch(kernel, ceil_div(scan.items(Which, kRowsAThread<Which>), kThreads), scan,
            reinterpret_cast<unsigned long long*>(worst_.get()));
   }

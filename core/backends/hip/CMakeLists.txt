@@ -14,6 +14,14 @@ if(GEMMLAB_ROCBLAS AND GEMMLAB_ROCBLAS_HEADERS)
   target_link_libraries(gemmlab_rocblas INTERFACE ${GEMMLAB_ROCBLAS})
   set(blas gemmlab_rocblas)
   set(link_blas -Wl,${GEMMLAB_ROCBLAS})
+  find_library(GEMMLAB_HIPBLASLT hipblaslt HINTS ${GEMMLAB_ROCM_ROOTS} PATH_SUFFIXES lib lib64)
+  find_path(GEMMLAB_HIPBLASLT_HEADERS hipblaslt/hipblaslt.h HINTS ${GEMMLAB_ROCM_ROOTS} PATH_SUFFIXES include)
+  # Before ROCm 6 it had types of its own.
+  if(GEMMLAB_HIPBLASLT AND GEMMLAB_HIPBLASLT_HEADERS AND hip_version VERSION_GREATER_EQUAL 6)
+    target_include_directories(gemmlab_rocblas SYSTEM INTERFACE ${GEMMLAB_HIPBLASLT_HEADERS})
+    target_link_libraries(gemmlab_rocblas INTERFACE ${GEMMLAB_HIPBLASLT})
+    target_compile_definitions(gemmlab_rocblas INTERFACE GEMMLAB_HAS_HIPBLASLT)
+  endif()
 endif()
 
 # So that a user's kernel gets the headers that the module was built with, and no other copy.

@@ -17,6 +17,7 @@ inline Archs archs_with_mma_f64() { return {"sm_80+"}; }
 inline Archs archs_with_mfma_f64() { return {"gfx942", "gfx90a", "gfx950"}; }
 inline Archs archs_with_mma_16_bit() { return {"sm_80+"}; }
 inline Archs archs_with_mfma_16_bit() { return {"gfx942", "gfx90a", "gfx950"}; }
+inline Archs archs_with_mfma_fnuz() { return {"gfx942"}; }
 inline Archs archs_with_mfma_i8() { return {"gfx942", "gfx950"}; }
 
 inline bool is_among(const std::string& arch, const Archs& archs) {

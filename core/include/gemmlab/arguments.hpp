@@ -26,6 +26,8 @@ enum class Argument : std::uint8_t {
   kB,
   kC,
   kBias,
+  kScaleA,
+  kScaleB,
   kListOfA,  // a pointer to each matrix of the batch
   kListOfB,
   kListOfC,

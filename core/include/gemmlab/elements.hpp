@@ -3,7 +3,7 @@
 
 #include <array>
 #include <cmath>
-#include <gemmlab/float16.hpp>
+#include <gemmlab/float8.hpp>
 #include <limits>
 #include <optional>
 #include <string>
@@ -17,10 +17,15 @@
   ROW(double, double, "f64", "fp64", "double", "float64")        \
   ROW(float, float, "f32", "fp32", "float", "single", "float32") \
   ROW(int, int, "i32", "int", "int32")
-#define GEMMLAB_ELEMENT_TYPES(ROW)                              \
-  GEMMLAB_SUM_TYPES(ROW)                                        \
-  ROW(::gemmlab::Half, float, "f16", "fp16", "half", "float16") \
-  ROW(::gemmlab::BFloat16, float, "bf16", "bfloat16")
+#define GEMMLAB_ELEMENT_TYPES(ROW)                                            \
+  GEMMLAB_SUM_TYPES(ROW)                                                      \
+  ROW(::gemmlab::Half, float, "f16", "fp16", "half", "float16")               \
+  ROW(::gemmlab::BFloat16, float, "bf16", "bfloat16")                         \
+  ROW(::gemmlab::E4m3, float, "e4m3", "e4m3fn", "fp8_e4m3", "float8_e4m3fn")  \
+  ROW(::gemmlab::E5m2, float, "e5m2", "fp8_e5m2", "float8_e5m2")              \
+  ROW(::gemmlab::E4m3Fnuz, float, "e4m3fnuz", "e4m3_fnuz", "float8_e4m3fnuz") \
+  ROW(::gemmlab::E5m2Fnuz, float, "e5m2fnuz", "e5m2_fnuz", "float8_e5m2fnuz") \
+  ROW(std::int8_t, int, "i8", "int8", "s8")
 
 namespace gemmlab {
 namespace detail {
@@ -36,11 +41,21 @@ constexpr bool is_spelt_with(std::initializer_list<std::string_view> parts) {
 template <class T>
 concept TwoBytesOfReal = sizeof(T) == 2 && !std::is_integral_v<T> && !std::is_enum_v<T>;
 
-// CUDA, HIP, the compilers and libraries each have 16-bit types of their own. They are known by
+template <class T>
+concept OneByteOfReal = sizeof(T) == 1 && std::is_class_v<T>;
+
+// CUDA, HIP, the compilers and libraries each have short types of their own. They are known by
 // their names, so that none of their headers is needed.
 template <class T>
 constexpr auto own_type() {
-  if constexpr (!TwoBytesOfReal<T>) {
+  if constexpr (OneByteOfReal<T>) {
+    if constexpr (is_spelt_with<T>({"e4m3", "e5m2"})) {
+      return std::type_identity<
+          Float8<is_spelt_with<T>({"e4m3"}) ? 3 : 2, is_spelt_with<T>({"fnuz"})>>();
+    } else {
+      return std::type_identity<T>();
+    }
+  } else if constexpr (!TwoBytesOfReal<T>) {
     return std::type_identity<std::conditional_t<std::is_same_v<T, unsigned>, int, T>>();
   } else if constexpr (is_spelt_with<T>({"bfloat16", "bf16"})) {
     return std::type_identity<BFloat16>();
@@ -78,16 +93,21 @@ template <class T>
 inline constexpr bool kIs16Bit = kIsElement<T> && detail::TwoBytesOfReal<T>;
 
 template <class T>
+inline constexpr bool kIs8Bit =
+    kIsElement<T> && (detail::OneByteOfReal<T> || std::is_same_v<T, signed char>);
+
+template <class T>
 inline constexpr bool kIsHalf = std::is_same_v<OwnType<T>, Half>;
 
 template <class T>
 inline constexpr const char* kDtypeName = [] {
-  static_assert(kIsElement<T>,
-                "gemmlab's elements are double, float, int, unsigned, half and bfloat16");
+  static_assert(
+      kIsElement<T>,
+      "gemmlab's elements are double, float, int, unsigned, half, bfloat16, FP8 and int8_t");
   return detail::ElementRow<OwnType<T>>::kName;
 }();
 
-// The type in which products of T are summed, and that of alpha and beta.
+// The type in which products of T are summed. That for C is the type of alpha and beta.
 template <class T, class Sum = typename detail::ElementRow<OwnType<T>>::Sum>
 using SumOf = std::conditional_t<std::is_same_v<Sum, OwnType<T>>, T, Sum>;
 
@@ -119,6 +139,7 @@ class ElementType {
     return all;
   }
 
+  [[nodiscard]] constexpr std::size_t row() const { return row_; }
   [[nodiscard]] std::string name() const { return kRows[row_].names[0]; }
   [[nodiscard]] constexpr std::size_t bytes() const { return kRows[row_].bytes; }
   // Binary digits, without the sign.
@@ -126,10 +147,11 @@ class ElementType {
   [[nodiscard]] constexpr bool is_integer() const { return kRows[row_].is_integer; }
   [[nodiscard]] constexpr ElementType sum() const;
   [[nodiscard]] constexpr bool has_wider_sums() const { return sum() != *this; }
+  [[nodiscard]] constexpr bool is_8_bit() const { return bytes() == 1; }
   // Its numbers are below 2 to this power.
   [[nodiscard]] constexpr int max_exponent() const { return kRows[row_].max_exponent; }
   [[nodiscard]] double least_normal() const {
-    return is_integer() ? 0 : std::ldexp(1.0, 2 - max_exponent());
+    return is_integer() ? 0 : std::ldexp(1.0, kRows[row_].min_exponent - 1);
   }
 
   // Returns use(T()), for its C++ type T.
@@ -145,13 +167,14 @@ class ElementType {
  private:
   struct Row {
     std::size_t bytes;
-    int digits, max_exponent;
+    int digits, min_exponent, max_exponent;
     bool is_integer;
     std::array<const char*, 5> names;
   };
 #define GEMMLAB_ROW_(T, Sum, ...)           \
   Row{sizeof(T),                            \
       std::numeric_limits<T>::digits,       \
+      std::numeric_limits<T>::min_exponent, \
       std::numeric_limits<T>::max_exponent, \
       std::is_integral_v<T>,                \
       {__VA_ARGS__}},

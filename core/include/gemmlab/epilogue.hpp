@@ -7,7 +7,7 @@ namespace gemmlab {
 
 struct NoFusion {};
 
-// The bias and the activation of a product whose A and B are of the type T.
+// The bias and the activation of a product whose BiasOf type is T.
 template <class T>
 struct Fusion {
   using Value = SumOf<T>;  // in which they are applied, even if a kernel sums in a wider type
@@ -64,7 +64,9 @@ struct Fusion {
 // What the epilogue of these operands has besides alpha and beta.
 template <class Operands>
 using FusionOf = std::conditional_t<IsFused<Operands>,
-                                    Fusion<std::remove_cvref_t<decltype(*Operands::a)>>, NoFusion>;
+                                    Fusion<BiasOf<std::remove_cvref_t<decltype(*Operands::a)>,
+                                                  std::remove_cvref_t<decltype(*Operands::c)>>>,
+                                    NoFusion>;
 
 template <class Sum, class Steps = NoFusion>
 struct Epilogue {

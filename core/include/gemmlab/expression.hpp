@@ -32,8 +32,8 @@ bool add_expression() {
   static const CompiledExpression compiled{
       [](double x) { return Function()(x); }, [](float x) { return Function()(x); },
       [](const Product& product, void* stream, bool on_host) {
-        product.a.type.visit([&]<class T>(T /*element*/) {
-          if constexpr (!std::is_integral_v<T>)
+        (product.a.type.is_8_bit() ? product.c : product.a).type.visit([&]<class T>(T /*element*/) {
+          if constexpr (!std::is_integral_v<T> && !kIs8Bit<T>)
             second_pass<T>(product, Function(), static_cast<hipStream_t>(stream), on_host);
         });
       }};

@@ -35,7 +35,7 @@ class Float16 {
                         : size < kInfinity
                             ? std::bit_cast<float>((size << kLostBits) + kRebias)
                             : std::bit_cast<float>(size << kLostBits | kFloatInfinity);
-    return size == bits_ ? value : -value;
+    return std::bit_cast<float>(std::bit_cast<std::uint32_t>(value) | (bits_ ^ size) << 16);
   }
   // NOLINTEND(*-explicit-constructor)
 

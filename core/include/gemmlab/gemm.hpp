@@ -24,6 +24,7 @@ Operands rows_of(Operands g, std::int64_t first, int count) {
   g.m = count;
   g.a = &g.a_at(first, 0);
   g.c = &g.c_at(first, 0);
+  if constexpr (IsScaled<Operands>) g.scale_a.start = g.scale_a.place_of(first, 0);
   if constexpr (IsFused<Operands>) g.bias.advance(first * g.bias.row_stride);
   return g;
 }
@@ -59,7 +60,10 @@ Launch<Operands> tiled_launch(void (*kernel)(Operands), dim3 block, dim3 tile,
   if (shared_bytes > 0) allow_dynamic_shared(kernel, shared_bytes);
   return {[=](const Operands& whole, hipStream_t stream) {
     in_parts_of_batch(whole, [&](const Operands& g, int matrices) {
-      const std::int64_t band_rows = std::int64_t{kMostGridRows} * tile.y;
+      // A band must not start within a block of scales.
+      constexpr std::int64_t kGridRows =
+          IsScaled<Operands> ? kMostGridRows / Scales::kBlock * Scales::kBlock : kMostGridRows;
+      const std::int64_t band_rows = kGridRows * tile.y;
       for (std::int64_t first = 0; first < g.m; first += band_rows) {
         const Operands band =
             rows_of(g, first, static_cast<int>(std::min<std::int64_t>(band_rows, g.m - first)));

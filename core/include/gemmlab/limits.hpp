@@ -13,6 +13,9 @@ inline const char* refusal_of_extras(const Extras& extras, const Product& produc
   if (product.has_bias() && !extras.bias) return "it takes no bias";
   if (product.activation != Activation::kNone && !extras.activation)
     return "it applies no activation";
+  if (product.scale_a.exist() && !extras.scales) return "it takes no scales";
+  if (!product.scale_a.exist() && extras.needs_scales)
+    return "it takes scales; say which with --scales tensor, row or block";
   return "";
 }
 

@@ -20,7 +20,7 @@
 namespace gemmlab {
 
 // Changes whenever the layout of anything in this header, or of Backend, does.
-inline constexpr int kModuleInterface = 8;
+inline constexpr int kModuleInterface = 9;
 
 // Thrown by a factory that cannot run a case. The case is skipped with this reason.
 struct Declined : std::runtime_error {
@@ -76,6 +76,8 @@ struct Extras {
   bool batches = false;
   bool batch_strides = false;  // the matrices of a batch may lie at any distance
   bool bias = false, activation = false;
+  bool scales = false;
+  bool needs_scales = false;  // a user's function that would read them anyway
 };
 
 struct VariantInfo {

@@ -14,10 +14,10 @@ struct RowMajor {
 // A Product as a kernel reads it: C (m x n) = alpha * A (m x k) * B (k x n) + beta * C. The
 // pointers are aligned to 256 bytes, and the pitches count elements. For i32, `unsigned` is the
 // same bits as `int`, and its overflow is defined. With a 16-bit T, sums are floats, and `Out` is T
-// or float.
+// or float. With an 8-bit T, it is a 16-bit type or float, or for i8 also int.
 template <class T, class Out = T, class Layout = RowMajor>
 struct Gemm {
-  static_assert(std::is_same_v<Out, T> || std::is_same_v<Out, SumOf<T>>,
+  static_assert(std::is_same_v<Out, T> || std::is_same_v<Out, SumOf<T>> || kIs8Bit<T>,
                 "C has the type of A and B, or that of their sums");
   static constexpr const char* kProblem = "gemm";
   static constexpr const char* kDtype = kDtypeName<T>;
@@ -25,7 +25,7 @@ struct Gemm {
   static constexpr bool kHasLayout = std::is_same_v<Layout, GemmLayout>;
 
   int m, n, k;
-  SumOf<T> alpha, beta;
+  SumOf<Out> alpha, beta;
   const T* a;
   const T* b;
   Out* c;
@@ -33,12 +33,12 @@ struct Gemm {
   Layout layout = {};
 
   static Gemm of(const Product& product) {
-    using Scalar = OwnType<SumOf<T>>;
+    using Scalar = OwnType<SumOf<Out>>;
     Gemm g{.m = product.m,
            .n = product.n,
            .k = product.k,
-           .alpha = static_cast<SumOf<T>>(static_cast<Scalar>(product.alpha)),
-           .beta = static_cast<SumOf<T>>(static_cast<Scalar>(product.beta)),
+           .alpha = static_cast<SumOf<Out>>(static_cast<Scalar>(product.alpha)),
+           .beta = static_cast<SumOf<Out>>(static_cast<Scalar>(product.beta)),
            .a = static_cast<const T*>(product.a.start),
            .b = static_cast<const T*>(product.b.start),
            .c = static_cast<Out*>(product.c.start),
@@ -50,14 +50,14 @@ struct Gemm {
   }
 
   [[nodiscard]] Product described() const {
-    using Scalar = OwnType<SumOf<T>>;
+    using Scalar = OwnType<SumOf<Out>>;
     return {.m = m,
             .n = n,
             .k = k,
             .a = StridedMatrix::with_pitch(a, ElementType::of<T>(), lda, layout.a_by_columns),
             .b = StridedMatrix::with_pitch(b, ElementType::of<T>(), ldb, layout.b_by_columns),
             .c = StridedMatrix::with_pitch(c, ElementType::of<Out>(), ldc, layout.c_by_columns),
-            .sum = ElementType::of<SumOf<T>>(),
+            .sum = ElementType::of<SumOf<Out>>(),
             .alpha = static_cast<double>(static_cast<Scalar>(alpha)),
             .beta = static_cast<double>(static_cast<Scalar>(beta))};
   }
@@ -84,10 +84,14 @@ struct Gemm {
 template <class T, class Out = T>
 using LayoutGemm = Gemm<T, Out, GemmLayout>;
 
+// A bias has the type of A and B, or that of C if they have 8 bits.
+template <class T, class Out>
+using BiasOf = std::conditional_t<kIs8Bit<T>, Out, T>;
+
 // The same with a bias and an activation, which store_result applies. `Plain` is one of the above.
 template <class Plain>
 struct Fused : Plain {
-  StridedMatrix bias = {};  // in the type of A and B, or in that of the sums
+  StridedMatrix bias = {};  // in its BiasOf type, or in that of the sums
   Activation activation = Activation::kNone;
   const CompiledExpression* expression = nullptr;
 
@@ -100,6 +104,23 @@ struct Fused : Plain {
     product.bias = bias;
     product.activation = activation;
     product.expression = expression;
+    return product;
+  }
+};
+
+// The same with the scales of 8-bit operands, which may have none. `Plain` is one of the above.
+template <class Plain>
+struct Scaled : Plain {
+  Scales scale_a = {}, scale_b = {};
+
+  static Scaled of(const Product& product) {
+    return {Plain::of(product), product.scale_a, product.scale_b};
+  }
+
+  [[nodiscard]] Product described() const {
+    Product product = Plain::described();
+    product.scale_a = scale_a;
+    product.scale_b = scale_b;
     return product;
   }
 };
@@ -134,8 +155,19 @@ struct Batched : Single {
   }
 };
 
+template <class T, class Out>
+using ScaledGemm = Scaled<LayoutGemm<T, Out>>;
+
 template <class T, class Out = T>
 using FullGemm = Batched<Fused<LayoutGemm<T, Out>>>;
+
+// All that a product of these types can have.
+template <class T, class Out>
+using AnyGemm =
+    std::conditional_t<kIs8Bit<T>, Batched<Fused<ScaledGemm<T, Out>>>, FullGemm<T, Out>>;
+
+template <class Operands>
+concept IsScaled = requires(const Operands& g) { g.scale_a; };
 
 template <class Operands>
 concept IsFused = requires(const Operands& g) { g.bias; };

@@ -33,7 +33,7 @@ struct Invocation {
 
   template <class T, class Out>
   [[nodiscard]] Values<T, Out> values() const {
-    return {FullGemm<T, Out>::of(product), stream, kept, plan.has_batch_axis};
+    return {AnyGemm<T, Out>::of(product), stream, kept, plan.has_batch_axis};
   }
 };
 
@@ -88,7 +88,8 @@ struct Function<Otherwise, void(Parameters...), OtherwiseOfC, BiasAt> {
   static constexpr int k16BitPointers = count_but_for(
       BiasAt, {(kPointsToElements<Parameters> && kIs16Bit<ElementAt<Parameters>>)...});
   // Beside void pointers or tensors, a pointer to a float is alpha or beta.
-  static constexpr bool kTells = kPointers >= 3 || !kIs16Bit<Otherwise>;
+  // With 8-bit operands, the scales are floats too.
+  static constexpr bool kTells = !kIs8Bit<Otherwise> && (kPointers >= 3 || !kIs16Bit<Otherwise>);
   using T = std::conditional_t<
       kTells, typename ElementOf<(k16BitPointers >= 2), Otherwise, Parameters...>::Type, Otherwise>;
   using Out =
@@ -96,7 +97,7 @@ struct Function<Otherwise, void(Parameters...), OtherwiseOfC, BiasAt> {
   using Arguments = std::tuple<std::remove_cvref_t<Parameters>...>;
 
   static constexpr bool kCanBeCalled = ((kind_of<T, Parameters>() != ParameterKind::kOther) && ...);
-  static constexpr detail::OperandKind kOperands = detail::kind_of_operands<FullGemm<T, Out>>();
+  static constexpr detail::OperandKind kOperands = detail::kind_of_operands<AnyGemm<T, Out>>();
 
   static Arguments arguments_for(const Invocation& invocation) {
     const Values<T, Out> values = invocation.values<T, Out>();
@@ -181,7 +182,7 @@ bool add_call(const char* name, void (*call)(const Values<T, Out>&)) {
   using Call = decltype(call);
   return add(this_module(),
              {.name = name,
-              .operands = detail::kind_of_operands<FullGemm<T, Out>>(),
+              .operands = detail::kind_of_operands<AnyGemm<T, Out>>(),
               .run =
                   [](const Invocation& invocation) {
                     reinterpret_cast<Call>(invocation.plan.target)(invocation.values<T, Out>());

@@ -7,6 +7,7 @@
 #include <gemmlab/activation.hpp>
 #include <gemmlab/elements.hpp>
 #include <gemmlab/layout.hpp>
+#include <gemmlab/scales.hpp>
 #include <utility>
 
 namespace gemmlab {
@@ -60,7 +61,7 @@ struct StridedMatrix {
 };
 
 // C (m x n) = f(alpha * A (m x k) * B (k x n) + beta * C + bias), for each matrix of a batch, with
-// the terms added in the type `sum`.
+// the terms added in the type `sum`. Each entry of an 8-bit A or B may have a scale.
 struct Product {
   int m = 0, n = 0, k = 0;
   StridedMatrix a = {}, b = {}, c = {};
@@ -72,6 +73,8 @@ struct Product {
   Activation activation = Activation::kNone;
   const CompiledExpression* expression = nullptr;  // for Activation::kExpression
 
+  Scales scale_a = {}, scale_b = {};
+
   // One with no data.
   static constexpr Product of(const LayoutShape& shape, ElementType of_a_and_b, ElementType of_c) {
     const GemmLayout layout = shape.layout;
@@ -81,7 +84,7 @@ struct Product {
             .a = StridedMatrix::with_pitch(nullptr, of_a_and_b, shape.lda, layout.a_by_columns),
             .b = StridedMatrix::with_pitch(nullptr, of_a_and_b, shape.ldb, layout.b_by_columns),
             .c = StridedMatrix::with_pitch(nullptr, of_c, shape.ldc, layout.c_by_columns),
-            .sum = of_a_and_b.sum()};
+            .sum = of_c.sum()};
   }
 
   [[nodiscard]] constexpr GemmLayout layout() const {
@@ -124,6 +127,8 @@ struct Product {
   [[nodiscard]] constexpr Product without_data() const {
     Product planned = *this;
     planned.a.start = planned.b.start = planned.c.start = planned.bias.start = nullptr;
+    planned.scale_a = scale_a.without_data();
+    planned.scale_b = scale_b.without_data();
     planned.alpha = 1;
     planned.beta = 0;
     return planned;
@@ -137,11 +142,12 @@ struct Product {
     other.b = a.transposed();
     other.c = c.transposed();
     other.bias = bias.transposed();
+    std::swap(other.scale_a, other.scale_b);
     return other;
   }
 
   // The part that has `size` of its m, n or k, from `first` on. The parts of k must run in order.
-  // The product must not be fused, or listed.
+  // The product must not be fused, scaled or listed.
   [[nodiscard]] Product part(int Product::* side, int first, int size) const {
     Product own = *this;
     own.*side = size;

@@ -97,7 +97,8 @@ constexpr OperandKind kind_of_operands() {
   OperandKind kind{Operands::kProblem, Operands::kDtype, Operands::kDtype, HasLayout<Operands>};
   if constexpr (IsGemm<Operands>) {
     kind.dtype_of_c = Operands::kDtypeOfC;
-    kind.extras = {IsBatched<Operands>, IsBatched<Operands>, IsFused<Operands>, IsFused<Operands>};
+    kind.extras = {IsBatched<Operands>, IsBatched<Operands>, IsFused<Operands>, IsFused<Operands>,
+                   IsScaled<Operands>};
     // Anything else, such as a field that is newer than the kernel, is lost on the way there and
     // back.
     kind.holds = [](const Product& product) {
@@ -190,6 +191,24 @@ bool for_each_16_bit_form(Use use) {
   use(BFloat16(), BFloat16());
   use(BFloat16(), float());
   return true;
+}
+
+// The same for each of these 8-bit types, or for all if none is named, with each type of C that it
+// can have.
+template <class... Types, class Use>
+bool for_each_8_bit_form(Use use) {
+  if constexpr (sizeof...(Types) == 0) {
+    return for_each_8_bit_form<E4m3, E5m2, E4m3Fnuz, E5m2Fnuz, signed char>(use);
+  } else {
+    const auto with_each_c = [&]<class T>(T element) {
+      use(element, BFloat16());
+      use(element, Half());
+      use(element, float());
+      if constexpr (std::is_integral_v<T>) use(element, unsigned());
+    };
+    (with_each_c(Types()), ...);
+    return true;
+  }
 }
 
 // Names a library that a variant calls, for `runner doctor` and each record's provenance.

@@ -69,7 +69,7 @@ void make_second_pass(const Product& product, Function function, hipStream_t str
   is_aligned ? queue(SecondPass<kWidest, T, Out, Function>{batch, function}) : queue(singly);
 }
 
-// The same, for either type of C.
+// The same, for either type of C. T is the product's BiasOf type.
 template <class T, class Function>
 void second_pass(const Product& product, Function function, hipStream_t stream, bool on_host) {
   (product.c.type == product.sum

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "problems/gemm/cancelling_terms.hpp"
+#include "problems/gemm/operand_scales.hpp"
 #include "problems/gemm/single_terms.hpp"
 
 namespace gemmlab {
@@ -13,18 +14,25 @@ class GemmData {
   using Data = Workload::Data;
 
   // Exact data may differ from one `round` to the next.
-  GemmData(const Task& task, Data kind, unsigned round) : task_(task), kind_(kind) {
-    if (kind != Data::kExact && kind != Data::kMeasured)
+  GemmData(const Task& task, Data kind, unsigned round)
+      : task_(task),
+        kind_(kind),
+        scales_{{{task, Operand::kA, kind, round}, {task, Operand::kB, kind, round}}} {
+    if (kind == Data::kLongSums || (kind == Data::kExact && needs_small_results(task))) {
+      cancelling_ = std::make_unique<CancellingTerms>(task, round, kind == Data::kLongSums);
+    } else if (kind != Data::kExact && kind != Data::kMeasured) {
       single_terms_ = std::make_unique<SingleTerms>(task, kind);
-    if (kind == Data::kExact && needs_small_results(task))
-      cancelling_ = std::make_unique<CancellingTerms>(task, round);
+    }
   }
 
   static bool needs_small_results(const Task& task) {
-    return task.dtype.has_wider_sums() ||
-           (task.settings.has_activation() && !task.dtype.is_integer());
+    return !task.sum_type().is_integer() &&
+           (task.dtype.has_wider_sums() || task.settings.has_activation());
   }
 
+  [[nodiscard]] const OperandScales& scales_of(Operand operand) const {
+    return scales_.at(static_cast<int>(operand));
+  }
   [[nodiscard]] Data kind() const { return kind_; }
   [[nodiscard]] bool cancels() const { return cancelling_ != nullptr; }
   [[nodiscard]] const SingleTerms* single_terms() const { return single_terms_.get(); }
@@ -39,9 +47,13 @@ class GemmData {
 
   template <class T>
   void fill(std::span<T> values, Operand operand) const {
-    if (cancelling_) return cancelling_->fill(values, operand);
     if (single_terms_) return single_terms_->fill(values, operand);
-    (kind_ == Data::kExact ? fill_exact<T> : fill_measured<T>)(values, operand, task_);
+    cancelling_
+        ? cancelling_->fill(values, operand)
+        : (kind_ == Data::kExact ? fill_exact<T> : fill_measured<T>)(values, operand, task_);
+    if constexpr (std::is_same_v<T, float>) {
+      if (task_.dtype.is_8_bit() && operand != Operand::kC) scales_of(operand).divide(values);
+    }
   }
 
   template <class T>
@@ -65,6 +77,7 @@ class GemmData {
 
   const Task& task_;
   Data kind_;
+  std::array<OperandScales, 2> scales_;
   std::unique_ptr<SingleTerms> single_terms_;
   std::unique_ptr<CancellingTerms> cancelling_;
 };

@@ -8,34 +8,55 @@
 namespace gemmlab {
 namespace {
 
+// Names the type of C for an 8-bit task. Other tasks keep "same" where it is their own type.
+void complete_types(Task& task) {
+  Settings& settings = task.settings;
+  const std::string dtype = task.dtype.name();
+  if (settings.has_scales() && !task.dtype.is_8_bit())
+    throw InputError("scales go with an 8-bit dtype, such as e4m3, not with {}", dtype);
+  if (task.dtype.is_8_bit() && settings.c_dtype == Settings().c_dtype)
+    settings.c_dtype = task.can_have_c_of(ElementType::of<int>()) ? "i32" : "bf16";
+  if (!task.can_have_c_of(task.dtype_of_c()))
+    throw InputError("c_dtype {} goes with {}, not with {}{}", settings.c_dtype,
+                     settings.c_dtype == "f32"   ? "a 16-bit dtype or an 8-bit one"
+                     : settings.c_dtype == "i32" ? "i8 and no scales"
+                                                 : "an 8-bit dtype",
+                     dtype, settings.has_scales() ? " and scales" : "");
+  if (task.dtype_of_c() == task.dtype) settings.c_dtype = Settings().c_dtype;
+
+  const ElementType bias = task.dtype_of_bias();
+  settings.bias_dtype = Settings().bias_dtype;
+  if (!settings.has_bias() || bias == task.dtype_of_bias()) return;
+  if (bias != task.sum_type())
+    throw InputError("bias_dtype {} goes with a 16-bit dtype, not with {}", bias.name(),
+                     task.dtype_of_bias().name());
+  settings.bias_dtype = bias.name();
+}
+
 class GemmProblem final : public Problem {
  public:
   [[nodiscard]] const ProblemRules& rules() const override { return rules_; }
 
   [[nodiscard]] Task completed(Task task) const override {
-    for (const double scalar : {task.settings.alpha, task.settings.beta}) {
-      if (task.dtype.is_integer() && scalar != std::floor(scalar))
+    complete_types(task);
+    Settings& settings = task.settings;
+    const bool is_integer = task.sum_type().is_integer();
+    for (const double scalar : {settings.alpha, settings.beta}) {
+      if (is_integer && scalar != std::floor(scalar))
         throw InputError("alpha and beta must be whole numbers for {}, not {}", task.dtype.name(),
                          scalar);
     }
-    Settings& settings = task.settings;
-    if (!settings.has_bias()) settings.bias_dtype = Settings().bias_dtype;
-    for (const auto& [key, member] :
-         {std::pair("c_dtype", &Settings::c_dtype), {"bias_dtype", &Settings::bias_dtype}}) {
-      const ElementType type = ElementType::named(settings.*member).value_or(task.dtype);
-      if (type == task.dtype) settings.*member = Settings().*member;
-      if (type != task.dtype && type != task.dtype.sum())
-        throw InputError("{} {} goes with a 16-bit dtype, not with {}", key, settings.*member,
-                         task.dtype.name());
-    }
-    if (task.dtype.is_integer() && task.activation() > Activation::kRelu)
+    if (is_integer && task.activation() > Activation::kRelu)
       throw InputError("the only activation for {} is relu, not {}", task.dtype.name(),
                        shown(settings.activation));
+    if (settings.has_scales() && settings.batch_count > 1)
+      throw InputError("a batch cannot have scales; leave out batch_count or scales");
+    if (settings.scales != "block") settings.scale_layout = Settings().scale_layout;
     if (settings.batch_count == 1) {
       settings.batch_gap = 0;
       settings.broadcast = Settings().broadcast;
     }
-    if (task.dtype.is_integer() || task.settings.precision.digits >= task.dtype.sum().digits())
+    if (is_integer || task.settings.precision.digits >= task.sum_type().digits())
       task.settings.precision = {};
     return task;
   }
@@ -43,11 +64,13 @@ class GemmProblem final : public Problem {
   // Integers need no such tests, as all their results are exact.
   [[nodiscard]] std::vector<Workload::Data> digit_tests(const Task& task) const override {
     using enum Workload::Data;
-    if (task.dtype.is_integer()) return {};
+    if (task.sum_type().is_integer()) return {};
     const auto is_plain = [](double scalar) { return scalar == exact_scalar(scalar, kExactAlpha); };
     std::vector tests{kDigitsOfA, kDigitsOfB};
-    if (!is_plain(task.settings.alpha) || !is_plain(task.settings.beta))
+    if (!is_plain(task.settings.alpha) || !is_plain(task.settings.beta) ||
+        task.settings.has_scales())
       tests.push_back(kDigitsOfScalars);
+    if (task.dtype.is_8_bit() && task.settings.precision.digits == 0) tests.push_back(kLongSums);
     // A 16-bit C hides small faults in the timed launches, and an activation hides those where it
     // is flat. So the exact test comes after them too, on other data.
     if (GemmData::needs_small_results(task)) tests.push_back(kExact);
@@ -71,7 +94,9 @@ class GemmProblem final : public Problem {
 
   [[nodiscard]] Footprint footprint(const Task& task) const override {
     Footprint needed = footprint_of(gemm_extents(task), task.settings.beta != 0 ? 3 : 2);
-    // The host has 16-bit entries in the type of the sums as well.
+    // The host has short entries in the type of the sums as well, and so has a GPU for 8 bits.
+    if (task.dtype.is_8_bit())
+      needed.device += 4.0 * task.settings.batch_count * (1.0 * task.m + task.n) * task.k;
     if (task.dtype.has_wider_sums())
       needed.host *= 1 + static_cast<double>(task.dtype.sum().bytes()) /
                              static_cast<double>(task.dtype.bytes());
@@ -87,7 +112,7 @@ class GemmProblem final : public Problem {
   [[nodiscard]] std::unique_ptr<Workload> make_workload(const Task& task,
                                                         Device& device) const override {
     require_room_in_c(task);
-    return task.dtype.visit([&]<class T>(T /*element*/) -> std::unique_ptr<Workload> {
+    return task.sum_type().visit([&]<class T>(T /*element*/) -> std::unique_ptr<Workload> {
       return std::make_unique<GemmWorkload<SumOf<T>>>(task, device, gemm_extents(task));
     });
   }

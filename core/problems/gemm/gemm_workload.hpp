@@ -18,8 +18,8 @@ class GemmWorkload final : public Workload {
  public:
   GemmWorkload(const Task& task, Device& device, const std::array<Extent, 3>& extents)
       : task_(task),
-        a_(device, "A", extents[0], GuardedMatrix::kInputGuard, true, task.dtype),
-        b_(device, "B", extents[1], GuardedMatrix::kInputGuard, true, task.dtype),
+        a_(device, "A", extents[0], GuardedMatrix::input_guard_for(task.dtype), true, task.dtype),
+        b_(device, "B", extents[1], GuardedMatrix::input_guard_for(task.dtype), true, task.dtype),
         c_(device, "C", extents[2], GuardedMatrix::kOutputGuard, task.settings.beta != 0,
            task.dtype_of_c()),
         scanner_(device) {
@@ -35,10 +35,19 @@ class GemmWorkload final : public Workload {
       operands_.bias.start = bias_->pointer();
       inputs_.push_back(bias_.get());
     }
+    for (const Operand operand : {Operand::kA, Operand::kB}) {
+      if (!task.settings.has_scales()) break;
+      auto& own = scales_.emplace_back(std::make_unique<PooledMatrix<T>>(
+          device, operand == Operand::kA ? "scale_a" : "scale_b",
+          all.emplace_back(OperandScales::extent_of(task, operand)), GuardedMatrix::kInputGuard));
+      scales_in_operands(operand).start = reinterpret_cast<const float*>(own->pointer());
+      inputs_.push_back(own.get());
+    }
     image_ = image_for(all);
     if (!task.settings.has_activation()) return;
-    const int digits = std::min({task.dtype.digits(), task.dtype_of_c().digits(),
-                                 task.settings.precision.digits_or(task.dtype.digits())});
+    const int of_entries = (task.dtype.is_8_bit() ? task.dtype_of_c() : task.dtype).digits();
+    const int digits = std::min(
+        {of_entries, task.dtype_of_c().digits(), task.settings.precision.digits_or(of_entries)});
     activation_ = std::make_unique<ActivationBound>(operands_, digits);
     products_ = std::make_unique_for_overwrite<T[]>(std::size_t{2} * count() * task.m * task.n);
   }
@@ -47,6 +56,10 @@ class GemmWorkload final : public Workload {
     data_ = std::make_unique<GemmData>(task_, data, data == Data::kExact ? exact_rounds_++ : 0);
     operands_.alpha = static_cast<T>(data_->alpha());
     operands_.beta = static_cast<T>(data_->beta());
+    if (!scales_.empty()) {
+      generate_scales(Operand::kA, a_);
+      generate_scales(Operand::kB, b_);
+    }
     for (const auto& [matrix, operand] :
          {std::pair(&a_, Operand::kA), {&b_, Operand::kB}, {&c_, Operand::kC}}) {
       const ElementType type = matrix == &c_ ? task_.dtype_of_c() : task_.dtype;
@@ -117,6 +130,17 @@ class GemmWorkload final : public Workload {
 
  private:
   [[nodiscard]] std::size_t count() const { return operands_.batch_count; }
+
+  Scales& scales_in_operands(Operand operand) {
+    return operand == Operand::kA ? operands_.scale_a : operands_.scale_b;
+  }
+
+  void generate_scales(Operand operand, PooledMatrix<T>& scaled) {
+    const OperandScales& own = data_->scales_of(operand);
+    scales_.at(static_cast<int>(operand))->generate([&](std::span<T> stored) { own.fill(stored); });
+    scaled.scale_by(own.seen_at(own.table().data()), own.seen_at(scanner_.keep(own.table())));
+    scales_in_operands(operand).only = own.table().front();
+  }
 
   [[nodiscard]] Finding judge_batch(const MatrixView<T>& c, const Suspect& suspect) const {
     const Expectation<T> first = expectation();
@@ -203,12 +227,16 @@ class GemmWorkload final : public Workload {
         .bias = view_of_bias(),
         .activation = activation_.get(),
         .sums = in_products(0),
-        .sizes = in_products(1)};
+        .sizes = in_products(1),
+        .has_scales = !scales_.empty(),
+        .has_short_runs =
+            task_.dtype == ElementType::of<E4m3>() || task_.dtype == ElementType::of<E5m2>()};
   }
 
   Task task_;
   PooledMatrix<T> a_, b_, c_;
-  std::unique_ptr<PooledMatrix<T>> bias_;  // all draws have the same
+  std::unique_ptr<PooledMatrix<T>> bias_;                 // all draws have the same
+  std::vector<std::unique_ptr<PooledMatrix<T>>> scales_;  // of A and B, likewise
   std::vector<PooledMatrix<T>*> inputs_{&a_, &b_};
   const T* bias_for_scans_ = nullptr;
   std::unique_ptr<std::byte[]> image_;

@@ -32,7 +32,7 @@ class SingleTerms {
     const std::size_t columns = operand == Operand::kA ? task_.k : task_.n;
     const Operand picker = by_row_ ? Operand::kA : Operand::kB;
     fill_with(values, operand, task_, [&](std::size_t at) {
-      if (operand != picker && operand != Operand::kC) return shown_value(random.bits(at));
+      if (operand != picker && operand != Operand::kC) return shown_entry(random.bits(at));
       const std::size_t line = by_row_ ? at / columns % task_.m : at % columns;
       // Some lines have no term at all, and so show the old C alone.
       const bool shows_c = task_.settings.beta != 0 && line % 3 == 1;
@@ -64,6 +64,13 @@ class SingleTerms {
     const std::uint64_t one = std::uint64_t{1} << (digits_ - 1);
     return factor * static_cast<double>(one | bits >> (64 - digits_) | 1) /
            static_cast<double>(one);
+  }
+
+  // An i8 entry is the same digits as an integer.
+  [[nodiscard]] double shown_entry(std::uint64_t bits) const {
+    const double value = shown_value(bits);
+    if (!task_.dtype.is_integer()) return value;
+    return std::ldexp(value, (shows_scalars_ ? 0 : digits_ - 1) - std::ilogb(value));
   }
 
   const Task& task_;

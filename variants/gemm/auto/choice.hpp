@@ -76,6 +76,13 @@ std::vector<Candidate> ranking(const gemmlab::LayoutShape& /*shape*/, bool /*is_
   return {{"matmul_wgmma"}, {"matmul_mma"}, {"matmul_mfma"}, {"matmul_naive"}};
 }
 
+template <class T>
+  requires gemmlab::kIs8Bit<T>
+std::vector<Candidate> ranking(const gemmlab::LayoutShape& /*shape*/, bool /*is_native*/,
+                               const std::string& /*arch*/, const models::Card& /*card*/) {
+  return {{"matmul_wgmma"}, {"matmul_mfma"}, {"matmul_scaled"}};
+}
+
 // Whether matmul_batched is faster than the Hopper kernels, as measured on an H200. Those need
 // tiles that are mostly full, or a long k, and in 16 bits they must copy unaligned operands first.
 template <class T>
@@ -106,13 +113,13 @@ std::vector<Candidate> ranking_for_batch(const gemmlab::Shape& shape, const std:
 }
 
 // A kernel that reads only row-major operands gets copies of the others, and one that knows no bias
-// or activation is followed by a pass that applies them.
-template <class T>
+// or activation is followed by a pass that applies them. `Bias` is the product's BiasOf type.
+template <class T, class Bias>
 gemmlab::Launch<gemmlab::Product> launch_with_help(const std::string& name,
                                                    const gemmlab::Product& planned) {
   const std::vector<gemmlab::VariantEntry>& variants = gemmlab::this_module().variants;
   const auto found = std::ranges::find_if(variants, [&](const gemmlab::VariantEntry& variant) {
-    return variant.info.name == name && variant.dtype == gemmlab::kDtypeName<T>;
+    return variant.info.name == name && variant.dtype == planned.a.type.name();
   });
   const auto make = [&](const gemmlab::Product& given) { return gemmlab::launch_of(name, given); };
   if (found == variants.end()) return make(planned);
@@ -122,11 +129,11 @@ gemmlab::Launch<gemmlab::Product> launch_with_help(const std::string& name,
                : tiles::launch_on_copies<T>(given, {"rrr"}, make);
   };
   return found->info.extras.bias ? in_any_layout(planned)
-                                 : gemmlab::with_second_pass<T>(planned, in_any_layout);
+                                 : gemmlab::with_second_pass<Bias>(planned, in_any_layout);
 }
 
 // C must be row-major. `is_native` rules out the INT8 route.
-template <class T>
+template <class T, class Bias = T>
 Choice choose(const gemmlab::Product& planned, bool is_native) {
   std::string refusal;
   const std::string arch = gemmlab::device_arch();
@@ -135,7 +142,7 @@ Choice choose(const gemmlab::Product& planned, bool is_native) {
                                         ? ranking_for_batch<T>(planned.shape(), arch, card)
                                         : ranking<T>(planned.shape(), is_native, arch, card)) {
     try {
-      return {candidate, launch_with_help<T>(candidate.name, planned)};
+      return {candidate, launch_with_help<T, Bias>(candidate.name, planned)};
     } catch (const gemmlab::Declined& declined) {
       refusal = declined.what();
     }

@@ -47,6 +47,12 @@ class Barrier {
                  : "memory");
   }
 
+  // Arrives once this thread's cp.async copies have landed.
+  __device__ void arrive_after_copies() {
+    asm volatile("cp.async.mbarrier.arrive.noinc.shared::cta.b64 [%0];" ::"r"(address())
+                 : "memory");
+  }
+
   // Arrives at the same barrier in a block of this cluster.
   __device__ void arrive_in_block(unsigned rank) {
     asm volatile(

@@ -1,4 +1,4 @@
-// What the FP64, INT8 and 16-bit kernels have in common. Each multiprocessor runs one persistent
+// What the FP64, 16-bit and 8-bit kernels have in common. Each multiprocessor runs one persistent
 // block, which works through many tiles. Its producers fill a ring of stages, and its consumers
 // multiply them. A kernel supplies how a stage is loaded and multiplied, and how a tile is stored.
 #pragma once
@@ -92,6 +92,22 @@ class WgmmaConsumer {
     pin(sums);
     release();
     // Otherwise the compiler thinks that the lanes may stay apart, and makes a slower loop over k.
+    __syncwarp();
+  }
+
+  // For a kernel that needs each stage's sums at once. work(stage, release) waits for its own
+  // instructions, and calls `release` as soon as it has read the stage.
+  template <class Work>
+  __device__ __forceinline__ void multiply_and_wait(int steps, Work work) {
+#pragma unroll 1
+    for (int step = 0; step < steps; ++step, place_.advance()) {
+      ring_.wait_until_full(place_);
+      held_ = place_.index;
+      work(held_, [&] {
+        __syncwarp();
+        release();
+      });
+    }
     __syncwarp();
   }
 

@@ -31,12 +31,12 @@ CUtensorMap map_with_boxes_of(const tiles::Lines<T>& lines, Repeats repeats, int
   const cuuint32_t box[] = {kSide, static_cast<cuuint32_t>(box_rows), 1};
   const cuuint32_t steps[] = {1, 1, 1};
   CUtensorMap map{};
-  if (encode(&map, kType, 3, const_cast<T*>(lines.values), sizes, bytes_apart, box, steps,
-             CU_TENSOR_MAP_INTERLEAVE_NONE,
-             kSide * sizeof(T) == 128 ? CU_TENSOR_MAP_SWIZZLE_128B : CU_TENSOR_MAP_SWIZZLE_64B,
-             gemmlab::kIs16Bit<T> ? CU_TENSOR_MAP_L2_PROMOTION_L2_128B
-                                  : CU_TENSOR_MAP_L2_PROMOTION_L2_256B,
-             CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE) != CUDA_SUCCESS) {
+  if (encode(
+          &map, kType, 3, const_cast<T*>(lines.values), sizes, bytes_apart, box, steps,
+          CU_TENSOR_MAP_INTERLEAVE_NONE,
+          kSide * sizeof(T) == 128 ? CU_TENSOR_MAP_SWIZZLE_128B : CU_TENSOR_MAP_SWIZZLE_64B,
+          sizeof(T) <= 2 ? CU_TENSOR_MAP_L2_PROMOTION_L2_128B : CU_TENSOR_MAP_L2_PROMOTION_L2_256B,
+          CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE) != CUDA_SUCCESS) {
     throw std::runtime_error("the driver could not describe a matrix to the copy engine");
   }
   return map;

@@ -39,6 +39,16 @@ __device__ inline std::uint64_t describe_lines(const void* shared) {
   ",%96,%97,%98,%99,%100,%101,%102,%103,%104,%105,%106,%107,%108,%109,%110,%111" \
   ",%112,%113,%114,%115,%116,%117,%118,%119,%120,%121,%122,%123,%124,%125,%126,%127"
 
+// Those operands, which are the elements of an array `d` from i on.
+#define HOPPER_SUMS_4_(kind, i) kind(d[i]), kind(d[(i) + 1]), kind(d[(i) + 2]), kind(d[(i) + 3])
+#define HOPPER_SUMS_16_(kind, i)                                                         \
+  HOPPER_SUMS_4_(kind, i), HOPPER_SUMS_4_(kind, (i) + 4), HOPPER_SUMS_4_(kind, (i) + 8), \
+      HOPPER_SUMS_4_(kind, (i) + 12)
+#define HOPPER_SUMS_32_(kind, i) HOPPER_SUMS_16_(kind, i), HOPPER_SUMS_16_(kind, (i) + 16)
+#define HOPPER_SUMS_64_(kind, i) HOPPER_SUMS_32_(kind, i), HOPPER_SUMS_32_(kind, (i) + 32)
+#define HOPPER_SUMS_96_(kind, i) HOPPER_SUMS_64_(kind, i), HOPPER_SUMS_32_(kind, (i) + 64)
+#define HOPPER_SUMS_128_(kind, i) HOPPER_SUMS_64_(kind, i), HOPPER_SUMS_64_(kind, (i) + 64)
+
 // The instructions that `issue` makes are waited for together.
 template <class Issue>
 __device__ inline void in_wgmma_group(Issue issue) {
@@ -53,7 +63,8 @@ __device__ inline void wait_for_wgmma() {
 }
 
 // Keeps the compiler from reading the sums before the wait that precedes this.
-__device__ inline void pin(WarpgroupSums& sums) {
+template <int Count>
+__device__ inline void pin(int (&sums)[Count]) {
 #pragma unroll
   for (int& sum : sums) asm volatile("" : "+r"(sum)::"memory");
 }

@@ -41,7 +41,8 @@ Bits finished(const Step& step, double value, Format format) {
   if (format.is_real()) {
     if (step.code.has("sat")) value = value > 0 ? std::min(value, 1.0) : 0;
     if (step.code.has("relu") && value <= 0) value = 0;
-    if (step.code.has("satfinite")) value = std::clamp(value, -format.largest(), format.largest());
+    if (step.code.has("satfinite") && format.bits > 8)
+      value = std::clamp(value, -format.largest(), format.largest());
     value = flushed(step, value, format);
   }
   return format.encoded(value, rounding_of(step.code));
@@ -49,13 +50,15 @@ Bits finished(const Step& step, double value, Format format) {
 
 void convert(Step& step) {
   const Format to = step.format(0), from = step.format(1);
-  if (from.lanes > 1 || (to.is_real() && to.bits == 8) ||
-      step.size() <= static_cast<std::size_t>(to.lanes))
+  if (from.lanes > to.lanes || step.size() <= static_cast<std::size_t>(to.lanes / from.lanes))
     step.decline();
   if (!to.is_real() && !from.is_real() && !step.code.has("sat"))
     return step.set(0, to.widened(from.widened(step.value(1))));
   const auto converted = [&](std::size_t index) {
-    double value = flushed(step, from.decoded(step.value_in(from, step[index])), from);
+    // The first source, or the upper half of a pair, goes to the upper half.
+    const Bits bits = from.lanes == 1 ? step.value_in(from, step[index])
+                                      : step.value(1) >> (2 - index) * from.bits;
+    double value = flushed(step, from.decoded(bits), from);
     const auto is_to_integer = [](const std::string& modifier) { return modifier.ends_with('i'); };
     if (std::ranges::any_of(step.code.modifiers, is_to_integer))
       value = rounded_to_integer(value, rounding_of(step.code));

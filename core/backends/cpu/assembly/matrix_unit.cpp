@@ -1,6 +1,7 @@
 #include "backends/cpu/assembly/matrix_unit.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <memory>
 
 namespace gemmlab::cpu {
@@ -24,6 +25,26 @@ void multiply_row(const double* a, const double* b, double* products, int column
 MatrixUnit& MatrixUnit::own() {
   thread_local const auto unit = std::make_unique<MatrixUnit>();
   return *unit;
+}
+
+double MatrixUnit::short_sum(int row, int column, double sign, double old) const {
+  constexpr double kFraction = 0x1p13;
+  const auto power_below = [](double value) {
+    return std::bit_cast<double>(std::bit_cast<Bits>(value) & Bits{0x7FF} << 52);
+  };
+  const double exact = sign * at(row, column) + old;
+  const double* a = &a_[row * depth_];
+  // A term's exponent is the sum of those of its factors.
+  double largest = power_below(old);
+  for (int step = 0; step < depth_; ++step)
+    largest = std::max(largest, power_below(a[step]) * power_below(b_[step * columns_ + column]));
+  if (largest == 0 || !std::isfinite(exact)) return exact;
+  const double units = kFraction / largest;
+  auto sum = static_cast<std::int64_t>(old * units);
+  for (int step = 0; step < depth_; ++step)
+    sum += static_cast<std::int64_t>(sign * units * a[step] * b_[step * columns_ + column]);
+  const auto whole = std::bit_cast<Bits>(static_cast<double>(sum) / units);
+  return std::bit_cast<double>(whole >> (52 - 13) << (52 - 13));
 }
 
 void MatrixUnit::multiply(int block) {

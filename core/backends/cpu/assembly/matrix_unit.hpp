@@ -34,6 +34,10 @@ class MatrixUnit {
     return products_[(block * rows_ + row) * columns_ + column];
   }
 
+  // What Hopper's wgmma makes of one entry in FP8. It aligns the terms and the old sum to the
+  // largest, and cuts them and the new sum to 14 digits.
+  [[nodiscard]] double short_sum(int row, int column, double sign, double old) const;
+
  private:
   static constexpr std::size_t kMostRows = 32, kMostColumns = 256, kMostDepth = 32;
 

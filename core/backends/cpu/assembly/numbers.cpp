@@ -20,16 +20,23 @@ Precision precision_of(Format::Kind kind) {
                                   -125};
 }
 
+template <class Use>
+auto with_float8(Format::Kind kind, Use use) {
+  using enum Format::Kind;
+  if (kind == kE4m3 || kind == kE5m2) return kind == kE4m3 ? use(E4m3()) : use(E5m2());
+  return kind == kE4m3uz ? use(E4m3Fnuz()) : use(E5m2Fnuz());
+}
+
 }  // namespace
 
 std::optional<Format> Format::named(std::string_view name) {
   using enum Kind;
   static const std::map<std::string_view, Format> reals{
-      {"f16", {kF16, 16}},        {"bf16", {kBf16, 16}}, {"f16x2", {kF16, 16, 2}},
-      {"bf16x2", {kBf16, 16, 2}}, {"tf32", {kTf32, 32}}, {"xf32", {kTf32, 32}},
-      {"f32", {kF32, 32}},        {"f64", {kF64, 64}},   {"e4m3", {kE4m3, 8}},
-      {"e5m2", {kE5m2, 8}},       {"fp8", {kE4m3uz, 8}}, {"bf8", {kE5m2uz, 8}},
-      {"pred", {kUnsigned, 1}}};
+      {"f16", {kF16, 16}},        {"bf16", {kBf16, 16}},     {"f16x2", {kF16, 16, 2}},
+      {"bf16x2", {kBf16, 16, 2}}, {"tf32", {kTf32, 32}},     {"xf32", {kTf32, 32}},
+      {"f32", {kF32, 32}},        {"f64", {kF64, 64}},       {"e4m3", {kE4m3, 8}},
+      {"e5m2", {kE5m2, 8}},       {"fp8", {kE4m3uz, 8}},     {"bf8", {kE5m2uz, 8}},
+      {"e4m3x2", {kE4m3, 8, 2}},  {"e5m2x2", {kE5m2, 8, 2}}, {"pred", {kUnsigned, 1}}};
   if (const auto found = reals.find(name); found != reals.end()) return found->second;
   for (const int bits : {8, 16, 32, 64}) {
     if (name.size() > 1 && name.find_first_of("busi") == 0 &&
@@ -40,16 +47,9 @@ std::optional<Format> Format::named(std::string_view name) {
 }
 
 double Format::decoded_byte(Bits value) const {
-  const bool is_amds = kind == Kind::kE4m3uz || kind == Kind::kE5m2uz;
-  const int fraction_bits = kind == Kind::kE4m3 || kind == Kind::kE4m3uz ? 3 : 2;
-  const int size = static_cast<int>(value & 0x7F), exponent = size >> fraction_bits,
-            one = 1 << fraction_bits;
-  const double sign = (value & 0x80) != 0 ? -1 : 1;
-  if (kind == Kind::kE5m2 && size == 0x7C) return sign * INFINITY;
-  if (is_amds ? cut(value) == 0x80 : size > (kind == Kind::kE4m3 ? 0x7E : 0x7C)) return NAN;
-  const int bias = (64 >> fraction_bits) - (is_amds ? 0 : 1);
-  return sign * std::ldexp(size % one + (exponent > 0 ? one : 0),
-                           std::max(exponent, 1) - bias - fraction_bits);
+  return with_float8(kind, [=]<class T>(T /*element*/) -> double {
+    return std::bit_cast<T>(static_cast<std::uint8_t>(value));
+  });
 }
 
 double rounded_to_integer(double value, Rounding rounding) {
@@ -82,6 +82,9 @@ Bits Format::encoded(double value, Rounding rounding) const {
     if (value >= end) return cut(~Bits{0}) >> (is_signed ? 1 : 0);
     return is_signed ? static_cast<std::int64_t>(value) : static_cast<Bits>(value);
   }
+  // PTX has only conversions to FP8 that round to the nearest and saturate.
+  if (bits == 8)
+    return with_float8(kind, [=]<class T>(T /*element*/) { return T::rounded(value); });
   if (std::isfinite(value)) {
     const Precision own = precision_of(kind);
     int exponent = 0;

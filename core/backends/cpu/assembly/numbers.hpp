@@ -4,7 +4,7 @@
 #include <bit>
 #include <cstdint>
 #include <cstring>
-#include <gemmlab/float16.hpp>
+#include <gemmlab/float8.hpp>
 #include <optional>
 #include <string_view>
 
@@ -88,7 +88,7 @@ struct Format {
       values[i * stride] = entry(array, static_cast<int>(i));
   }
 
-  // An integer that does not fit is clamped. No format of 8 bits can be written.
+  // An integer that does not fit is clamped.
   [[nodiscard]] Bits encoded(double value, Rounding rounding = Rounding::kNearest) const;
   [[nodiscard]] double largest() const;
   // The sum of a matrix instruction, in which integers wrap unless they saturate.

@@ -134,7 +134,9 @@ void multiply_in_warpgroup(Step& step) {
     std::byte* own_sums = step.bytes_of(step[0].items[in_register == 1 ? i : i / 2]).data();
     const int at = i & (in_register - 1);
     const double old = keeps ? of_d.entry(own_sums, at) : 0;
-    of_d.set_entry(own_sums, at, of_d.encoded_sum(sign * unit.at(row, column) + old, saturates));
+    const double sum = of_a.is_real() && of_a.bits == 8 ? unit.short_sum(row, column, sign, old)
+                                                        : sign * unit.at(row, column) + old;
+    of_d.set_entry(own_sums, at, of_d.encoded_sum(sum, saturates));
   }
   if (step.watch != nullptr) hold_accumulators(step);
 }

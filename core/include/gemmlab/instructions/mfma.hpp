@@ -21,6 +21,7 @@ inline constexpr bool kIsTarget = true;
 #ifdef __HIP__
 using Double4 = double __attribute__((ext_vector_type(4)));
 using Float4 = float __attribute__((ext_vector_type(4)));
+using Int4 = int __attribute__((ext_vector_type(4)));
 using Int16 = int __attribute__((ext_vector_type(16)));
 template <class T>
 using FourHalves =
@@ -28,6 +29,7 @@ using FourHalves =
 #else
 using Double4 = std::array<double, 4>;
 using Float4 = std::array<float, 4>;
+using Int4 = std::array<int, 4>;
 using Int16 = std::array<int, 16>;
 template <class T>
 using FourHalves = std::array<short, 4>;
@@ -76,6 +78,24 @@ __device__ inline void mfma_16x16x16(Float4& accumulator, std::uint64_t a, std::
   }
 #else
   accumulator[0] = static_cast<float>(a * b) * __builtin_nanf("");  // as above
+#endif
+}
+
+// The same for a 16x32 A and a 32x16 B of i8 or of an fnuz type, with 8 values in a lane.
+template <class T, class Sums>
+__device__ inline void mfma_16x16x32(Sums& accumulator, std::uint64_t a, std::uint64_t b) {
+#if defined(GEMMLAB_BACKEND_CPU_) || defined(__gfx940__) || defined(__gfx941__) || \
+    defined(__gfx942__) || defined(__gfx950__)
+  if constexpr (std::is_same_v<T, E4m3Fnuz>) {
+    accumulator = __builtin_amdgcn_mfma_f32_16x16x32_fp8_fp8(a, b, accumulator, 0, 0, 0);
+  } else if constexpr (std::is_same_v<T, E5m2Fnuz>) {
+    accumulator = __builtin_amdgcn_mfma_f32_16x16x32_bf8_bf8(a, b, accumulator, 0, 0, 0);
+  } else {
+    static_assert(std::is_same_v<T, signed char>);
+    accumulator = __builtin_amdgcn_mfma_i32_16x16x32_i8(a, b, accumulator, 0, 0, 0);
+  }
+#else
+  accumulator[0] = static_cast<SumOf<T> >(a * b);  // as above
 #endif
 }
 

@@ -36,10 +36,9 @@ __device__ inline void store_two_if(bool wanted, float* aligned, float first, fl
 #endif
 }
 
-template <int Fraction, class Value = Float16<Fraction>>
-__device__ inline void store_two_if(bool wanted, Float16<Fraction>* aligned, Value first,
-                                    Value second) {
-  struct alignas(4) Two {
+template <class Value>
+__device__ inline void store_two_if(bool wanted, Value* aligned, Value first, Value second) {
+  struct alignas(2 * sizeof(Value)) Two {
     Value first, second;
   };
   if (wanted) *reinterpret_cast<Two*>(aligned) = {first, second};

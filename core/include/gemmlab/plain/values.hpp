@@ -53,6 +53,13 @@ struct AnyList {
   }
 };
 
+// Many kernels take FP8 entries as plain bytes.
+template <class Entry, class T>
+inline constexpr bool kCanHold =
+    std::is_same_v<Entry, T> || std::is_void_v<Entry> ||
+    (kIs8Bit<T> && (std::is_same_v<OwnType<Entry>, OwnType<T>> ||
+                    std::is_same_v<Entry, unsigned char> || std::is_same_v<Entry, char>));
+
 template <class T, class Declared>
 constexpr ParameterKind kind_of() {
   using Parameter = std::remove_cvref_t<Declared>;
@@ -62,8 +69,8 @@ constexpr ParameterKind kind_of() {
     return kHandle;
   if (Tensor<Parameter>) return kTensor;
   using Entry = ElementAt<Parameter>;
-  if (std::is_pointer_v<Parameter> &&
-      (std::is_same_v<Entry, T> || std::is_same_v<Entry, SumOf<T>> || std::is_void_v<Entry>)) {
+  if (std::is_pointer_v<Parameter> && (kCanHold<Entry, T> || std::is_same_v<Entry, SumOf<T>> ||
+                                       (kIs8Bit<T> && kIsElement<Entry> && !kIs8Bit<Entry>))) {
     if (kIsList<Parameter>)
       return std::is_const_v<std::remove_pointer_t<Pointee<Parameter>>> ? kInputList : kList;
     return std::is_const_v<std::remove_pointer_t<Parameter>> ? kInput : kPointer;
@@ -168,7 +175,7 @@ std::array<std::int64_t, 3> strides_of(const Batch& g) {
 // The values of one launch.
 template <class T, class Out = T>
 struct Values {
-  FullGemm<T, Out> g;
+  AnyGemm<T, Out> g;
   hipStream_t stream;
   Kept& kept;
   bool has_batch_axis;
@@ -178,20 +185,32 @@ struct Values {
   template <class Entry>
   [[nodiscard]] Entry* matrix(Argument which) const {
     const bool is_c = which == Argument::kC;
-    if (!std::is_void_v<Entry> && !(is_c ? std::is_same_v<Entry, Out> : std::is_same_v<Entry, T>))
-      throw Declined("A and B must have one type, and C that or float");
+    if (!(is_c ? kCanHold<Entry, Out> : kCanHold<Entry, T>))
+      throw Declined(kIs8Bit<T> ? "A and B must have one 8-bit type, and C a wider one"
+                                : "A and B must have one type, and C that or float");
     return static_cast<Entry*>(is_c ? static_cast<void*>(g.c)
                                     : const_cast<T*>(which == Argument::kA ? g.a : g.b));
   }
 
   template <class Entry>
   [[nodiscard]] Entry* bias() const {
-    if constexpr (!std::is_void_v<Entry>) {
+    if constexpr (kIsElement<Entry>) {
       if (g.bias.start != nullptr && g.bias.type != ElementType::of<Entry>())
         throw Declined(std::string("its bias has another type; try --bias-dtype ") +
-                       (std::is_same_v<Entry, T> ? "same" : "f32"));
+                       (std::is_same_v<Entry, BiasOf<T, Out>> ? "same" : "f32"));
     }
     return static_cast<Entry*>(g.bias.start);
+  }
+
+  [[nodiscard]] Scales scales(Argument which) const {
+    if constexpr (kIs8Bit<T>) return which == Argument::kScaleA ? g.scale_a : g.scale_b;
+    return {};
+  }
+
+  template <class Entry>
+  [[nodiscard]] void* scales_as(Argument which) const {
+    if (!kCanHold<Entry, float>) throw Declined("its scales must be floats");
+    return const_cast<float*>(scales(which).start);
   }
 
   template <class Entry>
@@ -214,17 +233,26 @@ struct Values {
     if (which == Argument::kA) return view(matrix<T>(which), g.m, g.k, g.layout.a_by_columns);
     if (which == Argument::kB) return view(matrix<T>(which), g.k, g.n, g.layout.b_by_columns);
     if (which == Argument::kC) return view(g.c, g.m, g.n, g.layout.c_by_columns);
+    if (which != Argument::kBias) {
+      const Scales own = scales(which);
+      const bool is_a = which == Argument::kScaleA;
+      const int across = own.across(is_a ? g.m : g.n), along = own.along(g.k);
+      return View::gemmlab_view(
+          const_cast<float*>(own.start), {is_a ? across : along, is_a ? along : across},
+          own.change_along_k() && is_a == (own.line_stride < own.block_stride));
+    }
     const int length = g.described().bias_length();
-    return g.bias.type == ElementType::of<T>()
-               ? View::gemmlab_view(bias<T>(), {length}, false)
-               : View::gemmlab_view(bias<SumOf<T>>(), {length}, false);
+    return g.bias.type == ElementType::of<BiasOf<T, Out>>()
+               ? View::gemmlab_view(bias<BiasOf<T, Out>>(), {length}, false)
+               : View::gemmlab_view(bias<SumOf<Out>>(), {length}, false);
   }
 
   template <class Parameter>
   [[nodiscard]] Parameter as(Argument which, int setting = 0) const {
     constexpr ParameterKind kKind = kind_of<T, Parameter>();
     const bool is_scalar = which == Argument::kAlpha || which == Argument::kBeta;
-    const SumOf<T> scalar = which == Argument::kAlpha ? g.alpha : g.beta;
+    const bool is_scale = which == Argument::kScaleA || which == Argument::kScaleB;
+    const SumOf<Out> scalar = which == Argument::kAlpha ? g.alpha : g.beta;
     if constexpr (kKind == ParameterKind::kStream) {
       return stream;
     } else if constexpr (kKind == ParameterKind::kHandle) {
@@ -237,7 +265,8 @@ struct Values {
       return static_cast<Parameter>(list<ElementAt<Parameter>>(which));
     } else if constexpr (std::is_pointer_v<Parameter>) {
       using Entry = ElementAt<Parameter>;
-      using Scalar = std::conditional_t<std::is_void_v<Entry>, SumOf<T>, Entry>;
+      using Scalar = std::conditional_t<std::is_void_v<Entry>, SumOf<Out>, Entry>;
+      if (is_scale) return static_cast<Parameter>(scales_as<Entry>(which));
       if (is_scalar)
         return reinterpret_cast<Parameter>(
             kept.address_of<Scalar>(scalar, which == Argument::kBeta));
@@ -246,6 +275,9 @@ struct Values {
     } else if constexpr (kIs16Bit<Parameter>) {
       return scalar_as<Parameter>(scalar);
     } else {
+      if (is_scale && !scales(which).is_single())
+        throw Declined("it takes one scale for each operand, so it needs --scales tensor");
+      if (is_scale) return static_cast<Parameter>(scales(which).only);
       return is_scalar ? static_cast<Parameter>(scalar) : fitted<Parameter>(size(which, setting));
     }
   }

@@ -93,15 +93,12 @@ class Consumer {
   int warp_ = hopper::warp_number() - kGroupWarps;
   hopper::WgmmaConsumer<typename Shared::Stages> stages_{block_.ring, job_.cluster()};
   WarpSums<Columns> sums_ = {};
-  Outbox<T, Columns> outbox_;
+  Outbox<Columns> outbox_;
 };
 
 template <bool Fuses, class T, int Rows, int Columns>
 __device__ inline void consume(const Job<T>& job, Block<Rows, Columns>& block) {
-  block.ring.init(1, block.kWarps * job.cluster().blocks(), kGroupWarps);
-  block.meet(job);
-  hopper::prefetch_arguments(job.g);
-  if constexpr (Block<Rows, Columns>::kMovesRegisters) hopper::grow_registers<232>();
+  block.start_consuming(job);
   if constexpr (Columns % kBoxColumns == 0) {
     if (job.engine_stores_c) return Consumer<T, Rows, Columns, Fuses, true>(job, block).run();
   }

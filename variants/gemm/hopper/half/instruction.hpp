@@ -9,10 +9,6 @@
 // PTX
 namespace wgmma {
 
-#define WGMMA_4_(i) "+f"(d[i]), "+f"(d[i + 1]), "+f"(d[i + 2]), "+f"(d[i + 3])
-#define WGMMA_16_(i) WGMMA_4_(i), WGMMA_4_(i + 4), WGMMA_4_(i + 8), WGMMA_4_(i + 12)
-#define WGMMA_32_(i) WGMMA_16_(i), WGMMA_16_(i + 16)
-#define WGMMA_64_(i) WGMMA_32_(i), WGMMA_32_(i + 32)
 #define WGMMA_TYPED_(type, columns, names, keeps, descriptors, flips, ...)                      \
   asm volatile("{ .reg .pred keep; setp.ne.b32 keep, " keeps                                    \
                ", 0;"                                                                           \
@@ -33,17 +29,13 @@ namespace wgmma {
 template <class T, bool AFlips, bool BFlips, int Count>
 __device__ inline void multiply(float (&d)[Count], std::uint64_t a, std::uint64_t b,
                                 bool accumulate) {
-  WGMMA_(32, HOPPER_NAMES_16_, "%16", "%17, %18", "%19, %20", WGMMA_16_(0));
-  WGMMA_(64, HOPPER_NAMES_32_, "%32", "%33, %34", "%35, %36", WGMMA_32_(0));
-  WGMMA_(128, HOPPER_NAMES_64_, "%64", "%65, %66", "%67, %68", WGMMA_64_(0));
-  WGMMA_(192, HOPPER_NAMES_96_, "%96", "%97, %98", "%99, %100", WGMMA_64_(0), WGMMA_32_(64));
-  WGMMA_(256, HOPPER_NAMES_128_, "%128", "%129, %130", "%131, %132", WGMMA_64_(0), WGMMA_64_(64));
+  WGMMA_(32, HOPPER_NAMES_16_, "%16", "%17, %18", "%19, %20", HOPPER_SUMS_16_("+f", 0));
+  WGMMA_(64, HOPPER_NAMES_32_, "%32", "%33, %34", "%35, %36", HOPPER_SUMS_32_("+f", 0));
+  WGMMA_(128, HOPPER_NAMES_64_, "%64", "%65, %66", "%67, %68", HOPPER_SUMS_64_("+f", 0));
+  WGMMA_(192, HOPPER_NAMES_96_, "%96", "%97, %98", "%99, %100", HOPPER_SUMS_96_("+f", 0));
+  WGMMA_(256, HOPPER_NAMES_128_, "%128", "%129, %130", "%131, %132", HOPPER_SUMS_128_("+f", 0));
 }
 
-#undef WGMMA_4_
-#undef WGMMA_16_
-#undef WGMMA_32_
-#undef WGMMA_64_
 #undef WGMMA_TYPED_
 #undef WGMMA_
 

@@ -1,21 +1,29 @@
-// Launches the 16-bit kernel with one tiling. The pitches of A and B must be multiples of 16 bytes.
+// Launches the 16-bit or the 8-bit kernel with one tiling. The pitches of A and B must be multiples
+// of 16 bytes.
 #pragma once
 
 #include "kernel.hpp"
 
 namespace wgmma {
 
-template <class T>
+// T is the type of C, unless that is wide.
+template <class T, class Arguments = Job<T>>
 class Launcher {
  public:
   // `Tile` is that of the tiling.
   template <BlockTile Tile, bool Fuses>
   static Launcher with_tile(const gemmlab::Product& planned, const Tiling& tiling) {
-    using Shared = Block<Tile.rows, Tile.columns>;
-    const Kernel kernel{matmul_wgmma<T, Tile.rows, Tile.columns, Fuses>, Shared::kThreads,
-                        sizeof(Shared) + hopper::kSwizzlePeriod, Shared::Stages::kSharedBytes};
-    gemmlab::allow_dynamic_shared(kernel.function, kernel.shared_bytes);
-    return Launcher(kernel, planned, tiling);
+    return with_kernel<Block<Tile.rows, Tile.columns>>(
+        matmul_wgmma<T, Tile.rows, Tile.columns, Fuses>, planned, tiling);
+  }
+
+  template <class Shared>
+  static Launcher with_kernel(void (*function)(Arguments), const gemmlab::Product& planned,
+                              const Tiling& tiling) {
+    gemmlab::allow_dynamic_shared(function, Shared::shared_bytes(true));
+    return Launcher(
+        {function, Shared::kThreads, Shared::shared_bytes(true), Shared::shared_bytes(false)},
+        planned, tiling);
   }
 
   [[nodiscard]] std::size_t workspace_bytes() const { return owner_.bytes; }
@@ -24,8 +32,8 @@ class Launcher {
     const auto g = tiles::with_either_c<T>(product);
     const bool has_wide_c = tiles::has_wide_c(product);
     const tiles::PartialSums<float>& partials = owner_.partials;
-    const tiles::Lines<T> rows = tiles::rows_of_a(g);
-    const tiles::Lines<T> columns = tiles::columns_of_b(g);
+    const auto operands = gemmlab::LayoutGemm<typename Arguments::Operand>::of(product);
+    const auto rows = tiles::rows_of_a(operands), columns = tiles::columns_of_b(operands);
     const Feed a = Feed::of(rows, g.stride_a != 0 ? g.batch_count : 1, tiling_.tile().rows,
                             tiling_.shares == Shares::kA, g.n);
     const Feed b = Feed::of(columns, g.stride_b != 0 ? g.batch_count : 1, tiling_.tile().columns,
@@ -44,12 +52,14 @@ class Launcher {
                      engine_stores_c ? hopper::map_of_c(g, kWarpRows) : CUtensorMap()};
     // Leaving out the buffers for C frees shared memory, so the kernel that adds the partial sums
     // can start early.
+    const bool needs_boxes =
+        product.a.type.is_8_bit() ? partials.schedule.whole_tiles > 0 : engine_stores_c;
     const std::size_t shared_bytes =
-        engine_stores_c ? kernel_.shared_bytes : kernel_.bytes_without_boxes;
+        needs_boxes ? kernel_.shared_bytes : kernel_.bytes_without_boxes;
     const unsigned cluster_blocks = tiling_.cluster_blocks();
     const unsigned blocks = cluster_blocks * std::min(clusters_, partials.schedule.pieces());
     hopper::launch(kernel_.function, {blocks, kernel_.threads, shared_bytes, false, cluster_blocks},
-                   stream, job);
+                   stream, Arguments::of(job, product));
     if (partials.schedule.slots() == 0) return;
     hopper::launch(product.is_fused() ? matmul_wgmma_sum<T, true> : matmul_wgmma_sum<T, false>,
                    {partials.grid(), partials.block()}, stream, partials, g, has_wide_c);
@@ -57,7 +67,7 @@ class Launcher {
 
  private:
   struct Kernel {
-    void (*function)(Job<T>);
+    void (*function)(Arguments);
     unsigned threads;
     std::size_t shared_bytes, bytes_without_boxes;
   };
@@ -65,7 +75,7 @@ class Launcher {
   Launcher(const Kernel& kernel, const gemmlab::Product& planned, const Tiling& tiling)
       : tiling_(tiling),
         kernel_(kernel),
-        owner_(tiling.schedule(planned.shape(), planned.batch_count, clusters_)) {}
+        owner_(tiling.schedule(in_16_bit_units(planned), planned.batch_count, clusters_)) {}
 
   Tiling tiling_;
   Kernel kernel_;

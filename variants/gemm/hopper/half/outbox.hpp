@@ -14,7 +14,7 @@ inline constexpr int kBoxColumns = 64;
 // There are two buffers, so that a warp fills one while the copy engine reads the other.
 using WarpBoxes = unsigned char[2][kWarpRows][kLineBytes];
 
-template <class T, int Columns>
+template <int Columns>
 class Outbox {
  public:
   static constexpr int kBoxes = Columns / kBoxColumns;
@@ -23,13 +23,14 @@ class Outbox {
       : map_(map), boxes_(boxes), is_streamed_(is_streamed) {}
 
   // `g` is the product of one matrix, and `corner` is the warp's. All must have been sent.
+  template <class T>
   __device__ void take(const WarpSums<Columns>& sums, const gemmlab::LayoutGemm<T>& g,
                        hopper::Corner corner) {
     const auto epilogue = gemmlab::Epilogue<float>::of(g);
     epilogue.with_cheapest_form([&](auto finish) {
       // Outside this function, the old values would cost the other forms their registers too.
       if (epilogue.reads_c()) load_old(sums, g, corner.row, corner.column);
-      set(sums, finish);
+      set<T>(sums, finish);
     });
     corner_ = corner;
     next_ = 0;
@@ -42,7 +43,8 @@ class Outbox {
     __syncwarp();
 #pragma unroll
     for (int number = 0; number < kBoxes; ++number) {
-      if (number != next_) continue;  // registers have no index at run time
+      // Registers have no index at run time. Of a plain comparison, nvcc may make one anyway.
+      if ((1U << next_ & 1U << number) == 0) continue;
 #pragma unroll
       for (unsigned i = 0; i < 4; ++i)
         store_matrices(&box[lane % 16][((2 * i + lane / 16) ^ lane % 8) * 16],
@@ -71,6 +73,7 @@ class Outbox {
 
  private:
   // Loads all the old values of C before any is used, so that the warp waits for memory only once.
+  template <class T>
   __device__ void load_old(const WarpSums<Columns>& sums, const gemmlab::LayoutGemm<T>& g, int row,
                            int column) {
     const T* corner = g.c + row * g.ldc + column;
@@ -83,7 +86,7 @@ class Outbox {
     }
   }
 
-  template <class Finish>
+  template <class T, class Finish>
   __device__ void set(const WarpSums<Columns>& sums, Finish finish) {
 #pragma unroll
     for (int i = 0; i < sums.kPairs; ++i) {

@@ -5,9 +5,9 @@
 
 namespace wgmma {
 
-template <class T, int Rows, int Columns>
-__device__ inline void produce(const Job<T>& job, Block<Rows, Columns>& block) {
-  using Shared = Block<Rows, Columns>;
+// With 8-bit operands, the whole warp also calls fetch_scales(stage, row, column, step).
+template <class T, class Shared, class FetchScales = std::nullptr_t>
+__device__ inline void produce(const Job<T>& job, Shared& block, FetchScales fetch_scales = {}) {
   const int warp = hopper::warp_number();
   if (warp < (job.engine_stores_c ? 3 : 2) && hopper::is_elected())
     hopper::prefetch_map((&job.map_of_a)[warp]);
@@ -25,12 +25,14 @@ __device__ inline void produce(const Job<T>& job, Block<Rows, Columns>& block) {
     const bool goes_back = round++ % 2 == 1;
     producer.fill(
         piece.first_step, piece.end_step, [&](auto& stage, hopper::Barrier& landed, int step) {
+          const int turn = goes_back ? piece.first_step + piece.end_step - 1 - step : step;
+          if constexpr (Shared::kIsScaled)
+            fetch_scales(static_cast<int>(&landed - block.ring.full), row, column, turn);
           if (!hopper::is_elected()) return;
           landed.arrive_expecting(Shared::kSlices * (job.a.slice_bytes + job.b.slice_bytes));
-          const int turn = goes_back ? piece.first_step + piece.end_step - 1 - step : step;
 #pragma unroll 1
           for (int slice = 0; slice < Shared::kSlices; ++slice) {
-            const int k0 = (turn * Shared::kSlices + slice) * kDepth;
+            const int k0 = (turn * Shared::kSlices + slice) * Shared::kSliceDepth;
             job.b.fetch(stage.b[slice], job.map_of_b, piece.matrix, column, k0,
                         job.cluster().rank(), landed);
             job.a.fetch(stage.a[slice], job.map_of_a, piece.matrix, row, k0, job.cluster().rank(),
@@ -38,8 +40,10 @@ __device__ inline void produce(const Job<T>& job, Block<Rows, Columns>& block) {
           }
         });
   });
-  // A block must not end while its partner's last releases are still on their way to it.
-  producer.fill(0, job.cluster().is_pair ? Shared::kStages : 0, [](auto&, auto&, int) {});
+  // A block must not end while its partner's last releases are still on their way to it, nor a
+  // thread while its copies of scales are.
+  producer.fill(0, job.cluster().is_pair || Shared::kIsScaled ? Shared::kStages : 0,
+                [](auto&, auto&, int) {});
 }
 
 }  // namespace wgmma

@@ -27,6 +27,16 @@ inline constexpr auto kBlockTiles = std::to_array<BlockTile>(
 // spares L2.
 enum class Shares : std::uint8_t { kNothing, kA, kB };
 
+// Two 8-bit values take as much room and time as one of 16 bits, so they are cut in the same ways.
+inline gemmlab::LayoutShape in_16_bit_units(const gemmlab::Product& product) {
+  gemmlab::LayoutShape shape = product.shape();
+  if (!product.a.type.is_8_bit()) return shape;
+  shape.k = gemmlab::ceil_div(shape.k, 2);
+  shape.lda /= 2;
+  shape.ldb /= 2;
+  return shape;
+}
+
 struct Tiling {
   std::size_t choice = 0;  // in kBlockTiles
   Shares shares = Shares::kNothing;

@@ -3,9 +3,9 @@
 #pragma once
 
 #include "../../tiles/byte_block.hpp"
+#include "../byte_instruction.hpp"
 #include "../early_launch.hpp"
 #include "../skeleton.hpp"
-#include "instruction.hpp"
 
 namespace hopper {
 
@@ -70,7 +70,7 @@ class BytePipeline {
       in_wgmma_group([&] {
 #pragma unroll
         for (int i = 0; i < tiles::ByteBlock::kSide / 32; ++i)
-          wgmma_64x256x32<Byte>(sums, a + 2 * i, b + 2 * i, accumulate || step > 0 || i > 0);
+          multiply_bytes<Byte>(sums, a + 2 * i, b + 2 * i, accumulate || step > 0 || i > 0);
       });
       if (staggers && !follows && step == k_blocks - 1) signal_other_warpgroup();
     };

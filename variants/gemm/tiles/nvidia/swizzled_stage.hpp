@@ -13,8 +13,8 @@ namespace tiles {
 
 template <class T>
 struct alignas(16) Square {
-  static_assert(gemmlab::kIs16Bit<T> || std::is_floating_point_v<T>, "this type needs a side");
-  static constexpr int kSide = gemmlab::kIs16Bit<T> ? 64 : kStageDepth;
+  static_assert(sizeof(T) <= 2 || std::is_floating_point_v<T>, "this type needs a side");
+  static constexpr int kSide = sizeof(T) <= 2 ? 128 / sizeof(T) : kStageDepth;
 
   // Hopper's copy engine shuffles the 16-byte chunks like this, to spread them over the banks.
   __device__ static int byte_of(int outer, int inner) {

@@ -1,6 +1,8 @@
 // The built-ins of AMD's compiler that kernels for matrix products use.
 #pragma once
 
+#include <gemmlab/float8.hpp>
+
 #include <cmath>
 
 #include "assembly.hpp"
@@ -132,6 +134,24 @@ GEMMLAB_PLACE_(x)
 GEMMLAB_PLACE_(y)
 GEMMLAB_PLACE_(z)
 #undef GEMMLAB_PLACE_
+
+// These read or write one byte, or one half, of a word. gfx942 does not saturate unless told to.
+#define GEMMLAB_BYTE_CONVERSIONS_(name, T)                                                     \
+  inline float __builtin_amdgcn_cvt_f32_##name(int word, int byte) {                           \
+    return std::bit_cast<gemmlab::T>(static_cast<std::uint8_t>(word >> 8 * byte));             \
+  }                                                                                            \
+  inline auto __builtin_amdgcn_cvt_pk_f32_##name(int word, bool is_upper) {                    \
+    return gemmlab::cpu::ExtVector<float, 2>{                                                  \
+        __builtin_amdgcn_cvt_f32_##name(word, is_upper ? 2 : 0),                               \
+        __builtin_amdgcn_cvt_f32_##name(word, is_upper ? 3 : 1)};                              \
+  }                                                                                            \
+  inline int __builtin_amdgcn_cvt_pk_##name##_f32(float a, float b, int word, bool is_upper) { \
+    const int pair = gemmlab::T::rounded(a, false) | gemmlab::T::rounded(b, false) << 8;       \
+    return is_upper ? (word & 0xFFFF) | pair << 16 : (word & ~0xFFFF) | pair;                  \
+  }
+GEMMLAB_BYTE_CONVERSIONS_(fp8, E4m3Fnuz)
+GEMMLAB_BYTE_CONVERSIONS_(bf8, E5m2Fnuz)
+#undef GEMMLAB_BYTE_CONVERSIONS_
 
 inline float __builtin_amdgcn_rcpf(float x) { return 1 / x; }
 inline float __builtin_amdgcn_sqrtf(float x) { return std::sqrt(x); }

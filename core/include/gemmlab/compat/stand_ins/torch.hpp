@@ -11,21 +11,38 @@
 
 namespace c10 {
 
-enum class ScalarType : std::uint8_t { Double, Float, Int, Half, BFloat16 };
+// In the order of gemmlab's table of types.
+enum class ScalarType : std::uint8_t {
+  Double,
+  Float,
+  Int,
+  Half,
+  BFloat16,
+  Float8_e4m3fn,
+  Float8_e5m2,
+  Float8_e4m3fnuz,
+  Float8_e5m2fnuz,
+  Char
+};
 inline constexpr ScalarType kDouble = ScalarType::Double, kFloat64 = kDouble,
                             kFloat = ScalarType::Float, kFloat32 = kFloat, kInt = ScalarType::Int,
                             kInt32 = kInt, kHalf = ScalarType::Half, kFloat16 = kHalf,
-                            kBFloat16 = ScalarType::BFloat16;
+                            kBFloat16 = ScalarType::BFloat16,
+                            kFloat8_e4m3fn = ScalarType::Float8_e4m3fn,
+                            kFloat8_e5m2 = ScalarType::Float8_e5m2,
+                            kFloat8_e4m3fnuz = ScalarType::Float8_e4m3fnuz,
+                            kFloat8_e5m2fnuz = ScalarType::Float8_e5m2fnuz,
+                            kChar = ScalarType::Char, kInt8 = kChar;
 
 template <class T>
-inline constexpr ScalarType kScalarTypeOf = std::is_same_v<T, double>  ? kDouble
-                                            : std::is_same_v<T, float> ? kFloat
-                                            : gemmlab::kIsHalf<T>      ? kHalf
-                                            : gemmlab::kIs16Bit<T>     ? kBFloat16
-                                                                       : kInt;
+inline constexpr auto kScalarTypeOf = static_cast<ScalarType>(gemmlab::ElementType::of<T>().row());
 
 using Half = gemmlab::Half;
 using BFloat16 = gemmlab::BFloat16;
+using Float8_e4m3fn = gemmlab::E4m3;
+using Float8_e5m2 = gemmlab::E5m2;
+using Float8_e4m3fnuz = gemmlab::E4m3Fnuz;
+using Float8_e5m2fnuz = gemmlab::E5m2Fnuz;
 
 struct Device {
   [[nodiscard]] static bool is_cuda() { return true; }
@@ -49,8 +66,7 @@ struct TensorOptions {
 };
 
 inline std::ostream& operator<<(std::ostream& out, const TensorOptions& options) {
-  return out << std::array{"double", "float", "int", "half", "bfloat16"}.at(
-             static_cast<int>(options.dtype()));
+  return out << gemmlab::ElementType::names().at(static_cast<int>(options.dtype()));
 }
 
 using IntArrayRef = std::vector<std::int64_t>;
@@ -133,7 +149,7 @@ class Tensor {
     return by_columns_ ? size(-1) * stride(-1) : size(0) * stride(0);
   }
   [[nodiscard]] std::size_t element_size() const {
-    return type_ == kDouble ? 8 : type_ <= kInt ? 4 : 2;
+    return type_ == kDouble ? 8 : type_ <= kInt ? 4 : type_ <= kBFloat16 ? 2 : 1;
   }
   [[nodiscard]] std::size_t nbytes() const { return numel() * element_size(); }
 
@@ -152,7 +168,7 @@ class Tensor {
 
   template <class T = void>
   [[nodiscard]] T* data_ptr() const {
-    if constexpr (std::is_arithmetic_v<T> || gemmlab::kIs16Bit<std::remove_const_t<T>>) {
+    if constexpr (gemmlab::kIsElement<std::remove_const_t<T>>) {
       if (kScalarTypeOf<std::remove_const_t<T>> != type_)
         throw gemmlab::Declined("it needs tensors of another type");
     }

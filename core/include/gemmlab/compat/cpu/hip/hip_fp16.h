@@ -7,6 +7,7 @@
 using __half = gemmlab::Half;
 using __half2 = gemmlab::cpu::Float16Pair<__half>;
 using __half_raw = gemmlab::cpu::Float16Bits<__half>;
+using __half2_raw = __half2;
 using half = __half;
 using half2 = __half2;
 

@@ -1,0 +1,182 @@
+// The warpgroups that multiply 8-bit operands. The tensor cores keep only 14 digits of an FP8 sum,
+// and a scale holds for only 128 steps. So each *run* of 128 steps is summed alone, and is then
+// scaled and added to a total in f32. Meanwhile the other warpgroup has the tensor cores.
+#pragma once
+
+#include "../byte_instruction.hpp"
+#include "staged_store.hpp"
+
+namespace wgmma {
+
+template <int Rows, int Columns>
+class ScaledConsumer {
+ public:
+  using Shared = Block<Rows, Columns, true>;
+
+  __device__ ScaledConsumer(const ScaledJob& job, Shared& block)
+      : job_(job),
+        block_(block),
+        outbox_(common_.map_of_c, block.boxes[warp_], common_.c_is_streamed) {}
+
+  __device__ __forceinline__ void run() {
+    common_.for_each_piece([&](const tiles::Piece& piece) {
+      const tiles::Schedule& schedule = common_.partials.schedule;
+      tiles::TilePlace within = block_.corner(common_);
+      within.row += warp_ * kWarpRows;
+      const int row = piece.place.row * schedule.tile_rows + within.row;
+      const int column = piece.place.column * schedule.tile_columns + within.column;
+      load_lasting_scales(row, column);
+      multiply(piece.end_step - piece.first_step);
+      if (row >= common_.g.m || column >= common_.g.n) return;
+      if (has_column_scales()) scale_columns();
+      if (piece.slot < 0) return store(row, column);
+      const tiles::Output<float, false, float> edges{nullptr, 0, common_.g.m - row,
+                                                     common_.g.n - column};
+      common_.partials.store(piece.slot, within.row, within.column, edges, totals_);
+    });
+    if constexpr (kStoresLate) outbox_.send_all();
+    hopper::wait_until_boxes_are_read();
+  }
+
+ private:
+  // The widest tile has registers for a run of only half of its columns.
+  static constexpr int kRunColumns = Columns == 256 ? 128 : Columns;
+  static constexpr bool kHasOutbox = Columns % kBoxColumns == 0;
+  // Only a narrow one has registers to hold its results during the next tile.
+  static constexpr bool kStoresLate = kHasOutbox && Columns <= 128;
+
+  [[nodiscard]] __device__ bool has_column_scales() const {
+    return !job_.has_block_scales() && job_.scale_b.line_stride != 0;
+  }
+
+  // These hold for all of k. Each lane has a few of B's, which shuffles hand round later.
+  __device__ void load_lasting_scales(int row, int column) {
+    if (job_.has_block_scales()) return;
+    const float of_b = has_column_scales() ? 1 : job_.scale_b.at(0, 0);
+    for (int i = 0; i < 2; ++i)
+      of_rows_[i] = of_b * job_.scale_a.at(min(row + totals_.row(i), common_.g.m - 1), 0);
+    if (!has_column_scales()) return;
+#pragma unroll
+    for (int i = 0; i < Columns / 32; ++i)
+      of_columns_[i] =
+          job_.scale_b
+              .start[min(column + 32 * i + static_cast<int>(threadIdx.x % 32), common_.g.n - 1)];
+  }
+
+  __device__ void scale_columns() {
+#pragma unroll
+    for (int i = 0; i < Columns / 2;
+         i += i % 2 == 0 ? 1 : 3) {  // Values i and i + 2 share a column.
+      const float scale =
+          __shfl_sync(~0U, of_columns_[i / 16], (totals_.column(i / 2) + i % 2) % 32);
+      totals_.values[i] *= scale;
+      totals_.values[i + 2] *= scale;
+    }
+  }
+
+  __device__ __forceinline__ void multiply(int steps) {
+    if (job_.is<gemmlab::E4m3>(job_.of_operands) || job_.is<gemmlab::E5m2>(job_.of_operands)) {
+      const auto add = [](float total, float scale, float sum) { return total + scale * sum; };
+      return job_.is<gemmlab::E4m3>(job_.of_operands) ? multiply_as<gemmlab::E4m3>(steps, add)
+                                                      : multiply_as<gemmlab::E5m2>(steps, add);
+    }
+    if (job_.is<int>(job_.of_c)) {
+      return multiply_as<signed char>(steps, [](float total, float /*scale*/, int sum) {
+        return std::bit_cast<float>(std::bit_cast<unsigned>(total) + sum);
+      });
+    }
+    // A run's sum is under 2^22, so an addition converts it. The instruction for that is slow.
+    multiply_as<signed char>(steps, [](float total, float scale, int sum) {
+      constexpr float kOffset = 0x1.8p23F;
+      return total + scale * (std::bit_cast<float>(std::bit_cast<int>(kOffset) + sum) - kOffset);
+    });
+  }
+
+  template <class T, class Add>
+  __device__ __forceinline__ void multiply_as(int steps, Add add) {
+    constexpr int kStageApart = sizeof(typename Shared::Stage) / 16;
+    const auto& first = block_.ring.stages[0];
+    const std::uint64_t a = hopper::describe_lines(first.a[0][warp_ / kGroupWarps * kGroupRows]);
+    const std::uint64_t b = hopper::describe_lines(first.b);
+    gemmlab::SumOf<T> run[kRunColumns / 2] = {};
+    totals_ = {};
+    __builtin_assume(steps > 0);
+    stages_.multiply_and_wait(steps, [&](int stage, auto release) {
+#pragma unroll
+      for (int slice = 0; slice < Shared::kSlices; ++slice) {
+        const SliceScales scales = scales_of(block_.scales[stage], slice);
+#pragma unroll
+        for (int column = 0; column < Columns; column += kRunColumns) {
+          const unsigned rows = stage * kStageApart + slice * sizeof first.a[0] / 16;
+          const unsigned columns =
+              stage * kStageApart + (slice * Columns + column) * kLineBytes / 16;
+          hopper::in_wgmma_group([&] {
+#pragma unroll
+            for (int i = 0; i < kLineBytes / 32; ++i)
+              hopper::multiply_bytes<T>(run, a + rows + 2 * i, b + columns + 2 * i, i > 0);
+          });
+          if constexpr (kStoresLate) outbox_.send_one();
+          hopper::wait_for_wgmma<0>();
+          hopper::pin(run);
+          if (slice + 1 == Shared::kSlices && column + kRunColumns == Columns) release();
+#pragma unroll
+          for (int i = 0; i < kRunColumns / 2; ++i) {
+            float& total = totals_.values[column / 2 + i];
+            total = add(
+                total,
+                scales.of_rows[i / 2 % 2] * scales.of_columns[(column + 2 * i) / kSharingColumns],
+                run[i]);
+          }
+        }
+      }
+    });
+  }
+
+  // Only a tile of 192 columns can straddle two of B's blocks within a run.
+  static constexpr int kSharingColumns = kRunColumns == 192 ? kGroupColumns : kRunColumns;
+  struct SliceScales {
+    float of_rows[2], of_columns[Columns / kSharingColumns];
+  };
+
+  __device__ SliceScales scales_of(const typename Shared::Scales& landed, int slice) const {
+    const bool has_landed = job_.has_block_scales();
+    SliceScales scales;
+#pragma unroll
+    for (int i = 0; i < 2; ++i)
+      scales.of_rows[i] = has_landed ? landed.of_rows[slice][own_row_ + 8 * i] : of_rows_[i];
+#pragma unroll
+    for (int i = 0; i < Columns / kSharingColumns; ++i)
+      scales.of_columns[i] =
+          has_landed ? landed.of_columns[slice][i * kSharingColumns / kGroupColumns] : 1;
+    return scales;
+  }
+
+  __device__ __forceinline__ void store(int row, int column) {
+    if constexpr (kHasOutbox) {
+      if (common_.engine_stores_c && common_.g.alpha == 1 && common_.g.beta == 0) {
+        if constexpr (kStoresLate) outbox_.send_all();
+        const auto take_as = [&]<class Out>(Out /*element*/) {
+          gemmlab::LayoutGemm<Out> unscaled{};
+          unscaled.alpha = 1;
+          outbox_.take(totals_, unscaled, {0, row, column});
+        };
+        job_.is<gemmlab::Half>(job_.of_c) ? take_as(gemmlab::Half()) : take_as(gemmlab::BFloat16());
+        if constexpr (!kStoresLate) outbox_.send_all();
+        return;
+      }
+    }
+    StagedStore(job_, block_.boxes[warp_]).store(totals_, row, column);
+  }
+
+  const ScaledJob& job_;
+  const Job<gemmlab::BFloat16>& common_ = job_.common;
+  Shared& block_;
+  int warp_ = hopper::warp_number() - kGroupWarps;
+  int own_row_ = warp_ * kWarpRows + WarpSums<Columns>::row(0);
+  hopper::WgmmaConsumer<typename Shared::Stages> stages_{block_.ring, common_.cluster()};
+  WarpSums<Columns> totals_ = {};
+  float of_rows_[2] = {}, of_columns_[Columns / 32] = {};
+  Outbox<Columns> outbox_;
+};
+
+}  // namespace wgmma
