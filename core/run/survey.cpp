@@ -80,7 +80,7 @@ struct Factors {
     for (Sizes& three : pads) {
       for (int& pad : three) pad *= limits.pitch_multiple;
     }
-    if (kernel.dtypes_of_c.size() > 1) {
+    if (kernel.dtype == setup.dtype && kernel.dtypes_of_c.size() > 1) {
       types_of_c.clear();
       for (const ElementType type : kernel.dtypes_of_c) types_of_c.push_back(type.name());
     }
@@ -218,7 +218,7 @@ std::vector<Task> awkward_tasks(const Config& config, const Setup& setup, bool i
   std::size_t turn_of_scales = 0;
   const auto add = [&](Sizes size, Settings common, const Settings& own) {
     if (config.given.contains("scales") && common.c_dtype == "i32") common.c_dtype = "f32";
-    if (kernel.extras.scales && kernel.invocation.call.empty() &&
+    if (setup.dtype.is_8_bit() && kernel.extras.scales && kernel.invocation.call.empty() &&
         !config.given.contains("c_dtype") && !config.given.contains("scales"))
       common = with_next_scales(common, turn_of_scales);
     if (!config.has_sizes()) size = rounded_up(size, limits, true);

@@ -10,14 +10,14 @@ constexpr const char* kOneCase = " --inputs uniform --threads 1 --alpha 1 --beta
 class Instructions : public DeviceTest {};
 GEMMLAB_ON_EACH_DEVICE(Instructions);
 
-// The file holds what an H200 gave.
+// The file holds what an H100 gave.
 TEST_P(Instructions, EachGivesTheBitsThatHopperDoes) {
   if (GetParam() == "gpu" && !contains(run("devices --format jsonl").column("arch"), "sm_90"))
     GTEST_SKIP() << "there is no sm_90 device";
   const Ran ran = on_device("--n 1 --dtype f32 --no-vendor --repetitions 1 --kernel " +
                             in_project("tests/kernels/instructions.cu"));
   const Json reported = ran.record_of("instructions").at("reported");
-  const Json measured = Json::parse(read_file(kProject / "tests/data/instructions_h200.json"));
+  const Json measured = Json::parse(read_file(kProject / "tests/data/instructions_hopper.json"));
   ASSERT_EQ(reported.size(), measured.size());
   for (const auto& [name, digest] : measured.items()) EXPECT_EQ(reported.at(name), digest) << name;
 }
@@ -135,10 +135,11 @@ TEST_F(Assembly, OurHopperKernelsAreClean) {
 
 TEST_F(Assembly, OurFp8KernelIsClean) {
   const Ran ran = on_cpu(
-      "check --shapes 24x272x272 --layout rcr --dtype e4m3 --scales block,row --set parts=1,2 "
+      "check --shapes 8x144x272 --layout rcr --dtype e4m3 --scales block,row --set parts=1,2 "
+      "--scale-layout same,cc --c-dtype bf16 "
       "--cflags=-O1 --kernel " +
       in_project("tests/kernels/hopper_tiles.cu:fp8") + kOneCase);
-  EXPECT_THAT(ran.column("status"), AllOf(AllAre("pass"), testing::SizeIs(4)))
+  EXPECT_THAT(ran.column("status"), AllOf(AllAre("pass"), testing::SizeIs(6)))
       << ran.out << ran.err;
   EXPECT_THAT(ran.column("findings"), AllAre("[]"));
 }

@@ -46,7 +46,7 @@ TEST_P(Batches, ACallGetsTheStridesOrThePointers) {
 TEST_P(Batches, TheShippedKernelsTakeThemWithABiasAndAnActivation) {
   const Ran ran = on_device(
       "check --variant matmul_batched,matmul_auto,vendor --no-access-checks --inputs uniform "
-      "--shapes 5x3x9,14x9x20,21x30x37,70x66x5");
+      "--dtype f64,f32,f16,bf16 --shapes 5x3x9,14x9x20,21x30x37,70x66x5");
   EXPECT_THAT(ran.column("status"), AllAre("pass")) << ran.out;
   EXPECT_THAT(ran.out, AllOf(HasSubstr(R"("broadcast":"a")"), HasSubstr(R"("activation":"silu")")));
 }

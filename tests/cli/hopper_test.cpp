@@ -43,8 +43,8 @@ TEST_F(Hopper, Every8BitTilingIsRight) {
   const Ran fp8 =
       on_gpu(tilings + "--dtype e4m3 --set pairing=1,2,3 --set parts=1,3 --scales block,row");
   EXPECT_EQ(std::ranges::count(fp8.column("status"), "pass"), kTilesAndShapes * 12) << fp8.err;
-  const Ran others =
-      on_gpu(tilings + "--dtype e5m2,i8 --scales block --c-dtype f16,f32 --beta 0,3");
+  const Ran others = on_gpu(
+      tilings + "--dtype e5m2,i8 --scales block --scale-layout cc --c-dtype f16,f32 --beta 0,3");
   EXPECT_EQ(std::ranges::count(others.column("status"), "pass"), kTilesAndShapes * 8) << others.err;
   const Ran whole = on_gpu(tilings + "--dtype i8 --alpha -3 --beta 2");
   EXPECT_EQ(std::ranges::count(whole.column("status"), "pass"), kTilesAndShapes) << whole.err;

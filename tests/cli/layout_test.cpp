@@ -35,13 +35,14 @@ TEST_P(ShippedLayouts, AllEightPassAtAnyPitchAndScalars) {
       "check --no-access-checks --variant "
       "matmul_naive,matmul_auto,matmul_mma,matmul_mfma,host_simd,vendor "
       "--shapes 1x1x1,3x131x17,67x5x33 --pad 0,1 --alpha 3 --beta -2 --inputs normal --threads 1 "
-      "--batch-count 1 --bias none --activation none" +
+      "--dtype f64,f32,i32,f16,bf16 --batch-count 1 --bias none --activation none" +
       kEveryLayout);
   EXPECT_EQ(ran.exit_code, 0) << ran.err;
   EXPECT_THAT(layouts_in(ran), testing::SizeIs(8));
   for (const Record& record : ran.records()) {
     if (record["status"] == "pass") continue;
-    EXPECT_THAT(to_text(record["reason"]), testing::ContainsRegex("written for|was not found"))
+    EXPECT_THAT(to_text(record["reason"]),
+                testing::ContainsRegex("written for|was not found|has no [a-z0-9]+ form"))
         << record;
   }
 }

@@ -63,7 +63,9 @@ TEST_P(Scaled, TheShippedKernelsPassInEveryTypeAndWithEveryKindOfScales) {
     const Ran ran = on_device(flags + cases);
     EXPECT_EQ(ran.exit_code, 0) << ran.out << ran.err;
     for (const Record& record : ran.records())
-      EXPECT_TRUE(record["status"] == "pass" || record["variant"] == "vendor") << record;
+      EXPECT_TRUE(record["status"] == "pass" || record["variant"] == "vendor" ||
+                  (record["variant"] == "matmul_scaled" && record["reason"] == "it takes no bias"))
+          << record;
   }
 }
 

@@ -69,7 +69,7 @@ void RunnerTest::copy_project_to(const std::string& folder) const {
     fs::copy(kProject / part, path(folder) / part, fs::copy_options::recursive);
   }
   // Other kernels would only make the second build longer.
-  const Strings kept{"matmul_naive", "host_simd", "vendor_openblas", "vendor_xsmm"};
+  const Strings kept{"matmul_naive", "matmul_fast", "host_simd", "vendor_openblas", "vendor_xsmm"};
   for (const fs::path& file : fs::recursive_directory_iterator(kProject / "variants")) {
     if (file.extension() != ".hpp" && fs::is_regular_file(file) &&
         !contains(kept, file.stem().string()))

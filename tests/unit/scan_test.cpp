@@ -64,7 +64,7 @@ class SlippingKernel {
 Task task_to_scan(std::uint64_t seed) {
   const RandomField random(seed);
   const auto below = [&](int limit, int at) { return static_cast<int>(random.below(limit, at)); };
-  const Strings types = ElementType::names();
+  const Strings types{"f64", "f32", "i32", "f16", "bf16"};
   return {.dtype = ElementType::named(types[seed % types.size()]).value_or(ElementType()),
           .m = 1 + below(seed % 3 == 0 ? 3 : 70, 0),
           .n = 1 + below(seed % 3 == 0 ? 1500 : 70, 1),

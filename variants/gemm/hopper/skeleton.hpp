@@ -95,17 +95,25 @@ class WgmmaConsumer {
     __syncwarp();
   }
 
-  // For a kernel that needs each stage's sums at once. work(stage, release) waits for its own
-  // instructions, and calls `release` as soon as it has read the stage.
+  // For a kernel that needs each stage's sums at once. work(stage, look_ahead, release) waits for
+  // its own instructions. It calls `look_ahead` while they are in flight, which shortens the gap
+  // before the next ones, and `release` as soon as it has read the stage.
   template <class Work>
   __device__ __forceinline__ void multiply_and_wait(int steps, Work work) {
+    int releases = releases_ ? 1 : 0;
+    keep_in_register(releases);
+    bool is_full = false;
 #pragma unroll 1
-    for (int step = 0; step < steps; ++step, place_.advance()) {
-      ring_.wait_until_full(place_);
-      held_ = place_.index;
-      work(held_, [&] {
+    for (; steps > 0; --steps) {
+      if (!is_full) ring_.wait_until_full(place_);
+      const int stage = place_.index;
+      const auto look_ahead = [&] {
+        place_.advance();
+        is_full = ring_.full[place_.index].is_past(place_.parity);
+      };
+      work(stage, look_ahead, [&] {
         __syncwarp();
-        release();
+        if (releases != 0) ring_.empty[stage].arrive_in_block(threadIdx.x % 32);
       });
     }
     __syncwarp();

@@ -22,6 +22,23 @@ __device__ inline std::uint64_t describe_lines(const void* shared) {
   return kSwizzle128 | kEightLinesApart | kSquaresApart | (shared_address(shared) & 0x3FFFF) / 16;
 }
 
+// A descriptor that a loop moves on with one addition. Without the shuffle, the compiler would work
+// it out anew in each turn.
+class MovingDescriptor {
+ public:
+  __device__ explicit MovingDescriptor(const void* shared)
+      : low_(__shfl_sync(~0U, static_cast<unsigned>(describe_lines(shared)), 0)),
+        high_(describe_lines(shared) >> 32 << 32) {}
+
+  [[nodiscard]] __device__ std::uint64_t after(unsigned sixteens_of_bytes) const {
+    return high_ | (low_ + sixteens_of_bytes);
+  }
+
+ private:
+  unsigned low_;
+  std::uint64_t high_;
+};
+
 // The first operands of an asm statement.
 #define HOPPER_NAMES_16_ "%0,%1,%2,%3,%4,%5,%6,%7,%8,%9,%10,%11,%12,%13,%14,%15"
 #define HOPPER_NAMES_32_ \

@@ -27,12 +27,6 @@ class Wgmma {
         bool is_fused = false)
       : shape_(shape), matrices_(matrices), is_fused_(is_fused), card_(card) {}
 
-  // The same model, with the constants that differ for the 8-bit kernel.
-  static Wgmma for_8_bits(const gemmlab::LayoutShape& shape, const Card& card) {
-    Wgmma model(shape, card);
-    return model;
-  }
-
   [[nodiscard]] std::set<int> parts_to_try(std::size_t form) const {
     const wgmma::Tiling whole = tiling_of({form});
     const wgmma::BlockTile tile = whole.tile();

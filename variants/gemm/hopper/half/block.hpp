@@ -36,7 +36,7 @@ struct Job {
 // The block scales that go with one stage of 8-bit operands. B has one for each group of columns.
 inline constexpr int kGroupColumns = 64, kScaledGroups = 4;
 template <int Slices, int Rows>
-struct StageScales {
+struct alignas(16) StageScales {
   float of_rows[Slices][Rows], of_columns[Slices][kScaledGroups];
 };
 

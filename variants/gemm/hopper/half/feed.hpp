@@ -36,14 +36,16 @@ struct Feed {
                 1.0 * matrices * lines.count * lines.length * sizeof(T) > kCachedBytes / 2};
   }
 
-  template <int Lines>
+  // `KIsInner` tells the compiler that it is.
+  template <bool KIsInner, int Lines>
   __device__ void fetch(unsigned char (&to)[Lines][kLineBytes], const CUtensorMap& map, int matrix,
                         int line0, int k0, int rank, hopper::Barrier& landed) const {
+    const bool along_k = KIsInner || k_is_inner;
     const int first_row = is_shared ? rank * box_rows : 0;
 #pragma unroll 1
-    for (int line = 0; line < (k_is_inner ? 1 : Lines); line += kDepth) {
-      const hopper::Corner at{matrix, (k_is_inner ? line0 : k0) + first_row,
-                              k_is_inner ? k0 : line0 + line};
+    for (int line = 0; line < (along_k ? 1 : Lines); line += kDepth) {
+      const hopper::Corner at{matrix, (along_k ? line0 : k0) + first_row,
+                              along_k ? k0 : line0 + line};
       if (is_shared) {
         hopper::multicast_box(to[line + first_row], map, at, landed, 0b11, is_streamed);
       } else {

@@ -19,6 +19,7 @@ class ScaledConsumer {
         outbox_(common_.map_of_c, block.boxes[warp_], common_.c_is_streamed) {}
 
   __device__ __forceinline__ void run() {
+    hopper::keep_in_register(own_row_);
     common_.for_each_piece([&](const tiles::Piece& piece) {
       const tiles::Schedule& schedule = common_.partials.schedule;
       tiles::TilePlace within = block_.corner(common_);
@@ -32,7 +33,7 @@ class ScaledConsumer {
       if (piece.slot < 0) return store(row, column);
       const tiles::Output<float, false, float> edges{nullptr, 0, common_.g.m - row,
                                                      common_.g.n - column};
-      common_.partials.store(piece.slot, within.row, within.column, edges, totals_);
+      common_.partials.store(piece.slot, within.row, within.column, edges, CopiedPairs{totals_});
     });
     if constexpr (kStoresLate) outbox_.send_all();
     hopper::wait_until_boxes_are_read();
@@ -44,6 +45,14 @@ class ScaledConsumer {
   static constexpr bool kHasOutbox = Columns % kBoxColumns == 0;
   // Only a narrow one has registers to hold its results during the next tile.
   static constexpr bool kStoresLate = kHasOutbox && Columns <= 128;
+
+  // A store of two totals at once would tie each to a register in the same bank as its run's sum,
+  // and the kernel would lose a seventh of its speed. So such stores get copies.
+  struct CopiedPairs : WarpSums<Columns> {
+    [[nodiscard]] __device__ tiles::Pair<float> pair(int index) const {
+      return {this->values[2 * index] + 0.0F, this->values[2 * index + 1] + 0.0F};
+    }
+  };
 
   [[nodiscard]] __device__ bool has_column_scales() const {
     return !job_.has_block_scales() && job_.scale_b.line_stride != 0;
@@ -96,15 +105,18 @@ class ScaledConsumer {
   __device__ __forceinline__ void multiply_as(int steps, Add add) {
     constexpr int kStageApart = sizeof(typename Shared::Stage) / 16;
     const auto& first = block_.ring.stages[0];
-    const std::uint64_t a = hopper::describe_lines(first.a[0][warp_ / kGroupWarps * kGroupRows]);
-    const std::uint64_t b = hopper::describe_lines(first.b);
+    const hopper::MovingDescriptor a(first.a[0][warp_ / kGroupWarps * kGroupRows]), b(first.b);
     gemmlab::SumOf<T> run[kRunColumns / 2] = {};
+    RunScales scales;
+    for (auto& of_group : scales) {
+      for (int i = 0; i < 2; ++i) of_group[i] = of_rows_[i];
+    }
+    const bool has_block_scales = job_.has_block_scales();
     totals_ = {};
     __builtin_assume(steps > 0);
-    stages_.multiply_and_wait(steps, [&](int stage, auto release) {
+    stages_.multiply_and_wait(steps, [&](int stage, auto look_ahead, auto release) {
 #pragma unroll
       for (int slice = 0; slice < Shared::kSlices; ++slice) {
-        const SliceScales scales = scales_of(block_.scales[stage], slice);
 #pragma unroll
         for (int column = 0; column < Columns; column += kRunColumns) {
           const unsigned rows = stage * kStageApart + slice * sizeof first.a[0] / 16;
@@ -113,19 +125,20 @@ class ScaledConsumer {
           hopper::in_wgmma_group([&] {
 #pragma unroll
             for (int i = 0; i < kLineBytes / 32; ++i)
-              hopper::multiply_bytes<T>(run, a + rows + 2 * i, b + columns + 2 * i, i > 0);
+              hopper::multiply_bytes<T>(run, a.after(rows + 2 * i), b.after(columns + 2 * i),
+                                        i > 0);
           });
+          const bool is_last = slice + 1 == Shared::kSlices && column + kRunColumns == Columns;
+          if (has_block_scales) read_scales(block_.scales[stage], slice, column, scales);
+          if (is_last) look_ahead();
           if constexpr (kStoresLate) outbox_.send_one();
           hopper::wait_for_wgmma<0>();
           hopper::pin(run);
-          if (slice + 1 == Shared::kSlices && column + kRunColumns == Columns) release();
+          if (is_last) release();
 #pragma unroll
           for (int i = 0; i < kRunColumns / 2; ++i) {
             float& total = totals_.values[column / 2 + i];
-            total = add(
-                total,
-                scales.of_rows[i / 2 % 2] * scales.of_columns[(column + 2 * i) / kSharingColumns],
-                run[i]);
+            total = add(total, scales[2 * i / kSharingColumns][i / 2 % 2], run[i]);
           }
         }
       }
@@ -134,21 +147,15 @@ class ScaledConsumer {
 
   // Only a tile of 192 columns can straddle two of B's blocks within a run.
   static constexpr int kSharingColumns = kRunColumns == 192 ? kGroupColumns : kRunColumns;
-  struct SliceScales {
-    float of_rows[2], of_columns[Columns / kSharingColumns];
-  };
+  using RunScales = float[kRunColumns / kSharingColumns][2];  // for each of a lane's two rows
 
-  __device__ SliceScales scales_of(const typename Shared::Scales& landed, int slice) const {
-    const bool has_landed = job_.has_block_scales();
-    SliceScales scales;
+  __device__ void read_scales(const typename Shared::Scales& landed, int slice, int column,
+                              RunScales& scales) const {
 #pragma unroll
-    for (int i = 0; i < 2; ++i)
-      scales.of_rows[i] = has_landed ? landed.of_rows[slice][own_row_ + 8 * i] : of_rows_[i];
-#pragma unroll
-    for (int i = 0; i < Columns / kSharingColumns; ++i)
-      scales.of_columns[i] =
-          has_landed ? landed.of_columns[slice][i * kSharingColumns / kGroupColumns] : 1;
-    return scales;
+    for (int i = 0; i < kRunColumns / kSharingColumns * 2; ++i)
+      scales[i / 2][i % 2] =
+          landed.of_rows[slice][own_row_ + i % 2 * 8] *
+          landed.of_columns[slice][(column + i / 2 * kSharingColumns) / kGroupColumns];
   }
 
   __device__ __forceinline__ void store(int row, int column) {

@@ -1,4 +1,4 @@
-// The arguments of the 8-bit kernel, and how the block scales reach each stage.
+// The arguments of the 8-bit kernel.
 #pragma once
 
 #include "../half/block.hpp"
@@ -10,6 +10,7 @@ struct ScaledJob {
 
   // One kernel serves all these types, since most of its code is the same for them.
   gemmlab::ElementType of_operands, of_c;
+  bool engine_copies_scales;  // those of A, which it can if they lie in aligned runs
   gemmlab::Scales scale_a, scale_b;
   gemmlab::Epilogue<unsigned> of_integers;
   Job<gemmlab::BFloat16> common;
@@ -21,6 +22,8 @@ struct ScaledJob {
     };
     return {product.a.type,
             product.c.type,
+            product.scale_a.line_stride == 1 && (product.scale_a.block_stride | job.g.m) % 4 == 0 &&
+                reinterpret_cast<std::uintptr_t>(product.scale_a.start) % 16 == 0,
             product.scale_a,
             product.scale_b,
             {whole(product.alpha), whole(product.beta)},
@@ -34,28 +37,6 @@ struct ScaledJob {
   }
 
   [[nodiscard]] __device__ bool has_block_scales() const { return scale_a.change_along_k(); }
-
-  // Each lane of a warp copies a few, so they may lie in any order and need no alignment. Those
-  // past an edge repeat the last one.
-  template <int Slices, int Rows>
-  __device__ void fetch_scales(StageScales<Slices, Rows>& to, int row, int column, int step,
-                               hopper::Barrier& landed) const {
-    const int lane = static_cast<int>(threadIdx.x % 32);
-    const auto copy = [](float& place, const float* from) {
-      gemmlab::nvidia::copy_async<sizeof place>(&place, from, sizeof place);
-    };
-#pragma unroll
-    for (int slice = 0; slice < Slices; ++slice) {
-      const int k0 = min((step * Slices + slice) * kLineBytes, common.g.k - 1);
-#pragma unroll
-      for (int i = lane; i < Rows + lane; i += 32)
-        copy(to.of_rows[slice][i], scale_a.place_of(min(row + i, common.g.m - 1), k0));
-      if (lane < kScaledGroups)
-        copy(to.of_columns[slice][lane],
-             scale_b.place_of(min(column + lane * kGroupColumns, common.g.n - 1), k0));
-    }
-    landed.arrive_after_copies();
-  }
 };
 
 }  // namespace wgmma

@@ -4,6 +4,7 @@
 
 #include "../half/launcher.hpp"
 #include "consumer.hpp"
+#include "scale_feed.hpp"
 
 namespace wgmma {
 
@@ -16,13 +17,11 @@ __global__ void __launch_bounds__(Block<Rows, Columns, true>::kThreads, 1)
   // already.
   if (hopper::shared_address(&block) % hopper::kSwizzlePeriod != 0) __trap();
   hopper::let_next_kernel_start();
-  if (hopper::warp_number() < kGroupWarps) {
-    return produce(job.common, block, [&](int stage, int row, int column, int step) {
-      if (job.has_block_scales())
-        job.fetch_scales(block.scales[stage], row, column, step, block.ring.full[stage]);
-    });
-  }
-  block.start_consuming(job.common, job.has_block_scales() ? 1 + 32 : 1);
+  using Scales = ScaleFeed<Shared::kSlices, Rows>;
+  if (hopper::warp_number() < kGroupWarps)
+    return produce(job.common, block,
+                   [&](int row, int column) { return Scales(job, row, column); });
+  block.start_consuming(job.common, 1 + Scales::lanes(job));
   ScaledConsumer<Rows, Columns>(job, block).run();
 }
 

@@ -19,8 +19,8 @@ class StagedStore {
     for (int first = 0; first < Columns; first += kWidth) {
       __syncwarp();
 #pragma unroll
-      for (int i = 0; i < kWidth / 4; ++i)
-        reinterpret_cast<tiles::Pair<float>&>(at(totals.row(i), totals.column(i))) = totals.pair(i);
+      for (int i = 0; i < kWidth / 2; ++i)
+        at(totals.row(i / 2), totals.column(i / 2) + i % 2) = totals.values[i];
       // Registers have no index at run time, so the next ones move up.
 #pragma unroll
       for (int i = kWidth / 2; i < Columns / 2; ++i)
@@ -33,9 +33,9 @@ class StagedStore {
  private:
   using Staged = float[kWarpRows][kBoxColumns];
 
-  // The columns are shuffled, so that the rows of one store use different banks.
+  // The columns are shuffled, so that the lanes of one store use different banks.
   [[nodiscard]] __device__ float& at(int row, int column) const {
-    return staged_[row][column ^ row % 8 * 8];
+    return staged_[row][column ^ (row % 4 * 8 + row / 4 % 2)];
   }
 
   __device__ __forceinline__ void store_staged(int row, int column, int width) const {
