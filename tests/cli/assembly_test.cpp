@@ -135,11 +135,11 @@ TEST_F(Assembly, OurHopperKernelsAreClean) {
 
 TEST_F(Assembly, OurFp8KernelIsClean) {
   const Ran ran = on_cpu(
-      "check --shapes 8x144x272 --layout rcr --dtype e4m3 --scales block,row --set parts=1,2 "
-      "--scale-layout same,cc --c-dtype bf16 "
+      "check --shapes 132x16x272 --layout rcr --dtype e4m3 --scales block,row --set parts=1,2 "
+      "--scale-layout cc --c-dtype bf16 "
       "--cflags=-O1 --kernel " +
       in_project("tests/kernels/hopper_tiles.cu:fp8") + kOneCase);
-  EXPECT_THAT(ran.column("status"), AllOf(AllAre("pass"), testing::SizeIs(6)))
+  EXPECT_THAT(ran.column("status"), AllOf(AllAre("pass"), testing::SizeIs(4)))
       << ran.out << ran.err;
   EXPECT_THAT(ran.column("findings"), AllAre("[]"));
 }

@@ -38,8 +38,8 @@ TEST_F(Hopper, Every16BitTilingIsRight) {
 TEST_F(Hopper, Every8BitTilingIsRight) {
   const std::string tilings =
       "--variant matmul_wgmma --no-vendor --repetitions 1 --warmup 0 --set tile_m=64,128 "
-      "--set tile_n=32,64,128,192,256 --layout rcr --shapes 8x72x201,2200x2328x656 ";
-  constexpr int kTilesAndShapes = 7 * 2;
+      "--set tile_n=32,64,128,192,256 --layout rcr --shapes 8x72x201,2200x2328x656,256x264x400 ";
+  constexpr int kTilesAndShapes = 7 * 3;
   const Ran fp8 =
       on_gpu(tilings + "--dtype e4m3 --set pairing=1,2,3 --set parts=1,3 --scales block,row");
   EXPECT_EQ(std::ranges::count(fp8.column("status"), "pass"), kTilesAndShapes * 12) << fp8.err;

@@ -10,7 +10,7 @@ struct ScaledJob {
 
   // One kernel serves all these types, since most of its code is the same for them.
   gemmlab::ElementType of_operands, of_c;
-  bool engine_copies_scales;  // those of A, which it can if they lie in aligned runs
+  bool has_runs_of_scales;  // Those of A lie in aligned runs, which the copy engine can move.
   gemmlab::Scales scale_a, scale_b;
   gemmlab::Epilogue<unsigned> of_integers;
   Job<gemmlab::BFloat16> common;
@@ -22,7 +22,7 @@ struct ScaledJob {
     };
     return {product.a.type,
             product.c.type,
-            product.scale_a.line_stride == 1 && (product.scale_a.block_stride | job.g.m) % 4 == 0 &&
+            product.scale_a.line_stride == 1 && product.scale_a.block_stride % 4 == 0 &&
                 reinterpret_cast<std::uintptr_t>(product.scale_a.start) % 16 == 0,
             product.scale_a,
             product.scale_b,

@@ -11,12 +11,17 @@ class ScaleFeed {
  public:
   // How many lanes copy scales, and then arrive at a stage's barrier.
   __device__ static int lanes(const ScaledJob& job) {
-    return !job.has_block_scales() ? 0 : job.engine_copies_scales ? kScaledGroups : 32;
+    if (!job.has_block_scales()) return 0;
+    const int cluster_rows = job.common.partials.schedule.tile_rows;  // a power of two
+    return job.has_runs_of_scales && (job.common.g.m & (cluster_rows - 1)) == 0 ? kScaledGroups
+                                                                                : 32;
   }
 
   __device__ ScaleFeed(const ScaledJob& job, int row, int column)
       : job_(job),
         row_(row),
+        by_engine_(job.has_runs_of_scales && Rows <= job.common.g.m - row),
+        arrives_(lane() < lanes(job)),
         of_columns_(
             job.scale_b.place_of(min(column + lane() * kGroupColumns, job.common.g.n - 1), 0)) {}
 
@@ -24,27 +29,25 @@ class ScaleFeed {
   __device__ unsigned fetch(StageScales<Slices, Rows>& to, int step,
                             hopper::Barrier& landed) const {
     if (!job_.has_block_scales()) return 0;
-    const int m = job_.common.g.m;
-    const unsigned bytes =
-        job_.engine_copies_scales ? sizeof(float) * max(0, min(Rows, m - row_)) : 0;
 #pragma unroll
     for (int slice = 0; slice < Slices; ++slice) {
       const int block =
           Slices == 1 ? step : min(step * Slices + slice, (job_.common.g.k - 1) / kLineBytes);
       const float* of_rows = moved(job_.scale_a.start, block, job_.scale_a.block_stride);
-      if (!job_.engine_copies_scales) {
+      if (!by_engine_) {  // Rows past the edge repeat the last one.
 #pragma unroll
         for (int i = 0; i < Rows; i += 32)
           copy(to.of_rows[slice][i + lane()],
-               moved(of_rows, min(row_ + i + lane(), m - 1), job_.scale_a.line_stride));
-      } else if (bytes > 0 && hopper::is_elected()) {
-        hopper::copy_bytes(to.of_rows[slice], of_rows + row_, bytes, landed);
+               moved(of_rows, min(row_ + i + lane(), job_.common.g.m - 1),
+                     job_.scale_a.line_stride));
+      } else if (hopper::is_elected()) {
+        hopper::copy_bytes(to.of_rows[slice], of_rows + row_, sizeof to.of_rows[slice], landed);
       }
       if (lane() < kScaledGroups)
         copy(to.of_columns[slice][lane()], moved(of_columns_, block, job_.scale_b.block_stride));
     }
-    if (lane() < lanes(job_)) landed.arrive_after_copies();
-    return Slices * bytes;
+    if (arrives_) landed.arrive_after_copies();
+    return by_engine_ ? sizeof to.of_rows : 0;
   }
 
  private:
@@ -61,6 +64,7 @@ class ScaleFeed {
 
   const ScaledJob& job_;
   int row_;
+  bool by_engine_, arrives_;
   const float* of_columns_;  // this lane's first
 };
 
