@@ -103,6 +103,9 @@ struct WgmmaConstants {
   double next_piece = 1420;
   // For each entry of a tile:
   double stored = 0.0548;
+  // More with 8-bit operands, for each slice and for each entry of the last tile.
+  double promoting = 30;
+  double last_stored = 0.03;
   double second_kernel = 7860;
   double summed_a_cycle = 229;
   double kept_bytes = 2.11e+07;

@@ -27,6 +27,12 @@ class Wgmma {
         bool is_fused = false)
       : shape_(shape), matrices_(matrices), is_fused_(is_fused), card_(card) {}
 
+  static Wgmma for_8_bits(const gemmlab::Product& product, const Card& card) {
+    Wgmma model(wgmma::in_16_bit_units(product), card);
+    model.is_8_bit_ = true;
+    return model;
+  }
+
   [[nodiscard]] std::set<int> parts_to_try(std::size_t form) const {
     const wgmma::Tiling whole = tiling_of({form});
     const wgmma::BlockTile tile = whole.tile();
@@ -44,7 +50,8 @@ class Wgmma {
     const int clusters = clusters_of(tiling);
     const tiles::Schedule schedule = tiling.schedule(shape_, matrices_, clusters);
     const double step =
-        tile.slices() * slice_cycles(tiling, std::min(1.0, 1.0 * schedule.pieces() / clusters));
+        tile.slices() * (slice_cycles(tiling, std::min(1.0, 1.0 * schedule.pieces() / clusters)) +
+                         (is_8_bit_ ? c_.promoting : 0));
     const auto rounds_of = [&](int pieces, int steps) {
       return gemmlab::ceil_div(pieces, clusters) *
              (steps * step + c_.next_piece + tile.rows * tile.columns * c_.stored);
@@ -58,6 +65,7 @@ class Wgmma {
     return {form, schedule.parts,
             launch + lines_of_slice(tile) * tile.slices() * c_.first_fetch +
                 overlapped(working, moving_cycles(schedule)) +
+                (is_8_bit_ ? tile.rows * tile.columns * c_.last_stored : 0) +
                 (summed > 0 ? c_.second_kernel + summed / c_.summed_a_cycle : 0)};
   }
 
@@ -107,7 +115,7 @@ class Wgmma {
 
   gemmlab::LayoutShape shape_;
   int matrices_;
-  bool is_fused_;
+  bool is_fused_, is_8_bit_ = false;
   Card card_;
   WgmmaConstants c_ = card_.constants.wgmma;
 };

@@ -17,7 +17,7 @@ gemmlab::Launch<gemmlab::Product> make_launch(const gemmlab::Product& planned,
   // The parts of a split k are added as floats.
   if (planned.sum.is_integer()) wanted["parts"] = 1;
   const models::Way way =
-      models::fastest_way(Model(wgmma::in_16_bit_units(planned), models::Card::current()), wanted);
+      models::fastest_way(Model::for_8_bits(planned, models::Card::current()), wanted);
   const wgmma::Tiling tiling = Model::tiling_of(way);
   return {tiles::with_choice<wgmma::kBlockTiles>(
               tiling.choice,

@@ -15,7 +15,7 @@ __global__ void __launch_bounds__(Block<Rows, Columns>::kThreads, 1)
       hopper::aligned_for_swizzle<Block<Rows, Columns>>(gemmlab::dynamic_shared<unsigned char>()));
   hopper::let_next_kernel_start();
   if (hopper::warp_number() < kGroupWarps) {
-    produce(job, block);
+    produce(job, job, block);
   } else {
     consume<Fuses>(job, block);
   }

@@ -5,13 +5,17 @@
 
 namespace wgmma {
 
+// Stands in for the ScaleFeed that 8-bit operands have.
 struct NoScales {
-  __device__ int operator()(int /*row*/, int /*column*/) const { return 0; }
+  template <class T>
+  __device__ NoScales(const Job<T>& /*job*/, int /*row*/, int /*column*/) {}
+  __device__ static unsigned engine_bytes() { return 0; }
+  __device__ static void fetch(char& /*to*/, int /*step*/, hopper::Barrier& /*landed*/) {}
 };
 
-// With 8-bit operands, scales_of(row, column) makes the ScaleFeed for a tile.
-template <class T, class Shared, class ScalesOf = NoScales>
-__device__ inline void produce(const Job<T>& job, Shared& block, ScalesOf scales_of = {}) {
+// `job` is the part of the kernel's `arguments` that both kernels have.
+template <class Scales = NoScales, class Arguments, class T, class Shared>
+__device__ inline void produce(const Arguments& arguments, const Job<T>& job, Shared& block) {
   const int warp = hopper::warp_number();
   if (warp < (job.engine_stores_c ? 3 : 2) && hopper::is_elected())
     hopper::prefetch_map((&job.map_of_a)[warp]);
@@ -23,7 +27,7 @@ __device__ inline void produce(const Job<T>& job, Shared& block, ScalesOf scales
   job.for_each_piece([&](const tiles::Piece& piece) {
     const int row = piece.place.row * schedule.tile_rows + corner.row;
     const int column = piece.place.column * schedule.tile_columns + corner.column;
-    [[maybe_unused]] const auto scales = scales_of(row, column);
+    const Scales scales(arguments, row, column);
     // Waiting this late lets the work above overlap the consumers' setup of the barriers.
     if (round == 0) block.meet(job);
     // Every other tile runs through k backwards, so it starts on the data that L2 still holds.
@@ -31,20 +35,19 @@ __device__ inline void produce(const Job<T>& job, Shared& block, ScalesOf scales
     producer.fill(
         piece.first_step, piece.end_step, [&](auto& stage, hopper::Barrier& landed, int step) {
           const int turn = goes_back ? piece.first_step + piece.end_step - 1 - step : step;
-          unsigned bytes = Shared::kSlices * (job.a.slice_bytes + job.b.slice_bytes);
-          if constexpr (Shared::kIsScaled)
-            bytes += scales.fetch(block.scales[static_cast<int>(&landed - block.ring.full)], turn,
-                                  landed);
-          if (!hopper::is_elected()) return;
-          landed.arrive_expecting(bytes);
+          if (hopper::is_elected()) {
+            landed.arrive_expecting(Shared::kSlices * (job.a.slice_bytes + job.b.slice_bytes) +
+                                    scales.engine_bytes());
 #pragma unroll 1
-          for (int slice = 0; slice < Shared::kSlices; ++slice) {
-            const int k0 = (turn * Shared::kSlices + slice) * Shared::kSliceDepth;
-            job.b.template fetch<Shared::kIsScaled>(stage.b[slice], job.map_of_b, piece.matrix,
-                                                    column, k0, job.cluster().rank(), landed);
-            job.a.template fetch<Shared::kIsScaled>(stage.a[slice], job.map_of_a, piece.matrix, row,
-                                                    k0, job.cluster().rank(), landed);
+            for (int slice = 0; slice < Shared::kSlices; ++slice) {
+              const int k0 = (turn * Shared::kSlices + slice) * Shared::kSliceDepth;
+              job.b.template fetch<Shared::kIsScaled>(stage.b[slice], job.map_of_b, piece.matrix,
+                                                      column, k0, job.cluster().rank(), landed);
+              job.a.template fetch<Shared::kIsScaled>(stage.a[slice], job.map_of_a, piece.matrix,
+                                                      row, k0, job.cluster().rank(), landed);
+            }
           }
+          scales.fetch(block.scales[static_cast<int>(&landed - block.ring.full)], turn, landed);
         });
   });
   // A block must not end while its partner's last releases are still on their way to it, nor a

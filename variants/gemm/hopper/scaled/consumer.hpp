@@ -40,6 +40,7 @@ class ScaledConsumer {
   }
 
  private:
+  static constexpr int kSlices = Shared::kSlices;  // Their runs are in flight together.
   // The widest tile has registers for a run of only half of its columns.
   static constexpr int kRunColumns = Columns == 256 ? 128 : Columns;
   static constexpr bool kHasOutbox = Columns % kBoxColumns == 0;
@@ -106,40 +107,41 @@ class ScaledConsumer {
     constexpr int kStageApart = sizeof(typename Shared::Stage) / 16;
     const auto& first = block_.ring.stages[0];
     const hopper::MovingDescriptor a(first.a[0][warp_ / kGroupWarps * kGroupRows]), b(first.b);
-    gemmlab::SumOf<T> run[kRunColumns / 2] = {};
-    RunScales scales;
-    for (auto& of_group : scales) {
-      for (int i = 0; i < 2; ++i) of_group[i] = of_rows_[i];
-    }
+    gemmlab::SumOf<T> runs[kSlices][kRunColumns / 2] = {};
+    RunScales scales[kSlices];
+#pragma unroll
+    for (int i = 0; i < kSlices * kRunScales; ++i)
+      scales[i / kRunScales][i % kRunScales] = of_rows_[i % 2];
     const bool has_block_scales = job_.has_block_scales();
     totals_ = {};
     __builtin_assume(steps > 0);
     stages_.multiply_and_wait(steps, [&](int stage, auto look_ahead, auto release) {
 #pragma unroll
-      for (int slice = 0; slice < Shared::kSlices; ++slice) {
+      for (int column = 0; column < Columns; column += kRunColumns) {
+        hopper::in_wgmma_group([&] {
 #pragma unroll
-        for (int column = 0; column < Columns; column += kRunColumns) {
-          const unsigned rows = stage * kStageApart + slice * sizeof first.a[0] / 16;
-          const unsigned columns =
-              stage * kStageApart + (slice * Columns + column) * kLineBytes / 16;
-          hopper::in_wgmma_group([&] {
-#pragma unroll
-            for (int i = 0; i < kLineBytes / 32; ++i)
-              hopper::multiply_bytes<T>(run, a.after(rows + 2 * i), b.after(columns + 2 * i),
-                                        i > 0);
-          });
-          const bool is_last = slice + 1 == Shared::kSlices && column + kRunColumns == Columns;
-          if (has_block_scales) read_scales(block_.scales[stage], slice, column, scales);
-          if (is_last) look_ahead();
-          if constexpr (kStoresLate) outbox_.send_one();
-          hopper::wait_for_wgmma<0>();
-          hopper::pin(run);
-          if (is_last) release();
-#pragma unroll
-          for (int i = 0; i < kRunColumns / 2; ++i) {
-            float& total = totals_.values[column / 2 + i];
-            total = add(total, scales[2 * i / kSharingColumns][i / 2 % 2], run[i]);
+          for (int i = 0; i < kLineBytes / 32 * kSlices; ++i) {
+            const int slice = i % kSlices, within = i / kSlices * 2;
+            const unsigned start = stage * kStageApart + within;
+            hopper::multiply_bytes<T>(runs[slice], a.after(start + slice * Rows * kLineBytes / 16),
+                                      b.after(start + (slice * Columns + column) * kLineBytes / 16),
+                                      within > 0);
           }
+        });
+        const bool is_last = column + kRunColumns == Columns;
+        if (has_block_scales) read_scales(block_.scales[stage], column, scales);
+        if (is_last) look_ahead();
+        if constexpr (kStoresLate) outbox_.send_one();
+        hopper::wait_for_wgmma<0>();
+#pragma unroll
+        for (auto& run : runs) hopper::pin(run);
+        if (is_last) release();
+#pragma unroll
+        for (int at = 0; at < kSlices * kRunColumns / 2; ++at) {
+          const int slice = at / (kRunColumns / 2), i = at % (kRunColumns / 2);
+          float& total = totals_.values[column / 2 + i];
+          total =
+              add(total, scales[slice][2 * i / kSharingColumns * 2 + i / 2 % 2], runs[slice][i]);
         }
       }
     });
@@ -147,15 +149,18 @@ class ScaledConsumer {
 
   // Only a tile of 192 columns can straddle two of B's blocks within a run.
   static constexpr int kSharingColumns = kRunColumns == 192 ? kGroupColumns : kRunColumns;
-  using RunScales = float[kRunColumns / kSharingColumns][2];  // for each of a lane's two rows
+  static constexpr int kRunScales = kRunColumns / kSharingColumns * 2;  // A lane has two rows.
+  using RunScales = float[kRunScales];
 
-  __device__ void read_scales(const typename Shared::Scales& landed, int slice, int column,
-                              RunScales& scales) const {
+  __device__ void read_scales(const typename Shared::Scales& landed, int column,
+                              RunScales (&scales)[kSlices]) const {
 #pragma unroll
-    for (int i = 0; i < kRunColumns / kSharingColumns * 2; ++i)
-      scales[i / 2][i % 2] =
+    for (int at = 0; at < kSlices * kRunScales; ++at) {
+      const int slice = at / kRunScales, i = at % kRunScales;
+      scales[slice][i] =
           landed.of_rows[slice][own_row_ + i % 2 * 8] *
           landed.of_columns[slice][(column + i / 2 * kSharingColumns) / kGroupColumns];
+    }
   }
 
   __device__ __forceinline__ void store(int row, int column) {

@@ -22,7 +22,8 @@ struct ScaledJob {
     };
     return {product.a.type,
             product.c.type,
-            product.scale_a.line_stride == 1 && product.scale_a.block_stride % 4 == 0 &&
+            product.scale_a.change_along_k() && product.scale_a.line_stride == 1 &&
+                product.scale_a.block_stride % 4 == 0 &&
                 reinterpret_cast<std::uintptr_t>(product.scale_a.start) % 16 == 0,
             product.scale_a,
             product.scale_b,

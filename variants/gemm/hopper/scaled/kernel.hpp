@@ -18,9 +18,7 @@ __global__ void __launch_bounds__(Block<Rows, Columns, true>::kThreads, 1)
   if (hopper::shared_address(&block) % hopper::kSwizzlePeriod != 0) __trap();
   hopper::let_next_kernel_start();
   using Scales = ScaleFeed<Shared::kSlices, Rows>;
-  if (hopper::warp_number() < kGroupWarps)
-    return produce(job.common, block,
-                   [&](int row, int column) { return Scales(job, row, column); });
+  if (hopper::warp_number() < kGroupWarps) return produce<Scales>(job, job.common, block);
   block.start_consuming(job.common, 1 + Scales::lanes(job));
   ScaledConsumer<Rows, Columns>(job, block).run();
 }

@@ -25,10 +25,13 @@ class ScaleFeed {
         of_columns_(
             job.scale_b.place_of(min(column + lane() * kGroupColumns, job.common.g.n - 1), 0)) {}
 
-  // The whole warp calls this. It returns how many bytes it asked of the copy engine.
-  __device__ unsigned fetch(StageScales<Slices, Rows>& to, int step,
-                            hopper::Barrier& landed) const {
-    if (!job_.has_block_scales()) return 0;
+  [[nodiscard]] __device__ unsigned engine_bytes() const {
+    return by_engine_ ? sizeof(float) * Slices * Rows : 0;
+  }
+
+  // The whole warp calls this.
+  __device__ void fetch(StageScales<Slices, Rows>& to, int step, hopper::Barrier& landed) const {
+    if (!job_.has_block_scales()) return;
 #pragma unroll
     for (int slice = 0; slice < Slices; ++slice) {
       const int block =
@@ -47,7 +50,6 @@ class ScaleFeed {
         copy(to.of_columns[slice][lane()], moved(of_columns_, block, job_.scale_b.block_stride));
     }
     if (arrives_) landed.arrive_after_copies();
-    return by_engine_ ? sizeof to.of_rows : 0;
   }
 
  private:
