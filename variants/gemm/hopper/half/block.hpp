@@ -13,7 +13,7 @@ template <class T>
 struct Job {
   using Operand = T;
 
-  static const Job& of(const Job& job, const gemmlab::Product& /*product*/) { return job; }
+  static Job of(const Job& job, const gemmlab::Product& /*product*/) { return job; }
 
   // The members are in the order of their first use, since each new line of the constant cache
   // costs a wait.
