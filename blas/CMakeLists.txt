@@ -28,7 +28,7 @@ gemmlab_add_front(gemmlab_blas SOURCES library.cpp ../core/backends/traits.cpp E
 target_include_directories(gemmlab_blas PUBLIC include)
 target_link_libraries(gemmlab_blas PRIVATE gemmlab_backend_headers)
 add_library(gemmlab::blas ALIAS gemmlab_blas)
-gemmlab_add_front(gemmlab_host_blas SOURCES host/fortran.cpp EXPORTS dgemm_ sgemm_)
+gemmlab_add_front(gemmlab_host_blas SOURCES host/standard_names.cpp EXPORTS ?gemm_ cblas_?gemm)
 add_library(gemmlab::host_blas ALIAS gemmlab_host_blas)
 file(GLOB sources CONFIGURE_DEPENDS preload/*.cpp)
 gemmlab_add_front(gemmlab_preload SOURCES ${sources} EXPORTS cublas* cudaMemGetInfo rocblas_*)
@@ -61,7 +61,7 @@ function(gemmlab_add_blas_module name)
   gemmlab_export_only(${target} gemmlab_blas_module)
 endfunction()
 
-# Those that matmul_auto can choose for FP64 and FP32.
+# Those that matmul_auto can choose for FP64 and FP32, and so for their complex types.
 set(GEMMLAB_BLAS_KERNELS "small/matmul_direct|batched/matmul_batched|matmul_(hopper|ozaki|mma|mfma|regtile|fast|naive)" CACHE INTERNAL "")
 set(on_gpu SOURCE gpu/backend.hip KERNELS ${GEMMLAB_BLAS_KERNELS})
 foreach(backend cuda hip cpu)

@@ -38,8 +38,8 @@ inline constexpr const char* kOtherTypes = "the types are not ours";
 // Returns multiply(T()), if the call is in a type T that the library has.
 template <class Multiply>
 Answer in_type_of(const Call& call, Multiply multiply) {
-  return call.product.a.type.visit([&]<class T>(T element) {
-    if constexpr (std::is_floating_point_v<T>) {
+  return call.product.a.type.visit_any([&]<class T>(T element) {
+    if constexpr (has_routine_for(ElementType::of<T>())) {
       return multiply(element);
     } else {
       return Answer(Answer::Kind::kDeclined, kOtherTypes);

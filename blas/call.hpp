@@ -8,6 +8,11 @@
 
 namespace gemmlab::blas {
 
+// Whether the library has a routine for this type.
+constexpr bool has_routine_for(ElementType type) {
+  return !type.is_integer() && !type.has_wider_sums();
+}
+
 struct BadArgument {
   int number = 0;  // 0 if all are good
   const char* cause = "";
@@ -26,16 +31,18 @@ struct Call {
   BadArgument bad_shape = {};
   void* stream = nullptr;
   // A and B are then not read.
-  [[nodiscard]] bool only_scales_c() const { return product.alpha == 0 || product.k == 0; }
+  [[nodiscard]] bool only_scales_c() const {
+    return (product.alpha == 0 && product.alpha_imag == 0) || product.k == 0;
+  }
   [[nodiscard]] bool changes_nothing() const {
     return product.m == 0 || product.n == 0 || product.batch_count == 0 ||
-           (only_scales_c() && product.beta == 1);
+           (only_scales_c() && product.beta == 1 && product.beta_imag == 0);
   }
 
   // Below 1024 x 1024 x 1024 the host's cost can decide the time, and our routes queue several
   // kernels.
+  static constexpr std::int64_t kFewestProducts = 1 << 30;
   [[nodiscard]] bool is_small() const {
-    constexpr std::int64_t kFewestProducts = 1 << 30;
     return std::min(std::int64_t{product.m} * product.n, kFewestProducts) * product.k <
            kFewestProducts;
   }
@@ -50,19 +57,40 @@ struct Call {
   // cores.
   [[nodiscard]] bool is_gainful_batch(ElementType type) const {
     constexpr int kFewestTiny = 8192, kShortestLargeSide = 96, kShortestLargeK = 32;
-    constexpr double kFewestProducts = 0x1p31;
+    constexpr double kFewestInAll = 0x1p31;
+    if (type.is_complex() || product.is_fused()) return false;
     const bool is_float = type == ElementType::of<float>();
     const int m = product.m, n = product.n, k = product.k;
     if (std::max({m, n, k}) <= (product.c.is_listed || is_float ? 16 : 24))
       return product.batch_count >= kFewestTiny && std::min(m, n) > 1;
     return product.batch_count > 1 && is_float && !product.c.is_listed &&
            std::min(m, n) >= kShortestLargeSide && k >= kShortestLargeK &&
-           1.0 * product.batch_count * m * n * k >= kFewestProducts;
+           1.0 * product.batch_count * m * n * k >= kFewestInAll;
+  }
+
+  // They are on the host, in the type of the sums.
+  void read_scalars(const void* alpha, const void* beta) {
+    product.sum.part().visit([&]<class T>(T /*part*/) {
+      const auto part = [&](const void* scalar, int which) {
+        return which < product.sum.parts()
+                   ? static_cast<double>(static_cast<const T*>(scalar)[which])
+                   : 0;
+      };
+      product.alpha = part(alpha, 0);
+      product.alpha_imag = part(alpha, 1);
+      product.beta = part(beta, 0);
+      product.beta_imag = part(beta, 1);
+    });
   }
 
   // Transposed so that C is row-major, as the kernels want it.
   [[nodiscard]] Product for_kernels() const { return product.transposed(); }
 };
+
+// For an interface that numbers N, T and C in this order from `first`.
+inline char letter_counted_from(int first, int operation) {
+  return operation >= first && operation < first + 3 ? "NTC"[operation - first] : '?';
+}
 
 // Every entry point passes BLAS's own list of arguments to this. They are checked in the order of
 // the reference BLAS.
@@ -86,15 +114,32 @@ inline Call call_of(ElementType type, char transa, char transb, std::int64_t m, 
   if (!holds(lda, is_a_plain ? m : k)) return bad(8, "lda must be at least 1 and A's stored rows");
   if (!holds(ldb, is_b_plain ? k : n)) return bad(10, "ldb must be at least 1 and B's stored rows");
   if (!holds(ldc, m)) return bad(13, "ldc must be at least 1 and m");
+  const auto operand = [&](const void* start, std::int64_t pitch, char letter) {
+    StridedMatrix matrix = StridedMatrix::with_pitch(start, type, pitch, is_in("Nn", letter));
+    matrix.is_conjugated = type.is_complex() && is_in("Cc", letter);
+    return matrix;
+  };
   return {{.m = static_cast<int>(m),
            .n = static_cast<int>(n),
            .k = static_cast<int>(k),
-           .a = StridedMatrix::with_pitch(a, type, lda, is_a_plain),
-           .b = StridedMatrix::with_pitch(b, type, ldb, is_b_plain),
+           .a = operand(a, lda, transa),
+           .b = operand(b, ldb, transb),
            .c = StridedMatrix::with_pitch(c, type, ldc, true),
            .sum = type.sum(),
            .alpha = alpha,
            .beta = beta}};
+}
+
+// The same, with pointers to the scalars.
+inline Call call_of(ElementType type, char transa, char transb, std::int64_t m, std::int64_t n,
+                    std::int64_t k, const void* alpha, const void* a, std::int64_t lda,
+                    const void* b, std::int64_t ldb, const void* beta, void* c, std::int64_t ldc) {
+  Call call = call_of(type, transa, transb, m, n, k, 1.0, a, lda, b, ldb, 0.0, c, ldc);
+  if (call.bad_shape.number != 0) return call;
+  if (alpha == nullptr) return {{}, {6, "alpha is null"}};
+  if (beta == nullptr) return {{}, {11, "beta is null"}};
+  call.read_scalars(alpha, beta);
+  return call;
 }
 
 // Arguments that only a batch has are numbered after those of BLAS.
@@ -120,7 +165,7 @@ inline Call batched(Call call, const Batch& batch) {
 inline BadArgument bad_argument(const Call& call) {
   const auto is_bad = [](const StridedMatrix& matrix) {
     return matrix.start == nullptr ||
-           reinterpret_cast<std::uintptr_t>(matrix.start) % matrix.type.bytes() != 0;
+           reinterpret_cast<std::uintptr_t>(matrix.start) % matrix.type.part().bytes() != 0;
   };
   if (call.bad_shape.number != 0 || call.changes_nothing()) return call.bad_shape;
   if (!call.only_scales_c() && is_bad(call.product.a))

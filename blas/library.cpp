@@ -80,42 +80,36 @@ int status_of(const Call& call, const Batch& batch, void* stream) {
 
 using namespace gemmlab::blas;
 
-int gemmlab_dgemm(char transa, char transb, int64_t m, int64_t n, int64_t k, double alpha,
-                  const double* a, int64_t lda, const double* b, int64_t ldb, double beta,
-                  double* c, int64_t ldc, void* stream) {
-  return status_of(call_of(gemmlab::ElementType::of<double>(), transa, transb, m, n, k, alpha, a,
-                           lda, b, ldb, beta, c, ldc),
-                   stream);
-}
-
-int gemmlab_sgemm(char transa, char transb, int64_t m, int64_t n, int64_t k, float alpha,
-                  const float* a, int64_t lda, const float* b, int64_t ldb, float beta, float* c,
-                  int64_t ldc, void* stream) {
-  return status_of(call_of(gemmlab::ElementType::of<float>(), transa, transb, m, n, k, alpha, a,
-                           lda, b, ldb, beta, c, ldc),
-                   stream);
-}
-
-#define GEMMLAB_BATCHED_(letter, T)                                                                \
-  int gemmlab_##letter##gemm_strided_batched(                                                      \
-      char transa, char transb, int64_t m, int64_t n, int64_t k, T alpha, const T* a, int64_t lda, \
-      int64_t stride_a, const T* b, int64_t ldb, int64_t stride_b, T beta, T* c, int64_t ldc,      \
-      int64_t stride_c, int64_t batch_count, void* stream) {                                       \
-    return status_of(call_of(gemmlab::ElementType::of<T>(), transa, transb, m, n, k, alpha, a,     \
-                             lda, b, ldb, beta, c, ldc),                                           \
-                     {batch_count, stride_a, stride_b, stride_c}, stream);                         \
-  }                                                                                                \
-  int gemmlab_##letter##gemm_batched(char transa, char transb, int64_t m, int64_t n, int64_t k,    \
-                                     T alpha, const T* const* a, int64_t lda, const T* const* b,   \
-                                     int64_t ldb, T beta, T* const* c, int64_t ldc,                \
-                                     int64_t batch_count, void* stream) {                          \
-    return status_of(call_of(gemmlab::ElementType::of<T>(), transa, transb, m, n, k, alpha,        \
-                             static_cast<const void*>(a), lda, static_cast<const void*>(b), ldb,   \
-                             beta, static_cast<void*>(const_cast<T**>(c)), ldc),                   \
-                     Batch::listed(batch_count), stream);                                          \
+// `Scalar` and `Entry` are the types in the header.
+#define GEMMLAB_ROUTINES_(letter, T, Scalar, Entry)                                              \
+  int gemmlab_##letter##gemm(char transa, char transb, int64_t m, int64_t n, int64_t k,          \
+                             Scalar alpha, const Entry* a, int64_t lda, const Entry* b,          \
+                             int64_t ldb, Scalar beta, Entry* c, int64_t ldc, void* stream) {    \
+    return status_of(call_of(gemmlab::ElementType::of<T>(), transa, transb, m, n, k, alpha, a,   \
+                             lda, b, ldb, beta, c, ldc),                                         \
+                     stream);                                                                    \
+  }                                                                                              \
+  int gemmlab_##letter##gemm_strided_batched(                                                    \
+      char transa, char transb, int64_t m, int64_t n, int64_t k, Scalar alpha, const Entry* a,   \
+      int64_t lda, int64_t stride_a, const Entry* b, int64_t ldb, int64_t stride_b, Scalar beta, \
+      Entry* c, int64_t ldc, int64_t stride_c, int64_t batch_count, void* stream) {              \
+    return status_of(call_of(gemmlab::ElementType::of<T>(), transa, transb, m, n, k, alpha, a,   \
+                             lda, b, ldb, beta, c, ldc),                                         \
+                     {batch_count, stride_a, stride_b, stride_c}, stream);                       \
+  }                                                                                              \
+  int gemmlab_##letter##gemm_batched(                                                            \
+      char transa, char transb, int64_t m, int64_t n, int64_t k, Scalar alpha,                   \
+      const Entry* const* a, int64_t lda, const Entry* const* b, int64_t ldb, Scalar beta,       \
+      Entry* const* c, int64_t ldc, int64_t batch_count, void* stream) {                         \
+    return status_of(call_of(gemmlab::ElementType::of<T>(), transa, transb, m, n, k, alpha,      \
+                             static_cast<const void*>(a), lda, static_cast<const void*>(b), ldb, \
+                             beta, static_cast<void*>(const_cast<Entry**>(c)), ldc),             \
+                     Batch::listed(batch_count), stream);                                        \
   }
-GEMMLAB_BATCHED_(d, double)
-GEMMLAB_BATCHED_(s, float)
+GEMMLAB_ROUTINES_(d, double, double, double)
+GEMMLAB_ROUTINES_(s, float, float, float)
+GEMMLAB_ROUTINES_(z, gemmlab::Complex<double>, const void*, void)
+GEMMLAB_ROUTINES_(c, gemmlab::Complex<float>, const void*, void)
 
 const char* gemmlab_last_message() { return latest_answer.text; }
 

@@ -101,12 +101,14 @@ template <class T>
 void scale_c(const Call& call, hipStream_t stream) {
   Product product = call.for_kernels();
   if (!call.is_batch_for_one_launch())
-    return queue_copy<T>(product.c, product.c, product.m, product.n, stream, product.beta);
+    return queue_copy<T>(product.c, product.c, product.m, product.n, stream,
+                         {product.beta, product.beta_imag});
   // An infinite alpha must not count, and a sum of -0 leaves the sign of a zero in C alone.
-  product.alpha = product.beta != 0 ? -1 : 1;
+  product.alpha = product.reads_c() ? -1 : 1;
+  product.alpha_imag = 0;
   product.k = 0;
   const QuietArithmetic quiet;
-  launch_of("matmul_batched", product).run(product, stream);
+  last_resort<T>(product).launch.run(product, stream);
 }
 
 // A refusal is not thrown, since that would take longer than a short product.

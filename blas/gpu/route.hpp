@@ -71,8 +71,7 @@ struct AlignedPlace {
     if (!is_misaligned) return;
     const bool by_columns = given.by_columns();
     const auto pitch = round_up<std::int64_t>(by_columns ? rows : columns, 128 / sizeof(T));
-    copy = StridedMatrix::with_pitch(workspace<T>((by_columns ? columns : rows) * pitch).get(),
-                                     given.type, pitch, by_columns);
+    copy = given.moved_to(workspace<T>((by_columns ? columns : rows) * pitch).get(), pitch);
   }
 
   [[nodiscard]] StridedMatrix place_of(const StridedMatrix& given) const {
@@ -84,9 +83,8 @@ struct AlignedPlace {
   }
 
   [[nodiscard]] double copying_cycles() const {
-    constexpr double kLaunch = 4000;
     if (copy.start == nullptr) return 0;
-    return kLaunch + models::Card::current().copying_cycles(2.0 * sizeof(T) * rows * columns);
+    return models::Card::current().pass_cycles(2.0 * sizeof(T) * rows * columns);
   }
 
   int rows, columns;
@@ -110,13 +108,23 @@ automatic::Choice choice_on_aligned_places(const RouteKey& key) {
   choice.cycles += copying;
   choice.worst_cycles += copying;
   choice.launch.run = [=, run = choice.launch.run](const Product& product, hipStream_t stream) {
-    if (product.beta != 0) c.fill_from(product.c, stream);
+    if (product.reads_c()) c.fill_from(product.c, stream);
     a.fill_from(product.a, stream);
     b.fill_from(product.b, stream);
     run(aligned(product), stream);
     if (c.copy.start != nullptr) queue_copy<T>(product.c, c.copy, product.m, product.n, stream);
   };
   return choice;
+}
+
+// It needs neither alignment nor a workspace.
+template <class T>
+automatic::Choice last_resort(const Product& planned, const char* real_kernel = "matmul_batched") {
+  if constexpr (kIsComplex<T>) {
+    return {{as_real::kPlainKernel}, {as_real::multiply_plainly<T>}};
+  } else {
+    return {{real_kernel}, launch_of(real_kernel, planned)};
+  }
 }
 
 template <class T>
@@ -126,8 +134,7 @@ Route route_in_one_piece(const RouteKey& key) {
     const automatic::Choice choice = choice_on_aligned_places<T>(key);
     return {choice, lending.bytes, lending.has_refused};
   } catch (const Declined&) {
-    // It needs neither alignment nor a workspace.
-    return {{{"matmul_naive"}, launch_of("matmul_naive", key.planned)}, 0, true};
+    return {last_resort<T>(key.planned, "matmul_naive"), 0, true};
   }
 }
 
@@ -140,13 +147,13 @@ template <class T>
 Route route_for_batch(const RouteKey& key) {
   const Lending lending(key);
   if (key.planned.c.is_listed || key.is_misaligned != std::array<bool, 3>{})
-    return {{{"matmul_batched"}, launch_of("matmul_batched", key.planned)}};
+    return {last_resort<T>(key.planned)};
   return {automatic::choose<T>(key.planned, true), lending.bytes};
 }
 
 // The halves of the longest side run one after the other, in the same workspace.
 template <class T>
-Route route_for(const RouteKey& key) {
+Route unfused_route_for(const RouteKey& key) {
   // Halves are whole tiles, so they are aligned as the whole is. Small ones would not fill a card.
   constexpr int kTileSide = 256, kShortestSideToHalve = 2048;
   if (is_for_batch(key)) return route_for_batch<T>(key);
@@ -160,7 +167,7 @@ Route route_for(const RouteKey& key) {
   const auto half = [&](int size) {
     RouteKey halved = key;
     halved.planned.*longest = size;
-    return route_for<T>(halved);
+    return unfused_route_for<T>(halved);
   };
   const Route first = half(cut);
   const Route second = side == 2 * cut ? first : half(side - cut);
@@ -178,6 +185,21 @@ Route route_for(const RouteKey& key) {
     (*halves)[1].run(product.part(longest, cut, side - cut), stream);
   };
   return both;
+}
+
+// A pass of its own applies the bias and the activation, once all parts of k are added.
+template <class T>
+Route route_for(RouteKey key) {
+  const Product planned = std::exchange(key.planned, key.planned.unfused());
+  Route route = unfused_route_for<T>(key);
+  if (!planned.is_fused()) return route;
+  route.launch =
+      with_second_pass<T>(planned, [&](const Product& /*unfused*/) { return route.launch; });
+  const Lending lending(key);
+  const double pass = models::Card::current().pass_cycles(2.0 * sizeof(T) * planned.m * planned.n);
+  route.cycles += pass;
+  route.worst_cycles += pass;
+  return route;
 }
 
 }  // namespace gemmlab::blas

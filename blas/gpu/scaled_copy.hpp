@@ -22,15 +22,16 @@ __global__ void gemmlab_scaled_copy(ScaledCopy<T> job) {
   if (column >= job.columns) return;
   for (std::int64_t row = blockIdx.y * blockDim.y + threadIdx.y; row < job.rows;
        row += gridDim.y * blockDim.y) {
-    job.to[row * job.to_pitch + column] =
-        job.factor == 0 ? 0 : job.factor * job.from[row * job.from_pitch + column];
+    const T entry = job.factor == T(0) ? T(0) : job.from[row * job.from_pitch + column];
+    // Times a complex 1, an infinite part would spoil the other.
+    job.to[row * job.to_pitch + column] = job.factor == T(1) ? entry : job.factor * entry;
   }
 }
 
 // Both have `rows` and `columns`, and lie in the same order.
 template <class T>
 void queue_copy(const StridedMatrix& to, const StridedMatrix& from, int rows, int columns,
-                hipStream_t stream, double factor = 1) {
+                hipStream_t stream, Complex<double> factor = 1) {
   if (to.by_columns()) std::swap(rows, columns);
   const ScaledCopy<T> job{static_cast<T*>(to.start),
                           to.pitch(),
@@ -38,7 +39,7 @@ void queue_copy(const StridedMatrix& to, const StridedMatrix& from, int rows, in
                           from.pitch(),
                           rows,
                           columns,
-                          static_cast<T>(factor)};
+                          scalar_of<T>(factor.real, factor.imag)};
   constexpr unsigned kAcross = 64, kDown = 4, kRowsAThread = 4;
   const dim3 grid(ceil_div<unsigned>(job.columns, kAcross),
                   std::min(ceil_div<unsigned>(job.rows, kDown * kRowsAThread), kMostGridRows));

@@ -18,16 +18,19 @@ Cycles host::run_team(int threads, const std::function<void(int thread)>& work) 
 namespace blas {
 namespace {
 
-// For a call that only scales C, and for when not even host_simd's few megabytes can be had.
+// For a call that only scales C, and for when host_simd cannot get its memory.
 template <class T>
-void multiply_plainly(const LayoutGemm<T>& g, bool has_terms) {
+void multiply_plainly(const Product& product, bool has_terms) {
+  const auto g = LayoutGemm<T>::of(product);
   Epilogue<T> epilogue = Epilogue<T>::of(g);
   // An infinite alpha must not count then, and a sum of -0 leaves the sign of a zero in C alone.
-  if (!has_terms) epilogue.alpha = epilogue.reads_c() ? -1 : 1;
+  if (!has_terms) epilogue.alpha = T(epilogue.reads_c() ? -1 : 1);
   for (int row = 0; row < g.m; ++row) {
     for (int column = 0; column < g.n; ++column) {
       T sum = 0;
-      for (int i = 0; has_terms && i < g.k; ++i) sum += g.a_at(row, i) * g.b_at(i, column);
+      for (int i = 0; has_terms && i < g.k; ++i)
+        sum += conjugated_if(product.a.is_conjugated, g.a_at(row, i)) *
+               conjugated_if(product.b.is_conjugated, g.b_at(i, column));
       epilogue(sum, g.c_at(row, column));
     }
   }
@@ -53,8 +56,7 @@ const char* multiply_on_host(const Call& call) {
       call.only_scales_c() ? std::nullopt : simd_launch<T>(batch.matrix(0));
   for (int index = 0; index < batch.batch_count; ++index) {
     const Product product = batch.matrix(index);
-    launch ? launch->run(&product, nullptr)
-           : multiply_plainly(LayoutGemm<T>::of(product), !call.only_scales_c());
+    launch ? launch->run(&product, nullptr) : multiply_plainly<T>(product, !call.only_scales_c());
   }
   return launch ? "host_simd" : call.only_scales_c() ? "scale" : "plain loops";
 }

@@ -1,4 +1,4 @@
-/* gemmlab's DGEMM and SGEMM, for any program. Link with -lgemmlab_blas. */
+/* gemmlab's DGEMM, SGEMM, ZGEMM and CGEMM, for any program. Link with -lgemmlab_blas. */
 #ifndef GEMMLAB_BLAS_H
 #define GEMMLAB_BLAS_H
 
@@ -17,7 +17,8 @@ enum {
 };
 
 /* C = alpha op(A) op(B) + beta C, for column-major matrices, exactly as in BLAS. C is m x n.
-   op is given by 'N' for the matrix itself, or by 'T' or 'C' for its transpose.
+   op is given by 'N' for the matrix itself, 'T' for its transpose, or 'C' for the conjugate of
+   that.
 
    On a GPU the pointers are the current device's, and the work is queued on `stream`, which is a
    cudaStream_t or a hipStream_t. On the CPU the stream is ignored, and the call returns when C is
@@ -51,6 +52,33 @@ int gemmlab_sgemm_batched(char transa, char transb, int64_t m, int64_t n, int64_
                           const float* const* a, int64_t lda, const float* const* b, int64_t ldb,
                           float beta, float* const* c, int64_t ldc, int64_t batch_count,
                           void* stream);
+
+/* The same for complex doubles (z) and complex floats (c), in any type that holds a real part and
+   then an imaginary one. As in CBLAS, alpha and beta are pointers. They are the host's. */
+int gemmlab_zgemm(char transa, char transb, int64_t m, int64_t n, int64_t k, const void* alpha,
+                  const void* a, int64_t lda, const void* b, int64_t ldb, const void* beta, void* c,
+                  int64_t ldc, void* stream);
+int gemmlab_cgemm(char transa, char transb, int64_t m, int64_t n, int64_t k, const void* alpha,
+                  const void* a, int64_t lda, const void* b, int64_t ldb, const void* beta, void* c,
+                  int64_t ldc, void* stream);
+int gemmlab_zgemm_strided_batched(char transa, char transb, int64_t m, int64_t n, int64_t k,
+                                  const void* alpha, const void* a, int64_t lda, int64_t stride_a,
+                                  const void* b, int64_t ldb, int64_t stride_b, const void* beta,
+                                  void* c, int64_t ldc, int64_t stride_c, int64_t batch_count,
+                                  void* stream);
+int gemmlab_cgemm_strided_batched(char transa, char transb, int64_t m, int64_t n, int64_t k,
+                                  const void* alpha, const void* a, int64_t lda, int64_t stride_a,
+                                  const void* b, int64_t ldb, int64_t stride_b, const void* beta,
+                                  void* c, int64_t ldc, int64_t stride_c, int64_t batch_count,
+                                  void* stream);
+int gemmlab_zgemm_batched(char transa, char transb, int64_t m, int64_t n, int64_t k,
+                          const void* alpha, const void* const* a, int64_t lda,
+                          const void* const* b, int64_t ldb, const void* beta, void* const* c,
+                          int64_t ldc, int64_t batch_count, void* stream);
+int gemmlab_cgemm_batched(char transa, char transb, int64_t m, int64_t n, int64_t k,
+                          const void* alpha, const void* const* a, int64_t lda,
+                          const void* const* b, int64_t ldb, const void* beta, void* const* c,
+                          int64_t ldc, int64_t batch_count, void* stream);
 
 /* About this thread's latest product: why it failed, or else the name of the kernel that ran it.
    The text lasts until the thread's next one. */

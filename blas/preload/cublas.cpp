@@ -1,4 +1,6 @@
-// cuBLAS's entry points. The numbers are those of cublas_api.h, so no toolkit is needed to build.
+// cuBLAS's entry points.
+#include "cublas.hpp"
+
 #include "environment.hpp"
 #include "hooks.hpp"
 
@@ -6,27 +8,10 @@ namespace gemmlab::blas::cublas {
 namespace {
 
 constexpr const char* kLibrary = "libcublas.";
-constexpr int kExecutionFailed = 13;
-constexpr int kDefaultAlgorithm = -1, kDefaultTensorAlgorithm = 99;
-constexpr int kCompute32F = 68, kCompute64F = 70, kCompute32FFastTf32 = 77;
+constexpr int kDefaultTensorAlgorithm = 99;  // an older name for the default
+constexpr int kCompute32F = 68, kCompute64F = 70, kCompute32I = 72, kCompute32FFastTf32 = 77;
 
 char letter_for(int operation) { return letter_counted_from(0, operation); }
-
-std::optional<ElementType> type_named(int type) { return type_among({1, 0, 2, 14}, type); }
-
-Types types_of(int a, int b, int c, int compute, int algorithm) {
-  const bool is_tf32 = compute == kCompute32FFastTf32;
-  std::optional<ElementType> scalars;
-  if (compute == kCompute64F) scalars = kF64;
-  if (compute == kCompute32F || is_tf32) scalars = kF32;
-  // The older name for the default lets cuBLAS round f32 operands.
-  const bool may_round = algorithm == kDefaultTensorAlgorithm && scalars == kF32;
-  const bool is_default = algorithm == kDefaultAlgorithm || algorithm == kDefaultTensorAlgorithm;
-  return {a == b ? type_named(a) : std::nullopt, type_named(c), scalars,
-          is_tf32                    ? Arithmetic::kTf32Allowed
-          : is_default && !may_round ? Arithmetic::kUsual
-                                     : Arithmetic::kSpecial};
-}
 
 HandleState state_of(void* handle, const void* caller) {
   constexpr int kScalarsOnHost = 0;
@@ -50,16 +35,44 @@ Switches::Setting setting_of(const char* variable) {
   return text.empty() ? kUnset : text == "0" ? kOff : kOn;
 }
 
-Switches switches_for(ElementType sum) {
-  static const Switches for_doubles{setting_of("CUBLAS_EMULATE_DOUBLE_PRECISION")};
-  static const Switches for_floats{setting_of("CUBLAS_EMULATE_SINGLE_PRECISION"),
-                                   setting_of("NVIDIA_TF32_OVERRIDE")};
-  return sum == kF64 ? for_doubles : sum == kF32 ? for_floats : Switches();
-}
-
 constexpr Vendor kVendor{kLibrary, "cuda", true, kExecutionFailed, state_of, switches_for};
 
 }  // namespace
+
+std::optional<ElementType> type_named(int type) {
+  return type_among({{0, kF32},
+                     {1, kF64},
+                     {2, ElementType::of<Half>()},
+                     {3, ElementType::of<std::int8_t>()},
+                     {4, kC64},
+                     {5, kC128},
+                     {10, ElementType::of<int>()},
+                     {14, ElementType::of<BFloat16>()},
+                     {28, ElementType::of<E4m3>()},
+                     {29, ElementType::of<E5m2>()}},
+                    type);
+}
+
+Types types_of(int a, int b, int c, int compute, int algorithm) {
+  const std::optional<ElementType> of_c = type_named(c);
+  const bool is_tf32 = compute == kCompute32FFastTf32, is_complex = of_c && of_c->is_complex();
+  std::optional<ElementType> scalars;
+  if (compute == kCompute64F) scalars = is_complex ? kC128 : kF64;
+  if (compute == kCompute32F || is_tf32) scalars = is_complex ? kC64 : kF32;
+  if (compute == kCompute32I) scalars = ElementType::of<int>();
+  const bool is_default = algorithm == kDefaultAlgorithm || algorithm == kDefaultTensorAlgorithm;
+  return {a == b ? type_named(a) : std::nullopt, of_c, scalars,
+          is_tf32      ? Arithmetic::kTf32Allowed
+          : is_default ? Arithmetic::kUsual
+                       : Arithmetic::kSpecial};
+}
+
+Switches switches_for(ElementType part) {
+  static const Switches for_doubles{setting_of("CUBLAS_EMULATE_DOUBLE_PRECISION")};
+  static const Switches for_floats{setting_of("CUBLAS_EMULATE_SINGLE_PRECISION"),
+                                   setting_of("NVIDIA_TF32_OVERRIDE")};
+  return part == kF64 ? for_doubles : part == kF32 ? for_floats : Switches();
+}
 
 // Loading code waits for the device. Here the program expects that, and in a later call it may not.
 extern "C" int cublasCreate_v2(void** handle) {
@@ -82,13 +95,16 @@ extern "C" int cudaMemGetInfo(std::size_t* free, std::size_t* total) {
   return real(free, total);
 }
 
+#define GEMMLAB_HOOK_CUBLAS_IN_(letter, types, suffix, Int)                          \
+  GEMMLAB_HOOK_GEMM_(cublas##letter##gemm_v2##suffix, Int, types)                    \
+  GEMMLAB_HOOK_STRIDED_GEMM_(cublas##letter##gemmStridedBatched##suffix, Int, types) \
+  GEMMLAB_HOOK_LISTED_GEMM_(cublas##letter##gemmBatched##suffix, Int, types)
+
 #define GEMMLAB_HOOK_CUBLAS_(suffix, Int)                                                          \
-  GEMMLAB_HOOK_GEMM_(cublasDgemm_v2##suffix, Int, kDoubles)                                        \
-  GEMMLAB_HOOK_GEMM_(cublasSgemm_v2##suffix, Int, kFloats)                                         \
-  GEMMLAB_HOOK_STRIDED_GEMM_(cublasDgemmStridedBatched##suffix, Int, kDoubles)                     \
-  GEMMLAB_HOOK_STRIDED_GEMM_(cublasSgemmStridedBatched##suffix, Int, kFloats)                      \
-  GEMMLAB_HOOK_LISTED_GEMM_(cublasDgemmBatched##suffix, Int, kDoubles)                             \
-  GEMMLAB_HOOK_LISTED_GEMM_(cublasSgemmBatched##suffix, Int, kFloats)                              \
+  GEMMLAB_HOOK_CUBLAS_IN_(D, kDoubles, suffix, Int)                                                \
+  GEMMLAB_HOOK_CUBLAS_IN_(S, kFloats, suffix, Int)                                                 \
+  GEMMLAB_HOOK_CUBLAS_IN_(Z, kComplexDoubles, suffix, Int)                                         \
+  GEMMLAB_HOOK_CUBLAS_IN_(C, kComplexFloats, suffix, Int)                                          \
                                                                                                    \
   GEMMLAB_HOOK_(cublasGemmBatchedEx##suffix, Int, const void* a, int a_type, Int lda,              \
                 const void* b, int b_type, Int ldb, const void* beta, void* c, int c_type,         \

@@ -6,14 +6,15 @@
 
 // The body of a hook. `batch` is the members of a Batch, in brackets. After it come the
 // function's own arguments from A on.
-#define GEMMLAB_INTERCEPT_(name, types, batch, ...)                                              \
-  return gemmlab::blas::intercept(                                                               \
-      kVendor, #name,                                                                            \
-      {__builtin_return_address(0), handle,                                                      \
-       gemmlab::blas::batched(gemmlab::blas::call_of({}, letter_for(transa), letter_for(transb), \
-                                                     m, n, k, 1, a, lda, b, ldb, 0, c, ldc),     \
-                              {GEMMLAB_UNWRAP_ batch}),                                          \
-       alpha, beta, types},                                                                      \
+#define GEMMLAB_INTERCEPT_(name, its_types, batch, ...)                                \
+  const Types types = its_types;                                                       \
+  return intercept(                                                                    \
+      kVendor, #name,                                                                  \
+      {__builtin_return_address(0), handle,                                            \
+       batched(call_of(types.a_and_b.value_or(ElementType()), letter_for(transa),      \
+                       letter_for(transb), m, n, k, 1.0, a, lda, b, ldb, 0.0, c, ldc), \
+               {GEMMLAB_UNWRAP_ batch}),                                               \
+       alpha, beta, types},                                                            \
       handle, transa, transb, m, n, k, alpha, __VA_ARGS__)
 #define GEMMLAB_UNWRAP_(...) __VA_ARGS__
 #define GEMMLAB_HOOK_(name, Int, ...)                                            \
@@ -43,17 +44,6 @@
 namespace gemmlab::blas {
 
 inline constexpr Types kDoubles{kF64, kF64, kF64}, kFloats{kF32, kF32, kF32};
-
-// `numbers` are a vendor's for f64, f32, f16 and bf16.
-inline std::optional<ElementType> type_among(const std::array<int, 4>& numbers, int number) {
-  constexpr std::array kTypes{kF64, kF32, ElementType::of<Half>(), ElementType::of<BFloat16>()};
-  const auto* found = std::ranges::find(numbers, number);
-  return found != numbers.end() ? std::optional(kTypes[found - numbers.begin()]) : std::nullopt;
-}
-
-// For a vendor that numbers N, T and C in this order from `first`.
-inline char letter_counted_from(int first, int operation) {
-  return operation >= first && operation < first + 3 ? "NTC"[operation - first] : '?';
-}
+inline constexpr Types kComplexDoubles{kC128, kC128, kC128}, kComplexFloats{kC64, kC64, kC64};
 
 }  // namespace gemmlab::blas

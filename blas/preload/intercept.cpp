@@ -43,6 +43,13 @@ class Preload {
     if (const Backend* backend = backend_for(vendor).backend) backend->prepare(policy_);
   }
 
+  [[nodiscard]] Interest interest() const {
+    if (is_tracing_ || is_verbose_) return Interest::kAllCalls;
+    if (is_off_) return Interest::kNone;
+    return policy_.takes == Policy::Takes::kThoseWithAGain ? Interest::kLargeCalls
+                                                           : Interest::kAllCalls;
+  }
+
   void release_idle_workspace() {
     const std::scoped_lock lock(mutex_);
     for (const auto& [vendor, loaded] : backends_) {
@@ -92,9 +99,10 @@ class Preload {
     const bool is_automatic = policy_.takes == Policy::Takes::kThoseWithAGain;
     if (is_off_) return "GEMMLAB_PRELOAD is off";
     if (is_automatic && !vendor.has_model) return "GEMMLAB_PRELOAD=all is needed on this GPU";
-    if ((a_and_b != kF64 && a_and_b != kF32) || c != a_and_b || scalars != a_and_b)
+    if (!a_and_b || !has_routine_for(*a_and_b) || c != a_and_b || scalars != a_and_b)
       return kOtherTypes;
     if (given.call.bad_shape.number != 0) return "the call is empty or faulty";
+    if (given.obstacle != nullptr) return given.obstacle;
     if (is_automatic && given.call.is_small() && !given.call.is_gainful_batch(*a_and_b))
       return "the product is small";
     return nullptr;
@@ -109,29 +117,24 @@ class Preload {
     Call call = given.call;
     Product& product = call.product;
     const auto& [a_and_b, c, scalars, own_arithmetic] = given.types;
-    if (!a_and_b || !c || (c != a_and_b && c != a_and_b->sum())) return passed(kOtherTypes);
-    product.a.type = product.b.type = *a_and_b;
+    if (!a_and_b || !c || !a_and_b->goes_with_c_of(*c)) return passed(kOtherTypes);
     product.c.type = *c;
-    product.sum = a_and_b->sum();
+    product.sum = c->sum();
     // A call with a bad shape has no sizes.
     if (given.handle == nullptr || given.alpha == nullptr || given.beta == nullptr ||
         std::min({product.m, product.n, product.k, product.batch_count}) <= 0)
       return passed("the call is empty or faulty");
 
-    const HandleState state = vendor.state_of(given.handle, given.caller);
+    const HandleState state =
+        given.state ? *given.state : vendor.state_of(given.handle, given.caller);
     const Arithmetic arithmetic = std::max(state.arithmetic, own_arithmetic);
     using enum Switches::Setting;
-    const auto [emulation, tf32] = vendor.switches_for(product.sum);
-    const bool allows_tf32 =
-        a_and_b == kF32 && tf32 != kOff && (arithmetic == Arithmetic::kTf32Allowed || tf32 == kOn);
+    const auto [emulation, tf32] = vendor.switches_for(product.sum.part());
+    const bool allows_tf32 = a_and_b->part() == kF32 && tf32 != kOff &&
+                             (arithmetic == Arithmetic::kTf32Allowed || tf32 == kOn);
     call.stream = state.stream;
     const bool has_scalars = state.has_scalars_on_host && scalars == product.sum;
-    if (has_scalars) {
-      product.sum.visit([&]<class T>(T /*element*/) {
-        product.alpha = *static_cast<const T*>(given.alpha);
-        product.beta = *static_cast<const T*>(given.beta);
-      });
-    }
+    if (has_scalars) call.read_scalars(given.alpha, given.beta);
     if (is_tracing_)
       with_trace([&](CallTrace& trace) { trace.add(call, {has_scalars, allows_tf32}); });
 
@@ -139,6 +142,8 @@ class Preload {
     if (!has_scalars) return passed("alpha and beta are on the device");
     if (allows_tf32 || arithmetic == Arithmetic::kSpecial || emulation == kOn)
       return passed("the program has chosen its arithmetic");
+    if (given.has_separate_c && product.reads_c())
+      return passed("it adds one matrix and writes another");
     if (bad_argument(call).number != 0 || call.only_scales_c())
       return passed("the call is empty or faulty");
     const LoadedBackend& loaded = backend_for(vendor);
@@ -147,8 +152,8 @@ class Preload {
     policy.is_native = policy.is_native || emulation == kOff;
     const Answer answer = loaded.backend->multiply(call, policy);
     // At beta 0 the old C does not count, so the vendor's library can still put things right.
-    return answer.kind == Answer::Kind::kLaunchFailed && product.beta == 0 ? passed(answer.text)
-                                                                           : answer;
+    return answer.kind == Answer::Kind::kLaunchFailed && !product.reads_c() ? passed(answer.text)
+                                                                            : answer;
   }
 
   const LoadedBackend& backend_for(const Vendor& vendor) {
@@ -194,6 +199,8 @@ void prepare_for(const Vendor& vendor) noexcept try {
 } catch (const std::exception&) {
   return;  // the first call tries again
 }
+
+Interest interest_in_calls() { return Preload::get().interest(); }
 
 void release_idle_workspace() noexcept {
   if (Preload* preload = Preload::made) preload->release_idle_workspace();

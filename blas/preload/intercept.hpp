@@ -23,6 +23,18 @@ struct HandleState {
 
 inline constexpr ElementType kF64 = ElementType::of<double>(), kF32 = ElementType::of<float>();
 
+inline constexpr ElementType kC128 = ElementType::of<Complex<double>>(),
+                             kC64 = ElementType::of<Complex<float>>();
+
+// `known` has a vendor's number for each type.
+inline std::optional<ElementType> type_among(
+    std::initializer_list<std::pair<int, ElementType>> known, int number) {
+  for (const auto& [its_number, type] : known) {
+    if (its_number == number) return type;
+  }
+  return {};
+}
+
 // Empty for a type that gemmlab does not have.
 struct Types {
   std::optional<ElementType> a_and_b, c, scalars;
@@ -41,7 +53,7 @@ struct Vendor {
   bool has_model;  // of its speed
   int failure_status;
   HandleState (*state_of)(void* handle, const void* caller);
-  Switches (*switches_for)(ElementType sum);
+  Switches (*switches_for)(ElementType part);
 };
 
 struct VendorCall {
@@ -50,7 +62,14 @@ struct VendorCall {
   Call call;  // which gets the rest once it is wanted
   const void *alpha, *beta;
   Types types;
+  std::optional<HandleState> state = {};  // if the call itself says it
+  const char* obstacle = nullptr;         // It may still be traced.
+  bool has_separate_c = false;            // The old C is not where the result goes.
 };
+
+// For a hook whose call is costly to read.
+enum class Interest : std::uint8_t { kNone, kLargeCalls, kAllCalls };
+Interest interest_in_calls();
 
 // Traces and counts it. Returns the status, unless the vendor's library must run it.
 std::optional<int> try_to_take(const Vendor& vendor, const VendorCall& given) noexcept;
@@ -66,16 +85,21 @@ inline thread_local bool is_inside_vendor = false;
 
 // `arguments` are the hooked function's, unchanged.
 template <class... Arguments>
+int pass_on(const Vendor& vendor, const char* name, const void* caller, Arguments... arguments) {
+  void* real = real_function(name, vendor.library, caller);
+  if (real == nullptr) return report_missing(vendor.library, name, vendor.failure_status);
+  const bool was_inside = std::exchange(is_inside_vendor, true);
+  const int status = reinterpret_cast<int (*)(Arguments...)>(real)(arguments...);
+  is_inside_vendor = was_inside;
+  return status;
+}
+
+template <class... Arguments>
 int intercept(const Vendor& vendor, const char* name, const VendorCall& given,
               Arguments... arguments) {
-  const bool is_outermost = !is_inside_vendor;
-  if (const auto status = is_outermost ? try_to_take(vendor, given) : std::nullopt) return *status;
-  void* real = real_function(name, vendor.library, given.caller);
-  if (real == nullptr) return report_missing(vendor.library, name, vendor.failure_status);
-  is_inside_vendor = true;
-  const int status = reinterpret_cast<int (*)(Arguments...)>(real)(arguments...);
-  is_inside_vendor = !is_outermost;
-  return status;
+  if (const auto status = is_inside_vendor ? std::nullopt : try_to_take(vendor, given))
+    return *status;
+  return pass_on(vendor, name, given.caller, arguments...);
 }
 
 // Calls one of the vendor's functions of the form get(handle, &value).

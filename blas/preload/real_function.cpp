@@ -58,6 +58,10 @@ void* search(const char* name, const char* library, const void* caller) {
 
 }  // namespace
 
+bool is_code_of(const char* library, const void* address) {
+  return is_file_of(library, object_at(address).dli_fname);
+}
+
 void* real_function(const char* name, const char* library, const void* caller) {
   static std::mutex mutex;
   static std::map<std::pair<const char*, const void*>, void*> known;

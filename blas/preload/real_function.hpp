@@ -7,4 +7,6 @@ namespace gemmlab::blas {
 // vendor's file name starts. The texts must be literals.
 void* real_function(const char* name, const char* library, const void* caller);
 
+bool is_code_of(const char* library, const void* address);
+
 }  // namespace gemmlab::blas

@@ -9,7 +9,15 @@ constexpr int kInternalError = 6;
 
 char letter_for(int operation) { return letter_counted_from(111, operation); }
 
-std::optional<ElementType> type_named(int type) { return type_among({152, 151, 150, 168}, type); }
+std::optional<ElementType> type_named(int type) {
+  return type_among({{150, ElementType::of<Half>()},
+                     {151, kF32},
+                     {152, kF64},
+                     {154, kC64},
+                     {155, kC128},
+                     {168, ElementType::of<BFloat16>()}},
+                    type);
+}
 
 // Its general form writes to a matrix D, which need not be C, and can name a kernel.
 Types types_of(int a, int b, int c, int compute, bool is_plain) {
@@ -35,17 +43,20 @@ HandleState state_of(void* handle, const void* caller) {
 }
 
 constexpr Vendor kVendor{kLibrary,       "hip",    false,
-                         kInternalError, state_of, [](ElementType /*sum*/) { return Switches(); }};
+                         kInternalError, state_of, [](ElementType /*part*/) { return Switches(); }};
 
 }  // namespace
 
+#define GEMMLAB_HOOK_ROCBLAS_IN_(letter, types, suffix, Int)                             \
+  GEMMLAB_HOOK_GEMM_(rocblas_##letter##gemm##suffix, Int, types)                         \
+  GEMMLAB_HOOK_STRIDED_GEMM_(rocblas_##letter##gemm_strided_batched##suffix, Int, types) \
+  GEMMLAB_HOOK_LISTED_GEMM_(rocblas_##letter##gemm_batched##suffix, Int, types)
+
 #define GEMMLAB_HOOK_ROCBLAS_(suffix, Int)                                                         \
-  GEMMLAB_HOOK_GEMM_(rocblas_dgemm##suffix, Int, kDoubles)                                         \
-  GEMMLAB_HOOK_GEMM_(rocblas_sgemm##suffix, Int, kFloats)                                          \
-  GEMMLAB_HOOK_STRIDED_GEMM_(rocblas_dgemm_strided_batched##suffix, Int, kDoubles)                 \
-  GEMMLAB_HOOK_STRIDED_GEMM_(rocblas_sgemm_strided_batched##suffix, Int, kFloats)                  \
-  GEMMLAB_HOOK_LISTED_GEMM_(rocblas_dgemm_batched##suffix, Int, kDoubles)                          \
-  GEMMLAB_HOOK_LISTED_GEMM_(rocblas_sgemm_batched##suffix, Int, kFloats)                           \
+  GEMMLAB_HOOK_ROCBLAS_IN_(d, kDoubles, suffix, Int)                                               \
+  GEMMLAB_HOOK_ROCBLAS_IN_(s, kFloats, suffix, Int)                                                \
+  GEMMLAB_HOOK_ROCBLAS_IN_(z, kComplexDoubles, suffix, Int)                                        \
+  GEMMLAB_HOOK_ROCBLAS_IN_(c, kComplexFloats, suffix, Int)                                         \
                                                                                                    \
   GEMMLAB_HOOK_(rocblas_gemm_batched_ex##suffix, Int, const void* a, int a_type, Int lda,          \
                 const void* b, int b_type, Int ldb, const void* beta, void* c, int c_type,         \

@@ -32,14 +32,33 @@ std::string scalar_key(const char* name, double value, ElementType type) {
   const bool is_in_range = size == 0 || (size >= kSmallestScalar && size <= kLargestScalar);
   if (!is_in_range) return {};
   std::array<char, 32> text{};
-  type.visit([&]<class T>(T /*element*/) {
+  type.part().visit([&]<class T>(T /*element*/) {
     std::to_chars(text.begin(), text.end(), static_cast<SumOf<T>>(value + 0.0));
   });
   return std::string(", ") + name + ": " + text.data();
 }
 
-std::string keys_of(const Product& product, const CallTrace::Kind& kind) {
+std::string keys_of_extras(const Product& product) {
+  std::string keys;
+  if (product.a.is_conjugated || product.b.is_conjugated)
+    keys += std::string(", conjugate: ") + (product.a.is_conjugated ? "a" : "") +
+            (product.b.is_conjugated ? "b" : "");
+  if (product.has_bias()) keys += product.bias.row_stride != 0 ? ", bias: m" : ", bias: n";
+  if (product.activation != Activation::kNone)
+    keys +=
+        std::string(", activation: ") + kActivationNames.at(static_cast<int>(product.activation));
+  const Scales& scales = product.scale_a.exist() ? product.scale_a : product.scale_b;
+  if (!scales.exist() || product.batch_count > 1) return keys;
+  return keys + ", scales: " +
+         (scales.is_single()        ? "tensor"
+          : scales.change_along_k() ? "block, scale_layout: cublas"
+                                    : "row");
+}
+
+std::string keys_of(Product product, const CallTrace::Kind& kind) {
   using std::to_string;
+  // In a config it is B whose scales cover whole blocks.
+  if (product.scale_a.lines == Scales::kBlock) product = product.transposed();
   const auto [m, n, k] = std::array{product.m, product.n, product.k};
   std::string keys = "shape: " + to_string(m) + "x" + to_string(n) + "x" + to_string(k) +
                      ", layout: " + product.layout().name() + ", dtype: " + product.a.type.name();
@@ -48,13 +67,17 @@ std::string keys_of(const Product& product, const CallTrace::Kind& kind) {
   if (kind.has_scalars)
     keys += scalar_key("alpha", product.alpha, product.sum) +
             scalar_key("beta", product.beta, product.sum);
+  if (product.alpha_imag != 0) keys += scalar_key("alpha_imag", product.alpha_imag, product.sum);
+  if (product.beta_imag != 0) keys += scalar_key("beta_imag", product.beta_imag, product.sum);
+  keys += keys_of_extras(product);
   const auto add_pad = [&](const char* name, std::int64_t pad) {
     if (pad > 0 && pad <= kMostPadding)
       keys.append(", ").append(name).append(": " + to_string(pad));
   };
   const std::int64_t of_a = product.a.pitch() - (product.a.by_columns() ? m : k);
   const std::int64_t of_b = product.b.pitch() - (product.b.by_columns() ? k : n);
-  const std::int64_t of_c = product.c.pitch() - m, of_all = std::min({of_a, of_b, of_c});
+  const std::int64_t of_c = product.c.pitch() - (product.c.by_columns() ? m : n),
+                     of_all = std::min({of_a, of_b, of_c});
   add_pad("pad", of_all);
   add_pad("pad_a", of_a - of_all);
   add_pad("pad_b", of_b - of_all);
@@ -62,7 +85,7 @@ std::string keys_of(const Product& product, const CallTrace::Kind& kind) {
   if (product.batch_count == 1) return keys;
   keys += ", batch_count: " + to_string(std::min(product.batch_count, kLongestBatch));
   if (product.c.is_listed) return keys;
-  add_pad("batch_gap", product.c.batch_stride - product.c.pitch() * n);
+  add_pad("batch_gap", product.c.batch_stride - product.c.span(m, n));
   if (product.a.batch_stride == 0) return keys + ", broadcast: a";
   return product.b.batch_stride == 0 ? keys + ", broadcast: b" : keys;
 }
@@ -75,8 +98,8 @@ void CallTrace::add(const Call& call, const Kind& kind) {
   if (cases_.size() < kMostCasesKept || !is_new) {
     Tally& tally = cases_[keys];
     ++tally.count;
-    tally.operations +=
-        2.0 * call.product.m * call.product.n * call.product.k * call.product.batch_count;
+    tally.operations += (call.product.sum.is_complex() ? 8.0 : 2.0) * call.product.m *
+                        call.product.n * call.product.k * call.product.batch_count;
   } else {
     ++calls_not_kept_;
   }

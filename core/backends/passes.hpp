@@ -11,6 +11,7 @@
 
 #include <gemmlab/elements.hpp>
 #include <gemmlab/scales.hpp>
+#include <gemmlab/unpairing.hpp>
 
 // Unrolled, the passes would push the timed kernel out of a GPU's instruction cache.
 #if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
@@ -340,6 +341,7 @@ class Passes {
   virtual ~Passes() = default;
   virtual void redraw(const Redraw& redraw) = 0;
   virtual void widen(const Widening& widening) = 0;
+  virtual void unpair(const Unpairing& unpairing) = 0;
   // Returns the largest result of the last step.
   virtual std::uint64_t scan(const Scan& scan) = 0;
   virtual void multiply(const Scan& scan) = 0;

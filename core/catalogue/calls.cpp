@@ -131,6 +131,10 @@ Piece piece_of(const std::string& call, const GpuSource& source, const Wishes& w
   if (has_fixed_shape(call)) piece.kernel.added_limits.square = false;
   choose_timing(piece.kernel, piece.reach, used.contains(Argument::kStream));
   piece.other_types = own_types(function, call, source);
+  // A call that casts the matrices to pairs loads two reals at once.
+  for (ElementType& type : piece.other_types) {
+    if (words.contains("float2") || words.contains("double2")) type = type.part();
+  }
   piece.types = wanted_types(piece.other_types, source, wishes);
   for (const ElementType type : fallback_types()) add_once(piece.other_types, type);
   piece.names_for = [function, &source](ElementType type, const std::string& c_dtype) {

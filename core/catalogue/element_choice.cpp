@@ -18,7 +18,9 @@ ElementTypes with_wider_sums(ElementTypes types) {
 
 // A short type wins, because in f<half, float> the float is the type of C or of the sums.
 ElementTypes types_typed(const std::string& typed) {
-  const ElementTypes types = with_wider_sums(types_among(words_in(typed), true));
+  ElementTypes types = types_among(words_in(typed), true);
+  if (!types.empty() && types.front().is_complex()) return {types.front()};
+  types = with_wider_sums(types);
   return types.empty() ? types_among(words_in(typed), false) : types;
 }
 

@@ -7,8 +7,9 @@ namespace {
 
 struct Spelling {
   ElementType type;
-  std::string name;  // in C++
-  Strings words;     // globs for the words that show that a file uses this spelling
+  std::string name;   // in C++
+  Strings words;      // globs for the words that show that a file uses this spelling
+  Strings with = {};  // words that must all be there too
 };
 
 // A file uses the first spelling of a type whose words it contains. gemmlab's own spelling comes
@@ -17,7 +18,24 @@ const std::vector<Spelling>& spellings() {
   constexpr auto kHalf = ElementType::of<Half>(), kBFloat16 = ElementType::of<BFloat16>();
   constexpr auto kE4m3 = ElementType::of<E4m3>(), kE5m2 = ElementType::of<E5m2>();
   constexpr auto kE4m3Fnuz = ElementType::of<E4m3Fnuz>(), kE5m2Fnuz = ElementType::of<E5m2Fnuz>();
+  constexpr auto kC128 = ElementType::of<Complex<double>>(),
+                 kC64 = ElementType::of<Complex<float>>();
   static const std::vector<Spelling> table{
+      {kC128, "cuDoubleComplex", {"cuDoubleComplex"}},
+      {kC128, "hipDoubleComplex", {"hipDoubleComplex"}},
+      {kC128, "double2", {"double2"}},
+      {kC128, "double _Complex", {"_Complex", "__complex__"}, {"double"}},
+      {kC128, "thrust::complex<double>", {"complex"}, {"thrust", "double"}},
+      {kC128, "cuda::std::complex<double>", {"complex"}, {"cuda", "double"}},
+      {kC128, "std::complex<double>", {"complex"}, {"std", "double"}},
+      {kC128, "::gemmlab::Complex<double>", {"*[cC]omplex*"}, {"double"}},
+      {kC64, "float2", {"float2", "cuComplex", "cuFloatComplex"}},
+      {kC64, "hipFloatComplex", {"hipComplex", "hipFloatComplex"}},
+      {kC64, "float _Complex", {"_Complex", "__complex__"}, {"float"}},
+      {kC64, "thrust::complex<float>", {"complex"}, {"thrust", "float"}},
+      {kC64, "cuda::std::complex<float>", {"complex"}, {"cuda", "float"}},
+      {kC64, "std::complex<float>", {"complex"}, {"std", "float"}},
+      {kC64, "::gemmlab::Complex<float>", {"*[cC]omplex*"}, {"float"}},
       {kE4m3, "__nv_fp8_e4m3", {"__nv_fp8_e4m3"}},
       {kE4m3, "__hip_fp8_e4m3", {"__hip_fp8_e4m3"}},
       {kE4m3, "::gemmlab::E4m3", {"*[eE]4[mM]3", "*e4m3fn"}},
@@ -45,10 +63,12 @@ const std::vector<Spelling>& spellings() {
 }
 
 bool is_among(const Spelling& spelling, const Words& words) {
-  return std::ranges::any_of(spelling.words, [&](const std::string& glob) {
-    return std::ranges::any_of(words,
-                               [&](const std::string& word) { return matches_glob(word, glob); });
-  });
+  const auto is_there = [&](const std::string& word) { return words.contains(word); };
+  return std::ranges::all_of(spelling.with, is_there) &&
+         std::ranges::any_of(spelling.words, [&](const std::string& glob) {
+           return std::ranges::any_of(
+               words, [&](const std::string& word) { return matches_glob(word, glob); });
+         });
 }
 
 Words words_of_type(const Parameter& parameter, const Declaration& function,
@@ -161,8 +181,8 @@ ElementTypes types_among(const Words& words, bool of_elements) {
   ElementTypes types;
   for (const Spelling& spelling : spellings()) {
     const bool has_wider = !types.empty() && !types.front().has_wider_sums();
-    const bool is_doubtful =
-        spelling.type.is_integer() || (spelling.type.bytes() == 2 && has_wider);
+    const bool is_doubtful = spelling.type.is_integer() || spelling.type.is_complex() ||
+                             (spelling.type.bytes() == 2 && has_wider);
     if ((of_elements || !is_doubtful) && is_among(spelling, words)) add_once(types, spelling.type);
   }
   return types;
@@ -170,7 +190,11 @@ ElementTypes types_among(const Words& words, bool of_elements) {
 
 ElementTypes types_of_operands(const Declaration& function, const Outline& outline) {
   const Words words = words_of_operands(matrix_types(function, outline));
-  return is_plain_byte(words) ? ElementTypes() : types_among(words, true);
+  if (is_plain_byte(words)) return {};
+  ElementTypes types = types_among(words, true);
+  if (!types.empty() && types.front().is_complex())
+    types.resize(1);  // The other is that of its parts.
+  return types;
 }
 
 bool takes_plain_bytes(const Declaration& function, const Outline& outline) {

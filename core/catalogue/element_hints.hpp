@@ -8,8 +8,9 @@ namespace gemmlab {
 using ElementTypes = std::vector<ElementType>;
 
 // The types that these words name. `of_elements` says that the words are known to describe matrix
-// elements. Otherwise an integer does not count, and a 16-bit type counts only if there is no wider
-// one, because every function has an `int` somewhere and many have a variable named `half`.
+// elements. Otherwise an integer or a complex type does not count, and a 16-bit type counts only if
+// there is no wider one, because every function has an `int` somewhere and many have a variable
+// named `half`.
 ElementTypes types_among(const Words& words, bool of_elements);
 // The types that the declarations of A and B name.
 ElementTypes types_of_operands(const Declaration& function, const Outline& outline);

@@ -281,11 +281,11 @@ std::variant<Piece, std::string> piece_for(const Declaration& function, const Gp
         .kinds = kernel.signature,
         .is_kernel = function.is_kernel,
         .reads_grid_z = function.is_kernel && reads_grid_z(source.outline().reach(function))};
+    const ElementType type = kernel.dtype.value_or(ElementType());
     for (const Parameter& parameter : parameters) {
       signature.names.push_back(parameter.name);
-      signature.casts.push_back(cast_for(parameter));
+      signature.casts.push_back(type.is_complex() ? "" : cast_for(parameter));
     }
-    const ElementType type = kernel.dtype.value_or(ElementType());
     const bool has_object = prefix_of(function, source.outline()).ends_with("->");
     const std::string name = function.qualified_name();
     const std::string callee =

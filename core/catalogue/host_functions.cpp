@@ -12,7 +12,8 @@ namespace gemmlab {
 namespace {
 
 constexpr const char* kHostSignatures =
-    "A host kernel takes three matrices of double, float or int, and their sizes, as in\n"
+    "A host kernel takes three matrices of double, float, their complex types or int, and their "
+    "sizes, as in\n"
     "    (A, B, C, n)\n"
     "    (m, n, k, A, lda, B, ldb, C, ldc), which computes C += A B\n"
     "    (m, n, k, alpha, A, lda, B, ldb, beta, C, ldc), or the arguments of dgemm_ or cblas_dgemm";
@@ -58,10 +59,11 @@ std::string registration_of(const HostFunction& function, bool is_c) {
   std::string text = fmt::format(
       "{5}static void gemmlab_call_{0}(const struct GemmlabHostCall* gemmlab_) {{ {1}{2}({3}); }} "
       "__attribute__((constructor)) static void gemmlab_add_{0}(void) {{ "
-      "gemmlab_add_function(&gemmlab_slot, \"entry_{0}\", \"{4}\", {6:d}, gemmlab_call_{0}); }}",
+      "gemmlab_add_function(&gemmlab_slot, \"entry_{0}\", \"{4}\", {6:d}, {7:d}, "
+      "gemmlab_call_{0}); }}",
       declared.first_token, call.locals, declared.name(), joined(call.values), call.type.name(),
       is_c ? fmt::format("extern __typeof__({0}) {0}; ", declared.name()) : "",
-      call.needs_c_by_columns);
+      call.needs_c_by_columns, call.is_told_layout);
   for (const std::string& outer : declared.namespaces | std::views::reverse)
     text = fmt::format("namespace {} {{ {} }}", outer, text);
   // The text has been preprocessed already, so the file's macros must not change it.

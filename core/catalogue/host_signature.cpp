@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "catalogue/element_hints.hpp"
+
 namespace gemmlab {
 namespace {
 
@@ -18,12 +20,15 @@ struct HostParameter {
         is_pointer(parameter.is_pointer()) {
     words.erase(name);
     words.merge(words_of(outline.reach(words)));
-    value_type = text.substr(0, is_pointer     ? text.find('*')
-                                : name.empty() ? text.size()
-                                               : text.rfind(name));
+    value_type = text.substr(0, contains(text, "*") ? text.find('*')
+                                : name.empty()      ? text.size()
+                                                    : text.rfind(name));
   }
 
   [[nodiscard]] std::optional<ElementType> element() const {
+    if (const ElementTypes types = types_among(words, true);
+        !types.empty() && types.front().is_complex())
+      return types.front();
     if (words.contains("struct") || words.contains("class") || std::ranges::count(text, '*') > 2)
       return {};
     if (words.contains("double")) return ElementType::of<double>();
@@ -31,6 +36,8 @@ struct HostParameter {
     if (words.contains("int") || words.contains("int32_t")) return ElementType::of<int>();
     return {};
   }
+
+  [[nodiscard]] bool is_complex() const { return element().value_or(ElementType()).is_complex(); }
 
   [[nodiscard]] bool is_list() const {
     return std::ranges::count(text, '*') == 2 ||
@@ -43,7 +50,8 @@ struct HostParameter {
       return contains(value_type, "const") ? ParameterKind::kInputList : ParameterKind::kList;
     if (is_pointer)
       return contains(value_type, "const") ? ParameterKind::kInput : ParameterKind::kPointer;
-    if (words.contains("struct") || words.contains("class")) return ParameterKind::kOther;
+    if (!element() && (words.contains("struct") || words.contains("class")))
+      return ParameterKind::kOther;
     return element().value_or(ElementType::of<int>()).is_integer() ? ParameterKind::kInteger
                                                                    : ParameterKind::kReal;
   }
@@ -108,11 +116,14 @@ std::pair<std::string, std::string> flag_for(const HostParameter& parameter, std
   const bool is_cblas = std::ranges::any_of(parameter.words, [](const std::string& word) {
     return lowercase(word).starts_with("cblas");
   });
+  const char* const values = parameter.words.contains("char") ? "'N' : !{1} ? 'T' : 'C'"
+                             : is_cblas                       ? "111 : !{1} ? 112 : 113"
+                                                              : "0 : !{1} ? 1 : 2";
   return {fmt::format("trans{}", matrix),
-          fmt::format("gemmlab_->{}_by_columns != gemmlab_->c_by_columns ? {}", matrix,
-                      parameter.words.contains("char") ? "'T' : 'N'"
-                      : is_cblas                       ? "112 : 111"
-                                                       : "1 : 0")};
+          fmt::format(
+              fmt::runtime(std::string("gemmlab_->{0}_by_columns == gemmlab_->c_by_columns ? ") +
+                           values),
+              matrix, fmt::format("gemmlab_->conjugates_{}", matrix))};
 }
 
 void add_argument(HostCall& call, const HostParameter& parameter, const std::string& name,
@@ -126,6 +137,14 @@ void add_scalar(HostCall& call, const HostParameter& parameter, const std::strin
                 const std::string& value) {
   const std::string type = replaced(parameter.value_type, "&", "");
   const std::string local = fmt::format("gemmlab_{}_", name);
+  if (parameter.is_complex()) {  // C and C++ have only this way in common to make one.
+    call.locals +=
+        fmt::format("{0} {1}[2] __attribute__((aligned(16))) = {{({0}){2}, ({0}){2}_imag}}; ",
+                    parameter.element() == ElementType::of<Complex<float>>() ? "float" : "double",
+                    local, value);
+    return add_argument(call, parameter, name,
+                        fmt::format("{}({}*){}", parameter.is_pointer ? "" : "*", type, local));
+  }
   call.locals += fmt::format("{0} {1} = ({0})({2}); ", type, local, value);
   add_argument(call, parameter, name, (parameter.is_pointer ? "&" : "") + local);
 }
@@ -148,11 +167,14 @@ std::optional<HostCall> host_call_for(const Declaration& function, const Outline
     const auto [name, value] = flag_for(all[at], flags - at);
     add_scalar(call, all[at], name, value);
   }
+  bool has_real_scalar = false;
   for (std::size_t at = 0; at < rest.size(); ++at) {
     const HostParameter& parameter = rest[at];
     const std::string name = name_of(arguments[at]);
     if (!is_matrix(arguments[at])) {
       add_scalar(call, parameter, name, "gemmlab_->" + name);
+      has_real_scalar =
+          has_real_scalar || (is_alpha_or_beta(arguments[at]) && !parameter.is_complex());
       continue;
     }
     if (parameter.element() != type) return {};
@@ -163,10 +185,7 @@ std::optional<HostCall> host_call_for(const Declaration& function, const Outline
     }
     // C turns a void pointer into one to rows of any length.
     const bool has_rows = contains(parameter.text, "][") || contains(parameter.text, ")[");
-    const char* cast = has_rows                           ? ""
-                       : type->is_integer()               ? "(int*)"
-                       : type == ElementType::of<float>() ? "(float*)"
-                                                          : "(double*)";
+    const std::string cast = has_rows ? "" : "(" + parameter.value_type + "*)";
     add_argument(call, parameter, name, cast + ("gemmlab_->" + name));
   }
   Strings names;
@@ -174,6 +193,7 @@ std::optional<HostCall> host_call_for(const Declaration& function, const Outline
   call.invocation.call = fmt::format("{}({})", function.qualified_name(), joined(names));
   call.arguments = {arguments.begin(), arguments.end()};
   call.limits = arguments == kAddingForm ? Limits{.adds_only = true} : limits_for(call.arguments);
+  call.limits.real_scalars = has_real_scalar;
   return call;
 }
 

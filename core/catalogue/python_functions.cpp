@@ -41,9 +41,13 @@ Kernel python_kernel(const PythonFunction& function, const ParamValues& settable
   kernel.added_limits.no_beta = !contains(given, "beta") || !contains(given, "C");
   const bool has_batch_axis = wishes.has_batches || contains(given, "batch_count");
   if (has_batch_axis) kernel.invocation.bindings[binding::kHasBatchAxis] = 1;
-  kernel.extras = {
-      has_batch_axis, has_batch_axis, contains(given, "bias"), true, contains(given, "scale_a"),
-      needs_scales};
+  kernel.extras = {has_batch_axis,
+                   has_batch_axis,
+                   contains(given, "bias"),
+                   true,
+                   contains(given, "scale_a"),
+                   needs_scales,
+                   true};
   const auto layouts = GemmLayout::all();
   kernel.layouts = {layouts.begin(), layouts.end()};
   kernel.reads_as_told = true;

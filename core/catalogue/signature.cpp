@@ -149,7 +149,8 @@ class Binder {
     binding_.has_matrices = matrices_.size() >= 3 || returns_c;
     if (!binding_.has_matrices)
       return doubt(
-          "it does not take three matrices of double, float, int, half or bfloat16, or two 8-bit "
+          "it does not take three matrices of double, float, int, half, bfloat16 or a complex "
+          "type, or two 8-bit "
           "ones and a wider C");
     Places written = matrices_;
     std::erase_if(written, [&](std::size_t at) {
@@ -246,7 +247,8 @@ void set_extras(Kernel& kernel, const std::set<Argument>& used) {
                    .bias = used.contains(kBias),
                    .activation = true,
                    .scales = used.contains(kScaleA),
-                   .needs_scales = used.contains(kScaleA)};
+                   .needs_scales = used.contains(kScaleA),
+                   .conjugates = true};
   if (kernel.extras.bias) kernel.usual.bias = "n";
   if (c && a != b) kernel.usual.broadcast = a ? "b" : "a";
 }

@@ -81,11 +81,16 @@ struct Expectation {
   // The terms may be summed as Hopper's tensor cores sum FP8, in runs that are then added in T.
   bool has_short_runs = false;
 
+  // A complex C has two rows or two columns for each of its own. `bias` is then the share of the
+  // old C that the imaginary part of beta gives.
+  std::size_t row_parts = 1, column_parts = 1;
+
+  [[nodiscard]] bool is_complex() const { return row_parts * column_parts > 1; }
   [[nodiscard]] bool has_bias() const { return bias.data != nullptr; }
 
   [[nodiscard]] Expectation matrix(std::size_t index) const {
     Expectation one = *this;
-    for (MatrixView<T>* view : {&one.a, &one.b, &one.c0, &one.sums, &one.sizes}) {
+    for (MatrixView<T>* view : {&one.a, &one.b, &one.c0, &one.bias, &one.sums, &one.sizes}) {
       if (view->data != nullptr) *view = view->matrix(index);
     }
     return one;
@@ -100,6 +105,7 @@ struct Expectation {
     for (MatrixView<T>* view : {&other.c0, &other.bias, &other.sums, &other.sizes})
       *view = view->transposed();
     other.picks_by_row = !picks_by_row;
+    std::swap(other.row_parts, other.column_parts);
     return other;
   }
 
@@ -133,7 +139,9 @@ struct Expectation {
            run_length() * 34 / 32 * kUnitOfRuns;
   }
 
-  [[nodiscard]] int other_roundings() const { return (has_bias() ? 1 : 0) + (has_scales ? 2 : 0); }
+  [[nodiscard]] int other_roundings() const {
+    return (has_bias() ? 1 : 0) + (has_scales || is_complex() ? 2 : 0);
+  }
 
   // A run keeps 14 digits of the largest value in it. The result is 0 if nothing is lost in runs.
   static constexpr double kUnitOfRuns = 0x1p-13;

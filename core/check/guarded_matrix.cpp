@@ -53,7 +53,7 @@ Region GuardedMatrix::entries(std::size_t matrix) const {
 std::string GuardedMatrix::place(std::size_t element) const {
   const std::size_t matrix = std::min(element / extent_.step(), extent_.count - 1);
   const std::size_t within = element - matrix * extent_.step();
-  std::size_t row = within / extent_.pitch, column = within % extent_.pitch;
+  std::size_t row = within / extent_.pitch, column = within % extent_.pitch / extent_.parts;
   if (extent_.is_transposed) std::swap(row, column);
   return fmt::format("{}[{}][{}]{}", name_, row, column,
                      extent_.count > 1 ? fmt::format(" in matrix {}", matrix) : "");
@@ -124,7 +124,7 @@ std::string GuardedMatrix::fetch(std::byte* image) const {
     const auto lowest = std::make_reverse_iterator<const std::byte*>(image);
     const auto before = std::find_if(std::make_reverse_iterator(first), lowest, disturbed);
     return fmt::format("it writes before {0}, at {0}[-{1}]", name_,
-                       elements(first - before.base()) + 1);
+                       elements(first - before.base()) / extent_.parts + 1);
   }
   if (std::string fault = fault_between_rows(first); !fault.empty()) return fault;
   if (is_intact(end)) return {};

@@ -15,6 +15,7 @@ class GuardedMatrix {
     std::size_t rows, columns, pitch, element_bytes;
     bool is_transposed = false;      // each row in memory is a column of the matrix
     std::size_t count = 1, gap = 0;  // of matrices, and the elements between them
+    std::size_t parts = 1;           // the elements of one entry, which are two if it is complex
 
     [[nodiscard]] std::size_t guard_bytes() const;
     [[nodiscard]] std::size_t step() const { return rows * pitch + gap; }  // to the next matrix
@@ -46,11 +47,11 @@ class GuardedMatrix {
   [[nodiscard]] WatchedOperand as_watched() const {
     return {name_,
             entries(),
-            extent_.element_bytes,
+            extent_.element_bytes * extent_.parts,
             extent_.is_transposed,
             guard_byte_ != kOutputGuard,
             extent_.count,
-            extent_.gap};
+            extent_.gap / extent_.parts};
   }
 
   void fill_entries(std::uint8_t byte);

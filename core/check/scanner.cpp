@@ -28,6 +28,14 @@ class HostPasses final : public Passes {
     });
   }
 
+  void unpair(const Unpairing& job) override {
+    const auto run =
+        job.to.type == ElementType::of<double>() ? &Unpairing::run<double> : &Unpairing::run<float>;
+    parallel_for(job.items(), 8, [&](std::int64_t at, std::int64_t end) {
+      for (; at < end; ++at) (job.*run)(at);
+    });
+  }
+
   std::uint64_t scan(const Scan& scan) override {
     run<Scan::Step::kOfB>(scan, scan.width);
     run<Scan::Step::kOfA>(scan, scan.depth);

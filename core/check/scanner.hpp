@@ -23,6 +23,8 @@ class Scanner {
  public:
   explicit Scanner(Device& device) : device_(device) {}
 
+  // Memory that a scan can read.
+  [[nodiscard]] DeviceMemory allocate(std::size_t bytes) const;
   // Returns a lasting copy of the numbers, which a scan can read.
   template <class Numbers>
   auto keep(const Numbers& numbers) {
@@ -38,7 +40,6 @@ class Scanner {
 
  private:
   const void* keep_bytes(std::span<const std::byte> bytes);
-  [[nodiscard]] DeviceMemory allocate(std::size_t bytes) const;
 
   Device& device_;
   std::vector<DeviceMemory> kept_;

@@ -199,7 +199,16 @@ Indices wrong_rows_of(const Suspect& suspect, const Expectation<T>& product,
              : Indices{suspect.line};
 }
 
-std::string span_of(const Indices& found, std::size_t total, const char* noun) {
+// The lines of the user's C, of which each is `parts` here.
+Indices whole_lines(Indices lines, std::size_t parts) {
+  for (std::size_t& line : lines) line /= parts;
+  lines.erase(std::unique(lines.begin(), lines.end()), lines.end());
+  return lines;
+}
+
+std::string span_of(const Indices& lines, std::size_t count, std::size_t parts, const char* noun) {
+  const Indices found = whole_lines(lines, parts);
+  const std::size_t total = count / parts;
   if (found.size() == 1) return fmt::format("{} {}", noun, found.front());
   if (found.size() == total) return fmt::format("all {} {}s", total, noun);
   return fmt::format("{} of {} {}s ({} to {})", found.size(), total, noun, found.front(),
@@ -251,7 +260,9 @@ std::string misread_in(const Expectation<T>& product, Test is_result_of) {
   constexpr std::size_t kLongestStep = 64;
   Expectation<T> without_c0 = product;
   without_c0.beta = 0;
+  if (product.is_complex()) without_c0.bias = {};
   if (product.beta != 0 && is_result_of(without_c0)) return "the old C is not added";
+  if (product.is_complex()) return {};
   if (std::string slip = slip_in_epilogue(product, is_result_of); !slip.empty()) return slip;
 
   const std::size_t k = product.a.columns;
@@ -276,6 +287,27 @@ std::string misread_in(const Expectation<T>& product, Test is_result_of) {
   return {};
 }
 
+// Names the mistake with complex numbers that gives these entries of a row, if one does.
+template <class T>
+std::string slip_in_parts(const Expectation<T>& product, const MatrixView<T>& c, std::size_t row,
+                          std::span<const std::size_t> columns) {
+  // `flip` is 1 for each entry's other part.
+  const auto fits = [&](const Expectation<T>& other, T sign, std::size_t flip) {
+    return std::ranges::all_of(columns, [&](std::size_t column) {
+      return other.accepts(sign * c(row, column),
+                           other.entry(row ^ (flip * (other.row_parts - 1)),
+                                       column ^ (flip * (other.column_parts - 1))));
+    });
+  };
+  if (fits(product, 1, 1)) return "the real and imaginary parts are swapped";
+  if (fits(product, -1, 0)) return "the sign is wrong";
+  std::vector<T> line = gather_rows(product.a, {row});
+  for (std::size_t step = 1; step < line.size(); step += 2) line[step] = -line[step];
+  Expectation<T> other = product;
+  other.a = {line.data(), product.a.rows, line.size(), 0};
+  return fits(other, 1, 0) ? "one of the two products in that part has the wrong sign" : "";
+}
+
 // A cause counts only if it explains each of the first few wrong entries of the row.
 template <class T>
 std::string likely_cause(const Expectation<T>& product, const MatrixView<T>& c, std::size_t row,
@@ -293,6 +325,9 @@ std::string likely_cause(const Expectation<T>& product, const MatrixView<T>& c, 
   // Data with one term in each sum would fit too many of these mistakes.
   if (product.picks.empty()) {
     if (std::string cause = misread_in(product, is_result_of); !cause.empty()) return cause;
+    if (std::string slip = product.is_complex() ? slip_in_parts(product, c, row, witnesses) : "";
+        !slip.empty())
+      return slip;
   }
   const std::string evidence = lower_precision_in(product, c, row, witnesses);
   return evidence.empty() ? "" : "it works in a lower precision: " + evidence;
@@ -302,7 +337,12 @@ template <class T>
 std::string describe_entry(const Expectation<T>& product, std::size_t row, std::size_t column,
                            T got) {
   const Expected entry = product.entry(row, column);
-  const std::string place = fmt::format("{}[{}][{}]", product.result, row, column);
+  const std::string place = fmt::format(
+      "{}{}[{}][{}]",
+      !product.is_complex()                                          ? ""
+      : row % product.row_parts + column % product.column_parts == 0 ? "the real part of "
+                                                                     : "the imaginary part of ",
+      product.result, row / product.row_parts, column / product.column_parts);
   if (is_unwritten(product, row, column, got))
     return place + " was never written" +
            (product.beta == 0 ? " (or only added to, though beta is 0)" : "");
@@ -320,11 +360,12 @@ std::string describe_row(const Expectation<T>& product, const MatrixView<T>& c,
   const Indices columns = wrong_in_row(product, c, row);
   if (columns.empty())
     return fmt::format("the errors in and around row {} of C add up to more than rounding allows",
-                       row);
+                       row / product.row_parts);
   const std::string cause = likely_cause(product, c, row, columns);
   return fmt::format("{}; found in {}, and within row {} in {}{}",
                      describe_entry(product, row, columns.front(), c(row, columns.front())),
-                     span_of(rows, c.rows, "row"), row, span_of(columns, c.columns, "column"),
+                     span_of(rows, c.rows, product.row_parts, "row"), row / product.row_parts,
+                     span_of(columns, c.columns, product.column_parts, "column"),
                      cause.empty() ? "" : "; " + cause);
 }
 
@@ -351,7 +392,7 @@ Finding judge(const Expectation<T>& product, const MatrixView<T>& c, std::uint64
       rows = wrong_in_row(product.transposed(), c.transposed(), columns.front());
   }
   if (!rows.empty()) finding.fault = describe_row(product, c, rows);
-  finding.errors = rows.size();
+  finding.errors = whole_lines(rows, product.row_parts).size();
   return finding;
 }
 

@@ -10,7 +10,8 @@ namespace gemmlab {
 std::string outside_limits(const VariantInfo& variant, const Task& task) {
   const std::string refusal = refusal_of_shape(variant, task.product());
   return refusal.empty()
-             ? refusal_of_scalars(variant.limits, task.settings.alpha, task.settings.beta)
+             ? refusal_of_scalars(variant.limits, {task.settings.alpha, task.settings.alpha_imag},
+                                  {task.settings.beta, task.settings.beta_imag})
              : refusal;
 }
 
@@ -22,7 +23,7 @@ std::string other_type_of_c(const VariantEntry& variant, const Task& task) {
 }
 
 std::string beyond_device(const DeviceInfo& device, const Task& task) {
-  return task.dtype == ElementType::of<double>() && !device.has_fp64
+  return task.dtype.part() == ElementType::of<double>() && !device.has_fp64
              ? "this device has no FP64; try --dtype f32"
              : "";
 }

@@ -13,8 +13,9 @@ inline Limits tightened(Limits limits, const Limits& more) {
        {&Limits::m_multiple, &Limits::n_multiple, &Limits::k_multiple, &Limits::pitch_multiple})
     limits.*multiple = static_cast<int>(std::min<std::int64_t>(
         std::lcm<std::int64_t>(limits.*multiple, more.*multiple), INT32_MAX));
-  for (const auto rule : {&Limits::square, &Limits::dense, &Limits::product_only,
-                          &Limits::adds_only, &Limits::no_alpha, &Limits::no_beta})
+  for (const auto rule :
+       {&Limits::square, &Limits::dense, &Limits::product_only, &Limits::adds_only,
+        &Limits::no_alpha, &Limits::no_beta, &Limits::real_scalars})
     limits.*rule = limits.*rule || more.*rule;
   if (limits.archs.empty()) limits.archs = more.archs;
   return limits;

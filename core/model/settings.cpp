@@ -74,6 +74,14 @@ const std::vector<Setting>& all_settings() {
        .choices = {"same", "rr", "rc", "cr", "cc", "deepgemm", "cublas"}, .problems = {"gemm"},
        .place = kIfUnusual, .column = 87},
 
+      {.name = "alpha_imag", .member = &Settings::alpha_imag, .help = "The imaginary part of alpha, for a complex dtype (0)",
+       .problems = {"gemm"}, .place = kIfUnusual, .column = 88},
+      {.name = "beta_imag", .member = &Settings::beta_imag, .help = "The imaginary part of beta (0)",
+       .problems = {"gemm"}, .place = kIfUnusual, .column = 89},
+      {.name = "conjugate", .member = &Settings::conjugate, .value_name = "OPERANDS",
+       .help = "The complex operands whose conjugates are multiplied: {choices} (none)",
+       .choices = {"none", "a", "b", "ab"}, .problems = {"gemm"}, .place = kIfUnusual, .column = 90},
+
       {.name = "bits", .member = &Settings::bits, .help = "Of each entry of B: 4, 8 or 16 (8)",
        .least = 4, .most = 16, .problems = {"packed"}, .place = kBesideSizes, .column = 46,
        .always_shown = true},

@@ -35,6 +35,9 @@ struct Settings {
   std::string scales = "none";        // of 8-bit operands
   std::string scale_layout = "same";  // of block scales
 
+  double alpha_imag = 0, beta_imag = 0;
+  std::string conjugate = "none";  // or the operands that are
+
   int bits = 8;
   bool is_signed = false;
 
@@ -43,6 +46,7 @@ struct Settings {
   bool sorted = true, padded = false;
   int offset = 0;
 
+  [[nodiscard]] bool reads_c() const { return beta != 0 || beta_imag != 0; }
   [[nodiscard]] bool has_padding() const { return pad + pad_a + pad_b + pad_c > 0; }
   [[nodiscard]] bool has_bias() const { return bias != "none"; }
   [[nodiscard]] bool has_scales() const { return scales != "none"; }

@@ -38,12 +38,10 @@ struct Task {
   }
 
   [[nodiscard]] bool can_have_c_of(ElementType type) const {
-    if (!dtype.is_8_bit()) return type == dtype || type == dtype.sum();
-    if (type == ElementType::of<int>()) return dtype.is_integer() && !settings.has_scales();
-    return type.sum() == ElementType::of<float>() && !type.is_8_bit();
+    return dtype.goes_with_c_of(type) && !(type.is_integer() && settings.has_scales());
   }
 
-  // The type of alpha and beta, in which the host computes.
+  // The type of alpha and beta. The host computes in it, or in that of its parts.
   [[nodiscard]] ElementType sum_type() const { return dtype_of_c().sum(); }
 
   [[nodiscard]] LayoutShape shape() const {
@@ -98,6 +96,8 @@ struct Task {
     made.expression = expression;
     made.scale_a = scales_of(true);
     made.scale_b = scales_of(false);
+    made.a.is_conjugated = settings.conjugate.starts_with('a');
+    made.b.is_conjugated = settings.conjugate.ends_with('b');
     return made;
   }
 

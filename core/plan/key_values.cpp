@@ -12,6 +12,11 @@ namespace {
 // One overload for each type of setting. The range of a real number keeps every kind of input clear
 // of overflow and underflow, in f32 too.
 double parse_value(double Settings::* /*type*/, const Setting& setting, const Item& item) {
+  if ((item.text.ends_with('i') || item.text.ends_with('j')) &&
+      find_setting(setting.name + "_imag") != nullptr)
+    throw InputError(
+        "{0}: {1} is the real part, so it cannot be {2}; give the imaginary part as {1}_imag",
+        item.where, setting.name, shown(item.text));
   const double value = parse_number(item, setting.name);
   if (value == 0 || (std::fabs(value) >= 1e-20 && std::fabs(value) <= 1e9)) return value + 0.0;
   throw InputError("{}: {} must be 0, or between 1e-20 and 1e9 in size, not {}", item.where,

@@ -139,9 +139,11 @@ void fill_exact(std::span<T> values, Operand operand, const Task& task) {
   const RandomField random = field_for(operand, task).branch(2);
   // Three parts of a sum each get this budget: the small terms, those with a large entry of A, and
   // those with a large entry of B. Times alpha, their total is under half of what T holds exactly,
-  // which leaves a bit for methods that add before they multiply.
+  // which leaves a bit for methods that add before they multiply. A complex sum has twice the
+  // terms, alpha has two parts, and such methods gain twice as much there.
   const double budget =
-      std::ldexp(1.0, task.settings.precision.digits_or(ElementType::of<T>().sum().digits()) - 4);
+      std::ldexp(1.0, task.settings.precision.digits_or(ElementType::of<T>().sum().digits()) -
+                          (task.dtype.is_complex() ? 7 : 4));
   const double small = std::clamp(std::floor(std::sqrt(budget / task.k)), 1.0, 4.0);
   const auto thinning = static_cast<std::size_t>(std::ceil(task.k / budget));
   const double large =

@@ -33,7 +33,8 @@ double operations_a_byte(const StoredRecord& record) {
   const auto bytes = static_cast<double>(type->bytes());
   const auto bytes_of_c =
       static_cast<double>(ElementType::named(record.dtype_of_c).value_or(*type).bytes());
-  return 2 * m * n * k / ((m + n) * k * bytes + m * n * bytes_of_c * (record.reads_c ? 2 : 1));
+  return (type->is_complex() ? 8 : 2) * m * n * k /
+         ((m + n) * k * bytes + m * n * bytes_of_c * (record.reads_c ? 2 : 1));
 }
 
 Records best_of_each_kernel(const Records& records) {

@@ -66,7 +66,7 @@ Outcome with_advice(Outcome failure, const Task& task, const Setup& setup) {
           ". Hopper's tensor cores keep no more of an FP8 sum, so on positive data it loses about "
           "7% "
           "at k = 4096. To lose under 0.1%, add the sum of each 128 steps to an f32 total";
-    if (task.dtype == ElementType::of<float>() && !kernel.advice_on_tf32.empty() &&
+    if (task.dtype.part() == ElementType::of<float>() && !kernel.advice_on_tf32.empty() &&
         std::abs(lower->digits - Precision::from("tf32").value_or(*lower).digits) <= 1)
       failure.reason += ". " + kernel.advice_on_tf32;
     return failure;

@@ -25,6 +25,16 @@ std::vector<Settings> other_scalings(const Settings& told) {
   return others;
 }
 
+// The same holds for a complex product, which the verdict sees only as a real one.
+std::vector<Settings> other_readings(const Settings& told) {
+  std::vector<Settings> others;
+  for (const std::string& operands : find_setting("conjugate")->choices)
+    others.emplace_back(told).conjugate = operands;
+  for (const GemmLayout layout : GemmLayout::all()) others.emplace_back(told).layout = layout;
+  std::erase(others, told);
+  return others;
+}
+
 // The nearest come first.
 std::vector<Settings> other_meanings(const Settings& told, ElementType type, bool looks_activated) {
   std::vector<Settings> with_biases{told};
@@ -55,7 +65,9 @@ std::string passing_flags(Task task, const Setup& setup, const Outcome& failure,
   const Settings told = task.settings;
   const bool looks_activated =
       failure.clues && failure.clues->looks_activated && failure.clues->written_rows > 0;
-  const std::vector<Settings> others = other_meanings(told, task.dtype, looks_activated);
+  std::vector<Settings> others = other_meanings(told, task.dtype, looks_activated);
+  if (task.dtype.is_complex() && setup.kernel->reads_as_told)
+    std::ranges::copy(other_readings(told), std::back_inserter(others));
   if (others.empty()) return {};
   // The orders of block scales differ only where there are several, and their count is no multiple
   // of 4.
@@ -76,7 +88,8 @@ std::string passing_flags(Task task, const Setup& setup, const Outcome& failure,
     if (status != Status::kPass) continue;
     Strings flags;
     if (other.layout != told.layout) flags.push_back("--layout " + other.layout.name());
-    for (const char* name : {"broadcast", "bias", "activation", "scales", "scale_layout"}) {
+    for (const char* name :
+         {"broadcast", "bias", "activation", "scales", "scale_layout", "conjugate"}) {
       const Setting& setting = *find_setting(name);
       if (setting.of(other) != setting.of(told))
         flags.push_back(fmt::format("--{} {}", replaced(name, "_", "-"),

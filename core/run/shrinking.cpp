@@ -17,8 +17,9 @@ std::vector<Task> simpler_than(const Task& task, const Setup& setup) {
     if (setup.kernel->reads_as_told) settings.layout = task.settings.layout;
     settings.precision = task.settings.precision;
     settings.c_dtype = task.settings.c_dtype;
-    for (const auto told : {&Settings::bias, &Settings::bias_dtype, &Settings::activation,
-                            &Settings::broadcast, &Settings::scales, &Settings::scale_layout}) {
+    for (const auto told :
+         {&Settings::bias, &Settings::bias_dtype, &Settings::activation, &Settings::broadcast,
+          &Settings::scales, &Settings::scale_layout, &Settings::conjugate}) {
       if (!setup.kernel->invocation.call.empty()) settings.*told = task.settings.*told;
     }
     changed = made_valid({changed.problem, changed.dtype, m, n, k, settings, changed.seed});

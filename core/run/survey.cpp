@@ -113,7 +113,7 @@ struct Factors {
                                        {.batch_count = 3, .broadcast = "b"}});
     }
     // A user's function has just the bias and the activation that it is said to have.
-    if (!kernel.extras.bias || !kernel.invocation.call.empty() ||
+    if (!kernel.extras.bias || setup.dtype.is_complex() || !kernel.invocation.call.empty() ||
         (config.given.contains("bias") && config.given.contains("activation")))
       return;
     const auto smooth = [&](const char* name) { return setup.dtype.is_integer() ? "relu" : name; };
@@ -183,6 +183,23 @@ Settings with_next_scales(Settings settings, std::size_t& turn) {
   return settings;
 }
 
+// Each scalar that a kernel takes is in turn real, complex and imaginary. A variant also gets each
+// pair of conjugates, while a user's function has just those that it is said to have.
+Settings with_next_complex(Settings settings, const Setup& setup, std::size_t& turn) {
+  const Limits limits = setup.limits();
+  for (const auto& [real, imag] :
+       {std::pair(&settings.alpha, &settings.alpha_imag), {&settings.beta, &settings.beta_imag}}) {
+    const std::size_t kind = (real == &settings.alpha ? turn : turn / 3) % 3;
+    if (*real == 0 || *real == 1 || limits.real_scalars || kind == 0) continue;
+    *imag = kind == 1 ? -1.7 * *real : std::exchange(*real, 0);
+  }
+  const Kernel& kernel = *setup.kernel;
+  if (kernel.extras.conjugates && !kernel.reads_as_told)
+    settings.conjugate = find_setting("conjugate")->choices.at(turn % 7 % 4);
+  ++turn;
+  return settings;
+}
+
 }  // namespace
 
 Sizes rounded_up(const Sizes& sizes, const Limits& limits, bool widens) {
@@ -215,12 +232,15 @@ std::vector<Task> awkward_tasks(const Config& config, const Setup& setup, bool i
 
   std::vector<Task> tasks;
   std::set<Task> seen;
-  std::size_t turn_of_scales = 0;
+  std::size_t turn_of_type = 0;
   const auto add = [&](Sizes size, Settings common, const Settings& own) {
     if (config.given.contains("scales") && common.c_dtype == "i32") common.c_dtype = "f32";
     if (setup.dtype.is_8_bit() && kernel.extras.scales && kernel.invocation.call.empty() &&
         !config.given.contains("c_dtype") && !config.given.contains("scales"))
-      common = with_next_scales(common, turn_of_scales);
+      common = with_next_scales(common, turn_of_type);
+    if (setup.dtype.is_complex()) common = with_next_complex(common, setup, turn_of_type);
+    if (config.given.contains("alpha")) common.alpha_imag = 0;
+    if (config.given.contains("beta")) common.beta_imag = 0;
     if (!config.has_sizes()) size = rounded_up(size, limits, true);
     for (const Settings& settings : config.every_combination(with_problems_own(common, own))) {
       const Task task = made_valid(

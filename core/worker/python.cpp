@@ -78,7 +78,8 @@ class PythonCall final : public ForeignCall {
     const int count = has_batch_axis_ ? product.batch_count : 0;
     const Json bias =
         product.has_bias() ? described(product.bias, {product.bias_length()}, {1}) : Json();
-    const auto scalar = [&](double value) {
+    const auto scalar = [&](double value, double imag) {
+      if (product.sum.is_complex()) return Json::array({value, imag});
       return product.sum.is_integer() ? Json(static_cast<int>(value)) : Json(value);
     };
     const Json whole{{"A", described(product.a, count, product.m, product.k)},
@@ -88,8 +89,8 @@ class PythonCall final : public ForeignCall {
                      {"scale_a", described(product.scale_a, product.m, product.k, true)},
                      {"scale_b", described(product.scale_b, product.n, product.k, false)},
                      {"batch_count", product.batch_count},
-                     {"alpha", scalar(product.alpha)},
-                     {"beta", scalar(product.beta)},
+                     {"alpha", scalar(product.alpha, product.alpha_imag)},
+                     {"beta", scalar(product.beta, product.beta_imag)},
                      {"c_by_columns", product.c.by_columns()}};
     ask("make_ready", {{"operands", whole}, {"stream", reinterpret_cast<std::uintptr_t>(stream)}});
   }
@@ -166,8 +167,8 @@ VariantEntry python_variant(const Entry& entry, const Task& task, Device& device
     failure = error.what();
   }
   // The function is given what an AnyGemm holds, and no more.
-  const detail::OperandKind kind = task.dtype.visit([&]<class T>(T /*element*/) {
-    return task.dtype_of_c().visit([]<class Out>(Out /*element*/) {
+  const detail::OperandKind kind = task.dtype.visit_any([&]<class T>(T /*element*/) {
+    return task.dtype_of_c().part().visit([]<class Out>(Out /*element*/) {
       constexpr bool kIsPair = kIs8Bit<T> ? !kIs8Bit<Out> : std::is_same_v<Out, SumOf<T>>;
       return detail::kind_of_operands<AnyGemm<T, std::conditional_t<kIsPair, Out, T>>>();
     });

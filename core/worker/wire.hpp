@@ -73,8 +73,9 @@ GEMMLAB_JSON_FIELDS(DeviceChoice, backend, index, arch)
 
 GEMMLAB_JSON_FIELDS(Param, name, default_value, built, is_optional)
 GEMMLAB_JSON_FIELDS(Limits, m_multiple, n_multiple, k_multiple, pitch_multiple, square, dense,
-                    product_only, adds_only, archs, no_alpha, no_beta)
-GEMMLAB_JSON_FIELDS(Extras, batches, batch_strides, bias, activation, scales, needs_scales)
+                    product_only, adds_only, archs, no_alpha, no_beta, real_scalars)
+GEMMLAB_JSON_FIELDS(Extras, batches, batch_strides, bias, activation, scales, needs_scales,
+                    conjugates)
 GEMMLAB_JSON_FIELDS(Entry, module, variant, params, added_limits, name, shown_params, code_hash,
                     extras)
 GEMMLAB_JSON_FIELDS(PythonFunction, name, arguments, required)

@@ -22,6 +22,8 @@ TYPE_NAMES = {
     "e4m3fnuz": "float8_e4m3fnuz",
     "e5m2fnuz": "float8_e5m2fnuz",
     "i8": "int8",
+    "c128": "complex128",
+    "c64": "complex64",
 }
 
 
@@ -124,7 +126,7 @@ class TorchTensors:
             raise Refusal(f"it returned a {type(result).__name__}, and not a plain torch.Tensor")
         if result.device != self._device:
             raise Refusal(f"it returned a tensor on {result.device}, and not on {self._device}")
-        result = result.to(like.dtype).resolve_neg()
+        result = result.to(like.dtype).resolve_neg().resolve_conj()
         return (result.transpose(-1, -2) if by_columns else result).contiguous()
 
     def address_of(self, array: Any) -> int:

@@ -38,6 +38,9 @@ class Launch:
             self._views = {name: self.arrays.view(Matrix(**operands[name])) for name in names}
             self._places = self._places_of_views()
             values = {**self._params, **operands, **self._views}
+            for name in ("alpha", "beta"):
+                if isinstance(values[name], list):
+                    values[name] = complex(*values[name])
             self._positional, self._keywords = self._function.bound_to(values)
             self._c = self.arrays.view(Matrix(**operands["C"]))
             self._by_columns = operands["c_by_columns"]

@@ -204,7 +204,8 @@ class Check {
         !job_.config().given.contains("pad"))
       return text + "  If it is meant only for matrices with no padding, add --pad 0.\n";
     const Settings& settings = result.task.settings;
-    const bool needs_odd_values = settings.alpha != 1 ||
+    const bool needs_odd_values = settings.alpha != 1 || settings.alpha_imag != 0 ||
+                                  settings.beta_imag != 0 ||
                                   (settings.beta != 0 && settings.beta != 1) ||
                                   settings.inputs != Settings().inputs || settings.batch_count > 1;
     if (kernel.reads_as_told && !kernel.spec.multiples && !result.outcome.passing_precision &&

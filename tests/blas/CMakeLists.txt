@@ -58,6 +58,11 @@ if(TARGET CUDA::cublas AND CUDAToolkit_VERSION VERSION_GREATER_EQUAL 12.5)
     RUN_SERIAL ON ENVIRONMENT LD_PRELOAD=$<TARGET_FILE:gemmlab_preload>)
 endif()
 
+if(TARGET CUDA::cublasLt)
+  gemmlab_add_helper(gemmlab_lt_client PROGRAM lt_client.cpp gemmlab_mock_vendor CUDA::cublasLt)
+  add_dependencies(gemmlab_tests gemmlab_lt_client)
+endif()
+
 # So that the example is compiled and linted.
 if(TARGET CUDA::cusolver AND TARGET CUDA::cublas)
   gemmlab_add_helper(gemmlab_cholesky PROGRAM ${PROJECT_SOURCE_DIR}/examples/cholesky/cholesky.cpp

@@ -6,6 +6,7 @@
 #include <array>
 #include <cfenv>
 #include <cmath>
+#include <complex>
 #include <random>
 #include <thread>
 
@@ -177,6 +178,72 @@ TEST(Blas, ABatchIsRightByStridesAndByPointers) {
       expect_batch_right(m, n, k, 2, is_listed);
     expect_batch_right(5, 3, 7, 0, is_listed);
   }
+}
+
+// Two products of whole numbers. Each operand starts one part past an aligned place if `offset`.
+template <class T>
+struct ComplexBatch {
+  using Z = std::complex<T>;
+  static constexpr int kM = 9, kN = 5, kK = 7, kPitch = 10, kStride = 100;
+  char transa, transb;
+  Z alpha, beta;
+  int offset;
+
+  static Z* entries(T* parts) { return reinterpret_cast<Z*>(parts); }
+
+  static Z entry(const Z* matrix, char operation, int row, int column) {
+    const Z stored = matrix[operation == 'N' ? row + column * kPitch : column + row * kPitch];
+    return operation == 'C' ? std::conj(stored) : stored;
+  }
+
+  void expect_right(bool is_listed) const {
+    std::minstd_rand random(transa + 3 * transb);
+    std::vector<T> parts(12 * kStride + 1);
+    for (T& part : parts) part = static_cast<T>(static_cast<int>(random() % 7) - 3);
+    DeviceArray<T> on_device(parts);
+    Z* start = entries(on_device.start() + offset);
+    std::vector<void*> starts(6);
+    for (int i = 0; i < 6; ++i) starts[i] = start + i * kStride;
+    const DeviceArray<void*> lists(starts);
+    EXPECT_EQ(
+        is_listed
+            ? (sizeof(T) == 8 ? gemmlab_zgemm_batched : gemmlab_cgemm_batched)(
+                  transa, transb, kM, kN, kK, &alpha, lists.start(), kPitch, lists.start() + 2,
+                  kPitch, &beta, lists.start() + 4, kPitch, 2, nullptr)
+            : (sizeof(T) == 8 ? gemmlab_zgemm_strided_batched : gemmlab_cgemm_strided_batched)(
+                  transa, transb, kM, kN, kK, &alpha, starts[0], kPitch, kStride, starts[2], kPitch,
+                  kStride, &beta, starts[4], kPitch, kStride, 2, nullptr),
+        GEMMLAB_SUCCESS);
+    EXPECT_EQ((sizeof(T) == 8 ? gemmlab_zgemm : gemmlab_cgemm)(transa, transb, kM, kN, kK, &alpha,
+                                                               starts[0], kPitch, starts[2], kPitch,
+                                                               &beta, starts[4], kPitch, nullptr),
+              GEMMLAB_SUCCESS);
+    for (const int matrix : {0, 1, 0}) multiply(entries(parts.data() + offset) + matrix * kStride);
+    EXPECT_EQ(on_device.fetch(nullptr), parts)
+        << transa << transb << alpha << beta << offset << is_listed;
+  }
+
+  void multiply(Z* a) const {
+    for (int i = 0; i < kM * kN; ++i) {
+      Z sum = 0;
+      for (int l = 0; l < kK; ++l)
+        sum += entry(a, transa, i % kM, l) * entry(a + 2 * kStride, transb, l, i / kM);
+      Z& c = a[4 * kStride + i % kM + i / kM * kPitch];
+      c = alpha * sum + beta * c;
+    }
+  }
+};
+
+TEST(Blas, AComplexProductIsRightForEachOperationScalarAndAlignment) {
+  constexpr std::array<std::complex<float>, 5> kScalars{{{0, 0}, {1, 0}, {-2, 0}, {0, 1}, {2, -3}}};
+  for (int i = 0; i < 50; ++i) {
+    const char transa = "NTC"[i % 3], transb = "NTC"[i / 3 % 3];
+    const auto alpha = kScalars.at(i % 5), beta = kScalars.at(i / 5 % 5);
+    ComplexBatch<double>{transa, transb, alpha, beta, i % 2}.expect_right(i % 7 == 0);
+    ComplexBatch<float>{transa, transb, alpha, beta, 1 - i % 2}.expect_right(i % 7 == 1);
+  }
+  float x[2] = {};
+  EXPECT_EQ(gemmlab_cgemm('N', 'N', 1, 1, 1, nullptr, x, 1, x, 1, x, x, 1, nullptr), 6);
 }
 
 TEST(Blas, ABadArgumentOfABatchHasItsOwnNumber) {

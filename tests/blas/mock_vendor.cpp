@@ -77,6 +77,13 @@ int cublasDgemmBatched(MockHandle*, int, int, int, int, int, const double*, cons
   return print_call(lda, ldb, ldc, count);
 }
 
+int cublasZgemm_v2(MockHandle*, int ta, int tb, int m, int n, int k, const void*, const void*,
+                   int lda, const void*, int ldb, const void*, void*, int ldc) {
+  return print_call(ta, tb, m, n, k, lda, ldb, ldc);
+}
+
+int cublasLtMatmul() { return print_call("lt"); }
+
 int rocblas_dgemm(MockHandle*, int ta, int tb, int m, int n, int k, const double*, const double*,
                   int lda, const double*, int ldb, const double*, double*, int ldc) {
   return print_call(ta, tb, m, n, k, lda, ldb, ldc);

@@ -20,6 +20,8 @@ int cublasDgemmStridedBatched(MockHandle*, int, int, int, int, int, const double
                               int, long long, int);
 int cublasDgemmBatched(MockHandle*, int, int, int, int, int, const double*, const double* const*,
                        int, const double* const*, int, const double*, double* const*, int, int);
+int cublasZgemm_v2(MockHandle*, int, int, int, int, int, const void*, const void*, int, const void*,
+                   int, const void*, void*, int);
 int rocblas_dgemm(MockHandle*, int, int, int, int, int, const double*, const double*, int,
                   const double*, int, const double*, double*, int);
 }

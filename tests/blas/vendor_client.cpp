@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <complex>
 #include <cstdlib>
 #include <iostream>
 #include <string>
@@ -31,7 +32,10 @@ extern "C" void make_call(const std::string& word) {
   const auto general = [&](int type, int compute) {
     return [=, &handle](auto* alpha, auto* a, auto* b, auto* beta, auto* c) {
       return cublasGemmEx(&handle, 1, 0, 5, 3, 4, alpha, a, type, 4, b, type, 4, beta, c, type, 5,
-                          compute, has("named") ? 3 : -1);
+                          compute,
+                          has("named")  ? 3
+                          : has("cupy") ? 99
+                                        : -1);
     };
   };
   if (has("fork")) {  // the child makes the call, and ends without its exit handlers
@@ -42,6 +46,15 @@ extern "C" void make_call(const std::string& word) {
   }
   if (has("at_exit")) return static_cast<void>(std::atexit([] { make_call("pedantic"); }));
   if (has("bf16")) return call<float>(general(14, 68));
+  if (has("cupy")) return call<float>(general(0, 68));
+  if (has("complex")) {
+    return call<std::complex<double>>([&](auto* alpha, auto* a, auto* b, auto* /*beta*/, auto* c) {
+      const std::complex<double> beta(0, 1);
+      a[19] = {19, 3};
+      if (has("general")) return general(5, 70)(alpha, a, b, &beta, c);
+      return cublasZgemm_v2(&handle, 2, 0, 5, 3, 4, alpha, a, 4, b, 4, &beta, c, 5);
+    });
+  }
   if (has("general")) return call<double>(general(1, 70));
   if (has("single")) {
     return call<float>([&](auto* alpha, auto* a, auto* b, auto* beta, auto* c) {

@@ -153,7 +153,7 @@ TEST_F(Accesses, ACaseThatIsNotWatchedSaysSo) {
   const Ran ran = run(flags + "--device cpu --variant matmul_auto --dtype f64 --n 8");
   EXPECT_EQ(ran.exit_code, 0);
   EXPECT_THAT(ran.out, HasSubstr("The accesses of matmul_auto (f64) were not checked in 1 of 1"));
-  const Record slow = on_cpu(flags + "--variant matmul_naive --dtype f32 --n 600 --timeout 14")
+  const Record slow = on_cpu(flags + "--variant matmul_naive --dtype f32 --n 420 --timeout 4.5")
                           .record_of("matmul_naive");
   EXPECT_EQ(slow["status"], "pass");
   EXPECT_THAT(slow.value("accesses_unchecked", ""), HasSubstr("raise --timeout"));

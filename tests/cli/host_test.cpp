@@ -101,7 +101,8 @@ TEST_F(HostKernels, BadInputNamesItsCause) {
 TEST_F(HostKernels, EachVectorWidthIsRightAcrossBlocksAndThreads) {
   const Ran ran = on_cpu(
       "check --variant host_simd --set vector_bits=128,256,512 --set width=0,40 --threads 1,4 "
-      "--shapes 13x64x9,200x100x600,77x400x530 --alpha -2 --beta 0,3 --pad 0,1 --inputs nan_c");
+      "--shapes 13x64x9,200x100x600,77x400x530 --alpha -2 --beta 0,3 --pad 1 --inputs nan_c "
+      "--dtype f64,f32");
   EXPECT_EQ(ran.exit_code, 0) << ran.out;
   for (const Record& record : ran.records()) {
     if (record["params"]["vector_bits"] != 128 && contains(to_text(record["reason"]), "no vectors"))

@@ -29,9 +29,57 @@ class Preloading : public CpuTest {
 };
 
 TEST_F(Preloading, EachFormOfCallCanBeTaken) {
-  for (const char* call : {"double", "single", "general", "double_tf32", "amd"})
+  for (const char* call : {"double", "single", "general", "double_tf32", "amd", "cupy"})
     EXPECT_EQ(client("GEMMLAB_PRELOAD=all", call).out, kTaken) << call;
   EXPECT_EQ(client("GEMMLAB_PRELOAD=all", "batch listed_batch").out, "0 300.5\n0 300.5\n");
+  EXPECT_EQ(client("GEMMLAB_PRELOAD=all GEMMLAB_TRACE=calls.yaml", "complex general_complex").out,
+            "0 (140,-5)\n0 (140,7)\n");
+  EXPECT_THAT(read_file(path("calls.yaml")),
+              HasSubstr("dtype: c128, alpha: 2, beta: 0, beta_imag: 1, conjugate: a, count: 1"));
+}
+
+class PreloadingLt : public Preloading {
+ protected:
+  void SetUp() override {
+    Preloading::SetUp();
+    if (!fs::exists(program_)) GTEST_SKIP() << "cuBLASLt was not found";
+  }
+  [[nodiscard]] std::string lt(const std::string& calls,
+                               const std::string& variables = "GEMMLAB_PRELOAD=all") const {
+    return run("LD_PRELOAD=./libgemmlab_preload.so " + variables + " " + calls, program_).out;
+  }
+
+  fs::path program_ = fs::path(GEMMLAB_BUILD) / "tests/blas/gemmlab_lt_client";
+};
+
+TEST_F(PreloadingLt, EachEpilogueOrderAndTypeIsTaken) {
+  for (const auto& [call, result] : std::map<std::string, std::string>{{"plain", "4 10 -2 -5"},
+                                                                       {"apart", "4 10 -2 -5"},
+                                                                       {"adds", "6 12 0 -3"},
+                                                                       {"bias", "14 12 8 -3"},
+                                                                       {"bias_relu", "14 12 8 0"},
+                                                                       {"rows", "-1 0 0 0"},
+                                                                       {"complex", "-1 0 5 -6"}})
+    EXPECT_EQ(lt(call), "0 " + result + "\n") << call;
+  EXPECT_THAT(lt("gelu"), testing::StartsWith("0 3.99993 10 -0.0454023 "));
+}
+
+TEST_F(PreloadingLt, ADescriptorThatHoldsAnythingElseIsPassedOn) {
+  const std::string passed_on = "vendor: lt\n42 1 1 1 1\n";
+  for (const char* call :
+       {"pedantic", "device", "lower", "limited", "scaled", "tiled", "complex_planar",
+        "bias_gradient", "bias_rows", "complex_bias", "adds_apart", "fp8"})
+    EXPECT_EQ(lt(call), passed_on) << call;
+  EXPECT_EQ(lt("plain", ""), passed_on);
+}
+
+TEST_F(PreloadingLt, ItsCallsAreTraced) {
+  EXPECT_THAT(lt("bias_relu fp8_scaled", "GEMMLAB_TRACE=calls.yaml"), HasSubstr("vendor: lt"));
+  EXPECT_THAT(read_file(path("calls.yaml")),
+              AllOf(HasSubstr("dtype: f64, alpha: 1, beta: 0, bias: m, activation: relu"),
+                    testing::ContainsRegex("dtype: e4m3, c_dtype: bf16, .*scales: tensor")));
+  EXPECT_THAT(on_cpu("--config calls.yaml --variant matmul_auto --repetitions 1").column("status"),
+              ElementsAre("pass", "pass"));
 }
 
 TEST_F(Preloading, ACallInDoubtGoesToTheVendorUnchanged) {
@@ -148,11 +196,12 @@ TEST_F(Preloading, TheHostBlasPassesTheReferenceTests) {
     if (fs::exists(folder.path() / "blas/xblat3d")) programs = folder.path() / "blas";
   }
   if (programs.empty()) GTEST_SKIP() << "Debian's libblas-test is not installed";
-  for (const std::string type : {"d", "s"}) {
+  for (const std::string type : {"d", "s", "z", "c"}) {
     // Larger sizes than its own, and no other routine.
     std::string input =
         replaced(read_file(programs / (type + "blat3.in")), "0 1 2 3 5 9", "0 1 3 9 31 65");
-    for (const char* other : {"SYMM ", "TRMM ", "TRSM ", "SYRK ", "SYR2K"})
+    for (const char* other :
+         {"SYMM ", "TRMM ", "TRSM ", "SYRK ", "SYR2K", "HEMM ", "HERK ", "HER2K"})
       input = replaced(input, other + std::string(" T"), other + std::string(" F"));
     write("input", input);
     const Ran ran =
@@ -165,6 +214,17 @@ TEST_F(Preloading, TheHostBlasPassesTheReferenceTests) {
     EXPECT_THAT(read_file(path(type + "blat3.out")),
                 AllOf(HasSubstr("GEMM  PASSED THE TESTS OF ERROR-EXITS"), HasSubstr("31    65"),
                       HasSubstr("GEMM  PASSED THE COMPUTATIONAL TESTS")));
+
+    const Ran of_c =
+        run(shell_line({"LD_DEBUG=bindings", "LD_LIBRARY_PATH=" + programs.string(),
+                        "LD_PRELOAD=" + (kLibraries / "libgemmlab_host_blas.so").string(), "-c",
+                        (programs / ("x" + type + "cblat3")).string() + " < " +
+                            (programs / (type + "in3")).string()}),
+            "sh");
+    EXPECT_THAT(of_c.err,
+                HasSubstr("libgemmlab_host_blas.so [0]: normal symbol `cblas_" + type + "gemm'"));
+    for (const char* part : {"TESTS OF ERROR-EXITS", "COLUMN-MAJOR COMP", "ROW-MAJOR +COMP"})
+      EXPECT_THAT(of_c.out, testing::ContainsRegex(std::string("gemm +PASSED THE ") + part));
   }
 }
 

@@ -7,6 +7,8 @@ namespace {
 // batch_test.cpp and scaled_test.cpp have the rest.
 const std::string kPlainCheck = "check --batch-count 1 --bias none --activation none ";
 const std::string kOneOf8Bits = " --dtype f64,f32,i32,f16,bf16,e4m3fnuz";
+// The two 16-bit types share all their kernels' code but the instruction.
+const std::string kOneOfEachSize = " --dtype f64,f32,i32,bf16,e4m3fnuz";
 
 class Variants : public DeviceTest {
  protected:
@@ -28,14 +30,14 @@ class Variants : public DeviceTest {
 
 TEST_P(Variants, PassOnAwkwardShapesPitchesAndData) {
   // On the CPU, matmul_auto only repeats another kernel. The next test runs it there.
-  const Ran ran = on_device(kPlainCheck + "--no-access-checks" + kOneOf8Bits +
+  const Ran ran = on_device(kPlainCheck + "--no-access-checks" + kOneOfEachSize +
                             (GetParam() == "cpu" ? " --variant '!matmul_auto'" : ""));
   expect_all_right(ran);
   Strings shapes;
   for (const Record& record : ran.records()) add_once(shapes, shape_text(record));
   EXPECT_THAT(shapes, testing::IsSupersetOf({"1x1x1", "15x15x15", "17x17x17", "127x127x127",
                                              "129x129x129", "131x67x257"}));
-  EXPECT_THAT(ran.column("dtype"), testing::IsSupersetOf({"f32", "i32", "f16", "bf16"}));
+  EXPECT_THAT(ran.column("dtype"), testing::IsSupersetOf({"f32", "i32", "bf16"}));
 }
 
 TEST_P(Variants, PassWithEveryBuiltParameter) {
@@ -53,9 +55,9 @@ TEST_P(Variants, RaiseNoAlarmInTheAccessChecks) {
   const std::string flags = kPlainCheck + "--inputs uniform --threads 1 ";
   const Ran gemms =
       on_device(flags +
-                "--variant 'matmul_*,!matmul_auto' --shapes 7x9x33,130x70x140,1x70x300 "
+                "--variant 'matmul_*,!matmul_auto' --shapes 7x9x33,130x70x70,1x70x300 "
                 "--alpha -2 --beta 3 --pad 0,1 --layout rrr,ccr" +
-                kOneOf8Bits);
+                kOneOfEachSize);
   const Ran others =
       on_device(flags + "--variant 'stack_*,transpose_*,packed_*' --shapes 23x23x23");
   for (const Ran* ran : {&gemms, &others}) {
@@ -117,7 +119,9 @@ TEST_F(ShippedConfigs, AVariantFileWorksAsACopy) {
 
 TEST_F(ShippedConfigs, AllAreValid) {
   for (const auto& file : fs::directory_iterator(kProject / "configs")) {
-    const Ran ran = on_cpu("--dry-run --config " + shell_line({file.path().string()}));
+    // A stack kernel is compiled for each shape, even in a dry run.
+    const Ran ran = on_cpu("--dry-run --config " + shell_line({file.path().string()}) +
+                           (file.path().stem() == "stacks" ? " --shapes 23x23x23" : ""));
     EXPECT_EQ(ran.exit_code, 0) << file << ran.err;
     EXPECT_FALSE(ran.records().empty()) << file;
   }

@@ -24,8 +24,10 @@ auto variant() {
   // No kernel of ours takes a batch of 8-bit matrices. Their types differ in nothing that matters
   // here.
   constexpr bool kIs8Bit = gemmlab::kIs8Bit<T>;
-  using Operands = std::conditional_t<kIs8Bit, gemmlab::Fused<gemmlab::ScaledGemm<T, Out>>,
-                                      gemmlab::FullGemm<T, Out>>;
+  using Operands = std::conditional_t<
+      kIs8Bit, gemmlab::Fused<gemmlab::ScaledGemm<T, Out>>,
+      std::conditional_t<gemmlab::kIsComplex<T>, gemmlab::Batched<gemmlab::ComplexGemm<T>>,
+                         gemmlab::FullGemm<T, Out>>>;
   return gemmlab::Variant<Operands>{
       {.name = "matmul_auto",
        .summary = "The fastest of our kernels for this shape and device",
@@ -37,6 +39,8 @@ auto variant() {
 
 const auto f64 = variant<double>();
 const auto f32 = variant<float>();
+const auto c128 = variant<gemmlab::Complex<double>>();
+const auto c64 = variant<gemmlab::Complex<float>>();
 const bool halves =
     gemmlab::for_each_16_bit_form([]<class T, class Out>(T, Out) { return variant<T, Out>(); });
 const bool bytes =

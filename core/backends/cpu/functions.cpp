@@ -15,7 +15,7 @@ using PlainFunction = void (*)(const GemmlabHostCall*);
 // Threads can take rows in turn, through longer pitches, only if A and C are row-major and the
 // function takes any number of rows. Otherwise each thread gets a band of rows.
 template <class T>
-FullGemm<T> share_of(const FullGemm<T>& whole, int thread, int threads, int multiple) {
+AnyGemm<T, T> share_of(const AnyGemm<T, T>& whole, int thread, int threads, int multiple) {
   if (threads == 1) return whole;
   if (!whole.layout.a_by_columns && !whole.layout.c_by_columns && multiple == 1 &&
       whole.bias.row_stride == 0)
@@ -46,8 +46,8 @@ struct Lists {
 };
 
 template <class T>
-Launch<FullGemm<T>> launch_for(PlainFunction function, const Product& planned,
-                               const Params& params) {
+Launch<AnyGemm<T, T>> launch_for(PlainFunction function, const Product& planned,
+                                 const Params& params) {
   const Shape shape = planned.shape();
   const int threads = params["threads"];
   const int multiple = params[binding::kRowsOfBands];
@@ -57,10 +57,11 @@ Launch<FullGemm<T>> launch_for(PlainFunction function, const Product& planned,
   if (std::max({shape.lda, shape.ldb, shape.ldc}) * threads > INT32_MAX)
     throw Declined("its pitches, times the number of threads, do not fit in 32 bits");
   const auto lists = std::make_shared<std::vector<Lists>>(threads);
-  return host::team_launch<FullGemm<T>>(threads, [=](const FullGemm<T>& whole, int thread) {
-    const FullGemm<T> g = share_of(whole, thread, threads, multiple);
+  return host::team_launch<AnyGemm<T, T>>(threads, [=](const AnyGemm<T, T>& whole, int thread) {
+    const AnyGemm<T, T> g = share_of<T>(whole, thread, threads, multiple);
     Lists& own = (*lists)[thread];
-    own.update(g.described());
+    const Product product = g.described();
+    own.update(product);
     const auto [stride_a, stride_b, stride_c] = plain::strides_of(g);
     // Casting away const is safe, because the verdict reports any write to an input.
     const GemmlabHostCall call{.m = g.m,
@@ -69,8 +70,8 @@ Launch<FullGemm<T>> launch_for(PlainFunction function, const Product& planned,
                                .lda = g.lda,
                                .ldb = g.ldb,
                                .ldc = g.ldc,
-                               .alpha = 1.0 * g.alpha,
-                               .beta = 1.0 * g.beta,
+                               .alpha = product.alpha,
+                               .beta = product.beta,
                                .A = const_cast<T*>(g.a),
                                .B = const_cast<T*>(g.b),
                                .C = g.c,
@@ -85,18 +86,23 @@ Launch<FullGemm<T>> launch_for(PlainFunction function, const Product& planned,
                                .has_bias = g.bias.start != nullptr ? 1 : 0,
                                .a_by_columns = g.layout.a_by_columns ? 1 : 0,
                                .b_by_columns = g.layout.b_by_columns ? 1 : 0,
-                               .c_by_columns = g.layout.c_by_columns ? 1 : 0};
+                               .c_by_columns = g.layout.c_by_columns ? 1 : 0,
+                               .alpha_imag = product.alpha_imag,
+                               .beta_imag = product.beta_imag,
+                               .conjugates_a = product.a.is_conjugated ? 1 : 0,
+                               .conjugates_b = product.b.is_conjugated ? 1 : 0};
     if (g.m > 0) function(&call);
   });
 }
 
 template <class T>
 void add_if_named(std::string_view dtype, const VariantInfo& info, PlainFunction function,
-                  Module& module) {
+                  bool is_told_layout, Module& module) {
   if (dtype != kDtypeName<T>) return;
-  const Variant<FullGemm<T>> added(
+  const Variant<AnyGemm<T, T>> added(
       info,
       [=](const Product& planned, const Params& params) {
+        if (is_told_layout) require_blas_conjugates(planned);
         return launch_for<T>(function, planned, params);
       },
       "", module);
@@ -115,13 +121,14 @@ void* gemmlab_function_module(void** slot) {
 }
 
 void gemmlab_add_function(void** slot, const char* name, const char* dtype, int needs_c_by_columns,
-                          gemmlab::PlainFunction function) {
+                          int is_told_layout, gemmlab::PlainFunction function) {
   using namespace gemmlab;
   VariantInfo info{
       .name = name, .summary = "A plain C function", .host = true, .has_own_activation = true};
   if (needs_c_by_columns != 0) info.layouts = {"ccc", "crc", "rcc", "rrc"};
   Module& module = *static_cast<Module*>(gemmlab_function_module(slot));
-  add_if_named<double>(dtype, info, function, module);
-  add_if_named<float>(dtype, info, function, module);
-  add_if_named<int>(dtype, info, function, module);
+  const auto add = [&]<class... Types>(Types... /*elements*/) {
+    (add_if_named<Types>(dtype, info, function, is_told_layout != 0, module), ...);
+  };
+  add(double(), float(), int(), Complex<double>(), Complex<float>());
 }

@@ -21,6 +21,12 @@ __global__ void gemmlab_widen(Widening widening) {
   if (at < widening.count) widening.widen<T>(at);
 }
 
+template <class T>
+__global__ void gemmlab_unpair(Unpairing job) {
+  const std::int64_t at = std::int64_t{1} * blockIdx.x * blockDim.x + threadIdx.x;
+  if (at < job.items()) job.run<T>(at);
+}
+
 template <Scan::Step Which>
 inline constexpr int kRowsAThread = Which == Scan::Step::kProducts ? 8 : 1;
 
@@ -47,6 +53,12 @@ class GpuPasses final : public Passes {
   void widen(const Widening& widening) override {
     launch(widening.type.visit([]<class T>(T /*element*/) { return &gemmlab_widen<T>; }),
            ceil_div(widening.count, kThreads), widening);
+  }
+
+  void unpair(const Unpairing& job) override {
+    launch(
+        job.to.type == ElementType::of<double>() ? &gemmlab_unpair<double> : &gemmlab_unpair<float>,
+        ceil_div(job.items(), kThreads), job);
   }
 
   std::uint64_t scan(const Scan& scan) override {

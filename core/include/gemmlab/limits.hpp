@@ -1,4 +1,4 @@
-// Why a variant does not take a case. Each function returns nothing if it does.
+// Why a variant does not take a case. Each refusal is empty if it does.
 #pragma once
 
 #include <gemmlab/module.hpp>
@@ -16,10 +16,14 @@ inline const char* refusal_of_extras(const Extras& extras, const Product& produc
   if (product.scale_a.exist() && !extras.scales) return "it takes no scales";
   if (!product.scale_a.exist() && extras.needs_scales)
     return "it takes scales; say which with --scales tensor, row or block";
+  if ((product.a.is_conjugated || product.b.is_conjugated) && !extras.conjugates)
+    return "it conjugates no operand";
   return "";
 }
 
-inline std::string refusal_of_shape(const VariantInfo& variant, const Product& product) {
+// As a template, it costs no compile time in a file that never calls it.
+template <class = void>
+std::string refusal_of_shape(const VariantInfo& variant, const Product& product) {
   using std::to_string;
   const LayoutShape shape = product.shape();
   const GemmLayout layout = shape.layout;
@@ -55,7 +59,10 @@ inline std::string refusal_of_shape(const VariantInfo& variant, const Product& p
          to_string(built[2]) + " only";
 }
 
-inline const char* refusal_of_scalars(const Limits& limits, double alpha, double beta) {
+inline const char* refusal_of_scalars(const Limits& limits, Complex<double> alpha,
+                                      Complex<double> beta) {
+  if (limits.real_scalars && (alpha.imag != 0 || beta.imag != 0))
+    return "its alpha and beta are real";
   if (limits.product_only && (alpha != 1 || beta != 0))
     return "it takes no alpha or beta, so it needs alpha = 1 and beta = 0";
   if (limits.no_alpha && alpha != 1) return "it takes no alpha, so it needs alpha = 1";
@@ -63,6 +70,14 @@ inline const char* refusal_of_scalars(const Limits& limits, double alpha, double
   if (limits.adds_only && (alpha != 1 || beta != 1))
     return "it computes C += A B, so it needs alpha = 1 and beta = 1";
   return "";
+}
+
+// For a routine with BLAS's arguments, which has a letter only for the conjugate of a transpose.
+inline void require_blas_conjugates(const Product& product) {
+  for (const StridedMatrix* operand : {&product.a, &product.b}) {
+    if (operand->is_conjugated && operand->by_columns() == product.c.by_columns())
+      throw Declined("BLAS conjugates only an operand that lies in the other order than C");
+  }
 }
 
 }  // namespace gemmlab

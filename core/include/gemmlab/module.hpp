@@ -20,7 +20,7 @@
 namespace gemmlab {
 
 // Changes whenever the layout of anything in this header, or of Backend, does.
-inline constexpr int kModuleInterface = 9;
+inline constexpr int kModuleInterface = 10;
 
 // Thrown by a factory that cannot run a case. The case is skipped with this reason.
 struct Declined : std::runtime_error {
@@ -67,8 +67,9 @@ struct Limits {
   bool adds_only = false;     // alpha = 1 and beta = 1, which is then the default
   // Architectures such as gfx942, sm_90 or sm_80+. Empty for a portable kernel.
   std::vector<std::string> archs = {};
-  bool no_alpha = false;  // alpha = 1
-  bool no_beta = false;   // beta = 0
+  bool no_alpha = false;      // alpha = 1
+  bool no_beta = false;       // beta = 0
+  bool real_scalars = false;  // even beside complex matrices
 };
 
 // What a kernel can do besides one plain product. A variant's type of operands says so.
@@ -78,6 +79,7 @@ struct Extras {
   bool bias = false, activation = false;
   bool scales = false;
   bool needs_scales = false;  // a user's function that would read them anyway
+  bool conjugates = false;
 };
 
 struct VariantInfo {

@@ -33,12 +33,11 @@ struct Gemm {
   Layout layout = {};
 
   static Gemm of(const Product& product) {
-    using Scalar = OwnType<SumOf<Out>>;
     Gemm g{.m = product.m,
            .n = product.n,
            .k = product.k,
-           .alpha = static_cast<SumOf<Out>>(static_cast<Scalar>(product.alpha)),
-           .beta = static_cast<SumOf<Out>>(static_cast<Scalar>(product.beta)),
+           .alpha = scalar_of<SumOf<Out>>(product.alpha, product.alpha_imag),
+           .beta = scalar_of<SumOf<Out>>(product.beta, product.beta_imag),
            .a = static_cast<const T*>(product.a.start),
            .b = static_cast<const T*>(product.b.start),
            .c = static_cast<Out*>(product.c.start),
@@ -50,7 +49,6 @@ struct Gemm {
   }
 
   [[nodiscard]] Product described() const {
-    using Scalar = OwnType<SumOf<Out>>;
     return {.m = m,
             .n = n,
             .k = k,
@@ -58,8 +56,10 @@ struct Gemm {
             .b = StridedMatrix::with_pitch(b, ElementType::of<T>(), ldb, layout.b_by_columns),
             .c = StridedMatrix::with_pitch(c, ElementType::of<Out>(), ldc, layout.c_by_columns),
             .sum = ElementType::of<SumOf<Out>>(),
-            .alpha = static_cast<double>(static_cast<Scalar>(alpha)),
-            .beta = static_cast<double>(static_cast<Scalar>(beta))};
+            .alpha = parts_of(alpha).real,
+            .beta = parts_of(beta).real,
+            .alpha_imag = parts_of(alpha).imag,
+            .beta_imag = parts_of(beta).imag};
   }
 
   [[nodiscard]] constexpr const T& a_at(std::int64_t row, std::int64_t column) const {
@@ -125,6 +125,24 @@ struct Scaled : Plain {
   }
 };
 
+// The same with complex operands, of which the product may want the conjugates. `a_at` and `b_at`
+// give the entries as they are stored. `Plain` is one of the above.
+template <class Plain>
+struct Conjugated : Plain {
+  bool conjugates_a = false, conjugates_b = false;
+
+  static Conjugated of(const Product& product) {
+    return {Plain::of(product), product.a.is_conjugated, product.b.is_conjugated};
+  }
+
+  [[nodiscard]] Product described() const {
+    Product product = Plain::described();
+    product.a.is_conjugated = conjugates_a;
+    product.b.is_conjugated = conjugates_b;
+    return product;
+  }
+};
+
 // A batch of products, of which `Single` is the first. The strides count elements, and that of a
 // shared operand is 0. The later matrices are aligned only as far as the strides keep them so.
 template <class Single>
@@ -161,13 +179,20 @@ using ScaledGemm = Scaled<LayoutGemm<T, Out>>;
 template <class T, class Out = T>
 using FullGemm = Batched<Fused<LayoutGemm<T, Out>>>;
 
+template <class T>
+using ComplexGemm = Conjugated<LayoutGemm<T>>;
+
 // All that a product of these types can have.
 template <class T, class Out>
-using AnyGemm =
-    std::conditional_t<kIs8Bit<T>, Batched<Fused<ScaledGemm<T, Out>>>, FullGemm<T, Out>>;
+using AnyGemm = std::conditional_t<
+    kIs8Bit<T>, Batched<Fused<ScaledGemm<T, Out>>>,
+    std::conditional_t<kIsComplex<T>, Batched<Fused<ComplexGemm<T>>>, FullGemm<T, Out>>>;
 
 template <class Operands>
 concept IsScaled = requires(const Operands& g) { g.scale_a; };
+
+template <class Operands>
+concept IsConjugated = requires(const Operands& g) { g.conjugates_a; };
 
 template <class Operands>
 concept IsFused = requires(const Operands& g) { g.bias; };

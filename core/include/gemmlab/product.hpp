@@ -31,6 +31,7 @@ struct StridedMatrix {
   // To the next matrix of a batch. It is 0 if they all share this one, or if there is no batch.
   std::int64_t batch_stride = 0;
   bool is_listed = false;  // `start` is an array with a pointer to each matrix of the batch
+  bool is_conjugated = false;
 
   // At a pitch of 1 each line has one entry. The stride along it is then 0, so that the strides
   // still show the order.
@@ -53,6 +54,22 @@ struct StridedMatrix {
     return other;
   }
 
+  // The same matrix, in the same order, in other memory.
+  [[nodiscard]] constexpr StridedMatrix moved_to(const void* place, std::int64_t its_pitch) const {
+    StridedMatrix moved = with_pitch(place, type, its_pitch, by_columns());
+    moved.batch_stride = batch_stride;
+    moved.is_conjugated = is_conjugated;
+    return moved;
+  }
+
+  // An entry as it is stored.
+  template <class T>
+  [[nodiscard]] constexpr T& at(std::int64_t matrix, std::int64_t row, std::int64_t column) const {
+    T* first = is_listed ? static_cast<T* const*>(start)[matrix]
+                         : static_cast<T*>(start) + matrix * batch_stride;
+    return first[row * row_stride + column * column_stride];
+  }
+
   void advance(std::int64_t entries) {
     start = static_cast<char*>(start) + entries * static_cast<std::int64_t>(type.bytes());
   }
@@ -61,7 +78,8 @@ struct StridedMatrix {
 };
 
 // C (m x n) = f(alpha * A (m x k) * B (k x n) + beta * C + bias), for each matrix of a batch, with
-// the terms added in the type `sum`. Each entry of an 8-bit A or B may have a scale.
+// the terms added in the type `sum`. Each entry of an 8-bit A or B may have a scale, and a complex
+// A or B may be conjugated.
 struct Product {
   int m = 0, n = 0, k = 0;
   StridedMatrix a = {}, b = {}, c = {};
@@ -74,6 +92,7 @@ struct Product {
   const CompiledExpression* expression = nullptr;  // for Activation::kExpression
 
   Scales scale_a = {}, scale_b = {};
+  double alpha_imag = 0, beta_imag = 0;
 
   // One with no data.
   static constexpr Product of(const LayoutShape& shape, ElementType of_a_and_b, ElementType of_c) {
@@ -95,6 +114,7 @@ struct Product {
             layout()};
   }
 
+  [[nodiscard]] constexpr bool reads_c() const { return beta != 0 || beta_imag != 0; }
   [[nodiscard]] constexpr bool has_bias() const { return bias.pitch() != 0; }
   [[nodiscard]] constexpr int bias_length() const {
     return !has_bias() ? 0 : bias.row_stride != 0 ? m : n;
@@ -130,7 +150,7 @@ struct Product {
     planned.scale_a = scale_a.without_data();
     planned.scale_b = scale_b.without_data();
     planned.alpha = 1;
-    planned.beta = 0;
+    planned.beta = planned.alpha_imag = planned.beta_imag = 0;
     return planned;
   }
 
@@ -157,7 +177,9 @@ struct Product {
     own.a.advance(rows * a.row_stride + steps * a.column_stride);
     own.b.advance(steps * b.row_stride + columns * b.column_stride);
     own.c.advance(rows * c.row_stride + columns * c.column_stride);
-    if (steps > 0) own.beta = 1;
+    if (steps == 0) return own;
+    own.beta = 1;
+    own.beta_imag = 0;
     return own;
   }
 

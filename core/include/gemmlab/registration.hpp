@@ -72,7 +72,8 @@ void report_epilogue(Launch& launch, const char* where) {
 }
 
 // No kernel that is built already can know a user's expression.
-inline ErasedLaunch followed_by_expression(ErasedLaunch launch, bool on_host) {
+template <class = void>
+ErasedLaunch followed_by_expression(ErasedLaunch launch, bool on_host) {
   launch.run = [on_host, run = std::move(launch.run)](const void* given, void* stream) {
     const Product& product = *static_cast<const Product*>(given);
     const Product unfused = product.unfused();
@@ -97,8 +98,9 @@ constexpr OperandKind kind_of_operands() {
   OperandKind kind{Operands::kProblem, Operands::kDtype, Operands::kDtype, HasLayout<Operands>};
   if constexpr (IsGemm<Operands>) {
     kind.dtype_of_c = Operands::kDtypeOfC;
-    kind.extras = {IsBatched<Operands>, IsBatched<Operands>, IsFused<Operands>, IsFused<Operands>,
-                   IsScaled<Operands>};
+    kind.extras = {IsBatched<Operands>,   IsBatched<Operands>, IsFused<Operands>,
+                   IsFused<Operands>,     IsScaled<Operands>,  false,
+                   IsConjugated<Operands>};
     // Anything else, such as a field that is newer than the kernel, is lost on the way there and
     // back.
     kind.holds = [](const Product& product) {
@@ -108,8 +110,10 @@ constexpr OperandKind kind_of_operands() {
   return kind;
 }
 
-inline void add_variant(Module& owner, VariantInfo info, const OperandKind& kind,
-                        const char* source, decltype(VariantEntry::factory) factory) {
+// This and its helper are templates only so that a file which never calls them compiles sooner.
+template <class = void>
+void add_variant(Module& owner, VariantInfo info, const OperandKind& kind, const char* source,
+                 decltype(VariantEntry::factory) factory) {
   const bool misdeclared = !kind.has_layout && !info.layouts.empty();
   if (info.layouts.empty()) {
     constexpr auto kAll = GemmLayout::all();  // of which rrr is the first

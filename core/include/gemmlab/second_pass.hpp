@@ -80,15 +80,20 @@ void second_pass(const Product& product, Function function, hipStream_t stream, 
 // Returns the launch that `make` gives for the product without its bias and activation, followed by
 // the pass if it has any.
 template <class T, class Make>
-Launch<Product> with_second_pass(const Product& planned, Make make, bool on_host = false) {
+Launch<Product> with_second_pass(const Product& planned, Make make,
+                                 [[maybe_unused]] bool on_host = false) {
   Launch<Product> launch = make(planned.unfused());
   if (!planned.is_fused()) return launch;
-  launch.run = [=, run = launch.run](const Product& product, hipStream_t stream) {
-    run(product.unfused(), stream);
-    second_pass<T>(product, NamedActivation{product.activation}, stream, on_host);
-  };
-  detail::report_epilogue(launch, detail::kSecondKernel);
-  return launch;
+  if constexpr (kIsComplex<T>) {
+    throw Declined("a complex product has no bias and no activation");
+  } else {
+    launch.run = [=, run = launch.run](const Product& product, hipStream_t stream) {
+      run(product.unfused(), stream);
+      second_pass<T>(product, NamedActivation{product.activation}, stream, on_host);
+    };
+    detail::report_epilogue(launch, detail::kSecondKernel);
+    return launch;
+  }
 }
 
 }  // namespace gemmlab

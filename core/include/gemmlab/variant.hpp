@@ -34,7 +34,8 @@ Launch<Operands> launch_of(const std::string& name, const char* problem, const P
     return with_run<Launch<Operands>>(made, [run = made.run, limits = entry.info.limits](
                                                 const Operands& operands, hipStream_t stream) {
       if constexpr (requires { operands.alpha; }) {
-        const char* cause = refusal_of_scalars(limits, operands.alpha, operands.beta);
+        const char* cause =
+            refusal_of_scalars(limits, parts_of(operands.alpha), parts_of(operands.beta));
         if (*cause != '\0') throw Declined(cause);
       }
       if constexpr (IsGemm<Operands>) {

@@ -36,24 +36,27 @@ class GemmData {
   [[nodiscard]] Data kind() const { return kind_; }
   [[nodiscard]] bool cancels() const { return cancelling_ != nullptr; }
   [[nodiscard]] const SingleTerms* single_terms() const { return single_terms_.get(); }
-  [[nodiscard]] bool has_real_scalars() const {
+  [[nodiscard]] bool has_given_scalars() const {
     return kind_ == Data::kMeasured || kind_ == Data::kDigitsOfScalars;
   }
 
-  [[nodiscard]] double alpha() const { return scalar(task_.settings.alpha, kExactAlpha); }
-  [[nodiscard]] double beta() const {
-    return scalar(task_.settings.beta, single_terms_ ? 2 * kExactAlpha : kExactBeta);
+  [[nodiscard]] Complex<double> alpha() const {
+    return scalar({task_.settings.alpha, task_.settings.alpha_imag}, kExactAlpha);
+  }
+  [[nodiscard]] Complex<double> beta() const {
+    return scalar({task_.settings.beta, task_.settings.beta_imag},
+                  single_terms_ ? 2 * kExactAlpha : kExactBeta);
   }
 
+  // The parts of complex matrices are made as a real batch of twice the length.
   template <class T>
   void fill(std::span<T> values, Operand operand) const {
-    if (single_terms_) return single_terms_->fill(values, operand);
-    cancelling_
-        ? cancelling_->fill(values, operand)
-        : (kind_ == Data::kExact ? fill_exact<T> : fill_measured<T>)(values, operand, task_);
-    if constexpr (std::is_same_v<T, float>) {
-      if (task_.dtype.is_8_bit() && operand != Operand::kC) scales_of(operand).divide(values);
-    }
+    fill_reals(values, operand);
+    if (!task_.dtype.is_complex()) return;
+    const std::vector<T> planes(values.begin(), values.end());
+    parallel_for(values.size(), 1, [&](std::size_t at, std::size_t end) {
+      for (; at < end; ++at) values[at] = planes[at / 2 + at % 2 * (planes.size() / 2)];
+    });
   }
 
   template <class T>
@@ -71,8 +74,22 @@ class GemmData {
   }
 
  private:
-  [[nodiscard]] double scalar(double given, double exact_size) const {
-    return has_real_scalars() ? given : exact_scalar(given, exact_size);
+  template <class T>
+  void fill_reals(std::span<T> values, Operand operand) const {
+    if (single_terms_) return single_terms_->fill(values, operand);
+    cancelling_
+        ? cancelling_->fill(values, operand)
+        : (kind_ == Data::kExact ? fill_exact<T> : fill_measured<T>)(values, operand, task_);
+    if constexpr (std::is_same_v<T, float>) {
+      if (task_.dtype.is_8_bit() && operand != Operand::kC) scales_of(operand).divide(values);
+    }
+  }
+
+  [[nodiscard]] Complex<double> scalar(Complex<double> given, double exact_size) const {
+    if (has_given_scalars()) return given;
+    // Two parts would add two entries, which have no digit to spare.
+    if (single_terms_) return exact_scalar(given.real != 0 ? given.real : given.imag, exact_size);
+    return {exact_scalar(given.real, exact_size), exact_scalar(given.imag, exact_size)};
   }
 
   const Task& task_;

@@ -14,6 +14,9 @@ void complete_types(Task& task) {
   const std::string dtype = task.dtype.name();
   if (settings.has_scales() && !task.dtype.is_8_bit())
     throw InputError("scales go with an 8-bit dtype, such as e4m3, not with {}", dtype);
+  if ((settings.alpha_imag != 0 || settings.beta_imag != 0) && !task.dtype.is_complex())
+    throw InputError("alpha_imag and beta_imag go with c128 or c64, not with {}", dtype);
+  if (!task.dtype.is_complex()) settings.conjugate = Settings().conjugate;
   if (task.dtype.is_8_bit() && settings.c_dtype == Settings().c_dtype)
     settings.c_dtype = task.can_have_c_of(ElementType::of<int>()) ? "i32" : "bf16";
   if (!task.can_have_c_of(task.dtype_of_c()))
@@ -67,8 +70,11 @@ class GemmProblem final : public Problem {
     if (task.sum_type().is_integer()) return {};
     const auto is_plain = [](double scalar) { return scalar == exact_scalar(scalar, kExactAlpha); };
     std::vector tests{kDigitsOfA, kDigitsOfB};
-    if (!is_plain(task.settings.alpha) || !is_plain(task.settings.beta) ||
-        task.settings.has_scales())
+    const Settings& settings = task.settings;
+    if (!std::ranges::all_of(
+            std::array{settings.alpha, settings.beta, settings.alpha_imag, settings.beta_imag},
+            is_plain) ||
+        settings.has_scales())
       tests.push_back(kDigitsOfScalars);
     if (task.dtype.is_8_bit() && task.settings.precision.digits == 0) tests.push_back(kLongSums);
     // A 16-bit C hides small faults in the timed launches, and an activation hides those where it
@@ -78,7 +84,8 @@ class GemmProblem final : public Problem {
   }
 
   [[nodiscard]] double operations(const Task& task) const override {
-    return 2.0 * task.m * task.n * task.k * task.settings.batch_count;
+    return (task.dtype.is_complex() ? 8.0 : 2.0) * task.m * task.n * task.k *
+           task.settings.batch_count;
   }
 
   // A batch of small products is limited by the memory.
@@ -89,11 +96,17 @@ class GemmProblem final : public Problem {
                                  extent.element_bytes);
     };
     const auto [a, b, c] = gemm_extents(task);
-    return bytes(a) + bytes(b) + bytes(c) * (task.settings.beta != 0 ? 2 : 1);
+    return bytes(a) + bytes(b) + bytes(c) * (task.settings.reads_c() ? 2 : 1);
   }
 
   [[nodiscard]] Footprint footprint(const Task& task) const override {
-    Footprint needed = footprint_of(gemm_extents(task), task.settings.beta != 0 ? 3 : 2);
+    Footprint needed = footprint_of(gemm_extents(task), task.settings.reads_c() ? 3 : 2);
+    if (task.dtype
+            .is_complex()) {  // Its real form is up to twice as large, or four times on the host.
+      const double pools = needed.host;
+      needed.device += 2 * pools;
+      needed.host += (task.settings.alpha_imag != 0 ? 4 : 2) * pools;
+    }
     // The host has short entries in the type of the sums as well, and so has a GPU for 8 bits.
     if (task.dtype.is_8_bit())
       needed.device += 4.0 * task.settings.batch_count * (1.0 * task.m + task.n) * task.k;
@@ -112,7 +125,9 @@ class GemmProblem final : public Problem {
   [[nodiscard]] std::unique_ptr<Workload> make_workload(const Task& task,
                                                         Device& device) const override {
     require_room_in_c(task);
-    return task.sum_type().visit([&]<class T>(T /*element*/) -> std::unique_ptr<Workload> {
+    if (task.dtype.is_complex() && task.product().is_fused())
+      throw Declined("a complex product has no bias and no activation");
+    return task.sum_type().part().visit([&]<class T>(T /*element*/) -> std::unique_ptr<Workload> {
       return std::make_unique<GemmWorkload<SumOf<T>>>(task, device, gemm_extents(task));
     });
   }
@@ -127,11 +142,13 @@ std::array<Extent, 3> gemm_extents(const Task& task) {
   const Product product = task.product();
   const auto extent = [&](const StridedMatrix& matrix, std::size_t rows, std::size_t columns) {
     if (matrix.by_columns()) std::swap(rows, columns);
-    Extent one{rows, columns, static_cast<std::size_t>(matrix.pitch()), matrix.type.bytes(),
+    const std::size_t parts = matrix.type.parts();
+    Extent one{rows, columns * parts, matrix.pitch() * parts, matrix.type.part().bytes(),
                matrix.by_columns()};
+    one.parts = parts;
     if (matrix.batch_stride == 0) return one;
     one.count = product.batch_count;
-    one.gap = task.settings.batch_gap;
+    one.gap = task.settings.batch_gap * parts;
     return one;
   };
   return {extent(product.a, task.m, task.k), extent(product.b, task.k, task.n),

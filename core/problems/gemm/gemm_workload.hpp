@@ -8,20 +8,23 @@
 #include "check/clues.hpp"
 #include "check/many_products.hpp"
 #include "problems/gemm/gemm_data.hpp"
+#include "problems/gemm/real_form.hpp"
 #include "problems/pooled_matrix.hpp"
 
 namespace gemmlab {
 
-// T is the type of the sums.
+// T is the type of the sums, or of their parts.
 template <class T>
 class GemmWorkload final : public Workload {
  public:
   GemmWorkload(const Task& task, Device& device, const std::array<Extent, 3>& extents)
       : task_(task),
-        a_(device, "A", extents[0], GuardedMatrix::input_guard_for(task.dtype), true, task.dtype),
-        b_(device, "B", extents[1], GuardedMatrix::input_guard_for(task.dtype), true, task.dtype),
-        c_(device, "C", extents[2], GuardedMatrix::kOutputGuard, task.settings.beta != 0,
-           task.dtype_of_c()),
+        a_(device, "A", extents[0], GuardedMatrix::input_guard_for(task.dtype), true,
+           task.dtype.part()),
+        b_(device, "B", extents[1], GuardedMatrix::input_guard_for(task.dtype), true,
+           task.dtype.part()),
+        c_(device, "C", extents[2], GuardedMatrix::kOutputGuard, task.settings.reads_c(),
+           task.dtype_of_c().part()),
         scanner_(device) {
     operands_.a.start = a_.pointer();
     operands_.b.start = b_.pointer();
@@ -44,6 +47,8 @@ class GemmWorkload final : public Workload {
       inputs_.push_back(own.get());
     }
     image_ = image_for(all);
+    if (task.dtype.is_complex())
+      real_form_ = std::make_unique<RealForm<T>>(operands_, scanner_, device.passes());
     if (!task.settings.has_activation()) return;
     const int of_entries = (task.dtype.is_8_bit() ? task.dtype_of_c() : task.dtype).digits();
     const int digits = std::min(
@@ -54,8 +59,10 @@ class GemmWorkload final : public Workload {
 
   void generate(Data data) override {
     data_ = std::make_unique<GemmData>(task_, data, data == Data::kExact ? exact_rounds_++ : 0);
-    operands_.alpha = static_cast<T>(data_->alpha());
-    operands_.beta = static_cast<T>(data_->beta());
+    operands_.alpha = static_cast<T>(data_->alpha().real);
+    operands_.beta = static_cast<T>(data_->beta().real);
+    operands_.alpha_imag = static_cast<T>(data_->alpha().imag);
+    operands_.beta_imag = static_cast<T>(data_->beta().imag);
     if (!scales_.empty()) {
       generate_scales(Operand::kA, a_);
       generate_scales(Operand::kB, b_);
@@ -64,7 +71,7 @@ class GemmWorkload final : public Workload {
          {std::pair(&a_, Operand::kA), {&b_, Operand::kB}, {&c_, Operand::kC}}) {
       const ElementType type = matrix == &c_ ? task_.dtype_of_c() : task_.dtype;
       matrix->generate([&, which = operand](std::span<T> values) { data_->fill(values, which); },
-                       data == Data::kMeasured ? variation_for(type, task_) : Variation());
+                       data == Data::kMeasured ? variation_for(type.part(), task_) : Variation());
     }
     if (!bias_) return;
     bias_->generate([&](std::span<T> values) { data_->fill_bias(values); });
@@ -115,8 +122,13 @@ class GemmWorkload final : public Workload {
   std::optional<Clues> clues(const std::function<void()>& launch) override {
     const bool was_finite = is_result_finite();
     if (data_->single_terms() != nullptr) return {};
-    Clues found = find_clues(expectation(), c_.view_of(image_.get()), task_.settings.layout,
-                             !task_.settings.has_padding());
+    const Expectation<T> product = expectation();
+    Clues found = find_clues(product, c_.view_of(image_.get()), task_.settings.layout,
+                             !task_.settings.has_padding() && !real_form_);
+    found.unwritten /= task_.dtype.parts();
+    found.written_rows = ceil_div(found.written_rows, product.row_parts);
+    found.written_columns = ceil_div(found.written_columns, product.column_parts);
+    found.looks_activated = found.looks_activated && !real_form_;
     if (!was_finite && task_.settings.inputs != "nan_c") found.not_finite = why_not_finite(launch);
     return found;
   }
@@ -191,18 +203,19 @@ class GemmWorkload final : public Workload {
   }
 
   [[nodiscard]] Scan scanned() const {
-    return {.a = a_.scanned_pool(),
-            .b = b_.scanned_pool(),
-            .c0 = c_.scanned_pool(),
-            .c = c_.scanned_entries(),
-            .rows = task_.m,
-            .columns = task_.n,
-            .depth = task_.k,
-            .alpha = operands_.alpha,
-            .beta = operands_.beta,
-            .blocks = operands_.batch_count,
-            .term_count = operands_.batch_count,
-            .bias = scan_matrix(bias_for_scans_, operands_.sum, view_of_bias())};
+    const Scan scan{.a = a_.scanned_pool(),
+                    .b = b_.scanned_pool(),
+                    .c0 = c_.scanned_pool(),
+                    .c = c_.scanned_entries(),
+                    .rows = task_.m,
+                    .columns = task_.n,
+                    .depth = task_.k,
+                    .alpha = operands_.alpha,
+                    .beta = operands_.beta,
+                    .blocks = operands_.batch_count,
+                    .term_count = operands_.batch_count,
+                    .bias = scan_matrix(bias_for_scans_, operands_.sum, view_of_bias())};
+    return real_form_ ? real_form_->of(scan) : scan;
   }
 
   [[nodiscard]] Expectation<T> expectation() const {
@@ -211,18 +224,18 @@ class GemmWorkload final : public Workload {
       const std::size_t m = task_.m, n = task_.n;
       return MatrixView<T>{products_ ? &products_[which] : nullptr, m, n, 2 * n, 2, 2 * m * n};
     };
-    return {
+    const Expectation<T> product{
         .a = a_.staged(),
         .b = b_.staged(),
         .c0 = c_.staged(),
         .alpha = static_cast<T>(operands_.alpha),
         .beta = static_cast<T>(operands_.beta),
-        .exact = std::is_integral_v<T> || !data_->has_real_scalars(),
+        .exact = std::is_integral_v<T> || !data_->has_given_scalars(),
         .precision = task_.settings.precision,
         .has_random_signs = data_->kind() == Data::kMeasured && has_random_signs(task_),
         .picks = single_terms != nullptr ? single_terms->picks() : std::span<const std::size_t>(),
         .picks_by_row = single_terms != nullptr && single_terms->by_row(),
-        .type_of_c = task_.dtype_of_c(),
+        .type_of_c = task_.dtype_of_c().part(),
         .is_exact_if_misread = std::is_integral_v<T> || data_->cancels(),
         .bias = view_of_bias(),
         .activation = activation_.get(),
@@ -231,6 +244,7 @@ class GemmWorkload final : public Workload {
         .has_scales = !scales_.empty(),
         .has_short_runs =
             task_.dtype == ElementType::of<E4m3>() || task_.dtype == ElementType::of<E5m2>()};
+    return real_form_ ? real_form_->of(product) : product;
   }
 
   Task task_;
@@ -244,6 +258,7 @@ class GemmWorkload final : public Workload {
   Product operands_ = task_.product();
   std::unique_ptr<GemmData> data_;
   unsigned exact_rounds_ = 0;
+  std::unique_ptr<RealForm<T>> real_form_;  // of a complex product
   std::unique_ptr<ActivationBound> activation_;
   std::unique_ptr<T[]> products_;  // with an activation, as Scanner::multiply gives them
 };

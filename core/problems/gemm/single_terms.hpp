@@ -32,10 +32,14 @@ class SingleTerms {
     const std::size_t columns = operand == Operand::kA ? task_.k : task_.n;
     const Operand picker = by_row_ ? Operand::kA : Operand::kB;
     fill_with(values, operand, task_, [&](std::size_t at) {
-      if (operand != picker && operand != Operand::kC) return shown_entry(random.bits(at));
       const std::size_t line = by_row_ ? at / columns % task_.m : at % columns;
+      // A complex picker is real or imaginary. In the test of alpha and beta the others are real.
+      const std::size_t part = at * task_.dtype.parts() / values.size();
+      if (operand == picker ? part != line % task_.dtype.parts() : shows_scalars_ && part == 1)
+        return 0.0;
+      if (operand != picker && operand != Operand::kC) return shown_entry(random.bits(at));
       // Some lines have no term at all, and so show the old C alone.
-      const bool shows_c = task_.settings.beta != 0 && line % 3 == 1;
+      const bool shows_c = task_.settings.reads_c() && line % 3 == 1;
       if (operand == Operand::kC) return shows_c ? shown_value(random.bits(at)) : 0;
       const bool is_picked = picks_[line] == (by_row_ ? at % columns : at / columns % task_.k);
       return is_picked && !shows_c && !shows_bias(line) ? sign_of(random.bits(at)) : 0;

@@ -5,6 +5,8 @@
 
 #include <gemmlab/second_pass.hpp>
 
+#include "../complex/as_real.hpp"
+#include "../complex/plain.hpp"
 #include "../models/direct.hpp"
 #include "../models/hopper.hpp"
 #include "../models/int8.hpp"
@@ -148,6 +150,23 @@ Choice choose(const gemmlab::Product& planned, bool is_native) {
     }
   }
   throw gemmlab::Declined(refusal);
+}
+
+// A complex product gets the choice for its real form.
+template <class T, class Bias = T>
+  requires gemmlab::kIsComplex<T>
+Choice choose(const gemmlab::Product& planned, bool is_native) try {
+  const as_real::Plan<gemmlab::PartOf<T>> plan(planned);
+  Choice choice;
+  choice.launch = plan.launch([&](const gemmlab::Product& real) {
+    return (choice = choose<gemmlab::PartOf<T>>(real, is_native)).launch;
+  });
+  const double copying = models::Card::current().pass_cycles(plan.bytes_moved());
+  choice.cycles += copying;
+  choice.worst_cycles += copying;
+  return choice;
+} catch (const gemmlab::Declined&) {
+  return {{as_real::kPlainKernel}, {as_real::multiply_plainly<T>}};
 }
 
 }  // namespace automatic

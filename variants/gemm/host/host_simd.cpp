@@ -4,6 +4,7 @@
 
 #include <gemmlab/host.hpp>
 
+#include "../complex/as_real.hpp"
 #include "simd/blocked_gemm.hpp"
 
 namespace {
@@ -71,25 +72,34 @@ gemmlab::Launch<Product> launch_with(const gemmlab::Shape& shape, const gemmlab:
 }
 
 template <class T>
-gemmlab::Variant<gemmlab::LayoutGemm<T>> variant() {
+gemmlab::Launch<Product> real_launch(const gemmlab::Shape& shape, const gemmlab::Params& params) {
+  const int widest = 8 * gemmlab::host::widest_vector_bytes();
+  const int bits = params["vector_bits"] != 0 ? params["vector_bits"] : widest;
+  if ((bits != 128 && bits != 256 && bits != 512) || bits > widest)
+    throw gemmlab::Declined("this processor has no vectors of " + std::to_string(bits) + " bits");
+  return gemmlab::host::with_vector_bytes(
+      bits / 8, [&](auto bytes) { return launch_with<T, decltype(bytes)::value>(shape, params); });
+}
+
+template <class T, class Operands = gemmlab::LayoutGemm<T>>
+gemmlab::Variant<Operands> variant() {
   return {{.name = "host_simd",
            .summary = "Packed, blocked for the caches, a register tile of vectors; run natively",
            .params = {{"vector_bits", 0}, {"width", 0}},
            .host = true,
            .layouts = {"rrr", "rcr", "crr", "ccr"}},
-          [](const gemmlab::Shape& shape, const gemmlab::Params& params) {
-            const int widest = 8 * gemmlab::host::widest_vector_bytes();
-            const int bits = params["vector_bits"] != 0 ? params["vector_bits"] : widest;
-            if ((bits != 128 && bits != 256 && bits != 512) || bits > widest)
-              throw gemmlab::Declined("this processor has no vectors of " + std::to_string(bits) +
-                                      " bits");
-            return gemmlab::host::with_vector_bytes(bits / 8, [&](auto bytes) {
-              return launch_with<T, decltype(bytes)::value>(shape, params);
-            });
+          [](const Product& planned, const gemmlab::Params& params) {
+            const auto make = [&](const Product& real) {
+              return real_launch<T>(real.shape(), params);
+            };
+            return planned.sum.is_complex() ? as_real::Plan<T, true>(planned).launch(make)
+                                            : make(planned);
           }};
 }
 
 const auto f64 = variant<double>();
 const auto f32 = variant<float>();
+const auto c128 = variant<double, gemmlab::ComplexGemm<gemmlab::Complex<double>>>();
+const auto c64 = variant<float, gemmlab::ComplexGemm<gemmlab::Complex<float>>>();
 
 }  // namespace

@@ -27,6 +27,11 @@ struct Card {
   [[nodiscard]] double copying_cycles(double bytes) const {
     return bytes / copied_bytes_a_second * kCyclesASecond;
   }
+  // For a kernel that does little but move these bytes.
+  [[nodiscard]] double pass_cycles(double bytes) const {
+    constexpr double kLaunch = 4000;
+    return kLaunch + copying_cycles(bytes);
+  }
 };
 
 }  // namespace models

@@ -3,6 +3,52 @@
 // user's file.
 #include <gemmlab/plain.hpp>
 
+namespace gemmlab::plain {
+namespace {
+
+class KeptArguments final : public Kept {
+ public:
+  void* address_of(const void* scalar, std::size_t bytes, bool is_beta) override {
+    Scalar& own = scalars_.at(is_beta ? 1 : 0);
+    const std::string_view wanted(static_cast<const char*>(scalar), bytes);
+    if (!own.place) own.place = managed(sizeof(Complex<double>));
+    if (own.written != wanted) {
+      check(hipDeviceSynchronize());
+      std::memcpy(own.place.get(), scalar, bytes);
+      own.written = wanted;
+    }
+    return own.place.get();
+  }
+
+  void* list_of(int operand, void* first, std::int64_t bytes_apart, int count) override {
+    std::shared_ptr<void>& list = lists_.at(operand);
+    if (std::exchange(firsts_.at(operand), first) == first) return list.get();
+    list = managed(count * sizeof(void*));
+    for (int i = 0; i < count; ++i)
+      static_cast<void**>(list.get())[i] = static_cast<char*>(first) + i * bytes_apart;
+    return list.get();
+  }
+
+ private:
+  struct Scalar {
+    std::shared_ptr<void> place;
+    std::string written;  // Reading the place itself would move it to the host.
+  };
+
+  static std::shared_ptr<void> managed(std::size_t bytes) {
+    void* memory = nullptr;
+    check(hipMallocManaged(&memory, bytes), "allocating its arguments");
+    return {memory, [](void* owned) { static_cast<void>(hipFree(owned)); }};
+  }
+
+  std::array<Scalar, 2> scalars_;
+  std::array<std::shared_ptr<void>, 3> lists_;
+  std::array<void*, 3> firsts_ = {};
+};
+
+}  // namespace
+}  // namespace gemmlab::plain
+
 bool gemmlab::plain::add(Module& owner, const Description& described) {
   VariantInfo info{.name = described.name, .has_own_activation = true};
   info.signature.assign(described.kinds.begin(), described.kinds.end());
@@ -41,7 +87,7 @@ bool gemmlab::plain::add(Module& owner, const Description& described) {
     }
     return ErasedLaunch{
         .run =
-            [=, kept = std::make_shared<Kept>()](const void* product, void* stream) {
+            [=, kept = std::make_shared<KeptArguments>()](const void* product, void* stream) {
               run({*static_cast<const Product*>(product), static_cast<hipStream_t>(stream), *kept,
                    bound.data(), plan});
             },

@@ -9,6 +9,8 @@ struct GemmlabHostCall {
   void *bias, *A_array, *B_array, *C_array; /* NOLINT(readability-identifier-naming) */
   long stride_a, stride_b, stride_c, batch_count, has_bias;
   int a_by_columns, b_by_columns, c_by_columns;
+  double alpha_imag, beta_imag;
+  int conjugates_a, conjugates_b;
 };
 
 #ifdef __cplusplus
@@ -19,7 +21,7 @@ extern "C" {
 /* `slot` belongs to the file, and starts as null. */
 void* gemmlab_function_module(void** slot);
 void gemmlab_add_function(void** slot, const char* name, const char* dtype, int needs_c_by_columns,
-                          void (*function)(const struct GemmlabHostCall*));
+                          int is_told_layout, void (*function)(const struct GemmlabHostCall*));
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

@@ -3,7 +3,6 @@
 
 #include <cstring>
 #include <gemmlab/gemm.hpp>
-#include <optional>
 
 struct cublasContext;
 struct _rocblas_handle;
@@ -14,7 +13,7 @@ template <class Parameter>
 using Pointee = std::remove_cv_t<std::remove_pointer_t<std::remove_cvref_t<Parameter>>>;
 
 // The type of the lanes of a vector such as float4 or half2, and any other type as it is. A float2
-// is no such vector, as it is more often a complex number.
+// is no such vector, but a complex number.
 template <class Type>
 constexpr auto lane_of() {
   if constexpr (requires {
@@ -57,6 +56,7 @@ struct AnyList {
 template <class Entry, class T>
 inline constexpr bool kCanHold =
     std::is_same_v<Entry, T> || std::is_void_v<Entry> ||
+    (kIsComplex<T> && std::is_same_v<OwnType<Entry>, OwnType<T>>) ||
     (kIs8Bit<T> && (std::is_same_v<OwnType<Entry>, OwnType<T>> ||
                     std::is_same_v<Entry, unsigned char> || std::is_same_v<Entry, char>));
 
@@ -75,47 +75,34 @@ constexpr ParameterKind kind_of() {
       return std::is_const_v<std::remove_pointer_t<Pointee<Parameter>>> ? kInputList : kList;
     return std::is_const_v<std::remove_pointer_t<Parameter>> ? kInput : kPointer;
   }
-  if (std::is_floating_point_v<Parameter> || kIs16Bit<Parameter>) return kReal;
+  if (std::is_floating_point_v<Parameter> || kIs16Bit<Parameter> ||
+      (kIsComplex<T> && kIsComplex<Parameter>))
+    return kReal;
   return std::is_integral_v<Parameter> ? kInteger : kOther;
 }
 
 // A 16-bit type may have no conversion on the host, so it gets its bits from gemmlab's.
 template <class Scalar>
-Scalar scalar_as(double value) {
+Scalar scalar_as(Complex<double> value) {
   if constexpr (kIs16Bit<Scalar>) {
-    const OwnType<Scalar> own = value;
+    const OwnType<Scalar> own = value.real;
     Scalar scalar;
     std::memcpy(static_cast<void*>(&scalar), &own, sizeof scalar);
     return scalar;
   } else {
-    return static_cast<Scalar>(value);
+    if (!kIsComplex<Scalar> && value.imag != 0) throw Declined("its alpha and beta are real");
+    return scalar_of<Scalar>(value.real, value.imag);
   }
 }
 
 // What lasts from one launch of a case to the next. The first launch, which is not timed, makes it.
+// plain/add.cpp has the rest of it.
 class Kept {
  public:
-  template <class Scalar>
-  Scalar* address_of(double scalar, bool is_beta) {
-    if (!scalars_) scalars_ = managed<double>(2);
-    auto* address = reinterpret_cast<Scalar*>(scalars_.get() + (is_beta ? 1 : 0));
-    std::optional<double>& written = is_beta ? beta_ : alpha_;
-    if (written != scalar) {
-      check(hipDeviceSynchronize());
-      *address = scalar_as<Scalar>(scalar);
-      written = scalar;
-    }
-    return address;
-  }
-
+  // A copy of alpha or beta that either the host or the device may read.
+  virtual void* address_of(const void* scalar, std::size_t bytes, bool is_beta) = 0;
   // A pointer to each matrix of a batch.
-  void* list_of(int operand, void* first, std::int64_t bytes_apart, int count) {
-    std::shared_ptr<void*>& list = lists_.at(operand);
-    if (std::exchange(firsts_.at(operand), first) == first) return static_cast<void*>(list.get());
-    list = managed<void*>(count);
-    for (int i = 0; i < count; ++i) list.get()[i] = static_cast<char*>(first) + i * bytes_apart;
-    return static_cast<void*>(list.get());
-  }
+  virtual void* list_of(int operand, void* first, std::int64_t bytes_apart, int count) = 0;
 
   // The library's functions are found where the user's file has declared them.
   template <class Handle>
@@ -140,15 +127,10 @@ class Kept {
     return made;
   }
 
- private:
-  // Either the host or the device may read these values.
-  template <class Value>
-  static std::shared_ptr<Value> managed(std::size_t count) {
-    Value* memory = nullptr;
-    check(hipMallocManaged(&memory, count * sizeof(Value)), "allocating its arguments");
-    return {memory, [](Value* owned) { static_cast<void>(hipFree(static_cast<void*>(owned))); }};
-  }
+ protected:
+  ~Kept() = default;
 
+ private:
   // CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION. Without it, cuBLAS may sum in 16 bits.
   struct FullSums {
     template <class Mode>
@@ -157,10 +139,6 @@ class Kept {
     }
   };
 
-  std::shared_ptr<double> scalars_;
-  std::optional<double> alpha_, beta_;
-  std::array<std::shared_ptr<void*>, 3> lists_;
-  std::array<void*, 3> firsts_ = {};
   std::shared_ptr<void> handle_;
 };
 
@@ -252,7 +230,7 @@ struct Values {
     constexpr ParameterKind kKind = kind_of<T, Parameter>();
     const bool is_scalar = which == Argument::kAlpha || which == Argument::kBeta;
     const bool is_scale = which == Argument::kScaleA || which == Argument::kScaleB;
-    const SumOf<Out> scalar = which == Argument::kAlpha ? g.alpha : g.beta;
+    const Complex<double> scalar = parts_of(which == Argument::kAlpha ? g.alpha : g.beta);
     if constexpr (kKind == ParameterKind::kStream) {
       return stream;
     } else if constexpr (kKind == ParameterKind::kHandle) {
@@ -267,18 +245,20 @@ struct Values {
       using Entry = ElementAt<Parameter>;
       using Scalar = std::conditional_t<std::is_void_v<Entry>, SumOf<Out>, Entry>;
       if (is_scale) return static_cast<Parameter>(scales_as<Entry>(which));
-      if (is_scalar)
-        return reinterpret_cast<Parameter>(
-            kept.address_of<Scalar>(scalar, which == Argument::kBeta));
+      if (is_scalar) {
+        const auto value = scalar_as<Scalar>(scalar);
+        return static_cast<Parameter>(
+            kept.address_of(&value, sizeof value, which == Argument::kBeta));
+      }
       return reinterpret_cast<Parameter>(which == Argument::kBias ? bias<Entry>()
                                                                   : matrix<Entry>(which));
-    } else if constexpr (kIs16Bit<Parameter>) {
+    } else if constexpr (kIs16Bit<Parameter> || kIsComplex<Parameter>) {
       return scalar_as<Parameter>(scalar);
     } else {
       if (is_scale && !scales(which).is_single())
         throw Declined("it takes one scale for each operand, so it needs --scales tensor");
       if (is_scale) return static_cast<Parameter>(scales(which).only);
-      return is_scalar ? static_cast<Parameter>(scalar) : fitted<Parameter>(size(which, setting));
+      return is_scalar ? scalar_as<Parameter>(scalar) : fitted<Parameter>(size(which, setting));
     }
   }
 
