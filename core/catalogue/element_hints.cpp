@@ -21,20 +21,20 @@ const std::vector<Spelling>& spellings() {
   constexpr auto kC128 = ElementType::of<Complex<double>>(),
                  kC64 = ElementType::of<Complex<float>>();
   static const std::vector<Spelling> table{
+      {kC128, "thrust::complex<double>", {"complex"}, {"thrust", "double"}},
+      {kC128, "cuda::std::complex<double>", {"complex"}, {"cuda", "std", "double"}},
+      {kC128, "std::complex<double>", {"complex"}, {"std", "double"}},
       {kC128, "cuDoubleComplex", {"cuDoubleComplex"}},
       {kC128, "hipDoubleComplex", {"hipDoubleComplex"}},
       {kC128, "double2", {"double2"}},
       {kC128, "double _Complex", {"_Complex", "__complex__"}, {"double"}},
-      {kC128, "thrust::complex<double>", {"complex"}, {"thrust", "double"}},
-      {kC128, "cuda::std::complex<double>", {"complex"}, {"cuda", "double"}},
-      {kC128, "std::complex<double>", {"complex"}, {"std", "double"}},
       {kC128, "::gemmlab::Complex<double>", {"*[cC]omplex*"}, {"double"}},
+      {kC64, "thrust::complex<float>", {"complex"}, {"thrust", "float"}},
+      {kC64, "cuda::std::complex<float>", {"complex"}, {"cuda", "std", "float"}},
+      {kC64, "std::complex<float>", {"complex"}, {"std", "float"}},
       {kC64, "float2", {"float2", "cuComplex", "cuFloatComplex"}},
       {kC64, "hipFloatComplex", {"hipComplex", "hipFloatComplex"}},
       {kC64, "float _Complex", {"_Complex", "__complex__"}, {"float"}},
-      {kC64, "thrust::complex<float>", {"complex"}, {"thrust", "float"}},
-      {kC64, "cuda::std::complex<float>", {"complex"}, {"cuda", "float"}},
-      {kC64, "std::complex<float>", {"complex"}, {"std", "float"}},
       {kC64, "::gemmlab::Complex<float>", {"*[cC]omplex*"}, {"float"}},
       {kE4m3, "__nv_fp8_e4m3", {"__nv_fp8_e4m3"}},
       {kE4m3, "__hip_fp8_e4m3", {"__hip_fp8_e4m3"}},
@@ -141,8 +141,10 @@ std::string cpp_name(ElementType type, const std::vector<Words>& evidence) {
     for (const Spelling& spelling : spellings()) {
       if (spelling.type != type) continue;
       last = spelling.name;
-      // `half` counts only in the type of a matrix, because elsewhere it may be a variable.
-      if (is_among(spelling, words) && (last != "half" || &words == &evidence.front())) return last;
+      // These count only in the type of a matrix, because elsewhere their words mean other things.
+      const bool is_vague =
+          last == "half" || last.starts_with("cuda::") || last.starts_with("thrust::");
+      if (is_among(spelling, words) && (!is_vague || &words == &evidence.front())) return last;
     }
   }
   return last;

@@ -47,6 +47,21 @@ TEST_F(ComplexesOnCpu, ImpossibleCasesAreRefused) {
               HasSubstr("a complex product has no bias"));
 }
 
+TEST_F(ComplexesOnCpu, AStrayReadIsFoundThoughItIsPassedByValue) {
+  write(
+      "k.cu",
+      R"(__device__ double2 times(double2 a, double2 b) { return {a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x}; }
+__global__ void one_too_far(const double2* A, const double2* B, double2* C, int n) {
+  const int row = threadIdx.y, col = threadIdx.x;
+  if (row >= n || col > n) return;
+  double2 sum = {};
+  for (int i = 0; i < n; ++i) sum += times(A[row * n + i], B[i * n + col]);
+  if (col < n) C[row * n + col] = sum;
+})");
+  EXPECT_THAT(run("check --device cpu --kernel k.cu --n 1").out,
+              HasSubstr("k.cu:6: error: B[1][0] is out of bounds"));
+}
+
 TEST_F(ComplexesOnCpu, AFunctionInCGetsTheArgumentsOfBlas) {
   write("k.c", R"(#include <complex.h>
 static double complex entry(char op, const double complex* x, int ld, int i, int j) {

@@ -68,9 +68,10 @@ target_compile_options(gemmlab_cpu BEFORE PRIVATE ${GEMMLAB_WARNINGS})
 target_link_libraries(gemmlab_cpu PRIVATE gemmlab_cpu_runtime gemmlab_machine)
 
 # These flags make the code call the hooks in watch/hooks.cpp. The optimiser only keeps variables in
-# registers, so every memory access in the source remains, with its width.
+# registers, so every memory access in the source remains, with its width. g++ has no hook for a
+# struct that is passed by value, so small functions are inlined, which makes that a plain copy.
 set(flags_watched -DGEMMLAB_WATCHED_ -fsanitize=thread,alignment --param=tsan-distinguish-volatile=1
-  -Og -fno-tree-dce -fno-tree-dse -fno-tree-fre -w)
+  -Og -fno-tree-dce -fno-tree-dse -fno-tree-fre -finline-small-functions --param=early-inlining-insns=60 -w)
 list(JOIN flags_watched "\n" lines)
 file(CONFIGURE OUTPUT ${GEMMLAB_MODULE_DIR}/cpu.watching CONTENT "${lines}\n")
 
