@@ -37,7 +37,7 @@ class Launch:
             names = [name for name in ARRAYS if operands[name] is not None]
             self._views = {name: self.arrays.view(Matrix(**operands[name])) for name in names}
             self._places = self._places_of_views()
-            values = {**self._params, **operands, **self._views}
+            values: dict[str, Any] = {**self._params, **operands, **self._views}
             for name in ("alpha", "beta"):
                 if isinstance(values[name], list):
                     values[name] = complex(*values[name])
