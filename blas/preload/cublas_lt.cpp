@@ -18,7 +18,8 @@ class Descriptor {
   // A read that fails throws, and the call is then passed on.
   template <class Value>
   [[nodiscard]] Value read(int attribute) const {
-    return read_if_known<Value>(attribute).value();
+    if (const std::optional<Value> value = read_if_known<Value>(attribute)) return *value;
+    throw std::runtime_error("an attribute cannot be read");
   }
   // For an attribute that older releases lack.
   template <class Value>
@@ -179,7 +180,7 @@ bool is_large_and_ours(const Descriptor& a, const Descriptor& d) {
   const auto size = [](const Descriptor& layout, int side) {
     return static_cast<double>(layout.read<std::int64_t>(side));
   };
-  // Whichever way A is transposed, this is at least m n k.
+  // Whichever way A is transposed, this is m n k.
   return d.read<int>(Layout::kCount) > 1 ||
          size(a, Layout::kRows) * size(a, Layout::kColumns) * size(d, Layout::kColumns) >=
              Call::kFewestProducts;

@@ -186,7 +186,7 @@ std::optional<HostCall> host_call_for(const Declaration& function, const Outline
     // C turns a void pointer into one to rows of any length.
     const bool has_rows = contains(parameter.text, "][") || contains(parameter.text, ")[");
     const std::string cast = has_rows ? "" : "(" + parameter.value_type + "*)";
-    add_argument(call, parameter, name, cast + ("gemmlab_->" + name));
+    add_argument(call, parameter, name, fmt::format("{}gemmlab_->{}", cast, name));
   }
   Strings names;
   for (const auto& [parameter, name] : call.invocation.arguments) names.push_back(name);

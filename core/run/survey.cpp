@@ -200,6 +200,20 @@ Settings with_next_complex(Settings settings, const Setup& setup, std::size_t& t
   return settings;
 }
 
+// Adds the settings that only some types have, where the user has not given them.
+Settings with_next_of_type(Settings settings, const Setup& setup, const Config& config,
+                           std::size_t& turn) {
+  const Kernel& kernel = *setup.kernel;
+  if (config.given.contains("scales") && settings.c_dtype == "i32") settings.c_dtype = "f32";
+  if (setup.dtype.is_8_bit() && kernel.extras.scales && kernel.invocation.call.empty() &&
+      !config.given.contains("c_dtype") && !config.given.contains("scales"))
+    return with_next_scales(settings, turn);
+  if (setup.dtype.is_complex()) settings = with_next_complex(settings, setup, turn);
+  if (config.given.contains("alpha")) settings.alpha_imag = 0;
+  if (config.given.contains("beta")) settings.beta_imag = 0;
+  return settings;
+}
+
 }  // namespace
 
 Sizes rounded_up(const Sizes& sizes, const Limits& limits, bool widens) {
@@ -234,13 +248,7 @@ std::vector<Task> awkward_tasks(const Config& config, const Setup& setup, bool i
   std::set<Task> seen;
   std::size_t turn_of_type = 0;
   const auto add = [&](Sizes size, Settings common, const Settings& own) {
-    if (config.given.contains("scales") && common.c_dtype == "i32") common.c_dtype = "f32";
-    if (setup.dtype.is_8_bit() && kernel.extras.scales && kernel.invocation.call.empty() &&
-        !config.given.contains("c_dtype") && !config.given.contains("scales"))
-      common = with_next_scales(common, turn_of_type);
-    if (setup.dtype.is_complex()) common = with_next_complex(common, setup, turn_of_type);
-    if (config.given.contains("alpha")) common.alpha_imag = 0;
-    if (config.given.contains("beta")) common.beta_imag = 0;
+    common = with_next_of_type(common, setup, config, turn_of_type);
     if (!config.has_sizes()) size = rounded_up(size, limits, true);
     for (const Settings& settings : config.every_combination(with_problems_own(common, own))) {
       const Task task = made_valid(
