@@ -1,18 +1,21 @@
 #!/usr/bin/env python3
 """Times unchanged PyTorch and CuPy code with the preload and without it, on an NVIDIA GPU.
 
-    scripts/bench-preload.py [LIBRARY]
+    scripts/bench-preload.py [--library FILE] [PATTERN]
 
 The processes take turns. A time is by the host's clock, over calls that run back to back for about
-50 ms, or 10 ms in a random case. So it includes the host's cost.
+50 ms, or 10 ms in a random case. So it includes the host's cost. With a PATTERN, only the cases
+whose names match it run, such as those of "complex|linear".
 """
 
+import argparse
 import ctypes
 import importlib.util
 import itertools
 import math
 import os
 import random
+import re
 import statistics
 import subprocess
 import sys
@@ -27,6 +30,8 @@ CASES = [
     *(f"product float64 {n}" for n in (1024, 2048, 3001, 4096, 8192, 16384)),
     *(f"{form} float64 8192" for form in ("addmm", "transposed", "sliced", "cupy")),
     *(f"product float32 {n}" for n in (1024, 8192)),
+    *(f"product {dtype} {n}" for dtype in ("complex128", "complex64") for n in (1024, 4096, 8192)),
+    "linear float64 8192", "linear float32 8192", "training float32 2048",
     *(f"update float64 6144x6144x6144 NN 0 {a} {b}" for a, b in (
         ("normal", "normal"), ("softmax", "normal"), ("softmax", "softmax"),
         ("identity", "identity"), ("graph", "graph"), ("wide", "normal"), ("wide", "wide"))),
@@ -78,6 +83,25 @@ def update_for(dtype: str, shape: str, transposes: str, beta: str, of_a: str,
     return lambda: c.addmm_(a, b, beta=int(beta))
 
 
+def layer_for(form: str, dtype: str, size: int) -> Callable[[], Any]:
+    import torch
+
+    place = {"dtype": getattr(torch, dtype), "device": "cuda"}
+    if form == "linear":
+        linear, rows = torch.nn.Linear(size, size, **place), torch.randn(size, size, **place)
+        return lambda: linear(rows)
+    layer = torch.nn.TransformerEncoderLayer(size, 16, 4 * size, batch_first=True, **place)
+    tokens = torch.randn(16, 512, size, **place)
+    optimizer = torch.optim.SGD(layer.parameters(), lr=1e-4)
+
+    def step() -> None:
+        optimizer.zero_grad()
+        layer(tokens).square().mean().backward()
+        optimizer.step()
+
+    return step
+
+
 def call_for(case: str) -> Callable[[], Any]:
     import torch
 
@@ -85,6 +109,8 @@ def call_for(case: str) -> Callable[[], Any]:
     if case.startswith("update"):
         return update_for(*case.split()[1:])
     form, dtype, size = case.split()
+    if form in ("linear", "training"):
+        return layer_for(form, dtype, int(size))
     a, b, c = torch.randn(3, int(size), int(size), dtype=getattr(torch, dtype), device="cuda")
     if form == "cupy":
         a, b = map(importlib.import_module("cupy").asarray, (a, b))
@@ -155,9 +181,9 @@ class Child:
         return float(self.process.stdout.readline())
 
 
-def compare(library: str) -> None:
+def compare(library: str, wanted: Callable[[str], Any]) -> None:
     plain, preloaded = Child(), Child(LD_PRELOAD=library)
-    controls = [Child() for _ in range(3)]
+    controls = [Child() for _ in range(3) if any(map(wanted, SMALL_CASES))]
 
     def speed_up(case: str, shown_under: float = math.inf, other: Child = preloaded) -> float:
         rounds = [(plain.ask(case), other.ask(case)) for _ in range(ROUNDS)]
@@ -167,19 +193,22 @@ def compare(library: str) -> None:
         return float(first / second)
 
     print(f"{'case':54} cuBLAS ms  preload ms  speed-up")
-    for case in SMALL_CASES:
+    for case in filter(wanted, SMALL_CASES):
         speed_up(case)
         ratios = ", ".join(f"{speed_up(case, 0, control):.2f}" for control in controls)
         print(f"  other processes with no preload have {ratios}")
     for n in (256, 1024):
         print(f"passing on a call at N = {n} takes {1e6 * preloaded.ask(f'pass {n}'):.2f} µs more")
-    for case in CASES:
+    for case in filter(wanted, CASES):
         if not case.startswith("cupy") or importlib.util.find_spec("cupy"):
             speed_up(case)
-    for dtype, is_hard in itertools.product(("float64", "float32"), (False, True)):
+    for dtype, is_hard in itertools.product(("float64", "float32", "complex128"), (False, True)):
+        name = f"{'hard' if is_hard else 'random'} calls in {dtype}"
+        if not wanted(name) or (is_hard and dtype == "complex128"):
+            continue
         found = [speed_up(random_case(seed, dtype, is_hard), 0.95)
                  for seed in range(50 if is_hard else 100)]
-        print(f"{len(found)} {'hard' if is_hard else 'random'} calls in {dtype}: geometric mean "
+        print(f"{len(found)} {name}: geometric mean "
               f"{statistics.geometric_mean(found):.2f}, worst {min(found):.2f}")
     for child in (plain, preloaded, *controls):
         child.process.communicate()
@@ -188,4 +217,8 @@ def compare(library: str) -> None:
 if sys.argv[1:] == ["--serve"]:
     serve()
 else:
-    compare(os.path.abspath(sys.argv[1] if len(sys.argv) > 1 else str(USUAL_LIBRARY)))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--library", default=USUAL_LIBRARY)
+    parser.add_argument("pattern", nargs="?", default="")
+    options = parser.parse_args()
+    compare(os.path.abspath(options.library), re.compile(options.pattern).search)

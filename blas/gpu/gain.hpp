@@ -28,17 +28,16 @@ Route gainful_route_for(RouteKey key, std::int64_t count) {
   const models::Card card = models::Card::current();
   const bool is_misaligned = key.is_misaligned[0] || key.is_misaligned[1];
   // The vendor's library takes about as long for a complex product as for its real form.
-  using Real = PartOf<T>;
-  const LayoutShape shape =
-      kIsComplex<T> ? as_real::Plan<Real>(key.planned).real().shape() : key.planned.shape();
-  const double vendors = models::least_vendor_cycles<Real>(shape, card, count, is_misaligned) /
+  const LayoutShape shape = key.planned.shape();
+  const double vendors = models::least_vendor_cycles<PartOf<T>>(as_real::shape_for<T>(shape), card,
+                                                                count, is_misaligned) /
                          static_cast<double>(count);
   const auto gains = [&](const automatic::Candidate& ours) {
     return ours.cycles < vendors && ours.worst_cycles * models::kLeastShareOfVendor < vendors;
   };
   // Ranking the kernels takes a fraction of the time that setting one up does.
   for (const automatic::Candidate& candidate :
-       automatic::ranking<Real>(shape, key.is_native, device_arch(), card)) {
+       automatic::ranking<T>(shape, key.is_native, device_arch(), card)) {
     // Only the INT8 route is far enough ahead for that estimate.
     if (!gains(candidate) || (kIsComplex<T> && candidate.name != "matmul_ozaki")) continue;
     key.is_native = key.is_native || candidate.name != "matmul_ozaki";

@@ -10,9 +10,10 @@ a, b, c = (torch.randn(N, N, dtype=torch.float64, device="cuda") for _ in range(
 
 def expect(name, got, left, right, more=0):
     """The reference is a product with a vector, which is not a GEMM."""
-    x = torch.randn(got.shape[-1], dtype=torch.float64, device="cuda")
-    want = left.double().mv(right.double().mv(x)) + (more.mv(x) if torch.is_tensor(more) else 0)
-    error = (got.double().mv(x) - want).norm() / want.norm()
+    wide = torch.promote_types(got.dtype, torch.float64)
+    x = torch.randn(got.shape[-1], dtype=wide, device="cuda")
+    want = left.to(wide).mv(right.to(wide).mv(x)) + (more.mv(x) if torch.is_tensor(more) else 0)
+    error = (got.to(wide).mv(x) - want).norm() / want.norm()
     assert error < 200 * torch.finfo(got.dtype).eps, (name, error)
     print(name, "is right")
 
@@ -35,6 +36,10 @@ expect("transposed", a.T @ b.T, a.T, b.T)
 expect("sliced", a[1:, 3:] @ b[3:, 5:], a[1:, 3:], b[3:, 5:])
 expect("batched", torch.bmm(torch.stack([a, c]), torch.stack([b, a]))[1], c, a)
 expect("f32", a.float() @ b.float(), a.float(), b.float())
+expect("a bias", torch.nn.functional.linear(a, b, c[0]), a, b.T, c[0].repeat(N, 1))
+z, w = torch.complex(a, c), torch.complex(b, a)
+expect("c128", z.mH @ w, z.mH, w)
+expect("c64", z.cfloat() @ w.cfloat(), z.cfloat(), w.cfloat())
 
 torch.cuda.synchronize()
 with torch.cuda.stream(stream):

@@ -7,13 +7,17 @@ namespace {
 
 constexpr const char* kOneCase = " --inputs uniform --threads 1 --alpha 1 --beta 0 --pad 0 ";
 
-class Instructions : public DeviceTest {};
+class Instructions : public DeviceTest {
+ protected:
+  void SetUp() override {
+    if (GetParam() == "gpu" && !contains(run("devices --format jsonl").column("arch"), "sm_90"))
+      GTEST_SKIP() << "there is no sm_90 device";
+  }
+};
 GEMMLAB_ON_EACH_DEVICE(Instructions);
 
 // The file holds what an H100 gave.
 TEST_P(Instructions, EachGivesTheBitsThatHopperDoes) {
-  if (GetParam() == "gpu" && !contains(run("devices --format jsonl").column("arch"), "sm_90"))
-    GTEST_SKIP() << "there is no sm_90 device";
   const Ran ran = on_device("--n 1 --dtype f32 --no-vendor --repetitions 1 --kernel " +
                             in_project("tests/kernels/instructions.cu"));
   const Json reported = ran.record_of("instructions").at("reported");
@@ -165,10 +169,22 @@ TEST_F(Assembly, OurInt8RouteIsClean) {
   const Ran ran = on_cpu(
       "check --shapes 40x24x136 --layout rrr --dtype f64 --bias none --activation none "
       "--cflags=-O1 --kernel " +
-      in_project("variants/gemm/matmul_ozaki.hip") + kOneCase);
+      in_project("tests/kernels/ozaki_specials.cu:plain") + kOneCase);
   EXPECT_THAT(ran.column("findings"), AllAre("[]")) << ran.out << ran.err;
   EXPECT_THAT(ran.column("status"), AllAre("pass"));
-  EXPECT_EQ(ran.record_of("matmul_ozaki")["reported"]["path"], "int8");
+  EXPECT_EQ(ran.record_of("plain")["reported"]["path"], "int8");
+}
+
+TEST_P(Instructions, TheInt8RouteKeepsEachPartOfAComplexProductWithinItsOwnBound) {
+  const Ran ran = on_device("--no-vendor --n 1 --cflags=-O1 --kernel " +
+                            in_project("tests/kernels/ozaki_complex.cu"));
+  EXPECT_EQ(ran.record_of("complex_data")["reported"], Json({{"normal", "int8 right"},
+                                                             {"sparse", "int8 right"},
+                                                             {"small_parts", "int8 right"},
+                                                             {"complex_step", "native right"},
+                                                             {"purely_real", "int8 right"},
+                                                             {"one_bad_column", "mixed right"}}))
+      << ran.out << ran.err;
 }
 
 }  // namespace

@@ -96,12 +96,12 @@ TEST_F(Hopper, ManyShallowTilesKeepTheRingInOrder) {
 
 TEST_F(Hopper, OzakiIsAsAccurateAsTheVendorAndSaysWhichPathRan) {
   const Ran ran = on_gpu(
-      "--variant matmul_ozaki,vendor --repetitions 1 --dtype f64,f32 --inputs "
+      "--variant matmul_ozaki,vendor --repetitions 1 --dtype f64,f32,c128,c64 --inputs "
       "uniform,normal,skewed "
       "--shapes 2048x2048x1024,1024x1024x1024,300x500x40,128x128x60000");
   EXPECT_EQ(ran.exit_code, 0);
   const std::vector<Record> records = ran.records();
-  ASSERT_EQ(records.size(), 48);
+  ASSERT_EQ(records.size(), 96);
   for (std::size_t i = 0; i < records.size(); i += 2) {
     const bool is_hostile = records[i]["settings"]["inputs"] == "skewed";
     EXPECT_TRUE(records[i]["reported"]["path"] == "int8" || is_hostile) << records[i];
@@ -117,9 +117,9 @@ TEST_F(Hopper, OzakiTakesTheTilesOfSparseDataThatItCanProve) {
   const std::vector<Record> records =
       on_gpu(
           "--variant matmul_ozaki,vendor --repetitions 1 --n 1024 --beta 1 --layout rrr,ccc "
-          "--inputs sparse,triangular")
+          "--inputs sparse,triangular --dtype f64,c128")
           .records();
-  ASSERT_EQ(records.size(), 8);
+  ASSERT_EQ(records.size(), 16);
   for (std::size_t i = 0; i < records.size(); i += 2) {
     EXPECT_EQ(records[i]["reported"]["native_share"], 0) << records[i];
     EXPECT_LE(records[i]["error_rms"].get<double>(), records[i + 1]["error_rms"].get<double>());
@@ -129,9 +129,10 @@ TEST_F(Hopper, OzakiTakesTheTilesOfSparseDataThatItCanProve) {
 // Sums of bytes over so long a k would overflow 32 bits.
 TEST_F(Hopper, OzakiTakesAnyK) {
   const Ran ran = on_gpu(
-      "--variant matmul_ozaki --no-vendor --repetitions 1 --dtype f64,f32 --inputs uniform,extreme "
+      "--variant matmul_ozaki --no-vendor --repetitions 1 --dtype f64,f32,c128 --inputs "
+      "uniform,extreme "
       "--shapes 40x24x1,40x24x65537,40x24x300000");
-  EXPECT_THAT(ran.column("status"), AllOf(testing::SizeIs(12), AllAre("pass")));
+  EXPECT_THAT(ran.column("status"), AllOf(testing::SizeIs(18), AllAre("pass")));
   for (const Record& record : ran.records())
     EXPECT_TRUE(record["k"] == 1 || record["reported"]["path"] == "int8") << record;
 }

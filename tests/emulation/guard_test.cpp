@@ -170,8 +170,9 @@ TEST(Budget, AFewHardTilesGoToTheNativeKernelAndManyRaiseTheModuli) {
 
 // Each digit times its cofactor must be the number itself modulo its own modulus, and 0 modulo the
 // rest.
-TEST(Basis, EachNumberOfModuliRebuildsItsResidues) {
-  static constexpr Tables kTables = make_tables();
+template <int Parts>
+void expect_each_basis_to_rebuild_its_residues() {
+  static constexpr Tables kTables = make_tables<Parts>();
   const auto modulo = [](const double(&limbs)[kMostLimbs], double unit, unsigned p) {
     std::uint64_t rest = 0;
     for (int i = kMostLimbs - 1; i >= 0; --i)
@@ -179,17 +180,27 @@ TEST(Basis, EachNumberOfModuliRebuildsItsResidues) {
     return rest;
   };
   for (int count = 1; count <= kAllModuli; ++count) {
-    const Basis& basis = kTables.bases[count];
+    const Basis<Parts>& basis = kTables.bases[count];
     for (int l = 0; l < count; ++l) {
-      EXPECT_EQ(modulo(basis.product, kLimbUnit, kModuli.at(l)), 0);
+      EXPECT_EQ(modulo(basis.product, kLimbUnit, kTables.p.at(l)), 0);
       for (int other = 0; other < count; ++other) {
-        const unsigned p = kModuli.at(other);
-        EXPECT_EQ(modulo(basis.cofactors[l], kLimbUnitOverSubnormal, p) *
-                      (basis.digit_weights[l] & 255) % p,
-                  other == l ? 1 : 0);
+        const unsigned p = kTables.p.at(other);
+        const auto rebuilt = [&](int part) {
+          return modulo(basis.cofactors[part][l], kLimbUnitOverSubnormal, p) * Parts *
+                 (basis.digit_weights[l] & 255) % p;
+        };
+        EXPECT_EQ(rebuilt(0), other == l ? 1 : 0);
+        if (Parts == 2) {
+          EXPECT_EQ(rebuilt(Parts - 1) * rebuilt(Parts - 1) % p, other == l ? p - 1 : 0);
+        }
       }
     }
   }
+}
+
+TEST(Basis, EachNumberOfModuliRebuildsItsResidues) {
+  expect_each_basis_to_rebuild_its_residues<1>();
+  expect_each_basis_to_rebuild_its_residues<2>();
 }
 
 }  // namespace

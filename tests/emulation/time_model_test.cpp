@@ -29,6 +29,15 @@ TEST(TimeModels, GiveEachKindOfShapeItsKernel) {
   EXPECT_EQ(best<float>(1500, 1500, 1500).name, "matmul_ozaki");
 }
 
+TEST(TimeModels, RankAComplexProductByItsRealWork) {
+  using Entry = gemmlab::Complex<double>;
+  EXPECT_EQ(best<Entry>(400, 400, 400).name, "matmul_hopper");
+  EXPECT_EQ(best<Entry>(1, 8000, 8000).name, "matmul_direct");
+  EXPECT_EQ(best<Entry>(5000, 5000, 5000).name, "matmul_ozaki");
+  EXPECT_NEAR(best<Entry>(5000, 5000, 5000).cycles / best<double>(5000, 5000, 5000).cycles,
+              30.0 / 14, 0.1);
+}
+
 TEST(TimeModels, JudgeACardByItsFp64Rate) {
   EXPECT_EQ(gemmlab::fp32_over_fp64_of("NVIDIA H200", 2), 2);
   for (const char* name : {"NVIDIA H20", "NVIDIA H20-3e", "NVIDIA H800 PCIe"})

@@ -1,11 +1,11 @@
 // Feeds matmul_ozaki the values that no kind of `inputs` has, and reports what came of each.
 #include <vector>
 
-#include "matmul_ozaki.hip"
+#include "ozaki/route.hpp"
 
 namespace {
 
-using Gemm = Operands<double>;
+using Gemm = ozaki::Operands<double>;
 
 // A and B are all ones, but for A[0][0], B[0][1] and a third row of zeros. Returns the path, and
 // whether C is that of a plain sum, which here does not depend on the order.
@@ -18,7 +18,7 @@ std::string with_corner(double corner, double in_b = 1) {
   const auto memory = gemmlab::workspace<double>(host.size());
   double* a = memory.get();
   gemmlab::check(hipMemcpy(a, host.data(), host.size() * sizeof(double), hipMemcpyHostToDevice));
-  const OzakiGemm<double> gemm({{kSide, kSide, kSide, kSide, kSide, kSide}});
+  const ozaki::Route<double> gemm({{kSide, kSide, kSide, kSide, kSide, kSide}});
   gemm({{kSide, kSide, kSide, 1, 0, a, a + kEntries, a + 2 * kEntries, kSide, kSide, kSide, "rrr"}},
        nullptr);
   gemmlab::check(hipMemcpy(host.data(), a, host.size() * sizeof(double), hipMemcpyDeviceToHost));
@@ -43,10 +43,13 @@ gemmlab::Fields try_specials() {
           {"far_outlier", with_corner(0x1p200, 0)}};
 }
 
+const gemmlab::Variant<Gemm> plain{{.name = "plain", .layouts = {"rrr"}},
+                                   ozaki::make_launch<double>};
+
 const gemmlab::Variant<Gemm> specials{
     {.name = "specials", .layouts = {"rrr"}},
     [](const gemmlab::LayoutShape& shape, const gemmlab::Params&) {
-      return gemmlab::Launch<Gemm>{OzakiGemm<double>(shape), try_specials};
+      return gemmlab::Launch<Gemm>{ozaki::Route<double>(shape), try_specials};
     }};
 
 }  // namespace

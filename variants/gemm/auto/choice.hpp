@@ -31,26 +31,33 @@ bool has_hopper_kernels(const std::string& arch, const models::Card& card) {
   return arch == "sm_90" && (!std::is_same_v<T, float> || card.fp64_slowdown <= 1);
 }
 
-// Ranks the kernels by their modelled times. The INT8 route must be clearly ahead, since some data
-// make it fall back to native arithmetic.
+// The INT8 route must be clearly ahead, since some data make it fall back to native arithmetic.
+template <class T>
+void rank_int8_route(std::vector<Candidate>& ranked, const gemmlab::LayoutShape& shape,
+                     const models::Card& card) {
+  constexpr double kInt8Handicap = 1.02;
+  const models::Int8<T> int8(shape, card);
+  if (std::isinf(ranked.front().cycles) || int8.parts_to_try(0).empty()) return;
+  const double cycles = models::fastest_way(int8).cycles * kInt8Handicap;
+  const auto slower = std::ranges::upper_bound(ranked, cycles, {}, &Candidate::cycles);
+  // If those ahead of it decline, memory is short or the build lacks the Hopper kernels.
+  if (slower != ranked.end() && std::isfinite(slower->cycles))
+    ranked.insert(slower, {"matmul_ozaki", cycles, int8.refused_cycles()});
+}
+
+// Ranks the native kernels by their modelled times. matmul_hopper takes any shape, so it comes
+// last.
 template <class T>
 std::vector<Candidate> ranking_on_hopper(const gemmlab::LayoutShape& shape,
-                                         const models::Card& card, bool is_native) {
-  constexpr double kInt8Handicap = 1.02;
+                                         const models::Card& card) {
   if (direct::is_matrix_vector(shape) || direct::is_outer_product(shape))
     return {{"matmul_direct"}};
-  std::vector<Candidate> ranked{
-      {"matmul_direct", models::fastest_way(models::Direct<T>(shape, card)).cycles},
-      {"matmul_hopper", models::fastest_way(models::Hopper<T>(shape, card)).cycles}};
-  if (const models::Int8<T> int8(shape, card); !is_native && !int8.parts_to_try(0).empty()) {
-    ranked.push_back(
-        {"matmul_ozaki", models::fastest_way(int8).cycles * kInt8Handicap, int8.refused_cycles()});
-  }
-  std::ranges::sort(ranked, {}, &Candidate::cycles);
-  // This kernel takes any shape. If it declines, memory is short or the build lacks the Hopper
-  // kernels, so the slower ones would not help.
-  ranked.erase(std::ranges::find(ranked, "matmul_hopper", &Candidate::name) + 1, ranked.end());
-  return ranked;
+  const Candidate direct{"matmul_direct",
+                         models::fastest_way(models::Direct<T>(shape, card)).cycles};
+  const Candidate tiled{"matmul_hopper",
+                        models::fastest_way(models::Hopper<T>(shape, card)).cycles};
+  if (direct.cycles > tiled.cycles) return {tiled};
+  return {direct, tiled};
 }
 
 // Lists the best kernel first. A later one stands in if an earlier one declines, for example for
@@ -59,7 +66,8 @@ template <class T>
 std::vector<Candidate> ranking(const gemmlab::LayoutShape& shape, bool is_native,
                                const std::string& arch, const models::Card& card) {
   std::vector<Candidate> ranked;
-  if (has_hopper_kernels<T>(arch, card)) ranked = ranking_on_hopper<T>(shape, card, is_native);
+  if (has_hopper_kernels<T>(arch, card)) ranked = ranking_on_hopper<T>(shape, card);
+  if (!ranked.empty() && !is_native) rank_int8_route<T>(ranked, shape, card);
   if (std::is_same_v<T, double> && gemmlab::is_among(arch, gemmlab::archs_with_mma_f64()))
     ranked.push_back({"matmul_mma"});
   if (gemmlab::is_among(arch, gemmlab::archs_with_mfma_f64())) ranked.push_back({"matmul_mfma"});
@@ -67,6 +75,19 @@ std::vector<Candidate> ranking(const gemmlab::LayoutShape& shape, bool is_native
   if (1.0 * shape.m * shape.n >= 768.0 * 768) ranked.push_back({"matmul_regtile"});
   ranked.push_back({"matmul_fast"});
   ranked.push_back({"matmul_naive"});  // it needs no workspace in any layout
+  return ranked;
+}
+
+// All but the INT8 route get the real form of a complex product.
+template <class T>
+  requires gemmlab::kIsComplex<T>
+std::vector<Candidate> ranking(const gemmlab::LayoutShape& shape, bool is_native,
+                               const std::string& arch, const models::Card& card) {
+  std::vector<Candidate> ranked =
+      ranking<gemmlab::PartOf<T>>(as_real::shape_for<T>(shape), true, arch, card);
+  for (Candidate& candidate : ranked)
+    candidate.worst_cycles = candidate.cycles += models::unpairing_cycles<T>(shape, card);
+  if (!is_native) rank_int8_route<T>(ranked, shape, card);
   return ranked;
 }
 
@@ -137,36 +158,30 @@ gemmlab::Launch<gemmlab::Product> launch_with_help(const std::string& name,
 // C must be row-major. `is_native` rules out the INT8 route.
 template <class T, class Bias = T>
 Choice choose(const gemmlab::Product& planned, bool is_native) {
+  using Real = gemmlab::PartOf<T>;
   std::string refusal;
   const std::string arch = gemmlab::device_arch();
   const models::Card card = models::Card::current();
-  for (const Candidate& candidate : planned.batch_count > 1
-                                        ? ranking_for_batch<T>(planned.shape(), arch, card)
-                                        : ranking<T>(planned.shape(), is_native, arch, card)) {
+  for (const Candidate& candidate :
+       planned.batch_count > 1
+           ? ranking_for_batch<Real>(as_real::shape_for<T>(planned.shape()), arch, card)
+           : ranking<T>(planned.shape(), is_native, arch, card)) {
+    const auto make = [&](const gemmlab::Product& given) {
+      return launch_with_help<Real, gemmlab::PartOf<Bias>>(candidate.name, given);
+    };
     try {
-      return {candidate, launch_with_help<T, Bias>(candidate.name, planned)};
+      if constexpr (gemmlab::kIsComplex<T>) {
+        if (candidate.name != "matmul_ozaki")
+          return {candidate, as_real::Plan<Real>(planned).launch(make)};
+      }
+      return {candidate, make(planned)};
     } catch (const gemmlab::Declined& declined) {
       refusal = declined.what();
     }
   }
+  if constexpr (gemmlab::kIsComplex<T>)
+    return {{as_real::kPlainKernel}, {as_real::multiply_plainly<T>}};
   throw gemmlab::Declined(refusal);
-}
-
-// A complex product gets the choice for its real form.
-template <class T, class Bias = T>
-  requires gemmlab::kIsComplex<T>
-Choice choose(const gemmlab::Product& planned, bool is_native) try {
-  const as_real::Plan<gemmlab::PartOf<T>> plan(planned);
-  Choice choice;
-  choice.launch = plan.launch([&](const gemmlab::Product& real) {
-    return (choice = choose<gemmlab::PartOf<T>>(real, is_native)).launch;
-  });
-  const double copying = models::Card::current().pass_cycles(plan.bytes_moved());
-  choice.cycles += copying;
-  choice.worst_cycles += copying;
-  return choice;
-} catch (const gemmlab::Declined&) {
-  return {{as_real::kPlainKernel}, {as_real::multiply_plainly<T>}};
 }
 
 }  // namespace automatic

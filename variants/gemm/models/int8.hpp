@@ -1,14 +1,28 @@
 // The time of the INT8 route's steps, which run one after the other.
 #pragma once
 
+#include "../complex/as_real.hpp"
 #include "../ozaki/decision.hpp"
 #include "hopper.hpp"
 #include "vendor.hpp"
 
 namespace models {
 
+// What a product of any type takes before a real kernel can start.
+template <class T>
+double unpairing_cycles(const gemmlab::LayoutShape& shape, const Card& card) {
+  if constexpr (gemmlab::kIsComplex<T>) {
+    return card.pass_cycles(as_real::plan_for<T>(shape).bytes_moved());
+  } else {
+    return 0;
+  }
+}
+
 template <class T>
 class Int8 {
+  using Real = gemmlab::PartOf<T>;
+  static constexpr int kParts = ozaki::kParts<T>;
+
  public:
   static constexpr std::array<const char*, 0> kParams{};
   static constexpr std::size_t kForms = 1;
@@ -20,7 +34,7 @@ class Int8 {
 
   [[nodiscard]] std::set<int> parts_to_try(std::size_t /*form*/) const {
     constexpr double kMostTiles = 4e6, kMostPatches = 2e9;  // keep every index within 32 bits
-    if (tile_count() > kMostTiles || m_ + n_ > kMostPatches ||
+    if (kParts * tile_count() > kMostTiles || kParts * k_ > INT32_MAX || m_ + n_ > kMostPatches ||
         values() / ozaki::kPatchValues > kMostPatches)
       return {};
     return {1};
@@ -54,9 +68,10 @@ class Int8 {
     constexpr int kLongestStride = 8;
     constexpr double kShareOfLaunches = 0.4;
     const double room =
-        least_vendor_cycles<T>(shape_, card_) / kLeastShareOfVendor - refused_cycles();
-    const double whole =
-        converting_cycles(sizeof(T) + 1) + std::ceil(tile_count() / clusters()) * product_cycles();
+        least_vendor_cycles<Real>(as_real::shape_for<T>(shape_), card_) / kLeastShareOfVendor -
+        refused_cycles();
+    const double whole = converting_cycles(sizeof(Real) + 1.0 / kParts) +
+                         std::ceil(tile_count() / clusters()) * product_cycles();
     for (int stride = 1; stride <= kLongestStride; stride *= 2) {
       const double cycles = kShareOfLaunches * c_.launches + whole / stride;
       if (cycles < room) return {stride, cycles};
@@ -82,25 +97,26 @@ class Int8 {
     return (1.0 * shape_.m + shape_.n) * shape_.k * sizeof(T);
   }
   [[nodiscard]] double tile_count() const { return m_ / ozaki::kTileSide * n_ / ozaki::kTileSide; }
-  [[nodiscard]] double values() const { return (m_ + n_) * k_; }
+  [[nodiscard]] double values() const { return (m_ + n_) * k_ * kParts; }
   [[nodiscard]] double clusters() const { return std::floor(card_.multiprocessors / 2.0); }
   [[nodiscard]] double product_cycles() const { return k_ * c_.each_value_of_k + c_.epilogue; }
 
   // Without those of the native kernel, which take a search.
   [[nodiscard]] ozaki::Costs step_costs() const {
-    constexpr double kTileEntries = ozaki::kTileSide * ozaki::kTileSide;
+    constexpr double kTileValues = ozaki::kTileSide * ozaki::kTileSide * kParts;
     const auto rebuilding = [&](double bytes, double fp64_operations) {
-      return overlapped(card_.copying_cycles(kTileEntries * bytes) / c_.rebuilding_share,
-                        fp64_cycles(kTileEntries * fp64_operations));
+      return overlapped(card_.copying_cycles(kTileValues * bytes) / c_.rebuilding_share,
+                        fp64_cycles(kTileValues * fp64_operations));
     };
-    return {.converting = converting_cycles(sizeof(T)),
-            .converting_a_modulus = converting_cycles(1),
-            .product = product_cycles(),
-            .clusters = clusters(),
-            .rebuilding_a_tile = rebuilding(card_.constants.memory.passes_over_c * sizeof(T), 14),
-            .rebuilding_a_modulus = rebuilding(1, 3),
-            .native_a_tile = 0,
-            .native_for_some = 0};
+    return {
+        .converting = converting_cycles(sizeof(Real)),
+        .converting_a_modulus = converting_cycles(1),
+        .product = kParts * product_cycles(),
+        .clusters = clusters(),
+        .rebuilding_a_tile = rebuilding(card_.constants.memory.passes_over_c * sizeof(Real), 14),
+        .rebuilding_a_modulus = rebuilding(1, 3),
+        .native_a_tile = 0,
+        .native_for_some = 0};
   }
 
   // These only count on a card whose FP64 units are slow.
@@ -118,8 +134,9 @@ class Int8 {
   // Without its launch, which is among those of the route.
   [[nodiscard]] double native_cycles() const {
     const int side = ozaki::kNativeTileSide;
-    return fastest_way(Hopper<T>(shape_, card_), {{"tile_m", side}, {"tile_n", side}}).cycles -
-           card_.constants.hopper.launch;
+    const Hopper<Real> native(as_real::shape_for<T>(shape_), card_);
+    return fastest_way(native, {{"tile_m", side}, {"tile_n", side}}).cycles -
+           card_.constants.hopper.launch + unpairing_cycles<T>(shape_, card_);
   }
 
   gemmlab::LayoutShape shape_;

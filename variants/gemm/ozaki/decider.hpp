@@ -93,6 +93,7 @@ class Decider {
     findings.unusual = 0;
     findings.moduli = grant.moduli;
     findings.accepted_tiles = accepted;
+    findings.refused_tiles = plan_.grid.count() - accepted;
     findings.wants_proof = wants_proof ? 1 : 0;
     for (const int side : {0, 1}) {
       const int bits = side == 0 ? grant.bits.a : grant.bits.b;
@@ -123,7 +124,7 @@ __device__ inline void accept_every_tile(const Plan<T>& plan) {
   Findings& findings = *plan.findings;
   findings.moduli = plan.budget.usual_moduli();
   findings.accepted_tiles = plan.grid.count();
-  findings.wants_proof = findings.needs_residues = 0;
+  findings.refused_tiles = findings.wants_proof = findings.needs_residues = 0;
   findings.native = {};
 }
 

@@ -10,22 +10,39 @@ namespace ozaki {
 inline constexpr int kTileSide = 256;  // of C, for a cluster of two blocks
 inline constexpr int kNativeTileSide = kTileSide / 2;
 
-// A and B are read in patches.
+// The real values in an entry, which is also the number of planes for each modulus.
+template <class T>
+inline constexpr int kParts = gemmlab::kIsComplex<T> ? 2 : 1;
+template <class T>
+inline constexpr bool kHasFloats = std::is_same_v<gemmlab::PartOf<T>, float>;
+
+// A and B are read in patches. Their depth counts real values.
 inline constexpr int kPatchLines = 32, kPatchDepth = 128, kPatchValues = kPatchLines * kPatchDepth;
 
+// The last complex moduli hold too few bits to be worth their workspace.
 template <class T>
-inline constexpr int kMostModuli = std::is_same_v<T, double> ? kAllModuli : 10;
+inline constexpr int kMostModuli = kHasFloats<T>            ? 10
+                                   : gemmlab::kIsComplex<T> ? 18
+                                                            : kAllModuli;
 template <class T>
-inline constexpr int kMostWordsOf = std::is_same_v<T, double> ? kMostWords : 2;
+inline constexpr int kMostPlanes = kParts<T> * kMostModuli<T>;
+template <class T>
+inline constexpr int kMostWordsOf = kHasFloats<T> ? 2 : kMostWords;
 
-// Fourteen moduli match the error of a plain FP64 sum over k, and seven that of an FP32 sum. A
-// small C takes one more, because a vendor's library splits k there, which makes its error smaller.
-// So does a short k in FP64, where the last roundings are a larger part of the error.
+// These match the error of a plain sum over k. The complex moduli are smaller.
+template <class T>
+inline constexpr int kModuliOfALargeProduct = kHasFloats<T>            ? 7
+                                              : gemmlab::kIsComplex<T> ? 15
+                                                                       : 14;
+
+// A small C takes one more, because a vendor's library splits k there, which makes its error
+// smaller. So does a short k in FP64, where the last roundings are a larger part of the error.
 template <class T>
 int usual_moduli(const gemmlab::Shape& shape) {
   const double entries = 1.0 * shape.m * shape.n;
-  if (std::is_same_v<T, float>) return entries < 1024.0 * 1024 ? 8 : 7;
-  return shape.k < 1024 || entries < 2048.0 * 2048 ? 15 : 14;
+  const bool is_small =
+      kHasFloats<T> ? entries < 1024.0 * 1024 : shape.k < 1024 || entries < 2048.0 * 2048;
+  return kModuliOfALargeProduct<T> + (is_small ? 1 : 0);
 }
 
 // The most bits that fit in as many words as `bits` take.
@@ -52,7 +69,7 @@ struct Costs {
 
 // A proof over a part of k is still a lower bound, and costs less.
 struct Proof {
-  int stride = 0;  // between the blocks of k that it takes, or 0 if the launch has no proof
+  int stride = 0;  // between the patches of a line that it takes, or 0 if the launch has no proof
   double cycles = 0;
 };
 
@@ -81,7 +98,7 @@ class Budget {
   explicit Budget(int usual_moduli) : usual_moduli_(usual_moduli) {
     double bits = -1;
     for (int count = 1; count <= kMostModuli<T>; ++count) {
-      bits += std::log2(kModuli.at(count - 1));
+      bits += std::log2(kModuli<kParts<T>>.at(count - 1));
       bits_[count] = static_cast<int>(bits * kBit) - 1;
     }
     // A second word for a fraction of a bit would slow the conversion for nothing.

@@ -6,7 +6,7 @@
 
 namespace ozaki {
 
-// The two halves of a block take the same lines, in neighbouring blocks of k.
+// The two halves of a block take the same lines, in neighbouring patches.
 inline constexpr int kSurveyedLines = kPatchLines / 2;
 
 // Each block has one in its shared memory.

@@ -10,10 +10,15 @@
 // roundings, alpha and beta take 5u of that. Each operand gets half of the rest, so it needs
 //     2^x >= 2 |b|_1 / ((z - 3) u |a|.|b|).
 // That takes a lower bound on |a|.|b|, and there are two ways to get one.
+//
+// A complex line counts as its 2k parts, since each part of an entry is a real sum of those. The
+// two sums pair the same values in different ways, and both bounds hold for either pairing. So the
+// guard asks for more bits if one part is far smaller than the other.
 #pragma once
 
 #include <bit>
 #include <cmath>
+#include <gemmlab/elements.hpp>
 #include <gemmlab/runtime.hpp>
 #include <limits>
 
@@ -136,7 +141,8 @@ __host__ __device__ inline float bound_by_means(const Extremes& a, const Extreme
 }
 
 // THE SECOND WAY, for sparse data, is one more INT8 product: the proof. Each size is rounded down
-// to a byte, in these units, and the product of the bytes is at most that of the sizes.
+// to a byte, in these units, and the product of the bytes is at most that of the sizes. For
+// complex lines it multiplies the smaller part of a by the sum of both parts of b.
 __host__ __device__ inline double proof_bytes_a_unit(int k) { return 64 * std::sqrt(1.0 * k); }
 inline constexpr unsigned kLargestSize = 255;
 
@@ -144,7 +150,7 @@ __host__ __device__ inline float bound_by_proof(unsigned least_sum, int k) {
   return std::log2(static_cast<float>(least_sum) / (64.0F * 64.0F * static_cast<float>(k)));
 }
 
-// What a proof over one block of k in `stride` can be hoped to give. |a|_1 squared counts the
+// What a proof over one patch in `stride` can be hoped to give. |a|_1 squared counts the
 // values that carry a line. If too few of those of a and b can be expected to meet, some sum will
 // be 0.
 __host__ __device__ inline float hope_for_proof(const Extremes& a, const Extremes& b, int k,
@@ -160,7 +166,7 @@ struct Bits {
 };
 
 // `bound` is log2 of a lower bound on |a|.|b|. A line that is rounded keeps at least `usual` bits,
-// which are 27 or more, so that its typical error is no larger than a plain sum's.
+// which are 26 or more, so that its typical error is no larger than a plain sum's.
 template <class T>
 __host__ __device__ Bits bits_needed(const Extremes& a, const Extremes& b, int k, float bound,
                                      int usual) {
@@ -168,13 +174,13 @@ __host__ __device__ Bits bits_needed(const Extremes& a, const Extremes& b, int k
   if (a.most_nonzeros == 0 || b.most_nonzeros == 0) return {};
   const int z = std::min(a.fewest_nonzeros, b.fewest_nonzeros);
   const float allowed = std::log2(static_cast<float>(std::max(0, z - 3))) + bound -
-                        static_cast<float>(std::numeric_limits<T>::digits);
+                        static_cast<float>(std::numeric_limits<gemmlab::PartOf<T>>::digits);
   // The 64th that is added covers the roundings in this file.
   const auto counted = [](float bits) {
     return static_cast<int>(std::min<float>(std::ceil(bits * kBit) + 1, 1.0F * kTooManyBits));
   };
   const auto for_line = [&](const Extremes& own, const Extremes& other) {
-    const float rounded_sizes = other.most_sizes + static_cast<float>(k) * 0x1p-27F;
+    const float rounded_sizes = other.most_sizes + static_cast<float>(k) * 0x1p-26F;
     return std::min(counted(own.exact_bits),
                     std::max(usual, counted(1 + std::log2(rounded_sizes) - allowed)));
   };

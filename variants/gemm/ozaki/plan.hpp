@@ -27,7 +27,7 @@ struct Findings {
 
   Side sides[2];  // A and B
   int moduli;
-  int accepted_tiles;
+  int accepted_tiles, refused_tiles;
   int wants_proof, needs_residues;
   int finished_blocks;  // of the kernel that decides
   tiles::Schedule native;
@@ -57,11 +57,12 @@ __device__ inline double power_of_two(int exponent) {
 // Lines are numbered through the rows of A and then the columns of B, each padded to whole tiles.
 template <class T>
 struct Plan {
-  static constexpr int kProofPlane = kMostModuli<T> - 1;  // which the survey does not use
+  static constexpr int kProofPlane = kMostPlanes<T> - 1;  // which the survey does not use
 
   tiles::Lines<T> sides[2] = {};
+  bool conjugates[2] = {};
   tiles::TileGrid grid;
-  int k, k_blocks;
+  int k, k_patches;  // the real values and the patches of a line
 
   Budget<T> budget;
   UsualLines usual_lines;
@@ -76,13 +77,13 @@ struct Plan {
   Extremes* extremes = nullptr;        // for each row of tiles, and then each column
   unsigned* proofs = nullptr;          // each tile's least sum
   tiles::TilePlace* order = nullptr;   // the accepted tiles, and then the refused ones
-  tiles::ByteBlock* planes = nullptr;  // [modulus][block of lines][block of k]
+  tiles::ByteBlock* planes = nullptr;  // [plane][block of lines][block of k]
   uint4* digits = nullptr;  // those of each entry of C, in the order of the threads that make them
 
   Plan(const gemmlab::Shape& shape, const Costs& its_costs, const Proof& its_proof)
       : grid(tiles::TileGrid::over(shape, kTileSide, kTileSide)),
-        k(shape.k),
-        k_blocks(gemmlab::ceil_div(shape.k, kBlockSide)),
+        k(kParts<T> * shape.k),
+        k_patches(kParts<T> * gemmlab::ceil_div(shape.k, kBlockSide)),
         budget(usual_moduli<T>(shape)),
         usual_lines(UsualLines::of<T>(k, budget.usual_bits())),
         usual_squared_norm(most_squared_norm(budget.usual_bits())),
@@ -96,17 +97,20 @@ struct Plan {
     return (grid.rows + grid.columns) * kTileSide;
   }
 
-  // Those of every `stride`th block of k.
+  // Those of a plane that holds every `stride`th patch of each line.
+  [[nodiscard]] __host__ __device__ int k_blocks(int stride = 1) const {
+    return gemmlab::ceil_div(k_patches / kParts<T>, stride);
+  }
   [[nodiscard]] Patches patches(int stride) const {
-    const int along_k = gemmlab::ceil_div(k_blocks, stride);
+    const int along_k = kParts<T> * k_blocks(stride);
     return {lines() / kPatchLines * along_k, stride, tiles::Divisor(along_k)};
   }
 
   [[nodiscard]] __host__ __device__ std::size_t plane_blocks() const {
-    return std::size_t{1} * (lines() / kBlockSide) * k_blocks;
+    return std::size_t{1} * (lines() / kBlockSide) * k_blocks();
   }
   [[nodiscard]] __device__ tiles::ByteBlock* first_block(int plane, int line) const {
-    return planes + plane * plane_blocks() + std::size_t{1} * (line / kBlockSide) * k_blocks;
+    return planes + plane * plane_blocks() + std::size_t{1} * (line / kBlockSide) * k_blocks();
   }
 
   // Lays the workspace out from `base`, and returns the bytes that it takes.
@@ -123,9 +127,9 @@ struct Plan {
     take(extremes, grid.rows + grid.columns);
     take(proofs, grid.count());
     take(order, grid.count());
-    take(planes, kMostModuli<T> * plane_blocks());
+    take(planes, kMostPlanes<T> * plane_blocks());
     take(digits,
-         std::size_t{1} * grid.count() * kTileSide * kTileSide / sizeof(uint4) * kMostModuli<T>);
+         std::size_t{1} * grid.count() * kTileSide * kTileSide / sizeof(uint4) * kMostPlanes<T>);
     return used;
   }
 };

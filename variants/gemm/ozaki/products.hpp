@@ -1,4 +1,4 @@
-// The scheme's third step makes one INT8 product for each modulus, and reduces the sums to bytes
+// The scheme's third step makes one INT8 product for each plane, and reduces the sums to bytes
 // before they leave the registers. The guard's proof (see guard.hpp) is such a product too.
 #pragma once
 
@@ -51,7 +51,7 @@ __global__ void __cluster_dims__(kClusterBlocks, 1, 1) __launch_bounds__(kProduc
     matmul_ozaki_proof(const __grid_constant__ Plan<T> plan) {
   begin_step();
   if (plan.findings->wants_proof == 0) return;
-  const int k_blocks = gemmlab::ceil_div(plan.k_blocks, plan.proof.stride);
+  const int k_blocks = plan.k_blocks(plan.proof.stride);
   multiply_planes(
       plan, {plan.kProofPlane, plan.kProofPlane + 1, plan.grid.count(), k_blocks},
       [&](int tile) { return plan.grid.place(tile); },
@@ -67,14 +67,14 @@ __global__ void __cluster_dims__(kClusterBlocks, 1, 1) __launch_bounds__(kProduc
 
 template <class T>
 __device__ inline void make_digits(BytePipeline& pipeline, WarpgroupSums& sums, const Plan<T>& plan,
-                                   int moduli, int l, int tile) {
+                                   int moduli, int plane, int tile) {
   // A longer sum of byte products could overflow 32 bits, so it is folded on the way.
   constexpr int kBlocksASum = 65536 / kBlockSide;
-  const Modulus modulus = kTables.moduli[l];
-  const unsigned weights = kTables.bases[moduli].digit_weights[l];
+  const Modulus modulus = tables<T>().moduli[0][plane / kParts<T>];
+  const unsigned weights = tables<T>().bases[moduli].digit_weights[plane / kParts<T>];
 #pragma unroll 1
-  for (int left = plan.k_blocks;; left -= kBlocksASum) {
-    pipeline.multiply<std::uint8_t, true>(sums, min(left, kBlocksASum), left < plan.k_blocks);
+  for (int left = plan.k_blocks();; left -= kBlocksASum) {
+    pipeline.multiply<std::uint8_t, true>(sums, min(left, kBlocksASum), left < plan.k_blocks());
     if (left <= kBlocksASum) break;
 #pragma unroll
     for (int& sum : sums) sum = static_cast<int>(folded(sum, modulus.weights[0]));
@@ -82,10 +82,10 @@ __device__ inline void make_digits(BytePipeline& pipeline, WarpgroupSums& sums, 
   }
 #pragma unroll
   for (int chunk = 0; chunk < kChunksPerThread; ++chunk) {
-    __stcs(digits_of(plan, kClusterBlocks * tile + BytePipeline::cluster().rank(), chunk, l,
+    __stcs(digits_of(plan, kClusterBlocks * tile + BytePipeline::cluster().rank(), chunk, plane,
                      threadIdx.x),
-           pack_16_bytes([&](int i) {
-             return remainder_of(folded(sums[16 * chunk + i], weights), modulus);
+           packed<16>([&](int i) {
+             return remainder_of(folded(sums[16 * chunk + sum_in_byte<T>(i)], weights), modulus);
            }));
   }
 }
@@ -98,12 +98,12 @@ __global__ void __cluster_dims__(kClusterBlocks, 1, 1) __launch_bounds__(kProduc
   const int accepted = plan.findings->accepted_tiles;
   if (moduli == 0) return;
   multiply_planes(
-      plan, {0, moduli, accepted, plan.k_blocks},
+      plan, {0, kParts<T> * moduli, accepted, plan.k_blocks()},
       [&](int tile) {
         return accepted == plan.grid.count() ? plan.grid.place(tile) : plan.order[tile];
       },
-      [&](BytePipeline& pipeline, WarpgroupSums& sums, int l, int tile) {
-        make_digits(pipeline, sums, plan, moduli, l, tile);
+      [&](BytePipeline& pipeline, WarpgroupSums& sums, int plane, int tile) {
+        make_digits(pipeline, sums, plan, moduli, plane, tile);
       });
 }
 
