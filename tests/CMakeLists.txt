@@ -13,10 +13,8 @@ target_sources(gemmlab_tests PRIVATE $<TARGET_OBJECTS:gemmlab_check> $<TARGET_OB
 target_link_libraries(gemmlab_tests PRIVATE gemmlab_runner_headers gemmlab_runner_results
   gemmlab_runner_planning gemmlab_runner_worker gemmlab_machine GTest::gmock_main)
 add_dependencies(gemmlab_tests gemmlab_everything)
-# These need the same slow compilation. One after another, all but the first find it in the cache.
-set(sharing "AmdCode.TheMfmaKernel*")
-gtest_discover_tests(gemmlab_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES TEST_FILTER -${sharing} PROPERTIES TIMEOUT 900)
-gtest_discover_tests(gemmlab_tests DISCOVERY_MODE PRE_TEST TEST_FILTER ${sharing} PROPERTIES TIMEOUT 900 RESOURCE_LOCK mfma)
+gtest_discover_tests(gemmlab_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 900)
+set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES ${CMAKE_CURRENT_SOURCE_DIR}/TakeTurns.cmake)
 
 # Those that need no runner and no backend, for a build with sanitizers.
 file(GLOB sources CONFIGURE_DEPENDS unit/*.cpp)

@@ -51,7 +51,7 @@ if(GEMMLAB_CUDA_ARCHS)
   find_package(CUDAToolkit REQUIRED)
 endif()
 if(TARGET CUDA::cublas AND CUDAToolkit_VERSION VERSION_GREATER_EQUAL 12.5)
-  gemmlab_add_helper(gemmlab_unchanged_program PROGRAM unchanged_program_test.cpp CUDA::cudart CUDA::cublas GTest::gmock)
+  gemmlab_add_helper(gemmlab_unchanged_program PROGRAM unchanged_program_test.cpp CUDA::cudart CUDA::cublas CUDA::cublasLt GTest::gmock)
   add_dependencies(gemmlab_unchanged_program gemmlab_preload gemmlab_blas_cuda)
   add_test(NAME Blas.AProgramIsUnchangedByThePreload COMMAND gemmlab_unchanged_program --gtest_brief=1)
   set_tests_properties(Blas.AProgramIsUnchangedByThePreload PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600

@@ -1,5 +1,6 @@
 // An ordinary cuBLAS program, which must behave under the preload as it does without it. Each trial
 // has a process of its own, as what has been loaded and allocated before matters.
+#include <cublasLt.h>
 #include <cublas_v2.h>
 #include <cuda.h>
 #include <cuda_runtime.h>
@@ -63,19 +64,36 @@ bool is_close(const std::vector<double>& ours, const std::vector<double>& vendor
       ours, vendors, [](double one, double other) { return std::fabs(one - other) < 1e-10; });
 }
 
-// C = Aᵀ A, on a stream of its own.
+// Each trial runs with each of these.
+enum class Routine : std::uint8_t { kDgemm, kZgemm, kLtWithBias };
+Routine routine = Routine::kDgemm;
+
+// The function that the program calls, or with `is_vendors` the one that the preload hides.
+template <class Function>
+Function* function(Function* called, const char* name, bool is_vendors) {
+  Dl_info library{};
+  dladdr(reinterpret_cast<void*>(cublasSetStream), &library);
+  return is_vendors ? reinterpret_cast<Function*>(dlsym(dlopen(library.dli_fname, RTLD_NOW), name))
+                    : called;
+}
+constexpr bool kByTheVendor = true;
+
+// C = Aᵀ A, on a stream of its own. The complex product reads the same memory, and has half the
+// rows.
 struct Queue {
   explicit Queue(int its_side, cudaStream_t its_stream = new_stream(), bool has_rare_line = false)
       : side(its_side), stream(its_stream), a(matrix(side, 1, has_rare_line)), c(matrix(side, 2)) {
     cublasCreate(&handle);
     cublasSetStream(handle, stream);
+    cudaMalloc(&zeros, side * sizeof(double));
+    cudaMemset(zeros, 0, side * sizeof(double));
+    cudaStreamSynchronize(nullptr);
   }
 
   // Of the first `used` rows and columns.
-  void start(int used, decltype(&cublasDgemm) gemm = cublasDgemm) const {
-    const double one = 1, zero = 0;
-    EXPECT_EQ(gemm(handle, CUBLAS_OP_T, CUBLAS_OP_N, used, used, used, &one, a, side, a, side,
-                   &zero, c, side),
+  void start(int used, bool is_vendors = false) const {
+    EXPECT_EQ(routine == Routine::kLtWithBias ? start_with_bias(used, is_vendors)
+                                              : start_gemm(used, is_vendors),
               CUBLAS_STATUS_SUCCESS);
   }
   void run(int used) const {
@@ -83,9 +101,9 @@ struct Queue {
     EXPECT_EQ(cudaStreamSynchronize(stream), cudaSuccess);
   }
 
-  [[nodiscard]] std::vector<double> result(decltype(&cublasDgemm) gemm = cublasDgemm) const {
+  [[nodiscard]] std::vector<double> result(bool is_vendors = false) const {
     std::vector<double> values(std::size_t{1} * side * side);
-    start(side, gemm);
+    start(side, is_vendors);
     cudaMemcpyAsync(values.data(), c, values.size() * sizeof(double), cudaMemcpyDefault, stream);
     EXPECT_EQ(cudaStreamSynchronize(stream), cudaSuccess);
     return values;
@@ -95,29 +113,55 @@ struct Queue {
   // native sum drifts by several units in the last place, and an exact one does not.
   [[nodiscard]] bool takes_the_int8_route() const {
     const std::vector<double> ours = result();
-    EXPECT_TRUE(is_close(ours, result(vendors_gemm())));
+    EXPECT_TRUE(is_close(ours, result(kByTheVendor)));
     std::vector<double> lines(ours.size());
     cudaMemcpy(lines.data(), a, lines.size() * sizeof(double), cudaMemcpyDefault);
     int almost_exact = 0;
-    for (std::int64_t i = 0; i < side; ++i) {
+    const int parts = routine == Routine::kZgemm ? 2 : 1;
+    for (std::int64_t i = 0; i < side / parts; ++i) {
       long double sum = 0;
       for (std::int64_t at = i * side; at < (i + 1) * side; ++at)
         sum += 1.0L * lines[at] * lines[at];
-      if (std::fabs(ours[i * side + i] - sum) <= sum * DBL_EPSILON) ++almost_exact;
+      if (std::fabs(ours[i * side + parts * i] - sum) <= sum * DBL_EPSILON) ++almost_exact;
     }
-    return almost_exact > 0.7 * side;
+    return almost_exact > 0.7 * side / parts;
   }
 
-  static decltype(&cublasDgemm) vendors_gemm() {
-    Dl_info library{};
-    dladdr(reinterpret_cast<void*>(cublasSetStream), &library);
-    return reinterpret_cast<decltype(&cublasDgemm)>(
-        dlsym(dlopen(library.dli_fname, RTLD_NOW), "cublasDgemm_v2"));
+  [[nodiscard]] cublasStatus_t start_gemm(int used, bool is_vendors) const {
+    const cuDoubleComplex one{1, 0}, zero{0, 0};
+    if (routine == Routine::kDgemm) {
+      return function(cublasDgemm, "cublasDgemm_v2", is_vendors)(handle, CUBLAS_OP_T, CUBLAS_OP_N,
+                                                                 used, used, used, &one.x, a, side,
+                                                                 a, side, &zero.x, c, side);
+    }
+    const auto* lines = reinterpret_cast<const cuDoubleComplex*>(a);
+    const int half = (used + 1) / 2, pitch = side / 2;
+    return function(cublasZgemm, "cublasZgemm_v2", is_vendors)(
+        handle, CUBLAS_OP_C, CUBLAS_OP_N, half, used, half, &one, lines, pitch, lines, pitch, &zero,
+        reinterpret_cast<cuDoubleComplex*>(c), pitch);
+  }
+
+  [[nodiscard]] cublasStatus_t start_with_bias(int used, bool is_vendors) const {
+    cublasLtMatmulDescOpaque_t operation{};
+    cublasLtMatrixLayoutOpaque_t layout{};
+    cublasLtMatmulDescInit(&operation, CUBLAS_COMPUTE_64F, CUDA_R_64F);
+    cublasLtMatrixLayoutInit(&layout, CUDA_R_64F, used, used, side);
+    const auto set = [&](cublasLtMatmulDescAttributes_t attribute, auto value) {
+      cublasLtMatmulDescSetAttribute(&operation, attribute, static_cast<void*>(&value),
+                                     sizeof value);
+    };
+    set(CUBLASLT_MATMUL_DESC_TRANSA, CUBLAS_OP_T);
+    set(CUBLASLT_MATMUL_DESC_EPILOGUE, CUBLASLT_EPILOGUE_BIAS);
+    set(CUBLASLT_MATMUL_DESC_BIAS_POINTER, zeros);
+    const double one = 1, zero = 0;
+    return function(cublasLtMatmul, "cublasLtMatmul", is_vendors)(
+        reinterpret_cast<cublasLtHandle_t>(handle), &operation, &one, a, &layout, a, &layout, &zero,
+        c, &layout, c, &layout, nullptr, nullptr, 0, stream);
   }
 
   int side;
   cudaStream_t stream;
-  double *a, *c;
+  double *a, *c, *zeros = nullptr;
   cublasHandle_t handle = nullptr;
 };
 
@@ -155,7 +199,8 @@ std::size_t free_bytes() {
 constexpr std::size_t kSlack = 128 << 20;
 
 // A child's failures are not printed for it.
-[[noreturn]] void run_and_exit(void (*trial)()) {
+[[noreturn]] void run_and_exit(void (*trial)(), Routine its_routine) {
+  routine = its_routine;
   trial();
   const testing::TestResult& result =
       *testing::UnitTest::GetInstance()->current_test_info()->result();
@@ -163,11 +208,15 @@ constexpr std::size_t kSlack = 128 << 20;
   std::exit(result.Failed() ? 1 : 0);
 }
 
-#define TRIAL(name)                                                          \
-  void name##_trial();                                                       \
-  TEST(UnchangedProgramDeathTest, name) {                                    \
-    EXPECT_EXIT(run_and_exit(name##_trial), testing::ExitedWithCode(0), ""); \
-  }                                                                          \
+class UnchangedProgramDeathTest : public testing::TestWithParam<Routine> {};
+INSTANTIATE_TEST_SUITE_P(With, UnchangedProgramDeathTest,
+                         testing::Values(Routine::kDgemm, Routine::kZgemm, Routine::kLtWithBias));
+
+#define TRIAL(name)                                                                      \
+  void name##_trial();                                                                   \
+  TEST_P(UnchangedProgramDeathTest, name) {                                              \
+    EXPECT_EXIT(run_and_exit(name##_trial, GetParam()), testing::ExitedWithCode(0), ""); \
+  }                                                                                      \
   void name##_trial()
 
 TRIAL(AProductEndsWhileAnotherStreamWaitsWithItsWorkspace) {
@@ -207,7 +256,7 @@ TRIAL(MemoryThatWasFreeBeforeAProductIsThereAfterIt) {
 
 TRIAL(AFullDeviceStillGetsItsProductAndThenTheUsualBits) {
   const Queue queue(kSide);
-  const std::vector<double> vendors = queue.result(Queue::vendors_gemm());
+  const std::vector<double> vendors = queue.result(kByTheVendor);
   void* rest = nullptr;
   ASSERT_EQ(cudaMalloc(&rest, free_bytes() - kSlack / 4), cudaSuccess);
   EXPECT_TRUE(is_close(queue.result(), vendors));
@@ -222,7 +271,7 @@ TRIAL(OtherWorkChangesNoBit) {
     ASSERT_TRUE(queue.takes_the_int8_route());
     const std::vector<double> alone = queue.result();
     for (int round = 0; round < 5; ++round) {
-      hog.start(2 * kSide, Queue::vendors_gemm());
+      hog.start(2 * kSide, kByTheVendor);
       neighbour.start(kSide);
       EXPECT_TRUE(queue.result() == alone);
     }

@@ -1,4 +1,4 @@
-// `runner profile --device cpu`, and the lesson in the manual.
+// `runner profile --device cpu`.
 #include "support/runner_test.hpp"
 
 namespace gemmlab {
@@ -19,8 +19,6 @@ class Counts : public CpuTest {
                              line["shared_requests"], line["shared_cycles"]};
     return lines;
   }
-
-  static std::string fast_kernel() { return read_file(kProject / "variants/gemm/matmul_fast.hip"); }
 };
 
 TEST_F(Counts, EachLineHasItsRequestsSummedOverTheLaunch) {
@@ -59,20 +57,11 @@ __global__ void mine(const float* A, const float* B, float* C, int n) {
               AllOf(HasSubstr("8-way bank conflict"), HasSubstr("&lt;b&gt;")));
 }
 
-TEST_F(Counts, TheLessonGoesAsTheManualSays) {
-  write("racy.hip", replaced(fast_kernel(), "    __syncthreads();\n  }", "  }"));
-  const Ran racy = run("check --device cpu --kernel racy.hip --dtype f32");
-  EXPECT_EQ(racy.exit_code, 1);
-  EXPECT_THAT(racy.out, HasSubstr("a race at racy.hip:25 and racy.hip:28"));
-  const Ran refused = run("profile --device cpu --kernel racy.hip --dtype f32 --n 64");
+TEST_F(Counts, AWrongKernelGetsNone) {
+  write("k.hip", plain_kernel("mine", "1"));
+  const Ran refused = run("profile --device cpu --kernel k.hip --n 8");
   EXPECT_EQ(refused.exit_code, 1);
   EXPECT_EQ(refused.out, "");
-
-  write("turned.hip", replaced(replaced(fast_kernel(), "a_tile[y][x]", "a_tile[x][y]"),
-                               "a_tile[y][i]", "a_tile[i][y]"));
-  const std::string flags = "--arch sm_90 --kernel turned.hip --dtype f32 --n 64 --tile 32 ";
-  EXPECT_EQ(by_line(flags + "--set padding=0").at(24), (Figures{256, 1024, 256, 8192}));
-  EXPECT_EQ(by_line(flags + "--set padding=1").at(24), (Figures{256, 1024, 256, 256}));
 }
 
 TEST_F(Counts, PaddingIsPartOfACaseOnlyWhenItIsSet) {

@@ -18,7 +18,7 @@ std::string with_corner(double corner, double in_b = 1) {
   const auto memory = gemmlab::workspace<double>(host.size());
   double* a = memory.get();
   gemmlab::check(hipMemcpy(a, host.data(), host.size() * sizeof(double), hipMemcpyHostToDevice));
-  const ozaki::Route<double> gemm({{kSide, kSide, kSide, kSide, kSide, kSide}});
+  const ozaki::Route<double> gemm(gemmlab::LayoutShape{{kSide, kSide, kSide, kSide, kSide, kSide}});
   gemm({{kSide, kSide, kSide, 1, 0, a, a + kEntries, a + 2 * kEntries, kSide, kSide, kSide, "rrr"}},
        nullptr);
   gemmlab::check(hipMemcpy(host.data(), a, host.size() * sizeof(double), hipMemcpyDeviceToHost));

@@ -66,8 +66,9 @@ double sum_of_run(const Product& p, int row, int column, int first, int end) {
     for (int i = first; i < std::min(first + 32, end); ++i)
       values.push_back(entry_of(p.a, row, i) * entry_of(p.b, i, column));
     const auto cut = [&](double value, double largest) {
+      if (!is_cut || largest == 0) return value;
       const double unit = std::ldexp(1.0, std::ilogb(largest) - 13);
-      return is_cut && largest != 0 ? std::trunc(value / unit) * unit : value;
+      return std::trunc(value / unit) * unit;
     };
     const double largest = std::ranges::max(values, {}, [](double x) { return std::fabs(x); });
     sum = 0;

@@ -48,11 +48,24 @@ double MatrixUnit::short_sum(int row, int column, double sign, double old) const
 }
 
 void MatrixUnit::multiply(int block) {
+  // Most instructions of a small product get only a tile's padding.
+  const auto are_zeros = [](const double* values, int count) {
+    return std::all_of(values, values + count, [](double value) { return value == 0; });
+  };
+  const auto are_finite = [](const double* values, int count) {
+    return std::all_of(values, values + count, [](double value) { return std::isfinite(value); });
+  };
+  const int in_a = rows_ * depth_, in_b = depth_ * columns_;
+  double* const products = &products_[block * rows_ * columns_];
+  if ((are_zeros(a_.data(), in_a) && are_finite(b_.data(), in_b)) ||
+      (are_zeros(b_.data(), in_b) && are_finite(a_.data(), in_a))) {
+    std::fill_n(products, rows_ * columns_, 0);
+    return;
+  }
   for (int row = 0; row < rows_; ++row)
-    (columns_ % 8 == 0 ? multiply_row<8>
-                       : multiply_row<4>)(&a_[row * depth_], b_.data(),
-                                          &products_[(block * rows_ + row) * columns_], columns_,
-                                          depth_);
+    (columns_ % 8 == 0 ? multiply_row<8> : multiply_row<4>)(&a_[row * depth_], b_.data(),
+                                                            &products[row * columns_], columns_,
+                                                            depth_);
 }
 
 }  // namespace gemmlab::cpu

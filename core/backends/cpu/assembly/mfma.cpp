@@ -66,16 +66,23 @@ void multiply_for_wave(const MfmaShape& shape, const MfmaOperands& operands, int
 }  // namespace
 
 bool try_mfma(const char* name, const MfmaOperands& operands, std::uintptr_t site) {
-  thread_local std::map<const char*, MfmaShape> shapes;
-  const auto [known, is_new] = shapes.try_emplace(name);
-  if (is_new) known->second = MfmaShape::named(name);
-  const MfmaShape& shape = known->second;
+  // All lanes of a wave ask for the same one in turn.
+  thread_local std::pair<const char*, MfmaShape> latest;
+  if (latest.first != name) {
+    thread_local std::map<const char*, MfmaShape> shapes;
+    const auto [known, is_new] = shapes.try_emplace(name);
+    if (is_new) known->second = MfmaShape::named(name);
+    latest = *known;
+  }
+  const MfmaShape shape = latest.second;
   // The sizes are all powers of two, and shifts are much quicker than divisions.
   const auto over = [](int number, unsigned divisor) {
     return number >> std::countr_zero(divisor);
   };
   const int side = shape.side, sums = over(operands.sum_bytes, shape.sum.bytes());
-  if (side == 0 || operands.input_bytes > 8 || warpSize != kWaveLanes) return false;
+  if (side == 0 || shape.sum.bits < 32 || (shape.sum.bits == 32 && sums % 4 != 0) ||
+      operands.input_bytes > 8 || warpSize != kWaveLanes)
+    return false;
   const int blocks = over(sums * kWaveLanes, side * side);
   if (shape.depth * blocks * side * shape.a.bytes() != kWaveLanes * operands.input_bytes)
     return false;
@@ -88,19 +95,31 @@ bool try_mfma(const char* name, const MfmaOperands& operands, std::uintptr_t sit
   if (lane == std::countr_zero(wave.present))
     multiply_for_wave(shape, operands, blocks, wave, unit);
 
-  // In FP64, the bits of blgp negate A, B and C instead.
-  const bool is_double = shape.sum.bits == 64;
-  const auto sign = [&](int bit) { return is_double && (operands.blgp >> bit & 1) != 0 ? -1 : 1; };
-  const int in_block = std::max(1, over(sums, blocks)), sharers = over(kWaveLanes, side);
-  for (int i = 0; i < sums; ++i) {
-    const int block = side == 4 ? lane / 4 % blocks : over(i, in_block), at = i & (in_block - 1);
-    const int row = is_double   ? 4 * i + lane / 16
-                    : side == 4 ? i
-                                : at / 4 * 4 * sharers + over(lane, side) * 4 + at % 4;
-    shape.sum.set_entry(
-        operands.sums, i,
-        shape.sum.encoded_sum(sign(2) * shape.sum.entry(operands.sums, i) +
-                              sign(0) * sign(1) * unit.at(row, lane & (side - 1), block)));
+  if (shape.sum.bits == 64) {
+    // The bits of blgp negate A, B and C here.
+    const auto sign = [&](int bit) { return (operands.blgp >> bit & 1) != 0 ? -1 : 1; };
+    for (int i = 0; i < sums; ++i) {
+      double& sum = static_cast<double*>(operands.sums)[i];
+      sum = sign(2) * sum +
+            sign(0) * sign(1) *
+                unit.at(4 * i + lane / 16, lane & (side - 1), side == 4 ? lane / 4 % blocks : 0);
+    }
+    return true;
+  }
+  // A lane's sums come in runs of four rows.
+  const int in_block = over(sums, blocks), sharers = over(kWaveLanes, side);
+  for (int first = 0; first < sums; first += 4) {
+    const int block = side == 4 ? lane / 4 % blocks : over(first, in_block);
+    const int row = side == 4 ? 0 : (first & (in_block - 1)) * sharers + over(lane, side) * 4;
+    for (int i = 0; i < 4; ++i) {
+      const double product = unit.at(row + i, lane & (side - 1), block);
+      if (shape.sum.is_real()) {
+        float& sum = static_cast<float*>(operands.sums)[first + i];
+        sum = static_cast<float>(sum + product);
+      } else {
+        static_cast<unsigned*>(operands.sums)[first + i] += static_cast<std::int64_t>(product);
+      }
+    }
   }
   return true;
 }

@@ -1,6 +1,7 @@
 #include "backends/cpu/assembly/numbers.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <map>
 
@@ -50,6 +51,18 @@ double Format::decoded_byte(Bits value) const {
   return with_float8(kind, [=]<class T>(T /*element*/) -> double {
     return std::bit_cast<T>(static_cast<std::uint8_t>(value));
   });
+}
+
+// Matrix instructions read so many that each format has a table.
+void Format::decode_bytes(const std::uint8_t* array, int count, double* values, int stride) const {
+  static const auto tables = [] {
+    std::array<std::array<double, 256>, static_cast<int>(Kind::kE5m2uz) + 1> all{};
+    for (std::size_t at = 0; at < all.size() * 256; ++at)
+      all[at / 256][at % 256] = Format{static_cast<Kind>(at / 256), 8}.decoded(at % 256);
+    return all;
+  }();
+  const double* table = tables[static_cast<int>(kind)].data();
+  for (std::ptrdiff_t i = 0; i < count; ++i) values[i * stride] = table[array[i]];
 }
 
 double rounded_to_integer(double value, Rounding rounding) {

@@ -84,6 +84,8 @@ struct Format {
     if (kind == Kind::kF16) return all_as(Half());
     if (kind == Kind::kBf16) return all_as(BFloat16());
     if (kind == Kind::kF64) return all_as(0.0);
+    if (bits == 8)
+      return decode_bytes(static_cast<const std::uint8_t*>(array), count, values, stride);
     for (std::ptrdiff_t i = 0; i < count; ++i)
       values[i * stride] = entry(array, static_cast<int>(i));
   }
@@ -94,6 +96,7 @@ struct Format {
   // The sum of a matrix instruction, in which integers wrap unless they saturate.
   [[nodiscard]] Bits encoded_sum(double value, bool saturates = false) const {
     if (kind == Kind::kF32) return std::bit_cast<std::uint32_t>(static_cast<float>(value));
+    if (kind == Kind::kF64) return std::bit_cast<Bits>(value);
     return is_real() || saturates ? encoded(value) : cut(static_cast<std::int64_t>(value));
   }
 
@@ -110,6 +113,7 @@ struct Format {
 
  private:
   [[nodiscard]] double decoded_byte(Bits value) const;
+  void decode_bytes(const std::uint8_t* array, int count, double* values, int stride) const;
 };
 
 double rounded_to_integer(double value, Rounding rounding);
