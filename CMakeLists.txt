@@ -8,6 +8,7 @@ set(GEMMLAB_BACKENDS "hip;cuda;opencl;cpu" CACHE STRING "The backends to build w
 set(GEMMLAB_SOURCES "" CACHE PATH "A folder with the sources of missing libraries, for use offline")
 option(GEMMLAB_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(GEMMLAB_WERROR "Treat warnings as errors" OFF)
+option(GEMMLAB_JOIN_KERNELS "Compile the kernels for a GPU as two large units, which is quicker from scratch" OFF)
 option(GEMMLAB_SANITIZE "Build with ASan and UBSan, for the target gemmlab_core_tests" OFF)
 
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 12)

@@ -49,7 +49,7 @@ function(gemmlab_add_blas_module name)
   set(unit ${CMAKE_CURRENT_BINARY_DIR}/blas_${name}.cpp)
   file(CONFIGURE OUTPUT ${unit} CONTENT "#include \"${blas}/${arg_SOURCE}\"\n")
   set_source_files_properties(${unit} PROPERTIES LANGUAGE ${arg_LANGUAGE})
-  add_library(${target} MODULE ${unit} "$<FILTER:$<TARGET_OBJECTS:${model}>,INCLUDE,/variants/gemm/(${arg_KERNELS})[.]>")
+  add_library(${target} MODULE ${unit} "$<FILTER:$<TARGET_OBJECTS:${model}>,INCLUDE,/(variants/gemm/(${arg_KERNELS})|blas_kernels)[.]>")
   add_dependencies(${target} ${model})
   set_target_properties(${target} PROPERTIES PREFIX "" OUTPUT_NAME blas_${name} UNITY_BUILD OFF
     LIBRARY_OUTPUT_DIRECTORY ${GEMMLAB_MODULE_DIR} INSTALL_RPATH_USE_LINK_PATH ON
@@ -61,8 +61,6 @@ function(gemmlab_add_blas_module name)
   gemmlab_export_only(${target} gemmlab_blas_module)
 endfunction()
 
-# Those that matmul_auto can choose for FP64 and FP32, and so for their complex types.
-set(GEMMLAB_BLAS_KERNELS "small/matmul_direct|batched/matmul_batched|matmul_(hopper|ozaki|mma|mfma|regtile|fast|naive)" CACHE INTERNAL "")
 set(on_gpu SOURCE gpu/backend.hip KERNELS ${GEMMLAB_BLAS_KERNELS})
 foreach(backend cuda hip cpu)
   if(NOT TARGET gemmlab_${backend})

@@ -1,5 +1,10 @@
 # Builds one loadable module for each backend, from every file under variants/.
 
+include(JoinKernels)
+
+# Those that matmul_auto can choose for FP64 and FP32, and so for their complex types.
+set(GEMMLAB_BLAS_KERNELS "small/matmul_direct|batched/matmul_batched|matmul_(hopper|ozaki|mma|mfma|regtile|fast|naive)" CACHE INTERNAL "")
+
 # The build folder gets the same layout as an installed tree, so that one recipe serves both.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/include ${PROJECT_BINARY_DIR}/share/gemmlab ${GEMMLAB_MODULE_DIR})
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/core/include/gemmlab ${PROJECT_BINARY_DIR}/include/gemmlab SYMBOLIC)
@@ -42,6 +47,7 @@ function(gemmlab_add_module backend)
   file(GLOB_RECURSE headers CONFIGURE_DEPENDS ${variants}/*.hpp ${PROJECT_SOURCE_DIR}/core/include/*)
   set(inputs ${headers})
   set(listing "")
+  set(joined "")
   foreach(file IN LISTS files)
     set(path ${variants}/${file})
     list(APPEND headers ${path})
@@ -72,6 +78,14 @@ function(gemmlab_add_module backend)
       set(absence "${library_${tag_needs}_name} was not found when gemmlab was built")
     elseif(tag_arch AND arg_ARCHS AND NOT arg_ARCHS STREQUAL tag_arch)
       set(absence "it is only part of a build with ARCH=${tag_arch}")
+    elseif(GEMMLAB_JOIN_KERNELS AND arg_ARCHS AND NOT is_baseline)
+      set(unit ${CMAKE_CURRENT_BINARY_DIR}/other_kernels.hip)
+      if(file MATCHES "^gemm/(${GEMMLAB_BLAS_KERNELS})[.]")
+        set(unit ${CMAKE_CURRENT_BINARY_DIR}/blas_kernels.hip)
+      endif()
+      gemmlab_join_kernel(${unit} ${path} "[[maybe_unused]] static const char* const name_of_file = (joined_file = \"${file}\");")
+      list(APPEND joined ${unit})
+      list(APPEND inputs ${path})
     else()
       list(APPEND arg_SOURCES ${path})
       list(APPEND inputs ${path})
@@ -84,6 +98,12 @@ function(gemmlab_add_module backend)
     list(APPEND listing
       "${problem} ${is_baseline} ${tag_step} ${tag_name}>${file}|${tag_name}|${is_baseline}, ${is_meant_for_here}|${absence}\n")
   endforeach()
+  list(REMOVE_DUPLICATES joined)
+  foreach(unit IN LISTS joined)
+    gemmlab_write_joined(${unit} "static const char* joined_file;\n#define GEMMLAB_SOURCE_FILE_ joined_file")
+  endforeach()
+  list(PREPEND arg_SOURCES ${joined})
+
   # Tables keep this order: for each problem the steps of its ladder, its other kernels, its baseline.
   list(SORT listing COMPARE NATURAL)
   list(TRANSFORM listing REPLACE "^[^>]*>(.*)$" "\\1")

@@ -2,9 +2,10 @@
 # clang-tidy can read, and the list of those sources.
 cmake_minimum_required(VERSION 3.22)
 
-# Much of clang-tidy's time goes into parsing headers. So the kernel files that have the same
-# flags become one unit: first all that they include, and then each in a namespace of its own. This
-# changes `file` and `entry` to that unit's, or empties `entry` if the unit is listed already.
+include(${CMAKE_CURRENT_LIST_DIR}/JoinKernels.cmake)
+
+# The kernel files that have the same flags become one unit. This changes `file` and `entry` to that
+# unit's, or empties `entry` if the unit is listed already.
 function(join_kernel_file)
   string(REGEX MATCHALL " -I[^ ]+| -x [^ ]+" flags "${entry}")
   string(MD5 group "${flags}")
@@ -13,13 +14,8 @@ function(join_kernel_file)
   if(EXISTS ${unit})
     set(entry "")
   endif()
-  get_filename_component(folder ${file} DIRECTORY)
-  file(STRINGS ${file} includes REGEX "^#include ")
-  list(TRANSFORM includes REPLACE "^#include \"" "#include \"${folder}/")
-  list(JOIN includes "\n" includes)
-  file(APPEND ${unit}.first "${includes}\n")
-  file(APPEND ${unit}.second "namespace unit_${index} {\n#include \"${file}\"\n}\n")
-  file(WRITE ${unit} "#include \"${unit}.first\"\n#include \"${unit}.second\"\n")
+  gemmlab_join_kernel(${unit} ${file} "")
+  gemmlab_write_joined(${unit} "")
   set(file ${unit} PARENT_SCOPE)
   set(entry "${entry}" PARENT_SCOPE)
 endfunction()
