@@ -4,7 +4,7 @@
 
 #include <gemmlab/operands.hpp>
 
-#include "../support/scripted_device.hpp"
+#include "../support/random_trial.hpp"
 #include "support/random.hpp"
 
 namespace gemmlab {
@@ -62,17 +62,11 @@ Outcome outcome_with(const Task& task, const Slip& slip) {
       task.dtype.name(),
       "",
       [&](const Product&, const Params&) { return ErasedLaunch{launch, {}}; }};
-  ScriptedDevice device;
-  run_trial(task, {.repetitions = 4, .warmup = 0}, device, {{&variant, {}}}, device);
-  return device.outcomes[0];
+  return outcome_of_trial(task, variant, {.repetitions = 4, .warmup = 0});
 }
 
 Task random_fused_task(std::uint64_t seed) {
-  const RandomField random(seed);
-  std::uint64_t drawn = 0;
-  const auto one_of = [&]<class Value>(std::initializer_list<Value> values) {
-    return values.begin()[random.below(values.size(), drawn++)];
-  };
+  Picker one_of(seed);
   Task task{
       .dtype = ElementType::named(one_of({"f64", "f32", "f16", "bf16"})).value_or(ElementType()),
       .m = one_of({1, 3, 9}),
@@ -82,7 +76,7 @@ Task random_fused_task(std::uint64_t seed) {
   task.settings = {.alpha = one_of({1.0, -0.3}),
                    .beta = one_of({0.0, 1.0, 0.7}),
                    .pad = one_of({0, 3}),
-                   .layout = GemmLayout::all()[random.below(8, drawn++)],
+                   .layout = one_of.layout(),
                    .batch_count = one_of({1, 2, 5}),
                    .batch_gap = one_of({0, 5}),
                    .broadcast = one_of({"none", "a", "b"}),

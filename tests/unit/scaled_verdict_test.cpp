@@ -1,7 +1,7 @@
 // The 8-bit types, and the verdict on their products, for seeded random tasks.
 #include <gmock/gmock.h>
 
-#include "../support/scripted_device.hpp"
+#include "../support/random_trial.hpp"
 #include "support/random.hpp"
 
 namespace gemmlab {
@@ -119,17 +119,11 @@ Outcome scaled_outcome(const Task& task, Mistake mistake) {
       "",
       [&](const Product&, const Params&) { return ErasedLaunch{launch, {}}; },
       task.settings.c_dtype};
-  ScriptedDevice device;
-  run_trial(task, {.repetitions = 1, .warmup = 0}, device, {{&variant, {}}}, device);
-  return device.outcomes[0];
+  return outcome_of_trial(task, variant, {.repetitions = 1, .warmup = 0});
 }
 
 Task random_scaled_task(std::uint64_t seed) {
-  const RandomField random(seed);
-  std::uint64_t drawn = 0;
-  const auto one_of = [&]<class Value>(std::initializer_list<Value> values) {
-    return values.begin()[random.below(values.size(), drawn++)];
-  };
+  Picker one_of(seed);
   const char* dtype = one_of({"e4m3", "e5m2", "e4m3fnuz", "e5m2fnuz", "i8"});
   const auto [m, n, k] =
       one_of({Sizes{1, 1, 1}, {3, 4, 31}, {2, 3, 129}, {3, 2, 700}, {1, 130, 7}});
@@ -140,7 +134,7 @@ Task random_scaled_task(std::uint64_t seed) {
           .settings = {.alpha = one_of({1.0, -0.3}),
                        .beta = one_of({0.0, 0.7}),
                        .pad = one_of({0, 3}),
-                       .layout = GemmLayout::all()[random.below(8, drawn++)],
+                       .layout = one_of.layout(),
                        .c_dtype = one_of({"bf16", "f16", "f32"}),
                        .scales = one_of({"none", "tensor", "row", "block", "block"}),
                        .scale_layout = one_of({"same", "rr", "cc", "deepgemm", "cublas"})},
