@@ -40,11 +40,13 @@ struct Call {
   }
 
   // Below 1024 x 1024 x 1024 the host's cost can decide the time, and our routes queue several
-  // kernels.
-  static constexpr std::int64_t kFewestProducts = 1 << 30;
+  // kernels. A complex multiplication counts as four.
+  static std::int64_t fewest_products(ElementType type) {
+    return type.is_complex() ? 1 << 28 : 1 << 30;
+  }
   [[nodiscard]] bool is_small() const {
-    return std::min(std::int64_t{product.m} * product.n, kFewestProducts) * product.k <
-           kFewestProducts;
+    const std::int64_t fewest = fewest_products(product.a.type);
+    return std::min(std::int64_t{product.m} * product.n, fewest) * product.k < fewest;
   }
 
   // Otherwise each matrix fills a GPU, and gets the best kernel for a single product.

@@ -3,7 +3,7 @@
 include(JoinKernels)
 
 # Those that matmul_auto can choose for FP64 and FP32, and so for their complex types.
-set(GEMMLAB_BLAS_KERNELS "small/matmul_direct|batched/matmul_batched|matmul_(hopper|ozaki|mma|mfma|regtile|fast|naive)" CACHE INTERNAL "")
+set(GEMMLAB_BLAS_KERNELS "small/matmul_direct|complex/matmul_complex|batched/matmul_batched|matmul_(hopper|ozaki|mma|mfma|regtile|fast|naive)" CACHE INTERNAL "")
 
 # The build folder gets the same layout as an installed tree, so that one recipe serves both.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/include ${PROJECT_BINARY_DIR}/share/gemmlab ${GEMMLAB_MODULE_DIR})

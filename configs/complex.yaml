@@ -1,6 +1,6 @@
 # Complex products beside the vendor's library: square ones, and C = Aᴴ B as in an overlap matrix.
 dtype: [c128, c64]
-repetitions: 9
+repetitions: 7
 warmup: 1
 variants: [matmul_auto, vendor]
 cases:

@@ -3,5 +3,5 @@
 n: [1024, 4096]
 repetitions: 10
 variants: ['*', '!snitch_*', '!matmul_ptx', '!matmul_gcn', '!matmul_limbs', '!matmul_wgmma',
-           '!matmul_direct', '!matmul_batched', '!matmul_scaled']
+           '!matmul_direct', '!matmul_batched', '!matmul_complex', '!matmul_scaled']
 without_gpu: {n: 256, repetitions: 3}

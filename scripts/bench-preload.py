@@ -30,7 +30,8 @@ CASES = [
     *(f"product float64 {n}" for n in (1024, 2048, 3001, 4096, 8192, 16384)),
     *(f"{form} float64 8192" for form in ("addmm", "transposed", "sliced", "cupy")),
     *(f"product float32 {n}" for n in (1024, 8192)),
-    *(f"product {dtype} {n}" for dtype in ("complex128", "complex64") for n in (1024, 4096, 8192)),
+    *(f"product {dtype} {n}" for dtype in ("complex128", "complex64")
+      for n in (1024, 2048, 4096, 8192)),
     "linear float64 8192", "linear float32 8192", "training float32 2048",
     *(f"update float64 6144x6144x6144 NN 0 {a} {b}" for a, b in (
         ("normal", "normal"), ("softmax", "normal"), ("softmax", "softmax"),
@@ -59,12 +60,12 @@ def data_of(kind: str, rows: int, columns: int, dtype: str) -> Any:
     first_row = torch.arange(rows, device="cuda")[:, None] == 0
     kinds: dict[str, Callable[[], Any]] = {
         "normal": lambda: x,
-        "softmax": lambda: torch.softmax(3 * x, dim=1),
+        "softmax": lambda: torch.softmax(3 * x.real, dim=1).to(x.dtype),
         "identity": lambda: 1e-6 * x + torch.eye(rows, columns, device="cuda"),
         "graph": lambda: (x > 2.326).to(x.dtype),  # 1% are ones
-        "sparse": lambda: x * (torch.rand_like(x) < 0.01),
-        "wide": lambda: x * torch.exp(8 * torch.randn_like(x)),
-        "nan": lambda: torch.where(torch.rand_like(x) < 1e-5, torch.nan, x),
+        "sparse": lambda: x * (torch.rand_like(x.real) < 0.01),
+        "wide": lambda: x * torch.exp(8 * torch.randn_like(x.real)),
+        "nan": lambda: torch.where(torch.rand_like(x.real) < 1e-5, torch.nan, x),
         "relu": lambda: torch.relu(x),
         "rare": lambda: torch.relu(x - 3.7 * first_row),  # one unit seldom fires
     }
@@ -202,9 +203,10 @@ def compare(library: str, wanted: Callable[[str], Any]) -> None:
     for case in filter(wanted, CASES):
         if not case.startswith("cupy") or importlib.util.find_spec("cupy"):
             speed_up(case)
-    for dtype, is_hard in itertools.product(("float64", "float32", "complex128"), (False, True)):
+    for dtype, is_hard in itertools.product(
+            ("float64", "float32", "complex128", "complex64"), (False, True)):
         name = f"{'hard' if is_hard else 'random'} calls in {dtype}"
-        if not wanted(name) or (is_hard and dtype == "complex128"):
+        if not wanted(name):
             continue
         found = [speed_up(random_case(seed, dtype, is_hard), 0.95)
                  for seed in range(50 if is_hard else 100)]

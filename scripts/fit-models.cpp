@@ -1,6 +1,7 @@
 // The kernels' own time models, as functions for fit-models.py.
 #include <cstring>
 
+#include "../variants/gemm/models/complex.hpp"
 #include "../variants/gemm/models/direct.hpp"
 #include "../variants/gemm/models/int8.hpp"
 #include "../variants/gemm/models/wgmma.hpp"
@@ -31,8 +32,10 @@ void with_model_in(const Row& row, const models::Constants& constants, Use use) 
       return use(models::Hopper<T>(shape, card));
     case 2:
       return use(models::Int8<T>(shape, card));
-    default:
+    case 3:
       return use(models::Wgmma(shape, card));
+    default:
+      return use(models::Complex<gemmlab::Complex<double>>(shape, card));
   }
 }
 

@@ -31,9 +31,12 @@ KERNELS = {
     "matmul_hopper": ("tile_m", "tile_n"),
     "matmul_ozaki": (),
     "matmul_wgmma": ("tile_m", "tile_n", "pairing"),
+    "matmul_complex": ("rows", "columns"),
 }
 NAMES = list(KERNELS)
-BYTES = {"f64": 8, "f32": 4, "bf16": 2, "f16": 2}
+BYTES = {"f64": 8, "f32": 4, "bf16": 2, "f16": 2, "c128": 16}
+# The kernels whose models are fitted in each size of value.
+FITTED = {8: NAMES[:3], 4: NAMES[:3], 2: NAMES[3:4], 16: NAMES[4:]}
 CASES_A_CONFIG = 1000  # a config's size has a limit
 Record = dict[str, Any]
 Numbers = numpy.ndarray[Any, numpy.dtype[numpy.float64]]
@@ -99,7 +102,7 @@ def product_of(dtype: str, sides: Sequence[int], by_columns: Sequence[bool]) -> 
 
 def random_product(draw: random.Random) -> Row:
     """Small, thin and large products, of which most have rows that are aligned."""
-    dtype = draw.choice(("f64", "f64", "f64", "f64", "f32", "f32", "bf16", "bf16"))
+    dtype = draw.choice(("f64", "f64", "f64", "f64", "f32", "f32", "bf16", "bf16", "c128"))
     if dtype == "bf16":
         multiple = draw.choice((8, 64, 128, 256))
         least, most = draw.choice(((400, 5000), (16, 50_000)))
@@ -128,8 +131,7 @@ def cases_to_time(models: Models, constants: Numbers, count: int, seed: int) -> 
     draw = random.Random(seed)
     for product in [*usual_products(), *(random_product(draw) for _ in range(count))]:
         dtype = next(name for name, size in BYTES.items() if size == product.value_bytes)
-        kernels = NAMES[3:] if dtype == "bf16" else NAMES[:3]
-        ways = [way for name in kernels
+        ways = [way for name in FITTED[product.value_bytes]
                 for way in models.ways(product._replace(kernel=NAMES.index(name)))]
         times = models.seconds(constants, ways)
         ranked = [ways[at] for at in numpy.argsort(times) if times[at] < 1.6 * times.min()]
@@ -178,7 +180,8 @@ def row_of(record: Record, multiprocessors: int) -> Row | None:
     """None if no model describes what the record timed."""
     reported, settings = record.get("reported") or {}, record["settings"]
     name = reported.get("chosen", record["variant"])
-    if (name not in KERNELS or not record["median_ms"] or not record.get("ceilings")
+    if (name not in KERNELS or name not in FITTED.get(BYTES.get(record["dtype"], 0), ())
+            or not record["median_ms"] or not record.get("ceilings")
             or reported.get("path", "tiles") not in ("tiles", "int8")
             or settings.get("inputs", "uniform") != "uniform"
             or any(f"pad_{matrix}" in settings for matrix in "abc")

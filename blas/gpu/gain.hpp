@@ -27,19 +27,18 @@ Route gainful_route_for(RouteKey key, std::int64_t count) {
   Lending lending(key);
   const models::Card card = models::Card::current();
   const bool is_misaligned = key.is_misaligned[0] || key.is_misaligned[1];
-  // The vendor's library takes about as long for a complex product as for its real form.
   const LayoutShape shape = key.planned.shape();
-  const double vendors = models::least_vendor_cycles<PartOf<T>>(as_real::shape_for<T>(shape), card,
-                                                                count, is_misaligned) /
+  const double vendors = models::least_vendor_cycles<T>(shape, card, count, is_misaligned) /
                          static_cast<double>(count);
+  const double least_share =
+      kIsComplex<T> ? models::kLeastShareIfComplex : models::kLeastShareOfVendor;
   const auto gains = [&](const automatic::Candidate& ours) {
-    return ours.cycles < vendors && ours.worst_cycles * models::kLeastShareOfVendor < vendors;
+    return ours.cycles < vendors && ours.worst_cycles * least_share < vendors;
   };
   // Ranking the kernels takes a fraction of the time that setting one up does.
   for (const automatic::Candidate& candidate :
        automatic::ranking<T>(shape, key.is_native, device_arch(), card)) {
-    // Only the INT8 route is far enough ahead for that estimate.
-    if (!gains(candidate) || (kIsComplex<T> && candidate.name != "matmul_ozaki")) continue;
+    if (!gains(candidate)) continue;
     key.is_native = key.is_native || candidate.name != "matmul_ozaki";
     if (Route route = route_for<T>(key); gains(route)) return route;
   }

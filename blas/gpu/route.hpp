@@ -121,7 +121,7 @@ automatic::Choice choice_on_aligned_places(const RouteKey& key) {
 template <class T>
 automatic::Choice last_resort(const Product& planned, const char* real_kernel = "matmul_batched") {
   if constexpr (kIsComplex<T>) {
-    return {{as_real::kPlainKernel}, {as_real::multiply_plainly<T>}};
+    return automatic::plain_complex<T>();
   } else {
     return {{real_kernel}, launch_of(real_kernel, planned)};
   }
@@ -134,7 +134,7 @@ Route route_in_one_piece(const RouteKey& key) {
     const automatic::Choice choice = choice_on_aligned_places<T>(key);
     return {choice, lending.bytes, lending.has_refused};
   } catch (const Declined&) {
-    return {last_resort<T>(key.planned, "matmul_naive"), 0, true};
+    return {last_resort<T>(key.planned.unfused(), "matmul_naive"), 0, true};
   }
 }
 
@@ -187,9 +187,13 @@ Route unfused_route_for(const RouteKey& key) {
   return both;
 }
 
-// A pass of its own applies the bias and the activation, once all parts of k are added.
+// A kernel that does all of the product also applies the bias and the activation. Otherwise a pass
+// of its own does, once all parts of k are added.
 template <class T>
 Route route_for(RouteKey key) {
+  if (key.planned.is_fused() && !is_for_batch(key)) {
+    if (Route fused = route_in_one_piece<T>(key); !fused.was_cramped) return fused;
+  }
   const Product planned = std::exchange(key.planned, key.planned.unfused());
   Route route = unfused_route_for<T>(key);
   if (!planned.is_fused()) return route;

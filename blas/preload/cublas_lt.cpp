@@ -183,7 +183,7 @@ bool is_large_and_ours(const Descriptor& a, const Descriptor& d) {
   // Whichever way A is transposed, this is m n k.
   return d.read<int>(Layout::kCount) > 1 ||
          size(a, Layout::kRows) * size(a, Layout::kColumns) * size(d, Layout::kColumns) >=
-             Call::kFewestProducts;
+             static_cast<double>(Call::fewest_products(*type));
 }
 
 std::optional<VendorCall> read_call(VendorCall call, void* its_operation, const Operands& given,

@@ -32,6 +32,17 @@ TEST_P(Complexes, TheShippedKernelsPassInEveryLayoutAndBatch) {
   EXPECT_THAT(ran.out, AllOf(HasSubstr(R"("conjugate":"ab")"), HasSubstr(R"("broadcast":"b")")));
 }
 
+TEST_P(Complexes, EachFormOfTheKernelWithNoCopiesIsRight) {
+  const Ran ran = on_device(
+      "check --no-access-checks --variant matmul_complex --dtype c128,c64 --set rows=16,32 --set "
+      "columns=16,32,64 "
+      "--shapes 37x70x69 --inputs uniform --layout rrr,ccr --conjugate none,a,b,ab --pad 1 "
+      "--alpha 2 --alpha-imag 1 --beta 3 --beta-imag -1");
+  if (contains(ran.out, "it is written for")) GTEST_SKIP() << "this is an AMD GPU";
+  constexpr int kForms = 3, kCases = 32;
+  EXPECT_EQ(std::ranges::count(ran.column("status"), "pass"), kForms * kCases) << ran.err;
+}
+
 using ComplexesOnCpu = CpuTest;
 
 TEST_F(ComplexesOnCpu, AProductCountsEightOperationsForEachTerm) {

@@ -31,8 +31,9 @@ TEST(TimeModels, GiveEachKindOfShapeItsKernel) {
 
 TEST(TimeModels, RankAComplexProductByItsRealWork) {
   using Entry = gemmlab::Complex<double>;
-  EXPECT_EQ(best<Entry>(400, 400, 400).name, "matmul_hopper");
-  EXPECT_EQ(best<Entry>(1, 8000, 8000).name, "matmul_direct");
+  EXPECT_EQ(best<Entry>(400, 400, 400).name, "matmul_complex");
+  EXPECT_EQ(best<Entry>(1, 8000, 8000).name, "matmul_complex");
+  EXPECT_EQ(best<Entry>(64, 64, 100'000).name, "matmul_hopper");
   EXPECT_EQ(best<Entry>(5000, 5000, 5000).name, "matmul_ozaki");
   EXPECT_NEAR(best<Entry>(5000, 5000, 5000).cycles / best<double>(5000, 5000, 5000).cycles,
               30.0 / 14, 0.1);
@@ -80,6 +81,7 @@ TEST(TimeModels, FindTheSameWayFromItsFields) {
     expect_its_fields_name_the_way(models::Hopper<float>(shape, kH200));
     expect_its_fields_name_the_way(models::Direct<double>(shape, kH200));
     expect_its_fields_name_the_way(models::Wgmma(shape, kH200));
+    expect_its_fields_name_the_way(models::Complex<gemmlab::Complex<float>>(shape, kH200));
   }
 }
 

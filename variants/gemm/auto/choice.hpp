@@ -7,6 +7,7 @@
 
 #include "../complex/as_real.hpp"
 #include "../complex/plain.hpp"
+#include "../models/complex.hpp"
 #include "../models/direct.hpp"
 #include "../models/hopper.hpp"
 #include "../models/int8.hpp"
@@ -19,6 +20,7 @@ struct Candidate {
   std::string name;
   double cycles = INFINITY;      // It stays infinite if the kernel has no time model.
   double worst_cycles = cycles;  // on the data that suit it least
+  bool takes_real_form = false;  // of a complex product
 };
 
 struct Choice : Candidate {
@@ -78,15 +80,23 @@ std::vector<Candidate> ranking(const gemmlab::LayoutShape& shape, bool is_native
   return ranked;
 }
 
-// All but the INT8 route get the real form of a complex product.
+// The real kernels compete too, as they can cut k. They pay for a copy of B.
 template <class T>
   requires gemmlab::kIsComplex<T>
 std::vector<Candidate> ranking(const gemmlab::LayoutShape& shape, bool is_native,
                                const std::string& arch, const models::Card& card) {
   std::vector<Candidate> ranked =
       ranking<gemmlab::PartOf<T>>(as_real::shape_for<T>(shape), true, arch, card);
-  for (Candidate& candidate : ranked)
+  for (Candidate& candidate : ranked) {
     candidate.worst_cycles = candidate.cycles += models::unpairing_cycles<T>(shape, card);
+    candidate.takes_real_form = true;
+  }
+  if (has_hopper_kernels<gemmlab::PartOf<T>>(arch, card)) {
+    const double cycles = models::fastest_way(models::Complex<T>(shape, card)).cycles;
+    ranked.insert(
+        std::ranges::find_if(ranked, [&](const Candidate& real) { return real.cycles > cycles; }),
+        {"matmul_complex", cycles});
+  }
   if (!is_native) rank_int8_route<T>(ranked, shape, card);
   return ranked;
 }
@@ -155,23 +165,38 @@ gemmlab::Launch<gemmlab::Product> launch_with_help(const std::string& name,
                                  : gemmlab::with_second_pass<Bias>(planned, in_any_layout);
 }
 
+template <class T>
+std::vector<Candidate> ranking_for(const gemmlab::Product& planned, bool is_native) {
+  const std::string arch = gemmlab::device_arch();
+  const models::Card card = models::Card::current();
+  if (planned.batch_count == 1) return ranking<T>(planned.shape(), is_native, arch, card);
+  std::vector<Candidate> ranked =
+      ranking_for_batch<gemmlab::PartOf<T>>(as_real::shape_for<T>(planned.shape()), arch, card);
+  for (Candidate& candidate : ranked) candidate.takes_real_form = gemmlab::kIsComplex<T>;
+  return ranked;
+}
+
+// It needs no workspace and no alignment, and takes any sizes.
+template <class T>
+Choice plain_complex() {
+  return {{"matmul_plain_complex"}, {as_real::multiply_plainly<T>}};
+}
+
 // C must be row-major. `is_native` rules out the INT8 route.
 template <class T, class Bias = T>
 Choice choose(const gemmlab::Product& planned, bool is_native) {
   using Real = gemmlab::PartOf<T>;
+  if constexpr (gemmlab::kIsComplex<T>) {
+    if (!as_real::has_real_form(planned)) return plain_complex<T>();
+  }
   std::string refusal;
-  const std::string arch = gemmlab::device_arch();
-  const models::Card card = models::Card::current();
-  for (const Candidate& candidate :
-       planned.batch_count > 1
-           ? ranking_for_batch<Real>(as_real::shape_for<T>(planned.shape()), arch, card)
-           : ranking<T>(planned.shape(), is_native, arch, card)) {
+  for (const Candidate& candidate : ranking_for<T>(planned, is_native)) {
     const auto make = [&](const gemmlab::Product& given) {
       return launch_with_help<Real, gemmlab::PartOf<Bias>>(candidate.name, given);
     };
     try {
       if constexpr (gemmlab::kIsComplex<T>) {
-        if (candidate.name != "matmul_ozaki")
+        if (candidate.takes_real_form)
           return {candidate, as_real::Plan<Real>(planned).launch(make)};
       }
       return {candidate, make(planned)};
@@ -179,8 +204,7 @@ Choice choose(const gemmlab::Product& planned, bool is_native) {
       refusal = declined.what();
     }
   }
-  if constexpr (gemmlab::kIsComplex<T>)
-    return {{as_real::kPlainKernel}, {as_real::multiply_plainly<T>}};
+  if constexpr (gemmlab::kIsComplex<T>) return plain_complex<T>();
   throw gemmlab::Declined(refusal);
 }
 

@@ -16,6 +16,10 @@ __global__ void matmul_unpair(gemmlab::Unpairing job, const int* is_needed) {
     job.run<T>(item);
 }
 
+inline bool has_real_form(const gemmlab::Product& complex) {
+  return std::max(complex.n, complex.k) <= INT32_MAX / 2;
+}
+
 // The real product that does the work of a complex one, whose C must be row-major. T is the type of
 // the parts.
 template <class T, bool OnHost = false>
@@ -24,8 +28,7 @@ class Plan {
   // Its copies have no memory yet.
   explicit Plan(const gemmlab::Product& planned)
       : real_(planned), copies_a_(planned.a.by_columns()) {
-    if (std::max(planned.n, planned.k) > INT32_MAX / 2)
-      throw gemmlab::Declined("a complex n or k must be under 2^30");
+    if (!has_real_form(planned)) throw gemmlab::Declined("a complex n or k must be under 2^30");
     real_.n *= 2;
     real_.k *= 2;
     real_.sum = gemmlab::ElementType::of<T>();

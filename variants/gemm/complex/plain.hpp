@@ -6,8 +6,6 @@
 
 namespace as_real {
 
-inline constexpr const char* kPlainKernel = "matmul_plain_complex";
-
 template <class T>
 __global__ void matmul_plain_complex(gemmlab::Product p, gemmlab::Epilogue<T> epilogue) {
   const std::int64_t entries = std::int64_t{p.batch_count} * p.m * p.n;

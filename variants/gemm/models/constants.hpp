@@ -115,6 +115,16 @@ struct WgmmaConstants {
   double read_again_a_cycle = 28200;
 };
 
+struct ComplexConstants {
+  double launch = 6900;
+  // For a block that has its multiprocessor to itself:
+  double step = 306;
+  double products_a_cycle = 126;
+  double fetched_bytes_a_cycle = 35.2;
+  // For each entry of a tile:
+  double stored = 1.45;
+};
+
 struct Constants {
   MemoryConstants memory;
   DirectConstants direct;
@@ -122,6 +132,7 @@ struct Constants {
   HopperConstants hopper;
   Int8Constants int8;
   WgmmaConstants wgmma;
+  ComplexConstants complex;
 };
 
 }  // namespace models

@@ -12,7 +12,8 @@ namespace models {
 template <class T>
 double unpairing_cycles(const gemmlab::LayoutShape& shape, const Card& card) {
   if constexpr (gemmlab::kIsComplex<T>) {
-    return card.pass_cycles(as_real::plan_for<T>(shape).bytes_moved());
+    constexpr double kShareOfCopyRate = 0.75;
+    return card.pass_cycles(as_real::plan_for<T>(shape).bytes_moved() / kShareOfCopyRate);
   } else {
     return 0;
   }
@@ -68,8 +69,7 @@ class Int8 {
     constexpr int kLongestStride = 8;
     constexpr double kShareOfLaunches = 0.4;
     const double room =
-        least_vendor_cycles<Real>(as_real::shape_for<T>(shape_), card_) / kLeastShareOfVendor -
-        refused_cycles();
+        least_vendor_cycles<T>(shape_, card_) / kLeastShareOfVendor - refused_cycles();
     const double whole = converting_cycles(sizeof(Real) + 1.0 / kParts) +
                          std::ceil(tile_count() / clusters()) * product_cycles();
     for (int stride = 1; stride <= kLongestStride; stride *= 2) {

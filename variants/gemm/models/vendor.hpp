@@ -11,6 +11,8 @@ namespace models {
 // The speed that a call must keep, beside the vendor's, on the data that suit us least. It is nine
 // tenths, and a margin for the models' errors.
 inline constexpr double kLeastShareOfVendor = 0.92;
+// A complex call is taken if it keeps eight tenths. The sizes that this lets in gain up to twofold.
+inline constexpr double kLeastShareIfComplex = 0.82;
 
 template <class T>
 double least_vendor_cycles(const gemmlab::Shape& shape, const Card& card, std::int64_t count = 1,
@@ -34,8 +36,13 @@ double least_vendor_cycles(const gemmlab::Shape& shape, const Card& card, std::i
     return std::min({in_whole_rounds(32, 32, 0.87), in_whole_rounds(128, 64, 0.93),
                      in_whole_rounds(64, 128, 0.93)});
   };
-  const double multiplying = gemmlab::if_double_else_float<T>(in_fp64() * card.fp64_slowdown,
-                                                              in_whole_rounds(32, 32, 0.78));
+  using Real = gemmlab::PartOf<T>;
+  const double multiplying =
+      gemmlab::kIsComplex<T>
+          ? 4 * static_cast<double>(count) * m * n * k / (kProductsACycle * card.multiprocessors) *
+                gemmlab::if_double_else_float<Real>(card.fp64_slowdown / 0.91, 1 / 0.83)
+          : gemmlab::if_double_else_float<Real>(in_fp64() * card.fp64_slowdown,
+                                                in_whole_rounds(32, 32, 0.78));
   const double moving = card.copying_cycles((m * k + k * n + m * n) * sizeof(T));
   return kLaunch + std::max(multiplying, static_cast<double>(count) * moving);
 }
