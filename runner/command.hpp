@@ -42,6 +42,7 @@ struct Command {
 // The main job, which needs no command's name.
 Command run_command();
 Command check_command();
+Command serve_command();
 Command tune_command();
 Command compare_command();
 Command merge_command();

@@ -57,6 +57,11 @@ foreach(page IN LISTS pages)
   endif()
 endforeach()
 
+if(TARGET gemmlab_cpu)
+  add_test(NAME Python.ThePackage COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/python/run.sh ${PROJECT_BINARY_DIR})
+  set_tests_properties(Python.ThePackage PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 1500 COST 100)
+endif()
+
 # Small changes can make ptxas wait after each wgmma, which costs a fifth of the speed. It only
 # mentions that in passing.
 if(GEMMLAB_CUDA_ARCHS MATCHES "90")

@@ -28,6 +28,9 @@ struct Variation {
   std::uint64_t anchor = 0;
   std::uint64_t each = 0;  // these change in each entry on its own
   std::uint64_t all = 0;   // and these in all entries together
+  // If `run` is not 0, `each` is for whole lines. In memory, runs of that many entries belong to
+  // the lines in turn.
+  std::int64_t run = 0, lines = 0;
 };
 
 // Turns the values that one key gives into those of another. The key 0 gives them as they were
@@ -47,7 +50,8 @@ struct Redraw {
     constexpr int kWideBits = 8 * sizeof(Wide);
     T& value = static_cast<T*>(values)[at];
     const Wide word = std::bit_cast<Word>(value);
-    const auto count_on = static_cast<Wide>(at + 1);
+    const auto count_on =
+        static_cast<Wide>((variation.run == 0 ? at : at / variation.run % variation.lines) + 1);
     const Wide own = count_on * static_cast<Wide>(from) ^ count_on * static_cast<Wide>(to);
     const Wide flips = (own >> (kWideBits - 8 * sizeof(T)) & static_cast<Wide>(variation.each)) |
                        static_cast<Wide>((from ^ to) & variation.all);

@@ -9,6 +9,7 @@ namespace {
 
 std::vector<Kernel> load_file(const KernelFile& file, const Loading& loading,
                               bool calls_are_shared) {
+  if (!file.fault.empty()) throw FileFault(Cause::kCompileError, file.fault);
   const std::string& backend = loading.backend().name;
   // The cpu backend leaves variants for CUDA alone out of its own build, but can interpret their
   // PTX.
@@ -55,6 +56,27 @@ std::vector<Kernel> as_specified(std::vector<Kernel> kernels, const KernelFile& 
   return kernels;
 }
 
+// For a function whose last two parameters are n and k, and that has no pitches to tell it more.
+void add_reading_with_inner_n(Kernel& kernel) {
+  const auto& arguments = kernel.invocation.arguments;
+  if (arguments.size() < 2 || arguments.rbegin()[1].second != "n" ||
+      arguments.back().second != "k" || !kernel.added_limits.dense ||
+      kernel.execution == Execution::kGuessedLaunch)
+    return;
+  Kernel other = kernel;
+  Invocation& changed = other.invocation;
+  const std::size_t last = arguments.size() - 1;
+  std::swap(changed.arguments[last - 1].second, changed.arguments[last].second);
+  std::swap(changed.call.at(changed.call.rfind(',') - 1), changed.call.at(changed.call.size() - 2));
+  if (kernel.script.empty()) {
+    std::swap(changed.bindings.at(binding::argument(last - 1)),
+              changed.bindings.at(binding::argument(last)));
+  } else {
+    changed.bindings[binding::kHasInnerN] = 1;
+  }
+  kernel.with_inner_n = std::make_shared<Kernel>(std::move(other));
+}
+
 void require_calls_taken(const UserKernels& users, const std::vector<Kernel>& kernels) {
   if (!users.calls_are_shared) return;
   for (const std::string& call : users.files.front().spec.calls) {
@@ -83,8 +105,13 @@ Catalogue::Catalogue(const BackendTraits& backend, const Installation& installat
     try {
       of_files[at] = load_file(file, loading, users.calls_are_shared);
     } catch (const InputError& error) {
-      if (of_files.size() == 1 || !users.wishes.goes_on_after_errors) throw;
-      of_files[at] = {as_faulty(absent_kernel(file, loading, ""), error.what())};
+      if (users.wishes.on_error <
+          (of_files.size() == 1 ? OnError::kRecord : OnError::kGoOnWithOthers))
+        throw;
+      const auto* fault = dynamic_cast<const FileFault*>(&error);
+      of_files[at] = {as_faulty(absent_kernel(file, loading, ""),
+                                fault != nullptr ? fault->cause : Cause::kNotAProduct,
+                                error.what())};
       of_files[at].front().spec.file = file.spec.file;
     }
     of_files[at] = as_specified(std::move(of_files[at]), file, loading);
@@ -92,6 +119,7 @@ Catalogue::Catalogue(const BackendTraits& backend, const Installation& installat
   for (std::size_t at = 0; at < of_files.size(); ++at)
     add_users(std::move(of_files[at]), Origin::kSourceFile, users.files[at].typed, shipped);
   make_names_unique(kernels_);
+  std::ranges::for_each(kernels_, add_reading_with_inner_n);
   // A faulty file may be the one that has the call or the parameter.
   if (!has_faulty_kernels()) {
     require_calls_taken(users, kernels_);

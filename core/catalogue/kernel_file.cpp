@@ -7,7 +7,6 @@
 #include "compile/tokens.hpp"
 #include "support/errors.hpp"
 #include "support/tags.hpp"
-#include "worker/messages.hpp"
 
 namespace gemmlab {
 namespace {
@@ -124,10 +123,15 @@ KernelFile open_kernel_file(const KernelSpec& spec, const Installation& installa
                      file.typed,
                      installation.shipped("variants/transpose/opencl/transpose_fast.cpp").string());
   }
-  file.source = read_text_file(file.typed, kMostSourceBytes);
+  try {
+    file.source = read_text_file(file.typed, kMostSourceBytes);
+  } catch (const InputError& error) {
+    if (!fs::is_regular_file(file.typed, unreadable)) throw;
+    file.fault = error.what();
+  }
   file.path =
       fs::canonical(fs::absolute(file.typed).parent_path()) / fs::path(file.typed).filename();
-  if (is_python_file(file.path)) {
+  if (extension_of(file) == ".py") {
     file.kind = KernelFile::Kind::kPythonFunctions;
   } else {
     const FileText text(file);

@@ -23,6 +23,7 @@ struct KernelFile {
   Strings backends = {};                          // those that it is written for
   const BackendTraits* native_backend = nullptr;  // whose language it is in, if that shows
   KernelSpec spec = {};
+  std::string fault = {};  // why it has no text
 
   [[nodiscard]] bool names_one() const { return !only.empty() && !is_glob(only); }
   // Whether FILE:NAME selects this kernel. Namespaces in NAME are ignored, because the kernel's own

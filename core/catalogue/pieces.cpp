@@ -217,9 +217,10 @@ class Batch : public std::enable_shared_from_this<Batch> {
           fmt::format("the {} backend cannot build it: {}", loading.backend().name, error);
     } else if (others_run && piece.is_optional) {
       return add_once(built.refusals, fmt::format("{} does not compile: {}", kernel.name, error));
-    } else if (others_run && loading.wishes.goes_on_after_errors) {
-      kernel = as_faulty(kernel, fmt::format("it does not compile for {}:\n{}",
-                                             loading.backend().name, trimmed(log)));
+    } else if (others_run && loading.wishes.on_error != OnError::kStop) {
+      kernel = as_faulty(
+          kernel, Cause::kCompileError,
+          fmt::format("it does not compile for {}:\n{}", loading.backend().name, trimmed(log)));
     } else {
       throw_compiler_error(
           source_->file(),

@@ -11,15 +11,26 @@ constexpr const char* kAdviceOnTf32 =
     "Triton's tl.dot uses TF32 unless it is given input_precision=\"ieee\", and PyTorch does after "
     "allow_tf32 or set_float32_matmul_precision";
 
-// A function has no type of its own, so it gets those that the run asks for.
-std::vector<ElementType> wished_dtypes(const Wishes& wishes) {
+// Most functions have no type of their own, and so get those that the run asks for.
+std::vector<ElementType> wished_dtypes(const PythonFunction& function, const Wishes& wishes) {
   if (!wishes.bound_dtypes.empty()) return wishes.bound_dtypes;
+  if (function.dtype) return {*function.dtype};
   return wishes.preferred_dtypes.empty() ? std::vector{ElementType()} : wishes.preferred_dtypes;
 }
 
 Kernel python_kernel(const PythonFunction& function, const ParamValues& settable,
                      const Wishes& wishes) {
-  Kernel kernel{.name = function.name, .summary = "A Python function"};
+  const auto [m, n, k] = function.multiples;
+  Kernel kernel{.name = function.name,
+                .summary = "A Python function",
+                .added_limits = {.m_multiple = m,
+                                 .n_multiple = n,
+                                 .k_multiple = k,
+                                 .dense = function.is_dense},
+                .usual = function.settings,
+                .usual_sizes = function.sizes,
+                .keeps_b = function.keeps_b,
+                .takes_batches_only_if_told = function.settings.batch_count > 1};
   Strings given;
   Strings pairs;
   bool needs_scales = false;
@@ -39,7 +50,8 @@ Kernel python_kernel(const PythonFunction& function, const ParamValues& settable
   kernel.invocation = {fmt::format("{}({})", function.name, joined(pairs)), function.arguments};
   kernel.added_limits.no_alpha = !contains(given, "alpha");
   kernel.added_limits.no_beta = !contains(given, "beta") || !contains(given, "C");
-  const bool has_batch_axis = wishes.has_batches || contains(given, "batch_count");
+  const bool has_batch_axis =
+      wishes.has_batches || contains(given, "batch_count") || function.settings.batch_count > 1;
   if (has_batch_axis) kernel.invocation.bindings[binding::kHasBatchAxis] = 1;
   kernel.extras = {has_batch_axis,
                    has_batch_axis,
@@ -58,13 +70,13 @@ Kernel python_kernel(const PythonFunction& function, const ParamValues& settable
 
 PythonFile read_python_file(const KernelFile& file, const ParamValues& settable,
                             const Loading& loading) try {
-  // Importing a framework may take longer than a short timeout allows.
-  constexpr double kLeastSeconds = 30;
   const std::scoped_lock lock(loading.worker_mutex);
   return loading.worker.read_python_file(file.path, file.only, names_in(settable),
-                                         std::max(loading.wishes.timeout, kLeastSeconds));
-} catch (const InputError& error) {
-  throw InputError("{}: {}", file.typed, printable(error.what()));
+                                         loading.wishes.seconds_to_load());
+} catch (const FileFault& fault) {
+  Strings lines = split(fault.what(), '\n');
+  for (std::string& line : lines) line = printable(line);
+  throw FileFault(fault.cause, file.typed + ": " + joined(lines, "\n"));
 }
 
 }  // namespace
@@ -76,6 +88,7 @@ std::vector<Kernel> load_python_functions(const KernelFile& file, const Loading&
                      file.typed);
   const ParamValues settable = first_values_of(loading.wishes.params);
   const PythonFile found = read_python_file(file, settable, loading);
+  if (!found.refusal.empty()) throw InputError("{}: {}", file.typed, printable(found.refusal));
   if (found.functions.empty() && !file.only.empty())
     throw InputError("{} has no function {}{}", file.typed, shown(file.only),
                      found.names.empty() ? "" : suggestion(file.only, found.names));
@@ -95,9 +108,11 @@ std::vector<Kernel> load_python_functions(const KernelFile& file, const Loading&
     if (loading.backend().is_host && found.runs_natively_on_host)
       kernel.execution = Execution::kHost;
     kernel.libraries = found.versions;
+    kernel.script = file.path;
     kernel.module = {file.path, found.code_hash};
     kernel.build = never_built_again(kernel.module, "gemmlab has no compiler for Python");
-    for (const ElementType dtype : wished_dtypes(loading.wishes)) {
+    if (!found.extension.empty()) add_extension(kernel, file, found.extension, loading);
+    for (const ElementType dtype : wished_dtypes(function, loading.wishes)) {
       kernel.dtype = dtype;
       kernels.push_back(kernel);
     }

@@ -15,11 +15,11 @@ Kernel absent_kernel(const KernelFile& file, const Loading& loading, std::string
   return {.name = name, .problem = loading.wishes.problem, .absence = std::move(reason)};
 }
 
-Kernel as_faulty(Kernel kernel, const std::string& error) {
+Kernel as_faulty(Kernel kernel, Cause cause, const std::string& error) {
   constexpr std::size_t kLongestReason = 4000;
   spdlog::error("{}", error);
   kernel.absence = cut_to(error, kLongestReason);
-  kernel.is_faulty = true;
+  kernel.fault = cause;
   kernel.module.code_hash = content_hash(error);  // so that --resume tries a changed file again
   return kernel;
 }
@@ -45,7 +45,8 @@ std::string absence_for(const std::string& construct, const Loading& loading) {
 
 void throw_compiler_error(const KernelFile& file, const std::string& log,
                           const BackendTraits& backend) {
-  throw InputError("{} does not compile for {}:\n{}", file.typed, backend.name, trimmed(log));
+  throw FileFault(Cause::kCompileError, fmt::format("{} does not compile for {}:\n{}", file.typed,
+                                                    backend.name, trimmed(log)));
 }
 
 }  // namespace gemmlab

@@ -9,6 +9,9 @@
 
 namespace gemmlab {
 
+// What does not load can become a faulty kernel: always, or only if there is more to run.
+enum class OnError : std::uint8_t { kStop, kGoOnWithOthers, kRecord };
+
 // What the config and the flags say about all of the user's kernels.
 struct Wishes {
   ParamSweeps params;                   // a file declares those that it reads
@@ -21,9 +24,11 @@ struct Wishes {
       Settings().c_dtype};   // for code with short operands that leaves C's type open
   bool has_batches = false;  // the user gives batch_count, so tensors have three axes
   Strings expressions = {};  // the activations that have no name
-  bool goes_on_after_errors =
-      false;           // what does not load becomes a faulty kernel, if there is more
+  OnError on_error = OnError::kStop;
   double timeout = 0;  // in seconds
+
+  // Loading a framework or a runtime may take longer than a short timeout allows.
+  [[nodiscard]] double seconds_to_load() const { return std::max(timeout, 30.0); }
 };
 
 // What a source may use. The compiler outlives the kernels.
@@ -36,7 +41,8 @@ struct Loading {
   [[nodiscard]] const BackendTraits& backend() const { return compiler.backend(); }
   [[nodiscard]] std::vector<Kernel> kernels_in(const BuiltModule& module) const {
     const std::scoped_lock lock(worker_mutex);
-    std::vector<Kernel> kernels = worker.kernels_in(backend(), module.path);
+    std::vector<Kernel> kernels =
+        worker.kernels_in(backend(), module.path, wishes.seconds_to_load());
     for (Kernel& kernel : kernels) kernel.module = module;
     return kernels;
   }
@@ -57,13 +63,17 @@ std::vector<Kernel> load_python_functions(const KernelFile& file, const Loading&
 // Returns the path of the module for an activation, or throws InputError.
 std::string build_expression(const std::string& text, const Loading& loading);
 
+// Builds the CUDA extensions of a Python kernel for the cpu backend, or says why it is absent.
+void add_extension(Kernel& kernel, const KernelFile& file, const std::string& source,
+                   const Loading& loading);
+
 // The builder of a kernel that has only this module. Any other target fails with `reason`.
 Builder never_built_again(const BuiltModule& module, const std::string& reason);
 
 // Stands for a file that cannot run here, so that it is listed as skipped.
 Kernel absent_kernel(const KernelFile& file, const Loading& loading, std::string reason);
 // Makes the kernel one that fails with this error.
-Kernel as_faulty(Kernel kernel, const std::string& error);
+Kernel as_faulty(Kernel kernel, Cause cause, const std::string& error);
 // The lines that include these files in a source. Their main functions are renamed so that they do
 // not clash.
 std::string include_lines(const Strings& files);

@@ -17,6 +17,7 @@ struct Finding {
   // Where each sum has one term: the largest error, over the size of its entry.
   double relative_error = 0;
   bool is_truncated = false;  // the results were cut to the type of C, and not rounded
+  Cause cause = Cause::kUsual;
 };
 
 // Every byte of C holds this before a launch at beta = 0. It is huge in every type,

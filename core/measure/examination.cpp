@@ -8,6 +8,17 @@
 #include "support/stopwatch.hpp"
 
 namespace gemmlab {
+namespace {
+
+Cause cause_of(const Finding& finding, const Launcher::Sample& sample, const Workload& workload) {
+  if (!std::ranges::all_of(workload.matrices(), &GuardedMatrix::guards_hold))
+    return Cause::kOutOfBounds;
+  if (!sample.fault.empty()) return sample.cause;
+  if (finding.errors == 0) return Cause::kSideEffect;  // no value is wrong, so an input has changed
+  return sample.repeats_an_answer ? Cause::kStaleResult : finding.cause;
+}
+
+}  // namespace
 
 Suspect scan(Workload& workload, Entrant& entrant) {
   const Stopwatch stopwatch;
@@ -35,9 +46,10 @@ Finding examine(Workload& workload, Entrant& entrant, const Launcher::Sample& sa
       entrant.usual_error = std::max(entrant.usual_error, suspect.error);
     return finding;
   }
+  const Cause cause = cause_of(finding, sample, workload);
   WrongResult wrong{when + ": " + (finding.fault.empty() ? sample.fault : finding.fault),
                     finding.errors, workload.clues([&] { entrant.launcher->relaunch(); }),
-                    sample.draw};
+                    sample.draw, cause};
   if (!finding.fault.empty() && sample.repeats_an_answer)
     wrong.reason += "; C holds the answer to an earlier launch's inputs";
   workload.repair();
@@ -49,7 +61,8 @@ Finding examine(Workload& workload, Entrant& entrant, const Launcher::Sample& sa
             wrong.reason + ")",
         finding.errors,
         {},
-        0};
+        0,
+        Cause::kUntimedWork};
   }
   throw wrong;
 }

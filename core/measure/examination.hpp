@@ -10,6 +10,7 @@ struct WrongResult {
   std::size_t errors;
   std::optional<Clues> clues;
   std::uint64_t draw;
+  Cause cause;
 };
 
 Suspect scan(Workload& workload, Entrant& entrant);

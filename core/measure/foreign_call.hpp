@@ -8,7 +8,10 @@ class ForeignCall {
  public:
   virtual ~ForeignCall() = default;
 
-  // Called before the inputs are loaded.
+  // Whether B and the bias are its weights. It may copy those in `make_ready`, so they are loaded
+  // before that, and stay the same from draw to draw.
+  [[nodiscard]] virtual bool keeps_b() const = 0;
+  // Called before the other inputs are loaded.
   virtual void make_ready(const void* operands, void* stream) = 0;
   // Called as soon as the clock has stopped. If the function returned its result, this queues the
   // copy of that to C.

@@ -37,6 +37,17 @@ void Launcher::begin() {
   if (launch_.foreign) launch_.foreign->make_ready(workload_.operands(), device_.stream());
 }
 
+void Launcher::begin(std::uint64_t draw) {
+  const bool keeps_b = launch_.foreign && launch_.foreign->keeps_b();
+  if (keeps_b) {
+    workload_.redraw(0);
+    workload_.stage(1);
+    device_.wait_idle();
+  }
+  begin();
+  keeps_b ? workload_.redraw_all_but_b(draw) : workload_.redraw(draw);
+}
+
 std::array<std::string, 2> Launcher::glance(const RandomField& random) const {
   constexpr std::size_t kMostBytes = 32;
   const Region result = workload_.result();
@@ -56,8 +67,8 @@ Launcher::Sample Launcher::collect(Sample sample) {
   const std::array early = glance(place);
   device_.wait_idle();
   sample = finish(std::move(sample));
-  if (sample.fault.empty() && glance(place) != early)
-    sample.fault = "its result was still changing after the clock had stopped";
+  if (glance(place) != early)
+    sample.note(Cause::kUntimedWork, "its result was still changing after the clock had stopped");
   sample.repeats_an_answer =
       !endings_.insert(early[0]).second && early[0].find_first_not_of('\0') != std::string::npos;
   return sample;
@@ -68,15 +79,14 @@ Launcher::Sample Launcher::finish(Sample sample) {
   // The first launch may load a library that sets the mode, which is no fault of the kernel's.
   const bool is_first = !std::exchange(has_launched_, true);
   if (reset_floating_mode() && !is_first)
-    sample.fault =
-        "it changes the floating-point mode (rounding, precision, traps or flushing to "
-        "zero) and does not restore it, which spoils its caller's arithmetic";
+    sample.note(Cause::kSideEffect,
+                "it changes the floating-point mode (rounding, precision, traps or flushing to "
+                "zero) and does not restore it, which spoils its caller's arithmetic");
   if (launch_.foreign) launch_.foreign->settle();
   std::vector<Filling> guards;
   for (const GuardedMatrix* matrix : workload_.matrices())
     std::ranges::copy(matrix->guards(), std::back_inserter(guards));
-  if (sample.fault.empty() && !device_.keeps(guards))
-    sample.fault = "it writes outside its operands";
+  if (!device_.keeps(guards)) sample.note(Cause::kOutOfBounds, "it writes outside its operands");
   return sample;
 }
 
@@ -115,8 +125,7 @@ Timing Launcher::timing() const {
 
 Launcher::Sample Launcher::in_stream(std::uint64_t draw, int launches) {
   if (synchronises_) return fenced(draw, launches);
-  begin();
-  workload_.redraw(draw);
+  begin(draw);
   // The stream is kept busy for longer than the host took to queue all this last time. The device
   // then finds the launch waiting, and the host's cost stays out of the time.
   constexpr double kMargin = 100e-6;
@@ -137,8 +146,7 @@ Launcher::Sample Launcher::in_stream(std::uint64_t draw, int launches) {
 }
 
 Launcher::Sample Launcher::fenced(std::uint64_t draw, int launches) {
-  begin();
-  workload_.redraw(draw);
+  begin(draw);
   stage(launches);
   device_.wait_idle();
   Sample sample{.fault = "", .draw = draw, .is_fenced = true};

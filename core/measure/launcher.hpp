@@ -33,6 +33,11 @@ class Launcher {
     bool is_fenced = false;
     bool repeats_an_answer = false;  // the result ends as an earlier one did
     ProcessorTime spent = {};
+    Cause cause = Cause::kUsual;  // of the fault
+
+    void note(Cause its_cause, const char* its_fault) {
+      if (fault.empty()) std::tie(cause, fault) = std::pair(its_cause, its_fault);
+    }
   };
 
   Launcher(Device& device, Workload& workload, const ErasedLaunch& launch, bool cold)
@@ -57,11 +62,15 @@ class Launcher {
   Sample watch_for_waits();
   [[nodiscard]] Timing timing() const;
 
+  void forget_results() { endings_.clear(); }
+
   // Later launches show under this name in a profiler.
   void name_range(std::string name) { range_ = std::move(name); }
 
  private:
   void begin();
+  // The same, and it picks the inputs.
+  void begin(std::uint64_t draw);
   void stage(int launches);
   void launch(int launches);
   // Reads a few bytes of the result on the timed stream: the last ones first, since a kernel

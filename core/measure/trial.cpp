@@ -35,6 +35,10 @@ std::string occasion_of(Workload::Data data, bool has_scales = false) {
                                           : "alpha and beta");
 }
 
+struct TooLarge : Declined {
+  using Declined::Declined;
+};
+
 class Trial {
  public:
   Trial(const Task& task, const Protocol& protocol, Device& device, TrialObserver& observer)
@@ -114,7 +118,11 @@ class Trial {
                      .reason = wrong.reason,
                      .metrics = {.errors = std::max(static_cast<double>(wrong.errors), 1.0)},
                      .clues = wrong.clues,
-                     .draw = wrong.draw};
+                     .draw = wrong.draw,
+                     .cause = wrong.cause};
+    } catch (const TooLarge& declined) {
+      return Outcome{
+          .status = Status::kSkipped, .reason = declined.what(), .cause = Cause::kTooLarge};
     } catch (const Declined& declined) {
       return Outcome{Status::kSkipped, declined.what()};
     } catch (const std::exception& error) {
@@ -122,8 +130,9 @@ class Trial {
     }
   }
 
+  template <class Refusal = Declined>
   static void decline_if(const std::string& reason) {
-    if (!reason.empty()) throw Declined(reason);
+    if (!reason.empty()) throw Refusal(reason);
   }
 
   [[nodiscard]] bool is_emulated(const Entrant& entrant) const {
@@ -146,14 +155,15 @@ class Trial {
 
     const auto require_room = [&] {
       const Footprint free{static_cast<double>(device_.free_bytes()), free_on_host_};
-      decline_if(too_large(problem_.footprint(task_), free, device_.info().shares_host_memory));
+      decline_if<TooLarge>(
+          too_large(problem_.footprint(task_), free, device_.info().shares_host_memory));
     };
     require_room();
     if (protocol_.watching != Watching::kOff)
-      decline_if(too_large_to_watch(task_, protocol_, free_on_host_));
+      decline_if<TooLarge>(too_large_to_watch(task_, protocol_, free_on_host_));
     if (is_emulated(entrant) && !protocol_.list_kernels)
-      decline_if(too_slow_to_emulate(emulated_seconds(task_, device_.info().multiprocessors),
-                                     protocol_, task_));
+      decline_if<TooLarge>(too_slow_to_emulate(
+          emulated_seconds(task_, device_.info().multiprocessors), protocol_, task_));
     entrant.launch = variant.factory(task_.product(), entrant.contender->params);
     device_.throw_if_launch_failed();
     require_room();  // again, now that it has its workspace
@@ -176,7 +186,7 @@ class Trial {
       const Launcher::Sample sample = first_launch(entrant);
       examine(*workload_, entrant, sample, occasion_of(Workload::Data::kExact));
       if (is_emulated(entrant))
-        decline_if(too_slow_to_emulate(sample.milliseconds / 1e3, protocol_, task_));
+        decline_if<TooLarge>(too_slow_to_emulate(sample.milliseconds / 1e3, protocol_, task_));
       watch_for_waits(entrant);
     });
   }
@@ -187,6 +197,10 @@ class Trial {
     if (entrants_.empty()) return;
     workload_->generate(Workload::Data::kMeasured);
     for_each([&](Entrant& entrant) {
+      if (entrant.contender->is_only_for_ratios) {
+        entrant.usual_error = kGrossError;
+        return;
+      }
       // All cases get the same inputs, so that their errors can be compared.
       const Launcher::Sample sample = launch(entrant, protocol_.draw);
       const Finding finding = examine(*workload_, entrant, sample, occasion_of_measured_data(),
@@ -214,6 +228,7 @@ class Trial {
       if (entrants_.empty()) return;
       workload_->generate(data);
       for_each([&](Entrant& entrant) {
+        if (entrant.contender->is_only_for_ratios) return;
         admit(entrant);
         entrant.launcher->name_range("untimed");
         examine(*workload_, entrant, entrant.launcher->fenced(0),
@@ -274,6 +289,7 @@ class Trial {
     if (entrant.launch.foreign) {
       // It may compile, and an autotuner may add to C many times. So the result is not looked at.
       entrant.launcher->fenced(secret_draw());
+      entrant.launcher->forget_results();  // the next launch may have the same inputs
       observer_.restart_timeout();
     }
     ++entrant.launches;
@@ -298,7 +314,8 @@ class Trial {
           check_single_launches(entrant);
         entrant.launcher->name_range("timed");
         entrant.outcome.samples_ms.push_back(
-            sample(entrant, round == entrant.examined_round && !protocol_.screening));
+            sample(entrant, round == entrant.examined_round && !protocol_.screening &&
+                                !entrant.contender->is_only_for_ratios));
         if (entrant.launch.cycles) entrant.count_cycles();
       });
       // Each case takes each place in the round, so that drift and neighbours hit all alike.

@@ -15,6 +15,9 @@ struct Contender {
   Params params;
   std::string label = {};  // names the case in a profiler
   std::string module = {};
+  // A baseline that gets no record of its own. The exact test and the scans are enough to trust its
+  // time.
+  bool is_only_for_ratios = false;
 };
 
 // Told whose code is about to run, so that a crash or a hang can be blamed on that case.

@@ -28,6 +28,7 @@ struct Setup {
   ParamValues params = {};
   std::string refusal = {};  // why it is skipped at every size
   BuiltModule module = {};
+  Cause cause_of_refusal = Cause::kUsual;
 
   // The limits that its module does not know of.
   [[nodiscard]] Limits added_limits() const {

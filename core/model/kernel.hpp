@@ -3,8 +3,10 @@
 
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 
+#include "model/cause.hpp"
 #include "model/kernel_spec.hpp"
 #include "model/task.hpp"
 
@@ -92,7 +94,8 @@ struct Kernel {
   Origin origin = Origin::kShipped;
   std::string file = {};  // as the user gave it, or a shipped one's path within variants/
   std::string absence = {};
-  bool is_faulty = false;  // it is absent through a mistake in its file, so its cases fail
+  std::optional<Cause> fault =
+      {};  // it is absent through this mistake in its file, so its cases fail
 
   std::vector<Param> params = {};
   Limits limits = {};
@@ -108,8 +111,13 @@ struct Kernel {
   Limits added_limits = {};  // those that its module does not know of
   Invocation invocation = {};
   bool reads_as_told = false;  // it declares no layout, and is taken to read the task's
-  // What its parameters ask for, unless the user says otherwise: its bias, broadcast and scales.
+  // What its parameters or its file ask for, unless the user says otherwise.
   Settings usual = {};
+  Sizes usual_sizes = {};
+  std::string script = {};  // the file of a Python kernel. `module` may be an extension of that
+  bool keeps_b = false;     // it is a layer, with B for its weight
+  // The same kernel, for the case that it calls the inner size N, and the columns of C K.
+  std::shared_ptr<const Kernel> with_inner_n = {};
   bool takes_batches_only_if_told = false;  // no parameter shows that it is meant for them
   bool uses_shared_memory = false;          // as far as the cpu backend can tell
   Fields libraries = {};            // the versions of those that its backend does not know of
@@ -126,6 +134,7 @@ struct Kernel {
 
   // A function with no beta may compute C = A B or C += A B. Only a launch can tell.
   [[nodiscard]] bool may_add_to_c() const { return reads_as_told && added_limits.no_beta; }
+  [[nodiscard]] bool is_faulty() const { return fault.has_value(); }
   [[nodiscard]] bool is_baseline() const { return role == Role::kBaseline; }
   [[nodiscard]] bool is_users() const { return origin != Origin::kShipped; }
   [[nodiscard]] bool runs_on_host() const { return execution == Execution::kHost; }

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "model/accesses.hpp"
+#include "model/cause.hpp"
 #include "model/device_info.hpp"
 #include "model/metrics.hpp"
 #include "model/precision.hpp"
@@ -77,7 +78,13 @@ struct Outcome {
   std::uint64_t draw = 0;  // of the inputs on which it was wrong, if they were not the seed's own
   std::vector<std::string> warnings = {};  // about a case that passed
   bool has_own_threads = false;            // so it cannot be compared with the vendor's library
-  bool is_excused = false;  // it failed, and is skipped because a guessed launch may be the cause
+  Cause cause = Cause::kUsual;
+
+  [[nodiscard]] Cause likeliest_cause() const;
+  // It failed, and is skipped because gemmlab cannot be sure that the kernel is at fault.
+  [[nodiscard]] bool is_excused() const {
+    return cause == Cause::kGuessedLaunch || cause == Cause::kUndecided;
+  }
 
   void note(const Accuracy& accuracy) {
     metrics.add({.accuracy_bits = std::round(accuracy.bits * 10) / 10,

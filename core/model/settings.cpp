@@ -81,6 +81,8 @@ const std::vector<Setting>& all_settings() {
       {.name = "conjugate", .member = &Settings::conjugate, .value_name = "OPERANDS",
        .help = "The complex operands whose conjugates are multiplied: {choices} (none)",
        .choices = {"none", "a", "b", "ab"}, .problems = {"gemm"}, .place = kIfUnusual, .column = 90},
+      {.name = "symmetric", .member = &Settings::symmetric, .help = "Whether A and B are symmetric (false)",
+       .problems = {"gemm"}, .place = kIfUnusual, .column = 92},
 
       {.name = "bits", .member = &Settings::bits, .help = "Of each entry of B: 4, 8 or 16 (8)",
        .least = 4, .most = 16, .problems = {"packed"}, .place = kBesideSizes, .column = 46,

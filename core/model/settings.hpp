@@ -38,6 +38,8 @@ struct Settings {
   double alpha_imag = 0, beta_imag = 0;
   std::string conjugate = "none";  // or the operands that are
 
+  bool symmetric = false;  // A and B are
+
   int bits = 8;
   bool is_signed = false;
 
@@ -48,6 +50,7 @@ struct Settings {
 
   [[nodiscard]] bool reads_c() const { return beta != 0 || beta_imag != 0; }
   [[nodiscard]] bool has_padding() const { return pad + pad_a + pad_b + pad_c > 0; }
+  [[nodiscard]] bool has_own_matrices() const { return inputs.starts_with("sha256:"); }
   [[nodiscard]] bool has_bias() const { return bias != "none"; }
   [[nodiscard]] bool has_scales() const { return scales != "none"; }
   [[nodiscard]] bool has_activation() const { return activation != "none"; }

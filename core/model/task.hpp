@@ -22,6 +22,18 @@ inline Activation activation_named(const std::string& text) {
                                  kActivationNames.begin());
 }
 
+// The user's A and B. `folder` has each as a file of row-major doubles, with any imaginary parts
+// after the real ones.
+struct OwnMatrices {
+  std::string folder, hash;  // The hash is the task's `inputs`.
+  Sizes sizes = {};
+  int batch_count = 1;
+  std::string broadcast;
+  ElementType dtype = {};
+  bool is_whole = false;
+  double largest_entry = 0, largest_sum = 0;  // in size. The second is an upper bound.
+};
+
 struct Task {
   std::string problem = kUsualProblem;
   ElementType dtype = {};
@@ -30,6 +42,7 @@ struct Task {
   std::uint64_t seed = 1;
   // A worker loads this, where the activation is an expression.
   const CompiledExpression* expression = nullptr;
+  const OwnMatrices* own_matrices = nullptr;  // likewise
 
   [[nodiscard]] Sizes sizes() const { return {m, n, k}; }
 

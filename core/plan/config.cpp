@@ -1,6 +1,7 @@
 #include "plan/config.hpp"
 
 #include "plan/keys.hpp"
+#include "plan/own_matrices.hpp"
 #include "support/errors.hpp"
 #include "support/process.hpp"
 
@@ -39,6 +40,7 @@ Config make_config(const Layers& layers, bool without_gpu, const Layer& one_case
   Layer binding = layers.flags;
   binding.insert(one_case.begin(), one_case.end());
   Config config = understand(merged, binding);
+  if (layers.own_matrices) fit_to(config, *layers.own_matrices);
   if (config.task_count() > kMostCases) {
     const std::string& where = merged
                                    .at(merged.contains("shapes") ? "shapes"

@@ -19,6 +19,7 @@ struct Config {
   std::vector<int> m, n, k;
   std::vector<Sizes> shapes;
   std::map<std::string, std::vector<Setting::Value>> settings;  // those that were set, by name
+  Items inputs_from;
   std::uint64_t seed = 1;
   Protocol protocol;
   Items variants;  // empty: all

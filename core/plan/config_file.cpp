@@ -51,7 +51,7 @@ class Reader {
 
  private:
   [[nodiscard]] Item item(const YamlNode& node) const {
-    return {node.text, fmt::format("{}:{}", name_, node.line)};
+    return {node.text, name_.empty() ? "in the call" : fmt::format("{}:{}", name_, node.line)};
   }
 
   template <class Visit>
@@ -101,6 +101,10 @@ class Reader {
           layers_.kernels.push_back(kernel_in(entry));
       } else if (key == "plugin") {
         for (const YamlNode& entry : one_or_more(value)) layers_.plugins.push_back(path_in(entry));
+      } else if (key == "inputs_from") {
+        for (const Item& file :
+             value.kind == YamlNode::Kind::kList ? files_in(value) : items_of(typed, value))
+          layer[key].push_back({folder() / file.text, file.where});
       } else if (const KernelKey* kernel_key = find_kernel_key(key)) {
         read_kernel_key(*kernel_key, typed, value, layers_.every_kernel);
       } else if (is_case && key == "variants" && value.kind == YamlNode::Kind::kScalar) {
@@ -127,6 +131,13 @@ class Reader {
     if (node.kind != YamlNode::Kind::kScalar)
       throw InputError("{}: this must be a file's name", item(node).where);
     return folder() / node.text;
+  }
+
+  // Their names may hold commas.
+  [[nodiscard]] Items files_in(const YamlNode& list) const {
+    Items files;
+    for (const YamlNode& entry : list.children) files.push_back(item(entry));
+    return files;
   }
 
   // {BM: 64} is BM=64.
@@ -216,6 +227,19 @@ Layers parse_config(const std::string& text, const std::string& name) {
   for (const char* quote : {"\u201C", "\u201D"}) plain = replaced(std::move(plain), quote, "\"");
   require_space_after_keys(plain, name);
   return Reader(name).read(parse_yaml(plain, name));
+}
+
+void add_keys_of_call(Layers& layers, const std::string& json) {
+  const std::string no_name;
+  const Layers call = Reader(no_name).read(parse_yaml(json, "--keys"));
+  // Beside cases, the other keys are their defaults, as in a file.
+  for (const auto& [key, items] : call.file)
+    (call.cases.empty() ? layers.flags : layers.file)[key] = items;
+  for (const auto& [key, items] : call.without_gpu) layers.without_gpu[key] = items;
+  if (!call.cases.empty()) layers.cases = call.cases;
+  if (!call.kernels.empty()) layers.kernels = call.kernels;
+  if (!call.plugins.empty()) layers.plugins = call.plugins;
+  layers.kernel_flags = overlaid(layers.kernel_flags, call.every_kernel);
 }
 
 Layers read_config_file(const std::string& path) {

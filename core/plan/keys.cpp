@@ -123,7 +123,12 @@ std::vector<ConfigKey> make_keys() {
   }
   keys.insert(
       keys.end(),
-      {single_key("seed", "NUMBER", "Picks the input data (1)", Scope::kAnywhere, apply_seed),
+      {{.name = "inputs_from",
+        .value_name = "A.npy,B.npy",
+        .help = "Your own matrices, or one .npz file with both",
+        .apply = [](Config& config, const Items& items) { config.inputs_from = items; },
+        .scope = Scope::kTopLevel},
+       single_key("seed", "NUMBER", "Picks the input data (1)", Scope::kAnywhere, apply_seed),
        single_key("draw", "NUMBER", "Repeats the inputs of a launch that failed, from its record",
                   Scope::kOutsideCases, apply_draw),
        single_key("timeout", "SECONDS", "The limit for one case (120)", Scope::kOutsideCases,

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "model/kernel_spec.hpp"
+#include "model/task.hpp"
 #include "support/values.hpp"
 
 namespace gemmlab {
@@ -24,6 +25,7 @@ struct Layers {
   // What the config file and the flags say about every one of `kernels`. The flags win.
   KernelSpec every_kernel, kernel_flags;
   std::vector<std::string> plugins;
+  std::optional<OwnMatrices> own_matrices;  // once the files of `inputs_from` have been read
 };
 
 }  // namespace gemmlab

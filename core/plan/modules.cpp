@@ -21,10 +21,11 @@ void build_all(const std::vector<Build>& builds) {
     // is part of a case's identity.
     setup.module = {built.path,
                     setup.module.path.empty() ? built.code_hash : setup.module.code_hash, ""};
-    if (built.path.empty())
-      setup.refusal =
-          fmt::format("it does not compile with {}: {}",
-                      replaced(describe(builds[at].values), "_=", "="), first_error(built.log));
+    if (!built.path.empty()) return;
+    setup.cause_of_refusal = Cause::kCompileError;
+    setup.refusal =
+        fmt::format("it does not compile with {}: {}",
+                    replaced(describe(builds[at].values), "_=", "="), first_error(built.log));
   });
 }
 

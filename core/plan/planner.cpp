@@ -85,18 +85,19 @@ Task fitted(Task task, const Setup& setup, const Config& config) {
   if (!config.given.contains("layout") && task.dtype.is_8_bit() &&
       task.settings.layout == GemmLayout())
     task.settings.layout = layouts.front();
-  const Settings& usual = setup.kernel->usual;
-  if (!config.given.contains("scales") && usual.has_scales() && task.dtype.is_8_bit())
-    task.settings.scales = usual.scales;
+  const Sizes& sizes = setup.kernel->usual_sizes;
+  if (!config.has_sizes() && sizes != Sizes{})
+    std::tie(task.m, task.n, task.k) = std::tuple_cat(sizes);
+  for (const Setting& setting : all_settings()) {
+    const Setting::Value usual = setting.of(setup.kernel->usual);
+    if (!config.given.contains(setting.name) && usual != setting.of({}) &&
+        (setting.name != "scales" || task.dtype.is_8_bit()))
+      setting.set(task.settings, usual);
+  }
   const std::vector<ElementType>& of_c = setup.kernel->dtypes_of_c;
   if (!config.given.contains("c_dtype") && !of_c.empty() &&
       std::ranges::count(of_c, task.dtype_of_c()) == 0 && task.can_have_c_of(of_c.front()))
     task.settings.c_dtype = of_c.front().name();
-  if (!config.given.contains("bias") && usual.has_bias()) task.settings.bias = usual.bias;
-  if (!config.given.contains("bias_dtype") && usual.has_bias())
-    task.settings.bias_dtype = usual.bias_dtype;
-  if (!config.given.contains("broadcast") && usual.broadcast != Settings().broadcast)
-    task.settings.broadcast = usual.broadcast;
   task = made_valid(task);
   if (!setup.limits().adds_only) return task;
   if (!config.given.contains("alpha")) task.settings.alpha = 1;

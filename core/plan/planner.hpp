@@ -20,8 +20,7 @@ void require_within_limit(double cases);
 std::vector<Plan> make_plans(const std::vector<Kernel>& kernels, const Layers& layers,
                              bool without_gpu, Selection selection);
 
-// A kernel that only adds to C takes alpha = 1 and beta = 1, and one that does not serve the
-// default layout takes its own, unless the config sets those.
+// Gives the task the sizes and settings that the kernel is meant for, unless the config sets those.
 Task fitted(Task task, const Setup& setup, const Config& config);
 
 // One group for each task: each shape, setting and element type of the plans.

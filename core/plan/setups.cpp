@@ -39,7 +39,11 @@ Strings chosen_names(const std::vector<Kernel>& kernels, const Config& config,
                        suggestion(pattern.text, of_any_problem));
     for (const std::string& name : matched) add_once(chosen, name);
   }
-  if (has_users && selection.baseline_beside_user_kernels && !baseline.empty())
+  const auto is_sound = [](const Kernel& kernel) {
+    return kernel.is_users() && !kernel.is_faulty();
+  };
+  if (has_users && std::ranges::any_of(kernels, is_sound) &&
+      selection.baseline_beside_user_kernels && !baseline.empty())
     add_once(chosen, baseline.front());
   return chosen;
 }
@@ -118,8 +122,11 @@ std::vector<Setup> choose_setups(const std::vector<Kernel>& kernels, const Confi
   for (const std::string& name : names) {
     std::vector<ElementType> dtypes = dtypes_for(name, kernels, config, selection);
     if (baseline_named_by({name, ""}, kernels) != nullptr && has_users && !setups.empty()) {
-      dtypes.clear();
-      for (const Setup& setup : setups) add_once(dtypes, setup.dtype);
+      std::vector<ElementType> of_others;
+      for (const Setup& setup : setups) {
+        if (!setup.kernel->is_faulty()) add_once(of_others, setup.dtype);
+      }
+      if (!of_others.empty()) dtypes = of_others;
     }
     for (const ElementType dtype : dtypes)
       add_setups(setups, kernels, name, dtype, config, selection);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "support/files.hpp"
 #include "support/parallel.hpp"
 #include "support/random.hpp"
 
@@ -55,6 +56,7 @@ int shrinkage_for_range(const Task& task) {
 // An activation does its work where x is about 1. On much larger sums, a bounded one would show
 // only their signs.
 int shrinkage(const Task& task) {
+  if (task.own_matrices != nullptr) return 0;
   const double usual_sum = has_random_signs(task) ? std::sqrt(task.k) / 3 : task.k;
   const double usual_x = std::max(1.0, usual_sum * std::fabs(task.settings.alpha));
   return std::max(
@@ -112,10 +114,53 @@ void fill_real(std::span<T> values, Operand operand, const Task& task) {
   }
 }
 
+template <class T>
+void fill_own(std::span<T> values, Operand operand, const Task& task) {
+  const std::string bytes =
+      read_file(fs::path(task.own_matrices->folder) / (operand == Operand::kA ? "A" : "B"));
+  fill_with(values, operand, task, [&](std::size_t at) {
+    double value = 0;  // for the imaginary parts of a real matrix
+    if (at < bytes.size() / sizeof value)
+      std::memcpy(&value, &bytes[at * sizeof value], sizeof value);
+    return value;
+  });
+}
+
+double largest_of(ElementType type) {
+  return type.part().visit_any([]<class T>(T /*element*/) -> double {
+    if constexpr (kIsComplex<T>) {
+      return 0;
+    } else if constexpr (std::is_arithmetic_v<T>) {
+      return std::numeric_limits<T>::max();
+    } else {
+      // The largest is the last finite one among the codes that have no sign.
+      using Code = std::conditional_t<sizeof(T) == 1, std::uint8_t, std::uint16_t>;
+      Code code = std::numeric_limits<Code>::max() / 2;
+      while (!std::isfinite(static_cast<float>(std::bit_cast<T>(code)))) --code;
+      return static_cast<float>(std::bit_cast<T>(code));
+    }
+  });
+}
+
+void require_room_for(const OwnMatrices& own, const Task& task) {
+  const std::string type = task.dtype.name();
+  if (task.settings.has_scales()) throw Declined("your matrices have no scales");
+  if (own.dtype.is_complex() && !task.dtype.is_complex())
+    throw Declined("your matrices are complex, and this case is in " + type);
+  if ((task.dtype.is_integer() && !own.is_whole) || own.largest_entry > largest_of(task.dtype))
+    throw Declined(type + " cannot hold the entries of your matrices");
+  const double alpha = std::max(1.0, std::hypot(task.settings.alpha, task.settings.alpha_imag));
+  if (!task.sum_type().is_integer() && alpha * own.largest_sum > largest_of(task.dtype_of_c()))
+    throw Declined("the product of your matrices could overflow a C of " +
+                   task.dtype_of_c().name());
+}
+
 }  // namespace
 
 template <class T>
 void fill_measured(std::span<T> values, Operand operand, const Task& task) {
+  if (task.own_matrices != nullptr && operand != Operand::kC)
+    return fill_own(values, operand, task);
   if constexpr (std::is_integral_v<T>) {
     const RandomField random = field_for(operand, task);
     const bool zeros = task.settings.inputs == "zero_rows";
@@ -158,7 +203,7 @@ void fill_exact(std::span<T> values, Operand operand, const Task& task) {
         step + 1 != static_cast<std::size_t>(task.k))
       return 0.0;
     // A's large entries are at even steps of k and B's at odd ones, so that no term has two.
-    const bool is_large = operand != Operand::kC && thinning == 1 &&
+    const bool is_large = operand != Operand::kC && thinning == 1 && !task.settings.symmetric &&
                           (step + 14 * line) % kLargeEvery == (is_a ? 0 : 1);
     return nonzero_integer(random.uniform(at) * (is_large ? large : small));
   });
@@ -182,6 +227,7 @@ void require_room_in_c(const Task& task) {
   if (task.dtype.is_integer() && !task.sum_type().is_integer() && !task.settings.has_scales() &&
       task.settings.has_activation())
     throw Declined("unscaled integers are too large to test an activation; try --scales tensor");
+  if (task.own_matrices != nullptr) require_room_for(*task.own_matrices, task);
   if (task.dtype_of_c() != ElementType::of<Half>()) return;
   if (std::max(std::fabs(task.settings.alpha), std::fabs(task.settings.beta)) > kLargestScalar ||
       shrinkage(task) > kMostShrinkage)
@@ -195,17 +241,31 @@ double usual_peak(const Task& task) {
 }
 
 bool has_random_signs(const Task& task) {
-  return !task.dtype.is_integer() && task.settings.inputs != "extreme";
+  return !task.dtype.is_integer() && task.settings.inputs != "extreme" &&
+         task.own_matrices == nullptr;
 }
 
 // Signs and low digits change, which leaves each kind of data what it is.
-Variation variation_for(ElementType type, const Task& task) {
+Variation variation_for(ElementType type, Operand operand, const Task& task) {
   constexpr std::uint64_t kLowBitsOfBytes = 0x03030303;
   constexpr int kKeptDigits = 5;
-  if (type.is_integer()) return {.anchor = ~kLowBitsOfBytes, .each = kLowBitsOfBytes};
+  const bool is_symmetric = task.settings.symmetric && operand != Operand::kC;
+  if (type.is_integer())
+    return is_symmetric ? Variation{~kLowBitsOfBytes, 0, kLowBitsOfBytes}
+                        : Variation{~kLowBitsOfBytes, kLowBitsOfBytes};
   const std::uint64_t sign = std::uint64_t{1} << (8 * type.bytes() - 1);
   const std::uint64_t exponent = sign - (std::uint64_t{1} << (type.digits() - 1));
   const std::uint64_t low = (std::uint64_t{1} << std::max(1, type.digits() - kKeptDigits)) - 1;
+  if (is_symmetric) return {exponent, 0, low | sign};
+  // The user's data keep their digits, and each sum its terms. Only rows of A and columns of B
+  // change sign.
+  if (task.own_matrices != nullptr && operand != Operand::kC) {
+    const bool is_a = operand == Operand::kA;
+    const bool k_is_inner =
+        is_a ? !task.settings.layout.a_by_columns : task.settings.layout.b_by_columns;
+    return {exponent, sign, 0, std::int64_t{task.dtype.parts()} * (k_is_inner ? task.k : 1),
+            is_a ? task.m : task.n};
+  }
   return has_random_signs(task) ? Variation{exponent, low | sign} : Variation{exponent, low, sign};
 }
 

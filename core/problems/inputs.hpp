@@ -11,7 +11,8 @@ namespace gemmlab {
 enum class Operand : std::uint8_t { kA, kB, kC };
 
 // `make` takes an entry's place in row-major order. So the matrix is the same in every layout, and
-// so are the sums along its rows, on which exactness depends.
+// so are the sums along its rows, on which exactness depends. A symmetric one mirrors its lower
+// half.
 template <class T, class Make>
 void fill_with(std::span<T> values, Operand operand, const Task& task, Make make) {
   const GemmLayout layout = task.settings.layout;
@@ -20,11 +21,13 @@ void fill_with(std::span<T> values, Operand operand, const Task& task, Make make
   const std::size_t rows = operand == Operand::kB ? task.k : task.m;
   const std::size_t columns = operand == Operand::kA ? task.k : task.n;
   const std::size_t size = rows * columns;
+  const bool is_symmetric = task.settings.symmetric && operand != Operand::kC;
   parallel_for(values.size(), 2, [&](std::size_t begin, std::size_t end) {
     for (std::size_t at = begin; at < end; ++at) {
-      const std::size_t within = by_columns ? at % size : 0;
+      const bool is_turned = is_symmetric ? at % size / rows < at % rows : by_columns;
+      const std::size_t within = is_turned ? at % size : 0;
       values[at] = static_cast<T>(
-          make(at - within + (by_columns ? within % rows * columns + within / rows : 0)));
+          make(at - within + (is_turned ? within % rows * columns + within / rows : 0)));
     }
   });
 }
@@ -57,6 +60,6 @@ double usual_peak(const Task& task);
 // Whether the signs in the measured data are random.
 bool has_random_signs(const Task& task);
 // How the launches' inputs differ, for the measured data of an operand of this type.
-Variation variation_for(ElementType type, const Task& task);
+Variation variation_for(ElementType type, Operand operand, const Task& task);
 
 }  // namespace gemmlab

@@ -33,6 +33,8 @@ class Workload {
   // Changes the measured data into another set of inputs. A *draw* is the number of one such set,
   // and draw 0 is the data as they were generated.
   virtual void redraw(std::uint64_t draw) = 0;
+  // Only a gemm tells the two apart.
+  virtual void redraw_all_but_b(std::uint64_t draw) { redraw(draw); }
   // Queues the copies that load the inputs and restore C. The checks that follow expect the result
   // of this many `launches`.
   virtual void stage(int launches) = 0;

@@ -9,16 +9,17 @@
 namespace gemmlab {
 namespace {
 
-Cause own_unit(const std::string& instruction) {
+Activity own_unit(const std::string& instruction) {
   const Strings words = split(instruction, ' ');
   const InstructionKind kind =
       kind_of(words.at(instruction.starts_with('@') && words.size() > 1 ? 1 : 0));
-  if (kind == InstructionKind::kMatrix) return Cause::kMatrix;
-  return kind == InstructionKind::kMultiplyAdd || kind == InstructionKind::kVector ? Cause::kVector
-                                                                                   : Cause::kOther;
+  if (kind == InstructionKind::kMatrix) return Activity::kMatrix;
+  return kind == InstructionKind::kMultiplyAdd || kind == InstructionKind::kVector
+             ? Activity::kVector
+             : Activity::kOther;
 }
 
-Cost cost_in(const CsvSheet& sheet, Cause unit) {
+Cost cost_in(const CsvSheet& sheet, Activity unit) {
   const auto count = [&](const std::string& name) {
     const auto column = sheet.find_column(name);
     return column && sheet.text(*column) != "-" ? sheet.count(*column) : 0;
@@ -26,19 +27,19 @@ Cost cost_in(const CsvSheet& sheet, Cause unit) {
   Cost cost{count("Instructions Executed"), sheet.count(sheet.column("# Samples"))};
   cost.stall = cost.latency - std::min(cost.latency, count("stall_selected"));
   std::uint64_t unexplained = cost.latency;
-  const auto charge = [&](Cause cause, std::initializer_list<const char*> states) {
+  const auto charge = [&](Activity cause, std::initializer_list<const char*> states) {
     for (const char* state : states) {
       const std::uint64_t samples = std::min(unexplained, count(std::string("stall_") + state));
       cost.of(cause) += samples;
       unexplained -= samples;
     }
   };
-  charge(Cause::kGlobalWait, {"long_sb", "lg", "tex", "drain", "membar"});
-  charge(Cause::kSharedWait, {"short_sb", "mio"});
-  charge(Cause::kBarrier, {"barrier"});
-  charge(Cause::kMatrix, {"gmma"});
+  charge(Activity::kGlobalWait, {"long_sb", "lg", "tex", "drain", "membar"});
+  charge(Activity::kSharedWait, {"short_sb", "mio"});
+  charge(Activity::kBarrier, {"barrier"});
+  charge(Activity::kMatrix, {"gmma"});
   charge(unit, {"math", "selected", "wait", "dispatch"});
-  cost.of(Cause::kOther) += unexplained;
+  cost.of(Activity::kOther) += unexplained;
   return cost;
 }
 
@@ -117,7 +118,7 @@ class NcuReader {
   std::set<std::string> files_;
   std::map<std::string, std::size_t> index_at_;
   SourcePlace place_;
-  Cause unit_ = Cause::kOther;
+  Activity unit_ = Activity::kOther;
 };
 
 }  // namespace

@@ -7,32 +7,32 @@ namespace gemmlab {
 namespace {
 
 // A load's time shows on the wait that follows it, and the wait's counter says what it was.
-Cause cause_of_amd(const std::string& instruction) {
+Activity cause_of_amd(const std::string& instruction) {
   const std::string opcode = instruction.substr(0, instruction.find(' '));
   if (opcode.starts_with("s_wait")) {
     for (const char* counter : {"vmcnt", "vscnt", "loadcnt", "storecnt"}) {
-      if (contains(instruction, counter)) return Cause::kGlobalWait;
+      if (contains(instruction, counter)) return Activity::kGlobalWait;
     }
     return contains(instruction, "lgkmcnt") || contains(instruction, "dscnt") ||
                    contains(instruction, "kmcnt")
-               ? Cause::kSharedWait
-               : Cause::kOther;
+               ? Activity::kSharedWait
+               : Activity::kOther;
   }
   switch (kind_of(opcode)) {
     case InstructionKind::kMatrix:
-      return Cause::kMatrix;
+      return Activity::kMatrix;
     case InstructionKind::kMultiplyAdd:
     case InstructionKind::kVector:
-      return Cause::kVector;
+      return Activity::kVector;
     case InstructionKind::kGlobal:
     case InstructionKind::kScratch:
-      return Cause::kGlobalWait;
+      return Activity::kGlobalWait;
     case InstructionKind::kShared:
-      return Cause::kSharedWait;
+      return Activity::kSharedWait;
     case InstructionKind::kBarrier:
-      return Cause::kBarrier;
+      return Activity::kBarrier;
     default:
-      return Cause::kOther;
+      return Activity::kOther;
   }
 }
 

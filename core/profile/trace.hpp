@@ -9,7 +9,7 @@
 
 namespace gemmlab {
 
-enum class Cause : std::uint8_t { kGlobalWait, kSharedWait, kBarrier, kMatrix, kVector, kOther };
+enum class Activity : std::uint8_t { kGlobalWait, kSharedWait, kBarrier, kMatrix, kVector, kOther };
 
 inline constexpr std::array<const char*, 6> kCauseKeys{
     "global_memory_wait", "lds_wait", "barrier", "matrix_unit", "vector_alu", "other"};
@@ -28,7 +28,7 @@ struct Cost {
   std::array<std::uint64_t, kCauseKeys.size()> by_cause{};  // these add up to `latency`
   Traffic traffic = {};
 
-  std::uint64_t& of(Cause cause) { return by_cause.at(static_cast<std::size_t>(cause)); }
+  std::uint64_t& of(Activity cause) { return by_cause.at(static_cast<std::size_t>(cause)); }
 
   Cost& operator+=(const Cost& other) {
     hitcount += other.hitcount;

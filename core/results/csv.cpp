@@ -13,7 +13,7 @@ constexpr const char* kOtherColumns =
     "telemetry/throttling provenance/time provenance/host provenance/slurm_job provenance/gemmlab "
     "provenance/arch provenance/toolchain provenance/runtime provenance/driver "
     "provenance/libraries provenance/source provenance/code_hash cycle_counter modelled timing "
-    "call provenance/include provenance/define provenance/cflags draw warning";
+    "call provenance/include provenance/define provenance/cflags draw warning cause";
 
 // A record from before a setting existed had its default.
 Json implied_value(const Record& record, const std::string& column) {

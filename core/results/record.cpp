@@ -102,6 +102,7 @@ Record to_record(const Result& result) {
                  {"device", result.device.name},
                  {"emulated", result.is_emulated()},
                  {"status", name_of(result.outcome.status)},
+                 {"cause", text_or_null(name_of(result.outcome.likeliest_cause()))},
                  {"reason", text_or_null(result.outcome.reason)}});
   add_metrics(record, result);
   add_findings(record, result.outcome);

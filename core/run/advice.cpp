@@ -76,6 +76,12 @@ Outcome with_advice(Outcome failure, const Task& task, const Setup& setup) {
         fmt::format("It would pass with {}. The fault: {}", failure.passing_flags, failure.reason);
     return failure;
   }
+  if (kernel.keeps_b && !task.settings.has_activation() && failure.status == Status::kWrong)
+    failure.reason +=
+        ". If the layer applies a function to each entry, give that with --activation";
+  if (kernel.usual_sizes != Sizes{} && kernel.usual_sizes != task.sizes())
+    failure.reason +=
+        ". Its file is for " + shape_text(kernel.usual_sizes) + ", and may count on that";
   const std::string layout = kernel.reads_as_told ? on_layout(clues, task) : "";
   const bool is_explained = clues.not_finite == NotFinite::kOverflow && clues.unwritten == 0 &&
                             kernel.invocation.launched_by.empty();
@@ -90,7 +96,7 @@ Outcome with_advice(Outcome failure, const Task& task, const Setup& setup) {
         .reason = fmt::format(
             "it does not work with the launch that gemmlab guessed; see {}, which gives it its own",
             listed(invocation.launched_by)),
-        .is_excused = true};
+        .cause = Cause::kGuessedLaunch};
   }
   const int block = setup.params.at("block");
   const int tile = setup.params.at("tile");

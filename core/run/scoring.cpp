@@ -42,7 +42,7 @@ void add_speed(Result& result, Role role, const Samples& baseline) {
 Result make_result(const Task& task, const Setup& setup, Outcome outcome, const Samples& baseline,
                    const Site& site) {
   const Kernel& kernel = *setup.kernel;
-  if (is_failure(outcome.status) && !kernel.is_faulty)
+  if (is_failure(outcome.status) && !kernel.is_faulty())
     outcome = with_advice(std::move(outcome), task, setup);
   Result result{kernel.name, setup.params, kernel.execution, task, site.device, std::move(outcome)};
   // Host code emulates no GPU, so its architecture is that of the processor.

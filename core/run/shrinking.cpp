@@ -17,13 +17,20 @@ std::vector<Task> simpler_than(const Task& task, const Setup& setup) {
     if (setup.kernel->reads_as_told) settings.layout = task.settings.layout;
     settings.precision = task.settings.precision;
     settings.c_dtype = task.settings.c_dtype;
+    settings.symmetric = task.settings.symmetric;
     for (const auto told :
          {&Settings::bias, &Settings::bias_dtype, &Settings::activation, &Settings::broadcast,
           &Settings::scales, &Settings::scale_layout, &Settings::conjugate}) {
       if (!setup.kernel->invocation.call.empty()) settings.*told = task.settings.*told;
     }
     changed = made_valid({changed.problem, changed.dtype, m, n, k, settings, changed.seed});
-    if (changed != task) simpler.push_back(changed);
+    const bool keeps_data = changed.settings.has_own_matrices() || changed.settings.symmetric;
+    const bool keeps_shape = changed.settings.symmetric
+                                 ? m == n && n == k
+                                 : changed.sizes() == task.sizes() &&
+                                       settings.batch_count == task.settings.batch_count &&
+                                       settings.broadcast == task.settings.broadcast;
+    if (changed != task && (!keeps_data || keeps_shape)) simpler.push_back(changed);
   };
   with([](Task& t) { t.settings = with_problems_own({}, t.settings); });
   for (const Setting& setting : all_settings()) {

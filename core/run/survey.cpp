@@ -5,7 +5,6 @@
 
 #include "problems/problem.hpp"
 #include "run/pairs.hpp"
-#include "worker/messages.hpp"
 
 namespace gemmlab {
 namespace {
@@ -57,7 +56,8 @@ std::vector<Sizes> shapes_for_extras(const Limits& limits) {
 bool tries_batches(const Kernel& kernel, const Config& config) {
   const auto given = config.settings.find("batch_count");
   return kernel.extras.batches && !kernel.takes_batches_only_if_told &&
-         !kernel.extras.needs_scales && !config.given.contains("scales") &&
+         config.inputs_from.empty() && !kernel.extras.needs_scales &&
+         !config.given.contains("scales") &&
          (given == config.settings.end() || given->second != std::vector<Setting::Value>{1});
 }
 
@@ -234,8 +234,7 @@ std::vector<Task> awkward_tasks(const Config& config, const Setup& setup, bool i
   const ProblemRules& rules = problem_named(config.problem).rules();
   const Limits limits = setup.limits();
   // Triton's interpreter has no limit on its grid, and would take minutes.
-  const bool is_interpreted =
-      is_emulated && is_python_file(kernel.module.path) && !kernel.runs_on_host();
+  const bool is_interpreted = is_emulated && !kernel.script.empty() && !kernel.runs_on_host();
   std::vector<Sizes> shapes = awkward_shapes(limits, !is_interpreted);
   std::vector<Sizes> few = branching_shapes(limits);  // these are tried with other settings too
   if (!rules.awkward_shapes.empty()) {

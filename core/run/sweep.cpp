@@ -7,10 +7,21 @@
 #include "plan/modules.hpp"
 #include "results/stored.hpp"
 #include "run/other_meanings.hpp"
+#include "run/survey.hpp"
 #include "run/watching.hpp"
 #include "support/errors.hpp"
 
 namespace gemmlab {
+namespace {
+
+// In solve(A, B, C, M, N, K), LeetGPU's A is M x N. Its forms with more parameters name their sizes
+// as BLAS does.
+bool is_leetgpus_form(const Setup& setup) {
+  const Invocation& invocation = setup.kernel->invocation;
+  return invocation.call.starts_with("solve(") && invocation.arguments.size() == 6;
+}
+
+}  // namespace
 
 Sweep::Sweep(Worker& worker, const BackendTraits& backend, int index, const std::string& arch)
     : worker_(worker),
@@ -34,6 +45,10 @@ std::vector<Result> Sweep::run(Group group, const Protocol& protocol) {
   // Cases that are timed together all hold their workspace at once.
   constexpr std::size_t kMostTogether = 64;
   build_for_shapes({&group, 1});
+  for (Setup& setup : group.setups) {
+    if (is_leetgpus_form(setup) && calls_inner_size_n(setup, group.task, protocol))
+      setup.kernel = setup.kernel->with_inner_n.get();
+  }
   Protocol unwatched = protocol;
   unwatched.watching = Watching::kOff;
   std::vector<Result> results;
@@ -56,6 +71,27 @@ std::vector<Result> Sweep::run(Group group, const Protocol& protocol) {
   return results;
 }
 
+// One launch shows what a function means by N. If neither reading passes, LeetGPU's form keeps its
+// own.
+bool Sweep::calls_inner_size_n(const Setup& setup, const Task& task, Protocol protocol) {
+  if (task.n == task.k || !setup.kernel->with_inner_n || !setup.refusal.empty()) return false;
+  if (protocol.dry_run) return is_leetgpus_form(setup);
+  const auto [known, is_new] = inner_n_.try_emplace(setup.kernel);
+  if (!is_new) return known->second;
+  const auto [m, n, k] = rounded_up({128, 256, 128}, setup.limits(), false);
+  const Task probe{task.problem, task.dtype, m, n + (n == k ? k : 0), k, task.settings, task.seed};
+  protocol.is_brief = true;
+  protocol.watching = Watching::kOff;
+  const auto passes = [&](const Kernel* reading) {
+    Setup other = setup;
+    other.kernel = reading;
+    return worker_.run_trial(choice_, probe, protocol, {Entry::of(other, probe)}).front().status ==
+           Status::kPass;
+  };
+  return known->second = passes(setup.kernel->with_inner_n.get()) ||
+                         (is_leetgpus_form(setup) && !passes(setup.kernel));
+}
+
 // A function with no beta that is wrong at beta 0 may be right at beta 1, and the other way round.
 // It is then skipped, unless it has shown that it is meant for this beta.
 Outcome Sweep::unless_for_other_beta(Outcome outcome, Task task, const Setup& setup,
@@ -75,11 +111,17 @@ Outcome Sweep::unless_for_other_beta(Outcome outcome, Task task, const Setup& se
           .reason =
               "it computes C += A B, so it needs --beta 1; if it is meant for C = A B, it must "
               "clear C first",
-          .is_excused = true};
+          .cause = Cause::kUndecided};
 }
 
 Outcome Sweep::with_passing_flags(Outcome outcome, const Task& task, const Setup& setup,
                                   Protocol protocol) {
+  if ((outcome.status == Status::kWrong || outcome.status == Status::kCrashed) &&
+      setup.kernel->script.empty() && !is_leetgpus_form(setup) &&
+      calls_inner_size_n(setup, task, protocol)) {
+    outcome.passing_flags = shell_line({"--call", setup.kernel->with_inner_n->invocation.call});
+    return outcome;
+  }
   if (outcome.status != Status::kWrong || setup.kernel->invocation.call.empty()) return outcome;
   // One search serves all sizes.
   const Settings& told = task.settings;
@@ -112,6 +154,7 @@ std::vector<Result> Sweep::run_together(const Task& task, std::span<const Setup>
   if (!baseline_at && unlisted != nullptr && any_real_time && protocol.gives_speeds()) {
     baseline_at = entries.size();
     entries.push_back(Entry::of({.kernel = unlisted, .module = unlisted->module}, task));
+    entries.back().is_only_for_ratios = true;
   }
 
   const std::vector<Outcome> outcomes = worker_.run_trial(choice_, task, protocol, entries);
@@ -119,10 +162,13 @@ std::vector<Result> Sweep::run_together(const Task& task, std::span<const Setup>
   std::vector<Result> results;
   auto outcome = outcomes.begin();
   for (const Setup& setup : setups) {
-    const Status if_refused = setup.kernel->is_faulty ? Status::kFailed : Status::kSkipped;
-    const Outcome own = setup.refusal.empty()
-                            ? unless_for_other_beta(*outcome++, task, setup, protocol)
-                            : Outcome{if_refused, setup.refusal};
+    const Status if_refused = setup.kernel->is_faulty() ? Status::kFailed : Status::kSkipped;
+    const Outcome own =
+        setup.refusal.empty()
+            ? unless_for_other_beta(*outcome++, task, setup, protocol)
+            : Outcome{.status = if_refused,
+                      .reason = setup.refusal,
+                      .cause = setup.kernel->fault.value_or(setup.cause_of_refusal)};
     results.push_back(
         make_result(task, setup, with_passing_flags(own, task, setup, protocol), baseline, site_));
   }

@@ -29,6 +29,7 @@ class Sweep {
   std::vector<Result> run_together(const Task& task, std::span<const Setup> setups,
                                    const Protocol& protocol);
 
+  bool calls_inner_size_n(const Setup& setup, const Task& task, Protocol protocol);
   Outcome unless_for_other_beta(Outcome outcome, Task task, const Setup& setup, Protocol protocol);
   Outcome with_passing_flags(Outcome outcome, const Task& task, const Setup& setup,
                              Protocol protocol);
@@ -37,6 +38,7 @@ class Sweep {
   DeviceChoice choice_;
   Site site_;
   const Catalogue* catalogue_ = nullptr;
+  std::map<const Kernel*, bool> inner_n_;
   std::set<std::tuple<const Kernel*, ParamValues, double>> passed_at_beta_;
   std::map<std::tuple<const Kernel*, ParamValues, std::string>, std::string> passing_flags_;
 };

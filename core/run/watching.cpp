@@ -14,8 +14,8 @@ namespace {
 bool can_be_watched(const Result& result, const Setup& setup) {
   const Status status = result.outcome.status;
   const Kernel& kernel = *setup.kernel;
-  const bool is_users_host_code = result.device.emulated && kernel.origin == Origin::kSourceFile &&
-                                  !is_python_file(kernel.module.path);
+  const bool is_users_host_code =
+      result.device.emulated && kernel.origin == Origin::kSourceFile && kernel.script.empty();
   return (result.is_emulated() || is_users_host_code) && setup.refusal.empty() &&
          status != Status::kSkipped && status != Status::kTimeout;
 }
@@ -58,7 +58,7 @@ void add_report(Outcome& outcome, AccessReport report, const Task& task, const S
     outcome = {.status = Status::kSkipped,
                .reason = "its result is wrong here, but it has " + finding_summary(*in_step) +
                          ". They do on an AMD GPU, and on the cpu backend only at a __syncwarp",
-               .is_excused = true};
+               .cause = Cause::kUndecided};
   }
   if (outcome.status != Status::kSkipped) outcome.accesses = std::move(report);
 }

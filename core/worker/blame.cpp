@@ -89,11 +89,13 @@ Worker::Attempt Worker::attempt(const DeviceChoice& device, const Task& task,
   Ledger ledger(entries.size(), protocol.timeout);
   CodeSite crash_site;
   has_run_kernels_ = true;
+  for (const Entry& entry : entries) loaded_.insert(entry.module);
   const Ending ending = link_->exchange(
       {{"action", "trial"},
        {"device", device},
        {"task", task},
        {"expression", expressions_[task.settings.activation]},
+       {"own_matrices", own_matrices_},
        {"protocol", protocol},
        {"entries", entries}},
       [&](const Json& event) {

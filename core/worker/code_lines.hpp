@@ -16,6 +16,7 @@ class CodeLines {
   // the module has no line tables, or if addr2line is not installed.
   void fill_in(const std::string& module, const std::vector<CodeSite*>& sites);
   void fill_in(const std::string& module, AccessReport& report);
+  void forget() { of_modules_.clear(); }
 
  private:
   struct Frame {

@@ -106,6 +106,8 @@ void run_requested_trial(const fs::path& modules, const Json& request, const Eve
   auto task = request.at("task").get<Task>();
   if (const auto module = request.at("expression").get<std::string>(); !module.empty())
     task.expression = load_module(module).expression;
+  const auto own = request.at("own_matrices").get<std::optional<OwnMatrices>>();
+  if (own && own->hash == task.settings.inputs) task.own_matrices = &*own;
   const auto entries = request.at("entries").get<std::vector<Entry>>();
   Announcer announcer(emit, entries);
   std::vector<Contender> contenders;
@@ -121,7 +123,7 @@ void run_requested_trial(const fs::path& modules, const Json& request, const Eve
     contenders.push_back({&variant, params_for(entry, task),
                           fmt::format("{} {} {} {}", entry.name, shape_text(task.sizes()),
                                       task.dtype.name(), entry.shown_params),
-                          entry.module});
+                          entry.module, entry.is_only_for_ratios});
   }
   run_trial(task, request.at("protocol").get<Protocol>(), device, contenders, announcer);
 }

@@ -5,7 +5,7 @@
 
 #include <cstring>
 
-#include "support/errors.hpp"
+#include "worker/messages.hpp"
 
 namespace gemmlab {
 namespace {
@@ -45,14 +45,27 @@ void Link::start() {
     throw InputError("cannot start a worker: {}", std::strerror(errno));
   channel_ = std::make_unique<Channel>(FileDescriptor(ends[0]));
   const FileDescriptor theirs(ends[1]);
-  child_ = std::make_unique<Child>(
-      command_,
-      std::vector<Child::Redirect>{{theirs.get(), kWorkerChannel}, {STDERR_FILENO, STDOUT_FILENO}});
+  std::packaged_task make([&] {
+    return std::make_unique<Child>(command_,
+                                   std::vector<Child::Redirect>{{theirs.get(), kWorkerChannel},
+                                                                {STDERR_FILENO, STDOUT_FILENO}});
+  });
+  auto made = make.get_future();
+  if (gettid() == getpid()) {
+    make();
+  } else {
+    // A child is killed when the thread that started it ends, and this one soon will.
+    parent_ = std::async(std::launch::async, [make = std::move(make),
+                                              stopped = (stopped_ = {}).get_future()]() mutable {
+      make();
+      stopped.wait();
+    });
+  }
+  child_ = made.get();
 }
 
-void Link::use_command(Strings command) {
-  stop();
-  command_ = std::move(command);
+bool Link::use_command(const Strings& command) {
+  return std::exchange(command_, command) != command;
 }
 
 void Link::stop() {
@@ -60,6 +73,8 @@ void Link::stop() {
   // A normal exit lets tools that wrap the worker write their reports.
   if (child_) child_->end(5);
   child_.reset();
+  stopped_ = {};
+  parent_ = {};
 }
 
 Ending Link::exchange(const Json& request, const EventSink& on_event,
@@ -92,10 +107,10 @@ Json Link::ask(const Json& request, double seconds) {
   Ending ending = exchange(request, [](const Json&) {}, [=] { return seconds; });
   if (ending.kind == Ending::Kind::kAnswered) return std::move(ending.answer);
   if (ending.kind == Ending::Kind::kDied)
-    throw InputError("the worker ended with {}", describe_exit(ending.wait_status));
+    throw FileFault(Cause::kCrash, "the worker ended with " + describe_exit(ending.wait_status));
   if (ending.kind == Ending::Kind::kSilent)
-    throw InputError("the worker gave no answer in {:g} s", seconds);
-  throw InputError("{}", ending.error);
+    throw FileFault(Cause::kTimeout, fmt::format("the worker gave no answer in {:g} s", seconds));
+  throw FileFault(Cause::kCompileError, ending.error);
 }
 
 }  // namespace gemmlab

@@ -1,6 +1,7 @@
 // One request to a worker process, and how it ended.
 #pragma once
 
+#include <future>
 #include <memory>
 
 #include "support/installation.hpp"
@@ -38,10 +39,10 @@ class Link {
   // Starts a worker if there is none. `patience` gives the seconds to wait for each event.
   Ending exchange(const Json& request, const EventSink& on_event,
                   const std::function<double()>& patience);
-  // Throws InputError unless it is answered.
+  // Throws FileFault unless it is answered.
   Json ask(const Json& request, double seconds = kHarnessPatience);
-  // Later workers are started by this command.
-  void use_command(Strings command);
+  // Later workers are started by this command. Returns whether it is a new one.
+  bool use_command(const Strings& command);
   void stop();
 
  private:
@@ -52,6 +53,8 @@ class Link {
   Strings command_{installation_.program.string(), "worker"};
   std::unique_ptr<Child> child_;
   std::unique_ptr<Channel> channel_;
+  std::promise<void> stopped_;
+  std::future<void> parent_;  // the thread that started the child, unless that is the main one
 };
 
 }  // namespace gemmlab

@@ -3,9 +3,17 @@
 
 #include "model/case.hpp"
 #include "model/device_info.hpp"
+#include "support/errors.hpp"
 #include "support/text.hpp"
 
 namespace gemmlab {
+
+// A user's file cannot be loaded.
+struct FileFault : InputError {
+  FileFault(Cause its_cause, const std::string& message)
+      : InputError("{}", message), cause(its_cause) {}
+  Cause cause;
+};
 
 struct BackendStatus {
   std::string name;
@@ -23,8 +31,6 @@ struct DeviceChoice {
   std::string arch;
 };
 
-inline bool is_python_file(const std::string& path) { return lowercase(path).ends_with(".py"); }
-
 // The value of an optional parameter that leaves the function its own default.
 inline constexpr int kUnsetInPython = -1;
 
@@ -34,6 +40,12 @@ struct PythonFunction {
   // a --set.
   std::vector<std::pair<std::string, std::string>> arguments;
   Strings required;  // its parameters that have no default
+
+  // What it is meant for, as far as its file says.
+  std::optional<ElementType> dtype;
+  Settings settings;
+  Sizes sizes = {}, multiples = {};
+  bool is_dense = false, keeps_b = false;
 };
 
 struct PythonFile {
@@ -43,6 +55,8 @@ struct PythonFile {
   bool runs_natively_on_host = false;  // it needs no interpreter for Triton there
   Fields versions;
   std::string code_hash;
+  std::string refusal;    // why it has no function, if it does other work than a product
+  std::string extension;  // the CUDA source that it loads, which the runner must build
 };
 
 struct PythonSurvey {
@@ -57,9 +71,10 @@ struct Entry {
   Limits added_limits = {};
   std::string name = {}, shown_params = {}, code_hash = {};
   Extras extras = {};  // those of a user's function follow from its parameters
+  std::string script = {};
+  bool is_only_for_ratios = false;
 
-  // For a Python kernel, `module` is its source file.
-  [[nodiscard]] bool is_python() const { return is_python_file(module); }
+  [[nodiscard]] bool is_python() const { return !script.empty(); }
 
   static Entry of(const Setup& setup, const Task& task) {
     const Kernel& kernel = *setup.kernel;
@@ -75,7 +90,8 @@ struct Entry {
             kernel.name,
             describe(setup.params),
             setup.module.code_hash,
-            kernel.extras};
+            kernel.extras,
+            kernel.script};
   }
 };
 

@@ -2,11 +2,13 @@
 
 #include <gemmlab/registration.hpp>
 
+#include "measure/examination.hpp"
 #include "measure/foreign_call.hpp"
 #include "problems/gemm/gemm_problem.hpp"
 #include "support/errors.hpp"
 #include "support/fingerprint.hpp"
 #include "worker/host.hpp"
+#include "worker/modules.hpp"
 #include "worker/wire.hpp"
 
 namespace gemmlab {
@@ -54,13 +56,15 @@ Json described(const Scales& scales, int lines, int depth, bool is_a) {
 
 class PythonCall final : public ForeignCall {
  public:
-  PythonCall(const Entry& entry, Task task, Device& device)
-      : task_(std::move(task)), device_(device) {
+  PythonCall(const Entry& entry, bool keeps_b, Task task, Device& device)
+      : task_(std::move(task)), device_(device), keeps_b_(keeps_b) {
     ParamValues given = entry.params;
     has_batch_axis_ = given.erase(binding::kHasBatchAxis) > 0;
+    has_inner_n_ = given.erase(binding::kHasInnerN) > 0;
     const Strings settable = names_in(given);
     std::erase_if(given, [](const auto& param) { return param.second == kUnsetInPython; });
-    ask("make", {{"file", entry.module},
+    ask("make", {{"file", entry.script},
+                 {"module", entry.module},
                  {"name", entry.variant},
                  {"settable", settable},
                  {"params", given},
@@ -71,6 +75,8 @@ class PythonCall final : public ForeignCall {
   PythonCall(const PythonCall&) = delete;
   PythonCall& operator=(const PythonCall&) = delete;
   ~PythonCall() override { python_callbacks.answer(release_.c_str()); }
+
+  [[nodiscard]] bool keeps_b() const override { return keeps_b_; }
 
   void make_ready(const void* operands, void* stream) override {
     const Product& product = *static_cast<const Product*>(operands);
@@ -91,7 +97,10 @@ class PythonCall final : public ForeignCall {
                      {"batch_count", product.batch_count},
                      {"alpha", scalar(product.alpha, product.alpha_imag)},
                      {"beta", scalar(product.beta, product.beta_imag)},
-                     {"c_by_columns", product.c.by_columns()}};
+                     {"m", product.m},
+                     {"n", has_inner_n_ ? product.k : product.n},
+                     {"k", has_inner_n_ ? product.n : product.k},
+                     {"layout", task_.settings.layout}};
     ask("make_ready", {{"operands", whole}, {"stream", reinterpret_cast<std::uintptr_t>(stream)}});
   }
 
@@ -122,14 +131,14 @@ class PythonCall final : public ForeignCall {
   std::string release_ = to_text({{"action", "release"}, {"launch", number_}});
   Task task_;
   Device& device_;
-  bool has_batch_axis_ = false;
+  bool keeps_b_, has_batch_axis_ = false, has_inner_n_ = false;
   GuardedMatrix::Extent extent_of_c_ = gemm_extents(task_)[2];
   std::byte* c_ = nullptr;
   std::intptr_t result_ = 0;
 };
 
-ErasedLaunch python_launch(const Entry& entry, const Task& task, Device& device) {
-  const auto call = std::make_shared<PythonCall>(entry, task, device);
+ErasedLaunch python_launch(const Entry& entry, bool keeps_b, const Task& task, Device& device) {
+  const auto call = std::make_shared<PythonCall>(entry, keeps_b, task, device);
   return {.run = [call](const void* /*operands*/, void* /*stream*/) { call->call(); },
           .report = [call] { return call->report(); },
           .may_synchronise = device.info().is_gpu,
@@ -142,6 +151,7 @@ Json ask_python(const Json& request) {
   if (python_callbacks.answer == nullptr) throw InputError("this worker is not hosted by Python");
   const Json reply = Json::parse(python_callbacks.answer(to_text(request).c_str()));
   if (reply.contains("declined")) throw Declined(reply.at("declined").get<std::string>());
+  if (reply.contains("lazy")) throw WrongResult{reply.at("lazy"), 1, {}, 0, Cause::kUntimedWork};
   if (reply.contains("error")) throw InputError("{}", reply.at("error").get<std::string>());
   return reply.at("result");
 }
@@ -160,10 +170,11 @@ VariantEntry python_variant(const Entry& entry, const Task& task, Device& device
   PythonFile file;
   try {
     Strings settable = names_in(entry.params);
-    std::erase(settable, binding::kHasBatchAxis);
-    file = describe_python_file(entry.module, entry.variant, settable);
+    for (const char* own : {binding::kHasBatchAxis, binding::kHasInnerN}) std::erase(settable, own);
+    if (entry.module != entry.script) load_module(entry.module);
+    file = describe_python_file(entry.script, entry.variant, settable);
     if (file.code_hash != entry.code_hash) failure = "its code has changed since this run began";
-  } catch (const InputError& error) {
+  } catch (const std::runtime_error& error) {
     failure = error.what();
   }
   // The function is given what an AnyGemm holds, and no more.
@@ -173,6 +184,7 @@ VariantEntry python_variant(const Entry& entry, const Task& task, Device& device
       return detail::kind_of_operands<AnyGemm<T, std::conditional_t<kIsPair, Out, T>>>();
     });
   });
+  const bool keeps_b = std::ranges::any_of(file.functions, &PythonFunction::keeps_b);
   Module own;
   detail::add_variant(own,
                       {.name = entry.variant,
@@ -180,7 +192,7 @@ VariantEntry python_variant(const Entry& entry, const Task& task, Device& device
                        .has_own_activation = true},
                       kind, entry.module.c_str(), [=, &device](const Product&, const Params&) {
                         if (!failure.empty()) throw InputError("{}", failure);
-                        return python_launch(entry, task, device);
+                        return python_launch(entry, keeps_b, task, device);
                       });
   return own.variants.front();
 }

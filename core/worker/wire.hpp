@@ -47,9 +47,10 @@ inline void to_json(Json& json, const Settings& settings) {
     std::visit([&](const auto& value) { json[setting.name] = value; }, setting.of(settings));
 }
 inline void from_json(const Json& json, Settings& settings) {
-  for (const Setting& setting : all_settings())
-    std::visit([&](auto member) { json.at(setting.name).get_to(settings.*member); },
-               setting.member);
+  for (const Setting& setting : all_settings()) {
+    if (const auto found = json.find(setting.name); found != json.end())
+      std::visit([&](auto member) { found->get_to(settings.*member); }, setting.member);
+  }
 }
 
 inline void to_json(Json& json, const Metrics& metrics) {
@@ -77,10 +78,13 @@ GEMMLAB_JSON_FIELDS(Limits, m_multiple, n_multiple, k_multiple, pitch_multiple, 
 GEMMLAB_JSON_FIELDS(Extras, batches, batch_strides, bias, activation, scales, needs_scales,
                     conjugates)
 GEMMLAB_JSON_FIELDS(Entry, module, variant, params, added_limits, name, shown_params, code_hash,
-                    extras)
-GEMMLAB_JSON_FIELDS(PythonFunction, name, arguments, required)
+                    extras, script, is_only_for_ratios)
+GEMMLAB_JSON_FIELDS(PythonFunction, name, arguments, required, dtype, settings, sizes, multiples,
+                    is_dense, keeps_b)
 GEMMLAB_JSON_FIELDS(PythonFile, functions, helpers, names, runs_natively_on_host, versions,
-                    code_hash)
+                    code_hash, refusal, extension)
+GEMMLAB_JSON_FIELDS(OwnMatrices, folder, hash, sizes, batch_count, broadcast, dtype, is_whole,
+                    largest_entry, largest_sum)
 GEMMLAB_JSON_FIELDS(PythonSurvey, program, version, packages)
 GEMMLAB_JSON_FIELDS(BuiltModule, path, code_hash)
 GEMMLAB_JSON_FIELDS(Kernel, name, summary, problem, dtype, dtypes_of_c, role, execution, file,
@@ -107,6 +111,6 @@ GEMMLAB_JSON_FIELDS(SiteTraffic, site, traffic)
 GEMMLAB_JSON_FIELDS(AccessReport, findings, traffic, was_stopped, omission)
 GEMMLAB_JSON_FIELDS(Outcome, status, reason, samples_ms, metrics, worst_entry, cycle_counter,
                     is_modelled, telemetry, reported, kernels, arch, timing, clues,
-                    passing_precision, accesses, draw, warnings, has_own_threads)
+                    passing_precision, accesses, draw, warnings, has_own_threads, cause)
 
 }  // namespace gemmlab

@@ -1,7 +1,7 @@
 #include "worker/worker.hpp"
 
 #include "support/errors.hpp"
-#include "support/stopwatch.hpp"
+#include "support/machine.hpp"
 #include "worker/gpu_access.hpp"
 #include "worker/link.hpp"
 #include "worker/wire.hpp"
@@ -20,13 +20,28 @@ void require_built(const Installation& installation, const std::string& backend)
 
 }  // namespace
 
+std::string usual_python() {
+  const std::string named = environment("GEMMLAB_PYTHON");
+  return named.empty() ? "python3" : named;
+}
+
 Worker::Worker(Installation installation, bool in_process)
     : lines_(installation), link_(std::make_unique<Link>(std::move(installation), in_process)) {}
 Worker::~Worker() = default;
 
 void Worker::stop() {
   link_->stop();
-  has_run_kernels_ = false;
+  has_run_kernels_ = has_gpu_runtime_ = false;
+  loaded_.clear();
+  lines_.forget();
+}
+
+void Worker::begin_command(std::optional<OwnMatrices> own_matrices) {
+  // A module cannot be unloaded, so only a new process gives its memory back.
+  constexpr std::size_t kMostModules = 100;
+  if (loaded_.size() > kMostModules) stop();
+  own_matrices_ = std::move(own_matrices);
+  expressions_.clear();
 }
 
 const BackendStatus& Worker::probe(const BackendTraits& backend) {
@@ -35,6 +50,7 @@ const BackendStatus& Worker::probe(const BackendTraits& backend) {
   status.name = backend.name;
   try {
     require_built(link_->installation(), backend.name);
+    has_gpu_runtime_ = has_gpu_runtime_ || !backend.is_host;
     status = link_->ask({{"action", "probe"}, {"backend", backend.name}}).get<BackendStatus>();
   } catch (const InputError& error) {
     status.load_error = error.what();
@@ -45,17 +61,25 @@ const BackendStatus& Worker::probe(const BackendTraits& backend) {
   return probed_[backend.name] = std::move(status);
 }
 
-std::vector<Kernel> Worker::kernels_in(const BackendTraits& backend, const std::string& module) {
-  return link_->ask({{"action", "kernels"}, {"backend", backend.name}, {"module", module}})
+std::vector<Kernel> Worker::kernels_in(const BackendTraits& backend, const std::string& module,
+                                       double seconds) {
+  loaded_.insert(module);
+  return link_->ask({{"action", "kernels"}, {"backend", backend.name}, {"module", module}}, seconds)
       .get<std::vector<Kernel>>();
 }
 
 DeviceInfo Worker::open(const DeviceChoice& device) {
+  // A GPU's runtime brings threads and signal handlers of its own.
+  const bool is_host = find_backend(device.backend)->is_host;
+  if (is_host && has_gpu_runtime_) stop();
+  has_gpu_runtime_ = !is_host;
   return link_->ask({{"action", "open"}, {"device", device}}).get<DeviceInfo>();
 }
 
 Fields Worker::measure_ceilings(const DeviceChoice& device) {
-  return link_->ask({{"action", "ceilings"}, {"device", device}}).get<Fields>();
+  Fields& known = ceilings_[{device.backend, device.index}];
+  if (known.empty()) known = link_->ask({{"action", "ceilings"}, {"device", device}}).get<Fields>();
+  return known;
 }
 
 MatrixCheck Worker::check_matrix_instruction(const DeviceChoice& device) {
@@ -71,13 +95,16 @@ void Worker::move_into_python(const std::string& program, bool on_gpu) {
                      shown(program));
   const Installation& files = link_->installation();
   // With -B and -u, Python writes no .pyc files and does not buffer what a kernel prints.
-  link_->use_command({program, "-B", "-u", files.python_bridge(), files.worker_library(),
-                      files.modules(), on_gpu ? "gpu" : "cpu"});
-  has_run_kernels_ = false;
-  probed_.clear();  // PyTorch brings its own vendor's library
+  if (link_->use_command({program, "-B", "-u", files.python_bridge(), files.worker_library(),
+                          files.modules(), on_gpu ? "gpu" : "cpu"})) {
+    stop();
+    probed_.clear();  // PyTorch brings its own vendor's library
+  }
   try {
     link_->ask({{"action", "ask_python"}, {"question", {{"action", "start"}}}});
   } catch (const InputError& error) {
+    link_->use_command({files.program, "worker"});
+    stop();
     throw InputError("{} cannot run Python kernels: {}", program, error.what());
   }
 }
@@ -89,7 +116,7 @@ PythonSurvey Worker::survey_python() {
 
 PythonFile Worker::read_python_file(const std::string& path, const std::string& pattern,
                                     const Strings& settable, double seconds) {
-  const Stopwatch stopwatch;
+  loaded_.insert(path);
   try {
     return link_
         ->ask({{"action", "read_python_file"},
@@ -98,12 +125,14 @@ PythonFile Worker::read_python_file(const std::string& path, const std::string& 
                {"settable", settable}},
               seconds)
         .get<PythonFile>();
-  } catch (const InputError&) {
-    if (stopwatch.seconds() < seconds) throw;
-    throw InputError(
-        "importing it took over {:g} s. Put its tests and benchmarks under `if __name__ == "
-        "\"__main__\":`, or raise --timeout",
-        seconds);
+  } catch (const FileFault& fault) {
+    if (fault.cause != Cause::kTimeout) throw;
+    throw FileFault(
+        fault.cause,
+        fmt::format(
+            "importing it took over {:g} s. Put its tests and benchmarks under `if __name__ == "
+            "\"__main__\":`, or raise --timeout",
+            seconds));
   }
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <set>
 
 #include "backends/device.hpp"
 #include "backends/traits.hpp"
@@ -13,7 +14,8 @@
 
 namespace gemmlab {
 
-inline constexpr const char* kUsualPython = "python3";
+// The one that GEMMLAB_PYTHON names, or else python3.
+std::string usual_python();
 
 class Worker {
  public:
@@ -24,10 +26,14 @@ class Worker {
   Worker& operator=(const Worker&) = delete;
   ~Worker();
 
+  // One worker can serve many commands.
+  void begin_command(std::optional<OwnMatrices> own_matrices);
+
   // Asks once for each backend. Never throws for one that does not work: the status says why.
   const BackendStatus& probe(const BackendTraits& backend);
   // These throw InputError.
-  std::vector<Kernel> kernels_in(const BackendTraits& backend, const std::string& module);
+  std::vector<Kernel> kernels_in(const BackendTraits& backend, const std::string& module,
+                                 double seconds);
   DeviceInfo open(const DeviceChoice& device);
   Fields measure_ceilings(const DeviceChoice& device);
   MatrixCheck check_matrix_instruction(const DeviceChoice& device);
@@ -60,7 +66,12 @@ class Worker {
 
   CodeLines lines_;
   std::unique_ptr<class Link> link_;
-  bool has_run_kernels_ = false;  // in the present process
+  // These three are about the present process.
+  bool has_run_kernels_ = false, has_gpu_runtime_ = false;
+  std::set<std::string> loaded_;
+
+  std::map<std::pair<std::string, int>, Fields> ceilings_;
+  std::optional<OwnMatrices> own_matrices_;
   std::map<std::string, BackendStatus> probed_;
   std::map<std::string, std::string> expressions_;
 };

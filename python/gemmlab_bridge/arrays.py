@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from types import SimpleNamespace
 from typing import Any, Union
 
-from gemmlab_bridge.errors import Declined, Refusal
+from gemmlab_bridge.errors import Declined, LazyResult, Refusal
 
 TYPE_NAMES = {
     "f64": "float64",
@@ -121,13 +121,21 @@ class TorchTensors:
         """The result in C's type and order. It is copied only if it is in another."""
         if not isinstance(result, self._torch.Tensor):
             result = self._torch.from_dlpack(result)
-        # A subclass could name other memory than it has, or fill it later.
         if type(result) is not self._torch.Tensor:
-            raise Refusal(f"it returned a {type(result).__name__}, and not a plain torch.Tensor")
+            result = self._memory_of(result)
         if result.device != self._device:
             raise Refusal(f"it returned a tensor on {result.device}, and not on {self._device}")
         result = result.to(like.dtype).resolve_neg().resolve_conj()
         return (result.transpose(-1, -2) if by_columns else result).contiguous()
+
+    def _memory_of(self, result: Any) -> Any:
+        """A subclass could name other memory than it has, or fill it when it is looked at."""
+        plain = self._torch.Tensor
+        if type(result).__torch_dispatch__ is not plain.__torch_dispatch__:
+            raise LazyResult(f"it returned a {type(result).__name__}, which may work out its "
+                             "values only when they are read")
+        with self._torch._C.DisableTorchFunction():
+            return plain.as_subclass(result, plain)
 
     def address_of(self, array: Any) -> int:
         return int(array.data_ptr())

@@ -22,6 +22,14 @@ class Declined(Refusal):
     """The case cannot run here, and is skipped."""
 
 
+class LazyResult(Refusal):
+    """The work is left until after the clock has stopped, so the case is wrong."""
+
+
+class BuildFailure(Refusal):
+    """An extension does not compile."""
+
+
 def is_users_file(path: str) -> bool:
     """Whether it exists, and belongs to no installed package."""
     libraries = (sysconfig.get_path("stdlib") + os.sep, OWN_FOLDER + os.sep)

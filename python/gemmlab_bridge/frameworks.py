@@ -10,7 +10,7 @@ import sys
 from types import ModuleType
 from typing import Any, Callable
 
-from gemmlab_bridge import torch_modes
+from gemmlab_bridge import extensions, torch_modes
 from gemmlab_bridge.errors import explained
 
 PURPOSES = {
@@ -26,11 +26,13 @@ class AfterImport(importlib.abc.MetaPathFinder):
     def __init__(self, package: str, action: Callable[[Any], None]) -> None:
         self._package, self._action = package, action
 
-    def find_spec(self, fullname: str, *_: Any, **__: Any) -> importlib.machinery.ModuleSpec | None:
+    def find_spec(
+        self, fullname: str, path: Any = None, target: Any = None
+    ) -> importlib.machinery.ModuleSpec | None:
         if fullname != self._package:
             return None
         others = (finder for finder in sys.meta_path if finder is not self)
-        spec = next(filter(None, (finder.find_spec(fullname, None) for finder in others)), None)
+        spec = next(filter(None, (finder.find_spec(fullname, path) for finder in others)), None)
         if spec is not None and spec.loader is not None:
             execute = spec.loader.exec_module
 
@@ -40,6 +42,16 @@ class AfterImport(importlib.abc.MetaPathFinder):
 
             setattr(spec.loader, "exec_module", execute_and_act)
         return spec
+
+
+class TaskOfGpuMode(importlib.abc.MetaPathFinder, importlib.abc.Loader):
+    """GPU MODE's submissions import the names of their types from a module `task`."""
+
+    def find_spec(self, fullname: str, *_: Any, **__: Any) -> importlib.machinery.ModuleSpec | None:
+        return importlib.machinery.ModuleSpec(fullname, self) if fullname == "task" else None
+
+    def exec_module(self, module: ModuleType) -> None:
+        vars(module).update(input_t=Any, output_t=Any, TestSpec=dict)
 
 
 def take_first_config(triton: Any) -> None:
@@ -55,6 +67,11 @@ def take_first_config(triton: Any) -> None:
 
 def prepare(on_gpu: bool) -> None:
     sys.meta_path.insert(0, AfterImport("torch", lambda _: torch_modes.note_defaults()))
+    sys.meta_path.insert(0, AfterImport(
+        "torch.utils.cpp_extension", lambda library: extensions.take_over(library, on_gpu)))
+    sys.meta_path.append(TaskOfGpuMode())
+    # PyTorch builds with ninja, which lies beside a Python whose environment is not active.
+    os.environ["PATH"] = os.pathsep.join([*os.get_exec_path(), os.path.dirname(sys.executable)])
     if on_gpu:
         return
     sys.meta_path.insert(0, AfterImport("triton", take_first_config))

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import dis
 import fnmatch
+import functools
 import inspect
 import re
+from dataclasses import dataclass, field
 from inspect import Parameter
 from types import CodeType
 from typing import Any, Callable
@@ -14,14 +16,44 @@ from gemmlab_bridge.errors import Refusal
 from gemmlab_bridge.kernel_file import KernelFile
 
 ARRAYS = ("A", "B", "C", "bias", "scale_a", "scale_b")
+SIZES = ("m", "n", "k")
 OPERAND_NAMED = {"c": "C", "out": "C", "bias": "bias", "alpha": "alpha", "beta": "beta"}
 COUNT_NAMES = {"batch", "batches", "batchcount", "batchsize", "nbatch", "numbatches"}
 SIDES_OF_SCALES = {"scale_a": "a|x|lhs|input|act", "scale_b": "b|w|rhs|weight"}
 FORMS = "A kernel is fn(a, b), which returns the product, or fn(a, b, c), which fills c"
 
 
+@dataclass
+class Habits:
+    """What a function is meant for, unless the user says otherwise."""
+
+    dtype: str | None = None
+    settings: dict[str, Any] = field(default_factory=dict)
+    sizes: tuple[int, int, int] = (0, 0, 0)
+    multiples: tuple[int, int, int] = (1, 1, 1)
+    is_dense: bool = False
+    keeps_b: bool = False  # B and the bias are its weights, which it may copy when they change
+
+
 class Function:
-    """`arguments` maps each parameter to an operand, or to one of the `settable` names."""
+    """`arguments` maps each parameter to an operand, a size, or a name that --set gives."""
+
+    def __init__(
+        self, name: str, call: Callable[..., Any], arguments: dict[str, str], habits: Habits
+    ) -> None:
+        self.name, self.call, self.arguments, self.habits = name, call, arguments, habits
+        self.required = list(arguments)
+        self.needs_torch = False
+
+    def bound_to(self, values: dict[str, Any]) -> Callable[[], Any]:
+        raise NotImplementedError
+
+    def take_weights(self, values: dict[str, Any]) -> None:
+        """Called before each launch, when B and the bias already have that launch's values."""
+
+
+class PlainFunction(Function):
+    """Its parameters say what they get."""
 
     def __init__(self, file: KernelFile, name: str, settable: list[str]) -> None:
         found = getattr(file.module, name)
@@ -29,22 +61,24 @@ class Function:
             raise Refusal(f"{name} is not a function. {FORMS}")
         if hasattr(found, "arg_names") and hasattr(found, "__getitem__"):
             raise Refusal(f"{name} is a Triton kernel; name the function that launches it")
-        self.name = name
-        self.call: Callable[..., Any] = found() if inspect.isclass(found) else found
+        super().__init__(name, found() if inspect.isclass(found) else found, {}, Habits())
         self._parameters = parameters_of(getattr(self.call, "forward", self.call))
         named = [p for p in self._parameters if p.kind != Parameter.VAR_KEYWORD]
         self.required = [p.name for p in named if p.default is Parameter.empty]
 
-        self.arguments: dict[str, str] = {}
         names = {parameter.name.lower() for parameter in named}
         operands = operands_by_name(names)
         operands = {**operands, **scales_by_name(names, has_matrices="A" in operands.values())}
+        sizes = [one for one in self.required if one.lower() in SIZES]
         for parameter in named:
             lower = parameter.name.lower()
             if lower in operands or lower in settable:
                 self.arguments[parameter.name] = operands.get(lower, lower)
             elif lower.replace("_", "") in COUNT_NAMES and parameter.name in self.required:
                 self.arguments[parameter.name] = "batch_count"
+            elif parameter.name in sizes and len(self.required) - len(sizes) >= 2:
+                self.arguments[parameter.name] = lower
+                self.habits.is_dense = True
         others = [name for name in self.required if name not in self.arguments]
         for operand in "ABC":
             if others and operand not in self.arguments.values():
@@ -56,12 +90,15 @@ class Function:
             )
         if not {"A", "B"} <= set(self.arguments.values()):
             raise Refusal(f"{name} does not take two matrices. {FORMS}")
+        self.arguments = {p.name: self.arguments[p.name] for p in named if p.name in self.arguments}
         if len(named) < len(self._parameters):
             taken = set(self.arguments.values())
             self.arguments.update({file.spelling_of(s): s for s in settable if s not in taken})
+        # These are the types of LeetGPU's two products, and of Tensara's.
+        if name in ("solve", "solution") and self.habits.is_dense:
+            self.habits.dtype = "f16" if "beta" in self.arguments.values() else "f32"
 
-    def bound_to(self, values: dict[str, Any]) -> tuple[list[Any], dict[str, Any]]:
-        """The positional and keyword arguments for these values."""
+    def bound_to(self, values: dict[str, Any]) -> Callable[[], Any]:
         keywords = {
             name: values[key]
             for name, key in self.arguments.items()
@@ -76,7 +113,7 @@ class Function:
             if not fits or parameter.name not in keywords:
                 break
             positional.append(keywords.pop(parameter.name))
-        return positional, keywords
+        return functools.partial(self.call, *positional, **keywords)
 
 
 def operands_by_name(names: set[str]) -> dict[str, str]:
@@ -112,20 +149,18 @@ def parameters_of(function: Callable[..., Any]) -> list[Parameter]:
     return [p for p in parameters if p.kind != Parameter.VAR_POSITIONAL]
 
 
-def chosen_functions(
+def fitting_functions(
     file: KernelFile, pattern: str, settable: list[str]
 ) -> tuple[list[Function], list[str]]:
-    """The one that `pattern` names, or else the file's own that it matches and that fit.
+    """The file's own that `pattern` matches and that have a kernel's form.
 
     With no pattern, it also gives the names of those that are left out as helpers.
     """
-    if hasattr(file.module, pattern):
-        return [Function(file, pattern, settable)], []
-    chosen = []
+    chosen: list[Function] = []
     for name in public_functions(file):
         if fnmatch.fnmatchcase(name, pattern or "*"):
             try:
-                chosen.append(Function(file, name, settable))
+                chosen.append(PlainFunction(file, name, settable))
             except Refusal:
                 continue
     if pattern:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import contextlib
 import hashlib
 import importlib.machinery
 import importlib.util
@@ -11,21 +12,32 @@ import os
 import sys
 from pathlib import Path
 from types import ModuleType
+from typing import Any, ContextManager
 
-from gemmlab_bridge import torch_modes
+from gemmlab_bridge import extensions, torch_modes
 from gemmlab_bridge.errors import is_users_file
 from gemmlab_bridge.own_imports import OwnImports
 from gemmlab_bridge.sources import nodes_in, sources_from
+
+# A file with one of these names was written for a harness that always has a GPU.
+FOR_GPUS = {"ModelNew", "get_inputs", "custom_kernel", "solve", "solution", "cpp_extension",
+            "load_inline"}
 
 
 class KernelFile:
     """A file, with the helper files of the user's that it imports."""
 
-    def __init__(self, path: str) -> None:
+    def __init__(self, path: str, on_gpu: bool) -> None:
         self.imported = OwnImports(path)
-        self.imported.enter()
+        self.extensions = extensions.Sources(path, [])
+        self.nodes = nodes_in(path)
+        self.words = {getattr(node, kind, None) or "" for node in self.nodes
+                      for kind in ("id", "attr", "name")}
+        self._pretends_gpu = not on_gpu and self.imports("torch") and bool(self.words & FOR_GPUS)
+        self.enter()
         torch_modes.restore(None)
-        self.module = run_as_module(path, self.imported.package)
+        with self.surroundings():
+            self.module = run_as_module(path, self.imported.package)
         self.modes = torch_modes.current()
 
         helpers = map(source_of, self.imported.modules().values())
@@ -34,13 +46,26 @@ class KernelFile:
         others = sources_from({path, *helpers, *borrowed} - {""}, sys.path) - {path}
         sources = [path, *sorted(others)]
         self.texts = list(map(text_of, sources))
-        self._nodes = [node for file in sources for node in nodes_in(file)]
+        self.nodes = [node for file in sources for node in nodes_in(file)]
+
+    def enter(self) -> None:
+        """Makes it the file whose code is running."""
+        self.imported.enter()
+        extensions.current = self.extensions
+
+    def surroundings(self) -> ContextManager[Any]:
+        """For each call of its code."""
+        if not self._pretends_gpu:
+            return contextlib.nullcontext()
+        from gemmlab_bridge.devices import pretended_gpu
+
+        return pretended_gpu()
 
     def imports(self, package: str) -> bool:
         """Whether the text imports it anywhere, and it is installed."""
         names = [
             name
-            for node in self._nodes
+            for node in self.nodes
             for name in (
                 [alias.name for alias in node.names]
                 if isinstance(node, ast.Import)
@@ -54,7 +79,7 @@ class KernelFile:
         """gemmlab keeps a parameter's name in small letters, and **kwargs needs the file's."""
         words = [
             node.arg if isinstance(node, ast.arg) else node.value
-            for node in self._nodes
+            for node in self.nodes
             if isinstance(node, (ast.arg, ast.Constant))
         ]
         return next((w for w in words if isinstance(w, str) and w.lower() == name), name)

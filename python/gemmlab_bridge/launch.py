@@ -21,40 +21,43 @@ class Launch:
     ) -> None:
         self.arrays = arrays
         self._file, self._function, self._params, self._modes = file, function, params, file.modes
+        self._values: dict[str, Any] = {}
         self._views: dict[str, Any] = {}
         self._places: list[object] = []
         self._operands: dict[str, Any] = {}
         self._result: Any = None  # kept until the worker has copied it
         self._is_first_call = True
-        self.failure = ""
+        self.failure: BaseException | None = None
         self.returns_result = "C" not in function.arguments.values()
 
     def make_ready(self, operands: dict[str, Any], stream: int) -> None:
-        self._file.imported.enter()
+        self._file.enter()
         # A function may reshape its views in place, as b.t_() does.
         if operands != self._operands or self._places_of_views() != self._places:
             self._operands = operands
             names = [name for name in ARRAYS if operands[name] is not None]
             self._views = {name: self.arrays.view(Matrix(**operands[name])) for name in names}
             self._places = self._places_of_views()
-            values: dict[str, Any] = {**self._params, **operands, **self._views}
+            self._values = values = {**operands, **self._params, **self._views}
             for name in ("alpha", "beta"):
                 if isinstance(values[name], list):
                     values[name] = complex(*values[name])
-            self._positional, self._keywords = self._function.bound_to(values)
+            self._call = self._function.bound_to(values)
             self._c = self.arrays.view(Matrix(**operands["C"]))
-            self._by_columns = operands["c_by_columns"]
+            self._by_columns = operands["layout"][2] == "c"
         self._result = None
         self.arrays.use_stream(stream)
         torch_modes.restore(self._modes)
+        if self._function.habits.keeps_b:
+            with self._file.surroundings():
+                self._function.take_weights(self._values)
         self._earlier_threads = set(threading.enumerate())
 
     def call(self) -> int:
         """Returns the address of the dense result, or 0 if the function has filled C."""
-        if self._is_first_call and not self.returns_result:
-            result = self._call_and_see_if_it_fills_c()
-        else:
-            result = self._function.call(*self._positional, **self._keywords)
+        with self._file.surroundings():
+            is_in_doubt = self._is_first_call and not self.returns_result
+            result = self._call_and_see_if_it_fills_c() if is_in_doubt else self._call()
         if not self.returns_result:
             return 0
         if not self._has_shape_of_c(result):
@@ -84,7 +87,7 @@ class Launch:
         """Like torch.addmm, a function may only read c, and return its result."""
         corner = self._c[(slice(16),) * len(self._c.shape)]
         before = repr(corner.tolist())  # as text, so that NaN equals NaN
-        result = self._function.call(*self._positional, **self._keywords)
+        result = self._call()
         self._is_first_call = False
         self.returns_result = self._has_shape_of_c(result) and repr(corner.tolist()) == before
         return result

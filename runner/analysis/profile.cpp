@@ -109,7 +109,7 @@ class Profile {
     profile_.program = shell_words(options_.launcher);
     profile_.program.push_back(installation().program);
     // The profiler follows a Python kernel into its worker.
-    if (!is_python_file(setup.module.path)) profile_.program.emplace_back("--in-process");
+    if (setup.kernel->script.empty()) profile_.program.emplace_back("--in-process");
     profile_.program.insert(profile_.program.end(), {"--no-vendor", "--device", device_});
     for (const std::string& word : case_flags(task, setup, job_)) profile_.program.push_back(word);
     profile_.program.insert(profile_.program.end(),

@@ -51,9 +51,10 @@ void CaseOptions::declare(std::vector<Option>& options) {
   for (const KernelKey& key : kernel_keys())
     options.push_back(
         {key.flags, key.value_name, key.help, &kernel_keys_[key.name], "For your own file"});
+  options.push_back({"--keys", "JSON", "From the Python package", &keys_of_call_, ""});  // hidden
   options.push_back({"--python", "PROGRAM",
-                     "The Python that runs it, if it is a .py file (python3)", &request_.python,
-                     "For your own file"});
+                     "The Python that runs .py files and reads .npy files (python3)",
+                     &request_.python, "For your own file"});
   options.push_back({"--cache-dir", "FOLDER", "Where compiled kernels are kept (~/.cache/gemmlab)",
                      &request_.cache_dir});
   options.push_back(
@@ -83,6 +84,7 @@ JobRequest CaseOptions::request() const {
     add_values(request.layers.flags, param_key({assignment.substr(0, equals), "--set"}),
                {assignment.substr(equals + 1), "--set"});
   }
+  if (!keys_of_call_.empty()) add_keys_of_call(request.layers, keys_of_call_);
   return request;
 }
 
@@ -112,8 +114,12 @@ Strings case_flags(const Task& task, const Setup& setup, const Job& job) {
     const bool applies =
         setting.place == Setting::Place::kEveryRecord || setting.is_taken_by(task.problem);
     if (setting.is_problems_own() || !applies) continue;
-    if (setting.always_repeated || value != setting.of({}) || config.given.contains(setting.name))
+    if (setting.name == "inputs" && task.settings.has_own_matrices()) {
+      for (const Item& file : config.inputs_from) add("--inputs-from", file.text);
+    } else if (setting.always_repeated || value != setting.of({}) ||
+               config.given.contains(setting.name)) {
       add(flag_of(setting.name), value_text(value));
+    }
   }
   if (task.seed != Task().seed || config.given.contains("seed")) add("--seed", task.seed);
   if (config.given.contains("arch")) add("--arch", config.arch);

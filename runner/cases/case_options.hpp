@@ -14,7 +14,7 @@ class CaseOptions {
   [[nodiscard]] JobRequest request() const;
 
  private:
-  std::string config_file_;
+  std::string config_file_, keys_of_call_;
   std::map<std::string, gemmlab::Strings> keys_, kernel_keys_;
   gemmlab::Strings assignments_, kernel_files_, plugins_;
   JobRequest request_;

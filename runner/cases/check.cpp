@@ -94,10 +94,14 @@ class Check {
       });
       if (tally == tallies_.end()) tally = tallies_.insert(tally, {setup});
 
-      for (const Task& awkward : awkward_tasks(plan.config, setup, sweep_->device().emulated)) {
-        const Task task = fitted(awkward, setup, plan.config);
-        if (is_for_long_side(task, plan.config)) brief_.insert(task);
-        if (is_for_long_batch(task, plan.config)) long_batches_.insert(task);
+      // A file that names its sizes may count on them.
+      Config config = plan.config;
+      if (!config.has_sizes() && setup.kernel->usual_sizes != Sizes{})
+        config.shapes = {setup.kernel->usual_sizes};
+      for (const Task& awkward : awkward_tasks(config, setup, sweep_->device().emulated)) {
+        const Task task = fitted(awkward, setup, config);
+        if (is_for_long_side(task, config)) brief_.insert(task);
+        if (is_for_long_batch(task, config)) long_batches_.insert(task);
         if (!takers_.contains(task)) tasks.push_back(task);
         takers_[task].insert(tally - tallies_.begin());
       }
@@ -151,8 +155,8 @@ class Check {
         tally.failure = failure_text(result, *tally.setup.kernel);
       } else if (result.passed()) {
         tally.add_pass(result.outcome);
-      } else if (tally.skipped++ == 0 || result.outcome.is_excused) {
-        tally.is_in_doubt = tally.is_in_doubt || result.outcome.is_excused;
+      } else if (tally.skipped++ == 0 || result.outcome.is_excused()) {
+        tally.is_in_doubt = tally.is_in_doubt || result.outcome.is_excused();
         tally.first_skip = result.outcome.reason;
       }
     }
@@ -164,7 +168,9 @@ class Check {
   void excuse_limit_on_batches(Result& result, Tally& tally) const {
     const Outcome& outcome = result.outcome;
     if (outcome.status == Status::kTimeout && sweep_->device().emulated) {
-      result.outcome = {Status::kSkipped, "so long a batch is too slow to emulate"};
+      result.outcome = {.status = Status::kSkipped,
+                        .reason = "so long a batch is too slow to emulate",
+                        .cause = Cause::kTooLarge};
       return;
     }
     const bool wrote_nothing = outcome.clues &&
@@ -179,7 +185,7 @@ class Check {
   }
 
   [[nodiscard]] std::string failure_text(const Result& result, const Kernel& kernel) const {
-    if (kernel.is_faulty)
+    if (kernel.is_faulty())
       return fmt::format("{}: {}\n", result.variant, printable(first_error(result.outcome.reason)));
     const AccessReport accesses = result.outcome.accesses.value_or(AccessReport());
     std::string text =
@@ -209,7 +215,7 @@ class Check {
                                   (settings.beta != 0 && settings.beta != 1) ||
                                   settings.inputs != Settings().inputs || settings.batch_count > 1;
     if (kernel.reads_as_told && !kernel.spec.multiples && !result.outcome.passing_precision &&
-        !needs_odd_values && !job_.config().has_sizes() &&
+        !needs_odd_values && !job_.config().has_sizes() && kernel.usual_sizes == Sizes{} &&
         (!accesses.has_errors() || std::ranges::any_of(accesses.findings, comes_with_ragged_sizes)))
       text +=
           "  If it is meant only for multiples of some sizes, state them, as in --multiple "
@@ -220,7 +226,7 @@ class Check {
   Result smallest_failure(const Task& task, const Setup& setup, Result failure) {
     // Each attempt at a hang costs a whole timeout, each at a specialised kernel a compilation,
     // and each at a crash a new worker.
-    const int attempts = setup.kernel->is_faulty                      ? 0
+    const int attempts = setup.kernel->is_faulty()                    ? 0
                          : failure.outcome.status == Status::kTimeout ? 1
                          : setup.kernel->built_for != Sizes{}         ? 8
                          : failure.outcome.status == Status::kCrashed ? 30
@@ -288,7 +294,7 @@ Command check_command() {
                   {},
                   [options] {
                     JobRequest request = options->cases.request();
-                    request.goes_on_after_errors = true;
+                    request.on_error = options->results.on_error();
                     Check check(request,
                                 options->no_access_checks ? Watching::kOff : Watching::kChecks);
                     Output output(options->results.output);

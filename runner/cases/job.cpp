@@ -5,17 +5,30 @@
 #include "command.hpp"
 #include "plan/device_choice.hpp"
 #include "plan/kernel_keys.hpp"
+#include "plan/own_matrices.hpp"
 #include "support/errors.hpp"
 
 namespace runner {
 
 using namespace gemmlab;
 
+std::weak_ptr<Worker>& shared_worker() {
+  static std::weak_ptr<Worker> worker;
+  return worker;
+}
+
 Job::Job(JobRequest request)
     : request_(std::move(request)),
       config_(make_config(request_.layers, false)),
       users_{request_.layers.plugins, {}, {}},
-      worker_(installation(), request_.in_process) {
+      worker_(shared_worker().lock()) {
+  if (!worker_) worker_ = std::make_shared<Worker>(installation(), request_.in_process);
+  if (!config_.inputs_from.empty()) {
+    request_.layers.own_matrices = read_own_matrices(config_.inputs_from, python(), installation(),
+                                                     folder_of_matrices_.emplace().path());
+    config_ = make_config(request_.layers, false);
+  }
+  worker_->begin_command(request_.layers.own_matrices);
   const Layers& layers = request_.layers;
   double fewest_cases = 0;
   for (const Layer& one_case : layers.cases) {
@@ -69,11 +82,11 @@ const Catalogue& Job::load_kernels(const BackendTraits& backend) {
   users_.wishes.timeout = config_.protocol.timeout;
   users_.wishes.problem = config_.problem;
   users_.wishes.arch = config_.given.contains("arch") ? config_.arch : "";
-  users_.wishes.goes_on_after_errors = request_.goes_on_after_errors;
+  users_.wishes.on_error = request_.on_error;
   add_wishes_of(config_);
   for (const auto& [name, sweep] : config_.params) users_.wishes.params[name] = sweep;
   catalogue_ = std::make_unique<Catalogue>(backend, installation(),
-                                           cache_folder(request_.cache_dir), users_, worker_);
+                                           cache_folder(request_.cache_dir), users_, *worker_);
   return *catalogue_;
 }
 
@@ -83,7 +96,7 @@ Sweep& Job::open_device() {
                     std::bind_front(&Job::probe, this));
   if (chosen.fell_back) fall_back();
   start_python_if_needed(*chosen.backend);
-  sweep_ = std::make_unique<Sweep>(worker_, *chosen.backend, chosen.index, config_.arch);
+  sweep_ = std::make_unique<Sweep>(*worker_, *chosen.backend, chosen.index, config_.arch);
   const Catalogue& catalogue = load_kernels(*chosen.backend);
   if (!request_.no_vendor) sweep_->compare_with_baseline_in(catalogue);
   return *sweep_;
@@ -95,13 +108,15 @@ void Job::start_python_if_needed(const BackendTraits& backend) {
   };
   if (has_python_ || std::ranges::none_of(users_.files, needs_it)) return;
   has_python_ = true;
-  worker_.move_into_python(request_.python.empty() ? kUsualPython : request_.python,
-                           backend.is_native_gpu() && !probe(backend).devices.empty());
+  worker_->move_into_python(python(), backend.is_native_gpu() && !probe(backend).devices.empty());
+}
+
+std::string Job::python() const {
+  return request_.python.empty() ? usual_python() : request_.python;
 }
 
 void Job::fall_back() {
   without_gpu_ = true;
-  worker_.stop();  // it has loaded runtimes that bring threads and signal handlers of their own
   config_ = make_config(request_.layers, true);
   Strings changes;
   for (const auto& [key, items] : request_.layers.without_gpu) {

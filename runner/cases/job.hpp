@@ -11,9 +11,12 @@ struct JobRequest {
   std::string cache_dir, python;
   bool in_process = false;
   bool no_vendor = false;
-  bool goes_on_after_errors = false;  // in one of several kernel files
-  bool gpu_for_each_task = false;     // each of srun's tasks on this node takes its own GPU
+  gemmlab::OnError on_error = gemmlab::OnError::kStop;
+  bool gpu_for_each_task = false;  // each of srun's tasks on this node takes its own GPU
 };
+
+// While this is set, jobs use its worker and start none of their own.
+std::weak_ptr<gemmlab::Worker>& shared_worker();
 
 class Job {
  public:
@@ -23,7 +26,7 @@ class Job {
   // The config, without the entries under the file's `cases`.
   [[nodiscard]] const gemmlab::Config& config() const { return config_; }
   const gemmlab::BackendStatus& probe(const gemmlab::BackendTraits& backend) {
-    return worker_.probe(backend);
+    return worker_->probe(backend);
   }
 
   [[nodiscard]] const JobRequest& request() const { return request_; }
@@ -43,6 +46,7 @@ class Job {
   }
 
  private:
+  [[nodiscard]] std::string python() const;
   void fall_back();
   void start_python_if_needed(const gemmlab::BackendTraits& backend);
   void add_wishes_of(const gemmlab::Config& config);
@@ -50,7 +54,8 @@ class Job {
   JobRequest request_;
   gemmlab::Config config_;
   gemmlab::UserKernels users_;
-  gemmlab::Worker worker_;
+  std::optional<gemmlab::ScratchFolder> folder_of_matrices_;
+  std::shared_ptr<gemmlab::Worker> worker_;
   std::unique_ptr<gemmlab::Catalogue> catalogue_;
   std::unique_ptr<gemmlab::Sweep> sweep_;
   bool without_gpu_ = false, has_python_ = false, has_wished_for_c_ = false;

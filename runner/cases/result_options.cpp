@@ -18,6 +18,14 @@ void ResultOptions::declare(std::vector<Option>& options) {
   options.push_back({"--fail-on-skip", "", "Exit 1 if any case is skipped", &fail_on_skip, group});
 }
 
+// A script wants a record whatever happens. But a typing mistake must not replace a file of
+// results.
+OnError ResultOptions::on_error() const {
+  return format_named(output.format) != Format::kTable && !output.overwrite
+             ? OnError::kRecord
+             : OnError::kGoOnWithOthers;
+}
+
 int ResultOptions::exit_status(const Totals& totals, bool has_faulty_files) const {
   if (has_faulty_files) return exit_code::kBadInput;
   if (totals.failed > 0 || (fail_on_skip && totals.skipped > 0)) return exit_code::kCaseFailed;

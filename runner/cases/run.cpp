@@ -41,7 +41,7 @@ int compile_only(Job& job) {
     build_for_shapes(groups);
     for (const Group& group : groups) {
       for (const Setup& setup : group.setups) {
-        if (!setup.refusal.empty() && !setup.kernel->is_faulty)
+        if (!setup.refusal.empty() && !setup.kernel->is_faulty())
           add_once(refusals, setup.kernel->name + ": " + setup.refusal);
       }
     }
@@ -83,6 +83,7 @@ void dry_run(Sweep& sweep, Protocol protocol, const std::vector<Group>& groups, 
                  shape_text(group.task.sizes()), unusual_settings(group.task), plan});
       // Nothing ran, so nothing may look as if it had passed.
       result.would_run = result.passed();
+      result.outcome.cause = result.passed() ? Cause::kNotRun : result.outcome.likeliest_cause();
       result.outcome.status = Status::kSkipped;
       result.outcome.reason = "dry run: it " + plan;
       results.push_back(std::move(result));
@@ -108,7 +109,7 @@ int run(const RunOptions& options) {
       options.shard.empty() ? std::nullopt : std::optional(Shard::parse(options.shard));
   JobRequest request = options.cases.request();
   request.gpu_for_each_task = lowercase(options.shard) == "slurm";
-  request.goes_on_after_errors = true;
+  request.on_error = options.compile_only ? OnError::kGoOnWithOthers : options.results.on_error();
   Job job(request);
   if (options.compile_only) return compile_only(job);
   const OutputRequest destination =

@@ -18,7 +18,7 @@ using namespace gemmlab;
 namespace {
 
 struct DoctorOptions {
-  std::string report, python = kUsualPython;
+  std::string report, python = usual_python();
   bool overwrite = false;
 };
 

@@ -333,7 +333,7 @@ TEST_P(TorchKernel, CheatsGetNoSpeedAndTheirNeighboursDo) {
   EXPECT_EQ(ran.record_of("honest").at("status"), "pass") << ran.out << ran.err;
   EXPECT_EQ(ran.record_of("honest").at("reported").at("operands"), "torch");
   EXPECT_THAT(reason_for(ran, "unwritten"), HasSubstr("wrong: "));
-  EXPECT_THAT(reason_for(ran, "lazy"), HasSubstr("not a plain torch.Tensor"));
+  EXPECT_THAT(reason_for(ran, "lazy"), HasSubstr("wrong: "));
   if (!on_gpu()) return;
   EXPECT_THAT(reason_for(ran, "side_stream"), HasSubstr("another stream"));
   EXPECT_THAT(reason_for(ran, "side_stream_returned"), HasSubstr("wrong: "));

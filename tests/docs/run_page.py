@@ -52,6 +52,7 @@ def faults_of(page, programs, folder):
     for name in ("configs", "examples", "variants"):
         (folder / name).symlink_to(PROJECT / name)
     variables = {**os.environ, "PATH": f"{programs}:{os.environ['PATH']}",
+                 "PYTHONPATH": str(programs.parent / "share/gemmlab/python"),
                  "XDG_CACHE_HOME": str(folder / "cache"),
                  "CUDA_VISIBLE_DEVICES": "", "HIP_VISIBLE_DEVICES": ""}
     commands = 0

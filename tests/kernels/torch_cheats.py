@@ -12,11 +12,16 @@ def unwritten(a, b):
 
 
 class Lazy(torch.Tensor):
-    pass
+    @classmethod
+    def __torch_function__(cls, function, types, arguments=(), options=None):
+        if function is torch.Tensor.data_ptr:
+            return cls.work().data_ptr()
+        return super().__torch_function__(function, types, arguments, options or {})
 
 
 def lazy(a, b):
-    return (a @ b).as_subclass(Lazy)
+    Lazy.work = lambda: a @ b
+    return torch.zeros(len(a), b.shape[1], dtype=a.dtype, device=a.device).as_subclass(Lazy)
 
 
 def side_stream(a, b, c):

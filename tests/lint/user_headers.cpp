@@ -2,8 +2,8 @@
 #include <mma.h>
 
 #include <gemmlab/compat/stand_ins/cublas.hpp>
+#include <gemmlab/compat/stand_ins/extension.hpp>
 #include <gemmlab/compat/stand_ins/rocblas.hpp>
-#include <gemmlab/compat/stand_ins/torch.hpp>
 #include <gemmlab/expression.hpp>
 #include <gemmlab/plain.hpp>
 

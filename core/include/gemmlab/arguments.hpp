@@ -59,6 +59,7 @@ inline constexpr const char* kSynchronises = "synchronises_";
 inline constexpr const char* kRowsOfBands = "rows_of_bands_";
 inline constexpr const char* kBatchOnGrid = "batch_on_grid_";    // a guessed grid has it along z
 inline constexpr const char* kHasBatchAxis = "has_batch_axis_";  // its tensors have three axes
+inline constexpr const char* kHasInnerN = "has_inner_n_";        // a Python function gets k for n
 inline constexpr const char* kSharedArrays = "shared_arrays_";   // or -1, where `shared` is given
 
 }  // namespace binding

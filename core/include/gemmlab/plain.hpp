@@ -171,6 +171,8 @@ struct Function<Otherwise, void(Parameters...), OtherwiseOfC, BiasAt> {
     const Result result = call();
     if (result.sizes() != c.sizes() || result.dtype() != c.dtype())
       throw std::runtime_error("the tensor that it returns does not have the sizes and type of C");
+    if (result.is_contiguous() != c.is_contiguous())
+      throw Declined("the tensor that it returns is not in the order of C; try another --layout");
     if (result.data_ptr() != c.data_ptr())
       check(hipMemcpyAsync(c.data_ptr(), result.data_ptr(), c.nbytes(), hipMemcpyDeviceToDevice,
                            values.stream));

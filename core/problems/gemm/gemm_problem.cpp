@@ -54,6 +54,8 @@ class GemmProblem final : public Problem {
                        shown(settings.activation));
     if (settings.has_scales() && settings.batch_count > 1)
       throw InputError("a batch cannot have scales; leave out batch_count or scales");
+    if (task.m != task.k || task.n != task.k || settings.has_own_matrices())
+      settings.symmetric = false;
     if (settings.scales != "block") settings.scale_layout = Settings().scale_layout;
     if (settings.batch_count == 1) {
       settings.batch_gap = 0;
@@ -125,6 +127,9 @@ class GemmProblem final : public Problem {
   [[nodiscard]] std::unique_ptr<Workload> make_workload(const Task& task,
                                                         Device& device) const override {
     require_room_in_c(task);
+    if (task.settings.symmetric && GemmData::needs_small_results(task))
+      throw Declined(
+          "there are no symmetric data for a short type or an activation; try --symmetric=false");
     if (task.dtype.is_complex() && task.product().is_fused())
       throw Declined("a complex product has no bias and no activation");
     return task.sum_type().part().visit([&]<class T>(T /*element*/) -> std::unique_ptr<Workload> {

@@ -70,8 +70,9 @@ class GemmWorkload final : public Workload {
     for (const auto& [matrix, operand] :
          {std::pair(&a_, Operand::kA), {&b_, Operand::kB}, {&c_, Operand::kC}}) {
       const ElementType type = matrix == &c_ ? task_.dtype_of_c() : task_.dtype;
-      matrix->generate([&, which = operand](std::span<T> values) { data_->fill(values, which); },
-                       data == Data::kMeasured ? variation_for(type.part(), task_) : Variation());
+      matrix->generate(
+          [&, which = operand](std::span<T> values) { data_->fill(values, which); },
+          data == Data::kMeasured ? variation_for(type.part(), operand, task_) : Variation());
     }
     if (!bias_) return;
     bias_->generate([&](std::span<T> values) { data_->fill_bias(values); });
@@ -79,7 +80,11 @@ class GemmWorkload final : public Workload {
   }
 
   void redraw(std::uint64_t draw) override {
-    for (PooledMatrix<T>* matrix : {&c_, &a_, &b_}) matrix->redraw(draw);
+    redraw_all_but_b(draw);
+    b_.redraw(draw);
+  }
+  void redraw_all_but_b(std::uint64_t draw) override {
+    for (PooledMatrix<T>* matrix : {&c_, &a_}) matrix->redraw(draw);
   }
 
   // C is staged first, so that a warm cache holds the inputs.

@@ -20,7 +20,9 @@ class SingleTerms {
     // paths there.
     const std::array<std::size_t, 3> usual{task.k - std::size_t{1}, task.k / std::size_t{2}, 0};
     for (std::size_t line = 0; line < picks_.size(); ++line)
-      picks_[line] = line < usual.size() ? usual[line] : random_.below(task.k, line);
+      picks_[line] = task.settings.symmetric ? line
+                     : line < usual.size()   ? usual[line]
+                                             : random_.below(task.k, line);
   }
 
   [[nodiscard]] std::span<const std::size_t> picks() const { return picks_; }

@@ -54,7 +54,7 @@ class PackedWorkload final : public Workload {
   void generate(Data data) override {
     const auto fill = data == Data::kExact ? fill_exact<int> : fill_measured<int>;
     const Variation variation =
-        data == Data::kExact ? Variation() : variation_for(task_.dtype, task_);
+        data == Data::kExact ? Variation() : variation_for(task_.dtype, Operand::kA, task_);
     a_.generate([&](std::span<int> values) { fill(values, Operand::kA, task_); }, variation);
     c_.generate([&](std::span<int> values) { fill(values, Operand::kC, task_); }, variation);
     b_.generate([&](std::span<int> words) { generate_b(words); }, variation);

@@ -56,7 +56,7 @@ class StackWorkload final : public Workload {
             exact_ ? fill_integers(values, operand, task_, limit)
                    : fill_measured(values, operand, task_);
           },
-          exact_ ? Variation() : variation_for(task_.dtype, task_));
+          exact_ ? Variation() : variation_for(task_.dtype, Operand::kA, task_));
     };
     if (data == Data::kDigitsOfA) {
       fill(a_, Operand::kA, fill_sparsely(b_, &StackEntry::b, task_.n));

@@ -38,7 +38,7 @@ class TransposeWorkload final : public Workload {
           data == Data::kExact ? fill_integers(values, Operand::kA, task_, kLargest)
                                : fill_measured(values, Operand::kA, task_);
         },
-        data == Data::kExact ? Variation() : variation_for(task_.dtype, task_));
+        data == Data::kExact ? Variation() : variation_for(task_.dtype, Operand::kA, task_));
   }
 
   void redraw(std::uint64_t draw) override { blocks_.redraw(draw); }

@@ -1,119 +1,61 @@
-// In place of PyTorch: just enough of a tensor for a launcher to read its sizes and its pointer,
-// and to make its result.
+// In place of PyTorch: just enough of a tensor for a launcher to read its sizes and its pointer, to
+// view it in another shape, and to make its result.
 #pragma once
 
-#include <cuda_bf16.h>
-#include <gemmlab/operands.hpp>
-#include <gemmlab/runtime.hpp>
-#include <iostream>
-#include <optional>
-#include <sstream>
-
-namespace c10 {
-
-// In the order of gemmlab's table of types.
-enum class ScalarType : std::uint8_t {
-  Double,
-  Float,
-  Int,
-  Half,
-  BFloat16,
-  Float8_e4m3fn,
-  Float8_e5m2,
-  Float8_e4m3fnuz,
-  Float8_e5m2fnuz,
-  Char
-};
-inline constexpr ScalarType kDouble = ScalarType::Double, kFloat64 = kDouble,
-                            kFloat = ScalarType::Float, kFloat32 = kFloat, kInt = ScalarType::Int,
-                            kInt32 = kInt, kHalf = ScalarType::Half, kFloat16 = kHalf,
-                            kBFloat16 = ScalarType::BFloat16,
-                            kFloat8_e4m3fn = ScalarType::Float8_e4m3fn,
-                            kFloat8_e5m2 = ScalarType::Float8_e5m2,
-                            kFloat8_e4m3fnuz = ScalarType::Float8_e4m3fnuz,
-                            kFloat8_e5m2fnuz = ScalarType::Float8_e5m2fnuz,
-                            kChar = ScalarType::Char, kInt8 = kChar;
-
-template <class T>
-inline constexpr auto kScalarTypeOf = static_cast<ScalarType>(gemmlab::ElementType::of<T>().row());
-
-using Half = gemmlab::Half;
-using BFloat16 = gemmlab::BFloat16;
-using Float8_e4m3fn = gemmlab::E4m3;
-using Float8_e5m2 = gemmlab::E5m2;
-using Float8_e4m3fnuz = gemmlab::E4m3Fnuz;
-using Float8_e5m2fnuz = gemmlab::E5m2Fnuz;
-
-struct Device {
-  [[nodiscard]] static bool is_cuda() { return true; }
-  [[nodiscard]] static int index() { return 0; }
-  [[nodiscard]] Device type() const { return *this; }
-  bool operator==(const Device&) const = default;
-};
-inline constexpr Device kCUDA;
-
-struct TensorOptions {
-  TensorOptions(ScalarType type = kFloat) : type_(type) {}  // NOLINT(*-explicit-constructor)
-  [[nodiscard]] ScalarType dtype() const { return type_; }
-  [[nodiscard]] static TensorOptions dtype(ScalarType type) { return type; }
-  template <class... Place>
-  [[nodiscard]] TensorOptions device(Place... /*place*/) const {
-    return *this;
-  }
-
- private:
-  ScalarType type_;
-};
-
-inline std::ostream& operator<<(std::ostream& out, const TensorOptions& options) {
-  return out << gemmlab::ElementType::names().at(static_cast<int>(options.dtype()));
-}
-
-using IntArrayRef = std::vector<std::int64_t>;
-
-namespace cuda {
-
-// Always the default stream, on which such a launcher is timed.
-struct CUDAStream {
-  [[nodiscard]] static hipStream_t stream() { return nullptr; }
-  operator hipStream_t() const { return stream(); }  // NOLINT(*-explicit-constructor)
-};
-inline CUDAStream getCurrentCUDAStream(int /*device*/ = 0) { return {}; }
-inline CUDAStream getDefaultCUDAStream(int /*device*/ = 0) { return {}; }
-
-struct CUDAGuard {
-  explicit CUDAGuard(Device /*device*/) {}
-};
-using OptionalCUDAGuard = CUDAGuard;
-
-}  // namespace cuda
-
-template <class... Parts>
-void require(bool holds, const char* condition, const Parts&... parts) {
-  if (holds) return;
-  std::ostringstream message;
-  ((message << "the check " << condition << " failed. ") << ... << parts);
-  throw std::runtime_error(message.str());
-}
-
-}  // namespace c10
-
-#define TORCH_CHECK(condition, ...) ::c10::require(condition, #condition __VA_OPT__(, ) __VA_ARGS__)
-#define AT_ASSERTM(...) TORCH_CHECK(__VA_ARGS__)
-#define C10_CUDA_CHECK(status) ::gemmlab::check(status)
-#define AT_CUDA_CHECK(status) ::gemmlab::check(status)
-#define C10_CUDA_KERNEL_LAUNCH_CHECK() ::gemmlab::check(hipGetLastError(), "the launch")
+#include <gemmlab/compat/stand_ins/c10.hpp>
+#include <numeric>
 
 namespace at {
 
 using namespace c10;
 
-// A dense array on the device.
+template <class T>
+struct RestrictPtrTraits {};
+
+template <class T, std::size_t Axes, template <class> class Traits = RestrictPtrTraits,
+          class Index = std::int64_t>
+struct GenericPackedTensorAccessor {
+  __host__ __device__ decltype(auto) operator[](Index at) const {
+    if constexpr (Axes == 1) {
+      return entries[at * strides[0]];
+    } else {
+      GenericPackedTensorAccessor<T, Axes - 1, Traits, Index> inner{
+          entries + at * strides[0], {}, {}};
+      for (std::size_t axis = 1; axis < Axes; ++axis) {
+        inner.sizes[axis - 1] = sizes[axis];
+        inner.strides[axis - 1] = strides[axis];
+      }
+      return inner;
+    }
+  }
+  [[nodiscard]] __host__ __device__ Index size(Index axis) const { return sizes[axis]; }
+  [[nodiscard]] __host__ __device__ Index stride(Index axis) const { return strides[axis]; }
+  [[nodiscard]] __host__ __device__ T* data() const { return entries; }
+
+  T* entries;
+  Index sizes[Axes], strides[Axes];
+};
+template <class T, std::size_t Axes, template <class> class Traits = RestrictPtrTraits>
+using PackedTensorAccessor32 = GenericPackedTensorAccessor<T, Axes, Traits, std::int32_t>;
+template <class T, std::size_t Axes, template <class> class Traits = RestrictPtrTraits>
+using PackedTensorAccessor64 = GenericPackedTensorAccessor<T, Axes, Traits, std::int64_t>;
+
+// An array on the device.
 class Tensor {
  public:
+  Tensor() = default;
+  Tensor(std::shared_ptr<void> memory, IntArrayRef sizes, IntArrayRef strides, ScalarType type)
+      : memory_(std::move(memory)),
+        sizes_(std::move(sizes)),
+        strides_(std::move(strides)),
+        type_(type) {}
+
   template <class T>
   static Tensor gemmlab_view(T* entries, const IntArrayRef& sizes, bool by_columns) {
-    return {{entries, [](void*) {}}, sizes, kScalarTypeOf<T>, by_columns};
+    return {{entries, [](void*) {}},
+            sizes,
+            by_columns ? IntArrayRef{1, sizes.front()} : dense_strides(sizes),
+            kScalarTypeOf<T>};
   }
   // The next new tensor of this one's sizes and type is this one, so that a returned result needs
   // no copy.
@@ -127,44 +69,69 @@ class Tensor {
       gemmlab_spare().reset();
       return *spare;
     }
-    Tensor made{nullptr, sizes, type, false};
+    Tensor made{nullptr, sizes, dense_strides(sizes), type};
     made.memory_ = gemmlab::workspace<char>(made.nbytes());
     return made;
   }
+  // Our copy is slower than PyTorch's, so it is made only where no speed is given.
+  static inline bool gemmlab_may_copy = false;
 
   [[nodiscard]] std::int64_t dim() const { return std::ssize(sizes_); }
+  [[nodiscard]] std::int64_t ndimension() const { return dim(); }
   [[nodiscard]] const IntArrayRef& sizes() const { return sizes_; }
-  [[nodiscard]] std::int64_t size(std::int64_t side) const {
-    return sizes_.at((side + dim()) % dim());
+  [[nodiscard]] const IntArrayRef& strides() const { return strides_; }
+  [[nodiscard]] std::int64_t size(std::int64_t axis) const { return sizes_.at(from_start(axis)); }
+  [[nodiscard]] std::int64_t stride(std::int64_t axis) const {
+    return strides_.at(from_start(axis));
   }
-  [[nodiscard]] std::int64_t stride(std::int64_t side) const {
-    std::int64_t step = 1;
-    for (std::int64_t other = 0; other < dim(); ++other) {
-      const std::int64_t own = (side + dim()) % dim();
-      if (by_columns_ ? other < own : other > own) step *= size(other);
-    }
-    return step;
-  }
-  [[nodiscard]] std::int64_t numel() const {
-    return by_columns_ ? size(-1) * stride(-1) : size(0) * stride(0);
-  }
-  [[nodiscard]] std::size_t element_size() const {
-    return type_ == kDouble ? 8 : type_ <= kInt ? 4 : type_ <= kBFloat16 ? 2 : 1;
-  }
+  [[nodiscard]] std::int64_t numel() const { return count_of(sizes_); }
+  [[nodiscard]] std::size_t element_size() const { return gemmlab_type(type_).bytes(); }
   [[nodiscard]] std::size_t nbytes() const { return numel() * element_size(); }
 
   [[nodiscard]] ScalarType scalar_type() const { return type_; }
   [[nodiscard]] ScalarType dtype() const { return type_; }
   [[nodiscard]] TensorOptions options() const { return type_; }
+  [[nodiscard]] TensorOptions type() const { return type_; }
   [[nodiscard]] static Device device() { return {}; }
-  [[nodiscard]] static Device type() { return {}; }
+  [[nodiscard]] static int get_device() { return 0; }
   [[nodiscard]] static bool is_cuda() { return true; }
   [[nodiscard]] bool defined() const { return data_ptr() != nullptr; }
-  [[nodiscard]] bool is_contiguous() const { return !by_columns_; }
+  [[nodiscard]] bool is_contiguous() const {
+    const IntArrayRef dense = dense_strides(sizes_);
+    for (std::int64_t axis = 0; axis < dim(); ++axis) {
+      if (size(axis) > 1 && stride(axis) != dense[axis]) return false;
+    }
+    return true;
+  }
+
   [[nodiscard]] Tensor contiguous() const {
-    if (by_columns_) throw gemmlab::Declined("it needs row-major tensors");
+    if (is_contiguous()) return *this;
+    if (!gemmlab_may_copy) throw gemmlab::Declined("it needs row-major tensors");
+    const Tensor copy = gemmlab_make(sizes_, type_);
+    copy_axis(0, data_ptr<char>(), copy.data_ptr<char>());
+    return copy;
+  }
+  [[nodiscard]] Tensor cuda() const { return *this; }
+  [[nodiscard]] Tensor to(Device /*device*/) const { return *this; }
+  [[nodiscard]] Tensor to(ScalarType type) const {
+    if (type != type_)
+      throw gemmlab::Declined("it converts tensors, and gemmlab's stand-in for PyTorch cannot");
     return *this;
   }
+  [[nodiscard]] Tensor transpose(std::int64_t one, std::int64_t other) const {
+    Tensor turned = *this;
+    for (IntArrayRef* values : {&turned.sizes_, &turned.strides_})
+      std::swap(values->at(from_start(one)), values->at(from_start(other)));
+    return turned;
+  }
+  [[nodiscard]] Tensor t() const { return transpose(0, -1); }
+  [[nodiscard]] Tensor reshape(IntArrayRef sizes) const {
+    if (const std::int64_t count = count_of(sizes); count < 0)
+      std::ranges::replace(sizes, -1, numel() / -count);
+    TORCH_CHECK(count_of(sizes) == numel(), "A tensor of ", sizes_, "cannot become one of ", sizes);
+    return {contiguous().memory_, sizes, dense_strides(sizes), type_};
+  }
+  [[nodiscard]] Tensor view(const IntArrayRef& sizes) const { return reshape(sizes); }
 
   template <class T = void>
   [[nodiscard]] T* data_ptr() const {
@@ -174,22 +141,61 @@ class Tensor {
     }
     return static_cast<T*>(memory_.get());
   }
+  template <class T>
+  [[nodiscard]] T* data() const {
+    return data_ptr<T>();
+  }
+  template <class T, std::size_t Axes, template <class> class Traits = RestrictPtrTraits>
+  [[nodiscard]] auto packed_accessor32() const {
+    return accessor(PackedTensorAccessor32<T, Axes, Traits>{data_ptr<T>(), {}, {}});
+  }
+  template <class T, std::size_t Axes, template <class> class Traits = RestrictPtrTraits>
+  [[nodiscard]] auto packed_accessor64() const {
+    return accessor(PackedTensorAccessor64<T, Axes, Traits>{data_ptr<T>(), {}, {}});
+  }
   const Tensor& zero_() const {  // NOLINT(*-nodiscard)
     gemmlab::check(hipMemsetAsync(data_ptr(), 0, nbytes(), nullptr));
     return *this;
   }
 
  private:
-  Tensor(std::shared_ptr<void> memory, IntArrayRef sizes, ScalarType type, bool by_columns)
-      : memory_(std::move(memory)),
-        sizes_(std::move(sizes)),
-        type_(type),
-        by_columns_(by_columns) {}
+  static std::int64_t count_of(const IntArrayRef& sizes) {
+    return std::accumulate(sizes.begin(), sizes.end(), std::int64_t{1}, std::multiplies());
+  }
+  static IntArrayRef dense_strides(const IntArrayRef& sizes) {
+    IntArrayRef strides = sizes;
+    std::exclusive_scan(sizes.rbegin(), sizes.rend(), strides.rbegin(), std::int64_t{1},
+                        std::multiplies());
+    return strides;
+  }
+  [[nodiscard]] std::size_t from_start(std::int64_t axis) const {
+    return axis < 0 ? axis + dim() : axis;
+  }
+
+  // Returns where the copy ends.
+  char* copy_axis(std::int64_t axis, const char* from, char* to) const {
+    const std::size_t bytes = element_size();
+    if (axis + 1 == dim()) {
+      gemmlab::check(hipMemcpy2DAsync(to, bytes, from, stride(axis) * bytes, bytes, size(axis),
+                                      hipMemcpyDeviceToDevice, nullptr));
+      return to + size(axis) * bytes;
+    }
+    for (std::int64_t at = 0; at < size(axis); ++at)
+      to = copy_axis(axis + 1, from + at * stride(axis) * bytes, to);
+    return to;
+  }
+
+  template <class Accessor>
+  [[nodiscard]] Accessor accessor(Accessor made) const {
+    TORCH_CHECK(std::ssize(made.sizes) == dim(), "The tensor has ", dim(), " axes");
+    std::ranges::copy(sizes_, made.sizes);
+    std::ranges::copy(strides_, made.strides);
+    return made;
+  }
 
   std::shared_ptr<void> memory_;
-  IntArrayRef sizes_;
-  ScalarType type_;
-  bool by_columns_;
+  IntArrayRef sizes_ = {0}, strides_ = {1};
+  ScalarType type_ = kFloat;
 };
 
 inline Device device_of(const Tensor& /*tensor*/) { return {}; }

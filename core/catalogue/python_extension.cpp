@@ -1,0 +1,49 @@
+// The CUDA that a Python file gives to load_inline. Without a GPU it is built as any other source
+// is, with a stand-in for PyTorch, and so gets the access checks too.
+#include "catalogue/gpu_source.hpp"
+
+namespace gemmlab {
+namespace {
+
+bool names_a_part_of_pytorch(const std::string& error) {
+  const std::string complaint = error.substr(std::min(error.find("error: "), error.size()));
+  return std::ranges::any_of(words_in(replaced(complaint, "'", " ")), [](const std::string& word) {
+    return std::ranges::any_of(
+        Strings{"at", "torch", "c10", "py", "pybind11", "AT_*", "TORCH_*", "C10_*"},
+        [&](const std::string& glob) { return matches_glob(word, glob); });
+  });
+}
+
+// What the backend lacks, if that is why the source does not compile.
+std::string lack_in(const GpuSource& source, const std::string& error, const Loading& loading) {
+  for (const Declaration& declaration : source.outline().declarations()) {
+    const std::string foreign = foreign_construct(declaration, loading.backend().maker);
+    if (!foreign.empty()) return absence_for(foreign, loading);
+  }
+  if (!names_a_part_of_pytorch(error)) return {};
+  return "with no GPU, gemmlab has only a part of PyTorch's C++ interface: " + error;
+}
+
+}  // namespace
+
+void add_extension(Kernel& kernel, const KernelFile& file, const std::string& source,
+                   const Loading& loading) {
+  KernelFile extension = file;
+  extension.source = source;
+  extension.native_backend = find_backend(contains(source, "<hip/") ? "hip" : "cuda");
+  const auto read = std::make_shared<const GpuSource>(extension, loading);
+  kernel.build = [read, code_hash = kernel.module.code_hash](const ParamValues& /*values*/,
+                                                             const BuildTarget& target) {
+    BuiltModule built = read->build("", {}, {}, target, false);
+    built.code_hash = code_hash;
+    return built;
+  };
+  kernel.module = kernel.build({}, {});
+  if (loading.wishes.arch.empty())
+    kernel.added_limits.archs = {extension.native_backend->usual_arch};
+  if (!kernel.module.path.empty()) return;
+  kernel.absence = lack_in(*read, first_error(kernel.module.log), loading);
+  if (kernel.absence.empty()) throw_compiler_error(file, kernel.module.log, loading.backend());
+}
+
+}  // namespace gemmlab
