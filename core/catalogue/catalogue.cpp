@@ -77,6 +77,14 @@ void add_reading_with_inner_n(Kernel& kernel) {
   kernel.with_inner_n = std::make_shared<Kernel>(std::move(other));
 }
 
+void require_own_names(const std::vector<Kernel>& found, const std::string& file,
+                       const std::vector<Kernel>& shipped) {
+  for (const Kernel& other : shipped) {
+    if (other.is_baseline() && std::ranges::count(found, other.name, &Kernel::name) > 0)
+      throw InputError("{}: the name '{}' is the baseline's; choose another", file, other.name);
+  }
+}
+
 void require_calls_taken(const UserKernels& users, const std::vector<Kernel>& kernels) {
   if (!users.calls_are_shared) return;
   for (const std::string& call : users.files.front().spec.calls) {
@@ -104,6 +112,7 @@ Catalogue::Catalogue(const BackendTraits& backend, const Installation& installat
     const KernelFile& file = users.files[at];
     try {
       of_files[at] = load_file(file, loading, users.calls_are_shared);
+      if (file.spec.name.empty()) require_own_names(of_files[at], file.typed, shipped);
     } catch (const InputError& error) {
       if (users.wishes.on_error <
           (of_files.size() == 1 ? OnError::kRecord : OnError::kGoOnWithOthers))
@@ -145,11 +154,8 @@ const Kernel* Catalogue::baseline_for(const Task& task) const {
 
 void Catalogue::add_users(std::vector<Kernel> found, Origin origin, const std::string& file,
                           const std::vector<Kernel>& shipped) {
+  require_own_names(found, file, shipped);
   for (Kernel& added : found) {
-    for (const Kernel& other : shipped) {
-      if (other.is_baseline() && other.name == added.name)
-        throw InputError("{}: the name '{}' is the baseline's; choose another", file, added.name);
-    }
     added.origin = origin;
     added.file = file;
     kernels_.push_back(std::move(added));

@@ -209,6 +209,11 @@ std::vector<Kernel> load_gpu_functions(const KernelFile& file, const Loading& lo
   if (!file.only.empty() && !choice.names().empty())
     throw InputError("{} has no kernel or launcher {}{}", file.typed,
                      shown(file.only + file.instance), suggestion(file.only, choice.names()));
+  // A syntax error may be what hides its functions.
+  if (const BuiltModule whole =
+          source->build("", {}, source->outline().unneeded({}, true), {}, true);
+      whole.path.empty())
+    throw_compiler_error(file, whole.log, loading.backend());
   throw InputError("{} defines no __global__ function, and no launcher, that gemmlab can run. {}",
                    file.typed, signature_help(loading));
 }

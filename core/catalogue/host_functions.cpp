@@ -166,7 +166,6 @@ std::vector<Kernel> load_host_functions(const KernelFile& file, const Loading& l
   // GPU code can call more kinds of function, such as templates.
   if (functions.empty() && file.is_header() && !file.only.empty())
     return load_gpu_functions(file, loading);
-  if (functions.empty()) throw InputError("{}", refusal);
   for (const HostFunction& function : functions)
     job.epilogue += registration_of(function, job.is_c);
   job.failure_depends_on = preprocessed.headers;
@@ -177,6 +176,9 @@ std::vector<Kernel> load_host_functions(const KernelFile& file, const Loading& l
     job.flags.cflags.emplace_back("-march=native");
     built = compiler.build(job);
   }
+  // It is compiled even so, since a syntax error may be what hides its functions.
+  if (functions.empty() && (!built.path.empty() || lacks_instructions(built)))
+    throw InputError("{}", refusal);
   if (lacks_instructions(built))
     return {
         absent_kernel(file, loading,

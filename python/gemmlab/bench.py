@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import tempfile
 import threading
 from typing import Any, Iterable, Optional, Union
@@ -55,8 +56,7 @@ class Bench:
         self.close()
 
     def _judge(self, command: str, **given: Any) -> Results:
-        keys = {name: value for layer in (self._defaults, given)
-                for name, value in layer.items() if value is not None}
+        keys = overlaid(self._defaults, given)
         source, language = keys.pop("source", None), keys.pop("language", None)
         with self._lock, tempfile.TemporaryDirectory() as folder:
             if "inputs_from" in keys:
@@ -78,7 +78,7 @@ class Bench:
             some = files[first:first + SOURCES_AT_ONCE]
             found = self._results(command, {**keys, "kernel": some})
             for index, file in enumerate(some, first):
-                results += (Result(result, source=texts[index], source_index=index)
+                results += (of_text(result, texts[index], index)
                             for result in found if result.provenance["source"] == file)
             results += (result for result in found if result.provenance["source"] not in some)
             results.log += found.log
@@ -98,6 +98,23 @@ class Bench:
             self.close()
             self._runner = Runner()
         return self._runner.ask(request)
+
+
+def overlaid(defaults: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]:
+    """A call's way of giving the sizes replaces the other ways in the defaults."""
+    given = {name: value for name, value in given.items() if value is not None}
+    ways = [{"m", "n", "k"}, {"shape"}, {"shapes"}, {"inputs_from"}]
+    others = {name for way in ways if not way & given.keys() for name in way}
+    replaced = others if any(way & given.keys() for way in ways) else set()
+    return {name: value for name, value in defaults.items()
+            if value is not None and name not in replaced} | given
+
+
+def of_text(result: Result, text: str, index: int) -> Result:
+    """The folder that its file was given is of no interest."""
+    folder = os.path.dirname(result.provenance["source"]) + os.sep
+    reason = result.reason and result.reason.replace(folder, "")
+    return Result(result, reason=reason, source=text, source_index=index)
 
 
 def doubts_about(results: Results) -> list[str]:

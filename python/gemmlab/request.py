@@ -19,9 +19,11 @@ FLAGS = ("config", "python", "cache_dir", "no_vendor", "no_access_checks", "dry_
 
 
 def plain(value: Any) -> Any:
-    """For the values that JSON lacks: paths, ranges and NumPy's numbers."""
+    """For the values that JSON lacks: paths, ranges, and the frameworks' numbers and types."""
     if isinstance(value, os.PathLike):
         return os.fspath(value)
+    if isinstance(value, type) or hasattr(value, "itemsize") and not hasattr(value, "dtype"):
+        return getattr(value, "__name__", str(value)).rpartition(".")[2]
     if hasattr(value, "tolist"):
         return value.tolist()
     if isinstance(value, Iterable):

@@ -10,6 +10,7 @@ import sys
 import time
 from pathlib import Path
 
+import numpy
 import pytest
 
 import gemmlab
@@ -43,6 +44,7 @@ def test_each_bad_kernel_is_a_result_and_the_next_one_runs(bench):
     ("def product(a, b:\n", "compile_error", "SyntaxError"),
     ("import os\nos.abort()\n", "crash", "signal 6"),
     ("def product(a, b):\n    raise ValueError('k is odd')\n", "runtime_error", "k is odd"),
+    ("def vendor(a, b):\n    return a @ b\n", "not_a_product", "is the baseline's"),
     ("def product(a):\n    return a\n", "not_a_product", "fn(a, b)")])
 def test_a_lone_bad_kernel_is_a_result_too(judge, text, cause, words):
     result = judge(text)
@@ -57,6 +59,12 @@ def test_a_lone_bad_kernel_is_a_result_too(judge, text, cause, words):
 def test_bad_arguments_raise(bench, keys, words):
     with pytest.raises(gemmlab.InputError, match=words):
         bench.run(**keys)
+
+
+def test_a_call_replaces_the_benchs_sizes_and_takes_numpys_values():
+    with gemmlab.Bench(device="cpu", shapes=(4, 5, 6), variant="vendor", repetitions=1) as own:
+        results = own.run(n=numpy.arange(8, 10), dtype=[numpy.float32, numpy.dtype("f8")])
+    assert {(r.m, r.dtype) for r in results} == {(8, "f32"), (9, "f32"), (8, "f64"), (9, "f64")}
 
 
 def test_the_worker_is_kept_and_is_renewed_before_it_grows(judge):
