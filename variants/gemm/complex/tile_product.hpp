@@ -118,7 +118,8 @@ class TileProduct {
         freed = stage;
         stage = stage + 1 == Stages ? 0 : stage + 1;
       }
-      if (!kHasRuns || (left -= run) <= 0) break;
+      left -= run;
+      if (!kHasRuns || left <= 0) break;
       totals.take(tile);
     }
     multiply(tile, g, held);
