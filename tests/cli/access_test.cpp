@@ -1,4 +1,5 @@
 // The access checks of `runner check` on the cpu backend.
+#include "support/kernel_text.hpp"
 #include "support/machine.hpp"
 #include "support/runner_test.hpp"
 
@@ -150,9 +151,11 @@ TEST_F(Accesses, ACaseThatIsNotWatchedSaysSo) {
   const std::string flags =
       "check --inputs uniform --threads 1 --alpha 1 --beta 0 --pad 0 --layout rrr --batch-count 1 "
       "--bias none --activation none ";
-  const Ran ran = run(flags + "--device cpu --variant matmul_auto --dtype f64 --n 8");
+  write("k.hip", "#ifdef __SANITIZE_THREAD__\n#error not under a sanitizer\n#endif\n" +
+                     plain_kernel("mine"));
+  const Ran ran = run(flags + "--device cpu --kernel k.hip --no-vendor --n 8");
   EXPECT_EQ(ran.exit_code, 0);
-  EXPECT_THAT(ran.out, HasSubstr("The accesses of matmul_auto (f64) were not checked in 1 of 1"));
+  EXPECT_THAT(ran.out, HasSubstr("(f64) were not checked in 1 of 1 cases: it could not be built"));
   const Record slow = on_cpu(flags + "--variant matmul_naive --dtype f32 --n 420 --timeout 4.5")
                           .record_of("matmul_naive");
   EXPECT_EQ(slow["status"], "pass");

@@ -7,8 +7,8 @@ namespace {
 // batch_test.cpp and scaled_test.cpp have the rest.
 const std::string kPlainCheck = "check --batch-count 1 --bias none --activation none ";
 const std::string kOneOf8Bits = " --dtype f64,f32,i32,f16,bf16,e4m3fnuz";
-// The two 16-bit types share all their kernels' code but the instruction.
-const std::string kOneOfEachSize = " --dtype f64,f32,i32,bf16,e4m3fnuz";
+// Types of one size share their kernels' code for edges and pitches.
+const std::string kOneOfEachSize = " --dtype f64,i32,bf16,e4m3fnuz";
 
 class Variants : public DeviceTest {
  protected:
@@ -31,13 +31,13 @@ class Variants : public DeviceTest {
 TEST_P(Variants, PassOnAwkwardShapesPitchesAndData) {
   // On the CPU, matmul_auto only repeats another kernel. The next test runs it there.
   const Ran ran = on_device(kPlainCheck + "--no-access-checks" + kOneOfEachSize +
-                            (GetParam() == "cpu" ? " --variant '!matmul_auto'" : ""));
+                            (GetParam() == "cpu" ? " --variant '!matmul_auto'" : ",f32"));
   expect_all_right(ran);
   Strings shapes;
   for (const Record& record : ran.records()) add_once(shapes, shape_text(record));
   EXPECT_THAT(shapes, testing::IsSupersetOf({"1x1x1", "15x15x15", "17x17x17", "127x127x127",
                                              "129x129x129", "131x67x257"}));
-  EXPECT_THAT(ran.column("dtype"), testing::IsSupersetOf({"f32", "i32", "bf16"}));
+  EXPECT_THAT(ran.column("dtype"), testing::IsSupersetOf({"f64", "i32", "bf16"}));
 }
 
 TEST_P(Variants, PassWithEveryBuiltParameter) {

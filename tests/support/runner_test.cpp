@@ -93,7 +93,8 @@ void CpuTest::expect_refusals(const std::map<std::string, std::string>& causes) 
     const Ran ran = on_cpu(arguments);
     EXPECT_EQ(ran.exit_code, 2) << arguments;
     EXPECT_THAT(ran.err, HasSubstr(cause)) << arguments;
-    EXPECT_EQ(ran.out, "") << arguments;
+    // A file that cannot be used has a record that says so. Nothing else has one.
+    EXPECT_THAT(ran.column("status"), testing::Each("failed")) << arguments;
   }
 }
 
