@@ -25,6 +25,7 @@ TYPE_NAMES = {
     "c128": "complex128",
     "c64": "complex64",
 }
+OUR_TYPES = {its: ours for ours, its in TYPE_NAMES.items()}
 
 
 @dataclass

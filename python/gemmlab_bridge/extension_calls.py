@@ -7,14 +7,13 @@ from typing import Any
 
 import torch
 
-from gemmlab_bridge.arrays import TYPE_NAMES, Matrix, TorchTensors
+from gemmlab_bridge.arrays import OUR_TYPES, TYPE_NAMES, Matrix, TorchTensors
 from gemmlab_bridge.errors import Declined
 
 MOST_AXES = MOST_RESULTS = 8
 NONE, NUMBER, TENSOR = range(3)
 DONE, DECLINED = range(2)
 
-OUR_TYPES = {f"torch.{its}": ours for ours, its in TYPE_NAMES.items()}
 in_use: list[Any] = []  # Work on another stream may read its arguments after the call.
 
 
@@ -30,11 +29,12 @@ def value_of(argument: Any) -> Value:
     if isinstance(argument, (bool, int, float)):
         return Value(NUMBER, 0, argument)
     kind = str(getattr(argument, "dtype", type(argument).__name__))
-    if kind not in OUR_TYPES or argument.dim() > MOST_AXES:
+    ours = OUR_TYPES.get(kind.partition("torch.")[2])
+    if not ours or argument.dim() > MOST_AXES:
         raise Declined(f"the cpu backend cannot pass this {kind} to an extension")
     axes = ctypes.c_int64 * MOST_AXES
     number = float(argument) if argument.numel() == 1 and not argument.is_complex() else 0
-    return Value(TENSOR, argument.dim(), number, OUR_TYPES[kind].encode(), argument.data_ptr(),
+    return Value(TENSOR, argument.dim(), number, ours.encode(), argument.data_ptr(),
                  axes(*argument.shape), axes(*argument.stride()))
 
 

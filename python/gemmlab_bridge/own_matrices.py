@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from gemmlab_bridge.arrays import TYPE_NAMES, needed
+from gemmlab_bridge.arrays import OUR_TYPES, needed
 from gemmlab_bridge.errors import Refusal
 
 
@@ -82,7 +82,7 @@ def read_matrices(names: list[str], folder: str) -> dict[str, Any]:
         "sizes": [a.shape[-2], b.shape[-1], a.shape[-1]],
         "batch_count": max(counts, default=1),
         "broadcast": "none" if a.ndim == b.ndim else "a" if a.ndim == 2 else "b",
-        "dtype": next((ours for ours, its in TYPE_NAMES.items() if its == own.name), usual),
+        "dtype": OUR_TYPES.get(own.name, usual),
         "is_whole": all(facts.is_whole for facts in (of_a, of_b)),
         "largest_entry": max(of_a.largest, of_b.largest),
         "largest_sum": min(of_a.norm * of_b.norm, sys.float_info.max),

@@ -11,7 +11,7 @@ import math
 import re
 from typing import Any, Callable
 
-from gemmlab_bridge.arrays import TYPE_NAMES
+from gemmlab_bridge.arrays import OUR_TYPES
 from gemmlab_bridge.errors import Declined, Refusal
 from gemmlab_bridge.functions import Function, Habits
 from gemmlab_bridge.kernel_file import KernelFile
@@ -49,7 +49,7 @@ class Problem:
         if not all(isinstance(one, self.torch.Tensor) for one in self.inputs):
             raise Refusal(other_work(f"{name} has an input that is not a tensor"))
         own = str(self.inputs[0].dtype) if self.inputs else "torch.float32"
-        self.dtype = next((ours for ours, its in TYPE_NAMES.items() if own == f"torch.{its}"), "")
+        self.dtype = OUR_TYPES.get(own.partition("torch.")[2], "")
         if not self.dtype:
             raise Refusal(f"the inputs of {name} are {own}, a type that gemmlab does not have")
 
