@@ -114,18 +114,19 @@ TEST_F(Hopper, OzakiIsAsAccurateAsTheVendorAndSaysWhichPathRan) {
 
 // At this size it runs only when it is named, and then takes every tile that it can.
 TEST_F(Hopper, OzakiTakesTheTilesOfSparseDataThatItCanProve) {
-  for (const char* cases : {"--n 1024 --inputs sparse,triangular",
-                            "--shapes 512x512x1024 --inputs sparse --dtype c128"}) {
+  for (const auto& [cases, count, most_error] :
+       {std::tuple("--n 1024 --inputs sparse,triangular", 8, 1.0),
+        {"--shapes 512x512x1024 --inputs sparse --dtype c128", 4, 1.25}}) {
     const std::vector<Record> records =
         on_gpu(std::string(
                    "--variant matmul_ozaki,vendor --repetitions 1 --beta 1 --layout rrr,ccc ") +
                cases)
             .records();
-    ASSERT_GE(records.size(), 4);
+    ASSERT_EQ(records.size(), count);
     for (std::size_t i = 0; i < records.size(); i += 2) {
       EXPECT_EQ(records[i]["reported"]["native_share"], 0) << records[i];
       EXPECT_LE(records[i]["error_rms"].get<double>(),
-                1.25 * records[i + 1]["error_rms"].get<double>());
+                most_error * records[i + 1]["error_rms"].get<double>());
     }
   }
 }
