@@ -49,7 +49,8 @@ struct Call {
     return std::min(std::int64_t{product.m} * product.n, fewest) * product.k < fewest;
   }
 
-  // Otherwise each matrix fills a GPU, and gets the best kernel for a single product.
+  // A list, or a batch of small matrices, is one launch. A large matrix fills a GPU, and gets the
+  // best kernel for a single product.
   [[nodiscard]] bool is_batch_for_one_launch() const {
     return product.c.is_listed || (product.batch_count > 1 && (is_small() || only_scales_c()));
   }
@@ -57,9 +58,10 @@ struct Call {
   // Whether our one launch beat cuBLAS on an H200 for every such batch that was tried. cuBLAS
   // spends some nanoseconds on each matrix, however small, and it multiplies floats without tensor
   // cores.
-  [[nodiscard]] bool is_gainful_batch(ElementType type) const {
+  [[nodiscard]] bool is_gainful_batch() const {
     constexpr int kFewestTiny = 8192, kShortestLargeSide = 96, kShortestLargeK = 32;
     constexpr double kFewestInAll = 0x1p31;
+    const ElementType type = product.a.type;
     if (type.is_complex() || product.is_fused()) return false;
     const bool is_float = type == ElementType::of<float>();
     const int m = product.m, n = product.n, k = product.k;

@@ -176,6 +176,9 @@ def measure(cases: list[Record], runner: str, output: Path, folder: str) -> None
             file.flush()
 
 
+MODELLED_SETTINGS = {"alpha", "beta", "pad", "inputs", "cache", "layout"}
+
+
 def row_of(record: Record, multiprocessors: int) -> Row | None:
     """None if no model describes what the record timed."""
     reported, settings = record.get("reported") or {}, record["settings"]
@@ -184,7 +187,7 @@ def row_of(record: Record, multiprocessors: int) -> Row | None:
             or not record["median_ms"] or not record.get("ceilings")
             or reported.get("path", "tiles") not in ("tiles", "int8")
             or settings.get("inputs", "uniform") != "uniform"
-            or any(f"pad_{matrix}" in settings for matrix in "abc")
+            or not settings.keys() <= MODELLED_SETTINGS
             or settings.get("cache", "warm") != "warm"
             or any(key not in reported for key in KERNELS[name])):
         return None

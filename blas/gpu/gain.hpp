@@ -12,20 +12,18 @@ inline constexpr const char* kNoGain = "no gain is expected";
 // gain on usual data, and lose little on the data that suit it least.
 template <class T>
 Route gainful_route_for(RouteKey key, std::int64_t count) {
+  const models::Card card = models::Card::current();
   if (is_for_batch(key)) {
     Route route = route_for<T>(key);
-    const bool is_fast_card =
-        device_arch() == "sm_90" && models::Card::current().fp64_slowdown <= 1;
+    const bool is_fast_card = automatic::has_hopper_kernels<float>(device_arch(), card);
     // Large matrices get matmul_batched only as a last resort.
     const bool has_suited_kernel =
         route.name == "matmul_hopper" || automatic::suits_batched_kernel<T>(key.planned.shape());
-    if (!is_fast_card || !has_suited_kernel ||
-        !Call{key.planned}.is_gainful_batch(key.planned.a.type))
+    if (!is_fast_card || !has_suited_kernel || !Call{key.planned}.is_gainful_batch())
       route.refusal = kNoGain;
     return route;
   }
   Lending lending(key);
-  const models::Card card = models::Card::current();
   const bool is_misaligned = key.is_misaligned[0] || key.is_misaligned[1];
   const LayoutShape shape = key.planned.shape();
   const double vendors = models::least_vendor_cycles<T>(shape, card, count, is_misaligned) /
@@ -39,7 +37,7 @@ Route gainful_route_for(RouteKey key, std::int64_t count) {
   for (const automatic::Candidate& candidate :
        automatic::ranking<T>(shape, key.is_native, device_arch(), card)) {
     if (!gains(candidate)) continue;
-    key.is_native = key.is_native || candidate.name != "matmul_ozaki";
+    key.is_native = key.is_native || candidate.is_native;
     if (Route route = route_for<T>(key); gains(route)) return route;
   }
   Route none;

@@ -145,10 +145,11 @@ inline bool is_for_batch(const RouteKey& key) {
 // The pointers in a list cannot be seen from the host, so they count as misaligned.
 template <class T>
 Route route_for_batch(const RouteKey& key) {
-  const Lending lending(key);
+  Lending lending(key);
   if (key.planned.c.is_listed || key.is_misaligned != std::array<bool, 3>{})
     return {last_resort<T>(key.planned)};
-  return {automatic::choose<T>(key.planned, true), lending.bytes};
+  const automatic::Choice choice = automatic::choose<T>(key.planned, true);
+  return {choice, lending.bytes, lending.has_refused};
 }
 
 // The halves of the longest side run one after the other, in the same workspace.

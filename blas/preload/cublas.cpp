@@ -76,10 +76,7 @@ Switches switches_for(ElementType part) {
 
 // Loading code waits for the device. Here the program expects that, and in a later call it may not.
 extern "C" int cublasCreate_v2(void** handle) {
-  const auto real = reinterpret_cast<int (*)(void**)>(
-      real_function("cublasCreate_v2", kLibrary, __builtin_return_address(0)));
-  if (real == nullptr) return report_missing(kLibrary, "cublasCreate_v2", kExecutionFailed);
-  const int status = real(handle);
+  const int status = pass_on(kVendor, "cublasCreate_v2", __builtin_return_address(0), handle);
   if (status == 0) prepare_for(kVendor);
   return status;
 }

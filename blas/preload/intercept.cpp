@@ -13,6 +13,8 @@
 namespace gemmlab::blas {
 namespace {
 
+constexpr const char* kEmptyOrFaulty = "the call is empty or faulty";
+
 void warn(const std::string& text) { std::fprintf(stderr, "gemmlab: %s\n", text.c_str()); }
 
 // Made on demand, as another library may multiply before ours has started.
@@ -101,9 +103,9 @@ class Preload {
     if (is_automatic && !vendor.has_model) return "GEMMLAB_PRELOAD=all is needed on this GPU";
     if (!a_and_b || !has_routine_for(*a_and_b) || c != a_and_b || scalars != a_and_b)
       return kOtherTypes;
-    if (given.call.bad_shape.number != 0) return "the call is empty or faulty";
+    if (given.call.bad_shape.number != 0) return kEmptyOrFaulty;
     if (given.obstacle != nullptr) return given.obstacle;
-    if (is_automatic && given.call.is_small() && !given.call.is_gainful_batch(*a_and_b))
+    if (is_automatic && given.call.is_small() && !given.call.is_gainful_batch())
       return "the product is small";
     return nullptr;
   }
@@ -123,7 +125,7 @@ class Preload {
     // A call with a bad shape has no sizes.
     if (given.handle == nullptr || given.alpha == nullptr || given.beta == nullptr ||
         std::min({product.m, product.n, product.k, product.batch_count}) <= 0)
-      return passed("the call is empty or faulty");
+      return passed(kEmptyOrFaulty);
 
     const HandleState state =
         given.state ? *given.state : vendor.state_of(given.handle, given.caller);
@@ -144,8 +146,7 @@ class Preload {
       return passed("the program has chosen its arithmetic");
     if (given.has_separate_c && product.reads_c())
       return passed("it adds one matrix and writes another");
-    if (bad_argument(call).number != 0 || call.only_scales_c())
-      return passed("the call is empty or faulty");
+    if (bad_argument(call).number != 0 || call.only_scales_c()) return passed(kEmptyOrFaulty);
     const LoadedBackend& loaded = backend_for(vendor);
     if (loaded.backend == nullptr) return passed(loaded.obstacle);
     Policy policy = policy_;

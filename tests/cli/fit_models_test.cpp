@@ -44,6 +44,8 @@ TEST_F(FitModels, LeavesTheHeaderAloneIfTheRecordsAreNoGood) {
   write("nan.jsonl", std::regex_replace(records.substr(0, records.find('\n')),
                                         std::regex(R"(median_ms":[^,]+)"), R"(median_ms":NaN)"));
   EXPECT_THAT(fit("nan.jsonl").err, HasSubstr("out of range"));
+  write("batches.jsonl", replaced(records, R"("settings":{)", R"("settings":{"batch_count":2,)"));
+  EXPECT_THAT(fit("batches.jsonl").err, HasSubstr("no record is a time of"));
   EXPECT_TRUE(read_file(path("constants.hpp")) == shipped_);
 }
 

@@ -21,8 +21,8 @@ gemmlab::Launch<gemmlab::Product> best_launch(const gemmlab::Product& planned,
 
 template <class T, class Out = T>
 auto variant() {
-  // No kernel of ours takes a batch of 8-bit matrices. Their types differ in nothing that matters
-  // here.
+  // No kernel of ours takes a batch of 8-bit matrices. All 8-bit types rank alike, so in the
+  // choice `signed char` stands for them.
   constexpr bool kIs8Bit = gemmlab::kIs8Bit<T>;
   using Operands = std::conditional_t<
       kIs8Bit, gemmlab::Fused<gemmlab::ScaledGemm<T, Out>>,

@@ -1,6 +1,7 @@
-// Step 6. On Hopper the copy engine (TMA) fetches the operands, so some warps only start copies and
-// the others only multiply. Blocks are persistent: each works through many tiles. Tiles that would
-// leave the card idle are cut along k. Start reading at hopper/fp64/native_gemm.hpp.
+// Step 6. On Hopper the Tensor Memory Accelerator (TMA) fetches the operands, so some warps only
+// start copies and the others only multiply. Blocks are persistent: each works through many tiles.
+// Tiles that would leave the card idle are cut along k. Start reading at
+// hopper/fp64/native_gemm.hpp.
 // gemmlab: step=6 backends=cuda arch=sm_90
 #include <gemmlab/gemm.hpp>
 

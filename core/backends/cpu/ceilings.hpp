@@ -1,6 +1,7 @@
 // The host's peak rates, measured, for the roofline of kernels that run natively.
 #pragma once
 
+#include <gemmlab/instructions/host_vectors.hpp>
 #include <thread>
 
 #include "backends/ceiling.hpp"
@@ -11,8 +12,9 @@ namespace gemmlab {
 inline constexpr int kHostPeakTurns = 1'000'000;
 inline constexpr int kHostPeakChains = 12;
 
-template <class Vector>
+template <int Bytes>
 [[gnu::always_inline]] inline void multiply_add_for_a_while() {
+  using Vector = host::VectorOf<double, Bytes>::Type;
   static volatile double opaque = 0.5;
   const Vector factor = Vector{} + opaque;
   Vector sums[kHostPeakChains];
@@ -26,26 +28,13 @@ template <class Vector>
   }
 }
 
-using TwoDoubles = double __attribute__((vector_size(16)));
-using FourDoubles = double __attribute__((vector_size(32)));
-using EightDoubles = double __attribute__((vector_size(64)));
-
-#ifdef __x86_64__
-[[gnu::target("avx2,fma")]] inline void peak_with_avx2() {
-  multiply_add_for_a_while<FourDoubles>();
-}
-[[gnu::target("avx512f")]] inline void peak_with_avx512() {
-  multiply_add_for_a_while<EightDoubles>();
-}
-#endif
-
 // Returns the number of lanes that it used.
 inline int run_widest_peak_loop() {
-#ifdef __x86_64__
-  if (__builtin_cpu_supports("avx512f")) return peak_with_avx512(), 8;
-  if (__builtin_cpu_supports("fma") && __builtin_cpu_supports("avx2")) return peak_with_avx2(), 4;
-#endif
-  return multiply_add_for_a_while<TwoDoubles>(), 2;
+  return host::with_vector_bytes(
+      host::widest_vector_bytes(), []<int Bytes>(host::VectorBytes<Bytes>) {
+        host::Instructions<Bytes>::run([] { multiply_add_for_a_while<Bytes>(); });
+        return Bytes / static_cast<int>(sizeof(double));
+      });
 }
 
 inline Fields measure_host_ceilings(Device& device) {

@@ -28,7 +28,7 @@ struct Gate {
   // What a copy that counts its bytes here now must wait for.
   [[nodiscard]] Completion completion(BlockRunner& block) const;
 
-  // "the mbarrier full[1], whose phase 3 lacks 1 of 2 arrivals"
+  // "the mbarrier full[1], whose phase 3 has had 1 of its 2 arrivals"
   [[nodiscard]] std::string state_text() const;
   void settle(BlockRunner& block);
 };

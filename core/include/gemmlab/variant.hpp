@@ -34,8 +34,12 @@ Launch<Operands> launch_of(const std::string& name, const char* problem, const P
     return with_run<Launch<Operands>>(made, [run = made.run, limits = entry.info.limits](
                                                 const Operands& operands, hipStream_t stream) {
       if constexpr (requires { operands.alpha; }) {
-        const char* cause =
-            refusal_of_scalars(limits, parts_of(operands.alpha), parts_of(operands.beta));
+        Complex<double> alpha = parts_of(operands.alpha), beta = parts_of(operands.beta);
+        if constexpr (requires { operands.alpha_imag; }) {
+          alpha.imag = operands.alpha_imag;
+          beta.imag = operands.beta_imag;
+        }
+        const char* cause = refusal_of_scalars(limits, alpha, beta);
         if (*cause != '\0') throw Declined(cause);
       }
       if constexpr (IsGemm<Operands>) {

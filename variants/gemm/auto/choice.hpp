@@ -21,6 +21,7 @@ struct Candidate {
   double cycles = INFINITY;      // It stays infinite if the kernel has no time model.
   double worst_cycles = cycles;  // on the data that suit it least
   bool takes_real_form = false;  // of a complex product
+  bool is_native = true;         // and not the INT8 route
 };
 
 struct Choice : Candidate {
@@ -44,7 +45,10 @@ void rank_int8_route(std::vector<Candidate>& ranked, const gemmlab::LayoutShape&
   const auto slower = std::ranges::upper_bound(ranked, cycles, {}, &Candidate::cycles);
   // If those ahead of it decline, memory is short or the build lacks the Hopper kernels.
   if (slower != ranked.end() && std::isfinite(slower->cycles))
-    ranked.insert(slower, {"matmul_ozaki", cycles, int8.refused_cycles()});
+    ranked.insert(slower, {.name = "matmul_ozaki",
+                           .cycles = cycles,
+                           .worst_cycles = int8.refused_cycles(),
+                           .is_native = false});
 }
 
 // Ranks the native kernels by their modelled times. matmul_hopper takes any shape, so it comes

@@ -1,4 +1,4 @@
-// Step 6 for FP16 and BF16. Hopper's warpgroup instructions, fed by the copy engine, in persistent
+// Step 6 for FP16 and BF16. Hopper's warpgroup instructions, fed by TMA, in persistent
 // blocks that can pair up. The pieces are in ../hopper/half/.
 // gemmlab: step=6 backends=cuda arch=sm_90
 #include <gemmlab/gemm.hpp>

@@ -34,17 +34,6 @@ struct LaunchOptions {
   unsigned cluster_blocks = 1;
 };
 
-#ifdef __HIP__
-
-template <class... Parameters, class... Arguments>
-void launch(void (*kernel)(Parameters...), const LaunchOptions& options, hipStream_t stream,
-            const Arguments&... arguments) {
-  hipLaunchKernelGGL(kernel, options.grid, options.block, options.shared_bytes, stream,
-                     arguments...);
-}
-
-#else
-
 template <class... Parameters, class... Arguments>
 void launch(void (*kernel)(Parameters...), const LaunchOptions& options, cudaStream_t stream,
             const Arguments&... arguments) {
@@ -77,7 +66,5 @@ int resident_clusters(Kernel* kernel, unsigned threads, std::size_t shared_bytes
   // That is for the whole card, of which a stream may own less.
   return std::min<int>(count, gemmlab::multiprocessors() / blocks);
 }
-
-#endif
 
 }  // namespace hopper

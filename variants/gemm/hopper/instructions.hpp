@@ -1,4 +1,4 @@
-// Hopper's barriers and copy engine, each in one small wrapper.
+// Hopper's barriers and TMA, each in one small wrapper.
 #pragma once
 
 #include <cuda.h>
@@ -87,7 +87,7 @@ class Barrier {
   std::uint64_t state_;
 };
 
-// Makes new barriers visible to the copy engine and to the rest of the cluster.
+// Makes new barriers visible to TMA and to the rest of the cluster.
 __device__ inline void publish_barriers() {
   asm volatile("fence.mbarrier_init.release.cluster;" ::: "memory");
 }
@@ -97,7 +97,7 @@ __device__ inline void prefetch_map(const CUtensorMap& map) {
 }
 
 // This policy makes streamed data the first to leave L2. Other copies name no policy at all, since
-// even naming the default one slows the copy engine.
+// even naming the default one slows TMA.
 __device__ inline std::uint64_t streaming_policy() {
   std::uint64_t policy = 0;
   asm volatile("createpolicy.fractional.L2::evict_first.b64 %0, 1.0;" : "=l"(policy));
@@ -139,8 +139,8 @@ __device__ inline void multicast_box(void* shared, const CUtensorMap& map, Corne
 }
 #undef HOPPER_COPY_BOX_
 
-// Makes this thread's writes to shared memory visible to the copy engine.
-__device__ inline void publish_to_copy_engine() {
+// Makes this thread's writes to shared memory visible to TMA.
+__device__ inline void publish_to_tma() {
   asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
 }
 
@@ -205,16 +205,16 @@ __device__ inline void keep_in_register(int& value) {
   value = __shfl_sync(~0U, value, static_cast<int>(threadIdx.x % 32));
 }
 
-// The shuffle tells the compiler that a branch on this does not divide a warp.
-__device__ inline int warp_number() {
-  return __shfl_sync(~0U, static_cast<int>(threadIdx.x / 32), 0);
-}
-
 // This does the same for an address in shared memory, which the compiler would otherwise work out
 // again in each loop from a slow special register.
 template <class T>
 __device__ inline T& kept_in_register(T& shared) {
   return *static_cast<T*>(__cvta_shared_to_generic(__shfl_sync(~0U, shared_address(&shared), 0)));
+}
+
+// The shuffle tells the compiler that a branch on this does not divide a warp.
+__device__ inline int warp_number() {
+  return __shfl_sync(~0U, static_cast<int>(threadIdx.x / 32), 0);
 }
 
 // True in one lane. The compiler then knows that just one takes the branch.

@@ -1,4 +1,4 @@
-// Describes an operand to the copy engine (TMA).
+// Describes an operand to TMA.
 #pragma once
 
 #include "../tiles/nvidia/swizzled_stage.hpp"
@@ -37,7 +37,7 @@ CUtensorMap map_with_boxes_of(const tiles::Lines<T>& lines, Repeats repeats, int
           kSide * sizeof(T) == 128 ? CU_TENSOR_MAP_SWIZZLE_128B : CU_TENSOR_MAP_SWIZZLE_64B,
           sizeof(T) <= 2 ? CU_TENSOR_MAP_L2_PROMOTION_L2_128B : CU_TENSOR_MAP_L2_PROMOTION_L2_256B,
           CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE) != CUDA_SUCCESS) {
-    throw std::runtime_error("the driver could not describe a matrix to the copy engine");
+    throw std::runtime_error("the driver could not describe a matrix to TMA");
   }
   return map;
 }

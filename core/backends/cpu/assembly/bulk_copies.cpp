@@ -1,5 +1,6 @@
-// Hopper's copy engine (TMA). A copy is made at once. The access checks treat its part in shared
-// memory as going on until it is waited for, so what they find does not depend on any timing.
+// Hopper's Tensor Memory Accelerator (TMA). A copy is made at once. The access checks treat its
+// part in shared memory as going on until it is waited for, so what they find does not depend on
+// any timing.
 #include <cmath>
 
 #include "backends/cpu/assembly/step.hpp"

@@ -96,7 +96,6 @@ struct Format {
   // The sum of a matrix instruction, in which integers wrap unless they saturate.
   [[nodiscard]] Bits encoded_sum(double value, bool saturates = false) const {
     if (kind == Kind::kF32) return std::bit_cast<std::uint32_t>(static_cast<float>(value));
-    if (kind == Kind::kF64) return std::bit_cast<Bits>(value);
     return is_real() || saturates ? encoded(value) : cut(static_cast<std::int64_t>(value));
   }
 

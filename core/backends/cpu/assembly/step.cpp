@@ -93,7 +93,7 @@ std::optional<Step::SharedAddress> Step::shared_address_of(Address pointer) cons
 
 Step::SharedAddress Step::shared_address(Bits address) const {
   const auto low = static_cast<unsigned>(address);
-  const bool is_pointer = (address >> 32) + 1 > 1 && address >> 32 != UINT32_MAX;
+  const bool is_pointer = address >> 32 != 0 && address >> 32 != UINT32_MAX;
   if (!is_pointer && low >> kRankShift < block.cluster().blocks.size())
     return {static_cast<int>(low >> kRankShift), low % (1U << kRankShift)};
   const std::optional<Address> pointer =

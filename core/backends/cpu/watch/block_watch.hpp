@@ -54,7 +54,7 @@ class BlockWatch {
   void fence(Scope scope) { order_.fence(scope); }
   void start_copy(Span to, Span source, Address from);
   void land_copy(Span to, std::optional<Completion> done);
-  // An access to shared memory by the copy engine or a wgmma. A write names its `source`.
+  // An access to shared memory by TMA or a wgmma. A write names its `source`.
   void access_until(Completion done, Span place, Address source, Address from);
   // An access of theirs to global memory, which counts as made at once.
   void access_in_bulk(Span place, Operation operation, Address from);

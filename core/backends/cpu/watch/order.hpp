@@ -113,7 +113,7 @@ class Order {
   void learn(const Knowledge& passed);
   void learn(Completion done);
 
-  // The copy engine and wgmma see a thread's write to shared memory only after a proxy fence.
+  // TMA and wgmma see a thread's write to shared memory only after a proxy fence.
   void fence_proxy();
   [[nodiscard]] bool is_behind_proxy_fence(const Touch& write) const;
 

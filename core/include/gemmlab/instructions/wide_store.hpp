@@ -2,27 +2,17 @@
 
 #include <hip/hip_runtime.h>
 
-#include <gemmlab/float16.hpp>
-
 namespace gemmlab {
 
-// One 16-byte store to global memory. Left to itself, nvcc splits some in two, at half the rate.
-__device__ inline void store_two(double* aligned, double first, double second) {
-#ifdef __CUDA_ARCH__
-  asm volatile("st.global.v2.f64 [%0], {%1, %2};" ::"l"(aligned), "d"(first), "d"(second));
-#else
-  *reinterpret_cast<double2*>(aligned) = make_double2(first, second);
-#endif
-}
-
-// The same under a condition, without the branch that the compiler would put around it.
+// One wide store to global memory, under a condition. Left to itself, nvcc puts a branch around it,
+// and splits some in two, at half the rate.
 __device__ inline void store_two_if(bool wanted, double* aligned, double first, double second) {
 #ifdef __CUDA_ARCH__
   asm volatile(
       "{ .reg .pred p; setp.ne.b32 p, %3, 0; @p st.global.v2.f64 [%0], {%1, %2}; }" ::"l"(aligned),
       "d"(first), "d"(second), "r"(wanted ? 1 : 0));
 #else
-  if (wanted) store_two(aligned, first, second);
+  if (wanted) *reinterpret_cast<double2*>(aligned) = make_double2(first, second);
 #endif
 }
 

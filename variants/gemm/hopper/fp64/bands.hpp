@@ -1,5 +1,5 @@
 // C passes through the ring too. After a tile's last step come a few stages that each hold a band
-// of its rows. The copy engine brings the old values, the consumers update them in shared memory,
+// of its rows. TMA brings the old values, the consumers update them in shared memory,
 // and the engine takes them away while the next tile is being multiplied.
 #pragma once
 
@@ -74,7 +74,7 @@ struct Bands {
         if ((first + kAtOnce) % kPairs == 0) band.advance();
       }
     }
-    publish_to_copy_engine();
+    publish_to_tma();
     __syncwarp();
 #pragma unroll
     for (int band = 0; band < kCount; ++band, written.advance())

@@ -16,7 +16,7 @@ inline constexpr int kProducerWarps = kProducerThreads / 32;
 inline constexpr int kConsumerThreads = 32 * kConsumerWarps;
 inline constexpr int kBlockThreads = kProducerThreads + kConsumerThreads;
 
-// `Aligned` says that the copy engine can fetch A and B.
+// `Aligned` says that TMA can fetch A and B.
 template <class T, BlockTile Choice, bool Aligned, bool Fuses>
 struct BlockPlan {
   using Element = T;

@@ -8,7 +8,7 @@ namespace hopper {
 // Multiplies `count` of this team's stages into `tile`.
 //
 // A stage is released a whole turn of the loop after its last read. By then the tensor cores have
-// taken every value that was read, so the copy engine cannot overwrite one that is still wanted.
+// taken every value that was read, so TMA cannot overwrite one that is still wanted.
 // Releasing at once needs a fence, which costs more; without either, a few entries in 100,000
 // come out wrong from about N = 2048.
 template <class Plan>

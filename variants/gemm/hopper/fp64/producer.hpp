@@ -16,7 +16,7 @@ __device__ inline void copy_squares(tiles::Square<T> (&squares)[Count], const CU
     copy_box(&squares[i], map, {matrix, k0, line0 + i * tiles::Square<T>::kSide}, landed);
 }
 
-// With aligned pitches the copy engine does the work, and one thread of each warp drives it. If
+// With aligned pitches TMA does the work, and one thread of each warp drives it. If
 // there are bands, the last warp stores them instead.
 template <class Plan, class Job>
 __device__ inline void produce_by_engine(const Job& job, typename Plan::Shared& shared) {
@@ -43,7 +43,7 @@ __device__ inline void produce_by_engine(const Job& job, typename Plan::Shared& 
   });
 }
 
-// The copy engine cannot read unaligned pitches. For those, all producer threads copy single values
+// TMA cannot read unaligned pitches. For those, all producer threads copy single values
 // into the same layout. They mark a stage as full only after starting a few more, which keeps
 // several in flight.
 template <class Plan, class Job>

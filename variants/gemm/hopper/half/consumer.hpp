@@ -5,7 +5,7 @@
 
 namespace wgmma {
 
-// With an Outbox the copy engine stores C. Without one the threads store it themselves.
+// With an Outbox TMA stores C. Without one the threads store it themselves.
 template <class T, int Rows, int Columns, bool Fuses, bool HasOutbox>
 class Consumer {
  public:

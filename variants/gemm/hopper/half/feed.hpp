@@ -1,4 +1,4 @@
-// How the copy engine brings one operand into a slice of a stage.
+// How TMA brings one operand into a slice of a stage.
 #pragma once
 
 #include "../instructions.hpp"

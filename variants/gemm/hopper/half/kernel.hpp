@@ -1,4 +1,4 @@
-// The kernel for FP16 and BF16. One warpgroup drives the copy engine, and one or two multiply, each
+// The kernel for FP16 and BF16. One warpgroup drives TMA, and one or two multiply, each
 // on 64 rows. The ring of stages is not drained between tiles.
 #pragma once
 

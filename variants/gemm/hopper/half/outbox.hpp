@@ -11,7 +11,7 @@ namespace wgmma {
 
 inline constexpr int kBoxColumns = 64;
 
-// There are two buffers, so that a warp fills one while the copy engine reads the other.
+// There are two buffers, so that a warp fills one while TMA reads the other.
 using WarpBoxes = unsigned char[2][kWarpRows][kLineBytes];
 
 template <int Columns>
@@ -50,7 +50,7 @@ class Outbox {
         store_matrices(&box[lane % 16][((2 * i + lane / 16) ^ lane % 8) * 16],
                        &pairs_[16 * number + 4 * i]);
     }
-    hopper::publish_to_copy_engine();
+    hopper::publish_to_tma();
     __syncwarp();
     if (lane == 0) {
       hopper::store_box(map_, {corner_.matrix, corner_.row, corner_.column + next_ * kBoxColumns},

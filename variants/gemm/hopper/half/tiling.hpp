@@ -1,4 +1,4 @@
-// The ways in which the 16-bit kernel can cut a product.
+// The ways in which the 16-bit and 8-bit kernels can cut a product.
 #pragma once
 
 #include <array>

@@ -6,11 +6,11 @@
 namespace wgmma {
 
 struct ScaledJob {
-  using Operand = gemmlab::E4m3;  // only its size matters to the copy engine
+  using Operand = gemmlab::E4m3;  // only its size matters to TMA
 
   // One kernel serves all these types, since most of its code is the same for them.
   gemmlab::ElementType of_operands, of_c;
-  bool has_runs_of_scales;  // Those of A lie in aligned runs, which the copy engine can move.
+  bool has_runs_of_scales;  // Those of A lie in aligned runs, which TMA can move.
   gemmlab::Scales scale_a, scale_b;
   gemmlab::Epilogue<unsigned> of_integers;
   Job<gemmlab::BFloat16> common;

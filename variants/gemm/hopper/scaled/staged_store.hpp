@@ -1,4 +1,4 @@
-// Stores a warp's totals where the copy engine cannot: in a C of any type, at any alpha and beta.
+// Stores a warp's totals where TMA cannot: in a C of any type, at any alpha and beta.
 // They pass through shared memory, so one short loop serves all tiles.
 #pragma once
 

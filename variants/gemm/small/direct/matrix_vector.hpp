@@ -56,7 +56,7 @@ __global__ void __launch_bounds__(kMostVectorThreads)
     In rights[kLoads];
 #pragma unroll
     for (int i = 0; i < kLoads; ++i) {
-      // The matrix is read only once, so it should not push the part of it that L2 holds out.
+      // The matrix is read only once, so these loads should evict nothing from L2.
       lefts[i] = i * stride < to_go ? __ldcs(left) : 0;
       rights[i] = Ones ? 1 : i * stride < to_go ? *right : 0;
       left += stride * p.matrix.k_step();

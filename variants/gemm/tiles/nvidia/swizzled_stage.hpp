@@ -16,7 +16,7 @@ struct alignas(16) Square {
   static_assert(sizeof(T) <= 2 || std::is_floating_point_v<T>, "this type needs a side");
   static constexpr int kSide = sizeof(T) <= 2 ? 128 / sizeof(T) : kStageDepth;
 
-  // Hopper's copy engine shuffles the 16-byte chunks like this, to spread them over the banks.
+  // Hopper's TMA shuffles the 16-byte chunks like this, to spread them over the banks.
   __device__ static int byte_of(int outer, int inner) {
     constexpr int kSize = sizeof(T), kChunksARow = kSide * kSize / 16;
     const int byte = (outer * kSide + inner) * kSize;
