@@ -144,11 +144,6 @@ Piece piece_of(const std::string& call, const GpuSource& source, const Wishes& w
                                        const ParamValues& values, const TypeNames& names) {
     return registration_of(call, entry, id, values, names, source);
   };
-  piece.complete = [names_for = piece.names_for](Kernel& kernel) {
-    const ElementType type = kernel.dtype.value_or(ElementType());
-    if (names_for(type, "").has_wide_bias) kernel.usual.bias_dtype = "f32";
-    return std::string();
-  };
   return piece;
 }
 

@@ -64,11 +64,7 @@ const std::vector<Spelling>& spellings() {
 
 bool is_among(const Spelling& spelling, const Words& words) {
   const auto is_there = [&](const std::string& word) { return words.contains(word); };
-  return std::ranges::all_of(spelling.with, is_there) &&
-         std::ranges::any_of(spelling.words, [&](const std::string& glob) {
-           return std::ranges::any_of(
-               words, [&](const std::string& word) { return matches_glob(word, glob); });
-         });
+  return std::ranges::all_of(spelling.with, is_there) && has_match(words, spelling.words);
 }
 
 Words words_of_type(const Parameter& parameter, const Declaration& function,

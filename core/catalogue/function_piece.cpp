@@ -94,15 +94,7 @@ std::string registration_of(const Declaration& function, const std::vector<Param
       function.is_kernel
           ? callee
           : "[](auto&... gemmlab_values) { return " + callee + "(gemmlab_values...); }");
-  for (const std::string& outer : function.namespaces | std::views::reverse)
-    text = fmt::format("namespace {} {{ {} }}", outer, text);
-  // `own_text` has been preprocessed already, so macros that the file defines later must not change
-  // it.
-  Words expanded = words_in(own_text);
-  std::erase_if(expanded, [](const std::string& word) { return word.starts_with("__"); });
-  return without_macros(
-      expanded,
-      fmt::format("#line {} {}\n{}\n", 1, string_literal("the call of " + function.name()), text));
+  return beside_function(function, text, words_in(own_text));
 }
 
 // A matrix must be cast for a parameter that points to vectors, such as float4.
@@ -292,7 +284,6 @@ std::variant<Piece, std::string> piece_for(const Declaration& function, const Gp
         (has_object ? name.substr(0, name.rfind("::")) + "()." + function.name() : name) +
         arguments.text(defaults,
                        type_names(type, &function, source, kernel.dtypes_of_c.front().name()));
-    if (type_names(type, &function, source, "").has_wide_bias) kernel.usual.bias_dtype = "f32";
     return bind_kernel(kernel, function, signature, callee, source, sweeps, has_batches);
   };
   return piece;

@@ -12,8 +12,7 @@ using Functions = std::vector<const Declaration*>;
 
 std::string signature_help(const Loading& loading) {
   return fmt::format(
-      "A kernel or a launcher takes three matrices of double, float, int, half or bfloat16, and "
-      "their sizes, as in\n"
+      "A kernel or a launcher takes three matrices and their sizes, as in\n"
       "    (A, B, C, n)\n    (A, B, C, m, n, k)\n    (m, n, k, alpha, A, lda, B, ldb, beta, C, "
       "ldc, stream)\n"
       "For anything else, give the call with --call, or start from the variant template {}",

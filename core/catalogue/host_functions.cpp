@@ -64,13 +64,7 @@ std::string registration_of(const HostFunction& function, bool is_c) {
       declared.first_token, call.locals, declared.name(), joined(call.values), call.type.name(),
       is_c ? fmt::format("extern __typeof__({0}) {0}; ", declared.name()) : "",
       call.needs_c_by_columns, call.is_told_layout);
-  for (const std::string& outer : declared.namespaces | std::views::reverse)
-    text = fmt::format("namespace {} {{ {} }}", outer, text);
-  // The text has been preprocessed already, so the file's macros must not change it.
-  Words words = words_in(text);
-  std::erase_if(words, [](const std::string& word) { return word.starts_with("__"); });
-  return without_macros(words, fmt::format("#line 1 {}\n{}\n",
-                                           string_literal("the call of " + declared.name()), text));
+  return beside_function(declared, text, words_in(text));
 }
 
 // Unless the user names them, a file's helpers are left out. Those are the functions that another

@@ -70,6 +70,8 @@ bool is_matrix(Argument argument) { return argument <= kListOfC; }
 bool fits(HostParameters parameters, const std::vector<Argument>& arguments, bool may_point) {
   return std::ranges::equal(
       parameters, arguments, [&](const HostParameter& parameter, Argument argument) {
+        if (argument == kScaleA || argument == kScaleB)
+          return false;  // host code has no 8-bit types
         if (is_matrix(argument))
           return is_pointer_kind(parameter.kind()) && parameter.is_list() == (argument >= kListOfA);
         if (parameter.is_pointer) return may_point;

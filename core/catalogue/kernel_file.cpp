@@ -35,12 +35,6 @@ struct FileText {
            std::ranges::any_of(all_backends(),
                                [&](const BackendTraits& one) { return tells_of(one, false); });
   }
-  static bool has_match(const Words& found, const Strings& globs) {
-    return std::ranges::any_of(globs, [&](const std::string& glob) {
-      return std::ranges::any_of(found,
-                                 [&](const std::string& one) { return matches_glob(one, glob); });
-    });
-  }
 
   Words words, headers;
   bool has_launch = false;

@@ -2,6 +2,8 @@
 
 #include <spdlog/fmt/fmt.h>
 
+#include <ranges>
+
 namespace gemmlab {
 
 Piece make_piece(const std::string& name, Reach reach, ParamValues defaults,
@@ -28,6 +30,15 @@ std::string without_macros(const Words& names, const std::string& text) {
     after += fmt::format("#pragma pop_macro(\"{}\")\n", name);
   }
   return before + text + after;
+}
+
+std::string beside_function(const Declaration& function, std::string text, Words expanded) {
+  for (const std::string& outer : function.namespaces | std::views::reverse)
+    text = fmt::format("namespace {} {{ {} }}", outer, text);
+  std::erase_if(expanded, [](const std::string& word) { return word.starts_with("__"); });
+  return without_macros(
+      expanded,
+      fmt::format("#line 1 {}\n{}\n", string_literal("the call of " + function.name()), text));
 }
 
 void choose_timing(Kernel& kernel, const Reach& reach, bool uses_our_stream) {

@@ -30,6 +30,9 @@ Piece make_piece(const std::string& name, Reach reach, ParamValues defaults,
                  const std::function<bool(const std::string&)>& takes);
 // Wraps `text` so that macros of these names are undefined inside it and restored after it.
 std::string without_macros(const Words& names, const std::string& text);
+// Puts `text` in the function's namespaces. Its `expanded` words have been preprocessed already, so
+// the file's macros must not change them.
+std::string beside_function(const Declaration& function, std::string text, Words expanded);
 // Sets the bindings that say how it is timed.
 void choose_timing(Kernel& kernel, const Reach& reach, bool uses_our_stream);
 

@@ -178,7 +178,9 @@ class Batch : public std::enable_shared_from_this<Batch> {
                                                              const BuildTarget& target) {
         return batch->build(instance, values, target);
       };
-      const std::string refusal = piece.complete(kernel);
+      if (piece.names_for(kernel.dtype.value_or(ElementType()), "").has_wide_bias)
+        kernel.usual.bias_dtype = "f32";
+      const std::string refusal = piece.complete ? piece.complete(kernel) : "";
       if (!source_->arch().empty()) kernel.added_limits.archs = {source_->arch()};
       if (refusal.empty()) built.kernels.push_back(std::move(kernel));
       if (!refusal.empty() && piece.reports_refusal) add_once(built.refusals, refusal);
@@ -199,10 +201,8 @@ class Batch : public std::enable_shared_from_this<Batch> {
           return is_platform_word(word) && source_->words().contains(word) &&
                  source_->outline().named(word).empty();
         });
-    const std::string complaint = error.substr(std::min(error.find("error: "), error.size()));
-    const bool lacks_emulation =
-        loading.backend().is_host &&
-        std::ranges::any_of(words_in(replaced(complaint, "'", " ")), is_partly_emulated);
+    const bool lacks_emulation = loading.backend().is_host &&
+                                 std::ranges::any_of(words_of_complaint(error), is_partly_emulated);
     Kernel kernel = piece.kernel;
     const ElementType type = piece.types.front();
     kernel.dtype = type;

@@ -5,22 +5,13 @@
 namespace gemmlab {
 namespace {
 
-bool names_a_part_of_pytorch(const std::string& error) {
-  const std::string complaint = error.substr(std::min(error.find("error: "), error.size()));
-  return std::ranges::any_of(words_in(replaced(complaint, "'", " ")), [](const std::string& word) {
-    return std::ranges::any_of(
-        Strings{"at", "torch", "c10", "py", "pybind11", "AT_*", "TORCH_*", "C10_*"},
-        [&](const std::string& glob) { return matches_glob(word, glob); });
-  });
-}
-
 // What the backend lacks, if that is why the source does not compile.
 std::string lack_in(const GpuSource& source, const std::string& error, const Loading& loading) {
-  for (const Declaration& declaration : source.outline().declarations()) {
-    const std::string foreign = foreign_construct(declaration, loading.backend().maker);
-    if (!foreign.empty()) return absence_for(foreign, loading);
-  }
-  if (!names_a_part_of_pytorch(error)) return {};
+  std::string absence = absence_for_any(source.outline().declarations(), loading);
+  if (!absence.empty() ||
+      !has_match(words_of_complaint(error),
+                 {"at", "torch", "c10", "py", "pybind11", "AT_*", "TORCH_*", "C10_*"}))
+    return absence;
   return "with no GPU, gemmlab has only a part of PyTorch's C++ interface: " + error;
 }
 

@@ -2,7 +2,7 @@
 
 #include <spdlog/spdlog.h>
 
-#include "support/errors.hpp"
+#include "compile/platforms.hpp"
 #include "support/fingerprint.hpp"
 #include "support/tags.hpp"
 
@@ -41,6 +41,18 @@ std::string include_lines(const Strings& files) {
 std::string absence_for(const std::string& construct, const Loading& loading) {
   return fmt::format("the {} backend cannot build it, as it uses {}", loading.backend().name,
                      construct);
+}
+
+std::string absence_for_any(const std::vector<Declaration>& declarations, const Loading& loading) {
+  for (const Declaration& declaration : declarations) {
+    const std::string foreign = foreign_construct(declaration, loading.backend().maker);
+    if (!foreign.empty()) return absence_for(foreign, loading);
+  }
+  return {};
+}
+
+Words words_of_complaint(const std::string& error) {
+  return words_in(replaced(error.substr(std::min(error.find("error: "), error.size())), "'", " "));
 }
 
 void throw_compiler_error(const KernelFile& file, const std::string& log,

@@ -5,6 +5,7 @@
 #include "catalogue/kernel_file.hpp"
 #include "catalogue/parameters.hpp"
 #include "compile/compiler.hpp"
+#include "compile/declarations.hpp"
 #include "worker/worker.hpp"
 
 namespace gemmlab {
@@ -78,6 +79,10 @@ Kernel as_faulty(Kernel kernel, Cause cause, const std::string& error);
 // not clash.
 std::string include_lines(const Strings& files);
 std::string absence_for(const std::string& construct, const Loading& loading);
+// That for the first construct in these that the backend lacks, or nothing.
+std::string absence_for_any(const std::vector<Declaration>& declarations, const Loading& loading);
+// The words of a compiler's first error, without the name of the file.
+Words words_of_complaint(const std::string& error);
 [[noreturn]] void throw_compiler_error(const KernelFile& file, const std::string& log,
                                        const BackendTraits& backend);
 

@@ -51,10 +51,9 @@ std::string early_includes(const KernelFile& file) {
 // the error is the file's own, and this throws with the compiler's log.
 std::string foreign_or_throw(const KernelFile& file, const BuiltModule& failure,
                              const Loading& loading) {
-  for (const Declaration& declaration : declarations_in(TokenList(file.source, file.path).all())) {
-    const std::string foreign = foreign_construct(declaration, loading.backend().maker);
-    if (!foreign.empty()) return absence_for(foreign, loading);
-  }
+  std::string absence =
+      absence_for_any(declarations_in(TokenList(file.source, file.path).all()), loading);
+  if (!absence.empty()) return absence;
   if (!contains(file.backends, loading.backend().name))
     return fmt::format("it is written for {}, and the {} backend cannot build it: {}",
                        listed(file.backends), loading.backend().name, first_error(failure.log));

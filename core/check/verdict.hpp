@@ -13,7 +13,7 @@ namespace gemmlab {
 struct Finding {
   std::string fault;  // empty when nothing is wrong
   Accuracy accuracy = {};
-  std::size_t errors = 0;  // wrong rows, or in a stack wrong blocks
+  std::size_t errors = 0;  // wrong rows, or the wrong matrices of a batch or a stack
   // Where each sum has one term: the largest error, over the size of its entry.
   double relative_error = 0;
   bool is_truncated = false;  // the results were cut to the type of C, and not rounded

@@ -118,10 +118,8 @@ Words words_of(const Reach& reach) {
 }
 
 bool mentions(const Reach& reach, const std::string& glob) {
-  return std::ranges::any_of(reach, [&](const Declaration* declaration) {
-    return std::ranges::any_of(declaration->words,
-                               [&](const std::string& word) { return matches_glob(word, glob); });
-  });
+  return std::ranges::any_of(
+      reach, [&](const Declaration* declaration) { return has_match(declaration->words, {glob}); });
 }
 
 }  // namespace gemmlab

@@ -1,5 +1,7 @@
 #include "compile/platforms.hpp"
 
+#include "support/assembly_dialect.hpp"
+
 namespace gemmlab {
 namespace {
 
@@ -52,11 +54,6 @@ bool is_lacked(const Feature& feature, GpuMaker maker) {
   return maker == GpuMaker::kNone ? !feature.is_emulated : feature.maker != maker;
 }
 
-bool matches_any(const std::string& text, const Strings& globs) {
-  return std::ranges::any_of(globs,
-                             [&](const std::string& glob) { return matches_glob(text, glob); });
-}
-
 std::string feature_in(const Declaration& declaration, GpuMaker maker, bool is_partly_there) {
   for (const Feature& feature : features()) {
     // A word belongs to the first feature that has it.
@@ -79,9 +76,11 @@ std::string foreign_construct(const Declaration& declaration, GpuMaker maker) {
   const Words& words = declaration.words;
   if (maker != GpuMaker::kNone &&
       (words.contains("asm") || words.contains("__asm__") || words.contains("__asm"))) {
-    const bool is_amd = std::ranges::any_of(
-        Strings{"\"v_", "\"s_", "\"ds_", "\"=v\"", "\"+v\""},
-        [&](const std::string& mark) { return contains(declaration.body, mark); });
+    const bool is_amd =
+        std::ranges::any_of(split(declaration.body, '"'), [](const std::string& text) {
+          // What starts with a semicolon here is the end of a statement.
+          return text == "=v" || text == "+v" || (is_amd_assembly(text) && !text.starts_with(';'));
+        });
     if (maker != (is_amd ? GpuMaker::kAmd : GpuMaker::kNvidia))
       return is_amd ? "inline AMD assembly" : "inline PTX assembly";
   }

@@ -114,12 +114,14 @@ struct Task {
     return made;
   }
 
-  // Whether a kernel for the `declared` layouts is given Cᵀ = Bᵀ Aᵀ, and so sees m and n swapped.
-  [[nodiscard]] bool is_transposed_for(const std::vector<GemmLayout>& declared) const {
-    return !settings.layout.is_among(declared);
+  // Whether the terms of one sum are neighbours in the memory of A, or else of B.
+  [[nodiscard]] bool has_k_inner(bool is_a) const {
+    return is_a ? !settings.layout.a_by_columns : settings.layout.b_by_columns;
   }
+
+  // A kernel for other layouts is given Cᵀ = Bᵀ Aᵀ, and so sees m and n swapped.
   [[nodiscard]] Sizes sizes_seen_by(const std::vector<GemmLayout>& declared) const {
-    return is_transposed_for(declared) ? Sizes{n, m, k} : sizes();
+    return settings.layout.is_among(declared) ? sizes() : Sizes{n, m, k};
   }
 
   auto operator<=>(const Task&) const = default;

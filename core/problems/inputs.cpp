@@ -127,10 +127,8 @@ void fill_own(std::span<T> values, Operand operand, const Task& task) {
 }
 
 double largest_of(ElementType type) {
-  return type.part().visit_any([]<class T>(T /*element*/) -> double {
-    if constexpr (kIsComplex<T>) {
-      return 0;
-    } else if constexpr (std::is_arithmetic_v<T>) {
+  return type.part().visit([]<class T>(T /*element*/) -> double {
+    if constexpr (std::is_arithmetic_v<T>) {
       return std::numeric_limits<T>::max();
     } else {
       // The largest is the last finite one among the codes that have no sign.
@@ -261,9 +259,8 @@ Variation variation_for(ElementType type, Operand operand, const Task& task) {
   // change sign.
   if (task.own_matrices != nullptr && operand != Operand::kC) {
     const bool is_a = operand == Operand::kA;
-    const bool k_is_inner =
-        is_a ? !task.settings.layout.a_by_columns : task.settings.layout.b_by_columns;
-    return {exponent, sign, 0, std::int64_t{task.dtype.parts()} * (k_is_inner ? task.k : 1),
+    return {exponent, sign, 0,
+            std::int64_t{task.dtype.parts()} * (task.has_k_inner(is_a) ? task.k : 1),
             is_a ? task.m : task.n};
   }
   return has_random_signs(task) ? Variation{exponent, low | sign} : Variation{exponent, low, sign};

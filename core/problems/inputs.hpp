@@ -9,6 +9,8 @@
 namespace gemmlab {
 
 enum class Operand : std::uint8_t { kA, kB, kC };
+// Each operand has the branch of a random field with its number, and the bias has the next.
+inline constexpr int kBranchOfBias = 3;
 
 // `make` takes an entry's place in row-major order. So the matrix is the same in every layout, and
 // so are the sums along its rows, on which exactness depends. A symmetric one mirrors its lower

@@ -43,9 +43,9 @@ void Hotspots::put_hottest_first() {
 }
 
 const char* main_cause(const Cost& cost) {
-  return cost.latency == 0
-             ? ""
-             : kCauseNames.at(std::ranges::max_element(cost.by_cause) - cost.by_cause.begin());
+  return cost.latency == 0 ? ""
+                           : kActivityNames.at(std::ranges::max_element(cost.by_activity) -
+                                               cost.by_activity.begin());
 }
 
 Hotspots hotspots_of(const Trace& trace, bool outermost) {

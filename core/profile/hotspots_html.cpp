@@ -37,10 +37,10 @@ std::string causes_table(const std::vector<Hotspots>& all) {
   for (std::size_t i = 0; i < all.size(); ++i)
     html +=
         fmt::format("<th><a href=\"#trace{}\">{}</a>", i, html_escaped(all[i].label.substr(0, 60)));
-  for (std::size_t cause = 0; cause < kCauseNames.size(); ++cause) {
-    html += fmt::format("\n<tr><th>{}", kCauseNames.at(cause));
+  for (std::size_t activity = 0; activity < kActivityNames.size(); ++activity) {
+    html += fmt::format("\n<tr><th>{}", kActivityNames.at(activity));
     for (const Hotspots& one : all) {
-      const double share = one.share(one.totals.by_cause.at(cause));
+      const double share = one.share(one.totals.by_activity.at(activity));
       html += fmt::format("<td{}>{:.1f}%", heat(share), 100 * share);
     }
   }

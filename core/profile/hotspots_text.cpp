@@ -55,8 +55,8 @@ std::string traffic_text(const Hotspots& one, std::size_t top) {
 Json one_json(const Hotspots& one) {
   if (one.has_counts()) return traffic_by_line(one);
   Json causes = Json::object();
-  for (std::size_t i = 0; i < kCauseKeys.size(); ++i)
-    causes[kCauseKeys.at(i)] = one.totals.by_cause.at(i);
+  for (std::size_t i = 0; i < kActivityKeys.size(); ++i)
+    causes[kActivityKeys.at(i)] = one.totals.by_activity.at(i);
   Json lines = Json::array();
   for (const HotLine& line : one.lines) {
     Json entry{{"file", line.place.file}, {"line", line.place.line}};
@@ -105,9 +105,9 @@ std::string hotspots_text(const std::vector<Hotspots>& all, std::size_t top) {
     for (const Hotspots& one : all) cells.push_back(cell(one));
     causes.add(cells);
   };
-  for (std::size_t i = 0; i < kCauseNames.size(); ++i) {
-    add_row(kCauseNames.at(i),
-            [&](const Hotspots& one) { return percent(one.share(one.totals.by_cause.at(i))); });
+  for (std::size_t i = 0; i < kActivityNames.size(); ++i) {
+    add_row(kActivityNames.at(i),
+            [&](const Hotspots& one) { return percent(one.share(one.totals.by_activity.at(i))); });
   }
   add_row("total", [](const Hotspots& one) {
     return fmt::format("{} {}", one.totals.latency, one.unit_name());

@@ -1,7 +1,6 @@
 // rocprofv3's stats_*.csv: CodeObj, Vaddr, Instruction, Hitcount, Latency, Stall, Idle, Source.
 #include "inspect/instruction_kind.hpp"
 #include "profile/readers.hpp"
-#include "support/errors.hpp"
 
 namespace gemmlab {
 namespace {

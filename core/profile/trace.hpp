@@ -11,9 +11,9 @@ namespace gemmlab {
 
 enum class Activity : std::uint8_t { kGlobalWait, kSharedWait, kBarrier, kMatrix, kVector, kOther };
 
-inline constexpr std::array<const char*, 6> kCauseKeys{
+inline constexpr std::array<const char*, 6> kActivityKeys{
     "global_memory_wait", "lds_wait", "barrier", "matrix_unit", "vector_alu", "other"};
-inline constexpr std::array<const char*, 6> kCauseNames{
+inline constexpr std::array<const char*, 6> kActivityNames{
     "global memory wait", "LDS wait", "barrier", "matrix unit", "vector ALU", "other"};
 
 enum class Unit : std::uint8_t {
@@ -25,10 +25,12 @@ enum class Unit : std::uint8_t {
 // `stall` is part of `latency`; `idle` is not. With counts, `latency` only ranks the lines.
 struct Cost {
   std::uint64_t hitcount = 0, latency = 0, stall = 0, idle = 0;
-  std::array<std::uint64_t, kCauseKeys.size()> by_cause{};  // these add up to `latency`
+  std::array<std::uint64_t, kActivityKeys.size()> by_activity{};  // these add up to `latency`
   Traffic traffic = {};
 
-  std::uint64_t& of(Activity cause) { return by_cause.at(static_cast<std::size_t>(cause)); }
+  std::uint64_t& of(Activity activity) {
+    return by_activity.at(static_cast<std::size_t>(activity));
+  }
 
   Cost& operator+=(const Cost& other) {
     hitcount += other.hitcount;
@@ -36,7 +38,8 @@ struct Cost {
     stall += other.stall;
     idle += other.idle;
     traffic += other.traffic;
-    for (std::size_t i = 0; i < by_cause.size(); ++i) by_cause.at(i) += other.by_cause.at(i);
+    for (std::size_t i = 0; i < by_activity.size(); ++i)
+      by_activity.at(i) += other.by_activity.at(i);
     return *this;
   }
 };

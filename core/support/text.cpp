@@ -100,6 +100,16 @@ bool matches_glob(const std::string& name, const std::string& pattern) {
   return name == pattern || fnmatch(pattern.c_str(), name.c_str(), 0) == 0;
 }
 
+bool matches_any(const std::string& name, const Strings& patterns) {
+  return std::ranges::any_of(patterns,
+                             [&](const std::string& one) { return matches_glob(name, one); });
+}
+
+bool has_match(const std::set<std::string>& names, const Strings& patterns) {
+  return std::ranges::any_of(names,
+                             [&](const std::string& one) { return matches_any(one, patterns); });
+}
+
 std::string suggestion(std::string_view typed, const Strings& candidates) {
   if (candidates.empty()) return {};
   const std::string wanted = lowercase(typed.substr(0, 64));

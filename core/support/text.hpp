@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -28,6 +29,8 @@ void add_once(std::vector<T>& list, const std::type_identity_t<T>& item) {
 bool is_word_character(char letter);
 bool is_glob(std::string_view text);
 bool matches_glob(const std::string& name, const std::string& pattern);
+bool matches_any(const std::string& name, const Strings& patterns);
+bool has_match(const std::set<std::string>& names, const Strings& patterns);
 
 // "; did you mean 'x'?" for the nearest candidate, or the list of candidates if none is near.
 std::string suggestion(std::string_view typed, const Strings& candidates);

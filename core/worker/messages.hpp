@@ -36,8 +36,7 @@ inline constexpr int kUnsetInPython = -1;
 
 struct PythonFunction {
   std::string name;
-  // Each parameter that gets something, with A, B, C, bias, alpha, beta, batch_count or the name of
-  // a --set.
+  // Each parameter that gets something, with the name of that operand, scalar, size or --set.
   std::vector<std::pair<std::string, std::string>> arguments;
   Strings required;  // its parameters that have no default
 

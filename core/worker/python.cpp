@@ -54,13 +54,18 @@ Json described(const Scales& scales, int lines, int depth, bool is_a) {
               : described(matrix.transposed(), 0, scales.along(depth), scales.across(lines));
 }
 
+ParamValues without_bindings(ParamValues params) {
+  for (const char* own : {binding::kHasBatchAxis, binding::kHasInnerN}) params.erase(own);
+  return params;
+}
+
 class PythonCall final : public ForeignCall {
  public:
   PythonCall(const Entry& entry, bool keeps_b, Task task, Device& device)
       : task_(std::move(task)), device_(device), keeps_b_(keeps_b) {
-    ParamValues given = entry.params;
-    has_batch_axis_ = given.erase(binding::kHasBatchAxis) > 0;
-    has_inner_n_ = given.erase(binding::kHasInnerN) > 0;
+    has_batch_axis_ = entry.params.contains(binding::kHasBatchAxis);
+    has_inner_n_ = entry.params.contains(binding::kHasInnerN);
+    ParamValues given = without_bindings(entry.params);
     const Strings settable = names_in(given);
     std::erase_if(given, [](const auto& param) { return param.second == kUnsetInPython; });
     ask("make", {{"file", entry.script},
@@ -169,10 +174,9 @@ VariantEntry python_variant(const Entry& entry, const Task& task, Device& device
   std::string failure;
   PythonFile file;
   try {
-    Strings settable = names_in(entry.params);
-    for (const char* own : {binding::kHasBatchAxis, binding::kHasInnerN}) std::erase(settable, own);
     if (entry.module != entry.script) load_module(entry.module);
-    file = describe_python_file(entry.script, entry.variant, settable);
+    file =
+        describe_python_file(entry.script, entry.variant, names_in(without_bindings(entry.params)));
     if (file.code_hash != entry.code_hash) failure = "its code has changed since this run began";
   } catch (const std::runtime_error& error) {
     failure = error.what();

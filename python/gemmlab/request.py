@@ -43,6 +43,8 @@ def shape_texts(shapes: Any) -> Any:
 def words_for(command: str, arguments: dict[str, Any]) -> list[str]:
     keys = json.loads(json.dumps(arguments, default=plain))
     words = [*([] if command == "run" else [command]), "--format=jsonl"]
+    if command != "check":
+        keys.pop("no_access_checks", None)  # it may be a default of the bench
     for name in FLAGS:
         if value := keys.pop(name, None):
             words.append("--" + name.replace("_", "-") + ("" if value is True else f"={value}"))

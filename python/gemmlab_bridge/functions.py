@@ -18,8 +18,10 @@ from gemmlab_bridge.kernel_file import KernelFile
 ARRAYS = ("A", "B", "C", "bias", "scale_a", "scale_b")
 SIZES = ("m", "n", "k")
 OPERAND_NAMED = {"c": "C", "out": "C", "bias": "bias", "alpha": "alpha", "beta": "beta"}
-COUNT_NAMES = {"batch", "batches", "batchcount", "batchsize", "nbatch", "numbatches"}
-SIDES_OF_SCALES = {"scale_a": "a|x|lhs|input|act", "scale_b": "b|w|rhs|weight"}
+# Compiled functions know these names too, from catalogue/parameter_names.cpp.
+COUNT_NAMES = {"batch", "batches", "batchcount", "batchsize", "bsz", "nbatch", "nbatches",
+               "numbatches"}
+SIDES_OF_SCALES = {"scale_a": "a|x|lhs|input|act", "scale_b": "b|w|rhs|weights?"}
 FORMS = "A kernel is fn(a, b), which returns the product, or fn(a, b, c), which fills c"
 
 
@@ -120,8 +122,9 @@ def operands_by_name(names: set[str]) -> dict[str, str]:
     """A and B are known by name only as a pair. In linear(x, w, b), b is the bias."""
     if {"a", "b"} <= names:
         return {**OPERAND_NAMED, "a": "A", "b": "B"}
-    if names & {"x", "input"} and names & {"w", "weight"}:
-        of_layer = {"x": "A", "input": "A", "w": "B", "weight": "B", "b": "bias", "y": "C"}
+    of_layer = {"x": "A", "input": "A", "inp": "A", "w": "B", "weight": "B", "weights": "B",
+                "b": "bias", "y": "C"}
+    if {"A", "B"} <= set(map(of_layer.get, names)):
         return {**OPERAND_NAMED, **of_layer}
     return OPERAND_NAMED
 

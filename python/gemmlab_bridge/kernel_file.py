@@ -46,7 +46,7 @@ class KernelFile:
         others = sources_from({path, *helpers, *borrowed} - {""}, sys.path) - {path}
         sources = [path, *sorted(others)]
         self.texts = list(map(text_of, sources))
-        self.nodes = [node for file in sources for node in nodes_in(file)]
+        self.nodes += [node for file in sources[1:] for node in nodes_in(file)]
 
     def enter(self) -> None:
         """Makes it the file whose code is running."""

@@ -61,9 +61,7 @@ double CancellingTerms::ramp_entry(std::uint64_t bits) const {
 }
 
 double CancellingTerms::bias(std::size_t at) const {
-  constexpr int kAfterTheOperands = 3;
-  return unit_ *
-         integer_from(random_.branch(kAfterTheOperands).bits(at), 1, has_full_sums_ ? 16 : 4);
+  return unit_ * integer_from(random_.branch(kBranchOfBias).bits(at), 1, has_full_sums_ ? 16 : 4);
 }
 
 // With alpha = 2 and beta = 3, no 16-bit result is larger than 2 (4 * 12 + 47) + 3 * 16 = 238, or

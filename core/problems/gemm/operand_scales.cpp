@@ -5,11 +5,6 @@ namespace {
 
 using Data = Workload::Data;
 
-Scales layout_of(const Task& task, Operand operand) {
-  const Product product = task.product();
-  return operand == Operand::kA ? product.scale_a : product.scale_b;
-}
-
 // With 16 digits at most, a scale times an entry is exact in a float.
 double general_scale(std::uint64_t bits) {
   const auto size = static_cast<double>(1 << 15 | bits >> 49 | 1) * 0x1p-15;
@@ -27,7 +22,7 @@ double exact_scale(std::uint64_t bits) {
 OperandScales::OperandScales(const Task& task, Operand operand, Data kind, unsigned round)
     : task_(task),
       is_a_(operand == Operand::kA),
-      layout_(layout_of(task, operand)),
+      layout_(task.scales_of(is_a_)),
       along_(layout_.along(task.k)),
       lie_along_k_(layout_.line_stride > layout_.block_stride) {
   // Measured entries reach about 100, as quantised ones do.
@@ -56,8 +51,8 @@ OperandScales::OperandScales(const Task& task, Operand operand, Data kind, unsig
 }
 
 GuardedMatrix::Extent OperandScales::extent_of(const Task& task, Operand operand) {
-  const Scales layout = layout_of(task, operand);
   const bool is_a = operand == Operand::kA;
+  const Scales layout = task.scales_of(is_a);
   const std::size_t across = layout.across(is_a ? task.m : task.n), along = layout.along(task.k);
   const auto pitch = static_cast<std::size_t>(std::max(layout.line_stride, layout.block_stride));
   if (pitch <= 1) return {1, across * along, across * along, sizeof(float)};
@@ -67,8 +62,7 @@ GuardedMatrix::Extent OperandScales::extent_of(const Task& task, Operand operand
 }
 
 OperandScaling OperandScales::seen_at(const float* start) const {
-  const GemmLayout layout = task_.settings.layout;
-  const bool k_is_inner = is_a_ ? !layout.a_by_columns : layout.b_by_columns;
+  const bool k_is_inner = task_.has_k_inner(is_a_);
   const Scales dense{start, layout_.lines,
                      layout_.line_stride != 0 ? static_cast<std::int64_t>(along_) : 0,
                      layout_.change_along_k() ? 1 : 0};

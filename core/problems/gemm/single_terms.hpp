@@ -49,8 +49,7 @@ class SingleTerms {
   }
 
   [[nodiscard]] double bias(std::size_t at) const {
-    constexpr int kAfterTheOperands = 3;
-    return shows_bias(at) ? shown_value(random_.branch(kAfterTheOperands).bits(at)) : 0;
+    return shows_bias(at) ? shown_value(random_.branch(kBranchOfBias).bits(at)) : 0;
   }
 
  private:

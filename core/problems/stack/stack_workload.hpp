@@ -228,7 +228,8 @@ class StackWorkload final : public Workload {
     return {
         .fault = fmt::format("{}; {} of {} blocks are wrong",
                              in_block(found.first_wrong, found.fault), found.errors, runs_.size()),
-        .errors = found.errors};
+        .errors = found.errors,
+        .cause = found.cause};
   }
 
   Task task_;
