@@ -12,7 +12,7 @@ set(names
   Memcpy2DAsync Memset MemsetAsync Memset2DAsync MemcpyToSymbol MemcpyFromSymbol MemcpyKind
   MemcpyHostToDevice MemcpyDeviceToHost MemcpyDeviceToDevice MemcpyHostToHost MemcpyDefault
   GetDevice SetDevice GetDeviceCount GetDeviceProperties DeviceGetAttribute DeviceSynchronize
-  DeviceReset DriverGetVersion RuntimeGetVersion FuncSetAttribute
+  DeviceGetPCIBusId DeviceReset DriverGetVersion RuntimeGetVersion FuncSetAttribute
   FuncAttributeMaxDynamicSharedMemorySize FuncAttributePreferredSharedMemoryCarveout
   OccupancyMaxActiveBlocksPerMultiprocessor FuncSetCacheConfig DeviceSetCacheConfig
   FuncCachePreferNone FuncCachePreferShared FuncCachePreferL1 FuncCachePreferEqual LaunchKernel

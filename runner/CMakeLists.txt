@@ -50,6 +50,19 @@ foreach(target runner gemmlab_worker_library)
   target_link_libraries(${target} PRIVATE gemmlab_runner_headers gemmlab_machine)
 endforeach()
 
+# The program writes its own man page and completions.
+if(NOT CMAKE_CROSSCOMPILING)
+  set(share ${PROJECT_BINARY_DIR}/share)
+  file(MAKE_DIRECTORY ${share}/man/man1 ${share}/bash-completion/completions ${share}/zsh/site-functions)
+  add_custom_command(TARGET runner POST_BUILD WORKING_DIRECTORY ${share}
+    COMMAND runner man > man/man1/gemmlab.1
+    COMMAND runner completion bash > bash-completion/completions/gemmlab
+    COMMAND runner completion zsh > zsh/site-functions/_gemmlab VERBATIM)
+  file(CREATE_LINK gemmlab.1 ${share}/man/man1/runner.1 SYMBOLIC)
+  file(CREATE_LINK gemmlab ${share}/bash-completion/completions/runner SYMBOLIC)
+  install(DIRECTORY ${share}/man ${share}/bash-completion ${share}/zsh DESTINATION share)
+endif()
+
 # The program's other names are links. Those of DBCSR's programs also select a command.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 foreach(name runner acc_bench_smm acc_bench_trans)

@@ -17,6 +17,16 @@ inline constexpr int kCaseFailed = 1;
 inline constexpr int kBadInput = 2;
 }  // namespace exit_code
 
+inline constexpr const char* kExitStatus =
+    "0 if all cases passed or were skipped;\n"
+    "1 if a case was wrong, failed, crashed or timed out;\n"
+    "2 for bad usage or bad input, or if nothing could run.";
+
+inline constexpr const char* kExamples = R"(  runner --config configs/mi300.yaml
+  runner --variant 'matmul_*,vendor' --n 1024,2048 --tile 16,32
+  runner --kernel my_kernel.hip --n 4096
+)";
+
 // "gemmlab 0.1.0, commit 1a2b3c4"
 std::string version_text();
 
@@ -30,7 +40,11 @@ struct Option {
   // A flag, one value, or a value for each time that the option is given.
   std::variant<bool*, std::string*, std::vector<std::string>*> target;
   std::string group = "Options";
-  bool may_stand_alone = false;  // it may be given with no value, which means "true"
+  bool may_stand_alone = false;           // it may be given with no value, which means "true"
+  std::vector<std::string> choices = {};  // that a shell offers for its value
+
+  [[nodiscard]] bool is_positional() const { return !names.starts_with('-'); }
+  [[nodiscard]] bool is_hidden() const { return group.empty(); }
 };
 
 struct Command {
@@ -53,8 +67,13 @@ Command hotspots_command();
 Command list_command();
 Command devices_command();
 Command doctor_command();
+Command completion_command();
+Command man_command();
 Command acc_bench_smm_command();
 Command acc_bench_trans_command();
+
+// In the order of the help.
+std::vector<Command> all_commands();
 
 // Parses the arguments and runs the command that the program's name or the first argument
 // names, or else the first command.

@@ -2,20 +2,12 @@
 
 #include <CLI/CLI.hpp>
 
-#include "command.hpp"
+#include "common_options.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
 
 namespace runner {
 namespace {
-
-constexpr const char* kExamples = R"(Examples:
-  runner --config configs/mi300.yaml
-  runner --variant 'matmul_*,vendor' --n 1024,2048 --tile 16,32
-  runner --kernel my_kernel.hip --n 4096
-
-Exit status: 0 all cases passed or were skipped; 1 a case was wrong, failed, crashed or timed out;
-2 bad usage, bad input, or nothing could run.)";
 
 void declare(CLI::App& app, const Option& option) {
   CLI::Option* declared = nullptr;
@@ -34,10 +26,10 @@ void declare(CLI::App& app, const Option& option) {
                    ->take_all();
     if (option.may_stand_alone)
       declared->expected(0, 1)->default_str("true")->option_text("[" + option.value + "]");
-    if (!option.names.starts_with('-')) declared->expected(-1)->allow_extra_args();
+    if (option.is_positional()) declared->expected(-1)->allow_extra_args();
   }
   if (!option.value.empty()) declared->type_name(option.value);
-  if (option.names.starts_with('-')) declared->group(option.group);
+  if (!option.is_positional()) declared->group(option.group);
 }
 
 [[noreturn]] void reject(const std::string& word, const Command& command,
@@ -75,34 +67,33 @@ int dispatch(const std::vector<Command>& commands, int argc, char** argv) {
   CLI::App app(command.summary, own_name + (is_main_job ? "" : " " + command.name));
   app.allow_extras();
   app.set_help_flag();  // it is added again below, so that the help starts with what to run
-  bool verbose = false;
-  bool quiet = false;
+  GeneralOptions general;
   for (const Option& option : command.options) declare(app, option);
-  app.set_help_flag("-h,--help", "Print this help");
-  app.set_version_flag("--version", version_text());
-  app.add_flag("-v,--verbose", verbose, "Log more, such as compiler commands");
-  app.add_flag("-q,--quiet", quiet, "Log only warnings and errors");
+  for (const Option& option : general.declared()) declare(app, option);
   if (is_main_job) {
     std::string footer = "Other commands (each has its own --help):\n";
     for (auto other = commands.begin() + 1; other != commands.end(); ++other)
       footer += fmt::format("  {:<17}{}\n", other->name, other->summary);
-    app.footer(footer + "\n" + gemmlab::replaced(kExamples, "runner", own_name));
+    app.footer(fmt::format("{}\nExamples:\n{}\nThe exit status is\n{}", footer,
+                           gemmlab::replaced(kExamples, "runner", own_name), kExitStatus));
   }
 
   const int skipped = is_main_job || is_link ? 0 : 1;
   try {
     app.parse(argc - skipped, argv + skipped);
-  } catch (const CLI::Success& shown) {
-    return app.exit(shown);
   } catch (const CLI::ParseError& error) {
     throw gemmlab::InputError("{}; see `{} --help`", error.what(), app.get_name());
+  }
+  if (general.help || general.version) {
+    std::cout << (general.help ? app.help() : version_text() + "\n");
+    return exit_code::kOk;
   }
   for (const std::string& word : app.remaining()) {
     if (word != "--") reject(word, command, commands);
   }
-  spdlog::set_level(verbose ? spdlog::level::debug
-                    : quiet ? spdlog::level::warn
-                            : spdlog::level::info);
+  spdlog::set_level(general.verbose ? spdlog::level::debug
+                    : general.quiet ? spdlog::level::warn
+                                    : spdlog::level::info);
   return command.run();
 }
 

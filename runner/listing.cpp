@@ -1,8 +1,8 @@
 #include "listing.hpp"
 
+#include "common_options.hpp"
 #include "results/output.hpp"
 #include "results/text_table.hpp"
-#include "support/values.hpp"
 
 namespace runner {
 
@@ -37,8 +37,7 @@ std::string render_rows(Format format, const std::vector<Json>& rows) {
 }
 
 Format listing_format(const std::string& name) {
-  return format_named(
-      parse_choice({name, "--format"}, "format", {"table", "csv", "json", "jsonl"}));
+  return format_named(parse_choice({name, "--format"}, "format", listing_formats()));
 }
 
 Command listing_command(std::string name, std::string summary,
@@ -46,7 +45,7 @@ Command listing_command(std::string name, std::string summary,
   const auto format = std::make_shared<std::string>("table");
   return {std::move(name),
           std::move(summary),
-          {{"--format", "FORMAT", "table, csv, json or jsonl (table)", format.get()}},
+          {format_option(*format, listing_formats())},
           [format, find_rows = std::move(find_rows)] {
             const Format chosen = listing_format(*format);
             print_results(render_rows(chosen, find_rows()));

@@ -6,6 +6,7 @@
 
 namespace runner {
 
+inline gemmlab::Strings listing_formats() { return {"table", "csv", "json", "jsonl"}; }
 gemmlab::Format listing_format(const std::string& name);
 std::string render_rows(gemmlab::Format format, const std::vector<gemmlab::Json>& rows);
 

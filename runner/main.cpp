@@ -19,6 +19,26 @@ const gemmlab::Installation& runner::installation() {
   return found;
 }
 
+std::vector<runner::Command> runner::all_commands() {
+  return {run_command(),
+          check_command(),
+          inspect_command(),
+          profile_command(),
+          hotspots_command(),
+          tune_command(),
+          compare_command(),
+          merge_command(),
+          report_command(),
+          list_command(),
+          devices_command(),
+          doctor_command(),
+          completion_command(),
+          man_command(),
+          serve_command(),
+          acc_bench_smm_command(),
+          acc_bench_trans_command()};
+}
+
 namespace {
 
 int report_lack_of_memory() {
@@ -55,12 +75,7 @@ int main(int argc, char** argv) try {
   gemmlab::catch_interrupts();
   std::signal(SIGXFSZ, SIG_IGN);  // a file-size limit then shows as an error that can be reported
   std::signal(SIGPIPE, SIG_IGN);  // the results file is still written after a pipe has closed
-  using namespace runner;
-  return dispatch({run_command(), check_command(), inspect_command(), profile_command(),
-                   hotspots_command(), tune_command(), compare_command(), merge_command(),
-                   report_command(), list_command(), devices_command(), doctor_command(),
-                   serve_command(), acc_bench_smm_command(), acc_bench_trans_command()},
-                  argc, argv);
+  return runner::dispatch(runner::all_commands(), argc, argv);
 } catch (const gemmlab::Interrupted& interrupt) {
   if (interrupt.signal != SIGPIPE) spdlog::warn("interrupted; the finished cases were kept");
   std::signal(interrupt.signal, SIG_DFL);

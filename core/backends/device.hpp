@@ -12,6 +12,7 @@
 #include "backends/passes.hpp"
 #include "model/accesses.hpp"
 #include "model/device_info.hpp"
+#include "model/sensors.hpp"
 
 namespace gemmlab {
 
@@ -132,8 +133,8 @@ class Device {
 
   // Returns `copy_gbs`, and a peak rate for each type, such as `f64_gflops`.
   virtual Fields measure_ceilings() { return {}; }
-  // Clock, power and throttling now. Empty where they cannot be read.
-  virtual Fields telemetry() { return {}; }
+  // Any thread may call this.
+  virtual Sensors read_sensors() { return {}; }
   // Runs one FP64 matrix instruction, and throws if its result is wrong.
   virtual MatrixCheck check_matrix_instruction() = 0;
 };

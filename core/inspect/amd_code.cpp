@@ -1,22 +1,10 @@
 #include <yaml-cpp/yaml.h>
 
+#include "inspect/disassemblers.hpp"
 #include "inspect/machine_code.hpp"
-#include "support/errors.hpp"
-#include "support/process.hpp"
 
 namespace gemmlab {
 namespace {
-
-std::string llvm_tool(const std::string& name, const fs::path& compiler) {
-  // The compiler's own tool is preferred, as that of another LLVM may not know the architecture.
-  for (const fs::path& folder :
-       {fs::weakly_canonical(compiler).parent_path(), compiler.parent_path()}) {
-    if (fs::exists(folder / name)) return folder / name;
-  }
-  if (const auto found = find_program(name)) return *found;
-  throw InputError("{} was not found beside {} or on the PATH; it is part of ROCm's LLVM", name,
-                   compiler.string());
-}
 
 std::vector<MachineCode> read_metadata(const std::string& notes) {
   const std::size_t start = notes.find("amdhsa.kernels:");
@@ -72,14 +60,14 @@ std::vector<Instruction> read_listing(const std::string& listing) {
 }  // namespace
 
 std::vector<MachineCode> read_amd_code(const fs::path& code_object, const fs::path& compiler) {
-  std::vector<MachineCode> kernels =
-      read_metadata(output_of({llvm_tool("llvm-readelf", compiler), "--notes", code_object}));
+  std::vector<MachineCode> kernels = read_metadata(
+      output_of({find_disassembler("llvm-readelf", compiler), "--notes", code_object}));
   for (MachineCode& kernel : kernels) {
     kernel.instructions =
-        read_listing(output_of({llvm_tool("llvm-objdump", compiler), "--line-numbers",
+        read_listing(output_of({find_disassembler("llvm-objdump", compiler), "--line-numbers",
                                 "--disassemble-symbols=" + kernel.symbol, code_object}));
     const std::string descriptor =
-        output_of({llvm_tool("llvm-objdump", compiler), "--disassemble-all",
+        output_of({find_disassembler("llvm-objdump", compiler), "--disassemble-all",
                    "--disassemble-symbols=" + kernel.symbol + ".kd", code_object});
     const std::string key = ".amdhsa_next_free_vgpr";
     if (const std::size_t at = descriptor.find(key); at != std::string::npos)

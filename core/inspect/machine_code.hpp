@@ -25,7 +25,7 @@ struct MachineCode {
   int reserved_registers = 0;
 };
 
-// Each runs the disassembler, which it looks for beside `compiler` and on the PATH.
+// Each runs the disassemblers that go with `compiler`.
 std::vector<MachineCode> read_amd_code(const fs::path& code_object, const fs::path& compiler);
 std::vector<MachineCode> read_nvidia_code(const fs::path& cubin, const fs::path& compiler);
 

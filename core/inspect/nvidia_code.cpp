@@ -1,17 +1,10 @@
 #include <algorithm>
 
+#include "inspect/disassemblers.hpp"
 #include "inspect/machine_code.hpp"
-#include "support/errors.hpp"
-#include "support/process.hpp"
 
 namespace gemmlab {
 namespace {
-
-std::string cuda_tool(const std::string& name, const fs::path& compiler) {
-  if (const auto found = find_program(name, {compiler.parent_path()})) return *found;
-  throw InputError(
-      "this CUDA toolkit has no {0}; install its cuda-{0} package, or put one on the PATH", name);
-}
 
 std::string between(const std::string& text, const std::string& open, const std::string& close) {
   const std::size_t start = text.find(open);
@@ -52,11 +45,12 @@ std::vector<Instruction> read_sass(const std::string& listing) {
 }  // namespace
 
 std::vector<MachineCode> read_nvidia_code(const fs::path& cubin, const fs::path& compiler) {
-  const std::string listing =
-      output_of({cuda_tool("nvdisasm", compiler), "--print-line-info", "--print-code", cubin});
-  const std::string sections = output_of({cuda_tool("cuobjdump", compiler), "--dump-elf", cubin});
-  const Strings usage =
-      split(output_of({cuda_tool("cuobjdump", compiler), "--dump-resource-usage", cubin}), '\n');
+  const std::string listing = output_of(
+      {find_disassembler("nvdisasm", compiler), "--print-line-info", "--print-code", cubin});
+  const std::string sections =
+      output_of({find_disassembler("cuobjdump", compiler), "--dump-elf", cubin});
+  const Strings usage = split(
+      output_of({find_disassembler("cuobjdump", compiler), "--dump-resource-usage", cubin}), '\n');
   std::vector<MachineCode> kernels;
   for (std::size_t at = 0; at + 1 < usage.size(); ++at) {
     if (!usage[at].starts_with(" Function ")) continue;

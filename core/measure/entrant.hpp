@@ -9,6 +9,7 @@ namespace gemmlab {
 struct Entrant {
   int index = 0;
   const Contender* contender = nullptr;
+  bool is_emulated = false;
   ErasedLaunch launch = {};
   std::unique_ptr<Launcher> launcher = {};
   Outcome outcome = {Status::kPass};

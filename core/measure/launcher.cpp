@@ -145,6 +145,27 @@ Launcher::Sample Launcher::in_stream(std::uint64_t draw, int launches) {
   return sample;
 }
 
+Launcher::Sample Launcher::back_to_back(std::uint64_t draw, int launches, bool ends_afresh) {
+  const auto stage_for_one = [this] {
+    stage(1);
+    if (synchronises_) device_.wait_idle();  // it may work on a stream of its own
+  };
+  begin(draw);
+  stage_for_one();
+  device_.start_clock();
+  launch(launches);
+  if (synchronises_) device_.wait_idle();
+  device_.stop_clock();
+  if (ends_afresh) {
+    stage_for_one();
+    launch(1);
+    if (synchronises_) device_.wait_idle();
+  }
+  Sample sample = collect({.fault = "", .draw = draw, .is_fenced = synchronises_});
+  sample.milliseconds = std::max(device_.elapsed_ms() / launches, kShortestMs);
+  return sample;
+}
+
 Launcher::Sample Launcher::fenced(std::uint64_t draw, int launches) {
   begin(draw);
   stage(launches);

@@ -53,6 +53,9 @@ class Launcher {
   Sample in_stream(std::uint64_t draw, int launches = 1);
   // Waits for the whole device before and after.
   Sample fenced(std::uint64_t draw, int launches = 1);
+  // The time is that of one of the `launches`. If it `ends_afresh`, the operands are then loaded
+  // again for one more, whose result is the one to check.
+  Sample back_to_back(std::uint64_t draw, int launches, bool ends_afresh);
 
   // Runs it on the operands as they are, and waits for it.
   void relaunch();

@@ -10,6 +10,7 @@
 #include "measure/diagnosis.hpp"
 #include "measure/examination.hpp"
 #include "measure/floating_mode.hpp"
+#include "measure/sustained.hpp"
 #include "support/machine.hpp"
 #include "support/random.hpp"
 #include "support/stopwatch.hpp"
@@ -53,6 +54,7 @@ class Trial {
       const int index = static_cast<int>(entrants_.size());
       entrants_.emplace_back().index = index;
       entrants_.back().contender = &contender;
+      entrants_.back().is_emulated = device_.info().emulated && !contender.variant->info.host;
     }
     for_each([&](Entrant& entrant) { prepare(entrant); });
     if (protocol_.watching != Watching::kOff) {
@@ -62,8 +64,11 @@ class Trial {
     } else if (!protocol_.dry_run) {
       protocol_.screening ? screen() : check();
       if (protocol_.timed) time();
-      if (protocol_.gives_speeds()) look_for_races();
-      if (protocol_.gives_speeds()) look_for_own_threads();
+      if (protocol_.gives_speeds()) {
+        look_for_races();
+        look_for_own_threads();
+        if (task_.settings.sustained > 0) time_sustained();
+      }
       const Metrics transfers = measure_transfers();
       for_each([&](Entrant& entrant) { entrant.add_extras(transfers); });
       if (!protocol_.screening) check_digits();
@@ -135,9 +140,6 @@ class Trial {
     if (!reason.empty()) throw Refusal(reason);
   }
 
-  [[nodiscard]] bool is_emulated(const Entrant& entrant) const {
-    return device_.info().emulated && !entrant.info().host;
-  }
   [[nodiscard]] std::size_t fewest_rounds() const {
     return static_cast<std::size_t>(protocol_.fewest_rounds());
   }
@@ -161,7 +163,7 @@ class Trial {
     require_room();
     if (protocol_.watching != Watching::kOff)
       decline_if<TooLarge>(too_large_to_watch(task_, protocol_, free_on_host_));
-    if (is_emulated(entrant) && !protocol_.list_kernels)
+    if (entrant.is_emulated && !protocol_.list_kernels)
       decline_if<TooLarge>(too_slow_to_emulate(
           emulated_seconds(task_, device_.info().multiprocessors), protocol_, task_));
     entrant.launch = variant.factory(task_.product(), entrant.contender->params);
@@ -185,7 +187,7 @@ class Trial {
     for_each([&](Entrant& entrant) {
       const Launcher::Sample sample = first_launch(entrant);
       examine(*workload_, entrant, sample, occasion_of(Workload::Data::kExact));
-      if (is_emulated(entrant))
+      if (entrant.is_emulated)
         decline_if<TooLarge>(too_slow_to_emulate(sample.milliseconds / 1e3, protocol_, task_));
       watch_for_waits(entrant);
     });
@@ -323,6 +325,18 @@ class Trial {
     }
   }
 
+  // One case after another, since each must bring the card to its own clock and temperature.
+  void time_sustained() {
+    const Sustaining request{task_.settings.sustained, std::min(1.0, protocol_.timeout / 4),
+                             problem_.repeats_result(task_), [&] { observer_.restart_timeout(); }};
+    for_each([&](Entrant& entrant) {
+      if (!entrant.cycles.empty() && entrant.cycles.back().modelled) return;
+      admit(entrant);
+      entrant.launcher->name_range("sustained");
+      sustain(request, device_, *workload_, entrant);
+    });
+  }
+
   // A race may spoil only one launch in many. Where races are likely, more launches are checked,
   // after the timed ones so as not to disturb them.
   void look_for_races() {
@@ -375,7 +389,7 @@ class Trial {
 
   [[nodiscard]] bool out_of_time(const Entrant& entrant) const {
     const Samples& samples = entrant.outcome.samples_ms;
-    return is_emulated(entrant) ||
+    return entrant.is_emulated ||
            std::reduce(samples.begin(), samples.end()) * task_.settings.batch >
                std::min(kMostAutoMs, protocol_.timeout * 1e3 / 4);
   }
@@ -384,7 +398,7 @@ class Trial {
     const Launcher::Sample result = launch(entrant, secret_draw(), task_.settings.batch);
     entrant.spent += result.spent;
     if (!protocol_.screening && entrant.outcome.samples_ms.size() + 1 == fewest_rounds()) {
-      entrant.outcome.telemetry = device_.telemetry();
+      entrant.outcome.sensors = device_.read_sensors();
     }
     inspect(*workload_, entrant, result,
             fmt::format("on launch {}, after {} that looked right", entrant.launches,

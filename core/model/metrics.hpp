@@ -6,26 +6,16 @@
 #include <string>
 #include <vector>
 
+#include "model/measured.hpp"
+
 namespace gemmlab {
-
-// A number that may be missing, and then counts as 0.
-class Measured {
- public:
-  Measured() = default;
-  Measured(double value) : value_(value), is_known_(true) {}  // NOLINT(*-explicit-constructor)
-  operator double() const { return value_; }                  // NOLINT(*-explicit-constructor)
-  [[nodiscard]] bool is_known() const { return is_known_; }
-
- private:
-  double value_ = 0;
-  bool is_known_ = false;
-};
 
 struct Metrics {
   Measured median_ms = {}, spread = {};
   Measured gflops = {}, gbs = {}, vs_vendor = {};  // not for an emulated kernel
-  Measured errors = {};                            // wrong rows, or in a stack wrong blocks
-  Measured timeout_s = {};                         // if it ran into that
+  Measured vs_paused = {}, energy_j = {}, gflop_per_joule = {}, efficiency_vs_vendor = {};
+  Measured errors = {};     // as in a Finding
+  Measured timeout_s = {};  // if it ran into that
   Measured accuracy_bits = {}, error_rms = {}, error_max_units = {}, checksum = {}, check_s = {};
   Measured copy_in_ms = {}, copy_in_gbs = {};  // the inputs, from page-locked host memory
   Measured device_copy_gbs = {};

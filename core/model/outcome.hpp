@@ -10,6 +10,7 @@
 #include "model/device_info.hpp"
 #include "model/metrics.hpp"
 #include "model/precision.hpp"
+#include "model/sensors.hpp"
 
 namespace gemmlab {
 
@@ -66,7 +67,8 @@ struct Outcome {
   std::optional<WorstEntry> worst_entry = {};
   std::string cycle_counter = {};  // if cycles were counted
   bool is_modelled = false;
-  Fields telemetry = {};
+  Sensors sensors = {};
+  double paused_ms = 0;  // the median of its paused launches, if its samples are sustained ones
   std::optional<Fields> reported = {};  // by the variant
   std::vector<KernelUse> kernels = {};  // that its launch queues, if they could be listed
   std::string arch = {};                // that ran it, if it got so far

@@ -29,6 +29,9 @@ const std::vector<Setting>& all_settings() {
        .column = 11, .always_repeated = true},
       {.name = "cache", .member = &Settings::cache, .value_name = "STATES",
        .help = "warm or cold (warm)", .choices = {"warm", "cold"}, .column = 12},
+      {.name = "sustained", .member = &Settings::sustained, .value_name = "SECONDS",
+       .help = "Launch back to back until the clock has settled, and measure speed and energy for this long (0)",
+       .most = 3600, .place = kIfUnusual, .column = 93},
       // Not for a gemm: a kernel could skip every launch but the first, and C would not show it.
       {.name = "batch", .member = &Settings::batch, .value_name = "COUNTS",
        .help = "Launches back to back in one sample, for stacks (1)", .least = 1, .most = 100'000,

@@ -2,6 +2,7 @@
 // settings.cpp. Its config key, flag, help, expansion, identity, record field and column follow.
 #pragma once
 
+#include <array>
 #include <compare>
 #include <cstdint>
 #include <gemmlab/layout.hpp>
@@ -40,6 +41,8 @@ struct Settings {
 
   bool symmetric = false;  // A and B are
 
+  double sustained = 0;  // seconds of launches back to back, in place of paused ones
+
   int bits = 8;
   bool is_signed = false;
 
@@ -57,6 +60,12 @@ struct Settings {
 
   auto operator<=>(const Settings&) const = default;
 };
+
+// A plain function does these things in its own way, and the user must say which that is. The same
+// holds for the layout, unless the function is given it.
+inline constexpr std::array kSettingsOfMeaning{
+    &Settings::broadcast, &Settings::bias,         &Settings::bias_dtype, &Settings::activation,
+    &Settings::scales,    &Settings::scale_layout, &Settings::conjugate};
 
 struct Setting {
   template <class... Types>
@@ -80,7 +89,7 @@ struct Setting {
   std::string name;
   Kind::Member member;
   std::string value_name = "VALUES", help;
-  int least = 0, most = 0;                 // of a whole number
+  int least = 0, most = 0;                 // of a number; a real one has no limits if both are 0
   std::vector<std::string> choices = {};   // of a word
   bool takes_expression = false;           // besides those
   bool counts_cores = false;               // so `all` is a value too

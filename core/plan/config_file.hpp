@@ -6,7 +6,7 @@
 
 namespace gemmlab {
 
-// Fills the `file` and `without_gpu` layers. Errors start with "name:line".
+// Errors start with "name:line".
 Layers parse_config(const std::string& text, const std::string& name);
 Layers read_config_file(const std::string& path);
 // The keyword arguments of a call from Python, which count as flags.

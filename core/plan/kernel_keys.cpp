@@ -101,7 +101,7 @@ const std::vector<KernelKey>& kernel_keys() {
        {"calls"},
        "--call",
        "STATEMENT",
-       "How to call it, over A B C m n k lda ldb ldc alpha beta stream",
+       "How to call it, over A B C m n k lda ldb ldc alpha beta stream bias and more",
        add_call},
       {"include",
        {"includes", "include_dirs", "i"},

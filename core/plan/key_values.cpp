@@ -18,6 +18,9 @@ double parse_value(double Settings::* /*type*/, const Setting& setting, const It
         "{0}: {1} is the real part, so it cannot be {2}; give the imaginary part as {1}_imag",
         item.where, setting.name, shown(item.text));
   const double value = parse_number(item, setting.name);
+  if (setting.most > 0 && (value < setting.least || value > setting.most))
+    throw InputError("{}: {} must be between {} and {}, not {}", item.where, setting.name,
+                     setting.least, setting.most, shown(item.text));
   if (value == 0 || (std::fabs(value) >= 1e-20 && std::fabs(value) <= 1e9)) return value + 0.0;
   throw InputError("{}: {} must be 0, or between 1e-20 and 1e9 in size, not {}", item.where,
                    setting.name, shown(item.text));

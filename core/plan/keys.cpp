@@ -2,7 +2,7 @@
 
 #include <climits>
 
-#include "backends/arch.hpp"
+#include "backends/traits.hpp"
 #include "plan/kernel_keys.hpp"
 #include "plan/key_values.hpp"
 #include "problems/problem.hpp"
@@ -16,6 +16,11 @@ constexpr int kMostRepetitions = 100'000;
 
 ConfigKey leading(ConfigKey key) {
   key.is_main = true;
+  return key;
+}
+
+ConfigKey offering(Strings choices, ConfigKey key) {
+  key.choices = std::move(choices);
   return key;
 }
 
@@ -45,7 +50,8 @@ ConfigKey setting_key(const Setting& setting) {
               [&setting](Config& config, const Items& items) {
                 config.settings[setting.name] = parse_setting(setting, items);
               },
-          .is_switch = setting.is_switch()};
+          .is_switch = setting.is_switch(),
+          .choices = setting.choices};
 }
 
 void apply_variants(Config& config, const Items& items) {
@@ -88,10 +94,20 @@ void apply_timeout(Config& config, const Item& item) {
     throw InputError("{}: timeout must be above 0 seconds, not {}", item.where, shown(item.text));
 }
 
-void apply_arch(Config& config, const Item& item) {
+Strings arch_names() {
   Strings names;
   for (const Arch& arch : kArchs) names.emplace_back(arch.name);
-  config.arch = parse_choice(item, "arch", names);
+  return names;
+}
+
+Strings kinds_of_device() {
+  Strings kinds = backend_names();
+  kinds.insert(kinds.begin(), {"auto", "gpu"});
+  return kinds;
+}
+
+void apply_arch(Config& config, const Item& item) {
+  config.arch = parse_choice(item, "arch", arch_names());
 }
 
 void apply_problem(Config& config, const Item& item) {
@@ -107,11 +123,14 @@ std::vector<ConfigKey> make_keys() {
       size_key("m", "Rows of C (default: n)", &Config::m),
       size_key("k", "Length of each sum (default: n)", &Config::k),
       leading({"shapes", "MxNxK", "Whole shapes, in place of n, m and k", apply_shapes}),
-      leading({"dtype", "TYPES",
-               listed(ElementType::names(), "or") + " (" + ElementType().name() + ")",
-               apply_dtypes}),
-      leading(single_key("device", "DEVICE", "auto, gpu, cpu, hip:1, cuda:0, opencl:0 (auto)",
-                         Scope::kTopLevel, apply_device)),
+      leading(offering(
+          ElementType::names(),
+          {"dtype", "TYPES", listed(ElementType::names(), "or") + " (" + ElementType().name() + ")",
+           apply_dtypes})),
+      leading(
+          offering(kinds_of_device(),
+                   single_key("device", "DEVICE", "auto, gpu, cpu, hip:1, cuda:0, opencl:0 (auto)",
+                              Scope::kTopLevel, apply_device))),
       leading({"block", "VALUES", "Threads along each side of a block"}),
       leading({"tile", "VALUES", "Entries of C along each side of a block's tile"}),
       leading(single_key("repetitions", "COUNT", "Timed launches, or auto (20)",
@@ -133,11 +152,14 @@ std::vector<ConfigKey> make_keys() {
                   Scope::kOutsideCases, apply_draw),
        single_key("timeout", "SECONDS", "The limit for one case (120)", Scope::kOutsideCases,
                   apply_timeout),
-       single_key("arch", "ARCH",
-                  "The GPU to emulate or inspect for (gfx942; sm_90 for a .cu file)",
-                  Scope::kOutsideCases, apply_arch),
-       single_key("problem", "NAME", joined(problem_names()) + " (that of the variants, or gemm)",
-                  Scope::kAnywhere, apply_problem)});
+       offering(arch_names(),
+                single_key("arch", "ARCH",
+                           "The GPU to emulate or inspect for (gfx942; sm_90 for a .cu file)",
+                           Scope::kOutsideCases, apply_arch)),
+       offering(problem_names(),
+                single_key("problem", "NAME",
+                           joined(problem_names()) + " (that of the variants, or gemm)",
+                           Scope::kAnywhere, apply_problem))});
   for (const Setting& setting : all_settings()) {
     if (setting.is_problems_own()) keys.push_back(setting_key(setting));
   }

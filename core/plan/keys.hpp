@@ -18,6 +18,7 @@ struct ConfigKey {
   bool is_single = false;  // it takes one value, not a list
   bool is_switch = false;
   Scope scope = Scope::kAnywhere;
+  Strings choices = {};  // that a shell offers
 };
 
 // In the order of the help. The settings are among them.

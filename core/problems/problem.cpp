@@ -42,9 +42,9 @@ Task made_valid(Task task) {
     if (!setting.is_taken_by(task.problem))
       setting.set(task.settings, setting.of(problem.rules().usual));
   }
-  if (task.settings.batch > 1 && task.settings.cache == "cold")
-    throw InputError(
-        "cache: cold needs batch: 1, since a batch's later launches find the cache warm");
+  if (task.settings.cache == "cold" && (task.settings.batch > 1 || task.settings.sustained > 0))
+    throw InputError("cache: cold needs {}, since launches back to back find the cache warm",
+                     task.settings.batch > 1 ? "batch: 1" : "sustained: 0");
   return problem.completed(std::move(task));
 }
 

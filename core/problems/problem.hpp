@@ -90,6 +90,8 @@ class Problem {
   [[nodiscard]] virtual std::vector<Workload::Data> digit_tests(const Task& /*task*/) const {
     return {};
   }
+  // Whether a second launch on the same operands leaves the same result.
+  [[nodiscard]] virtual bool repeats_result(const Task& /*task*/) const { return false; }
   // The work of one launch. A problem that only moves data counts bytes, read plus written.
   [[nodiscard]] virtual double operations(const Task& task) const = 0;
   [[nodiscard]] virtual double bytes_moved(const Task& /*task*/) const { return 0; }

@@ -8,7 +8,12 @@ namespace gemmlab {
 struct ChartPoint {
   double x, y, low, high;  // `low` and `high` are the ends of its error bar
   std::string note = {};   // shown under the pointer. Without one, the point has no mark
-  std::string label = {};  // written beside it
+};
+
+// A word over the plot, with a line down to its place on the x axis.
+struct ChartFlag {
+  double x;
+  std::string text;
 };
 
 struct ChartSeries {
@@ -23,6 +28,8 @@ struct PointChart {
   std::string title, x_label, y_label;
   bool log_x = true, log_y = false;
   std::vector<ChartSeries> series = {};
+  std::vector<ChartFlag> flags = {};
+  std::string footnote = {};
 };
 
 // With no value, it is a heading over the bars that follow.
@@ -32,7 +39,7 @@ struct ChartBar {
 };
 
 struct BarChart {
-  std::string title, unit;
+  std::string title, unit = {};
   std::vector<ChartBar> bars = {};
   double mark = 0;  // a value at which a line crosses all the bars, or 0
   std::string mark_label = {}, footnote = {};

@@ -1,6 +1,7 @@
 #include "report/figures.hpp"
 
 #include "measure/statistics.hpp"
+#include "report/labels.hpp"
 #include "report/shape_families.hpp"
 #include "report/svg.hpp"
 
@@ -8,20 +9,18 @@ namespace gemmlab {
 namespace {
 
 // More would not be readable. The table has every record.
-constexpr std::size_t kMostSeries = 12, kMostPoints = 400, kMostLineCharts = 16;
-constexpr std::size_t kMostBars = 120, kRatiosAChart = 24, kMostRatios = 20 * kRatiosAChart;
+constexpr std::size_t kMostSeries = 20, kMostPoints = 400, kMostLineCharts = 16;
+constexpr std::size_t kBarsAChart = 24, kMostBarCharts = 30;
 
-constexpr const char* kGrey = "#444";
-constexpr std::array kColours{"#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9",
-                              "#7b3294", "#8c510a", "#b2182b", "#4d9221", "#17becf", "#bcbd22"};
-
-std::string shape_of(const StoredRecord& record) {
-  return fmt::format("{:.0f}x{:.0f}x{:.0f}", record.sizes[0], record.sizes[1], record.sizes[2]);
+Sides sides_of(const StoredRecord& record) {
+  return {record.sizes[0], record.sizes[1], record.sizes[2], record.batch_count};
 }
 
-std::string left_out_note(std::size_t count) {
-  return count == 0 ? "" : fmt::format("{} more are only in the table.", count);
+void note_left_out(std::string& footnote, std::size_t count, const char* what) {
+  if (count > 0) footnote += fmt::format(" {} more {} are only in the table.", count, what);
 }
+
+void append(Strings& charts, Strings more) { std::ranges::move(more, std::back_inserter(charts)); }
 
 double largest(const Records& records, auto figure) {
   return (*std::ranges::max_element(records, {}, figure))->*figure;
@@ -36,95 +35,94 @@ double ridge_of(const Records& panel) {
   return (peak > 0 ? peak : largest(panel, &StoredRecord::gflops)) / copy_gbs;
 }
 
-// It leaves out the words that all the records share, as the page's other charts have them.
-std::function<std::string(const StoredRecord&)> labeller_for(const Records& records) {
-  const auto varies = [&](auto member) {
-    return std::ranges::any_of(records, [&](const StoredRecord* one) {
-      return std::invoke(member, *one) != std::invoke(member, *records.front());
-    });
-  };
-  std::set<std::string> with_several_setups;
-  for (const auto& [variant, own] : grouped(records, &StoredRecord::variant)) {
-    if (grouped(own, &StoredRecord::params).size() > 1) with_several_setups.insert(variant);
-  }
-  return [=, names_kernel = varies(&StoredRecord::variant) || !with_several_setups.empty(),
-          names_type = varies(&StoredRecord::dtype)](const StoredRecord& record) {
-    Strings words{!names_kernel                                  ? ""
-                  : with_several_setups.contains(record.variant) ? record.kernel_name()
-                                                                 : record.variant,
-                  names_type ? record.dtype : "", shape_of(record), record.settings};
-    std::erase(words, "");
-    return joined(words, " ");
-  };
-}
-
 }  // namespace
 
-Records with_a_rate(const std::vector<StoredRecord>& records) {
-  Records chosen;
-  for (const StoredRecord& record : records) {
-    if (!record.samples_ms.empty() && std::ranges::min(record.sizes) >= 1 &&
-        own_rate(record).of(record) > 0)
-      chosen.push_back(&record);
-  }
-  return chosen;
-}
-
-std::string panel_title(const StoredRecord& record) {
-  return record.problem + " in " + record.dtype + (record.modelled ? ", on a model" : "");
-}
-
-Figures::Figures(const Records& records) {
-  for (const StoredRecord* record : records) {
-    if (!record->is_own_baseline)
-      kernel_numbers_.try_emplace(record->variant, kernel_numbers_.size());
-  }
-}
-
-std::string Figures::colour_of(const StoredRecord& record) const {
-  return record.is_own_baseline ? kGrey
-                                : kColours.at(kernel_numbers_.at(record.variant) % kColours.size());
-}
-
-// For each kernel, its fastest record at each x.
-std::vector<ChartSeries> Figures::series_of(const Records& records, const Rate& rate,
-                                            const Abscissa& x_of, bool are_joined) const {
-  std::vector<ChartSeries> all;
-  for (const auto& [name, own] : grouped(records, &StoredRecord::variant)) {
-    const bool is_vendor = own.front()->is_own_baseline;
-    if (all.size() >= kMostSeries && !is_vendor) continue;
-    auto at_each_x = grouped(own, x_of);
+// For each kernel, its best record at each x. Of too many kernels, the weakest are left out.
+void Figures::add_series(PointChart& chart, const Records& records, const Rate& rate,
+                         const Abscissa& x_of, bool are_joined) const {
+  Records leaders = best_of_each_kernel(records, rate);
+  std::ranges::stable_sort(leaders, std::greater(), [&](const StoredRecord* one) {
+    return std::pair(one->is_own_baseline, rate.of(*one));
+  });
+  note_left_out(chart.footnote, leaders.size() - std::min(leaders.size(), kMostSeries), "kernels");
+  leaders.resize(std::min(leaders.size(), kMostSeries));
+  const auto kernels = grouped(records, &StoredRecord::variant);
+  for (const StoredRecord* leader : leaders) {
+    const auto is_its = [&](const auto& kernel) { return kernel.first == leader->variant; };
+    auto at_each_x = grouped(std::ranges::find_if(kernels, is_its)->second, x_of);
     std::ranges::sort(at_each_x);
-    all.push_back({name, colour_of(*own.front()), {}, are_joined, is_vendor});
+    ChartSeries series{
+        leader->variant, palette_.colour_of(*leader), {}, are_joined, leader->is_own_baseline};
     for (std::size_t at = 0; at < at_each_x.size(); at += at_each_x.size() / kMostPoints + 1) {
-      const StoredRecord& best = *best_of_each_kernel(at_each_x[at].second).front();
+      const StoredRecord& best = *best_of(at_each_x[at].second, rate);
       const double y = rate.of(best);
       const auto at_quantile = [&](double fraction) {
+        if (!rate.varies_with_samples) return y;
         return y * median(best.samples_ms) / quantile(best.samples_ms, fraction);
       };
-      all.back().points.push_back(
+      series.points.push_back(
           {at_each_x[at].first, y, at_quantile(0.75), at_quantile(0.25),
            fmt::format("{}: {} {}", best.case_name(), chart_number(y), rate.unit)});
     }
+    chart.series.push_back(std::move(series));
   }
-  return all;
 }
 
-BarChart Figures::bars_of(const Records& records, const Rate& rate) const {
-  BarChart chart{"Speed by shape", rate.unit};
+Strings Figures::lines(Records& records, const std::string& figure, const RateOf& rate_of) const {
+  Strings charts;
+  std::set<const StoredRecord*> drawn;
+  for (const auto& [settings, alike] : grouped(records, &StoredRecord::settings)) {
+    std::set<Sides> shapes;
+    for (const StoredRecord* record : alike) shapes.insert(sides_of(*record));
+    for (const ShapeFamily& family : take_families(shapes, kMostLineCharts - charts.size())) {
+      Records members = alike;
+      std::erase_if(members, [&](const StoredRecord* one) {
+        return !family.shapes.contains(sides_of(*one));
+      });
+      drawn.insert(members.begin(), members.end());
+      Strings title{figure + " against " + family.varying_sides(), family.fixed_sides(),
+                    joined(settings)};
+      std::erase(title, "");
+      const Rate rate = rate_of(members);
+      PointChart chart{joined(title), family.varying_sides(), rate.unit};
+      const auto size_of = [&](const StoredRecord& one) { return family.size_of(sides_of(one)); };
+      add_series(chart, members, rate, size_of, true);
+      charts.push_back(render_svg(chart));
+    }
+  }
+  std::erase_if(records, [&](const StoredRecord* one) { return drawn.contains(one); });
+  return charts;
+}
+
+Strings Figures::bars(const Records& records, const Rate& rate, BarChart blank) const {
+  if (records.empty()) return {};
+  const Labels labels(records);
+  blank.unit = rate.unit;
+  blank.footnote = labels.shared();
+  std::vector<BarChart> charts{blank};
   std::size_t left_out = 0;
   for (const auto& [task, rivals] : grouped(records, &StoredRecord::task)) {
-    Records best = best_of_each_kernel(rivals);
-    if (chart.bars.size() >= kMostBars) {
-      left_out += best.size();
-      continue;
-    }
-    chart.bars.push_back({trimmed(shape_of(*best.front()) + " " + best.front()->settings)});
+    Records best = best_of_each_kernel(rivals, rate);
+    std::ranges::stable_sort(best, std::greater(),
+                             [&](const StoredRecord* one) { return rate.of(*one); });
+    const bool is_full = charts.back().bars.size() >= kBarsAChart;
+    const std::size_t room = is_full && charts.size() == kMostBarCharts ? 0 : kBarsAChart;
+    left_out += best.size() - std::min(best.size(), room);
+    best.resize(std::min(best.size(), room));
+    if (best.empty()) continue;
+    std::vector<ChartBar>& bars = (is_full ? charts.emplace_back(blank) : charts.back()).bars;
+    bars.push_back({labels.of_task(*best.front())});
     for (const StoredRecord* record : best)
-      chart.bars.push_back({record->kernel_name(), colour_of(*record), rate.of(*record)});
+      bars.push_back({record->kernel_name(), palette_.colour_of(*record), rate.of(*record)});
   }
-  chart.footnote = left_out_note(left_out);
-  return chart;
+  note_left_out(charts.back().footnote, left_out, "cases");
+  Strings drawn;
+  for (BarChart& chart : charts) {
+    if (charts.size() > 1)
+      chart.title += fmt::format(": {} of {}", drawn.size() + 1, charts.size());
+    drawn.push_back(render_svg(chart));
+  }
+  return drawn;
 }
 
 Strings Figures::ratios_to_vendor(const Records& records) const {
@@ -133,20 +131,22 @@ Strings Figures::ratios_to_vendor(const Records& records) const {
       ranked, [](const StoredRecord* one) { return one->vs_vendor <= 0 || one->is_own_baseline; });
   if (ranked.empty()) return {};
   std::ranges::stable_sort(ranked, {}, &StoredRecord::vs_vendor);
-  const auto label_of = labeller_for(ranked);
-  const std::size_t shown = std::min(ranked.size(), kMostRatios);
+  const Labels labels(ranked);
+  const std::size_t shown = std::min(ranked.size(), kBarsAChart * kMostBarCharts);
   Strings charts;
-  for (std::size_t first = 0; first < shown; first += kRatiosAChart) {
-    const std::size_t end = std::min(first + kRatiosAChart, shown);
+  for (std::size_t first = 0; first < shown; first += kBarsAChart) {
+    const std::size_t end = std::min(first + kBarsAChart, shown);
     BarChart chart{.title = "Speed over the vendor's, worst first",
                    .unit = "ratio",
                    .mark = 1,
-                   .mark_label = "vendor"};
-    if (ranked.size() > kRatiosAChart)
+                   .mark_label = "vendor",
+                   .footnote = labels.shared()};
+    if (ranked.size() > kBarsAChart)
       chart.title += fmt::format(": {} to {} of {}", first + 1, end, ranked.size());
     for (const StoredRecord* record : std::span(ranked).subspan(first, end - first))
-      chart.bars.push_back({label_of(*record), colour_of(*record), record->vs_vendor});
-    if (end == shown) chart.footnote = left_out_note(ranked.size() - shown);
+      chart.bars.push_back(
+          {labels.of_case(*record), palette_.colour_of(*record), record->vs_vendor});
+    if (end == shown) note_left_out(chart.footnote, ranked.size() - shown, "cases");
     charts.push_back(render_svg(chart));
   }
   return charts;
@@ -159,28 +159,24 @@ Strings Figures::speed_against_accuracy(const Records& records) const {
     return one->accuracy_bits <= 0 || own_rate(*one).unit != "GFLOP/s";
   });
   if (rounded.empty()) return {};
-  const auto shapes =
-      grouped(rounded, [](const StoredRecord& one) { return std::pair(one.problem, one.sizes); });
+  const auto shapes = grouped(
+      rounded, [](const StoredRecord& one) { return std::pair(one.problem, sides_of(one)); });
   const Records chosen =
       std::ranges::max(shapes, {}, [](const auto& shape) {
-        const auto [m, n, k] = shape.first.second;
+        const auto [m, n, k, count] = shape.first.second;
         const auto kernel_and_type = [](const StoredRecord& one) {
           return one.variant + one.dtype;
         };
-        return std::pair(grouped(shape.second, kernel_and_type).size(), m * n * k);
+        return std::pair(grouped(shape.second, kernel_and_type).size(), m * n * k * count);
       }).second;
   const Rate rate = common_rate(chosen);
   PointChart chart{.title = "Speed against accuracy at " + shape_of(*chosen.front()),
                    .x_label = "accuracy in bits",
                    .y_label = rate.unit,
-                   .log_x = false,
-                   .series = series_of(chosen, rate, &StoredRecord::accuracy_bits, false)};
-  // Each type is named beside its fastest point.
-  for (const auto& [dtype, own] : grouped(chosen, &StoredRecord::dtype)) {
-    const StoredRecord& fastest = **std::ranges::max_element(own, {}, &StoredRecord::gflops);
-    const double y = rate.of(fastest);
-    chart.series.front().points.push_back({fastest.accuracy_bits, y, y, y, "", dtype});
-  }
+                   .log_x = false};
+  add_series(chart, chosen, rate, &StoredRecord::accuracy_bits, false);
+  for (const auto& [dtype, own] : grouped(chosen, &StoredRecord::dtype))
+    chart.flags.push_back({best_of(own, rate)->accuracy_bits, dtype});
   return {render_svg(chart)};
 }
 
@@ -188,39 +184,32 @@ Strings Figures::speeds(const Records& panel) const {
   const double ridge = ridge_of(panel);
   const auto is_limited_by_memory = [&](const StoredRecord* record) {
     const double intensity = operations_a_byte(*record);
-    return record->gbs > 0 || (intensity > 0 && intensity < ridge);
+    return intensity > 0 ? intensity < ridge : record->gbs > 0;
   };
-  Strings charts;
-  Records computing, moving;  // those that are on no line
-  for (const auto& [settings, records] : grouped(panel, &StoredRecord::settings)) {
-    std::set<Sides> shapes;
-    for (const StoredRecord* record : records) shapes.insert(record->sizes);
-    for (const ShapeFamily& family : take_families(shapes, kMostLineCharts - charts.size())) {
-      Records members = records;
-      std::erase_if(members,
-                    [&](const StoredRecord* one) { return !family.shapes.contains(one->sizes); });
-      const Rate rate =
-          std::ranges::all_of(members, is_limited_by_memory) ? memory_rate() : common_rate(members);
-      Strings title{"Speed against " + family.varying_sides(), family.fixed_sides(), settings};
-      std::erase(title, "");
-      const auto size_of = [&](const StoredRecord& one) { return family.size_of(one.sizes); };
-      charts.push_back(render_svg(PointChart{.title = joined(title),
-                                             .x_label = family.varying_sides(),
-                                             .y_label = rate.unit,
-                                             .series = series_of(members, rate, size_of, true)}));
-    }
-    for (const StoredRecord* record : records) {
-      if (shapes.contains(record->sizes))
-        (is_limited_by_memory(record) ? moving : computing).push_back(record);
-    }
-  }
-  if (!computing.empty()) charts.push_back(render_svg(bars_of(computing, common_rate(computing))));
-  if (moving.empty()) return charts;
-  BarChart chart = bars_of(moving, memory_rate());
-  chart.title = "Speed where memory is the limit";
-  chart.mark = largest(moving, &StoredRecord::copy_gbs);
-  chart.mark_label = "a large copy";
-  charts.push_back(render_svg(chart));
+  Records rest = panel;
+  Strings charts = lines(rest, "Speed", [&](const Records& members) {
+    return std::ranges::all_of(members, is_limited_by_memory) ? memory_rate()
+                                                              : common_rate(members);
+  });
+  Records computing, moving;
+  for (const StoredRecord* record : rest)
+    (is_limited_by_memory(record) ? moving : computing).push_back(record);
+  if (!computing.empty())
+    append(charts, bars(computing, common_rate(computing), {.title = "Speed by shape"}));
+  append(charts, bars(moving, memory_rate(),
+                      {.title = "Speed where memory is the limit",
+                       .mark = largest(panel, &StoredRecord::copy_gbs),
+                       .mark_label = "a large copy"}));
+  return charts;
+}
+
+Strings Figures::energies(const Records& panel) const {
+  const Rate rate = energy_rate(*panel.front());
+  Records rest = panel;
+  std::erase_if(rest, [&](const StoredRecord* one) { return rate.of(*one) <= 0; });
+  Strings charts =
+      lines(rest, "Work for a joule", [&](const Records&) -> const Rate& { return rate; });
+  append(charts, bars(rest, rate, {.title = "Work for a joule"}));
   return charts;
 }
 
@@ -232,8 +221,8 @@ Strings Figures::roofline(const Records& panel) const {
   PointChart chart{.title = fmt::format("Roofline: {:.0f} GB/s", copy_gbs),
                    .x_label = "operations for each byte of A, B and C",
                    .y_label = rate.unit,
-                   .log_y = true,
-                   .series = series_of(panel, rate, operations_a_byte, false)};
+                   .log_y = true};
+  add_series(chart, panel, rate, operations_a_byte, false);
   if (peak > 0)
     chart.title += fmt::format(" and {} {}", chart_number(peak * rate.scale), rate.unit);
 
@@ -246,7 +235,7 @@ Strings Figures::roofline(const Records& panel) const {
   };
   // With no measured peak, only the slope is known.
   ChartSeries roof{peak > 0 ? "ceiling" : "memory's ceiling",
-                   "#000",
+                   "#aaa",
                    {corner(std::min(ridge / 4, operations_a_byte(*least))), corner(ridge)}};
   if (peak > 0) roof.points.push_back(corner(std::max(ridge * 4, operations_a_byte(*most))));
   chart.series.push_back(roof);

@@ -2,7 +2,6 @@
 
 #include <set>
 
-#include "report/figures.hpp"
 #include "report/svg.hpp"
 
 namespace gemmlab {
@@ -76,9 +75,7 @@ std::string heat_map(const std::string& variant, const Records& records) {
   columns.resize(std::min(columns.size(), kMostHeatLines));
 
   const Rate rate = common_rate(records);
-  const auto fastest_in = [&](const Records& row) {
-    return rate.of(*best_of_each_kernel(row).front());
-  };
+  const auto fastest_in = [&](const Records& row) { return rate.of(*best_of(row, rate)); };
   double fastest = 0;
   for (const auto& row : rows) fastest = std::max(fastest, fastest_in(row.second));
   std::string html =

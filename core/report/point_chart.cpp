@@ -6,7 +6,7 @@
 namespace gemmlab {
 namespace {
 
-constexpr double kLeft = 56, kRight = kChartWidth - 22, kTop = 32, kBottom = 250;
+constexpr double kLeft = 56, kRight = kChartWidth - 22, kPlotHeight = 218;
 
 class Axis {
  public:
@@ -46,19 +46,49 @@ class Axis {
   double low_ = 0, high_ = 1, step_ = 1;
 };
 
-std::string draw_grid(const Axis& x, const Axis& y) {
+// Short enough for the room between two ticks.
+std::string tick_text(double value) {
+  if (value >= 0x1p20 && std::fmod(value, 0x1p20) == 0) return fmt::format("{:g}M", value / 0x1p20);
+  return value < 1 || value >= 1e6 ? fmt::format("{:.2g}", value) : fmt::format("{:.6g}", value);
+}
+
+// Each flag takes the lowest row in which it has room. `top` is then where the plot may start.
+std::string draw_flags(std::vector<ChartFlag> flags, const Axis& x, double& top) {
+  std::ranges::sort(flags, {}, &ChartFlag::x);
+  std::vector<double> ends_of_rows;
+  std::vector<std::size_t> rows;
+  const auto start_of = [&](const ChartFlag& flag) {
+    return std::min(x.place(flag.x) + 3, kChartWidth - width_of(flag.text));
+  };
+  for (const ChartFlag& flag : flags) {
+    auto row = std::ranges::find_if(ends_of_rows, [&](double end) { return end < start_of(flag); });
+    if (row == ends_of_rows.end()) row = ends_of_rows.insert(row, 0);
+    *row = start_of(flag) + width_of(flag.text) + 6;
+    rows.push_back(row - ends_of_rows.begin());
+  }
+  top += kLineHeight * static_cast<double>(ends_of_rows.size());
+  std::string svg;
+  for (std::size_t at = 0; at < flags.size(); ++at) {
+    const double y = top - 4 - kLineHeight * static_cast<double>(rows[at]);
+    svg += fmt::format(R"(<path d="M{:.1f} {}V{}" stroke="#bbb" stroke-dasharray="2 2"/>)",
+                       x.place(flags[at].x), y - 10, top + kPlotHeight) +
+           svg_text(start_of(flags[at]), y, flags[at].text);
+  }
+  return svg;
+}
+
+std::string draw_grid(const Axis& x, const Axis& y, double top) {
+  const double bottom = top + kPlotHeight;
   std::string svg;
   for (const double tick : x.ticks()) {
     svg +=
-        fmt::format(R"(<path d="M{:.1f} {}V{}" stroke="#e4e4e4"/>)", x.place(tick), kTop, kBottom) +
-        svg_text(x.place(tick), kBottom + 16, fmt::format("{:.10g}", tick),
-                 R"(text-anchor="middle")");
+        fmt::format(R"(<path d="M{:.1f} {}V{}" stroke="#e4e4e4"/>)", x.place(tick), top, bottom) +
+        svg_text(x.place(tick), bottom + 20, tick_text(tick), R"(text-anchor="middle")");
   }
   for (const double tick : y.ticks()) {
     svg +=
         fmt::format(R"(<path d="M{} {:.1f}H{}" stroke="#e4e4e4"/>)", kLeft, y.place(tick), kRight) +
-        svg_text(kLeft - 5, y.place(tick) + 4, fmt::format("{:.10g}", tick),
-                 R"(text-anchor="end")");
+        svg_text(kLeft - 5, y.place(tick) + 4, tick_text(tick), R"(text-anchor="end")");
   }
   return svg;
 }
@@ -68,13 +98,10 @@ const char* dashes_of(const ChartSeries& series) { return series.is_dashed ? "5 
 std::string draw_series(const ChartSeries& series, const Axis& x, const Axis& y) {
   std::string path;
   std::string marks;
-  std::string labels;
   for (const ChartPoint& point : series.points) {
     const double across = x.place(point.x);
     const double down = y.place(point.y);
     if (series.is_joined) path += fmt::format("{:.1f},{:.1f} ", across, down);
-    if (!point.label.empty())
-      labels += svg_text(across - 7, down + 4, point.label, R"(text-anchor="end")");
     if (point.note.empty()) continue;
     marks += fmt::format(
         R"(<path d="M{0:.1f} {1:.1f}V{2:.1f}"/><circle cx="{0:.1f}" cy="{3:.1f}" {5}><title>{4}</title></circle>)",
@@ -84,8 +111,8 @@ std::string draw_series(const ChartSeries& series, const Axis& x, const Axis& y)
   if (series.is_joined)
     marks += fmt::format(R"(<polyline fill="none" stroke-dasharray="{}" points="{}"/>)",
                          dashes_of(series), path);
-  return fmt::format(R"(<g stroke="{0}" fill="{0}" stroke-width="1.8">{1}</g>{2})", series.colour,
-                     marks, labels);
+  return fmt::format(R"(<g stroke="{0}" fill="{0}" stroke-width="1.8">{1}</g>)", series.colour,
+                     marks);
 }
 
 // It starts at `y`, and leaves that at its last line.
@@ -93,8 +120,8 @@ std::string draw_legend(const std::vector<ChartSeries>& all, double& y) {
   std::string svg;
   double x = 0;
   for (const ChartSeries& series : all) {
-    const std::string name = cut_to(series.name, 56);
-    const double width = 38 + kLetterWidth * static_cast<double>(name.size());
+    const Strings name = wrapped(series.name, kChartWidth - 22);
+    const double width = 34 + width_of(series.name);
     if (x > 0 && x + width > kChartWidth) {
       x = 0;
       y += 17;
@@ -105,7 +132,8 @@ std::string draw_legend(const std::vector<ChartSeries>& all, double& y) {
                      x, y - 4, series.colour, dashes_of(series))
                : fmt::format(R"(<circle cx="{}" cy="{}" r="4" fill="{}"/>)", x + 13, y - 4,
                              series.colour);
-    svg += svg_text(x + 22, y, name);
+    svg += svg_lines(x + 22, y, name);
+    if (name.size() > 1) y += kLineHeight * static_cast<double>(name.size() - 1);
     x += width;
   }
   return svg;
@@ -127,16 +155,17 @@ std::string render_svg(const PointChart& chart) {
   const double margin = chart.log_x ? 0 : std::max(1.5, (most_x - least_x) / 8);
   const Axis x(std::max(0.0, least_x - margin), most_x + margin, chart.log_x ? 2 : 0, kLeft,
                kRight);
-  const Axis y(chart.log_y ? least_y : 0, most_y, chart.log_y ? 10 : 0, kBottom, kTop);
+  double top = 26;
+  const std::string flags = draw_flags(chart.flags, x, top);
+  const double bottom = top + kPlotHeight;
+  const Axis y(chart.log_y ? least_y : 0, most_y, chart.log_y ? 10 : 0, bottom, top);
   std::string body =
-      draw_grid(x, y) +
-      svg_text((kLeft + kRight) / 2, kBottom + 33, chart.x_label, R"(text-anchor="middle")") +
-      svg_text(-(kTop + kBottom) / 2, 11, chart.y_label,
-               R"svg(transform="rotate(-90)" text-anchor="middle")svg");
+      draw_grid(x, y, top) + flags + svg_text(0, 12, chart.y_label) +
+      svg_text((kLeft + kRight) / 2, bottom + 37, chart.x_label, R"(text-anchor="middle")");
   for (const ChartSeries& series : chart.series) body += draw_series(series, x, y);
-  double last_line = kBottom + 54;
+  double last_line = bottom + 58;
   body += draw_legend(chart.series, last_line);
-  return svg_chart(chart.title, last_line + 8, body);
+  return svg_chart(chart.title, body, last_line + 2, chart.footnote);
 }
 
 }  // namespace gemmlab

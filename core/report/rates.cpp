@@ -2,6 +2,10 @@
 
 namespace gemmlab {
 
+std::string panel_title(const StoredRecord& record) {
+  return record.problem + " in " + record.dtype + (record.modelled ? ", on a model" : "");
+}
+
 Rate own_rate(const StoredRecord& record) {
   if (record.modelled)
     return {"% FPU use", [](const StoredRecord& one) -> double { return one.fpu_use; }, 100};
@@ -26,9 +30,28 @@ Rate memory_rate() {
           }};
 }
 
+Rate energy_rate(const StoredRecord& record) {
+  const Rate speed = own_rate(record);
+  // A problem that only moves data has no `gflop_per_joule`.
+  const auto work_for_a_joule = [](const StoredRecord& one) -> double {
+    if (one.gflop_per_joule > 0 || one.energy_j <= 0) return one.gflop_per_joule;
+    return one.gbs * one.median_ms / 1e3 / one.energy_j;
+  };
+  return {replaced(speed.unit, "/s", "/J"), work_for_a_joule, 1, false};
+}
+
+Records with_a_rate(Records records) {
+  std::erase_if(records, [](const StoredRecord* one) {
+    return one->samples_ms.empty() || std::ranges::min(one->sizes) < 1 ||
+           own_rate(*one).of(*one) <= 0;
+  });
+  return records;
+}
+
 double operations_a_byte(const StoredRecord& record) {
   const std::optional<ElementType> type = ElementType::named(record.dtype);
   if (record.problem != kUsualProblem || !type) return 0;
+  if (record.gbs > 0) return record.gflops / record.gbs;  // a batch, which may share an operand
   const auto [m, n, k] = record.sizes;
   const auto bytes = static_cast<double>(type->bytes());
   const auto bytes_of_c =
@@ -37,16 +60,29 @@ double operations_a_byte(const StoredRecord& record) {
          ((m + n) * k * bytes + m * n * bytes_of_c * (record.reads_c ? 2 : 1));
 }
 
-Records best_of_each_kernel(const Records& records) {
+const StoredRecord* best_of(const Records& records, const Rate& rate) {
+  return std::ranges::max(records, {}, [&](const StoredRecord* one) { return rate.of(*one); });
+}
+
+Records best_of_each_kernel(const Records& records, const Rate& rate) {
   Records best;
-  std::map<std::string_view, std::size_t> place_of;
-  for (const StoredRecord* record : records) {
-    const auto [place, is_new] = place_of.try_emplace(record->variant, best.size());
-    if (is_new) best.push_back(record);
-    const Rate rate = own_rate(*record);
-    if (rate.of(*record) > rate.of(*best[place->second])) best[place->second] = record;
-  }
+  for (const auto& [variant, own] : grouped(records, &StoredRecord::variant))
+    best.push_back(best_of(own, rate));
   return best;
+}
+
+std::optional<Ratios> ratios_of(const Records& records, Measured Metrics::* ratio) {
+  Ratios ratios{0, HUGE_VAL, 0, 0};
+  double logarithms = 0;
+  for (const StoredRecord* record : records) {
+    const double value = record->*ratio;
+    if (value <= 0 || record->is_own_baseline) continue;
+    ratios = {ratios.count + 1, std::min(ratios.worst, value), 0, std::max(ratios.best, value)};
+    logarithms += std::log(value);
+  }
+  if (ratios.count == 0) return {};
+  ratios.mean = std::exp(logarithms / static_cast<double>(ratios.count));
+  return ratios;
 }
 
 }  // namespace gemmlab

@@ -9,15 +9,16 @@
 namespace gemmlab {
 namespace {
 
-constexpr std::array kSideNames{"m", "n", "k"};
+constexpr std::array kSideNames{"m", "n", "k", "batch_count"};
+constexpr std::size_t kCount = 3;
 
 ShapeFamily largest_family(const std::set<Sides>& shapes) {
   std::map<Sides, std::set<Sides>> by_fixed_sides;
   for (const Sides& shape : shapes) {
-    for (unsigned varying = 1; varying < 8; ++varying) {
+    for (unsigned varying = 1; varying <= 1U << kCount; ++varying) {
       Sides fixed = shape;
       std::set<double> sizes;
-      for (std::size_t side = 0; side < 3; ++side) {
+      for (std::size_t side = 0; side < kSideNames.size(); ++side) {
         if ((varying >> side & 1) != 0) sizes.insert(std::exchange(fixed[side], 0));
       }
       if (sizes.size() == 1) by_fixed_sides[fixed].insert(shape);
@@ -36,7 +37,7 @@ double ShapeFamily::size_of(const Sides& shape) const {
 
 std::string ShapeFamily::varying_sides() const {
   Strings names;
-  for (std::size_t side = 0; side < 3; ++side) {
+  for (std::size_t side = 0; side < kSideNames.size(); ++side) {
     if (fixed[side] == 0) names.emplace_back(kSideNames[side]);
   }
   return joined(names, " = ");
@@ -44,8 +45,8 @@ std::string ShapeFamily::varying_sides() const {
 
 std::string ShapeFamily::fixed_sides() const {
   Strings sizes;
-  for (std::size_t side = 0; side < 3; ++side) {
-    if (fixed[side] != 0)
+  for (std::size_t side = 0; side < kSideNames.size(); ++side) {
+    if (fixed[side] > (side == kCount ? 1 : 0))
       sizes.push_back(fmt::format("{} = {:.0f}", kSideNames[side], fixed[side]));
   }
   return joined(sizes);

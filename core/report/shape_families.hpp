@@ -8,10 +8,10 @@
 
 namespace gemmlab {
 
-using Sides = std::array<double, 3>;  // m, n and k
+using Sides = std::array<double, 4>;  // m, n, k, and the count of a batch
 
 // Shapes in which one size varies. One, two or all three of their sides have that size, and the
-// other sides are the same in all of them.
+// other sides are the same in all of them. Or they differ only in the count.
 struct ShapeFamily {
   Sides fixed;  // 0 for a side that varies
   std::set<Sides> shapes;

@@ -1,29 +1,44 @@
-// JSON from a file. Copying or printing a value recurses, so its depth has a limit.
+// Files of JSON objects, as an array or one on each line.
 #pragma once
 
 #include <functional>
 
-#include "support/errors.hpp"
+#include "support/files.hpp"
 #include "support/json.hpp"
 
 namespace gemmlab {
 
-inline constexpr int kMostJsonDepth = 64;
+// Returns a discarded value if the text is not JSON. Throws InputError if it is nested too deeply,
+// since copying or printing a value recurses. If there is a `take`, the elements of the outermost
+// array go to it one at a time, and are not kept.
+Json parse_json(std::string_view text, const std::function<void(const Json&)>& take = {});
 
-// Returns a discarded value if the text is not JSON. Throws InputError if it is nested too deeply.
-// If there is a `take`, the elements of the outermost array go to it one at a time, and are not
-// kept.
-inline Json parse_json(std::string_view text, const std::function<void(const Json&)>& take = {}) {
-  const auto on_event = [&](int depth, Json::parse_event_t event, const Json& value) {
-    if (depth > kMostJsonDepth)
-      throw InputError("its JSON is nested more than {} levels deep", kMostJsonDepth);
-    using Event = Json::parse_event_t;
-    if (!take || depth != 1 || event == Event::object_start || event == Event::array_start)
-      return true;
-    take(value);
-    return false;
-  };
-  return Json::parse(text, on_event, false);
-}
+// It is read only once, so it may be a pipe.
+struct JsonFile {
+  explicit JsonFile(fs::path its_path)
+      : path(std::move(its_path)), text(read_text_file(path, SIZE_MAX, true)) {}
+
+  // Gives each object and its text to `unpack`, perhaps on several threads. An InputError from that
+  // gets the object's place. A torn last line is left out, with a warning.
+  template <class Unpack>
+  [[nodiscard]] auto unpacked(Unpack unpack) const {
+    std::vector<std::invoke_result_t<Unpack, Json, std::string_view>> all;
+    visit([&](std::size_t count) { all.resize(count); },
+          [&](std::size_t at, const Json& object, std::string_view line) {
+            all[at] = unpack(object, line);
+          });
+    return all;
+  }
+
+  fs::path path;
+  std::string text;
+
+ private:
+  using Take = std::function<void(std::size_t at, const Json& object, std::string_view line)>;
+  using MakeRoom = std::function<void(std::size_t count)>;
+  void visit(const MakeRoom& make_room, const Take& take) const;
+  void visit_array(const MakeRoom& make_room, const Take& take) const;
+  void visit_lines(const MakeRoom& make_room, const Take& take) const;
+};
 
 }  // namespace gemmlab

@@ -25,7 +25,7 @@ Output::Output(OutputRequest request)
   if (!request_.file.empty())
     file_ = std::make_unique<ResultFile>(request_.file, request_.overwrite || request_.resume);
   if (request_.resume && fs::is_regular_file(request_.file))
-    earlier_ = read_records(fs::path(request_.file));
+    earlier_ = records_in(JsonFile(request_.file));
   for (const StoredRecord& record : earlier_) latest_[record.case_name()] = &record;
 }
 

@@ -40,7 +40,11 @@ void add_findings(Record& record, const Outcome& outcome) {
   if (!outcome.warnings.empty()) record["warning"] = joined(outcome.warnings, "; ");
   if (const auto& worst = outcome.worst_entry)
     record["worst_entry"] = {{"expected", worst->expected}, {"got", worst->got}};
-  if (!outcome.telemetry.empty()) record["telemetry"] = to_object(outcome.telemetry);
+  const Sensors& sensors = outcome.sensors;
+  if (sensors.clock_mhz.is_known())
+    record["telemetry"]["clock_mhz"] = std::llround(sensors.clock_mhz);
+  if (sensors.power_w.is_known()) record["telemetry"]["power_w"] = double{sensors.power_w};
+  if (!sensors.throttling.empty()) record["telemetry"]["throttling"] = sensors.throttling;
   if (outcome.metrics.cycles_total.is_known())
     record.update({{"cycle_counter", outcome.cycle_counter}, {"modelled", outcome.is_modelled}});
   if (outcome.reported) record["reported"] = to_object(*outcome.reported);

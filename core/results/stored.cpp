@@ -1,30 +1,14 @@
 #include "results/stored.hpp"
 
-#include <spdlog/spdlog.h>
-
 #include <unordered_map>
 #include <unordered_set>
 
-#include "results/json_input.hpp"
 #include "results/task_text.hpp"
 #include "support/errors.hpp"
 #include "support/fingerprint.hpp"
-#include "support/parallel.hpp"
 
 namespace gemmlab {
 namespace {
-
-using Slices = std::vector<std::string_view>;
-
-Slices lines_in(std::string_view text) {
-  Slices lines;
-  while (!text.empty()) {
-    const std::string_view line = text.substr(0, text.find('\n'));
-    if (line.find_first_not_of(" \t") != std::string_view::npos) lines.push_back(line);
-    text.remove_prefix(std::min(text.size(), line.size() + 1));
-  }
-  return lines;
-}
 
 const Json& field(const Json& object, const char* name) {
   static const Json none;
@@ -36,49 +20,20 @@ std::string text_or_empty(const Json& value) {
   return value.is_null() ? "" : value.get<std::string>();
 }
 
-std::vector<StoredRecord> records_in_array(const std::string& text, const fs::path& file) {
-  std::vector<StoredRecord> stored;
-  try {
-    const auto take = [&](const Json& record) {
-      stored.emplace_back(unpack(record)).text = to_text(record);
-    };
-    if (parse_json(text, take).is_discarded())
-      throw InputError(
-          "this is not JSON; the file may be cut short, or hold a NaN or a stray comma");
-  } catch (const InputError& error) {
-    throw InputError("{}: record {}: {}", file.string(), stored.size() + 1, error.what());
-  }
-  return stored;
-}
-
-std::vector<StoredRecord> records_in_lines(const std::string& text, const fs::path& file) {
-  Slices lines = lines_in(text);
-  if (!lines.empty() && !text.ends_with('\n') && lines.back().starts_with('{') &&
-      !Json::accept(lines.back())) {
-    spdlog::warn("{}: its last line is cut short, and is left out", file.string());
-    lines.pop_back();
-  }
-  std::vector<StoredRecord> stored(lines.size());
-  parallel_for(lines.size(), 10'000, [&](std::size_t begin, std::size_t end) {
-    for (std::size_t at = begin; at < end; ++at) {
-      try {
-        const Json record = parse_json(lines[at]);
-        if (record.is_discarded())
-          throw InputError("this is not JSON; results are read from .jsonl and .json files");
-        stored[at] = unpack(record);
-        stored[at].text = lines[at];
-      } catch (const InputError& error) {
-        throw InputError("{}:{}: {}", file.string(),
-                         1 + std::count(text.data(), &lines[at].front(), '\n'), error.what());
-      }
-    }
-  });
-  return stored;
+std::string versions_in(const Json& provenance) {
+  Strings lines;
+  const auto add = [&](const std::string& name, const Json& version) {
+    if (version.is_string()) lines.push_back(name + "\t" + printable(version.get<std::string>()));
+  };
+  for (const char* name : {"gemmlab", "toolchain", "runtime", "driver"})
+    add(name, field(provenance, name));
+  for (const auto& [name, version] : field(provenance, "libraries").items()) add(name, version);
+  return joined(lines, "\n");
 }
 
 }  // namespace
 
-StoredRecord unpack(const Record& record) try {
+StoredRecord unpack(const Record& record) {
   if (field(record, "schema").is_null())
     throw InputError("this is not a gemmlab record: it has no schema");
   if (record.at("schema") != kRecordSchema)
@@ -92,8 +47,14 @@ StoredRecord unpack(const Record& record) try {
   stored.params = sorted_pairs(record.at("params"));
   stored.problem = text("problem");
   stored.dtype = text("dtype");
-  stored.settings = unusual_settings(record);
-  stored.task = task_name(record, stored.settings);
+  stored.settings = unusual_pairs(record);
+  stored.task = task_name(record, joined(stored.settings, " "));
+  std::erase_if(stored.settings,
+                [](const std::string& pair) { return pair.starts_with("batch_count="); });
+  const Json& settings = record.at("settings");
+  stored.batch_count = std::max(1.0, number_or_zero(field(settings, "batch_count")));
+  stored.date = text_or_empty(field(provenance, "time")).substr(0, std::size("2000-01-01") - 1);
+  stored.versions = versions_in(provenance);
   stored.device = text("device") + " (" + text("backend") + ")";
   stored.status_name = text("status");
   if (const auto* known = std::ranges::find(kStatusNames, stored.status_name);
@@ -115,28 +76,34 @@ StoredRecord unpack(const Record& record) try {
   stored.shard = text_or_empty(field(sweep, "shard"));
   stored.has_plan = !field(sweep, "plan").is_null();
   stored.add(metrics_in(record));
-  if (stored.emulated || !stored.passed()) stored.gflops = stored.gbs = stored.vs_vendor = {};
+  if (stored.emulated || !stored.passed())
+    stored.gflops = stored.gbs = stored.vs_vendor = stored.energy_j = stored.gflop_per_joule = {};
   stored.copy_gbs = number_or_zero(field(field(record, "ceilings"), "copy_gbs"));
-  stored.peak_gflops =
-      number_or_zero(field(field(record, "ceilings"), (stored.dtype + "_gflops").c_str()));
+  // A complex product has the peak of its parts.
+  if (const std::optional<ElementType> type = ElementType::named(stored.dtype))
+    stored.peak_gflops =
+        number_or_zero(field(field(record, "ceilings"), (type->part().name() + "_gflops").c_str()));
   if (!stored.passed() || field(record, "samples_ms").is_null()) return stored;
   stored.samples_ms = record.at("samples_ms").get<Samples>();
   if (std::ranges::any_of(stored.samples_ms, [](double sample) { return sample <= 0; }))
     throw InputError("a sample is not above 0");
-  stored.dtype_of_c = text_or_empty(field(field(record, "settings"), "c_dtype"));
-  stored.reads_c = number_or_zero(field(field(record, "settings"), "beta")) != 0;
+  stored.dtype_of_c = text_or_empty(field(settings, "c_dtype"));
+  stored.reads_c = number_or_zero(field(settings, "beta")) != 0 ||
+                   number_or_zero(field(settings, "beta_imag")) != 0;
+  if (stored.vs_paused > 0) {
+    stored.clock_mhz = number_or_zero(field(field(record, "telemetry"), "clock_mhz"));
+    stored.power_w = number_or_zero(field(field(record, "telemetry"), "power_w"));
+  }
   stored.is_own_baseline = field(record, "vs_vendor_interval") == Json::array({1, 1});
   return stored;
-} catch (const Json::exception& error) {
-  const std::string message = error.what();
-  throw InputError("this is not a whole record: {}", message.substr(message.find("] ") + 2));
 }
 
-std::vector<StoredRecord> read_records(const fs::path& file) {
-  const std::string text = read_text_file(file, SIZE_MAX, true);
-  const std::size_t first = text.find_first_not_of(" \t\n");
-  return first != std::string::npos && text[first] == '[' ? records_in_array(text, file)
-                                                          : records_in_lines(text, file);
+std::vector<StoredRecord> records_in(const JsonFile& file) {
+  return file.unpacked([](const Json& record, std::string_view line) {
+    StoredRecord stored = unpack(record);
+    stored.text = line;
+    return stored;
+  });
 }
 
 std::vector<StoredRecord> latest_of_each(std::vector<StoredRecord> records) {
@@ -159,7 +126,7 @@ std::vector<StoredRecord> latest_of_each(std::vector<StoredRecord> records) {
 std::vector<StoredRecord> read_records(const Strings& files) {
   std::vector<StoredRecord> all;
   for (const std::string& file : files)
-    std::ranges::move(read_records(fs::path(file)), std::back_inserter(all));
+    std::ranges::move(records_in(JsonFile(file)), std::back_inserter(all));
   if (all.empty()) throw InputError("there are no records in {}", joined(files));
   return all;
 }

@@ -4,25 +4,29 @@
 
 #include <map>
 
+#include "results/json_input.hpp"
 #include "results/record.hpp"
-#include "support/files.hpp"
 
 namespace gemmlab {
 
 struct StoredRecord : Metrics {
   std::string text;  // all of it, on one line
-  std::string variant, params, task, problem, dtype, dtype_of_c, settings, device, reason;
+  std::string variant, params, task, problem, dtype, dtype_of_c, device, reason;
+  Strings settings;            // the unusual ones as name=value, but for the count of a batch
+  std::string date, versions;  // the second has a name, a tab and a version on each line
   std::string status_name;
   Status status = Status::kFailed;  // also for a status of a later release
   std::string identity;             // of the case, its code and its device
   std::string sweep, shard, source, code_hash;
   std::array<double, 3> sizes{};
+  double batch_count = 1;
   bool emulated = false, modelled = false, has_plan = false;
   bool is_own_baseline = false;  // its ratio to the baseline is 1, with no uncertainty
   Samples samples_ms;
   bool reads_c = false;  // its beta is not 0
   // These are 0 where there is none.
   double peak_gflops = 0, copy_gbs = 0;
+  double clock_mhz = 0, power_w = 0;  // of a sustained run
 
   [[nodiscard]] bool has_failed() const { return is_failure(status); }
   [[nodiscard]] bool passed() const { return status == Status::kPass; }
@@ -36,8 +40,7 @@ struct StoredRecord : Metrics {
 
 // Throws InputError if it is not a record of a schema that this release knows.
 StoredRecord unpack(const Record& record);
-// Takes JSON lines or a JSON array. A torn last line is left out, with a warning.
-std::vector<StoredRecord> read_records(const fs::path& file);
+std::vector<StoredRecord> records_in(const JsonFile& file);
 std::vector<StoredRecord> read_records(const Strings& files);
 // Without the records of a case's older code, and without skips and time-outs that were made good.
 std::vector<StoredRecord> latest_of_each(std::vector<StoredRecord> records);

@@ -53,7 +53,7 @@ std::string render_table(std::span<const Record> records) {
     if (!metric.heading.empty())
       headings.push_back(">" + replaced(metric.heading, "FLOP", all_integers ? "OP" : "FLOP"));
   }
-  headings.emplace_back("note");
+  headings.insert(headings.end(), {">MHz", ">W", "note"});
   TextTable table(headings);
   std::map<std::string, std::size_t> note_numbers;
   std::string notes;
@@ -91,6 +91,11 @@ std::string render_table(std::span<const Record> records) {
     const Metrics metrics = metrics_in(record);
     for (const Metric& metric : all_metrics()) {
       if (!metric.heading.empty()) cells.push_back(cell_of(metric, metrics, modelled));
+    }
+    for (const char* sensor : {"/telemetry/clock_mhz", "/telemetry/power_w"}) {
+      // Beside paused launches, a reading is that of one moment.
+      const double mean = metrics.vs_paused > 0 ? record.value(Json::json_pointer(sensor), 0.0) : 0;
+      cells.push_back(mean > 0 ? fmt::format("{:.0f}", mean) : "");
     }
     cells.push_back(note);
     table.add(cells);

@@ -107,7 +107,14 @@ std::string task_name(const Task& task) {
   return task_name(task_fields(task), unusual_settings(task));
 }
 
-std::string unusual_settings(const Json& record) { return sorted_pairs(unusual_values(record)); }
+Strings unusual_pairs(const Json& record) {
+  Strings pairs;
+  for (const auto& [name, value] : unusual_values(record).get<std::map<std::string, Json>>())
+    pairs.push_back(pairs_text(Json{{name, value}}));
+  return pairs;
+}
+
+std::string unusual_settings(const Json& record) { return joined(unusual_pairs(record), " "); }
 
 std::string task_name(const Json& record, const std::string& settings) {
   const auto problem = record.at("problem").get<std::string>();

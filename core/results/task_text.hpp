@@ -21,6 +21,8 @@ std::string task_name(const Task& task);
 // The next two take a record, or just its task fields, which may come from a later release. This
 // one gives text such as "bits=8 pad=1".
 std::string unusual_settings(const Json& record);
+// The same, with each name=value apart.
+Strings unusual_pairs(const Json& record);
 // "packed i32 64x64x64 bits=8". A gemm is not named.
 std::string task_name(const Json& record, const std::string& settings);
 

@@ -88,12 +88,11 @@ std::string passing_flags(Task task, const Setup& setup, const Outcome& failure,
     if (status != Status::kPass) continue;
     Strings flags;
     if (other.layout != told.layout) flags.push_back("--layout " + other.layout.name());
-    for (const char* name :
-         {"broadcast", "bias", "activation", "scales", "scale_layout", "conjugate"}) {
-      const Setting& setting = *find_setting(name);
-      if (setting.of(other) != setting.of(told))
-        flags.push_back(fmt::format("--{} {}", replaced(name, "_", "-"),
-                                    std::get<std::string>(setting.of(other))));
+    for (const auto member : kSettingsOfMeaning) {
+      const auto setting =
+          std::ranges::find(all_settings(), Setting::Kind::Member(member), &Setting::member);
+      if (other.*member != told.*member)
+        flags.push_back(fmt::format("--{} {}", replaced(setting->name, "_", "-"), other.*member));
     }
     return joined(flags, " ");
   }

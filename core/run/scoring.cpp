@@ -1,6 +1,7 @@
 #include "run/scoring.hpp"
 
 #include <ctime>
+#include <numeric>
 
 #include "measure/statistics.hpp"
 #include "problems/problem.hpp"
@@ -18,18 +19,34 @@ std::string utc_now() {
   return text.data();
 }
 
-void add_speed(Result& result, Role role, const Samples& baseline) {
+// Of one launch. Only a sustained run keeps the card busy for long enough to tell.
+Measured joules_of(const Outcome& outcome) {
+  if (outcome.paused_ms == 0 || !outcome.sensors.power_w.is_known()) return {};
+  const Samples& samples = outcome.samples_ms;
+  return outcome.sensors.power_w * std::reduce(samples.begin(), samples.end()) /
+         static_cast<double>(samples.size()) / 1e3;
+}
+
+void add_speed(Result& result, Role role, const Outcome& of_baseline) {
+  const Samples& baseline = of_baseline.samples_ms;
   const Samples& samples = result.outcome.samples_ms;
   Metrics& metrics = result.outcome.metrics;
   metrics.add({.median_ms = median(samples), .spread = spread(samples)});
   if (result.is_emulated()) return;
   const Problem& problem = problem_named(result.task.problem);
-  if (const double work = problem.operations(result.task); work > 0)
+  if (result.outcome.paused_ms > 0)
+    metrics.vs_paused = result.outcome.paused_ms / metrics.median_ms;
+  metrics.energy_j = joules_of(result.outcome);
+  if (const double work = problem.operations(result.task); work > 0) {
     metrics.gflops = work / metrics.median_ms / 1e6;
+    if (metrics.energy_j > 0) metrics.gflop_per_joule = work / metrics.energy_j / 1e9;
+  }
   if (const double bytes = problem.bytes_moved(result.task); bytes > 0)
     metrics.gbs = bytes / metrics.median_ms / 1e6;
   if (baseline.empty() || result.outcome.has_own_threads) return;
   metrics.vs_vendor = median(baseline) / metrics.median_ms;
+  if (const Measured joules = joules_of(of_baseline); joules > 0 && metrics.energy_j > 0)
+    metrics.efficiency_vs_vendor = joules / metrics.energy_j;
   if (role == Role::kBaseline) {
     result.vs_vendor_interval = Interval{1, 1};
   } else if (std::min(baseline.size(), samples.size()) >= kFewestForInterval) {
@@ -39,7 +56,7 @@ void add_speed(Result& result, Role role, const Samples& baseline) {
 
 }  // namespace
 
-Result make_result(const Task& task, const Setup& setup, Outcome outcome, const Samples& baseline,
+Result make_result(const Task& task, const Setup& setup, Outcome outcome, const Outcome& baseline,
                    const Site& site) {
   const Kernel& kernel = *setup.kernel;
   if (is_failure(outcome.status) && !kernel.is_faulty())

@@ -13,8 +13,8 @@ struct Site {
   Fields ceilings = {};
 };
 
-// `baseline` holds the baseline's samples from the same rounds, if it passed.
-Result make_result(const Task& task, const Setup& setup, Outcome outcome, const Samples& baseline,
+// `baseline` is from the same trial. It has no samples unless it ran and passed.
+Result make_result(const Task& task, const Setup& setup, Outcome outcome, const Outcome& baseline,
                    const Site& site);
 
 }  // namespace gemmlab

@@ -18,9 +18,7 @@ std::vector<Task> simpler_than(const Task& task, const Setup& setup) {
     settings.precision = task.settings.precision;
     settings.c_dtype = task.settings.c_dtype;
     settings.symmetric = task.settings.symmetric;
-    for (const auto told :
-         {&Settings::bias, &Settings::bias_dtype, &Settings::activation, &Settings::broadcast,
-          &Settings::scales, &Settings::scale_layout, &Settings::conjugate}) {
+    for (const auto told : kSettingsOfMeaning) {
       if (!setup.kernel->invocation.call.empty()) settings.*told = task.settings.*told;
     }
     changed = made_valid({changed.problem, changed.dtype, m, n, k, settings, changed.seed});

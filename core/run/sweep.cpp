@@ -45,6 +45,12 @@ std::vector<Result> Sweep::run(Group group, const Protocol& protocol) {
   // Cases that are timed together all hold their workspace at once.
   constexpr std::size_t kMostTogether = 64;
   build_for_shapes({&group, 1});
+  if (group.task.settings.sustained > 0 && protocol.gives_speeds() && !device().has_power_sensor &&
+      !std::exchange(has_told_of_no_sensor_, true))
+    spdlog::warn(
+        "no energy or power sensor can be read on {}, so only the speed is measured; see `runner "
+        "doctor`",
+        device().name);
   for (Setup& setup : group.setups) {
     if (is_leetgpus_form(setup) && calls_inner_size_n(setup, group.task, protocol))
       setup.kernel = setup.kernel->with_inner_n.get();
@@ -71,22 +77,25 @@ std::vector<Result> Sweep::run(Group group, const Protocol& protocol) {
   return results;
 }
 
+Status Sweep::status_of_one_launch(const Setup& setup, const Task& task, Protocol protocol) {
+  protocol.is_brief = true;
+  protocol.watching = Watching::kOff;
+  return worker_.run_trial(choice_, task, protocol, {Entry::of(setup, task)}).front().status;
+}
+
 // One launch shows what a function means by N. If neither reading passes, LeetGPU's form keeps its
 // own.
-bool Sweep::calls_inner_size_n(const Setup& setup, const Task& task, Protocol protocol) {
+bool Sweep::calls_inner_size_n(const Setup& setup, const Task& task, const Protocol& protocol) {
   if (task.n == task.k || !setup.kernel->with_inner_n || !setup.refusal.empty()) return false;
   if (protocol.dry_run) return is_leetgpus_form(setup);
   const auto [known, is_new] = inner_n_.try_emplace(setup.kernel);
   if (!is_new) return known->second;
   const auto [m, n, k] = rounded_up({128, 256, 128}, setup.limits(), false);
   const Task probe{task.problem, task.dtype, m, n + (n == k ? k : 0), k, task.settings, task.seed};
-  protocol.is_brief = true;
-  protocol.watching = Watching::kOff;
   const auto passes = [&](const Kernel* reading) {
     Setup other = setup;
     other.kernel = reading;
-    return worker_.run_trial(choice_, probe, protocol, {Entry::of(other, probe)}).front().status ==
-           Status::kPass;
+    return status_of_one_launch(other, probe, protocol) == Status::kPass;
   };
   return known->second = passes(setup.kernel->with_inner_n.get()) ||
                          (is_leetgpus_form(setup) && !passes(setup.kernel));
@@ -95,16 +104,13 @@ bool Sweep::calls_inner_size_n(const Setup& setup, const Task& task, Protocol pr
 // A function with no beta that is wrong at beta 0 may be right at beta 1, and the other way round.
 // It is then skipped, unless it has shown that it is meant for this beta.
 Outcome Sweep::unless_for_other_beta(Outcome outcome, Task task, const Setup& setup,
-                                     Protocol protocol) {
+                                     const Protocol& protocol) {
   if (!setup.kernel->may_add_to_c() || protocol.dry_run) return outcome;
   const std::tuple meaning{setup.kernel, setup.params, task.settings.beta};
   if (outcome.status == Status::kPass) passed_at_beta_.insert(meaning);
   if (outcome.status != Status::kWrong || passed_at_beta_.contains(meaning)) return outcome;
   task.settings.beta = 1 - task.settings.beta;
-  protocol.is_brief = true;
-  if (worker_.run_trial(choice_, task, protocol, {Entry::of(setup, task)}).front().status !=
-      Status::kPass)
-    return outcome;
+  if (status_of_one_launch(setup, task, protocol) != Status::kPass) return outcome;
   if (task.settings.beta == 0)
     return {Status::kSkipped, refusal_of_scalars(setup.limits(), task.settings.alpha, 1)};
   return {.status = Status::kSkipped,
@@ -115,7 +121,7 @@ Outcome Sweep::unless_for_other_beta(Outcome outcome, Task task, const Setup& se
 }
 
 Outcome Sweep::with_passing_flags(Outcome outcome, const Task& task, const Setup& setup,
-                                  Protocol protocol) {
+                                  const Protocol& protocol) {
   if ((outcome.status == Status::kWrong || outcome.status == Status::kCrashed) &&
       setup.kernel->script.empty() && !is_leetgpus_form(setup) &&
       calls_inner_size_n(setup, task, protocol)) {
@@ -124,14 +130,13 @@ Outcome Sweep::with_passing_flags(Outcome outcome, const Task& task, const Setup
   }
   if (outcome.status != Status::kWrong || setup.kernel->invocation.call.empty()) return outcome;
   // One search serves all sizes.
-  const Settings& told = task.settings;
-  const auto [found, is_new] = passing_flags_.try_emplace(
-      {setup.kernel, setup.params,
-       joined({told.bias, told.activation, told.batch_count > 1 ? told.broadcast : ""})});
-  protocol.is_brief = true;
+  Settings told{.layout = task.settings.layout,
+                .batch_count = std::min(task.settings.batch_count, 2)};
+  for (const auto member : kSettingsOfMeaning) told.*member = task.settings.*member;
+  const auto [found, is_new] = passing_flags_.try_emplace({setup.kernel, setup.params, told});
   if (is_new)
     found->second = passing_flags(task, setup, outcome, [&](const Task& other) {
-      return worker_.run_trial(choice_, other, protocol, {Entry::of(setup, other)}).front().status;
+      return status_of_one_launch(setup, other, protocol);
     });
   outcome.passing_flags = found->second;
   // One activation is near another, but it is not that one in a lower precision.
@@ -158,7 +163,7 @@ std::vector<Result> Sweep::run_together(const Task& task, std::span<const Setup>
   }
 
   const std::vector<Outcome> outcomes = worker_.run_trial(choice_, task, protocol, entries);
-  const Samples baseline = baseline_at ? outcomes[*baseline_at].samples_ms : Samples{};
+  const Outcome baseline = baseline_at ? outcomes[*baseline_at] : Outcome();
   std::vector<Result> results;
   auto outcome = outcomes.begin();
   for (const Setup& setup : setups) {

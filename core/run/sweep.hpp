@@ -29,18 +29,21 @@ class Sweep {
   std::vector<Result> run_together(const Task& task, std::span<const Setup> setups,
                                    const Protocol& protocol);
 
-  bool calls_inner_size_n(const Setup& setup, const Task& task, Protocol protocol);
-  Outcome unless_for_other_beta(Outcome outcome, Task task, const Setup& setup, Protocol protocol);
+  Status status_of_one_launch(const Setup& setup, const Task& task, Protocol protocol);
+  bool calls_inner_size_n(const Setup& setup, const Task& task, const Protocol& protocol);
+  Outcome unless_for_other_beta(Outcome outcome, Task task, const Setup& setup,
+                                const Protocol& protocol);
   Outcome with_passing_flags(Outcome outcome, const Task& task, const Setup& setup,
-                             Protocol protocol);
+                             const Protocol& protocol);
 
   Worker& worker_;
   DeviceChoice choice_;
   Site site_;
   const Catalogue* catalogue_ = nullptr;
+  bool has_told_of_no_sensor_ = false;
   std::map<const Kernel*, bool> inner_n_;
   std::set<std::tuple<const Kernel*, ParamValues, double>> passed_at_beta_;
-  std::map<std::tuple<const Kernel*, ParamValues, std::string>, std::string> passing_flags_;
+  std::map<std::tuple<const Kernel*, ParamValues, Settings>, std::string> passing_flags_;
 };
 
 }  // namespace gemmlab

@@ -15,12 +15,14 @@ struct Heat {
 };
 
 // One launch is enough to drop the plainly slow candidates, and five to choose the finalists.
-constexpr Heat kFirstHeat{1, 1.15, 8, 24};
-constexpr Heat kSecondHeat{5, 1.03, 2, 4};
+constexpr std::array<Heat, 2> kHeatsForSpeed{{{1, 1.15, 8, 24}, {5, 1.03, 2, 4}}};
+// Energy takes seconds to measure, so these heats go by time too. A slower kernel may draw less.
+constexpr std::array<Heat, 2> kHeatsForEnergy{{{1, 1.5, 8, 24}, {5, 1.3, 4, 8}}};
 
 }  // namespace
 
-Tuned tune(std::size_t candidates, const Protocol& full, const Measure& measure) {
+Tuned tune(std::size_t candidates, const Protocol& full, Aim aim, const Measure& measure) {
+  const auto& [first_heat, second_heat] = aim == Aim::kEnergy ? kHeatsForEnergy : kHeatsForSpeed;
   std::vector<Result> dropped;
   std::vector<Result> latest(candidates);
   std::set<std::size_t> out;
@@ -59,13 +61,19 @@ Tuned tune(std::size_t candidates, const Protocol& full, const Measure& measure)
     return field;
   };
 
-  race(remaining, screening(kFirstHeat));
+  race(remaining, screening(first_heat));
   // A finalist that fails may have pushed out a right one, so the choice is then made again.
   std::vector<std::size_t> finalists;
   for (std::size_t before = 0; !remaining.empty() && before != remaining.size();) {
     before = remaining.size();
     finalists = race(
-        leaders(race(leaders(remaining, kFirstHeat), screening(kSecondHeat)), kSecondHeat), full);
+        leaders(race(leaders(remaining, first_heat), screening(second_heat)), second_heat), full);
+  }
+  if (aim == Aim::kEnergy) {
+    std::ranges::stable_sort(finalists, {}, [&](std::size_t finalist) {
+      const Measured joules = latest[finalist].outcome.metrics.energy_j;
+      return joules.is_known() ? double{joules} : INFINITY;
+    });
   }
   Tuned tuned{{}, !finalists.empty()};
   for (const std::size_t finalist : finalists) tuned.results.push_back(latest[finalist]);

@@ -10,7 +10,7 @@
 namespace gemmlab {
 namespace {
 
-// On the host, only a user's compiled code is.
+// Emulated kernels can, and of host code only a user's C or C++.
 bool can_be_watched(const Result& result, const Setup& setup) {
   const Status status = result.outcome.status;
   const Kernel& kernel = *setup.kernel;

@@ -6,7 +6,7 @@
 
 namespace gemmlab {
 
-// Gives each result of emulated GPU code its report, and makes it wrong if that has an error.
+// Gives each result that can be watched its report, and makes it wrong if that has an error.
 void add_access_reports(std::span<Result> results, std::span<const Setup> setups,
                         const Protocol& protocol, const DeviceChoice& device, Worker& worker);
 

@@ -53,18 +53,21 @@ inline void from_json(const Json& json, Settings& settings) {
   }
 }
 
+// JSON writes NaN as null, so a missing value is `false`.
+inline void to_json(Json& json, Measured value) {
+  json = value.is_known() ? Json(double{value}) : Json(false);
+}
+inline void from_json(const Json& json, Measured& value) {
+  value = json.is_boolean() ? Measured()
+          : json.is_null()  ? Measured(std::nan(""))
+                            : Measured(json.get<double>());
+}
+
 inline void to_json(Json& json, const Metrics& metrics) {
-  json = Json::object();
-  for (const Metric& metric : all_metrics()) {
-    if (const Measured value = metrics.*metric.member; value.is_known())
-      json[metric.name] = double{value};
-  }
+  for (const Metric& metric : all_metrics()) json[metric.name] = metrics.*metric.member;
 }
 inline void from_json(const Json& json, Metrics& metrics) {
-  for (const Metric& metric : all_metrics()) {
-    if (const auto found = json.find(metric.name); found != json.end())
-      metrics.*metric.member = found->is_null() ? std::nan("") : found->get<double>();
-  }
+  for (const Metric& metric : all_metrics()) json.at(metric.name).get_to(metrics.*metric.member);
 }
 
 GEMMLAB_JSON_FIELDS(Task, problem, dtype, m, n, k, settings, seed)
@@ -91,11 +94,12 @@ GEMMLAB_JSON_FIELDS(Kernel, name, summary, problem, dtype, dtypes_of_c, role, ex
                     absence, params, limits, layouts, built_for, kernel_regex, signature, extras,
                     module)
 GEMMLAB_JSON_FIELDS(DeviceInfo, backend, name, arch, index, multiprocessors, memory_bytes, emulated,
-                    shares_host_memory, is_gpu, has_fp64)
+                    shares_host_memory, is_gpu, has_fp64, has_power_sensor)
 GEMMLAB_JSON_FIELDS(Versions, platform, toolchain, libraries)
 GEMMLAB_JSON_FIELDS(BackendStatus, name, load_error, device_error, devices, kernels, versions)
 GEMMLAB_JSON_FIELDS(MatrixCheck, instruction, absence)
 
+GEMMLAB_JSON_FIELDS(Sensors, clock_mhz, power_w, throttling)
 GEMMLAB_JSON_FIELDS(WorstEntry, expected, got)
 GEMMLAB_JSON_FIELDS(KernelUse, symbol, block_threads, dynamic_shared_bytes, registers, shared_bytes,
                     spill_bytes, occupancy)
@@ -110,7 +114,7 @@ GEMMLAB_JSON_FIELDS(Traffic, global, shared)
 GEMMLAB_JSON_FIELDS(SiteTraffic, site, traffic)
 GEMMLAB_JSON_FIELDS(AccessReport, findings, traffic, was_stopped, omission)
 GEMMLAB_JSON_FIELDS(Outcome, status, reason, samples_ms, metrics, worst_entry, cycle_counter,
-                    is_modelled, telemetry, reported, kernels, arch, timing, clues,
+                    is_modelled, sensors, paused_ms, reported, kernels, arch, timing, clues,
                     passing_precision, accesses, draw, warnings, has_own_threads, cause)
 
 }  // namespace gemmlab

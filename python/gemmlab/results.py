@@ -9,7 +9,7 @@ import os
 from typing import Any, Dict, List
 
 COLUMNS = ("source_index", "variant", "params", "dtype", "m", "n", "k", "status", "cause",
-           "median_ms", "gflops", "vs_vendor", "reason")
+           "median_ms", "gflops", "vs_vendor", "gflop_per_joule", "reason")
 LONGEST_CELL = 80
 
 
@@ -62,6 +62,10 @@ class Result(Dict[str, Any]):
     fpu_use: float | None
     vs_vendor: float | None
     vs_vendor_interval: list[float] | None
+    vs_paused: float | None
+    energy_j: float | None
+    gflop_per_joule: float | None
+    efficiency_vs_vendor: float | None
 
     reported: dict[str, Any] | None
     resources: dict[str, Any] | None

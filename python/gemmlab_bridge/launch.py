@@ -27,24 +27,16 @@ class Launch:
         self._operands: dict[str, Any] = {}
         self._result: Any = None  # kept until the worker has copied it
         self._is_first_call = True
+        self._reshapes_views = False  # in place, as b.t_() does
+        self._is_used = False  # whether the function has had these views
         self.failure: BaseException | None = None
         self.returns_result = "C" not in function.arguments.values()
 
     def make_ready(self, operands: dict[str, Any], stream: int) -> None:
         self._file.enter()
-        # A function may reshape its views in place, as b.t_() does.
-        if operands != self._operands or self._places_of_views() != self._places:
-            self._operands = operands
-            names = [name for name in ARRAYS if operands[name] is not None]
-            self._views = {name: self.arrays.view(Matrix(**operands[name])) for name in names}
-            self._places = self._places_of_views()
-            self._values = values = {**operands, **self._params, **self._views}
-            for name in ("alpha", "beta"):
-                if isinstance(values[name], list):
-                    values[name] = complex(*values[name])
-            self._call = self._function.bound_to(values)
-            self._c = self.arrays.view(Matrix(**operands["C"]))
-            self._by_columns = operands["layout"][2] == "c"
+        self._reshapes_views |= self._places_of_views() != self._places
+        if self._reshapes_views or operands != self._operands:
+            self._bind(operands)
         self._result = None
         self.arrays.use_stream(stream)
         torch_modes.restore(self._modes)
@@ -55,6 +47,9 @@ class Launch:
 
     def call(self) -> int:
         """Returns the address of the dense result, or 0 if the function has filled C."""
+        if self._is_used and self._reshapes_views:  # launches back to back share a make_ready
+            self._bind(self._operands)
+        self._is_used = True
         with self._file.surroundings():
             is_in_doubt = self._is_first_call and not self.returns_result
             result = self._call_and_see_if_it_fills_c() if is_in_doubt else self._call()
@@ -76,6 +71,19 @@ class Launch:
             if not thread.name.startswith("ThreadPoolExecutor"):
                 thread.join(max(0, deadline - time.monotonic()))
         self._modes = torch_modes.current()
+
+    def _bind(self, operands: dict[str, Any]) -> None:
+        self._operands, self._is_used = operands, False
+        names = [name for name in ARRAYS if operands[name] is not None]
+        self._views = {name: self.arrays.view(Matrix(**operands[name])) for name in names}
+        self._places = self._places_of_views()
+        self._values = values = {**operands, **self._params, **self._views}
+        for name in ("alpha", "beta"):
+            if isinstance(values[name], list):
+                values[name] = complex(*values[name])
+        self._call = self._function.bound_to(values)
+        self._c = self.arrays.view(Matrix(**operands["C"]))
+        self._by_columns = operands["layout"][2] == "c"
 
     def _places_of_views(self) -> list[object]:
         return [self.arrays.place_of(view) for view in self._views.values()]

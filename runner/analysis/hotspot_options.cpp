@@ -1,5 +1,6 @@
 #include "analysis/hotspot_options.hpp"
 
+#include "common_options.hpp"
 #include "profile/hotspots.hpp"
 #include "results/output.hpp"
 #include "support/errors.hpp"
@@ -11,11 +12,14 @@ using namespace gemmlab;
 
 void HotspotOptions::declare(std::vector<Option>& options) {
   const std::string group = "Hotspots";
-  options.push_back(
-      {"--format", "FORMAT", "For standard output: table or json (table)", &format_, group});
-  options.push_back({"--frames", "WHICH",
+  options.push_back(format_option(format_, {"table", "json"}, group));
+  options.push_back({"--frames",
+                     "WHICH",
                      "For inlined code: inner (the innermost line of yours) or outer (inner)",
-                     &frames_, group});
+                     &frames_,
+                     group,
+                     false,
+                     {"inner", "outer"}});
   options.push_back({"--top", "COUNT", "Lines to show for each kernel (8)", &top_, group});
   options.push_back({"--output,-o", "FILE", "Also write annotated source (.html), .json or .txt",
                      &output_, group});

@@ -2,11 +2,11 @@
 #include <spdlog/spdlog.h>
 
 #include "cases/case_options.hpp"
+#include "common_options.hpp"
 #include "inspect/inspection.hpp"
 #include "plan/device_choice.hpp"
 #include "plan/modules.hpp"
 #include "results/output.hpp"
-#include "results/task_text.hpp"
 #include "support/errors.hpp"
 #include "support/values.hpp"
 
@@ -22,11 +22,13 @@ struct InspectOptions {
   bool source = false;
 };
 
+Strings inspect_formats() { return {"table", "json", "jsonl"}; }
+
 class Inspect {
  public:
   explicit Inspect(const InspectOptions& options)
       : options_(options),
-        format_(parse_choice({options.format, "--format"}, "format", {"table", "json", "jsonl"})),
+        format_(parse_choice({options.format, "--format"}, "format", inspect_formats())),
         request_(options.cases.request()),
         job_(request_) {}
 
@@ -218,8 +220,7 @@ Command inspect_command() {
   options->cases.declare(command.options);
   command.options.push_back(
       {"--source", "", "Add the disassembly, under its source lines", &options->source});
-  command.options.push_back(
-      {"--format", "FORMAT", "table, json or jsonl (table)", &options->format});
+  command.options.push_back(format_option(options->format, inspect_formats()));
   return command;
 }
 

@@ -139,7 +139,7 @@ class Profile {
   // A wrong kernel gets no profile, as it gets no speed.
   bool passed(const fs::path& record_file, const std::string& label) {
     if (!fs::exists(record_file)) return true;
-    const std::vector<StoredRecord> records = read_records(record_file);
+    const std::vector<StoredRecord> records = records_in(JsonFile(record_file));
     if (records.empty() || records[0].passed()) return true;
     spdlog::warn("{} is not profiled; it is {}: {}", label, records[0].status_name,
                  records[0].reason);

@@ -44,7 +44,7 @@ void CaseOptions::declare(std::vector<Option>& options) {
       {"--plugin", "FILE", "A module that another project has built", &plugins_, group});
   for (const ConfigKey& key : config_keys()) {
     options.push_back({flags_of(key.name), key.value_name, key.help, &keys_[key.name],
-                       key.is_main ? group : "Further keys", key.is_switch});
+                       key.is_main ? group : "Further keys", key.is_switch, key.choices});
   }
   options.push_back({"--set", "NAME=VALUES", "A variant's own parameter, as in unroll=2,4",
                      &assignments_, group});
@@ -55,12 +55,13 @@ void CaseOptions::declare(std::vector<Option>& options) {
   options.push_back({"--python", "PROGRAM",
                      "The Python that runs .py files and reads .npy files (python3)",
                      &request_.python, "For your own file"});
+  const std::string how = "How to run it";
   options.push_back({"--cache-dir", "FOLDER", "Where compiled kernels are kept (~/.cache/gemmlab)",
-                     &request_.cache_dir});
-  options.push_back(
-      {"--no-vendor", "", "Run the vendor's library only if it is named", &request_.no_vendor});
+                     &request_.cache_dir, how});
+  options.push_back({"--no-vendor", "", "Run the vendor's library only if it is named",
+                     &request_.no_vendor, how});
   options.push_back({"--in-process", "", "Use no worker process, for a profiler or a debugger",
-                     &request_.in_process});
+                     &request_.in_process, how});
 }
 
 JobRequest CaseOptions::request() const {

@@ -2,15 +2,15 @@
 
 #include <spdlog/spdlog.h>
 
+#include "common_options.hpp"
+
 namespace runner {
 
 using namespace gemmlab;
 
 void ResultOptions::declare(std::vector<Option>& options) {
   const std::string group = "Results";
-  options.push_back({"--format", "FORMAT",
-                     "For standard output: " + joined(format_names()) + " (table)", &output.format,
-                     group});
+  options.push_back(format_option(output.format, format_names(), group));
   options.push_back({"--output,-o", "FILE", "Also write them here: .jsonl, .json, .csv or .txt",
                      &output.file, group});
   options.push_back(

@@ -3,6 +3,8 @@
 
 #include "cases/case_options.hpp"
 #include "cases/task_loop.hpp"
+#include "common_options.hpp"
+#include "problems/problem.hpp"
 #include "results/task_text.hpp"
 #include "run/tuner.hpp"
 #include "support/errors.hpp"
@@ -16,13 +18,20 @@ namespace {
 
 struct TuneOptions {
   CaseOptions cases;
-  std::string output = "tuned.yaml", format = "table";
+  std::string output = "tuned.yaml", format = "table", aim = "speed";
   bool overwrite = false;
 };
 
+Task long_enough_for_energy(Task task) {
+  constexpr double kFewestSeconds = 2;
+  task.settings.sustained = std::max(task.settings.sustained, kFewestSeconds);
+  return made_valid(task);
+}
+
 class Tune {
  public:
-  explicit Tune(const TuneOptions& options) : options_(options), job_(options.cases.request()) {}
+  explicit Tune(const TuneOptions& options)
+      : options_(options), aim_(aim_named(options.aim)), job_(options.cases.request()) {}
 
   int run() {
     Output output({options_.format, "", false});
@@ -31,9 +40,13 @@ class Tune {
       throw InputError("--output: {} must end in .yaml, as it is a config", options_.output);
     config_file_ = std::make_unique<ResultFile>(options_.output, options_.overwrite);
     sweep_ = &job_.open_device();
+    if (aim_ == Aim::kEnergy && !sweep_->device().has_power_sensor)
+      throw InputError("--aim energy: no energy or power sensor can be read on {}",
+                       sweep_->device().name);
     std::vector<Task> tasks;
     for (Group& group :
          job_.groups({.baseline_beside_user_kernels = false, .every_built_value = true})) {
+      if (aim_ == Aim::kEnergy) group.task = long_enough_for_energy(group.task);
       tasks.push_back(group.task);
       setups_[group.task] = std::move(group.setups);
     }
@@ -64,7 +77,7 @@ class Tune {
     for (const auto& variant : by_variant) {
       const std::vector<Setup>& candidates = variant.second;
       const Tuned tuned =
-          tune(candidates.size(), job_.config().protocol,
+          tune(candidates.size(), job_.config().protocol, aim_,
                [&](const std::vector<std::size_t>& chosen, const Protocol& protocol) {
                  std::vector<Setup> field;
                  for (const std::size_t index : chosen) field.push_back(candidates[index]);
@@ -108,7 +121,12 @@ class Tune {
     Strings keys{"variant: " + literal(kernel.name), "shape: " + shape_text(task.sizes()),
                  "dtype: " + task.dtype.name(), "params: {" + joined(params) + "}"};
     if (task.problem != kUsualProblem) keys.push_back("problem: " + task.problem);
-    std::ranges::move(unusual_keys(task), std::back_inserter(keys));
+    Task keyed = task;
+    if (task.settings.has_own_matrices()) keyed.settings.inputs = Settings().inputs;
+    std::ranges::move(unusual_keys(keyed), std::back_inserter(keys));
+    Strings matrices;
+    for (const Item& file : job_.config().inputs_from)
+      matrices.push_back(literal(from_output(file.text)));
     const bool is_modelled = winner.outcome.is_modelled;
     has_emulated_times_ = has_emulated_times_ || (winner.is_emulated() && !is_modelled);
     cases_ += "  - {" + joined(keys) + "}\n";
@@ -117,13 +135,14 @@ class Tune {
     const auto list = [](const char* key, const Strings& items) {
       return items.empty() ? "" : fmt::format("{}: [{}]\n", key, joined(items));
     };
-    config_file_->replace(
-        fmt::format("# The fastest parameters that `runner tune` found on {}.\n{}{}cases:\n{}",
-                    printable(sweep_->device().name), list("kernel", files_),
-                    list("plugin", plugins_), cases_));
+    config_file_->replace(fmt::format(
+        "# The {} parameters that `runner tune` found on {}.\n{}{}{}cases:\n{}",
+        aim_ == Aim::kEnergy ? "most frugal" : "fastest", printable(sweep_->device().name),
+        list("kernel", files_), list("plugin", plugins_), list("inputs_from", matrices), cases_));
   }
 
   const TuneOptions& options_;
+  Aim aim_;
   Job job_;
   std::unique_ptr<ResultFile> config_file_;
   Sweep* sweep_ = nullptr;
@@ -147,9 +166,8 @@ Command tune_command() {
       {"--output,-o", "FILE", "The config to write (tuned.yaml)", &options->output});
   command.options.push_back(
       {"--overwrite", "", "Replace that file if it exists", &options->overwrite});
-  command.options.push_back({"--format", "FORMAT",
-                             "For the finalists' records on standard output (table)",
-                             &options->format});
+  command.options.push_back(format_option(options->format, format_names()));
+  command.options.push_back(aim_option(options->aim));
   return command;
 }
 

@@ -3,6 +3,7 @@
 
 #include "command.hpp"
 #include "compile/compiler.hpp"
+#include "inspect/disassemblers.hpp"
 #include "machine/self_tests.hpp"
 #include "plan/device_choice.hpp"
 #include "profile/profiler.hpp"
@@ -38,6 +39,8 @@ class Doctor {
     line("system", fmt::format("{} {} {}", system.sysname, system.release, system.machine));
     line("modules", installation().modules().string());
     line("kernel cache", cache_folder("").string());
+    tool("addr2line", "the source lines of crashes and races",
+         find_program("addr2line").value_or("it was not found, and comes with binutils"));
     for (const char* name :
          {"DEVICE", "SLURM_JOB_ID", "ROCM_PATH", "ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES",
           "CUDA_VISIBLE_DEVICES", "HSA_OVERRIDE_GFX_VERSION", "ROCBLAS_USE_HIPBLASLT",
@@ -64,6 +67,11 @@ class Doctor {
 
   void line(const std::string& topic, const std::string& text) {
     say(fmt::format("  {:<20}{}\n", topic, printable(text)));
+  }
+
+  // An optional program, whose lack is no fault.
+  void tool(const std::string& name, const std::string& purpose, const std::string& state) {
+    line(name, fmt::format("for {}: {}", purpose, state));
   }
 
   void fault(const std::string& topic, const std::string& text) {
@@ -104,7 +112,15 @@ class Doctor {
                                      : " (not on this machine, so --kernel needs a filled cache)"));
     if (backend.is_native_gpu()) {
       const auto found = find_profiler(backend.maker, compiler);
-      line("profiler", found ? found->string() : how_to_install_profiler(backend.maker));
+      tool(profiler_name(backend.maker), "profile",
+           found ? found->string() : how_to_install_profiler(backend.maker));
+      for (const std::string& name : disassemblers_for(backend.maker)) {
+        try {
+          tool(name, "inspect", find_disassembler(name, compiler));
+        } catch (const InputError& missing) {
+          tool(name, "inspect", missing.what());
+        }
+      }
     }
     if (!status.device_error.empty()) problem("devices", "none: " + status.device_error);
     if (status.device_error.empty() && status.devices.empty()) line("devices", "none");
@@ -116,6 +132,9 @@ class Doctor {
          fmt::format("{}, {}{} units, {:.1f} GiB", device.name,
                      device.emulated ? "" : device.arch + ", ", device.multiprocessors,
                      static_cast<double>(device.memory_bytes) / 0x1p30));
+    if (!device.emulated)
+      line("power sensor",
+           device.has_power_sensor ? "can be read" : "none, so --sustained gives no energy");
     for (const std::string& arch :
          device.emulated ? Strings{"gfx942", "sm_90"} : Strings{device.arch}) {
       try {
@@ -132,9 +151,9 @@ class Doctor {
     }
   }
 
-  // Nothing here is a fault, as only Python kernels need it.
+  // Nothing here is a fault, as only some runs need it.
   void examine_python() {
-    say("\nPython, for kernels in .py files\n");
+    say("\nPython, for kernels in .py files and matrices in .npy files\n");
     try {
       Worker worker(installation());
       worker.move_into_python(python_, false);

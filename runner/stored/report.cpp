@@ -12,7 +12,7 @@ namespace {
 
 struct ReportOptions {
   Strings files;
-  std::string output = "report.html";
+  std::string output = "report.html", title;
   bool overwrite = false;
 };
 
@@ -25,9 +25,10 @@ int report(const ReportOptions& options) {
   ResultFile output(options.output, options.overwrite);
   std::vector<StoredRecord> records;
   for (const fs::path file : options.files)
-    std::ranges::move(latest_of_each(read_records(file)), std::back_inserter(records));
+    std::ranges::move(latest_of_each(records_in(JsonFile(file))), std::back_inserter(records));
   if (records.empty()) throw InputError("there are no records in {}", joined(options.files));
-  output.replace(extension == ".svg" ? first_speed_chart(records) : report_page(records));
+  output.replace(extension == ".svg" ? first_speed_chart(records)
+                                     : report_page(records, options.title));
   return exit_code::kOk;
 }
 
@@ -40,6 +41,7 @@ Command report_command() {
           {{"RESULTS", "", ".jsonl or .json results", &options->files},
            {"--output,-o", "FILE", "The page, or an .svg of its first chart of speed (report.html)",
             &options->output},
+           {"--title", "TEXT", "The page's heading (from the device's name)", &options->title},
            {"--overwrite", "", "Replace that file if it exists", &options->overwrite}},
           [options] { return report(*options); }};
 }

@@ -107,6 +107,9 @@ TEST_F(Installing, ThePackageMovesAndServesFindPackage) {
   succeed("--build mine");
   expect_plugin_runs(path("it's moved/bin/runner"), "mine/my_kernels.so");
   expect_library_serves_c(path("it's moved"));
+  for (const char* file :
+       {"man/man1/runner.1", "bash-completion/completions/runner", "zsh/site-functions/_gemmlab"})
+    EXPECT_THAT(read_file(path("it's moved/share") / file), HasSubstr("sustained"));
 }
 
 // All that needs a second build is in this one test, since that build takes minutes.

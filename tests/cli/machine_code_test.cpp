@@ -46,6 +46,24 @@ TEST_F(AmdCode, TheIntegerAndStackKernelsUseTheMatrixCoresWithoutSpills) {
   }
 }
 
+TEST_F(AmdCode, TheGatePassesAKernelUntilItNeedsMoreRegisters) {
+  const std::string kernel = in_project("examples/plain_kernels.hip:simple");
+  const auto gate = [&] {
+    return run(shell_line({"PATH=" + kRunner.parent_path().string() + ":" + environment("PATH")}) +
+                   " " + kernel + " baseline.json --n 17",
+               kProject / "examples/gate.sh");
+  };
+  Json baseline =
+      Json::parse(run("inspect --arch gfx942 --format json --n 17 --kernel " + kernel).out);
+  write("baseline.json", to_text(baseline));
+  EXPECT_EQ(gate().exit_code, 0);
+  baseline[0]["registers"] = baseline[0]["registers"].get<int>() - 1;
+  write("baseline.json", to_text(baseline));
+  const Ran ran = gate();
+  EXPECT_EQ(ran.exit_code, 1);
+  EXPECT_THAT(ran.out, HasSubstr("worse    registers from")) << ran.err;
+}
+
 // The stand-in ignores -MMD for device code, as clang does from version 21 on, and has the new
 // offload driver as its default.
 TEST_F(AmdCode, InspectWorksWithALaterClang) {

@@ -153,7 +153,10 @@ TEST_F(Running, ListDevicesAndDoctorDescribeTheBuild) {
   const Ran doctor = run("doctor");
   EXPECT_EQ(doctor.exit_code, 0) << doctor.out;
   EXPECT_THAT(doctor.out, AllOf(HasSubstr("hip backend"), HasSubstr("v_mfma_f64_16x16x4 is right"),
-                                HasSubstr("mma.sync f64 is right")));
+                                HasSubstr("mma.sync f64 is right"), HasSubstr("addr2line")));
+  if (has_backend("cuda")) {
+    EXPECT_THAT(doctor.out, AllOf(HasSubstr("nvdisasm"), HasSubstr("cuobjdump"), HasSubstr("ncu")));
+  }
 }
 
 TEST_F(Running, DoctorWritesAReportWithItsSelfTestsAndKeepsAnOldFile) {

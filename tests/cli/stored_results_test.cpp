@@ -67,6 +67,50 @@ TEST_F(StoredResults, CompareGatesOnlyOnWhatItIsAskedTo) {
   EXPECT_EQ(run("compare old.jsonl slow.jsonl --verdict-only").exit_code, 0);
 }
 
+TEST_F(StoredResults, CompareCanAimAtEnergy) {
+  const auto using_joules = [](double joules, int n) {
+    Record record = with_samples({1, 1, 1}, n);
+    record["energy_j"] = joules;
+    return record;
+  };
+  store("old.jsonl", {using_joules(10, 1), using_joules(10, 2), using_joules(10, 3)});
+  store("new.jsonl", {using_joules(8, 1), using_joules(10.4, 2), using_joules(11, 3)});
+  EXPECT_EQ(run("compare old.jsonl new.jsonl").exit_code, 0);
+  const Ran ran = run("compare old.jsonl new.jsonl --aim energy --format jsonl");
+  EXPECT_THAT(ran.column("verdict"), ElementsAre("better", "tie", "worse"));
+  EXPECT_EQ(ran.exit_code, 1);
+  store("paused.jsonl", {with_samples({1}, 1)});
+  EXPECT_THAT(run("compare old.jsonl paused.jsonl --aim energy").err,
+              HasSubstr("paused.jsonl has no energies"));
+}
+
+TEST_F(StoredResults, CompareFailsAKernelWhoseMachineCodeIsWorse) {
+  const std::string before = in_project("tests/data/inspection.json");
+  const Json kernel = Json::parse(read_file(kProject / "tests/data/inspection.json")).at(0);
+  const auto compare_with = [&](const Json& change, const std::string& flags = "") {
+    Json changed = kernel;
+    changed.update(change);
+    store("new.jsonl", {changed});
+    return run("compare " + before + " new.jsonl --format jsonl " + flags);
+  };
+  const int registers = kernel["registers"];
+  for (const Json& worse : {Json{{"registers", registers + 1}}, Json{{"spills", 1}},
+                            Json{{"scratch_bytes", 4}}, Json{{"occupancy", 0.1}, {"registers", 1}},
+                            Json{{"kernel", "renamed<64>"}, {"spills", 1}}}) {
+    const Ran ran = compare_with(worse);
+    EXPECT_THAT(ran.column("verdict"), ElementsAre("worse")) << worse;
+    EXPECT_EQ(ran.exit_code, 1);
+  }
+  EXPECT_THAT(compare_with({{"spills", 3}}).column("reason"), ElementsAre("spills from 0 to 3"));
+  EXPECT_THAT(compare_with({{"registers", 1}}).column("verdict"), ElementsAre("better"));
+  EXPECT_EQ(compare_with({{"registers", registers + 1}}, "--threshold 20").exit_code, 0);
+  EXPECT_THAT(compare_with({{"arch", "gfx90a"}}).err, HasSubstr("no case in common"));
+  EXPECT_THAT(compare_with({{"spills", nullptr}}).err,
+              HasSubstr("new.jsonl:1: this is not a whole"));
+  EXPECT_THAT(run("compare " + before + " " + in_project("tests/data/schema1.jsonl")).err,
+              HasSubstr("this is the record of a run"));
+}
+
 TEST_F(StoredResults, DeeplyNestedJsonIsRefused) {
   const std::string deep = "{\"x\":" + std::string(200'000, '[') + std::string(200'000, ']') + "}";
   write("lines.jsonl", deep + "\n");

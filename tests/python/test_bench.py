@@ -145,3 +145,17 @@ def test_an_interrupted_script_leaves_no_process_behind(tmp_path, ending):
     while any(map(is_running, processes)) and time.monotonic() < deadline:
         time.sleep(0.05)
     assert not any(map(is_running, processes))
+
+
+def test_a_default_that_only_check_takes_does_not_stop_a_run():
+    with gemmlab.Bench(device="cpu", no_access_checks=True) as bench:
+        assert bench.run(variant="matmul_naive", n=8)[0].passed
+
+
+def test_a_function_that_reshapes_its_views_stays_right_back_to_back(judge):
+    result = judge("""
+        def product(a, b):
+            result = a @ b
+            b.shape = (-1,)
+            return result""", sustained=0.01)
+    assert result.passed, result.reason

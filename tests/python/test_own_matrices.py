@@ -6,6 +6,7 @@ import numpy
 import pytest
 
 import gemmlab
+from gemmlab.runner import program
 
 RIGHT = "def product(a, b):\n    return a @ b\n"
 RANDOM = numpy.random.default_rng(1)
@@ -69,3 +70,12 @@ def test_data_that_do_not_suit_the_type_blame_no_kernel(judge, a, dtype, words):
 def test_bad_matrices_are_refused(judge, keys, words):
     with pytest.raises(gemmlab.InputError, match=words):
         judge(RIGHT, **keys)
+
+
+def test_a_tuned_config_runs_on_the_same_matrices(bench, tmp_path):
+    numpy.savez(tmp_path / "both.npz", A=A, B=B)
+    keys = dict(variant="matmul_naive", inputs_from=tmp_path / "both.npz")
+    subprocess.run([program(), "tune", "--device=cpu", "--variant=matmul_naive", "--block=8",
+                    "--inputs-from=both.npz"], cwd=tmp_path, check=True)
+    [tuned] = bench.run(config=tmp_path / "tuned.yaml")
+    assert tuned.settings == bench.run(**keys)[0].settings

@@ -139,11 +139,12 @@ TEST(GpuAccess, NamesAFileThatCannotBeOpenedAndAVariableThatHidesTheCards) {
 
 TEST(AmdSensors, AreReadInTheDriversUnits) {
   const ScratchFolder folder;
-  EXPECT_TRUE(read_hwmon(folder.path() / "none").empty());
+  EXPECT_FALSE(read_hwmon(folder.path() / "none").power_w.is_known());
   fs::create_directory(folder.path() / "hwmon3");
   replace_file(folder.path() / "hwmon3/freq1_input", "2100000000\n");
   replace_file(folder.path() / "hwmon3/power1_average", "550500000\n");
-  EXPECT_EQ(to_text(to_object(read_hwmon(folder.path()))), R"({"clock_mhz":2100,"power_w":550.5})");
+  EXPECT_EQ(read_hwmon(folder.path()).clock_mhz, 2100);
+  EXPECT_EQ(read_hwmon(folder.path()).power_w, 550.5);
 }
 
 }  // namespace

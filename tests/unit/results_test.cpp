@@ -12,8 +12,29 @@ namespace {
 
 Record gpu_record(const Outcome& outcome, const Samples& baseline) {
   const Kernel kernel{"=1+1"};
-  return to_record(make_result({.m = 1000, .n = 1000, .k = 1000}, {&kernel}, outcome, baseline,
-                               {{"cuda", "a\"b,c", "sm_90"}}));
+  return to_record(make_result({.m = 1000, .n = 1000, .k = 1000}, {&kernel}, outcome,
+                               {.samples_ms = baseline}, {{"cuda", "a\"b,c", "sm_90"}}));
+}
+
+TEST(Records, EnergiesFollowFromThePowerOfASustainedRun) {
+  const Kernel kernel{"mine"};
+  const auto record_of = [&](double paused_ms) {
+    const auto drawing = [&](double watts, double ms) {
+      return Outcome{.status = Status::kPass,
+                     .samples_ms = {ms},
+                     .sensors = {.power_w = watts},
+                     .paused_ms = paused_ms};
+    };
+    return to_record(make_result({.m = 1000, .n = 1000, .k = 1000}, {&kernel},
+                                 Json(drawing(500, 2)).get<Outcome>(), drawing(750, 4),
+                                 {{"cuda", "a", "sm_90"}}));
+  };
+  const Record record = record_of(1);
+  EXPECT_EQ(record["vs_paused"], 0.5);
+  EXPECT_EQ(record["energy_j"], 1);
+  EXPECT_EQ(record["gflop_per_joule"], 2);
+  EXPECT_EQ(record["efficiency_vs_vendor"], 3);
+  EXPECT_FALSE(record_of(0).contains("energy_j"));
 }
 
 TEST(Records, SpeedsFollowFromTheMedians) {
@@ -63,7 +84,7 @@ TEST(Records, SurviveARoundTripThroughEachFormatThatIsRead) {
     for (const Format format : {Format::kJson, Format::kJsonl}) {
       replace_file(scratch.path() / "records", render(format, records));
       std::vector<Record> read;
-      for (const StoredRecord& record : read_records(scratch.path() / "records"))
+      for (const StoredRecord& record : records_in(JsonFile(scratch.path() / "records")))
         read.push_back(Json::parse(record.text));
       ASSERT_EQ(read, records) << seed;
       ASSERT_EQ(render_csv(read), render_csv(records)) << seed;

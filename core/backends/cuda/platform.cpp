@@ -5,56 +5,17 @@
 #include <nvtx3/nvToolsExt.h>
 #endif
 
-#include <array>
-
+#include "backends/cuda/nvml.hpp"
 #include "backends/gpu/optional_library.hpp"
 
 namespace gemmlab::platform {
 namespace {
 
-// These two libraries come with the driver, not the toolkit. Their functions return 0 for success.
-template <class... Arguments>
-bool nvml(const char* function, Arguments... arguments) {
-  static const OptionalLibrary library({"libnvidia-ml.so.1"});
-  return library.call(function, arguments...) == 0;
-}
-
+// This library comes with the driver, not the toolkit. Its functions return 0 for success.
 template <class... Arguments>
 bool driver(const char* function, Arguments... arguments) {
   static const OptionalLibrary library({"libcuda.so.1"});
   return library.call(function, arguments...) == 0;
-}
-
-bool nvml_ready() {
-  static const bool ready = nvml("nvmlInit_v2");
-  return ready;
-}
-
-std::string throttle_causes(unsigned long long reasons) {
-  constexpr std::array<std::pair<unsigned long long, const char*>, 4> kCauses{
-      {{0x04, "power cap"},
-       {0x08, "hardware slowdown"},
-       {0x60, "temperature"},
-       {0x80, "power brake"}}};
-  std::string text;
-  for (const auto& [bits, name] : kCauses) {
-    if ((reasons & bits) != 0) text += (text.empty() ? "" : ", ") + std::string(name);
-  }
-  return text.empty() ? "none" : text;
-}
-
-Fields read_telemetry(void* card) {
-  constexpr int kSmClock = 1;
-  Fields fields;
-  unsigned value = 0;
-  unsigned long long reasons = 0;
-  if (nvml("nvmlDeviceGetClockInfo", card, kSmClock, &value))
-    fields.emplace_back("clock_mhz", std::int64_t{value});
-  if (nvml("nvmlDeviceGetPowerUsage", card, &value)) fields.emplace_back("power_w", value / 1e3);
-  if (nvml("nvmlDeviceGetCurrentClocksThrottleReasons", card, &reasons)) {
-    fields.emplace_back("throttling", throttle_causes(reasons));
-  }
-  return fields;
 }
 
 std::string dotted(int version) {
@@ -89,13 +50,13 @@ Fields versions() {
   int version = 0;
   if (hipRuntimeGetVersion(&version) == hipSuccess)
     fields.emplace_back("runtime", "CUDA " + dotted(version));
-  std::array<char, 96> release{};
-  if (nvml_ready() &&
-      nvml("nvmlSystemGetDriverVersion", release.data(), unsigned{release.size()})) {
-    fields.emplace_back("driver", release.data());
+  if (const std::string release = nvml::driver_release(); !release.empty()) {
+    fields.emplace_back("driver", release);
   } else if (hipDriverGetVersion(&version) == hipSuccess && version != 0) {
     fields.emplace_back("driver", "for CUDA " + dotted(version));
   }
+  if (const std::string absence = nvml::absence(); !absence.empty())
+    fields.emplace_back("NVML", "for clock and energy: " + absence);
   return fields;
 }
 
@@ -133,17 +94,8 @@ void begin_range(const char* /*name*/) {}
 void end_range() {}
 #endif
 
-std::function<Fields()> open_telemetry(int device) {
-  // The card is found by its bus address, because NVML numbers the cards without regard to
-  // CUDA_VISIBLE_DEVICES.
-  std::array<char, 32> bus{};
-  void* card = nullptr;
-  if (cudaDeviceGetPCIBusId(bus.data(), bus.size(), device) != hipSuccess || !nvml_ready() ||
-      !nvml("nvmlDeviceGetHandleByPciBusId_v2", bus.data(), &card)) {
-    static_cast<void>(hipGetLastError());
-    return [] { return Fields{}; };
-  }
-  return [card] { return read_telemetry(card); };
+std::function<Sensors()> open_sensors(const char* pci_address) {
+  return nvml::open_sensors(pci_address);
 }
 
 }  // namespace gemmlab::platform

@@ -37,19 +37,29 @@ hipDeviceProp_t properties_of(int index) {
   return properties;
 }
 
+// The card is found by its bus address, because only the runtime's numbers follow the variables
+// that hide devices.
+std::function<Sensors()> sensors_of(int index) {
+  std::array<char, 32> address{};
+  if (hipDeviceGetPCIBusId(address.data(), address.size(), index) == hipSuccess)
+    return platform::open_sensors(address.data());
+  static_cast<void>(hipGetLastError());
+  return [] { return Sensors(); };
+}
+
 DeviceInfo describe(int index) {
   const hipDeviceProp_t properties = properties_of(index);
   const std::string arch = arch_of(properties);
   // Some ROCm releases leave the name empty.
   const std::string name = properties.name[0] != '\0' ? properties.name : arch;
-  return {GEMMLAB_BACKEND,
-          name,
-          arch,
-          index,
-          properties.multiProcessorCount,
-          properties.totalGlobalMem,
-          false,
-          platform::shares_host_memory(properties)};
+  return {.backend = GEMMLAB_BACKEND,
+          .name = name,
+          .arch = arch,
+          .index = index,
+          .multiprocessors = properties.multiProcessorCount,
+          .memory_bytes = properties.totalGlobalMem,
+          .shares_host_memory = platform::shares_host_memory(properties),
+          .has_power_sensor = sensors_of(index)().power_w.is_known()};
 }
 
 template <class Handle>
@@ -86,8 +96,7 @@ Owned<hipGraph_t> capture_graph(const std::function<void(void*)>& launch) {
 
 class GpuDevice final : public Device {
  public:
-  explicit GpuDevice(int index)
-      : info_(describe(index)), telemetry_(platform::open_telemetry(index)) {
+  explicit GpuDevice(int index) : info_(describe(index)), sensors_(sensors_of(index)) {
     hipLaunchKernelGGL(gemmlab_hold, 1, 1, 0, stream_, 0);
     if (const hipError_t status = hipGetLastError(); status != hipSuccess) {
       throw std::runtime_error(
@@ -237,14 +246,14 @@ class GpuDevice final : public Device {
   void end_range() override { platform::end_range(); }
 
   Fields measure_ceilings() override { return measure_gpu_ceilings(*this); }
-  Fields telemetry() override { return telemetry_(); }
+  Sensors read_sensors() override { return sensors_(); }
   MatrixCheck check_matrix_instruction() override {
     return check_matrix_instruction_of(info_.arch);
   }
 
  private:
   DeviceInfo info_;
-  std::function<Fields()> telemetry_;
+  std::function<Sensors()> sensors_;
   // A blocking stream: work on the default stream is ordered with it, and so is timed.
   Owned<hipStream_t> own_stream_ = make_stream(hipStreamDefault);
   hipStream_t stream_ = own_stream_.get();

@@ -4,6 +4,7 @@
 #include <dlfcn.h>
 
 #include <initializer_list>
+#include <type_traits>
 
 namespace gemmlab {
 
@@ -18,11 +19,12 @@ class OptionalLibrary {
     }
   }
 
-  template <class... Arguments>
+  // Without the function's type, the arguments must have exactly the types of its parameters.
+  template <class Function = void, class... Arguments>
   int call(const char* function, Arguments... arguments) const {  // NOLINT(*-nodiscard)
     void* symbol = handle_ != nullptr ? dlsym(handle_, function) : nullptr;
-    return symbol != nullptr ? reinterpret_cast<int (*)(Arguments...)>(symbol)(arguments...)
-                             : kMissing;
+    using Type = std::conditional_t<std::is_void_v<Function>, int(Arguments...), Function>;
+    return symbol != nullptr ? reinterpret_cast<Type*>(symbol)(arguments...) : kMissing;
   }
 
  private:

@@ -32,8 +32,7 @@ Fields versions();
 KernelUse describe_node(hipGraphNode_t node, const hipDeviceProp_t& properties);
 void begin_range(const char* name);
 void end_range();
-// Returns a function that reads clock, power and throttling. It gives no fields if it cannot.
-std::function<Fields()> open_telemetry(int device);
+std::function<Sensors()> open_sensors(const char* pci_address);
 
 inline double occupancy(int blocks, int threads, const hipDeviceProp_t& properties) {
   const int waves = (threads + properties.warpSize - 1) / properties.warpSize;

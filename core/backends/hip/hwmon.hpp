@@ -5,7 +5,8 @@
 #include <cctype>
 #include <filesystem>
 #include <fstream>
-#include <gemmlab/module.hpp>
+
+#include "model/sensors.hpp"
 
 namespace gemmlab {
 
@@ -16,20 +17,17 @@ inline std::filesystem::path hwmon_folder(std::string pci_address) {
   return "/sys/bus/pci/devices/" + pci_address.substr(0, pci_address.find('.')) + ".0/hwmon";
 }
 
-inline Fields read_hwmon(const std::filesystem::path& folder) {
-  Fields fields;
+// The driver has no file for the energy counter.
+inline Sensors read_hwmon(const std::filesystem::path& folder) {
   std::error_code missing;
   const std::filesystem::directory_iterator sensors(folder, missing);
-  if (sensors == std::filesystem::directory_iterator()) return fields;
-  const auto read = [&](const char* name, std::int64_t& value) {
-    return static_cast<bool>(std::ifstream(sensors->path() / name) >> value);
+  if (sensors == std::filesystem::directory_iterator()) return {};
+  const auto millions_in = [&](const char* name) {
+    double value = 0;
+    return std::ifstream(sensors->path() / name) >> value ? Measured(value / 1e6) : Measured();
   };
-  std::int64_t value = 0;
-  if (read("freq1_input", value)) fields.emplace_back("clock_mhz", value / 1'000'000);
-  if (read("power1_input", value) || read("power1_average", value)) {
-    fields.emplace_back("power_w", static_cast<double>(value) / 1e6);
-  }
-  return fields;
+  const Measured power = millions_in("power1_input");
+  return {millions_in("freq1_input"), power.is_known() ? power : millions_in("power1_average")};
 }
 
 }  // namespace gemmlab

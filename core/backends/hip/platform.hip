@@ -3,7 +3,6 @@
 #include <dlfcn.h>
 
 #include <algorithm>
-#include <array>
 
 #include "backends/gpu/optional_library.hpp"
 #include "backends/hip/hwmon.hpp"
@@ -122,13 +121,8 @@ Fields versions() {
   return fields;
 }
 
-std::function<Fields()> open_telemetry(int device) {
-  std::array<char, 32> bus{};
-  if (hipDeviceGetPCIBusId(bus.data(), bus.size(), device) != hipSuccess) {
-    static_cast<void>(hipGetLastError());
-    return [] { return Fields{}; };
-  }
-  return [folder = hwmon_folder(bus.data())] { return read_hwmon(folder); };
+std::function<Sensors()> open_sensors(const char* pci_address) {
+  return [folder = hwmon_folder(pci_address)] { return read_hwmon(folder); };
 }
 
 }  // namespace gemmlab::platform

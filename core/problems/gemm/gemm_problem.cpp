@@ -85,6 +85,10 @@ class GemmProblem final : public Problem {
     return tests;
   }
 
+  [[nodiscard]] bool repeats_result(const Task& task) const override {
+    return !task.settings.reads_c();
+  }
+
   [[nodiscard]] double operations(const Task& task) const override {
     return (task.dtype.is_complex() ? 8.0 : 2.0) * task.m * task.n * task.k *
            task.settings.batch_count;

@@ -149,6 +149,8 @@ class PackedProblem final : public Problem {
     return task;
   }
 
+  [[nodiscard]] bool repeats_result(const Task& /*task*/) const override { return true; }
+
   [[nodiscard]] double operations(const Task& task) const override {
     return 2.0 * task.m * task.n * task.k;
   }

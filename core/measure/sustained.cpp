@@ -1,0 +1,136 @@
+#include "measure/sustained.hpp"
+
+#include <spdlog/fmt/fmt.h>
+
+#include <deque>
+
+#include "measure/examination.hpp"
+#include "measure/sensor_log.hpp"
+
+namespace gemmlab {
+namespace {
+
+struct Stretch {
+  double begin = 0, end = 0;  // by the log's clock
+  double launch_ms = 0;
+  int launches = 0;
+
+  [[nodiscard]] double seconds() const { return launch_ms * launches / 1e3; }
+};
+
+// The latest stretches that together last as long as was asked for.
+class Window {
+ public:
+  Window(double seconds, const SensorLog& log) : wanted_(seconds), log_(log) {}
+
+  void add(const Stretch& stretch) {
+    stretches_.push_back(stretch);
+    seconds_ += stretch.seconds();
+    for (; stretches_.size() > 2 && seconds_ - stretches_.front().seconds() >= wanted_;
+         stretches_.pop_front())
+      seconds_ -= stretches_.front().seconds();
+  }
+  void clear() {
+    stretches_.clear();
+    seconds_ = 0;
+  }
+
+  [[nodiscard]] bool is_full() const { return stretches_.size() >= 2 && seconds_ >= wanted_; }
+  [[nodiscard]] Samples samples() const { return samples(0, stretches_.size()); }
+  [[nodiscard]] Sensors sensors() const { return sensors(0, stretches_.size()); }
+
+  // By what share the time or the clock of its second half differs from that of its first.
+  [[nodiscard]] double drift() const {
+    const std::size_t half = stretches_.size() / 2, all = stretches_.size();
+    const auto change = [](double from, double to) {
+      return from > 0 && to > 0 ? std::abs(to / from - 1) : 0;
+    };
+    return std::max(change(median(samples(0, half)), median(samples(half, all))),
+                    change(sensors(0, half).clock_mhz, sensors(half, all).clock_mhz));
+  }
+
+ private:
+  [[nodiscard]] Samples samples(std::size_t first, std::size_t end) const {
+    Samples found;
+    for (; first < end; ++first) found.push_back(stretches_[first].launch_ms);
+    return found;
+  }
+  [[nodiscard]] Sensors sensors(std::size_t first, std::size_t end) const {
+    return log_.mean_between(stretches_[first].begin, stretches_[end - 1].end);
+  }
+
+  double wanted_, seconds_ = 0;
+  const SensorLog& log_;
+  std::deque<Stretch> stretches_;
+};
+
+// No check can tell a kept result from a computed one, but the clock can. Warm caches and
+// overlapping launches gain far less than this.
+void decline_if_it_keeps_results(double launch_ms, double paused_ms) {
+  constexpr double kMostGain = 3, kOverheadMs = 0.05;
+  if (kMostGain * launch_ms + kOverheadMs >= paused_ms) return;
+  throw Declined(fmt::format(
+      "it takes {:.3g} ms on new inputs and {:.3g} ms on the same inputs again, as if it kept its "
+      "result, so it gets no sustained speed; leave out --sustained",
+      paused_ms, launch_ms));
+}
+
+}  // namespace
+
+void sustain(const Sustaining& request, Device& device, Workload& workload, Entrant& entrant) {
+  constexpr double kSettledDrift = 0.01, kMostWindows = 3, kMostLaunches = 1e6;
+  constexpr double kMostCheckingShare = 0.02;
+  const double stretch_ms = 1e3 * std::min(request.seconds / 10, request.longest_stretch);
+  const double lead_in = std::min(request.seconds / 2, 1.0);
+  Outcome& outcome = entrant.outcome;
+  const double fastest_paused_ms = std::ranges::min(outcome.samples_ms);
+  outcome.paused_ms = median(outcome.samples_ms);
+
+  const SensorLog log(device);
+  Window window(request.seconds, log);
+  Stretch stretch{.launch_ms = outcome.paused_ms};
+  double elapsed = 0;
+  bool are_checks_quick = true;
+  for (bool is_last = false; !is_last;) {
+    request.before_stretch();
+    // The first stretch shows that a launch on unchanged inputs still writes its result.
+    const bool ends_afresh = elapsed == 0 || !request.repeats_result;
+    stretch.launches =
+        static_cast<int>(std::clamp(stretch_ms / stretch.launch_ms, 1., kMostLaunches));
+    stretch.begin = log.now();
+    const Launcher::Sample sample =
+        entrant.launcher->back_to_back(secret_draw(), stretch.launches, ends_afresh);
+    stretch.end = log.now();
+    stretch.launch_ms = sample.milliseconds;
+    if (elapsed >= lead_in) window.add(stretch);
+    elapsed += stretch.seconds();
+    // An emulated kernel's time says nothing, so there is nothing to wait for.
+    is_last = window.is_full() && (window.drift() <= kSettledDrift || entrant.is_emulated ||
+                                   elapsed >= kMostWindows * request.seconds);
+
+    if (are_checks_quick || is_last || !sample.fault.empty())
+      inspect(workload, entrant, sample,
+              fmt::format("on the last of {} launches back to back",
+                          stretch.launches + (ends_afresh ? 1 : 0)),
+              is_last && !entrant.contender->is_only_for_ratios);
+    decline_if_it_keeps_results(stretch.launch_ms, fastest_paused_ms);
+    // The card cools and draws less while a slow check runs, so the window starts again.
+    if (are_checks_quick && !is_last && device.info().has_power_sensor &&
+        log.now() - stretch.end > kMostCheckingShare * stretch.seconds()) {
+      are_checks_quick = false;
+      window.clear();
+    }
+  }
+
+  outcome.samples_ms = window.samples();
+  outcome.sensors = window.sensors();
+  if (window.drift() > kSettledDrift && !entrant.is_emulated)
+    outcome.warnings.push_back(fmt::format(
+        "its speed or the clock was still changing by {:.1f}% after {:.3g} s; raise --sustained",
+        100 * window.drift(), elapsed));
+  if (device.info().has_power_sensor && !outcome.sensors.power_w.is_known())
+    outcome.warnings.emplace_back(
+        "the run was too short for the card's energy counter; raise --sustained to 1 or more");
+}
+
+}  // namespace gemmlab
