@@ -1,21 +1,21 @@
-// Why a case cannot run, as far as that is known before it starts. Empty means that it can.
+// Whether a case can run, as far as that is known before it starts.
 #pragma once
 
-#include <string>
-
-#include "measure/trial.hpp"
+#include "measure/entrant.hpp"
 
 namespace gemmlab {
 
-std::string outside_limits(const VariantInfo& variant, const Task& task);
+struct TooLarge : Declined {
+  using Declined::Declined;
+};
 
-std::string other_type_of_c(const VariantEntry& variant, const Task& task);
-std::string beyond_device(const DeviceInfo& device, const Task& task);
+// Makes the entrant's launch, or throws Declined.
+void set_up(Entrant& entrant, const Task& task, const Protocol& protocol, Device& device,
+            double free_on_host);
+void require_time_to_emulate(double seconds_a_launch, const Protocol& protocol, const Task& task);
+
+// These give the reason why it cannot run, or nothing.
+std::string outside_limits(const VariantInfo& variant, const Task& task);
 std::string too_large(const Footprint& needed, const Footprint& free, bool one_pool);
-std::string too_slow_to_emulate(double seconds_a_launch, const Protocol& protocol,
-                                const Task& task);
-std::string too_large_to_watch(const Task& task, const Protocol& protocol, double free_bytes);
-// A guess, for before the first launch.
-double emulated_seconds(const Task& task, int cores);
 
 }  // namespace gemmlab

@@ -36,10 +36,6 @@ std::string occasion_of(Workload::Data data, bool has_scales = false) {
                                           : "alpha and beta");
 }
 
-struct TooLarge : Declined {
-  using Declined::Declined;
-};
-
 class Trial {
  public:
   Trial(const Task& task, const Protocol& protocol, Device& device, TrialObserver& observer)
@@ -56,7 +52,7 @@ class Trial {
       entrants_.back().contender = &contender;
       entrants_.back().is_emulated = device_.info().emulated && !contender.variant->info.host;
     }
-    for_each([&](Entrant& entrant) { prepare(entrant); });
+    for_each([&](Entrant& entrant) { set_up(entrant, task_, protocol_, device_, free_on_host_); });
     if (protocol_.watching != Watching::kOff) {
       watch();
     } else if (protocol_.is_brief) {
@@ -135,41 +131,13 @@ class Trial {
     }
   }
 
-  template <class Refusal = Declined>
-  static void decline_if(const std::string& reason) {
-    if (!reason.empty()) throw Refusal(reason);
-  }
-
   [[nodiscard]] std::size_t fewest_rounds() const {
     return static_cast<std::size_t>(protocol_.fewest_rounds());
   }
   [[nodiscard]] std::string occasion_of_measured_data() const {
     return "on " + task_.settings.inputs + " data";
   }
-  std::string admit(const Entrant& entrant) { return device_.admit(entrant.info().limits.archs); }
-
-  void prepare(Entrant& entrant) {
-    const VariantEntry& variant = *entrant.contender->variant;
-    entrant.outcome.arch = admit(entrant);
-    decline_if(beyond_device(device_.info(), task_));
-    decline_if(outside_limits(variant.info, task_));
-    decline_if(other_type_of_c(variant, task_));
-
-    const auto require_room = [&] {
-      const Footprint free{static_cast<double>(device_.free_bytes()), free_on_host_};
-      decline_if<TooLarge>(
-          too_large(problem_.footprint(task_), free, device_.info().shares_host_memory));
-    };
-    require_room();
-    if (protocol_.watching != Watching::kOff)
-      decline_if<TooLarge>(too_large_to_watch(task_, protocol_, free_on_host_));
-    if (entrant.is_emulated && !protocol_.list_kernels)
-      decline_if<TooLarge>(too_slow_to_emulate(
-          emulated_seconds(task_, device_.info().multiprocessors), protocol_, task_));
-    entrant.launch = variant.factory(task_.product(), entrant.contender->params);
-    device_.throw_if_launch_failed();
-    require_room();  // again, now that it has its workspace
-  }
+  void admit(const Entrant& entrant) { device_.admit(entrant.info().limits.archs); }
 
   // Returns false if no case is left.
   bool make_workload() {
@@ -187,8 +155,7 @@ class Trial {
     for_each([&](Entrant& entrant) {
       const Launcher::Sample sample = first_launch(entrant);
       examine(*workload_, entrant, sample, occasion_of(Workload::Data::kExact));
-      if (entrant.is_emulated)
-        decline_if<TooLarge>(too_slow_to_emulate(sample.milliseconds / 1e3, protocol_, task_));
+      if (entrant.is_emulated) require_time_to_emulate(sample.milliseconds / 1e3, protocol_, task_);
       watch_for_waits(entrant);
     });
   }

@@ -37,7 +37,8 @@ double ridge_of(const Records& panel) {
 
 }  // namespace
 
-// For each kernel, its best record at each x. Of too many kernels, the weakest are left out.
+// For each kernel, its best record at each x and type. Of too many kernels, the weakest are left
+// out.
 void Figures::add_series(PointChart& chart, const Records& records, const Rate& rate,
                          const Abscissa& x_of, bool are_joined) const {
   Records leaders = best_of_each_kernel(records, rate);
@@ -46,10 +47,11 @@ void Figures::add_series(PointChart& chart, const Records& records, const Rate& 
   });
   note_left_out(chart.footnote, leaders.size() - std::min(leaders.size(), kMostSeries), "kernels");
   leaders.resize(std::min(leaders.size(), kMostSeries));
+  const auto place_of = [&](const StoredRecord& one) { return std::pair(x_of(one), one.dtype); };
   const auto kernels = grouped(records, &StoredRecord::variant);
   for (const StoredRecord* leader : leaders) {
     const auto is_its = [&](const auto& kernel) { return kernel.first == leader->variant; };
-    auto at_each_x = grouped(std::ranges::find_if(kernels, is_its)->second, x_of);
+    auto at_each_x = grouped(std::ranges::find_if(kernels, is_its)->second, place_of);
     std::ranges::sort(at_each_x);
     ChartSeries series{
         leader->variant, palette_.colour_of(*leader), {}, are_joined, leader->is_own_baseline};
@@ -61,7 +63,7 @@ void Figures::add_series(PointChart& chart, const Records& records, const Rate& 
         return y * median(best.samples_ms) / quantile(best.samples_ms, fraction);
       };
       series.points.push_back(
-          {at_each_x[at].first, y, at_quantile(0.75), at_quantile(0.25),
+          {x_of(best), y, at_quantile(0.75), at_quantile(0.25),
            fmt::format("{}: {} {}", best.case_name(), chart_number(y), rate.unit)});
     }
     chart.series.push_back(std::move(series));

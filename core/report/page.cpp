@@ -40,6 +40,7 @@ th, td { padding: .2rem .5rem; border-bottom: 1px solid #ddd; text-align: left; 
 [aria-sort=ascending]::after { content: " ▲" }
 [aria-sort=descending]::after { content: " ▼" }
 .failure { background: #fde8e4 }
+@media (max-width: 30rem) { th, td { padding: .2rem .3rem } }
 </style>
 )";
 
@@ -167,9 +168,13 @@ std::string overview_of(const Records& records, const Figures& figures) {
 
 std::string charts_of(const Records& panel, const Figures& figures) {
   Strings charts = figures.speeds(panel);
-  for (const std::string& roofline : figures.roofline(panel))
-    charts.insert(charts.begin() + 1, roofline);
-  return chart_grid(charts) + chart_grid(figures.energies(panel)) + heat_maps(panel);
+  // The first chart of each kind stays in view.
+  for (const Strings& more : {figures.roofline(panel), figures.energies(panel)}) {
+    if (more.empty()) continue;
+    charts.insert(charts.begin() + 1, more.front());
+    charts.insert(charts.end(), more.begin() + 1, more.end());
+  }
+  return chart_grid(charts) + heat_maps(panel);
 }
 
 Records pointers_to(const std::vector<StoredRecord>& records) {

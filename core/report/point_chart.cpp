@@ -130,8 +130,8 @@ std::string draw_legend(const std::vector<ChartSeries>& all, double& y) {
                ? fmt::format(
                      R"(<path d="M{} {}h18" stroke="{}" stroke-width="3" stroke-dasharray="{}"/>)",
                      x, y - 4, series.colour, dashes_of(series))
-               : fmt::format(R"(<circle cx="{}" cy="{}" r="4" fill="{}"/>)", x + 13, y - 4,
-                             series.colour);
+               : fmt::format(R"(<circle cx="{}" cy="{}" r="3.5" stroke="{}" fill="{}"/>)", x + 13,
+                             y - 4, series.colour, series.is_dashed ? "none" : series.colour);
     svg += svg_lines(x + 22, y, name);
     if (name.size() > 1) y += kLineHeight * static_cast<double>(name.size() - 1);
     x += width;

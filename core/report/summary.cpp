@@ -9,15 +9,10 @@ namespace {
 
 std::string bold(const std::string& text) { return "<b>" + html_escaped(text) + "</b>"; }
 
-std::string counted(std::size_t count, const std::string& noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
-// "3 of 10 cases", or "all 10 cases".
 std::string share_of_cases(std::size_t some, std::size_t all) {
-  return all == 1     ? "the one case"
-         : some < all ? fmt::format("{} of {} cases", some, all)
-                      : fmt::format("all {} cases", all);
+  return all == 1     ? "its one case"
+         : some < all ? fmt::format("{} of its {} cases", some, all)
+                      : fmt::format("all its {} cases", all);
 }
 
 std::string list_items(Strings lines, const std::string& attributes, const char* rest) {
@@ -60,6 +55,13 @@ std::string beside_vendor(const Records& best, Measured Metrics::* ratio, const 
                          : fmt::format(" on average and {} at worst", chart_number(ratios->worst)));
 }
 
+Records best_in_each_task(const Records& records, const Rate& rate) {
+  Records best;
+  for (const auto& [task, rivals] : grouped(records, &StoredRecord::task))
+    best.push_back(best_of(rivals, rate));
+  return best;
+}
+
 // The winner is the best in the most cases. If that is the vendor's library, the best of the others
 // is named too.
 std::string winner_text(Records panel, const Rate& rate, const char* is_best,
@@ -67,20 +69,17 @@ std::string winner_text(Records panel, const Rate& rate, const char* is_best,
   std::erase_if(panel, [&](const StoredRecord* one) { return rate.of(*one) <= 0; });
   if (panel.empty()) return {};
   const auto leader_among = [&](const Records& field) {
-    Records winners;
-    for (const auto& [task, rivals] : grouped(field, &StoredRecord::task))
-      winners.push_back(best_of(rivals, rate));
-    return std::ranges::max(grouped(winners, &StoredRecord::variant), {},
+    return std::ranges::max(grouped(best_in_each_task(field, rate), &StoredRecord::variant), {},
                             [](const auto& wins) { return wins.second.size(); })
         .second;
   };
+  const auto cases_of = [&](const std::string& variant) {
+    Records own = panel;
+    std::erase_if(own, [&](const StoredRecord* one) { return one->variant != variant; });
+    return best_in_each_task(own, rate);
+  };
   const auto figures_of = [&](const std::string& variant) {
-    Records best;
-    for (const auto& [task, rivals] : grouped(panel, &StoredRecord::task)) {
-      for (const StoredRecord* record : best_of_each_kernel(rivals, rate)) {
-        if (record->variant == variant) best.push_back(record);
-      }
-    }
+    const Records best = cases_of(variant);
     const std::string ratios = beside_vendor(best, ratio, of_what);
     return fmt::format("{}{} {}{}", best.size() > 1 ? "up to " : "",
                        chart_number(rate.of(*best_of(best, rate))), rate.unit,
@@ -90,9 +89,9 @@ std::string winner_text(Records panel, const Rate& rate, const char* is_best,
   const std::string& winner = wins.front()->variant;
   if (grouped(panel, &StoredRecord::variant).size() == 1)
     return fmt::format(" {} reached {}.", bold(winner), figures_of(winner));
-  std::string text = fmt::format(
-      " {} {} in {}, with {}.", bold(winner), is_best,
-      share_of_cases(wins.size(), grouped(panel, &StoredRecord::task).size()), figures_of(winner));
+  std::string text =
+      fmt::format(" {} {} in {}, with {}.", bold(winner), is_best,
+                  share_of_cases(wins.size(), cases_of(winner).size()), figures_of(winner));
   Records others = panel;
   std::erase_if(others, [](const StoredRecord* one) { return one->is_own_baseline; });
   if (!wins.front()->is_own_baseline || others.empty()) return text;
@@ -115,7 +114,7 @@ Strings winner_lines(const Records& all) {
                   [&](const StoredRecord* one) { return failed.contains(one->kernel_name()); });
     for (const auto& [title, panel] : grouped(right, panel_title)) {
       lines.push_back(
-          html_escaped(title + (devices.size() > 1 ? " on " + device : "")) + ":" +
+          html_escaped(devices.size() > 1 ? joined({title, device}) : title) + ":" +
           winner_text(panel, common_rate(panel), "was fastest", &Metrics::vs_vendor, "speed") +
           winner_text(panel, energy_rate(*panel.front()), "used the least energy",
                       &Metrics::efficiency_vs_vendor, "work for a joule"));
@@ -157,9 +156,8 @@ std::string summary_of(const Records& all) {
   const bool has_emulated =
       count([](const StoredRecord* one) { return one->emulated && !one->modelled; }) > 0;
   return fmt::format(
-      "<p>Of {}, {} passed, {} failed{}.{}</p>\n<ul>{}{}</ul>\n", counted(all.size(), "case"),
-      count(&StoredRecord::passed), failed == 0 ? "none" : std::to_string(failed),
-      skipped == 0 ? "" : fmt::format(", and {} did not run", skipped),
+      "<p>Cases: {} passed, {} failed and {} did not run.{}</p>\n<ul>{}{}</ul>\n",
+      count(&StoredRecord::passed), failed, skipped,
       has_emulated ? " Emulated cases have a verdict but no speed, since their times say nothing "
                      "about a GPU."
                    : "",

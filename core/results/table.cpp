@@ -26,6 +26,18 @@ std::string cell_of(const Metric& metric, const Metrics& metrics, bool is_modell
                      metric.is_share ? "%" : "");
 }
 
+void add_figures(Strings& cells, const Record& record, bool is_modelled) {
+  const Metrics metrics = metrics_in(record);
+  for (const Metric& metric : all_metrics()) {
+    if (!metric.heading.empty()) cells.push_back(cell_of(metric, metrics, is_modelled));
+  }
+  for (const char* sensor : {"/telemetry/clock_mhz", "/telemetry/power_w"}) {
+    // Beside paused launches, a reading is only that of one moment.
+    const double mean = metrics.vs_paused > 0 ? record.value(Json::json_pointer(sensor), 0.0) : 0;
+    cells.push_back(mean > 0 ? fmt::format("{:.0f}", mean) : "");
+  }
+}
+
 std::string heading(const Record& record, bool any_emulated) {
   const auto text = [&](const char* path) {
     return record.value(Json::json_pointer(path), std::string());
@@ -88,15 +100,7 @@ std::string render_table(std::span<const Record> records) {
     Strings cells{text("variant"), pairs_text(record.at("params")),
                   text("dtype"),   shape_text(record),
                   settings,        text("status")};
-    const Metrics metrics = metrics_in(record);
-    for (const Metric& metric : all_metrics()) {
-      if (!metric.heading.empty()) cells.push_back(cell_of(metric, metrics, modelled));
-    }
-    for (const char* sensor : {"/telemetry/clock_mhz", "/telemetry/power_w"}) {
-      // Beside paused launches, a reading is that of one moment.
-      const double mean = metrics.vs_paused > 0 ? record.value(Json::json_pointer(sensor), 0.0) : 0;
-      cells.push_back(mean > 0 ? fmt::format("{:.0f}", mean) : "");
-    }
+    add_figures(cells, record, modelled);
     cells.push_back(note);
     table.add(cells);
   }

@@ -17,7 +17,7 @@ namespace {
 
 // One side of the comparison. Of several records of a case, the last counts.
 struct Side {
-  Side(JsonFile file, const Comparing& how) : records(latest_of_each(records_in(file))) {
+  Side(const JsonFile& file, const Comparing& how) : records(latest_of_each(records_in(file))) {
     if (records.empty()) throw InputError("there are no records in {}", file.path.string());
     for (StoredRecord& record : records) {
       std::string().swap(record.text);
@@ -85,8 +85,9 @@ Json row_for(const StoredRecord* before, const StoredRecord* after, const Compar
 }  // namespace
 
 std::vector<Json> compare_records(JsonFile old_file, JsonFile new_file, const Comparing& how) {
-  const Side before(std::move(old_file), how);
-  const Side after(std::move(new_file), how);
+  // Each text is freed as soon as it has been read.
+  const Side before(JsonFile(std::move(old_file)), how);
+  const Side after(JsonFile(std::move(new_file)), how);
   const auto listed = [](const Side& side) {
     return printable(joined({side.devices.begin(), side.devices.end()}, "; "));
   };

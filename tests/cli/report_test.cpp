@@ -106,10 +106,10 @@ TEST_F(Report, ItOpensWithTheSetupWhatWasWrongAndWhatWon) {
   const std::string top = page.substr(0, page.find("</nav>"));
   for (const std::string& text :
        Strings{"<h1>A &lt;b&gt; &amp; c</h1>", first["device"], first["provenance"]["driver"],
-               "Of 5 cases, 4 passed, 1 failed.", "<b>sloppy</b> was wrong in 1 of 2 cases",
-               "C[0][0] is &lt;off&gt;",
-               "<b>good</b> was fastest in all 2 cases, with up to 4.00 TFLOP/s, 2.00 times the "
-               "vendor's speed on average and 1.00 at worst.",
+               "4 passed, 1 failed and 0 did not run.",
+               "<b>sloppy</b> was wrong in 1 of its 2 cases", "C[0][0] is &lt;off&gt;",
+               "<b>good</b> was fastest in all its 2 cases, with up to 4.00 TFLOP/s",
+               "2.00 times the vendor's speed on average and 1.00 at worst.",
                "50.0 GFLOP/J, 1.50 times", "<a href=\"#part-2\">gemm in f64</a>"})
     EXPECT_THAT(top, HasSubstr(text));
 }

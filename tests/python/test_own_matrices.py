@@ -1,6 +1,7 @@
 """inputs_from."""
 
 import subprocess
+import sys
 
 import numpy
 import pytest
@@ -76,6 +77,6 @@ def test_a_tuned_config_runs_on_the_same_matrices(bench, tmp_path):
     numpy.savez(tmp_path / "both.npz", A=A, B=B)
     keys = dict(variant="matmul_naive", inputs_from=tmp_path / "both.npz")
     subprocess.run([program(), "tune", "--device=cpu", "--variant=matmul_naive", "--block=8",
-                    "--inputs-from=both.npz"], cwd=tmp_path, check=True)
+                    "--inputs-from=both.npz", "--python", sys.executable], cwd=tmp_path, check=True)
     [tuned] = bench.run(config=tmp_path / "tuned.yaml")
     assert tuned.settings == bench.run(**keys)[0].settings
