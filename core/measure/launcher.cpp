@@ -150,6 +150,8 @@ Launcher::Sample Launcher::back_to_back(std::uint64_t draw, int launches, bool e
     stage(1);
     if (synchronises_) device_.wait_idle();  // it may work on a stream of its own
   };
+  workload_.damp(ends_afresh);
+  const std::shared_ptr<void> undoes_it(nullptr, [this](void*) { workload_.damp(false); });
   begin(draw);
   stage_for_one();
   device_.start_clock();
@@ -157,6 +159,8 @@ Launcher::Sample Launcher::back_to_back(std::uint64_t draw, int launches, bool e
   if (synchronises_) device_.wait_idle();
   device_.stop_clock();
   if (ends_afresh) {
+    workload_.damp(false);
+    if (launch_.foreign) launch_.foreign->make_ready(workload_.operands(), device_.stream());
     stage_for_one();
     launch(1);
     if (synchronises_) device_.wait_idle();

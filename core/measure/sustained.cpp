@@ -64,15 +64,23 @@ class Window {
   std::deque<Stretch> stretches_;
 };
 
-// No check can tell a kept result from a computed one, but the clock can. Warm caches and
-// overlapping launches gain far less than this.
+// No check can tell a kept result from a computed one, but the clock can. Launches back to back
+// also save some overhead, so each factor comes with an allowance for that.
+bool gains_more_than(double factor, double allowance_ms, double launch_ms, double paused_ms) {
+  return factor * launch_ms + allowance_ms < paused_ms;
+}
+
+std::string gain_text(double launch_ms, double paused_ms) {
+  return fmt::format("it takes {:.3g} ms on new inputs and {:.3g} ms on the same inputs again",
+                     paused_ms, launch_ms);
+}
+
 void decline_if_it_keeps_results(double launch_ms, double paused_ms) {
-  constexpr double kMostGain = 3, kOverheadMs = 0.05;
-  if (kMostGain * launch_ms + kOverheadMs >= paused_ms) return;
-  throw Declined(fmt::format(
-      "it takes {:.3g} ms on new inputs and {:.3g} ms on the same inputs again, as if it kept its "
-      "result, so it gets no sustained speed; leave out --sustained",
-      paused_ms, launch_ms));
+  if (gains_more_than(3, 0.05, launch_ms, paused_ms) ||
+      gains_more_than(10, 0.002, launch_ms, paused_ms))
+    throw Declined(
+        gain_text(launch_ms, paused_ms) +
+        ", as if it kept its result, so it gets no sustained speed; leave out --sustained");
 }
 
 }  // namespace
@@ -124,6 +132,10 @@ void sustain(const Sustaining& request, Device& device, Workload& workload, Entr
 
   outcome.samples_ms = window.samples();
   outcome.sensors = window.sensors();
+  if (const double launch_ms = median(outcome.samples_ms);
+      gains_more_than(1.4, 0.05, launch_ms, fastest_paused_ms))
+    outcome.warnings.push_back(gain_text(launch_ms, fastest_paused_ms) +
+                               ", so it may be reusing work");
   if (window.drift() > kSettledDrift && !entrant.is_emulated)
     outcome.warnings.push_back(fmt::format(
         "its speed or the clock was still changing by {:.1f}% after {:.3g} s; raise --sustained",

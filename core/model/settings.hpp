@@ -90,7 +90,7 @@ struct Setting {
   Kind::Member member;
   std::string value_name = "VALUES", help;
   int least = 0, most = 0;                 // of a number; a real one has no limits if both are 0
-  std::vector<std::string> choices = {};   // of a word
+  std::vector<std::string> choices = {};   // of a word. For another type, a shell offers them
   bool takes_expression = false;           // besides those
   bool counts_cores = false;               // so `all` is a value too
   std::vector<std::string> problems = {};  // those that take it; empty for all

@@ -38,6 +38,9 @@ class Workload {
   // Queues the copies that load the inputs and restore C. The checks that follow expect the result
   // of this many `launches`.
   virtual void stage(int launches) = 0;
+  // While this is on, the result cannot be checked, but launches that build on each other's result
+  // do not make it grow without bound.
+  virtual void damp(bool /*is_on*/) {}
   [[nodiscard]] virtual const void* operands() const = 0;
 
   // The lines of the result, up to the one that a kernel usually writes last.

@@ -62,12 +62,18 @@ Records best_in_each_task(const Records& records, const Rate& rate) {
   return best;
 }
 
-// The winner is the best in the most cases. If that is the vendor's library, the best of the others
-// is named too.
+// The winner is the best in the most cases that have a rival. If that is the vendor's library, the
+// best of the others is named too.
 std::string winner_text(Records panel, const Rate& rate, const char* is_best,
                         Measured Metrics::* ratio, const char* of_what) {
   std::erase_if(panel, [&](const StoredRecord* one) { return rate.of(*one) <= 0; });
   if (panel.empty()) return {};
+  Records contested;
+  for (const auto& [task, rivals] : grouped(panel, &StoredRecord::task)) {
+    if (grouped(rivals, &StoredRecord::variant).size() > 1)
+      contested.insert(contested.end(), rivals.begin(), rivals.end());
+  }
+  if (!contested.empty()) panel = contested;
   const auto leader_among = [&](const Records& field) {
     return std::ranges::max(grouped(best_in_each_task(field, rate), &StoredRecord::variant), {},
                             [](const auto& wins) { return wins.second.size(); })
@@ -87,8 +93,7 @@ std::string winner_text(Records panel, const Rate& rate, const char* is_best,
   };
   const Records wins = leader_among(panel);
   const std::string& winner = wins.front()->variant;
-  if (grouped(panel, &StoredRecord::variant).size() == 1)
-    return fmt::format(" {} reached {}.", bold(winner), figures_of(winner));
+  if (contested.empty()) return fmt::format(" {} reached {}.", bold(winner), figures_of(winner));
   std::string text =
       fmt::format(" {} {} in {}, with {}.", bold(winner), is_best,
                   share_of_cases(wins.size(), cases_of(winner).size()), figures_of(winner));
@@ -107,11 +112,10 @@ Strings winner_lines(const Records& all) {
   for (const auto& [device, own] : devices) {
     std::set<std::string> failed;
     for (const StoredRecord* record : own) {
-      if (record->has_failed()) failed.insert(record->kernel_name());
+      if (record->has_failed()) failed.insert(record->variant);
     }
     Records right = with_a_rate(own);
-    std::erase_if(right,
-                  [&](const StoredRecord* one) { return failed.contains(one->kernel_name()); });
+    std::erase_if(right, [&](const StoredRecord* one) { return failed.contains(one->variant); });
     for (const auto& [title, panel] : grouped(right, panel_title)) {
       lines.push_back(
           html_escaped(devices.size() > 1 ? joined({title, device}) : title) + ":" +

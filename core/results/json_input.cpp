@@ -44,8 +44,8 @@ Json parse_json(std::string_view text, const std::function<void(const Json&)>& t
 
 void JsonFile::visit(const MakeRoom& make_room, const Take& take) const {
   const std::size_t first = text.find_first_not_of(" \t\n");
-  first != std::string::npos&& text[first] == '[' ? visit_array(make_room, take)
-                                                  : visit_lines(make_room, take);
+  if (first != std::string::npos && text[first] == '[') return visit_array(make_room, take);
+  visit_lines(make_room, take);
 }
 
 void JsonFile::visit_array(const MakeRoom& make_room, const Take& take) const {

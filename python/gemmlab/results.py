@@ -9,7 +9,7 @@ import os
 from typing import Any, Dict, List
 
 COLUMNS = ("source_index", "variant", "params", "dtype", "m", "n", "k", "status", "cause",
-           "median_ms", "gflops", "vs_vendor", "gflop_per_joule", "reason")
+           "median_ms", "gflops", "vs_vendor", "vs_paused", "gflop_per_joule", "reason")
 LONGEST_CELL = 80
 
 

@@ -72,6 +72,8 @@ class Check {
     sweep_ = &job_.open_device();
     protocol_ = job_.config().protocol;
     protocol_.timed = false;
+    if (job_.config().given.contains("sustained"))
+      spdlog::warn("`check` times nothing, so it makes no sustained launches; a plain run does");
     protocol_.watching = watching_;
     std::vector<Task> tasks;
     const std::vector<Plan> plans =

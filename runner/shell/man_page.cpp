@@ -64,7 +64,8 @@ std::string man_page(const std::vector<Command>& commands) {
       "An option's default is in brackets after its description.\n.SH OPTIONS\n",
       GEMMLAB_VERSION, roff(main_job.summary));
   for (const auto& [heading, options] : groups_of(main_job.options))
-    page += fmt::format(".SS {}\n{}", roff(heading), options);
+    page += fmt::format(".SS {}\n{}", roff(heading == Option().group ? "Other options" : heading),
+                        options);
   page += ".SS For every command\n" + groups_of(GeneralOptions().declared()).front().second;
   page += ".SH COMMANDS\n";
   for (auto command = commands.begin() + 1; command != commands.end(); ++command)

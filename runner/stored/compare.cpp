@@ -19,7 +19,7 @@ struct CompareOptions {
 };
 
 bool is_from_inspect(const JsonFile& file) {
-  return !contains(file.text, "\"schema\"") && contains(file.text, "\"limited_by\"");
+  return !contains(file.text, "\"schema\":") && contains(file.text, "\"limited_by\":");
 }
 
 std::vector<Json> rows_for(const Strings& files, const Comparing& how) {

@@ -1,5 +1,6 @@
 // The registers, spills and occupancy of each kernel, in two outputs of `inspect`.
 #include <list>
+#include <set>
 
 #include "results/task_text.hpp"
 #include "stored/comparison.hpp"
@@ -44,6 +45,14 @@ Json row_of(const Inspected& kernel, const char* verdict, const Strings& changes
           {"reason", joined(changes)}};
 }
 
+// A case that gains a kernel with spills has more spills.
+Json row_of_new(const Inspected& kernel, bool is_of_old_case) {
+  const auto [registers, spills, scratch_bytes, occupancy] = kernel.resources;
+  return is_of_old_case && spills + scratch_bytes > 0
+             ? row_of(kernel, "worse", {"this new kernel has spills or scratch"})
+             : row_of(kernel, "new");
+}
+
 Json compared(const Inspected& before, const Inspected& after, double threshold) {
   bool is_worse = false, is_better = false;
   Strings changes;
@@ -64,6 +73,8 @@ std::vector<Json> compare_inspections(const JsonFile& before, const JsonFile& af
                                       const Comparing& how) {
   std::list<Inspected> unpaired;
   std::ranges::move(kernels_in(before), std::back_inserter(unpaired));
+  std::set<std::string> old_cases;
+  for (const Inspected& kernel : unpaired) old_cases.insert(kernel.case_name);
   const std::vector<Inspected> kernels = kernels_in(after);
   std::vector<Json> rows(kernels.size());
   // An edit may change a kernel's name or template arguments, and must not slip through the gate by
@@ -79,7 +90,7 @@ std::vector<Json> compare_inspections(const JsonFile& before, const JsonFile& af
         rows[at] = compared(*old, kernels[at], how.threshold.value_or(0));
         unpaired.erase(old);
       } else if (!by_name) {
-        rows[at] = row_of(kernels[at], "new");
+        rows[at] = row_of_new(kernels[at], old_cases.contains(kernels[at].case_name));
       }
     }
   }

@@ -98,7 +98,8 @@ TEST_F(Report, ItOpensWithTheSetupWhatWasWrongAndWhatWon) {
   };
   store("r.jsonl",
         {of("good", 512, 1000, {{"gflop_per_joule", 50}, {"efficiency_vs_vendor", 1.5}}),
-         of("good", 1024, 4000), of("slow", 512, 500), of("sloppy", 512, 9000),
+         of("good", 1024, 4000), of("slow", 512, 500), of("slow", 1024, 500), of("slow", 8, 5),
+         of("sloppy", 512, 9000),
          of("sloppy", 1024, 9000, {{"status", "wrong"}, {"reason", "C[0][0] is <off>"}})});
   ASSERT_EQ(run("report r.jsonl --title 'A <b> & c'").exit_code, 0);
   const std::string page = read_file(path("report.html"));
@@ -106,7 +107,7 @@ TEST_F(Report, ItOpensWithTheSetupWhatWasWrongAndWhatWon) {
   const std::string top = page.substr(0, page.find("</nav>"));
   for (const std::string& text :
        Strings{"<h1>A &lt;b&gt; &amp; c</h1>", first["device"], first["provenance"]["driver"],
-               "4 passed, 1 failed and 0 did not run.",
+               "6 passed, 1 failed and 0 did not run.",
                "<b>sloppy</b> was wrong in 1 of its 2 cases", "C[0][0] is &lt;off&gt;",
                "<b>good</b> was fastest in all its 2 cases, with up to 4.00 TFLOP/s",
                "2.00 times the vendor's speed on average and 1.00 at worst.",

@@ -104,6 +104,12 @@ TEST_F(StoredResults, CompareFailsAKernelWhoseMachineCodeIsWorse) {
   EXPECT_THAT(compare_with({{"spills", 3}}).column("reason"), ElementsAre("spills from 0 to 3"));
   EXPECT_THAT(compare_with({{"registers", 1}}).column("verdict"), ElementsAre("better"));
   EXPECT_EQ(compare_with({{"registers", registers + 1}}, "--threshold 20").exit_code, 0);
+  Json added = kernel;
+  added.update({{"kernel", "schema"}, {"spills", 9}});
+  store("two.jsonl", {added, kernel});
+  EXPECT_THAT(run("compare --format jsonl two.jsonl two.jsonl").column("verdict"), AllAre("tie"));
+  EXPECT_THAT(run("compare --format jsonl " + before + " two.jsonl").column("verdict"),
+              ElementsAre("worse", "tie"));
   EXPECT_THAT(compare_with({{"arch", "gfx90a"}}).err, HasSubstr("no case in common"));
   EXPECT_THAT(compare_with({{"spills", nullptr}}).err,
               HasSubstr("new.jsonl:1: this is not a whole"));

@@ -152,6 +152,15 @@ def test_a_default_that_only_check_takes_does_not_stop_a_run():
         assert bench.run(variant="matmul_naive", n=8)[0].passed
 
 
+def test_a_large_beta_does_not_overflow_back_to_back(judge):
+    result = judge("""
+        import numpy
+        def product(a, b, c, alpha, beta):
+            with numpy.errstate(over="raise"):
+                c[:] = alpha * (a @ b) + beta * c""", sustained=0.05, beta=1000, dtype="f32")
+    assert result.passed, result.reason
+
+
 def test_a_function_that_reshapes_its_views_stays_right_back_to_back(judge):
     result = judge("""
         def product(a, b):

@@ -65,9 +65,14 @@ TEST_F(LongRun, OneThatNeverSettlesEndsWithAWarning) {
   EXPECT_LT(launches, 3100);
 }
 
-TEST_F(LongRun, AKernelThatAddsToCIsRight) {
-  EXPECT_EQ(run([](const Gemm<double>& g, int /*repeats*/) { return multiply(g); }, 2).status,
-            Status::kPass);
+TEST_F(LongRun, AKernelThatAddsToCIsRightAndSeesNoOverflow) {
+  double largest = 0;
+  const auto kernel = [&](const Gemm<double>& g, int repeats) {
+    if (repeats > 0) largest = std::max(largest, std::abs(*g.c));
+    return multiply(g);
+  };
+  EXPECT_EQ(run(kernel, 2).status, Status::kPass);
+  EXPECT_THAT(largest, testing::AllOf(testing::Gt(0), testing::Lt(10)));
 }
 
 TEST_F(LongRun, AKernelThatFailsOnlyBackToBackGetsNoSpeed) {
@@ -93,6 +98,9 @@ TEST_F(LongRun, AKernelThatSkipsOrKeepsItsWorkGetsNoSpeed) {
   });
   EXPECT_EQ(keeping.status, Status::kSkipped);
   EXPECT_THAT(keeping.reason, HasSubstr("as if it kept its result"));
+  const Outcome halving =
+      run([&](const Gemm<double>& g, int repeats) { return multiply(g, repeats > 0 ? 0.5 : 1); });
+  EXPECT_THAT(halving.warnings, testing::ElementsAre(HasSubstr("may be reusing work")));
 }
 
 TEST(SensorMeans, ThePowerFollowsFromACounterThatMovesInSteps) {

@@ -9,7 +9,7 @@
 
 namespace gemmlab {
 
-inline constexpr int kHostPeakTurns = 1'000'000;
+inline constexpr int kHostPeakTurns = 4'000'000;  // so that starting the threads hardly counts
 inline constexpr int kHostPeakChains = 12;
 
 template <int Bytes>

@@ -60,9 +60,8 @@ class GemmWorkload final : public Workload {
   void generate(Data data) override {
     data_ = std::make_unique<GemmData>(task_, data, data == Data::kExact ? exact_rounds_++ : 0);
     operands_.alpha = static_cast<T>(data_->alpha().real);
-    operands_.beta = static_cast<T>(data_->beta().real);
     operands_.alpha_imag = static_cast<T>(data_->alpha().imag);
-    operands_.beta_imag = static_cast<T>(data_->beta().imag);
+    damp(false);
     if (!scales_.empty()) {
       generate_scales(Operand::kA, a_);
       generate_scales(Operand::kB, b_);
@@ -91,6 +90,16 @@ class GemmWorkload final : public Workload {
   void stage(int /*launches*/) override {
     c_.stage(task_.settings.inputs == "nan_c" ? GuardedMatrix::kInputGuard : kPoisonByte);
     for (PooledMatrix<T>* input : inputs_) input->stage();
+  }
+
+  // A beta above 1 in size gets the inverse size, for which a kernel takes the same path. Integers
+  // wrap around.
+  void damp(bool is_on) override {
+    const auto [real, imag] = data_->beta();
+    const double divisor =
+        is_on && !std::is_integral_v<T> ? std::max(1.0, real * real + imag * imag) : 1;
+    operands_.beta = static_cast<T>(real / divisor);
+    operands_.beta_imag = static_cast<T>(imag / divisor);
   }
 
   [[nodiscard]] const void* operands() const override { return &operands_; }
