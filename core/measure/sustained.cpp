@@ -64,24 +64,53 @@ class Window {
   std::deque<Stretch> stretches_;
 };
 
-// No check can tell a kept result from a computed one, but the clock can. Launches back to back
-// also save some overhead, so each factor comes with an allowance for that.
-bool gains_more_than(double factor, double allowance_ms, double launch_ms, double paused_ms) {
-  return factor * launch_ms + allowance_ms < paused_ms;
-}
+// No check can tell a kept result from a computed one, but the clock can. An emulated kernel gets
+// no speed, and so is not watched.
+class ReuseWatch {
+ public:
+  ReuseWatch(Workload& workload, Entrant& entrant)
+      : workload_(workload),
+        entrant_(entrant),
+        fresh_ms_(std::ranges::min(entrant.outcome.samples_ms)) {}
 
-std::string gain_text(double launch_ms, double paused_ms) {
-  return fmt::format("it takes {:.3g} ms on new inputs and {:.3g} ms on the same inputs again",
-                     paused_ms, launch_ms);
-}
+  void decline_if_sure(double launch_ms) {
+    if (gains(3, 0.05, launch_ms) || gains(10, 0.002, launch_ms))
+      throw Declined(
+          text_for(launch_ms) +
+          ", as if it kept its result, so it gets no sustained speed; leave out --sustained");
+  }
 
-void decline_if_it_keeps_results(double launch_ms, double paused_ms) {
-  if (gains_more_than(3, 0.05, launch_ms, paused_ms) ||
-      gains_more_than(10, 0.002, launch_ms, paused_ms))
-    throw Declined(
-        gain_text(launch_ms, paused_ms) +
-        ", as if it kept its result, so it gets no sustained speed; leave out --sustained");
-}
+  void warn_if_likely(double launch_ms) {
+    if (gains(1.4, 0.05, launch_ms))
+      entrant_.outcome.warnings.push_back(text_for(launch_ms) + ", so it may be reusing work");
+  }
+
+ private:
+  // The allowance is for the overhead that launches back to back save. A busy machine may have
+  // slowed the earlier launches on new inputs, so more of those must confirm a gain.
+  bool gains(double factor, double allowance_ms, double launch_ms) {
+    constexpr double kMostSeconds = 0.5;
+    if (entrant_.is_emulated) return false;
+    const auto holds = [&] { return factor * launch_ms + allowance_ms < fresh_ms_; };
+    for (const Stopwatch stopwatch;
+         holds() && stopwatch.seconds() < kMostSeconds && retries_-- > 0;) {
+      const Launcher::Sample sample = entrant_.launcher->in_stream(secret_draw());
+      inspect(workload_, entrant_, sample, "on a single launch after many back to back");
+      fresh_ms_ = std::min(fresh_ms_, sample.milliseconds);
+    }
+    return holds();
+  }
+
+  [[nodiscard]] std::string text_for(double launch_ms) const {
+    return fmt::format("it takes {:.3g} ms on new inputs and {:.3g} ms on the same inputs again",
+                       fresh_ms_, launch_ms);
+  }
+
+  Workload& workload_;
+  Entrant& entrant_;
+  double fresh_ms_;  // the least time of a launch on new inputs
+  int retries_ = 50;
+};
 
 }  // namespace
 
@@ -91,7 +120,7 @@ void sustain(const Sustaining& request, Device& device, Workload& workload, Entr
   const double stretch_ms = 1e3 * std::min(request.seconds / 10, request.longest_stretch);
   const double lead_in = std::min(request.seconds / 2, 1.0);
   Outcome& outcome = entrant.outcome;
-  const double fastest_paused_ms = std::ranges::min(outcome.samples_ms);
+  ReuseWatch reuse(workload, entrant);
   outcome.paused_ms = median(outcome.samples_ms);
 
   const SensorLog log(device);
@@ -121,7 +150,7 @@ void sustain(const Sustaining& request, Device& device, Workload& workload, Entr
               fmt::format("on the last of {} launches back to back",
                           stretch.launches + (ends_afresh ? 1 : 0)),
               is_last && !entrant.contender->is_only_for_ratios);
-    decline_if_it_keeps_results(stretch.launch_ms, fastest_paused_ms);
+    reuse.decline_if_sure(stretch.launch_ms);
     // The card cools and draws less while a slow check runs, so the window starts again.
     if (are_checks_quick && !is_last && device.info().has_power_sensor &&
         log.now() - stretch.end > kMostCheckingShare * stretch.seconds()) {
@@ -132,10 +161,7 @@ void sustain(const Sustaining& request, Device& device, Workload& workload, Entr
 
   outcome.samples_ms = window.samples();
   outcome.sensors = window.sensors();
-  if (const double launch_ms = median(outcome.samples_ms);
-      gains_more_than(1.4, 0.05, launch_ms, fastest_paused_ms))
-    outcome.warnings.push_back(gain_text(launch_ms, fastest_paused_ms) +
-                               ", so it may be reusing work");
+  reuse.warn_if_likely(median(outcome.samples_ms));
   if (window.drift() > kSettledDrift && !entrant.is_emulated)
     outcome.warnings.push_back(fmt::format(
         "its speed or the clock was still changing by {:.1f}% after {:.3g} s; raise --sustained",

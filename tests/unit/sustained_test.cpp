@@ -103,6 +103,15 @@ TEST_F(LongRun, AKernelThatSkipsOrKeepsItsWorkGetsNoSpeed) {
   EXPECT_THAT(halving.warnings, testing::ElementsAre(HasSubstr("may be reusing work")));
 }
 
+TEST_F(LongRun, AMachineThatWasBusyAtFirstCastsNoSuspicion) {
+  int launches = 0;
+  const Outcome outcome = run([&](const Gemm<double>& g, int /*repeats*/) {
+    return multiply(g, ++launches < 10 ? 20 : 1);
+  });
+  EXPECT_EQ(outcome.status, Status::kPass);
+  EXPECT_THAT(outcome.warnings, testing::IsEmpty());
+}
+
 TEST(SensorMeans, ThePowerFollowsFromACounterThatMovesInSteps) {
   std::mt19937 random(1);
   std::uniform_real_distribution<double> fraction;
