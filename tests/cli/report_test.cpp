@@ -188,17 +188,20 @@ TEST_F(Report, TheReportWorksInABrowser) {
   ASSERT_EQ(run("report r.jsonl").exit_code, 0);
   const std::string page = read_file(path("report.html"));
   EXPECT_THAT(page, Not(testing::ContainsRegex("src=|href=\"[^#]")));
-  EXPECT_THAT(
-      in_browser(R"(
+  const std::string script = R"(
     const cell = (column) => table.tBodies[0].rows[0].cells[column].textContent;
     const charts = [...document.querySelectorAll("svg")].map((svg) => svg.textContent).join();
     const seen = [document.title.slice(0, 14), cell(used.length - 1), charts.includes("emulated_one"), charts.includes("Roofline") && charts.includes("vendor"),
                   document.querySelectorAll(".heat").length > 0, document.documentElement.scrollWidth <= innerWidth];
     for (const click of [1, 2]) table.tHead.querySelectorAll("button")[used.indexOf(6)].click();
     seen.push(Number(cell(used.indexOf(6))) === Number(Math.max(...rows.map((row) => row[6])).toPrecision(4)));
-    document.body.textContent = seen.join("|");)",
-                 1400),
-      HasSubstr("gemmlab report|C[1][2] is &lt;b&gt;off&lt;/b&gt;|false|true|true|true|true"));
+    document.body.textContent = seen.join("|");)";
+  for (const int width : {1400, 500}) {
+    EXPECT_THAT(
+        in_browser(script, width),
+        HasSubstr("gemmlab report|C[1][2] is &lt;b&gt;off&lt;/b&gt;|false|true|true|true|true"))
+        << width;
+  }
 }
 
 }  // namespace
