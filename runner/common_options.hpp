@@ -29,16 +29,18 @@ inline Option format_option(std::string& format, const gemmlab::Strings& choices
           .choices = choices};
 }
 
+inline gemmlab::Strings aim_names() { return {"speed", "energy"}; }
+
 inline Option aim_option(std::string& aim) {
   return {.names = "--aim",
           .value = "AIM",
           .help = "Judge by speed, or by the energy of --sustained launches (speed)",
           .target = &aim,
-          .choices = {"speed", "energy"}};
+          .choices = aim_names()};
 }
 
-inline gemmlab::Aim aim_named(std::string name) {
-  return gemmlab::parse_choice({name, "--aim"}, "aim", aim_option(name).choices) == "energy"
+inline gemmlab::Aim aim_named(const std::string& name) {
+  return gemmlab::parse_choice({name, "--aim"}, "aim", aim_names()) == "energy"
              ? gemmlab::Aim::kEnergy
              : gemmlab::Aim::kSpeed;
 }

@@ -1,6 +1,6 @@
 #include "catalogue/function_piece.hpp"
 
-#include <ranges>
+#include <algorithm>
 
 #include "catalogue/signature.hpp"
 #include "catalogue/template_arguments.hpp"

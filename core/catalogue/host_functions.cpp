@@ -2,7 +2,6 @@
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
-#include <ranges>
 
 #include "catalogue/host_signature.hpp"
 #include "catalogue/piece.hpp"

@@ -81,6 +81,12 @@ DeviceRequest request_for(Item device, const std::vector<KernelFile>& files,
           gpu_for_each_task ? std::atoi(environment("SLURM_LOCALID").c_str()) : 0};
 }
 
+Strings kinds_of_device() {
+  Strings kinds{"auto", "gpu"};
+  std::ranges::move(backend_names(), std::back_inserter(kinds));
+  return kinds;
+}
+
 std::string kind_of_device(const Item& device) {
   return split(lowercase(device.text), ':').front();
 }
@@ -101,8 +107,7 @@ ChosenDevice choose_device(const DeviceRequest& request, const Probe& probe) {
   const std::string text = lowercase(request.device.text);
   const std::size_t colon = text.find(':');
   std::string where = request.device.where.empty() ? "device" : request.device.where;
-  Strings kinds{"auto", "gpu"};
-  std::ranges::move(backend_names(), std::back_inserter(kinds));
+  const Strings kinds = kinds_of_device();
   const std::string kind = kind_of_device(request.device);
   if (!contains(kinds, kind))
     throw InputError("{}: unknown device {}{}; {}", where, shown(text), suggestion(kind, kinds),

@@ -31,7 +31,9 @@ using Probe = std::function<const BackendStatus&(const BackendTraits&)>;
 DeviceRequest request_for(Item device, const std::vector<KernelFile>& files,
                           bool gpu_for_each_task);
 
-// The part before the colon, in lower case: "auto", "gpu", or the name of a backend.
+// "auto", "gpu", and the name of each backend.
+Strings kinds_of_device();
+// The part before the colon, in lower case.
 std::string kind_of_device(const Item& device);
 
 // Throws InputError, with a list of the devices, if the request cannot be met.

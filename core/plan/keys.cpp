@@ -3,6 +3,7 @@
 #include <climits>
 
 #include "backends/traits.hpp"
+#include "plan/device_choice.hpp"
 #include "plan/kernel_keys.hpp"
 #include "plan/key_values.hpp"
 #include "problems/problem.hpp"
@@ -98,12 +99,6 @@ Strings arch_names() {
   Strings names;
   for (const Arch& arch : kArchs) names.emplace_back(arch.name);
   return names;
-}
-
-Strings kinds_of_device() {
-  Strings kinds = backend_names();
-  kinds.insert(kinds.begin(), {"auto", "gpu"});
-  return kinds;
 }
 
 void apply_arch(Config& config, const Item& item) {

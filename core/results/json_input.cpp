@@ -26,9 +26,10 @@ void with_input_errors(Work work) try {
   throw InputError("this is not a whole record: {}", message.substr(message.find("] ") + 2));
 }
 
-}  // namespace
-
-Json parse_json(std::string_view text, const std::function<void(const Json&)>& take) {
+// Returns a discarded value if the text is not JSON. Throws InputError if it is nested too deeply,
+// since copying or printing a value recurses. If there is a `take`, the elements of the outermost
+// array go to it one at a time, and are not kept.
+Json parse_json(std::string_view text, const std::function<void(const Json&)>& take = {}) {
   constexpr int kMostDepth = 64;
   const auto on_event = [&](int depth, Json::parse_event_t event, const Json& value) {
     if (depth > kMostDepth)
@@ -41,6 +42,8 @@ Json parse_json(std::string_view text, const std::function<void(const Json&)>& t
   };
   return Json::parse(text, on_event, false);
 }
+
+}  // namespace
 
 void JsonFile::visit(const MakeRoom& make_room, const Take& take) const {
   const std::size_t first = text.find_first_not_of(" \t\n");

@@ -8,11 +8,6 @@
 
 namespace gemmlab {
 
-// Returns a discarded value if the text is not JSON. Throws InputError if it is nested too deeply,
-// since copying or printing a value recurses. If there is a `take`, the elements of the outermost
-// array go to it one at a time, and are not kept.
-Json parse_json(std::string_view text, const std::function<void(const Json&)>& take = {});
-
 // It is read only once, so it may be a pipe.
 struct JsonFile {
   explicit JsonFile(fs::path its_path)

@@ -38,7 +38,8 @@ struct StoredRecord : Metrics {
   [[nodiscard]] std::string case_name() const { return kernel_name() + " at " + task; }
 };
 
-// Throws InputError if it is not a record of a schema that this release knows.
+// Throws InputError for a schema that this release does not know, and Json::exception for a field
+// that is missing or has the wrong type.
 StoredRecord unpack(const Record& record);
 std::vector<StoredRecord> records_in(const JsonFile& file);
 std::vector<StoredRecord> read_records(const Strings& files);

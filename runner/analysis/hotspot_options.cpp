@@ -10,16 +10,19 @@ namespace runner {
 
 using namespace gemmlab;
 
+namespace {
+
+Strings formats() { return {"table", "json"}; }
+Strings frame_choices() { return {"inner", "outer"}; }
+
+}  // namespace
+
 void HotspotOptions::declare(std::vector<Option>& options) {
   const std::string group = "Hotspots";
-  options.push_back(format_option(format_, {"table", "json"}, group));
-  options.push_back({"--frames",
-                     "WHICH",
+  options.push_back(format_option(format_, formats(), group));
+  options.push_back({"--frames", "WHICH",
                      "For inlined code: inner (the innermost line of yours) or outer (inner)",
-                     &frames_,
-                     group,
-                     false,
-                     {"inner", "outer"}});
+                     &frames_, group, false, frame_choices()});
   options.push_back({"--top", "COUNT", "Lines to show for each kernel (8)", &top_, group});
   options.push_back({"--output,-o", "FILE", "Also write annotated source (.html), .json or .txt",
                      &output_, group});
@@ -27,8 +30,8 @@ void HotspotOptions::declare(std::vector<Option>& options) {
 }
 
 void HotspotOptions::validate() {
-  format_ = parse_choice({format_, "--format"}, "format", {"table", "json"});
-  frames_ = parse_choice({frames_, "--frames"}, "choice", {"inner", "outer"});
+  format_ = parse_choice({format_, "--format"}, "format", formats());
+  frames_ = parse_choice({frames_, "--frames"}, "choice", frame_choices());
   top_ = std::to_string(parse_integer({top_, "--top"}, "the count", 1, INT32_MAX));
   if (output_.empty()) return;
   if (!contains(Strings{".html", ".json", ".txt"},

@@ -1,4 +1,6 @@
 // `runner completion`: a script that completes the commands, their options and their values.
+#include <span>
+
 #include "common_options.hpp"
 #include "results/output.hpp"
 #include "support/errors.hpp"
@@ -31,11 +33,13 @@ std::vector<Option> options_of(const Command& command, GeneralOptions& general) 
 std::string branches(const std::vector<Command>& commands,
                      const std::function<std::string(const std::vector<Option>&)>& body) {
   GeneralOptions general;
+  const auto branch = [&](const std::string& pattern, const Command& command) {
+    return fmt::format("    {})\n{}      ;;\n", pattern, body(options_of(command, general)));
+  };
   std::string text;
-  for (const Command& command : commands)
-    text += fmt::format("    {})\n{}      ;;\n", command.name, body(options_of(command, general)));
-  const std::size_t second = text.find("      ;;\n") + 9;
-  return text.substr(second) + "    *" + text.substr(text.find(')'), second - text.find(')'));
+  for (const Command& command : std::span(commands).subspan(1))
+    text += branch(command.name, command);
+  return text + branch("*", commands.front());
 }
 
 constexpr const char* kBash = R"sh(# Completion for gemmlab in bash, from `gemmlab completion bash`.
