@@ -19,7 +19,7 @@ CUtensorMap map_with_boxes_of(const tiles::Lines<T>& lines, Repeats repeats, int
   static const auto encode =
       driver_function<decltype(cuTensorMapEncodeTiled)>("cuTensorMapEncodeTiled");
   constexpr cuuint32_t kSide = tiles::Square<T>::kSide;
-  // The engine only moves the values, so any type of their size serves.
+  // TMA only moves the values, so any type of their size serves.
   constexpr auto kType = std::get<std::countr_zero(sizeof(T))>(std::array<CUtensorMapDataType, 4>{
       CU_TENSOR_MAP_DATA_TYPE_UINT8, CU_TENSOR_MAP_DATA_TYPE_UINT16,
       CU_TENSOR_MAP_DATA_TYPE_FLOAT32, CU_TENSOR_MAP_DATA_TYPE_FLOAT64});

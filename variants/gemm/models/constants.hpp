@@ -49,8 +49,8 @@ struct HopperConstants {
   double launch = 8050;
   double products_a_cycle = 127;
   // For each line of a stage, what moving it takes from the warps that multiply.
-  double doubles_by_engine = 0.418;
-  double floats_by_engine = 0.623;
+  double doubles_by_tma = 0.418;
+  double floats_by_tma = 0.623;
   double by_threads = 0.822;
   double a_stage = 107;
   double fetched_bytes_a_cycle = 369;

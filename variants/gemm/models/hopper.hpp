@@ -64,11 +64,10 @@ class Hopper {
     if (tile.rows > 4 * tile.columns)
       fetching += c_.crowded * sizeof(T) * std::min(8, (shape_.n - 1) / tile.columns) / 8;
     const double lines = tile.rows + tile.columns;
-    const double by_engine =
-        gemmlab::if_double_else_float<T>(c_.doubles_by_engine, c_.floats_by_engine);
+    const double by_tma = gemmlab::if_double_else_float<T>(c_.doubles_by_tma, c_.floats_by_tma);
     const double products = tiles::kStageDepth * tile.rows * tile.columns;
     return overlapped(products * card_.fp64_slowdown / c_.products_a_cycle +
-                          lines * (is_aligned_ ? by_engine : c_.by_threads),
+                          lines * (is_aligned_ ? by_tma : c_.by_threads),
                       fetching);
   }
 
@@ -83,7 +82,7 @@ class Hopper {
       return gemmlab::ceil_div(pieces, card_.multiprocessors) *
              (gemmlab::round_up(steps, teams) * step + overhead + entries * storing);
     };
-    const bool has_bands = teams == 1 && is_aligned_ && hopper::engine_can_move_c<T>(shape_);
+    const bool has_bands = teams == 1 && is_aligned_ && hopper::tma_can_move_c<T>(shape_);
     const double by_threads = (shape_.ldc | shape_.n) % 2 == 0 ? c_.in_pairs : c_.singly;
     return rounds_of(schedule.whole_tiles, schedule.steps, has_bands ? c_.in_bands : by_threads) +
            rounds_of(schedule.slots(), gemmlab::ceil_div(schedule.steps, schedule.parts), 0);

@@ -51,7 +51,7 @@ BulkCopy box_at(const Step& step, unsigned offset, const Argument& place) {
   step.require_alignment(offset, 128);
   step.require_alignment(left, kChunkBytes);
   BulkCopy copy{.chunks = {}, .format = map.format};
-  // This is the NaN that the engine fills with.
+  // This is the NaN that TMA fills with.
   for (unsigned at = 0; map.fills_with_nan && at < kChunkBytes; ++at)
     copy.filling.at(at) = at % 2 == 0 ? '\xF7' : '\x7F';
   std::array<unsigned, TensorMap::kMostDimensions> counts{};

@@ -1,6 +1,6 @@
 // C passes through the ring too. After a tile's last step come a few stages that each hold a band
 // of its rows. TMA brings the old values, the consumers update them in shared memory,
-// and the engine takes them away while the next tile is being multiplied.
+// and TMA takes them away while the next tile is being multiplied.
 #pragma once
 
 #include "block_plan.hpp"

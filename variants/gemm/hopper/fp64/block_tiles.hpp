@@ -48,7 +48,7 @@ constexpr BlockTile block_tile(int rows, int columns, int teams) {
 }
 
 template <class T>
-bool engine_can_move_c(const gemmlab::Shape& shape) {
+bool tma_can_move_c(const gemmlab::Shape& shape) {
   return shape.ldc % tiles::Packet<T>::kSize == 0 && shape.n % tiles::Packet<T>::kSize == 0;
 }
 

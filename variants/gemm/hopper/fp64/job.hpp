@@ -23,7 +23,7 @@ struct EveryPiece {
 template <class T, class Pieces>
 struct NativeJob {
   Pieces pieces;
-  bool engine_moves_c;
+  bool tma_moves_c;
   tiles::PartialSums<double> partials;
   gemmlab::FullGemm<T> g;
   CUtensorMap a, b, c;
@@ -38,7 +38,7 @@ struct NativeJob {
                               piece.place);
   }
   [[nodiscard]] __device__ bool has_bands(const tiles::Piece& piece) const {
-    return engine_moves_c && piece.slot < 0;
+    return tma_moves_c && piece.slot < 0;
   }
 
   // Calls visit(piece) for this block's share.

@@ -20,7 +20,7 @@ __global__ void __launch_bounds__(kBlockThreads, 1)
   if (Aligned && threadIdx.x == 64) prefetch_map(job.b);
   if constexpr (Plan::kHasBands) init_barriers(shared.updated, kConsumerThreads);
   shared.ring.init(Aligned ? 1 : kProducerThreads, Plan::kTeamThreads);
-  if (Plan::kHasBands && threadIdx.x == 96 && job.engine_moves_c) prefetch_map(job.c);
+  if (Plan::kHasBands && threadIdx.x == 96 && job.tma_moves_c) prefetch_map(job.c);
   if constexpr (Pieces::kFromPreviousKernel) {
     let_next_kernel_start();
     wait_for_previous_kernel();
@@ -36,7 +36,7 @@ __global__ void __launch_bounds__(kBlockThreads, 1)
   if (warp_number() < kProducerWarps) {
     shrink_registers<Aligned ? 40 : 56>();
     if constexpr (Aligned) {
-      produce_by_engine<Plan>(job, shared);
+      produce_by_tma<Plan>(job, shared);
     } else {
       produce_by_threads<Plan>(job, shared.ring);
     }
@@ -98,7 +98,7 @@ class NativeGemm {
       job.b = map_of(tiles::columns_of_b(g), {g.batch_count, g.stride_b},
                      partials.schedule.tile_columns);
     }
-    if (job.engine_moves_c) job.c = map_of_c(g, band_rows_);
+    if (job.tma_moves_c) job.c = map_of_c(g, band_rows_);
     launch(kernel_, {blocks_, kBlockThreads, shared_bytes_, Pieces::kFromPreviousKernel}, stream,
            job);
     if constexpr (Pieces::kFromPreviousKernel) {
@@ -121,7 +121,7 @@ class NativeGemm {
         sum_kernel_(matmul_hopper_sum<T, Plan::kFuses>),
         shared_bytes_(Plan::kSharedBytes),
         aligned_(Plan::kAligned),
-        band_rows_(Plan::kHasBands && engine_can_move_c<T>(shape) ? Plan::kBandRows : 0),
+        band_rows_(Plan::kHasBands && tma_can_move_c<T>(shape) ? Plan::kBandRows : 0),
         owner_(tiles::Schedule::over(shape, matrices, Plan::kRows, Plan::kColumns,
                                      gemmlab::multiprocessors(), parts),
                Pieces::kFromPreviousKernel ? tiles::kMostRoundsOfParts * gemmlab::multiprocessors()

@@ -19,7 +19,7 @@ __device__ inline void copy_squares(tiles::Square<T> (&squares)[Count], const CU
 // With aligned pitches TMA does the work, and one thread of each warp drives it. If
 // there are bands, the last warp stores them instead.
 template <class Plan, class Job>
-__device__ inline void produce_by_engine(const Job& job, typename Plan::Shared& shared) {
+__device__ inline void produce_by_tma(const Job& job, typename Plan::Shared& shared) {
   constexpr int kFetchers = Plan::kHasBands ? kProducerWarps - 1 : kProducerWarps;
   const int warp = warp_number();
   if (threadIdx.x % 32 != 0) return;

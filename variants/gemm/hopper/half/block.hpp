@@ -18,7 +18,7 @@ struct Job {
   // The members are in the order of their first use, since each new line of the constant cache
   // costs a wait.
   Feed a, b;
-  bool engine_stores_c, c_is_streamed, has_wide_c;
+  bool tma_stores_c, c_is_streamed, has_wide_c;
   tiles::PartialSums<float> partials;
   gemmlab::FullGemm<T> g;
   CUtensorMap map_of_a, map_of_b, map_of_c;

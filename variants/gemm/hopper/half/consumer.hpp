@@ -100,7 +100,7 @@ template <bool Fuses, class T, int Rows, int Columns>
 __device__ inline void consume(const Job<T>& job, Block<Rows, Columns>& block) {
   block.start_consuming(job);
   if constexpr (Columns % kBoxColumns == 0) {
-    if (job.engine_stores_c) return Consumer<T, Rows, Columns, Fuses, true>(job, block).run();
+    if (job.tma_stores_c) return Consumer<T, Rows, Columns, Fuses, true>(job, block).run();
   }
   Consumer<T, Rows, Columns, Fuses, false>(job, block).run();
 }

@@ -38,22 +38,22 @@ class Launcher {
                             tiling_.shares == Shares::kA, g.n);
     const Feed b = Feed::of(columns, g.stride_b != 0 ? g.batch_count : 1, tiling_.tile().columns,
                             tiling_.shares == Shares::kB, g.m);
-    const bool engine_stores_c = partials.schedule.whole_tiles > 0 && !has_wide_c &&
-                                 (g.ldc | g.n) % tiles::Packet<T>::kSize == 0;
+    const bool tma_stores_c = partials.schedule.whole_tiles > 0 && !has_wide_c &&
+                              (g.ldc | g.n) % tiles::Packet<T>::kSize == 0;
     const Job<T> job{a,
                      b,
-                     engine_stores_c,
+                     tma_stores_c,
                      1.0 * g.batch_count * g.m * g.n * sizeof(T) > kCachedBytes,
                      has_wide_c,
                      partials,
                      g,
                      hopper::map_with_boxes_of(rows, {g.batch_count, g.stride_a}, a.box_rows),
                      hopper::map_with_boxes_of(columns, {g.batch_count, g.stride_b}, b.box_rows),
-                     engine_stores_c ? hopper::map_of_c(g, kWarpRows) : CUtensorMap()};
+                     tma_stores_c ? hopper::map_of_c(g, kWarpRows) : CUtensorMap()};
     // Leaving out the buffers for C frees shared memory, so the kernel that adds the partial sums
     // can start early.
     const bool needs_boxes =
-        product.a.type.is_8_bit() ? partials.schedule.whole_tiles > 0 : engine_stores_c;
+        product.a.type.is_8_bit() ? partials.schedule.whole_tiles > 0 : tma_stores_c;
     const std::size_t shared_bytes =
         needs_boxes ? kernel_.shared_bytes : kernel_.bytes_without_boxes;
     const unsigned cluster_blocks = tiling_.cluster_blocks();

@@ -9,7 +9,7 @@ namespace wgmma {
 struct NoScales {
   template <class T>
   __device__ NoScales(const Job<T>& /*job*/, int /*row*/, int /*column*/) {}
-  __device__ static unsigned engine_bytes() { return 0; }
+  __device__ static unsigned tma_bytes() { return 0; }
   __device__ static void fetch(char& /*to*/, int /*step*/, hopper::Barrier& /*landed*/) {}
 };
 
@@ -17,7 +17,7 @@ struct NoScales {
 template <class Scales = NoScales, class Arguments, class T, class Shared>
 __device__ inline void produce(const Arguments& arguments, const Job<T>& job, Shared& block) {
   const int warp = hopper::warp_number();
-  if (warp < (job.engine_stores_c ? 3 : 2) && hopper::is_elected())
+  if (warp < (job.tma_stores_c ? 3 : 2) && hopper::is_elected())
     hopper::prefetch_map((&job.map_of_a)[warp]);
   if constexpr (Shared::kMovesRegisters) hopper::shrink_registers<40>();
   const tiles::Schedule& schedule = job.partials.schedule;
@@ -37,7 +37,7 @@ __device__ inline void produce(const Arguments& arguments, const Job<T>& job, Sh
           const int turn = goes_back ? piece.first_step + piece.end_step - 1 - step : step;
           if (hopper::is_elected()) {
             landed.arrive_expecting(Shared::kSlices * (job.a.slice_bytes + job.b.slice_bytes) +
-                                    scales.engine_bytes());
+                                    scales.tma_bytes());
 #pragma unroll 1
             for (int slice = 0; slice < Shared::kSlices; ++slice) {
               const int k0 = (turn * Shared::kSlices + slice) * Shared::kSliceDepth;

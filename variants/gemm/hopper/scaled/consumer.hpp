@@ -165,7 +165,7 @@ class ScaledConsumer {
 
   __device__ __forceinline__ void store(int row, int column) {
     if constexpr (kHasOutbox) {
-      if (common_.engine_stores_c && common_.g.alpha == 1 && common_.g.beta == 0) {
+      if (common_.tma_stores_c && common_.g.alpha == 1 && common_.g.beta == 0) {
         if constexpr (kStoresLate) outbox_.send_all();
         const auto take_as = [&]<class Out>(Out /*element*/) {
           gemmlab::LayoutGemm<Out> unscaled{};

@@ -20,13 +20,13 @@ class ScaleFeed {
   __device__ ScaleFeed(const ScaledJob& job, int row, int column)
       : job_(job),
         row_(row),
-        by_engine_(job.has_runs_of_scales && Rows <= job.common.g.m - row),
+        by_tma_(job.has_runs_of_scales && Rows <= job.common.g.m - row),
         arrives_(lane() < lanes(job)),
         of_columns_(
             job.scale_b.place_of(min(column + lane() * kGroupColumns, job.common.g.n - 1), 0)) {}
 
-  [[nodiscard]] __device__ unsigned engine_bytes() const {
-    return by_engine_ ? sizeof(float) * Slices * Rows : 0;
+  [[nodiscard]] __device__ unsigned tma_bytes() const {
+    return by_tma_ ? sizeof(float) * Slices * Rows : 0;
   }
 
   // The whole warp calls this.
@@ -37,7 +37,7 @@ class ScaleFeed {
       const int block =
           Slices == 1 ? step : min(step * Slices + slice, (job_.common.g.k - 1) / kLineBytes);
       const float* of_rows = moved(job_.scale_a.start, block, job_.scale_a.block_stride);
-      if (!by_engine_) {  // Rows past the edge repeat the last one.
+      if (!by_tma_) {  // Rows past the edge repeat the last one.
 #pragma unroll
         for (int i = 0; i < Rows; i += 32)
           copy(to.of_rows[slice][i + lane()],
@@ -66,7 +66,7 @@ class ScaleFeed {
 
   const ScaledJob& job_;
   int row_;
-  bool by_engine_, arrives_;
+  bool by_tma_, arrives_;
   const float* of_columns_;  // this lane's first
 };
 
