@@ -145,6 +145,7 @@ struct Scan {
   std::int64_t parts = 1;                // into which a long sum is cut
   std::uint64_t key = 0;                 // of the weights
   double least_size = 0;                 // so that an underflow is no large error
+  double poison = NAN;                   // what an entry holds if it was never written
   void *sums_of_b = nullptr, *sums_of_a = nullptr;
 
   [[nodiscard]] ElementType type_read_by(Step step) const {
@@ -196,10 +197,13 @@ struct Scan {
     work(Band - 1);
   }
 
-  // An odd integer, or a real number of either sign between 1 and 1.25 in size.
+  // An odd integer, or a real number of either sign between 1 and 1.25 in size. The bits are mixed,
+  // because multiples of one key often sum to exactly 0, which hides an error that a cell shares.
   template <class Number>
   [[nodiscard]] constexpr Number weight(std::int64_t column) const {
-    const auto bits = static_cast<unsigned>((column + 1) * key >> 32);
+    auto bits = static_cast<unsigned>((column + 1) * key >> 32);
+    bits = (bits ^ bits >> 16) * 0x9E3779B1;
+    bits ^= bits >> 16;
     if constexpr (std::is_integral_v<Number>) return bits | 1;
     return static_cast<Number>(std::bit_cast<float>((bits & 0x801FFFFF) | 0x3F800000));
   }
@@ -210,6 +214,16 @@ struct Scan {
       return 0;
     } else {
       return std::fabs(value);
+    }
+  }
+
+  // A cell of equal, huge entries would look right whenever its weights nearly cancel.
+  template <class Number>
+  [[nodiscard]] constexpr Number with_poison_as_nan(Number value) const {
+    if constexpr (std::is_integral_v<Number>) {
+      return value;
+    } else {
+      return value == static_cast<Number>(poison) ? NAN : value;
     }
   }
 
@@ -300,7 +314,7 @@ struct Scan {
                                    (origins != nullptr ? origins[column] : column) * c0.column_step;
       const auto factor = weight<Number>(column);
       for_band<Band>([&](int i) {
-        const Number got = c.at<T>(top + place.row[i] * c.row_step);
+        const Number got = with_poison_as_nan(c.at<T>(top + place.row[i] * c.row_step));
         Number kept = of_old != 0 ? of_old * c0.at<T>(old_top + place.row[i] * c0.row_step) : 0;
         if (bias.start != nullptr)
           kept += bias.at<SumOf<T>>(place.row[i] * bias.row_step + column * bias.column_step);

@@ -2,13 +2,28 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cstddef>
+#include <cstdint>
 #include <cstring>
 #include <span>
 
 #include <gemmlab/elements.hpp>
 
 namespace gemmlab {
+
+// Every byte of C holds this before a launch at beta = 0. It is huge in every type,
+// and finite, because many kernels multiply it by that zero.
+inline constexpr std::uint8_t kPoisonByte = 0x7B;
+
+inline double poison_of(ElementType stored) {
+  return stored.visit([]<class Stored>(Stored /*element*/) -> double {
+    std::array<std::uint8_t, sizeof(Stored)> bytes{};
+    bytes.fill(kPoisonByte);
+    return static_cast<SumOf<Stored>>(std::bit_cast<Stored>(bytes));
+  });
+}
 
 // Also rounds `values` in place to the type `stored`, so that the host and the device agree.
 // Subnormals become 0, because some GPUs read them as 0.

@@ -3,6 +3,7 @@
 #include <gemmlab/rounding.hpp>
 #include <mutex>
 
+#include "check/encoding.hpp"
 #include "support/parallel.hpp"
 #include "support/random.hpp"
 
@@ -142,6 +143,7 @@ Suspect Scanner::run(Scan scan, const GuardedMatrix& result, std::size_t skipped
   if (own != nullptr) scan.parts = parts_for(scan, cells, scan.term_count);
   scan.key = RandomField::secret().bits(0);
   scan.least_size = std::ldexp(scan.c.type.least_normal(), 4);
+  scan.poison = poison_of(scan.c.type);
   if (!sums_of_a_) {
     const std::size_t bytes = scan.c.type.sum().bytes();
     sums_of_b_ = allocate(scan.blocks_of_b * scan.depth * scan.segments * bytes);

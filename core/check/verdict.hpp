@@ -20,19 +20,11 @@ struct Finding {
   Cause cause = Cause::kUsual;
 };
 
-// Every byte of C holds this before a launch at beta = 0. It is huge in every type,
-// and finite, because many kernels multiply it by that zero.
-inline constexpr std::uint8_t kPoisonByte = 0x7B;
-
 // Whether an entry still holds what it did before the launch.
 template <class T>
 bool is_unwritten(const Expectation<T>& product, std::size_t row, std::size_t column, T got) {
   if (product.beta != 0 && product.result == 'C') return got == product.c0(row, column);
-  std::array<std::byte, sizeof(T)> bytes{};
-  bytes.fill(std::byte{kPoisonByte});
-  T poison = 0;
-  decode(bytes.data(), product.type_of_c, std::span(&poison, 1));
-  return got == poison;
+  return got == poison_of(product.type_of_c);
 }
 
 // The part of the verdict that covers every entry. It describes nothing, and takes no sample.

@@ -5,15 +5,19 @@
 #include <set>
 
 #include "../support/scripted_device.hpp"
+#include "check/scanner.hpp"
 #include "support/random.hpp"
 
 namespace gemmlab {
 namespace {
 
-// A right gemm, but for one entry of one launch.
+enum class Lapse : std::uint8_t { kOneEntry, kWritesNothing };
+
+// A right gemm, but for one launch.
 class SlippingKernel {
  public:
-  SlippingKernel(Task task, int bad_launch) : task_(std::move(task)), bad_launch_(bad_launch) {}
+  SlippingKernel(Task task, int bad_launch, Lapse lapse = Lapse::kOneEntry)
+      : task_(std::move(task)), bad_launch_(bad_launch), lapse_(lapse) {}
 
   Outcome run(const Protocol& protocol) {
     const auto launch = [this](const void* operands, void* /*stream*/) {
@@ -39,6 +43,8 @@ class SlippingKernel {
   void multiply(const LayoutGemm<T>& g) {
     using Sum = std::conditional_t<std::is_integral_v<T>, unsigned, SumOf<T>>;
     std::vector<double>& seen = inputs.emplace_back();
+    const bool is_bad = std::ssize(inputs) == bad_launch_;
+    if (is_bad && lapse_ == Lapse::kWritesNothing) return;
     const std::uint64_t slip = RandomField(task_.seed).below(std::uint64_t{1} * g.m * g.n, 0);
     for (int entry = 0; entry < g.m * g.n; ++entry) {
       const int row = entry / g.n, column = entry % g.n;
@@ -52,13 +58,14 @@ class SlippingKernel {
       T* c = &g.c_at(row, column);
       sum = static_cast<Sum>(g.alpha) * sum +
             (g.beta != 0 ? static_cast<Sum>(g.beta) * static_cast<Sum>(*c) : 0);
-      if (std::cmp_equal(entry, slip) && std::ssize(inputs) == bad_launch_) sum += 4;
+      if (is_bad && std::cmp_equal(entry, slip)) sum += 4;
       *c = static_cast<T>(sum);
     }
   }
 
   Task task_;
   int bad_launch_;
+  Lapse lapse_;
 };
 
 Task task_to_scan(std::uint64_t seed) {
@@ -87,6 +94,41 @@ TEST(Scan, FindsOneWrongEntryInAnyTimedLaunch) {
     const Outcome outcome = SlippingKernel(task, bad_launch).run(kProtocol);
     EXPECT_THAT(outcome.reason, testing::StartsWith("on launch " + std::to_string(bad_launch)))
         << seed;
+  }
+}
+
+// Short rows and few digits make it likeliest that the weights cancel.
+TEST(Scan, FindsAResultThatWasNeverWritten) {
+  for (std::uint64_t seed = 1; seed <= 300; ++seed) {
+    Task task = task_to_scan(seed);
+    task.m = task.n = 2 + 2 * static_cast<int>(seed % 2);
+    task.settings.beta = 0;
+    const Outcome outcome =
+        SlippingKernel(task, 3, Lapse::kWritesNothing).run({.repetitions = 1, .warmup = 1});
+    EXPECT_THAT(outcome.reason, testing::StartsWith("on launch 3")) << seed;
+  }
+}
+
+TEST(Scan, SeesAnErrorThatAllEntriesOfACellShare) {
+  const std::vector<double> zeros(64), ones(64, 1);
+  const auto matrix_of = [](const std::vector<double>& values) {
+    return ScanMatrix{values.data(), ElementType::of<double>(), 0, 1};
+  };
+  std::array<double, 2> sums_of_a{}, sums_of_b{};
+  for (std::uint64_t seed = 1; seed <= 2000; ++seed) {
+    const std::int64_t width = 2 << (seed % 6);
+    const std::uint64_t worst = host_passes().scan({.a = matrix_of(zeros),
+                                                    .b = matrix_of(zeros),
+                                                    .c = matrix_of(ones),
+                                                    .rows = 1,
+                                                    .columns = width,
+                                                    .depth = 1,
+                                                    .width = width,
+                                                    .segments = 1,
+                                                    .key = RandomField(seed).bits(0),
+                                                    .sums_of_b = sums_of_b.data(),
+                                                    .sums_of_a = sums_of_a.data()});
+    EXPECT_GT(std::bit_cast<float>(static_cast<unsigned>(worst >> 32)), 1e-9) << seed;
   }
 }
 
