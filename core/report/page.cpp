@@ -203,12 +203,15 @@ std::string report_page(const std::vector<StoredRecord>& records, const std::str
     contents += fmt::format("<li><a href=\"#part-{}\">{}</a>", headings, html_escaped(heading));
   };
   for (const auto& [device, own] : grouped(drawn, &StoredRecord::device)) {
-    if (panels > kMostPanels) break;
+    const auto own_panels = grouped(own, panel_title);
+    const std::size_t room = kMostPanels - std::min(panels, kMostPanels);
+    panels += own_panels.size();
+    if (room == 0) break;
     add_section(2, device, overview_of(own, figures));
     contents += "<ul>";
-    for (const auto& [heading, panel] : grouped(own, panel_title)) {
-      if (++panels <= kMostPanels) add_section(3, heading, charts_of(panel, figures));
-    }
+    for (const auto& [heading, panel] :
+         std::span(own_panels).first(std::min(room, own_panels.size())))
+      add_section(3, heading, charts_of(panel, figures));
     contents += "</ul>\n";
   }
   if (panels > kMostPanels) sections += "<p>Further devices and types are only in the table.</p>\n";

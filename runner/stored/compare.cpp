@@ -13,8 +13,8 @@ using namespace gemmlab;
 namespace {
 
 struct CompareOptions {
-  Strings files;
-  std::string threshold, aim = "speed", format = "table";
+  Strings files, thresholds;
+  std::string aim = "speed", format = "table";
   bool verdict_only = false, fail_on_missing = false;
 };
 
@@ -35,9 +35,9 @@ int compare(const CompareOptions& options) {
   if (options.files.size() != 2) throw InputError("name two result files: runner compare OLD NEW");
   const Format format = listing_format(options.format);
   Comparing how{{}, aim_named(options.aim), options.verdict_only};
-  if (!options.threshold.empty()) {
+  for (const std::string& threshold : options.thresholds) {
     const double percent =
-        parse_number({replaced(options.threshold, "%", ""), "--threshold"}, "the threshold");
+        parse_number({replaced(threshold, "%", ""), "--threshold"}, "the threshold");
     if (percent < 0) throw InputError("--threshold: it must be at least 0 percent");
     how.threshold = percent / 100;
   }
@@ -65,7 +65,7 @@ Command compare_command() {
       {{"FILES", "", "OLD and NEW: results, or outputs of `inspect --format json`",
         &options->files},
        {"--threshold", "PERCENT", "A smaller change is a tie (5; for a count of registers, 0)",
-        &options->threshold},
+        &options->thresholds},
        aim_option(options->aim),
        {"--verdict-only", "", "Ignore times, and fail only for a case that no longer passes",
         &options->verdict_only},

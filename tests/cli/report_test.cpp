@@ -130,6 +130,18 @@ TEST_F(Report, BatchesComplexTypesAndEnergyHaveTheirOwnCharts) {
   EXPECT_NE(chart({timed(512, 512, 512, {{"dtype", "c128"}})}, "Roofline: 4000 GB/s and 64.0"), "");
 }
 
+TEST_F(Report, ADeviceWithNoRoomForChartsGetsNoHeading) {
+  std::vector<Record> records;
+  records.reserve(17);
+  for (int card = 0; card < 17; ++card)
+    records.push_back(timed(512, 512, 512, {{"device", "Card " + std::to_string(card)}}));
+  store("r.jsonl", records);
+  ASSERT_EQ(run("report r.jsonl").exit_code, 0);
+  EXPECT_THAT(read_file(path("report.html")),
+              AllOf(HasSubstr("<h3 id=\"part-32\">"), Not(HasSubstr("id=\"part-33\"")),
+                    HasSubstr("Further devices and types are only in the table")));
+}
+
 TEST_F(Report, InACrowdNoLabelsOverprintAndNoSeriesShareAColour) {
   if (!find_program("chromium")) GTEST_SKIP() << "chromium is not installed";
   std::mt19937 random(1);

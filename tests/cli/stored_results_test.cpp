@@ -37,6 +37,9 @@ TEST_F(StoredResults, CompareNeedsBothTheThresholdAndTheSamples) {
   const Ran strict = run("compare old.jsonl new.jsonl --format jsonl --threshold 2");
   EXPECT_EQ(strict.column("verdict").at(1), "slower");
   EXPECT_EQ(strict.exit_code, 1);
+  const Ran unset = run("compare old.jsonl new.jsonl --threshold ''");
+  EXPECT_EQ(unset.exit_code, 2);
+  EXPECT_THAT(unset.err, HasSubstr("--threshold"));
 }
 
 TEST_F(StoredResults, CompareFailsACaseThatNoLongerPassesAndWarnsOfAnotherDevice) {
