@@ -15,7 +15,7 @@ struct DeviceInfo {
   bool emulated = false;
   bool shares_host_memory = false;
   bool is_gpu = true, has_fp64 = true;
-  bool has_power_sensor = false;
+  bool has_power_sensor = false;  // known only once the device is open
 };
 
 // The software behind a backend.

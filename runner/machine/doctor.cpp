@@ -132,14 +132,15 @@ class Doctor {
          fmt::format("{}, {}{} units, {:.1f} GiB", device.name,
                      device.emulated ? "" : device.arch + ", ", device.multiprocessors,
                      static_cast<double>(device.memory_bytes) / 0x1p30));
-    if (!device.emulated)
-      line("power sensor",
-           device.has_power_sensor ? "can be read" : "none, so --sustained gives no energy");
     for (const std::string& arch :
          device.emulated ? Strings{"gfx942", "sm_90"} : Strings{device.arch}) {
       try {
-        const MatrixCheck found =
-            worker_.check_matrix_instruction({device.backend, device.index, arch});
+        const DeviceChoice choice{device.backend, device.index, arch};
+        if (!device.emulated)
+          line("power sensor", worker_.open(choice).has_power_sensor
+                                   ? "can be read"
+                                   : "none, so --sustained gives no energy");
+        const MatrixCheck found = worker_.check_matrix_instruction(choice);
         line("matrix instruction",
              !found.absence.empty()
                  ? found.absence

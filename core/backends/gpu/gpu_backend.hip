@@ -58,8 +58,7 @@ DeviceInfo describe(int index) {
           .index = index,
           .multiprocessors = properties.multiProcessorCount,
           .memory_bytes = properties.totalGlobalMem,
-          .shares_host_memory = platform::shares_host_memory(properties),
-          .has_power_sensor = sensors_of(index)().power_w.is_known()};
+          .shares_host_memory = platform::shares_host_memory(properties)};
 }
 
 template <class Handle>
@@ -97,6 +96,7 @@ Owned<hipGraph_t> capture_graph(const std::function<void(void*)>& launch) {
 class GpuDevice final : public Device {
  public:
   explicit GpuDevice(int index) : info_(describe(index)), sensors_(sensors_of(index)) {
+    info_.has_power_sensor = sensors_().power_w.is_known();
     hipLaunchKernelGGL(gemmlab_hold, 1, 1, 0, stream_, 0);
     if (const hipError_t status = hipGetLastError(); status != hipSuccess) {
       throw std::runtime_error(
