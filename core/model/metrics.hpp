@@ -21,6 +21,9 @@ struct Metrics {
   Measured device_copy_gbs = {};
   Measured cycles_core = {}, cycles_total = {}, fpu_use = {};
 
+  // Only then are the sensors' readings means. Beside paused launches, they are of one moment.
+  [[nodiscard]] bool is_sustained() const { return vs_paused > 0; }
+
   // Takes each value that `other` has.
   void add(const Metrics& other);
 };

@@ -4,6 +4,15 @@
 #include <gemmlab/activation.hpp>
 
 namespace gemmlab {
+namespace {
+
+std::vector<std::string> layout_names() {
+  std::vector<std::string> names;
+  std::ranges::transform(GemmLayout::all(), std::back_inserter(names), &GemmLayout::name);
+  return names;
+}
+
+}  // namespace
 
 const std::vector<Setting>& all_settings() {
   using enum Setting::Place;
@@ -41,7 +50,7 @@ const std::vector<Setting>& all_settings() {
        .counts_cores = true, .place = kOnHost, .column = 45},
       {.name = "layout", .member = &Settings::layout, .value_name = "CODES",
        .help = "How A, B and C are stored: r (row-major) or c (column-major) for each (rrr)",
-       .choices = {"rrr", "rrc", "rcr", "rcc", "crr", "crc", "ccr", "ccc"},
+       .choices = layout_names(),
        .problems = {"gemm"}, .column = 66, .always_repeated = true},
       {.name = "precision", .member = &Settings::precision, .value_name = "DIGITS",
        .help = "Judge products and sums at tf32, f16, bf16, f32 or a number of bits (full)",

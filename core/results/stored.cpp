@@ -90,7 +90,7 @@ StoredRecord unpack(const Record& record) {
   stored.dtype_of_c = text_or_empty(field(settings, "c_dtype"));
   stored.reads_c = number_or_zero(field(settings, "beta")) != 0 ||
                    number_or_zero(field(settings, "beta_imag")) != 0;
-  if (stored.vs_paused > 0) {
+  if (stored.is_sustained()) {
     stored.clock_mhz = number_or_zero(field(field(record, "telemetry"), "clock_mhz"));
     stored.power_w = number_or_zero(field(field(record, "telemetry"), "power_w"));
   }

@@ -32,8 +32,7 @@ void add_figures(Strings& cells, const Record& record, bool is_modelled) {
     if (!metric.heading.empty()) cells.push_back(cell_of(metric, metrics, is_modelled));
   }
   for (const char* sensor : {"/telemetry/clock_mhz", "/telemetry/power_w"}) {
-    // Beside paused launches, a reading is only that of one moment.
-    const double mean = metrics.vs_paused > 0 ? record.value(Json::json_pointer(sensor), 0.0) : 0;
+    const double mean = metrics.is_sustained() ? record.value(Json::json_pointer(sensor), 0.0) : 0;
     cells.push_back(mean > 0 ? fmt::format("{:.0f}", mean) : "");
   }
 }
