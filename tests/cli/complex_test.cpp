@@ -22,6 +22,17 @@ TEST_P(Complexes, AKernelGetsItsTypeFromItsParametersAndIsToldOfItsConjugate) {
   EXPECT_EQ(on_device("--n 9 --conjugate b" + file).record_of("conjugating")["status"], "pass");
 }
 
+TEST_P(Complexes, EachCaseOfASweepGetsItsOwnAdvice) {
+  const Ran ran = on_device("--n 9 --no-vendor --conjugate none,b --layout rrr,rrc --kernel " +
+                            in_project("tests/kernels/complex.cu:conjugating"));
+  std::map<std::string, std::string> reasons;
+  for (const Record& record : ran.records())
+    reasons[to_text({record["settings"].value("conjugate", "none"),
+                     record["settings"]["layout"]})] = to_text(record["reason"]);
+  EXPECT_THAT(reasons[R"(["none","rrr"])"], HasSubstr("would pass with --conjugate b."));
+  EXPECT_THAT(reasons[R"(["b","rrc"])"], HasSubstr("would pass with --layout rrr."));
+}
+
 TEST_P(Complexes, TheShippedKernelsPassInEveryLayoutAndBatch) {
   const Ran ran = on_device(
       "check --no-access-checks --variant matmul_auto,host_simd,vendor --dtype c128,c64 --shapes "

@@ -47,6 +47,7 @@ TEST_P(Stacks, MistakesGetNoSpeed) {
     EXPECT_EQ(record["median_ms"].is_null(), !is_right);
     EXPECT_EQ(record["errors"] == 0, is_right);
   }
+  EXPECT_EQ(ran.record_of("in_float")["cause"], "lower_precision");
   EXPECT_EQ(ran.record_of("last_entry")["errors"], 1);
   EXPECT_THAT(to_text(ran.record_of("last_entry")["reason"]), HasSubstr("1 of 12 blocks"));
   EXPECT_EQ(on_device(common).record_of("needs_sorting")["status"], "pass");

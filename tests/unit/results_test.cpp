@@ -56,6 +56,13 @@ TEST(Records, AWrongKernelNeverGetsASpeed) {
     EXPECT_TRUE(record.at(field).is_null()) << field;
 }
 
+TEST(Records, AnImaginaryBetaCountsAsAReadOfC) {
+  Record record = gpu_record({.status = Status::kPass, .samples_ms = {1}}, {});
+  EXPECT_FALSE(unpack(record).reads_c);
+  record["settings"]["beta_imag"] = 0.5;
+  EXPECT_TRUE(unpack(record).reads_c);
+}
+
 TEST(Records, EachMetricGoesFromTheWorkerToItsColumnAndBack) {
   for (const Metric& metric : all_metrics()) {
     Outcome outcome{Status::kPass};
