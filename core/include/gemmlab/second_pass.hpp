@@ -1,6 +1,7 @@
 // Applies a product's bias and activation in a pass over C, after a kernel that does not.
 #pragma once
 
+#include <gemmlab/entry_run.hpp>
 #include <gemmlab/gemm.hpp>
 
 namespace gemmlab {
@@ -25,16 +26,14 @@ struct SecondPass {
   }
 
   constexpr void run(std::int64_t line, int column) const {
-    struct alignas(Count * sizeof(Out)) Run {
-      Out entries[Count];
-    };
+    using Run = EntryRun<Out, Count>;
     const std::int64_t matrix = batch.batch_count == 1 ? 0 : line / batch.m;
     const auto row = static_cast<int>(line - matrix * batch.m);
     const auto fusion = Fusion<T>::of(batch);
     Run& place = *reinterpret_cast<Run*>(batch.matrix(matrix).c + row * batch.ldc + column);
     Run own = place;
     for (int i = 0; i < Count; ++i)
-      own.entries[i] = function(fusion.with_bias(SumOf<T>{own.entries[i]}, row, column + i));
+      own.at[i] = function(fusion.with_bias(SumOf<T>{own.at[i]}, row, column + i));
     place = own;
   }
 };

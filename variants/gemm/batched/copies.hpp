@@ -2,16 +2,14 @@
 // runs of entries, so matrices that lie one after another are one long read or write.
 #pragma once
 
+#include <gemmlab/entry_run.hpp>
 #include <gemmlab/instructions/async_copy.hpp>
 
 #include "plan.hpp"
 
 namespace batched {
 
-template <class T, int Count>
-struct alignas(std::min<std::size_t>(16, Count * sizeof(T))) Run {
-  T at[Count];
-};
+using gemmlab::EntryRun;
 
 template <class T>
 __device__ inline T* start_of(const Stage& stage) {
@@ -25,16 +23,16 @@ struct Matrices {
 
 // The compiler would otherwise split some wide stores.
 template <class T, int Count>
-__device__ inline void store_run(void* to, const Run<T, Count>& run) {
+__device__ inline void store_run(void* to, const EntryRun<T, Count>& run) {
   constexpr int kBytes = sizeof run;
   if constexpr (kBytes % 16 == 0) {
-    const auto words = std::bit_cast<Run<unsigned, kBytes / 4>>(run);
+    const auto words = std::bit_cast<EntryRun<unsigned, kBytes / 4>>(run);
 #pragma unroll
     for (int i = 0; i < kBytes / 4; i += 4)
       static_cast<uint4*>(to)[i / 4] =
           make_uint4(words.at[i], words.at[i + 1], words.at[i + 2], words.at[i + 3]);
   } else {
-    using Bits = std::conditional_t<kBytes == 8, std::uint64_t, Run<T, Count>>;
+    using Bits = std::conditional_t<kBytes == 8, std::uint64_t, EntryRun<T, Count>>;
     *static_cast<Bits*>(to) = std::bit_cast<Bits>(run);
   }
 }
@@ -60,8 +58,8 @@ class Share {
     const int to_step = stage_.line_step << stage_.lines_shift;
     const std::int64_t from_step = stage_.pitch << stage_.lines_shift;
     for_each_matrix<const T>(matrices, [&](auto width, int matrix, const T* from) {
-      using Bits = Run<std::conditional_t<sizeof(T) * width == 2, std::uint16_t, unsigned>,
-                       (sizeof(T) * width + 2) / 4>;
+      using Bits = EntryRun<std::conditional_t<sizeof(T) * width == 2, std::uint16_t, unsigned>,
+                            (sizeof(T) * width + 2) / 4>;
       T* to = start_of<T>(stage_) + matrix * stage_.matrix_step + in_stage_;
       from += skipped;
       constexpr int kAtOnce = 4;
@@ -98,10 +96,11 @@ class Share {
         int at = matrix * stage_.matrix_step + in_stage_;
 #pragma unroll 1
         for (int i = 0; i < own; ++i, at += from_step, to += to_step) {
-          const auto sums = *reinterpret_cast<const Run<Sum, width>*>(start_of<Sum>(stage_) + at);
-          Run<Out, width> entries = {};
+          const auto sums =
+              *reinterpret_cast<const EntryRun<Sum, width>*>(start_of<Sum>(stage_) + at);
+          EntryRun<Out, width> entries = {};
           if (epilogue.reads_c())
-            entries = *reinterpret_cast<const Run<Out, width>*>(start_of<Out>(old) + at);
+            entries = *reinterpret_cast<const EntryRun<Out, width>*>(start_of<Out>(old) + at);
 #pragma unroll
           for (int j = 0; j < width; ++j) finish(sums.at[j], entries.at[j], i, j);
           store_run(to, entries);

@@ -44,9 +44,9 @@ struct PlainUnit {
  private:
   __device__ static void multiply_one(const Plan& plan, const Part<T>& part) {
     using Sum = gemmlab::SumOf<T>;
-    using Quad = Run<Sum, 4>;
+    using Quad = EntryRun<Sum, 4>;
     const auto read = [](const T* from) {
-      const auto own = *reinterpret_cast<const Run<T, 4>*>(from);
+      const auto own = *reinterpret_cast<const EntryRun<T, 4>*>(from);
       return Quad{{own.at[0], own.at[1], own.at[2], own.at[3]}};
     };
     const int a_pitch = plan.a.row_step, b_pitch = plan.b.row_step,
@@ -111,14 +111,14 @@ struct TensorUnit {
     };
     if (part.adds) {
       for_each_pair([](const Sum* staged, Sum* own) {
-        const auto pair = *reinterpret_cast<const Run<Sum, 2>*>(staged);
+        const auto pair = *reinterpret_cast<const EntryRun<Sum, 2>*>(staged);
         own[0] = pair.at[0];
         own[1] = pair.at[1];
       });
     }
     add_terms(plan, part, sums);
     for_each_pair(
-        [](Sum* staged, const Sum* own) { store_run(staged, Run<Sum, 2>{{own[0], own[1]}}); });
+        [](Sum* staged, const Sum* own) { store_run(staged, EntryRun<Sum, 2>{{own[0], own[1]}}); });
   }
 
   template <int Count>

@@ -2,6 +2,8 @@
 
 #include <hip/hip_runtime.h>
 
+#include <gemmlab/entry_run.hpp>
+
 namespace gemmlab {
 
 // One wide store to global memory, under a condition. Left to itself, nvcc puts a branch around it,
@@ -28,10 +30,7 @@ __device__ inline void store_two_if(bool wanted, float* aligned, float first, fl
 
 template <class Value>
 __device__ inline void store_two_if(bool wanted, Value* aligned, Value first, Value second) {
-  struct alignas(2 * sizeof(Value)) Two {
-    Value first, second;
-  };
-  if (wanted) *reinterpret_cast<Two*>(aligned) = {first, second};
+  if (wanted) *reinterpret_cast<EntryRun<Value, 2>*>(aligned) = {{first, second}};
 }
 
 }  // namespace gemmlab

@@ -55,6 +55,7 @@ struct Block {
   struct Stage {
     unsigned char a[kSlices][Rows][kLineBytes], b[kSlices][Columns][kLineBytes];
   };
+  static constexpr int kStageApart = sizeof(Stage) / 16;  // in a descriptor's units
   using Scales = std::conditional_t<Scaled, StageScales<kSlices, Rows>, char>;
   // Without scales, the barriers and the alignment each take a KiB of the 227.
   static constexpr int kStages =
@@ -73,6 +74,20 @@ struct Block {
   __device__ static tiles::TilePlace corner(const Job<T>& job) {
     const int rank = job.cluster().rank();
     return {job.b.is_shared ? rank * Rows : 0, job.a.is_shared ? rank * Columns : 0};
+  }
+
+  // Where a warp's sums start, within its cluster's tile and within C.
+  struct WarpPlace {
+    tiles::TilePlace within;
+    int row, column;
+  };
+  template <class T>
+  __device__ static WarpPlace place_of(const Job<T>& job, const tiles::Piece& piece, int warp) {
+    const tiles::Schedule& schedule = job.partials.schedule;
+    tiles::TilePlace within = corner(job);
+    within.row += warp * kWarpRows;
+    return {within, piece.place.row * schedule.tile_rows + within.row,
+            piece.place.column * schedule.tile_columns + within.column};
   }
 
   // All threads must call this. Afterwards the barriers of the whole cluster are ready.

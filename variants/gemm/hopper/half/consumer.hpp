@@ -36,12 +36,11 @@ class Consumer {
 
   template <bool AFlips, bool BFlips>
   __device__ void multiply(int steps) {
-    constexpr int kStageApart = sizeof(typename Shared::Stage) / 16;
     const auto& first = block_.ring.stages[0];
     const std::uint64_t a = hopper::describe_lines(first.a[0][warp_ / kGroupWarps * kGroupRows]);
     const std::uint64_t b = hopper::describe_lines(first.b);
     const auto issue = [&](int index, int step) {
-      const unsigned stage = index * kStageApart;
+      const unsigned stage = index * Shared::kStageApart;
       hopper::in_wgmma_group([&] {
 #pragma unroll
         for (int slice = 0; slice < Shared::kSlices; ++slice) {
@@ -62,11 +61,7 @@ class Consumer {
   }
 
   __device__ void store(const tiles::Piece& piece) {
-    const tiles::Schedule& schedule = job_.partials.schedule;
-    tiles::TilePlace within = block_.corner(job_);
-    within.row += warp_ * kWarpRows;
-    const int row = piece.place.row * schedule.tile_rows + within.row;
-    const int column = piece.place.column * schedule.tile_columns + within.column;
+    const auto [within, row, column] = Shared::place_of(job_, piece, warp_);
     if (row >= job_.g.m || column >= job_.g.n) return;
     if (piece.slot >= 0) {
       const tiles::Output<T, false, float> edges{nullptr, 0, job_.g.m - row, job_.g.n - column};

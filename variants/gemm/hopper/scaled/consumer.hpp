@@ -21,11 +21,7 @@ class ScaledConsumer {
   __device__ __forceinline__ void run() {
     hopper::keep_in_register(own_row_);
     common_.for_each_piece([&](const tiles::Piece& piece) {
-      const tiles::Schedule& schedule = common_.partials.schedule;
-      tiles::TilePlace within = block_.corner(common_);
-      within.row += warp_ * kWarpRows;
-      const int row = piece.place.row * schedule.tile_rows + within.row;
-      const int column = piece.place.column * schedule.tile_columns + within.column;
+      const auto [within, row, column] = Shared::place_of(common_, piece, warp_);
       load_lasting_scales(row, column);
       multiply(piece.end_step - piece.first_step);
       if (row >= common_.g.m || column >= common_.g.n) return;
@@ -104,7 +100,6 @@ class ScaledConsumer {
 
   template <class T, class Add>
   __device__ __forceinline__ void multiply_as(int steps, Add add) {
-    constexpr int kStageApart = sizeof(typename Shared::Stage) / 16;
     const auto& first = block_.ring.stages[0];
     const hopper::MovingDescriptor a(first.a[0][warp_ / kGroupWarps * kGroupRows]), b(first.b);
     gemmlab::SumOf<T> runs[kSlices][kRunColumns / 2] = {};
@@ -122,7 +117,7 @@ class ScaledConsumer {
 #pragma unroll
           for (int i = 0; i < kLineBytes / 32 * kSlices; ++i) {
             const int slice = i % kSlices, within = i / kSlices * 2;
-            const unsigned start = stage * kStageApart + within;
+            const unsigned start = stage * Shared::kStageApart + within;
             hopper::multiply_bytes<T>(runs[slice], a.after(start + slice * Rows * kLineBytes / 16),
                                       b.after(start + (slice * Columns + column) * kLineBytes / 16),
                                       within > 0);

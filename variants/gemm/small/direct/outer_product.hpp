@@ -2,6 +2,7 @@
 // through C in the order of memory, whatever its sides are.
 #pragma once
 
+#include <gemmlab/entry_run.hpp>
 #include <gemmlab/gemm.hpp>
 
 #include "../../tiles/divisor.hpp"
@@ -14,9 +15,7 @@ inline constexpr int kOuterThreads = 256;
 template <class T, int Width, int Runs>
 __global__ void __launch_bounds__(kOuterThreads)
     matmul_direct_outer(gemmlab::LayoutGemm<T> g, tiles::Divisor by_columns) {
-  struct alignas(Width * sizeof(T)) Run {
-    T at[Width];
-  };
+  using Run = gemmlab::EntryRun<T, Width>;
   const auto epilogue = gemmlab::Epilogue<T>::of(g);
   Run* places[Runs] = {};
   Run results[Runs] = {};
