@@ -50,6 +50,20 @@ std::vector<Task> simpler_than(const Task& task, const Setup& setup) {
 
 }  // namespace
 
+bool is_same_fault(const Outcome& known, const Outcome& other) {
+  if (known.status != other.status || known.likeliest_cause() != other.likeliest_cause())
+    return false;
+  // A bad access is the likeliest cause, but the result may show a further one.
+  if (other.cause != Cause::kUsual && other.cause != known.cause) return false;
+  if (known.status == Status::kCrashed && known.reason != other.reason) return false;
+  const std::vector<AccessFinding> found = known.accesses.value_or(AccessReport()).findings;
+  return std::ranges::all_of(
+      other.accesses.value_or(AccessReport()).findings, [&](const AccessFinding& finding) {
+        return finding.severity != Severity::kError ||
+               std::ranges::count(found, finding.key(), &AccessFinding::key) > 0;
+      });
+}
+
 Task shrink(Task failing, const Setup& setup, const std::function<bool(const Task&)>& fails,
             int most_attempts) {
   std::set<Task> tried;

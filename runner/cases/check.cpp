@@ -110,6 +110,10 @@ class Check {
     }
   }
 
+  [[nodiscard]] bool has_given_sizes(const Kernel& kernel) const {
+    return job_.config().has_sizes() || kernel.usual_sizes != Sizes{};
+  }
+
   [[nodiscard]] Protocol brief_protocol() const {
     Protocol protocol = protocol_;
     protocol.is_brief = true;
@@ -217,7 +221,7 @@ class Check {
                                   (settings.beta != 0 && settings.beta != 1) ||
                                   settings.inputs != Settings().inputs || settings.batch_count > 1;
     if (kernel.reads_as_told && !kernel.spec.multiples && !result.outcome.passing_precision &&
-        !needs_odd_values && !job_.config().has_sizes() && kernel.usual_sizes == Sizes{} &&
+        !needs_odd_values && !has_given_sizes(kernel) &&
         (!accesses.has_errors() || std::ranges::any_of(accesses.findings, comes_with_ragged_sizes)))
       text +=
           "  If it is meant only for multiples of some sizes, state them, as in --multiple "
@@ -240,6 +244,9 @@ class Check {
       // If the access checks found the faulty line, a smaller case counts only if they find one
       // too.
       if (!result.has_failed() || (has_access_errors(failure) && !has_access_errors(result)))
+        return false;
+      // A kernel that is meant for the given sizes may fail at others for another reason.
+      if (has_given_sizes(*setup.kernel) && !is_same_fault(failure.outcome, result.outcome))
         return false;
       failure = std::move(result);
       return true;

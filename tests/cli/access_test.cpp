@@ -147,6 +147,26 @@ TEST_F(Accesses, AWrongResultGetsTheLineThatWritesItsInput) {
   EXPECT_EQ(finding["line"], 4);
 }
 
+TEST_F(Accesses, AFailureAtGivenSizesIsNotShrunkToAnotherFault) {
+  write("tiles.cu", R"(#include <cassert>
+__global__ void races(const float* A, const float* B, float* C, int n) {
+  __shared__ float last;
+  const int row = blockIdx.y * 16 + threadIdx.y, column = blockIdx.x * 16 + threadIdx.x;
+  float sum = 0;
+  for (int i = 0; i < n; ++i) sum += A[row * n + i] * B[i * n + column];
+  last = sum;
+  C[row * n + column] = last;
+}
+__global__ void asserts(const float* A, const float* B, float* C, int n) {
+  assert(n % 16 == 0);
+  assert(n % 128 == 0);
+})");
+  const Ran ran = on_cpu("check --n 32 --kernel tiles.cu");
+  EXPECT_EQ(ran.record_of("races")["cause"], "race") << ran.out;
+  EXPECT_EQ(ran.record_of("races")["n"], 16);
+  EXPECT_THAT(to_text(ran.record_of("asserts")["reason"]), HasSubstr("tiles.cu:12"));
+}
+
 TEST_F(Accesses, ACaseThatIsNotWatchedSaysSo) {
   const std::string flags =
       "check --inputs uniform --threads 1 --alpha 1 --beta 0 --pad 0 --layout rrr --batch-count 1 "
