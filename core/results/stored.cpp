@@ -106,7 +106,9 @@ std::vector<StoredRecord> records_in(const JsonFile& file) {
   });
 }
 
-std::vector<StoredRecord> latest_of_each(std::vector<StoredRecord> records) {
+std::vector<StoredRecord> latest_records_in(const JsonFile& file) {
+  std::vector<StoredRecord> records =
+      file.unpacked([](const Json& record, std::string_view /*line*/) { return unpack(record); });
   std::unordered_map<std::string, std::string> latest_code;
   const auto place_of = [](const StoredRecord& record) {
     return record.case_name() + "\n" + record.device + "\n" + record.source;

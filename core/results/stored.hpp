@@ -44,6 +44,7 @@ StoredRecord unpack(const Record& record);
 std::vector<StoredRecord> records_in(const JsonFile& file);
 std::vector<StoredRecord> read_records(const Strings& files);
 // Without the records of a case's older code, and without skips and time-outs that were made good.
-std::vector<StoredRecord> latest_of_each(std::vector<StoredRecord> records);
+// Their `text` is empty, which saves memory.
+std::vector<StoredRecord> latest_records_in(const JsonFile& file);
 
 }  // namespace gemmlab

@@ -17,10 +17,9 @@ namespace {
 
 // One side of the comparison. Of several records of a case, the last counts.
 struct Side {
-  Side(const JsonFile& file, const Comparing& how) : records(latest_of_each(records_in(file))) {
+  Side(const JsonFile& file, const Comparing& how) : records(latest_records_in(file)) {
     if (records.empty()) throw InputError("there are no records in {}", file.path.string());
-    for (StoredRecord& record : records) {
-      std::string().swap(record.text);
+    for (const StoredRecord& record : records) {
       by_case[record.case_name()] = &record;
       devices.insert(record.device);
     }

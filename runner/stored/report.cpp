@@ -25,7 +25,7 @@ int report(const ReportOptions& options) {
   ResultFile output(options.output, options.overwrite);
   std::vector<StoredRecord> records;
   for (const fs::path file : options.files)
-    std::ranges::move(latest_of_each(records_in(JsonFile(file))), std::back_inserter(records));
+    std::ranges::move(latest_records_in(JsonFile(file)), std::back_inserter(records));
   if (records.empty()) throw InputError("there are no records in {}", joined(options.files));
   output.replace(extension == ".svg" ? first_speed_chart(records)
                                      : report_page(records, options.title));
