@@ -2,6 +2,7 @@
 #pragma once
 
 #include "../../variants/gemm/models/vendor.hpp"
+#include "../call.hpp"
 #include "route.hpp"
 
 namespace gemmlab::blas {
@@ -12,6 +13,7 @@ inline constexpr const char* kNoGain = "no gain is expected";
 // gain on usual data, and lose little on the data that suit it least.
 template <class T>
 Route gainful_route_for(RouteKey key, std::int64_t count) {
+  Lending lending(key);  // first, so that the card has only the stream's multiprocessors
   const models::Card card = models::Card::current();
   if (is_for_batch(key)) {
     Route route = route_for<T>(key);
@@ -23,7 +25,6 @@ Route gainful_route_for(RouteKey key, std::int64_t count) {
       route.refusal = kNoGain;
     return route;
   }
-  Lending lending(key);
   const bool is_misaligned = key.is_misaligned[0] || key.is_misaligned[1];
   const LayoutShape shape = key.planned.shape();
   const double vendors = models::least_vendor_cycles<T>(shape, card, count, is_misaligned) /

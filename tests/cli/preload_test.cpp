@@ -38,6 +38,14 @@ TEST_F(Preloading, EachFormOfCallCanBeTaken) {
               HasSubstr("dtype: c128, alpha: 2, beta: 0, beta_imag: 1, conjugate: a, count: 1"));
 }
 
+TEST_F(Preloading, AStreamWithAPartOfTheCardStillGains) {
+  const Ran ran = on_cpu("--no-vendor --n 1 --cflags=-O0 --kernel " +
+                         in_project("tests/kernels/shared_card.cu"));
+  EXPECT_EQ(ran.record_of("matmul_ozaki")["reported"],
+            Json({{"16", "matmul_ozaki"}, {"64", "matmul_ozaki"}, {"132", "matmul_ozaki"}}))
+      << ran.out << ran.err;
+}
+
 class PreloadingLt : public Preloading {
  protected:
   void SetUp() override {
