@@ -6,12 +6,14 @@ import linecache
 import os
 import sysconfig
 import traceback
+from pathlib import Path
 from typing import Any, Optional, Tuple
 
 Place = Tuple[str, Optional[int]]  # a file and a line
 
 LONGEST_MESSAGE = 600
-OWN_FOLDER = os.path.dirname(os.path.abspath(__file__))
+# With __main__.py, which seems a new module once `multiprocessing` gives it a second name.
+OWN_FOLDER = Path(__file__).resolve().parents[1]
 
 
 class Refusal(Exception):
@@ -31,12 +33,12 @@ class BuildFailure(Refusal):
 
 
 def is_users_file(path: str) -> bool:
-    """Whether it exists, and belongs to no installed package."""
-    libraries = (sysconfig.get_path("stdlib") + os.sep, OWN_FOLDER + os.sep)
+    """Whether it exists, and belongs neither to gemmlab nor to an installed package."""
     return (
         os.path.exists(path)
-        and not path.startswith(libraries)
+        and not path.startswith(sysconfig.get_path("stdlib") + os.sep)
         and not {"site-packages", "dist-packages"} & set(path.split(os.sep))
+        and not Path(path).resolve().is_relative_to(OWN_FOLDER)
     )
 
 

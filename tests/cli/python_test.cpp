@@ -225,6 +225,17 @@ TEST_F(NumPyKernel, ResumeRunsACaseAgainOnlyIfAFileOfItsCodeHasChanged) {
   EXPECT_FALSE(fs::exists(path("__pycache__")));
 }
 
+// PyTorch imports multiprocessing too, and a build's Python folder is a link.
+TEST_F(NumPyKernel, GemmlabsOwnFilesAreNoPartOfItsCode) {
+  write("gemm.py", "import multiprocessing\ndef product(a, b):\n    return a @ b\n");
+  fs::create_directory_symlink(kProject / "python", path("linked"));
+  const Record plain = with_python("PYTHONPATH= --kernel gemm.py --n 8").record_of("product");
+  const Record linked =
+      with_python("PYTHONPATH=linked --kernel gemm.py --n 8").record_of("product");
+  EXPECT_EQ(linked.at("reported").at("operands"), "numpy");
+  EXPECT_EQ(linked.at("provenance").at("code_hash"), plain.at("provenance").at("code_hash"));
+}
+
 TEST_F(NumPyKernel, TwoFilesKeepTheirOwnHelpers) {
   for (const auto& [folder, more] : {std::pair("one", "0"), {"two", "1"}}) {
     fs::create_directory(path(folder));
