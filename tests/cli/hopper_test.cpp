@@ -19,7 +19,7 @@ TEST_F(Hopper, EveryTileIsRightWholeAndCut) {
   const Ran ran = on_gpu(
       "check --variant matmul_hopper --set tile_m=32,64,96,128 --set tile_n=16,32,48,64,96,128 "
       "--set parts=1,20 --inputs uniform --layout rrr,ccr --alpha -2 --beta 3 --pad 0,1 "
-      "--shapes 132x260x340");
+      "--shapes 132x260x340 --batch-count 1 --bias none --activation none");
   EXPECT_EQ(ran.exit_code, 0) << ran.err;
   constexpr int kTiles = 12, kCases = 32;
   EXPECT_EQ(std::ranges::count(ran.column("status"), "pass"), kTiles * kCases);
