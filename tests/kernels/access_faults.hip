@@ -146,6 +146,7 @@ __global__ void half_mask(const float* a, const float* b, float* c, int n) {
   at.store(a, b, c, n);
 }
 
+// It never ends on a GPU.
 __global__ void absent_lanes(const float* a, const float* b, float* c, int n) {
   const Entry at;
   if (at.x < 8) use(__shfl_sync(0xFFFFFFFF, a[at.column], 0));  // absent_lanes
