@@ -12,7 +12,7 @@ from typing import Any, Optional, Tuple
 Place = Tuple[str, Optional[int]]  # a file and a line
 
 LONGEST_MESSAGE = 600
-# With __main__.py, which seems a new module once `multiprocessing` gives it a second name.
+# It includes __main__.py, which `multiprocessing` lists again as a newly imported module.
 OWN_FOLDER = Path(__file__).resolve().parents[1]
 
 
